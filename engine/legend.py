@@ -1,0 +1,130 @@
+"""Legends: the classes of a map, with their codes, names and colours."""
+
+from __future__ import annotations
+
+import colorsys
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from .errors import MapTriageError
+from .tables import read_table
+
+MAX_CLASSES = 255
+MAX_CODE = 65534
+NO_CLASS = 255
+"""In an array of class indices: a pixel that is unlabelled or not valid."""
+
+_SYNONYMS = {"colour": "color", "alias": "aliases"}
+_YES = {"yes", "y", "true", "t", "1", "x"}
+_NO = {"no", "n", "false", "f", "0", "-", ""}
+
+
+@dataclass(frozen=True)
+class LandClass:
+    code: int
+    name: str
+    color: str
+    background: bool = False
+    aliases: tuple[int, ...] = ()
+
+    @property
+    def rgb(self) -> tuple[int, ...]:
+        return tuple(bytes.fromhex(self.color[1:]))
+
+
+@dataclass(frozen=True)
+class Legend:
+    """Classes in the order of a network's outputs. A class's position is its *index*; rasters hold its *code*."""
+
+    classes: tuple[LandClass, ...]
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    @property
+    def codes(self) -> list[int]:
+        return [item.code for item in self.classes]
+
+    @property
+    def names(self) -> list[str]:
+        return [item.name for item in self.classes]
+
+    @property
+    def background(self) -> int | None:
+        """The index of the background class, if there is one."""
+        return next((index for index, item in enumerate(self.classes) if item.background), None)
+
+    @property
+    def nodata(self) -> int:
+        """A raster value that is no class: 255 where all codes are below it, else 65535."""
+        return 255 if max(self.codes) < 255 else 65535
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [{**asdict(item), "aliases": list(item.aliases)} for item in self.classes]
+
+    @classmethod
+    def from_json(cls, entries: Iterable[Mapping[str, Any]], path: Path) -> Legend:
+        """The legend stored in ``path``, checked as a CSV would be."""
+        rows = [{key: "" if value is None else str(value) for key, value in entry.items()} for entry in entries]
+        return _from_rows(list(enumerate(rows, 1)), path)
+
+
+def read_legend(path: Path) -> Legend:
+    """Read a CSV with ``code,name`` and optionally ``color,background,aliases``."""
+    return _from_rows(read_table(path, ("code", "name"), _SYNONYMS, limit_mb=1), path)
+
+
+def _from_rows(rows: list[tuple[int, dict[str, str]]], path: Path) -> Legend:
+    if not 2 <= len(rows) <= MAX_CLASSES:
+        raise MapTriageError("legend_size", path=path, count=len(rows), limit=MAX_CLASSES)
+    classes = tuple(_land_class(row, path, line) for line, row in rows)
+    keys: list[int | str] = [key for item in classes for key in (item.code, *item.aliases)]
+    for value, count in Counter(keys + [item.name for item in classes]).items():
+        if count > 1:
+            raise MapTriageError("legend_twice", path=path, value=value)
+    if sum(item.background for item in classes) > 1:
+        raise MapTriageError("legend_backgrounds", path=path)
+    return Legend(classes)
+
+
+def _land_class(row: dict[str, str], path: Path, line: int) -> LandClass:
+    code = _code(row.get("code", ""), path, line)
+    if not row.get("name"):
+        raise MapTriageError("legend_name", path=path, line=line)
+    flag = row.get("background", "")
+    if flag.lower() not in _YES | _NO:
+        raise MapTriageError("legend_flag", path=path, line=line, value=flag)
+    color = _color(row["color"], path, line) if row.get("color") else _default_color(code)
+    aliases = tuple(_code(word, path, line) for word in re.findall(r"[^\s,;|/\[\]]+", row.get("aliases", "")))
+    return LandClass(code, row["name"], color, flag.lower() in _YES, aliases)
+
+
+def _code(text: str, path: Path, line: int) -> int:
+    # Up to two zero decimals are a spreadsheet's formatting. Three could be a thousands separator.
+    match = re.fullmatch(r"\+?(\d{1,9})(?:[.,]00?)?", text)
+    if not match or int(match[1]) > MAX_CODE:
+        raise MapTriageError("legend_code", path=path, line=line, value=text)
+    return int(match[1])
+
+
+def _color(text: str, path: Path, line: int) -> str:
+    """``#rrggbb`` from that, ``rrggbb``, ``#rgb`` or three numbers from 0 to 255."""
+    lower = text.lower()
+    if re.fullmatch(r"#?[0-9a-f]{6}", lower):
+        return "#" + lower[-6:]
+    if re.fullmatch(r"#[0-9a-f]{3}", lower):
+        return "#" + "".join(2 * digit for digit in lower[1:])
+    match = re.fullmatch(r"(?:rgb)?[(\[]?\s*(\d{1,3})[,;\s]+(\d{1,3})[,;\s]+(\d{1,3})\s*[)\]]?", lower)
+    if match and max(map(int, match.groups())) <= 255:
+        return "#" + bytes(map(int, match.groups())).hex()
+    raise MapTriageError("legend_color", path=path, line=line, value=text)
+
+
+def _default_color(code: int) -> str:
+    """Golden-ratio steps round the hue circle keep neighbouring codes apart."""
+    rgb = colorsys.hsv_to_rgb(code * 0.618034 % 1, 0.65, 0.9 - 0.15 * (code % 3))
+    return "#" + bytes(round(255 * part) for part in rgb).hex()

@@ -1,0 +1,115 @@
+"""Every error and warning, by code. Each names the file, the cause and the remedy. Codes are stable."""
+
+MESSAGES = {
+    # Options and files
+    "option_choice": "--{option} cannot be '{value}'. Choose from: {choices}.",
+    "option_range": "--{option} cannot be {value}. Give a value from {low} to {high}.",
+    "option_number": "--{option} cannot be '{value}'. Give a number, with a point for decimals.",
+    "option_integer": "--{option} cannot be '{value}'. Give a whole number.",
+    "option_flag": "--{option} cannot be '{value}'. Give true or false.",
+    "option_multiple": "--{option} cannot be {value}. Give a multiple of {step}.",
+    "overlap_too_large": "--overlap {overlap} is more than half of --window {window}. Lower it.",
+    "usage": "{cause} See maptriage --help.",
+    "no_inputs": "No input was given. Name at least one raster.",
+    "missing_file": "{path} does not exist. Check the path.",
+    "unreadable_file": "{path} cannot be read ({cause}). Check the path and its permissions.",
+    "unwritable": "{path} cannot be written ({cause}). Choose a folder that you may write to and that has room.",
+    "output_exists": "{path} exists and was made from other input or settings. Choose another place, or replace "
+    "it with --overwrite.",
+    "output_is_input": "{path} is also an input, and inputs are never changed. Choose another output.",
+    "output_twice": "{path} is named for two outputs. Give each its own file.",
+    "output_suffix": "{path} must end in {suffix}, the format that MapTriage writes. Rename the output.",
+    "newer_format": "{path} has format version {found}, and this MapTriage reads up to {known}. Update MapTriage.",
+    # Tables and legends
+    "not_utf8": "{path} is not UTF-8 text. Save it with UTF-8 encoding (in a spreadsheet: 'CSV UTF-8').",
+    "file_too_large": "{path} is larger than the limit of {limit} MB for this kind of file. Check that it is the "
+    "right one.",
+    "table_columns": "{path} has no header row with the columns {columns}. Add one.",
+    "table_column_twice": "{path} has the column '{column}' twice. Remove one.",
+    "table_row": "{path}, line {line}: there are more values than columns. Put quotes around any value that "
+    "contains the separator.",
+    "legend_code": "{path}, line {line}: '{value}' is not a class code. Use whole numbers from 0 to 65534.",
+    "legend_name": "{path}, line {line}: the class has no name. Give it one.",
+    "legend_color": "{path}, line {line}: '{value}' is not a colour. Write it like #1a9641.",
+    "legend_flag": "{path}, line {line}: background is '{value}'. Write yes or no.",
+    "legend_twice": "{path} lists '{value}' twice. Each code, alias and name belongs to one class.",
+    "legend_size": "{path} has {count} classes. A legend needs 2 to {limit}.",
+    "legend_backgrounds": "{path} marks several classes as background. Mark one at most.",
+    # Rasters
+    "not_a_raster": "{path} is not a raster that can be opened, or its header is damaged. Give a GeoTIFF, PNG, "
+    "JPEG or VRT.",
+    "damaged_raster": "{path} is cut short or damaged ({cause}). Copy or export it again.",
+    "raster_too_large": "{path} is {width} × {height} pixels. The limits are {side} pixels a side and "
+    "{gigapixels} gigapixels. Cut it into sheets.",
+    "too_few_bands": "{path} has {count} band(s) besides any alpha, and the model needs {needed}. Give a colour "
+    "photo, or name the bands to use, as in --bands {example}.",
+    "band_missing": "{path} has {count} band(s), so there is no band {band}. Correct --bands.",
+    "band_count": "--bands names {count} band(s), and the model needs {needed}. Correct --bands.",
+    "palette_photo": "{path} holds palette indices, not colours. Convert it to RGB first (GDAL's pct2rgb).",
+    "pixel_type": "{path} holds {dtype} values, which are no brightness. Give a photo with real numbers.",
+    "scaled": "{path} holds {dtype} values, and {value} is taken as full brightness. Set --max-value if that is wrong.",
+    "no_valid_pixels": "{path} has no valid pixel. Check its nodata value, alpha band and mask.",
+    "same_stem": "{first} and {second} have the same name, so their results would be confused. Rename one.",
+    "grid_mismatch": "{path} is not on the pixel grid of {other}. Give rasters of the same size and position.",
+    "not_classes": "{path} is not a class raster: it must have one band of class codes. Give the "
+    "…_classes.tif or a label raster.",
+    "unknown_code": "{path} has the value {value}, which is not in the legend. Add it as a class or an alias, or "
+    "make it nodata.",
+    "bad_tags": "{path} has damaged MapTriage tags. Run segment again.",
+    # Models and devices
+    "not_a_model": "{path} is not a model folder: it lacks {file}. Give a folder made by maptriage train.",
+    "bad_card": "{path} is not a valid model card ({cause}). Restore it, or train the model again.",
+    "bad_weights": "{path} is damaged or does not fit its card ({cause}). Copy the whole model folder again.",
+    "bad_architecture": "{architecture} cannot be built on '{backbone}' ({cause}). Check the backbone, the encoder "
+    "depth and the decoder channels.",
+    "backbone_download": "The pretrained weights of '{backbone}' could not be fetched ({cause}). Check the "
+    "connection, choose another --backbone, or train with --no-pretrained.",
+    "uncalibrated": "The model {path} is not calibrated, so risk and expected errors may be too high or too low. "
+    "Run maptriage calibrate.",
+    "no_cuda": "CUDA was asked for, but torch finds no usable card. Use --device cpu, or install a CUDA build of "
+    "torch and a driver.",
+    "out_of_memory": "There is not enough memory. Lower --batch-size, or the size of the window or crop.",
+    "measure_needs_passes": "The measure {measure} needs MC passes. Raise --passes, or leave the measure out.",
+    "no_background": "The legend of {path} has no background class for --background-threshold to assign. Leave the "
+    "option out.",
+    # Queues
+    "no_legend": "{path} carries no legend. Give one with --legend.",
+    "legend_mismatch": "{path} has another legend than {other}. Build a queue for each.",
+    "no_uncertainty": "No uncertainty raster was found for {path}. Name it with --uncertainty, or rank with "
+    "--policy boundary.",
+    "foreign_uncertainty": "{path} belongs to none of the class rasters: it comes from another run. Give the "
+    "uncertainty raster that was written with the classes.",
+    "pair_count": "--{option} names {count} file(s) for {sheets} class raster(s). Give one for each, in the same "
+    "order.",
+    "measure_missing": "{path} has no band named {measure}. Run segment with that measure, or rank by another.",
+    "measure_gaps": "{path} has no {measure} value for some mapped pixels. Give the uncertainty raster that covers "
+    "the class raster.",
+    "mixed_georeferencing": "{path} and {other} cannot share a queue, because only one has a known place on the "
+    "ground. Assign the missing CRS, or build a queue for each.",
+    "crs_unreachable": "{path} cannot be placed in the CRS of {other}. Check both CRSs, or build a queue for each.",
+    "too_many_units": "The queue would have {count} units, and the limit is {limit}. Raise --tile-size, or build "
+    "several queues.",
+    "has_decisions": "{path} is never replaced, because the review decisions in {journal} depend on it. Choose "
+    "another output.",
+    # Training
+    "no_partition": "{path} has no folder {folder}. Lay the dataset out as train/image, train/label, val/image "
+    "and val/label.",
+    "empty_partition": "{path} has no labelled pixel. Add images with their labels.",
+    "unpaired": "{path} has no file of the same name in {folder}. Add that file, or remove this one.",
+    "scene_in_two_partitions": "{path} is the same picture as {other}, so validation would be meaningless. Remove one.",
+    "class_absent": "The class '{name}' has no pixel in the training partition, so the model will not learn it.",
+    "diverged": "The loss stopped being finite in epoch {epoch}. Lower --learning-rate.",
+    "temperature_at_bound": "The best temperature is at its bound, {value}. The model fits the validation scenes "
+    "poorly, so do not trust its expected errors.",
+    # The engine's process
+    "no_engine": "MapTriage does not know which Python runs its engine. Name it under Settings > Options > "
+    "Processing > Providers > MapTriage, or in MAPTRIAGE_PYTHON.",
+    "engine_start": "The engine's Python, {path}, could not be started ({cause}). Correct the setting or "
+    "MAPTRIAGE_PYTHON.",
+    "engine_too_old": "The engine's Python, {path}, is version {version}. Name a Python 3.11 or newer.",
+    "engine_incomplete": "The engine's Python, {path}, lacks the package {package}. Install MapTriage into it "
+    "with pip.",
+    "engine_died": "The engine stopped with status {status} before it had a result. If memory ran out, lower the "
+    "batch size. Its last output was: {output}",
+    "layer_not_a_file": "The layer {name} is not a raster file. Export it as a GeoTIFF first.",
+}

@@ -1,0 +1,107 @@
+"""Declaring an option once, and checking a value against that declaration."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from .errors import MapTriageError
+
+
+@dataclass(frozen=True)
+class Spec:
+    """One option. With a tuple as its default, it holds any number of values of ``kind``."""
+
+    default: Any
+    help: str
+    kind: type
+    limits: tuple[float, float] | None
+    choices: tuple[str, ...]
+    step: int
+
+    @property
+    def many(self) -> bool:
+        return isinstance(self.default, tuple)
+
+    def parse(self, name: str, value: Any) -> Any:
+        """The value in its proper type. ``None`` means the default, and a list may come as ``"1,2,3"``."""
+        if value is None:
+            return self.default
+        flag = name.replace("_", "-")
+        if not self.many:
+            return self._parse_one(flag, value)
+        items = value if isinstance(value, Iterable) and not isinstance(value, str) else re.split(r"[,;\s]", str(value))
+        return tuple(self._parse_one(flag, item) for item in items if item != "")
+
+    def _parse_one(self, flag: str, value: Any) -> Any:
+        if self.kind is bool:
+            if value not in (True, False):
+                raise MapTriageError("option_flag", option=flag, value=value)
+            return bool(value)
+        if self.kind is not str:
+            return self._parse_number(flag, value)
+        if not self.choices:
+            return os.fspath(value)
+        for choice in self.choices:
+            if _plain(choice) == _plain(str(value)):
+                return choice
+        raise MapTriageError("option_choice", option=flag, value=value, choices=", ".join(self.choices))
+
+    def _parse_number(self, flag: str, value: Any) -> Any:
+        try:
+            number = float(value)
+        except (TypeError, ValueError, OverflowError):
+            raise MapTriageError("option_number", option=flag, value=value) from None
+        if self.limits and not self.limits[0] <= number <= self.limits[1]:
+            raise MapTriageError("option_range", option=flag, value=value, low=self.limits[0], high=self.limits[1])
+        if self.kind is int and not number.is_integer():
+            raise MapTriageError("option_integer", option=flag, value=value)
+        if self.kind is int and number % self.step:
+            raise MapTriageError("option_multiple", option=flag, value=value, step=self.step)
+        return self.kind(number)
+
+
+def _plain(choice: str) -> str:
+    """A choice without what varies in typing: ``U-Net`` is ``unet`` and ``DeepLabV3+`` is ``deeplabv3plus``."""
+    return re.sub(r"[-_\s]", "", choice.lower().replace("+", "plus"))
+
+
+def option(
+    default: Any,
+    help: str,
+    kind: type | None = None,
+    limits: tuple[float, float] | None = None,
+    choices: tuple[str, ...] = (),
+    step: int = 1,
+) -> Any:
+    """A dataclass field. ``kind`` is needed where the default does not show it. ``limits`` are inclusive."""
+    return field(default=default, metadata={"spec": Spec(default, help, kind or type(default), limits, choices, step)})
+
+
+@dataclass(frozen=True)
+class Options:
+    """Base of the option classes. An instance holds only valid values."""
+
+    def __post_init__(self) -> None:
+        for name, spec in self.specs().items():
+            object.__setattr__(self, name, spec.parse(name, getattr(self, name)))
+        self.check()
+
+    def check(self) -> None:
+        """Refuse values that are valid alone but not together."""
+
+    @classmethod
+    def specs(cls) -> dict[str, Spec]:
+        return {item.name: item.metadata["spec"] for item in fields(cls)}
+
+    @classmethod
+    def own(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of ``values`` that are options of this class."""
+        return {name: values[name] for name in cls.specs() if name in values}
+
+    def without(self, *names: str) -> dict[str, Any]:
+        """The values by name, less those named."""
+        return {name: getattr(self, name) for name in self.specs() if name not in names}

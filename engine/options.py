@@ -1,0 +1,112 @@
+"""Each job's options: the one place for their defaults, limits and help.
+
+The command line and the Processing algorithms are generated from these classes.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .errors import MapTriageError
+from .option_specs import Options, option
+
+SINGLE_PASS_MEASURES = ("risk", "msp", "entropy")
+MEASURES = (*SINGLE_PASS_MEASURES, "mc_msp", "mc_entropy", "bald", "std")
+# QGIS stores a choice by its position, so new choices go at the end of these.
+POLICIES = ("expected-error", "paper", "boundary", "random")
+STATISTICS = ("mean", "median", "p90", "p95", "top10")
+ARCHITECTURES = ("unet", "deeplabv3plus")
+
+
+@dataclass(frozen=True)
+class JobOptions(Options):
+    overwrite: bool = option(False, "Replace outputs that were made from other input or settings.")
+
+
+@dataclass(frozen=True)
+class NetworkOptions(JobOptions):
+    """For every job that feeds photos to a network."""
+
+    bands: tuple[int, ...] = option(
+        (), "The photo's bands in the model's order, such as 1,2,3. Default: by colour tags.", int, (1, 1024)
+    )
+    max_value: float | None = option(
+        None, "The pixel value of full brightness. Default: 255 for bytes, else from the data.", float, (1e-6, 1e10)
+    )
+    device: str = option("auto", "Where the network runs. auto prefers CUDA.", choices=("auto", "cpu", "cuda"))
+    precision: str = option(
+        "auto", "Arithmetic of the network. auto uses bf16 where it is native.", choices=("auto", "fp32", "bf16")
+    )
+
+
+@dataclass(frozen=True)
+class InferenceOptions(NetworkOptions):
+    """All of ``calibrate``'s options, and those that ``segment`` shares with it."""
+
+    passes: int = option(20, "MC-dropout passes. 0 gives the single pass with dropout off.", limits=(0, 100))
+    window: int = option(512, "Side of the windows that the network sees, in pixels.", limits=(64, 2048), step=32)
+    overlap: int = option(64, "Pixels over which neighbouring windows are blended.", limits=(0, 1024), step=32)
+    batch_size: int | None = option(None, "Windows per batch. Default: 1 on a CPU, 4 on CUDA.", int, (1, 256))
+
+    def check(self) -> None:
+        if 2 * self.overlap > self.window:
+            raise MapTriageError("overlap_too_large", overlap=self.overlap, window=self.window)
+
+
+@dataclass(frozen=True)
+class SegmentOptions(InferenceOptions):
+    model: str | None = option(None, "A model folder. Default: the starter model.", str)
+    measures: tuple[str, ...] = option((), "Measures to write besides risk. Default: all.", str, choices=MEASURES)
+    probabilities: bool = option(False, "Also write the calibrated probability of every class.")
+    background_threshold: float | None = option(
+        None, "Write background where no class reaches this probability. The paper uses 0.5.", float, (0, 1)
+    )
+
+    def check(self) -> None:
+        super().check()
+        for measure in self.measures:
+            if self.passes == 0 and measure not in SINGLE_PASS_MEASURES:
+                raise MapTriageError("measure_needs_passes", measure=measure)
+
+    @property
+    def written_measures(self) -> tuple[str, ...]:
+        """The bands of the uncertainty raster, in order."""
+        wanted = self.measures or (MEASURES if self.passes else SINGLE_PASS_MEASURES)
+        return tuple(name for name in MEASURES if name == "risk" or name in wanted)
+
+
+@dataclass(frozen=True)
+class QueueOptions(JobOptions):
+    unit: str = option("tile", "What one item of the queue is.", choices=("tile",))
+    tile_size: int = option(256, "Side of a tile, in pixels.", limits=(16, 4096))
+    policy: str = option("expected-error", "How units are ranked.", choices=POLICIES)
+    measure: str = option("bald", "The measure that the paper policy ranks by.", choices=MEASURES)
+    statistic: str = option("mean", "How the paper policy sums up a unit's foreground.", choices=STATISTICS)
+    unit_cost: int = option(4096, "Fixed effort of looking at a unit, counted in pixels.", limits=(0, 100_000_000))
+    seed: int = option(0, "Seed of the random policy.", limits=(0, 2**31 - 1))
+
+    @property
+    def needed_measure(self) -> str | None:
+        """The uncertainty band that the policy cannot do without."""
+        return {"expected-error": "risk", "paper": self.measure}.get(self.policy)
+
+
+@dataclass(frozen=True)
+class TrainOptions(NetworkOptions):
+    architecture: str = option("unet", "The network.", choices=ARCHITECTURES)
+    backbone: str = option("resnet50", "An encoder of segmentation-models-pytorch, such as tu-resnet18.")
+    pretrained: bool = option(True, "Start from the encoder's ImageNet weights.")
+    encoder_depth: int = option(5, "Encoder stages to keep.", limits=(3, 5))
+    decoder_channels: tuple[int, ...] = option(
+        (), "Decoder widths: one per encoder stage for U-Net, one in all for DeepLabV3+.", int, (1, 2048)
+    )
+    epochs: int = option(100, "An epoch has as many pixels as the training labels.", limits=(1, 100_000))
+    crop_size: int = option(512, "Side of a training crop, in pixels.", limits=(32, 2048), step=32)
+    batch_size: int = option(8, "Crops per step.", limits=(2, 1024))
+    learning_rate: float = option(3e-4, "AdamW's peak learning rate.", limits=(1e-8, 1))
+    weight_decay: float = option(0.01, "AdamW's weight decay.", limits=(0, 1))
+    scale_jitter: float = option(1.0, "Enlarge or shrink crops by up to this factor. 1 is off.", limits=(1, 4))
+    color_jitter: float = option(0.0, "Share of crops whose colours and sharpness are varied.", limits=(0, 1))
+    class_balance: float = option(0.0, "Favour crops with rare classes: 0 not at all, 1 fully.", limits=(0, 1))
+    seed: int = option(0, "Seed of the initial weights and the crops.", limits=(0, 2**31 - 1))
+    half: bool = option(False, "Store the weights as 16-bit floats, at half the size.")

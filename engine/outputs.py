@@ -1,0 +1,94 @@
+"""Writing outputs whole or not at all."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from .errors import MapTriageError
+
+# What GDAL and SQLite keep beside a file. Left next to its replacement, these would be read as part of it.
+_STALE_SUFFIXES = (".aux.xml", ".ovr", ".msk", "-wal", "-shm", "-journal")
+_unfinished: set[Path] = set()
+
+
+def signature(*parts: Any) -> str:
+    """A digest of everything that decides an output. An output that carries it need not be made again."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def check_targets(targets: Sequence[Path], inputs: Iterable[Path], suffixes: Sequence[str]) -> None:
+    """Refuse outputs that would land on an input or on each other, or whose name promises another format."""
+    sources = {os.path.realpath(path) for path in inputs}
+    seen = set()
+    for target in targets:
+        real = os.path.realpath(target)
+        if real in sources:
+            raise MapTriageError("output_is_input", path=target)
+        if real in seen:
+            raise MapTriageError("output_twice", path=target)
+        if target.suffix.lower() not in suffixes:
+            raise MapTriageError("output_suffix", path=target, suffix=suffixes[0])
+        seen.add(real)
+
+
+@contextmanager
+def writing(path: Path, *also: type[Exception]) -> Iterator[None]:
+    """Report an ``OSError``, or one of ``also``, as a failure to write ``path``."""
+    try:
+        yield
+    except (OSError, *also) as error:
+        cause = getattr(error, "strerror", None) or error.__cause__ or error
+        raise MapTriageError("unwritable", path=path, cause=cause) from error
+
+
+@contextmanager
+def folder_for_outputs(folder: Path) -> Iterator[None]:
+    """Make ``folder`` and prove that it takes files. Folders made here go again if they stay empty."""
+    with writing(folder):
+        made = [path for path in (folder, *folder.parents) if not path.exists()]
+    try:
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        yield
+    finally:
+        for path in made:
+            with suppress(OSError):
+                path.rmdir()
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """A path to write in place of ``target``. It becomes the target if the block ends well, and else vanishes."""
+    with folder_for_outputs(target.parent):
+        with writing(target):
+            if target.is_dir():
+                raise IsADirectoryError(0, "it is a folder")
+            stage = Path(tempfile.mkdtemp(prefix=".maptriage-", suffix=".partial", dir=target.parent))
+        _unfinished.add(stage)
+        try:
+            draft = stage / target.name
+            yield draft
+            with writing(target):
+                with draft.open("rb+") as file:
+                    os.fsync(file.fileno())
+                for suffix in _STALE_SUFFIXES:
+                    target.with_name(target.name + suffix).unlink(missing_ok=True)
+                draft.replace(target)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+            _unfinished.discard(stage)
+
+
+def discard_unfinished() -> None:
+    """Remove everything staged. For a process that must exit without unwinding."""
+    for stage in list(_unfinished):
+        shutil.rmtree(stage, ignore_errors=True)
