@@ -1,0 +1,1 @@
+"""MC passes, uncertainty measures, stitching and devices."""

@@ -1,0 +1,51 @@
+"""Choosing where, and in what precision, a network runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+
+from ..errors import MapTriageError
+from ..options import NetworkOptions
+
+
+@dataclass(frozen=True)
+class Device:
+    """``name`` is cpu or cuda, and ``precision`` is fp32 or bf16."""
+
+    name: str
+    precision: str
+
+    @classmethod
+    def choose(cls, options: NetworkOptions) -> Device:
+        cuda = options.device != "cpu" and torch.cuda.is_available()
+        if options.device == "cuda" and not cuda:
+            raise MapTriageError("no_cuda")
+        precision = options.precision
+        if precision == "auto":
+            precision = "bf16" if _native_bf16(cuda) else "fp32"
+        return cls("cuda" if cuda else "cpu", precision)
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.name, torch.bfloat16, enabled=self.precision == "bf16")
+
+
+def _native_bf16(cuda: bool) -> bool:
+    """Emulated bf16 is slower than fp32."""
+    if cuda:
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+@contextmanager
+def memory_guard() -> Iterator[None]:
+    """Turn running out of memory into a message. On a CPU, torch raises a bare ``RuntimeError`` for it."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, (MemoryError, torch.OutOfMemoryError)) or "can't allocate memory" in str(error):
+            raise MapTriageError("out_of_memory") from error
+        raise

@@ -1,0 +1,91 @@
+"""Classes and uncertainty measures from class probabilities. Equation numbers are the paper's.
+
+Arrays have their classes first. Entropies are in nats.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+EPSILON = 1e-12
+
+
+def entropy(probabilities: Tensor) -> Tensor:
+    """Eq. 7."""
+    return -(probabilities + EPSILON).log_().mul_(probabilities).sum(dim=0)
+
+
+def summarise(single: Tensor, passes: Iterable[Tensor]) -> Tensor:
+    """Reduce a window's passes to channels that can be blended between windows.
+
+    These are the dropout-off probabilities and, if there are passes, their mean (Eq. 6), BALD (Eq. 8) and std
+    (Eq. 9). The last two are taken here, before blending, so that they show disagreement between passes alone and
+    do not rise wherever windows overlap.
+    """
+    # Sums of deviations from the single pass keep their precision where the spread is tiny.
+    shift, square = torch.zeros_like(single), torch.zeros_like(single)
+    single_entropy = entropy(single)
+    entropy_shift = torch.zeros_like(single_entropy)
+    count = 0
+    for probabilities in passes:
+        deviation = probabilities - single
+        shift += deviation
+        square.addcmul_(deviation, deviation)
+        entropy_shift += entropy(probabilities).sub_(single_entropy)
+        count += 1
+    if count == 0:
+        return single
+    shift /= count
+    mean = (single + shift).clamp_(0, 1)
+    bald = (entropy(mean) - single_entropy - entropy_shift / count).clamp_(min=0)
+    std = (square / count - shift * shift).amax(dim=0).clamp_(min=0).sqrt_()
+    return torch.cat([single, mean, bald[None], std[None]])
+
+
+def calibrated(probabilities: Tensor, temperature: float) -> Tensor:
+    """softmax(log p / T), section 3.4.2."""
+    return ((probabilities + EPSILON).log_() / temperature).softmax(dim=0)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The written class and the runner-up as indices, and the calibrated probabilities behind them."""
+
+    classes: Tensor
+    runner_up: Tensor
+    probabilities: Tensor
+
+
+class Summary:
+    """The channels of ``summarise`` for one block, after blending."""
+
+    def __init__(self, channels: np.ndarray, class_count: int) -> None:
+        self._channels = torch.from_numpy(channels)
+        self.single = self._channels[:class_count]
+        self.mean = self._channels[class_count : 2 * class_count] if len(channels) > class_count else self.single
+
+    def decide(self, temperature: float, threshold: float | None = None, background: int | None = None) -> Decision:
+        """Eq. 4, then Eq. 5 if there is a threshold. The runner-up is the likeliest class but the written one."""
+        confidence, classes = self.mean.max(dim=0)
+        if threshold is not None and background is not None:
+            classes = classes.masked_fill(confidence < threshold, background)
+        runner_up = self.mean.scatter(0, classes[None], -1.0).max(dim=0).indices
+        return Decision(classes, runner_up, calibrated(self.mean, temperature))
+
+    def measures(self, names: Sequence[str], decision: Decision) -> np.ndarray:
+        formulas = {
+            # The sum of the other classes, which unlike 1 - p stays exact for a confident pixel.
+            "risk": lambda: decision.probabilities.scatter(0, decision.classes[None], 0.0).sum(dim=0).clamp(max=1),
+            "msp": lambda: 1 - self.single.amax(dim=0),  # Eq. 10
+            "entropy": lambda: entropy(self.single),
+            "mc_msp": lambda: 1 - self.mean.amax(dim=0),  # Eq. 10
+            "mc_entropy": lambda: entropy(self.mean),
+            "bald": lambda: self._channels[-2],
+            "std": lambda: self._channels[-1],
+        }
+        return torch.stack([formulas[name]() for name in names]).clamp_(min=0).numpy()

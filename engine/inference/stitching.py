@@ -1,0 +1,110 @@
+"""Running a network over a photo of any size, in overlapping windows that are blended as they come."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from rasterio.windows import Window
+
+from ..options import InferenceOptions
+from ..progress import Progress
+from ..rasters.photo import Photo
+from .passes import Predictor
+
+SIDE_MULTIPLE = 32
+
+
+@dataclass(frozen=True)
+class Span:
+    """One window along one axis, in the photo's pixels.
+
+    It contributes to ``start:end``, and no later window reaches below ``settled``. It reads ``read_start:end``:
+    the last window starts early, so that it too is whole and the network has its full context.
+    """
+
+    read_start: int
+    start: int
+    settled: int
+    end: int
+
+    def taper(self, overlap: int) -> np.ndarray:
+        """Weights over ``start:end``. They ramp linearly where a neighbour overlaps, and sum to 1 with its own."""
+        weights = np.ones(self.end - self.start, np.float32)
+        ramp = (np.arange(overlap, dtype=np.float32) + 0.5) / max(overlap, 1)
+        if self.start > 0:
+            weights[:overlap] = ramp
+        if self.settled < self.end:
+            weights[-overlap:] = 1 - ramp
+        return weights
+
+
+def spans(length: int, window: int, overlap: int) -> list[Span]:
+    """Windows every ``window - overlap`` pixels. The overlap is at most half a window."""
+    stride = window - overlap
+    *inner, last = range(0, max(length - overlap, 1), stride)
+    return [Span(start, start, start + stride, start + window) for start in inner] + [
+        Span(max(0, length - window), last, length, length)
+    ]
+
+
+@dataclass(frozen=True)
+class Block:
+    """A finished part of the photo. ``channels`` is None where no pixel of it is valid."""
+
+    window: Window
+    channels: np.ndarray | None
+    valid: np.ndarray
+
+
+def stitch(photo: Photo, predict: Predictor, options: InferenceOptions, progress: Progress) -> Iterator[Block]:
+    """Blocks that cover the photo once, row by row, starting at multiples of ``window - overlap``.
+
+    Between blocks only the unfinished overlaps are held: one to the right, and one row of them below.
+    """
+    overlap = options.overlap
+    batch_size = options.batch_size or (4 if predict.device.name == "cuda" else 1)
+    cells = list(product(*(spans(length, options.window, overlap) for length in photo.dataset.shape)))
+    below: dict[Span, np.ndarray | None] = {}
+    right: np.ndarray | None = None
+    for row, col, channels, valid in _predictions(photo, predict, cells, batch_size, progress):
+        height, width = row.settled - row.start, col.settled - col.start
+        block = Window(col.start, row.start, width, height)
+        left, above = right, below.pop(col, None)
+        right = None
+        # A window with no valid pixel is skipped. What its neighbours left for it lies on invalid pixels too.
+        if channels is not None:
+            channels = channels * col.taper(overlap)
+            if left is not None:
+                channels[:, :, :overlap] += left
+            right = channels[:, :, width:].copy() if col.settled < col.end else None
+            channels = channels[:, :, :width] * row.taper(overlap)[:, None]
+            if above is not None:
+                channels[:, :overlap] += above
+            below[col] = channels[:, height:].copy() if row.settled < row.end else None
+        valid = valid[:height, :width]
+        yield Block(block, channels[:, :height] if channels is not None and valid.any() else None, valid)
+
+
+def _predictions(
+    photo: Photo,
+    predict: Predictor,
+    cells: list[tuple[Span, Span]],
+    batch_size: int,
+    progress: Progress,
+) -> Iterator[tuple[Span, Span, np.ndarray | None, np.ndarray]]:
+    """Each window's channels and validity over the pixels that it contributes to."""
+    for first in progress.over(range(0, len(cells), batch_size)):
+        batch, inputs = [], []
+        for row, col in cells[first : first + batch_size]:
+            pixels, valid = photo.read(Window.from_slices((row.read_start, row.end), (col.read_start, col.end)))
+            used = tuple(slice(span.start - span.read_start, span.end - span.read_start) for span in (row, col))
+            batch.append((row, col, used, valid[used]))
+            if valid[used].any():
+                padding = [(0, 0)] + [(0, -side % SIDE_MULTIPLE) for side in valid.shape]
+                inputs.append(np.pad(pixels, padding, mode="symmetric"))
+        outputs = iter(predict(np.stack(inputs)) if inputs else ())
+        for row, col, used, valid in batch:
+            yield row, col, next(outputs)[:, used[0], used[1]] if valid.any() else None, valid

@@ -1,0 +1,1 @@
+"""Architectures as trunk and head, and the folders that models are stored in."""

@@ -1,0 +1,80 @@
+"""The model card: everything about a model but its weights."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from ..errors import MapTriageError
+from ..inputs import read_text
+from ..options import ARCHITECTURES
+
+FORMAT_VERSION = 1
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Normalisation(_Strict):
+    """Per band, applied after the photo is scaled to 0–1."""
+
+    mean: list[float]
+    std: list[Annotated[float, Field(gt=0)]]
+
+
+class Card(_Strict):
+    """Fields that this version does not know are kept, so users may add their own notes."""
+
+    model_config = ConfigDict(extra="allow")
+
+    format_version: int = FORMAT_VERSION
+    description: str = ""
+    architecture: str
+    backbone: str
+    encoder_depth: int = Field(ge=3, le=5)
+    decoder_channels: list[Annotated[int, Field(ge=1, le=2048)]] = Field(min_length=1, max_length=5)
+    legend: list[dict[str, Any]]
+    bands: list[str] = Field(min_length=1, max_length=1024)
+    normalisation: Normalisation
+    resolution: float | None = Field(default=None, gt=0)
+    dropout: float = Field(ge=0, lt=1)
+    temperature: float | None = Field(gt=0)
+    training: dict[str, Any] = {}
+    calibration: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Card:
+        if self.architecture not in ARCHITECTURES:
+            raise ValueError(f"the architecture must be one of {', '.join(ARCHITECTURES)}")
+        if not len(self.bands) == len(self.normalisation.mean) == len(self.normalisation.std):
+            raise ValueError("the normalisation needs one mean and one std per band")
+        return self
+
+    def behaviour(self) -> dict[str, Any]:
+        """The fields that decide what the model writes. The rest is documentation."""
+        notes = {"format_version", "description", "training", "calibration", *(self.model_extra or ())}
+        return self.model_dump(exclude=notes)
+
+
+def read_card(path: Path) -> Card:
+    try:
+        fields = json.loads(read_text(path, limit_mb=50))
+    except (ValueError, RecursionError) as error:
+        raise MapTriageError("bad_card", path=path, cause=error) from error
+    version = fields.get("format_version") if isinstance(fields, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise MapTriageError("newer_format", path=path, found=version, known=FORMAT_VERSION)
+    try:
+        return Card.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "card"
+        raise MapTriageError("bad_card", path=path, cause=f"{where}: {first['msg']}") from error
+
+
+def write_card(card: Card, path: Path) -> None:
+    path.write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Windowed reading, validity masks and writing of rasters."""

@@ -1,0 +1,104 @@
+"""Opening and reading rasters, with GDAL's failures turned into messages."""
+
+from __future__ import annotations
+
+import hashlib
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+from rasterio.errors import NodataShadowWarning, NotGeoreferencedWarning, RasterioError
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from ..errors import MapTriageError
+from ..inputs import unreadable
+from ..progress import Progress
+
+MAX_SIDE = 500_000
+MAX_GIGAPIXELS = 20
+_SCAN_PIXELS = 2**21
+
+# Both describe ordinary photos, which are handled here.
+warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
+warnings.filterwarnings("ignore", category=NodataShadowWarning)
+
+
+def gdal_settings() -> rasterio.Env:
+    """The context that jobs run in.
+
+    The block cache is capped, or it would grow to 5% of the machine's memory. GDAL's shortcut for reading a whole
+    PNG is off, because it does not report a file that is cut short.
+    """
+    return rasterio.Env(GDAL_CACHEMAX=256 * 2**20, GDAL_PNG_WHOLE_IMAGE_OPTIM="NO")
+
+
+@contextmanager
+def open_raster(path: Path) -> Iterator[DatasetReader]:
+    try:
+        if not path.is_dir():
+            path.open("rb").close()
+    except OSError as error:
+        raise unreadable(path, error) from error
+    try:
+        dataset = rasterio.open(path)
+    except RasterioError as error:
+        raise MapTriageError("not_a_raster", path=path) from error
+    with dataset:
+        if dataset.count == 0:
+            raise MapTriageError("not_a_raster", path=path)
+        height, width = dataset.shape
+        if max(height, width) > MAX_SIDE or height * width > MAX_GIGAPIXELS * 10**9:
+            raise MapTriageError(
+                "raster_too_large", path=path, width=width, height=height, side=MAX_SIDE, gigapixels=MAX_GIGAPIXELS
+            )
+        yield dataset
+
+
+@contextmanager
+def _reading(dataset: DatasetReader) -> Iterator[None]:
+    try:
+        yield
+    except RasterioError as error:
+        cause: BaseException = error
+        while cause.__cause__:
+            cause = cause.__cause__
+        raise MapTriageError("damaged_raster", path=dataset.name, cause=str(cause).strip()) from error
+
+
+def read(dataset: DatasetReader, bands: int | list[int], window: Window | None = None, **options: Any) -> np.ndarray:
+    with _reading(dataset):
+        return np.asarray(dataset.read(bands, window=window, **options))
+
+
+def read_valid(dataset: DatasetReader, bands: list[int], window: Window) -> np.ndarray:
+    """True where GDAL finds any of ``bands`` valid: a dark pixel that equals nodata in one band still counts."""
+    with _reading(dataset):
+        return np.asarray(dataset.read_masks(bands, window=window).any(axis=0))
+
+
+def blocks(shape: tuple[int, int], height: int, width: int) -> list[Window]:
+    """Windows that cover a raster once, row by row. Those at the far edges are smaller."""
+    return [
+        Window(col, row, min(width, shape[1] - col), min(height, shape[0] - row))
+        for row in range(0, shape[0], height)
+        for col in range(0, shape[1], width)
+    ]
+
+
+def strips(shape: tuple[int, int]) -> list[Window]:
+    """Full-width windows of bounded size, for reading a whole raster in an order that no file layout affects."""
+    return blocks(shape, max(1, _SCAN_PIXELS // shape[1]), shape[1])
+
+
+def pixel_digest(dataset: DatasetReader, progress: Progress) -> str:
+    """A digest of all pixel values. Unlike one of the file's bytes, it survives new pyramids, styles and tags."""
+    digest = hashlib.sha256(repr((dataset.shape, dataset.nodata)).encode())
+    for window in progress.over(strips(dataset.shape)):
+        for band in dataset.indexes:
+            digest.update(read(dataset, band, window).tobytes())
+    return digest.hexdigest()
