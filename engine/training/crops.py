@@ -1,0 +1,83 @@
+"""Random training crops from scenes of any size, read from disk as they are needed."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+import torch
+from rasterio.windows import Window
+from torch import Tensor
+from torch.nn import functional
+
+from ..legend import NO_CLASS
+from ..options import TrainOptions
+from .augmentation import flip_turn_and_brighten, random_zoom, vary_colors
+from .dataset import CELL, Scene, class_counts
+
+
+class Crops:
+    """An endless, seeded sequence. A crop depends on its number alone, so threads do not change the training.
+
+    Crops centre on cells drawn by their labelled pixels, each weighted by its class's frequency to the power of
+    ``-class_balance``.
+    """
+
+    def __init__(self, scenes: Sequence[Scene], options: TrainOptions) -> None:
+        self.scenes = scenes
+        self.options = options
+        class_weights = np.maximum(class_counts(scenes), 1) ** -options.class_balance
+        cell_weights = [(scene.counts @ class_weights).ravel() for scene in scenes]
+        self._first_cells = np.cumsum([0] + [len(weights) for weights in cell_weights])
+        self._cumulative = np.cumsum(np.concatenate(cell_weights))
+
+    def crop(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        """Pixels and class indices. What lies outside the scene or on invalid pixels is ``NO_CLASS``."""
+        rng = np.random.default_rng([self.options.seed, number])
+        size = self.options.crop_size
+        side = round(size / random_zoom(self.options.scale_jitter, rng))
+        scene, window = self._place(side, rng)
+        with scene.open() as (photo, label_raster):
+            pixels, valid = photo.read(window)
+            labels = np.where(valid, label_raster.read(window), NO_CLASS)
+        padding = [(0, side - length) for length in labels.shape]
+        pixels = np.pad(pixels, [(0, 0), *padding], mode="symmetric")
+        labels = np.pad(labels, padding, constant_values=NO_CLASS)
+        if side != size:
+            resized = functional.interpolate(torch.from_numpy(pixels)[None], size, mode="bilinear", antialias=True)
+            pixels = resized[0].numpy()
+            nearest = ((np.arange(size) + 0.5) * side / size).astype(int)
+            labels = labels[np.ix_(nearest, nearest)]
+        if rng.random() < self.options.color_jitter:
+            pixels = vary_colors(pixels, rng)
+        return flip_turn_and_brighten(pixels, labels, rng)
+
+    def _place(self, side: int, rng: np.random.Generator) -> tuple[Scene, Window]:
+        cell = np.searchsorted(self._cumulative, rng.random() * self._cumulative[-1], side="right")
+        index = int(np.searchsorted(self._first_cells, cell, side="right")) - 1
+        scene = self.scenes[index]
+        position = np.array(divmod(cell - self._first_cells[index], scene.counts.shape[1]))
+        centre = position * CELL + rng.random(2) * np.minimum(CELL, scene.shape - position * CELL)
+        height, width = np.minimum(side, scene.shape)
+        row, col = np.clip((centre - side / 2).astype(int), 0, np.subtract(scene.shape, (height, width)))
+        return scene, Window(int(col), int(row), int(width), int(height))
+
+    def batch(self, step: int) -> tuple[Tensor, Tensor]:
+        size = self.options.batch_size
+        pixels, labels = zip(*(self.crop(step * size + offset) for offset in range(size)))
+        return torch.from_numpy(np.stack(pixels)), torch.from_numpy(np.stack(labels)).long()
+
+    def batches(self, steps: range, threads: int) -> Iterator[tuple[Tensor, Tensor]]:
+        """The batches of ``steps``, with up to ``threads`` of them being read ahead."""
+        if threads == 0:
+            yield from map(self.batch, steps)
+            return
+        with ThreadPoolExecutor(threads) as pool:
+            ahead: deque[Future[tuple[Tensor, Tensor]]] = deque()
+            for step in steps:
+                ahead.append(pool.submit(self.batch, step))
+                if len(ahead) > threads:
+                    yield ahead.popleft().result()
+            yield from (future.result() for future in ahead)

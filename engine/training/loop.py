@@ -1,0 +1,101 @@
+"""Fitting a network: AdamW, a polynomial schedule, mixed precision and selection on validation."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from ..errors import MapTriageError
+from ..inference.devices import Device
+from ..inference.passes import Predictor
+from ..models.folder import dump_weights
+from ..models.network import Network
+from ..options import InferenceOptions, TrainOptions
+from ..progress import Progress
+from .crops import Crops
+from .dataset import Scene, class_counts
+from .losses import class_weights, total_loss
+from .validation import confusion, labelled_predictions, mean_iou
+
+POWER = 0.9
+WARM_UP_SHARE = 0.02
+MAX_GRADIENT_NORM = 5.0
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The weights of the best epoch, and every epoch's mean loss and validation mIoU."""
+
+    weights: bytes
+    best_epoch: int
+    losses: list[float]
+    validation_mious: list[float]
+
+
+def learning_rate_factor(step: int, steps: int) -> float:
+    """Polynomial decay to zero, after a short linear warm-up that spares the pretrained encoder."""
+    return float(min(1.0, (step + 1) / max(1.0, WARM_UP_SHARE * steps)) * (1 - step / steps) ** POWER)
+
+
+def fit(
+    network: Network,
+    training: Sequence[Scene],
+    validation: Sequence[Scene],
+    options: TrainOptions,
+    device: Device,
+    progress: Progress,
+) -> Fit:
+    predictor = Predictor(network, 0, device)
+    counts = class_counts(training)
+    weights = torch.tensor(class_weights(counts), dtype=torch.float32, device=device.name)
+    per_epoch = math.ceil(counts.sum() / (options.crop_size**2 * options.batch_size))
+    optimiser = torch.optim.AdamW(
+        network.parameters(), options.learning_rate, weight_decay=options.weight_decay, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: learning_rate_factor(step, per_epoch * options.epochs)
+    )
+    crops = Crops(training, options)
+    # On a CPU the network has every core already, and reading ahead would only take them from it.
+    threads = min(8, os.cpu_count() or 1) if device.name == "cuda" else 0
+    losses: list[float] = []
+    mious: list[float] = []
+    best, best_epoch = b"", 0
+    for epoch, part in progress.shares(range(1, options.epochs + 1)):
+        so_far = f", validation mIoU {mious[-1]:.3f} (best {max(mious):.3f})" if mious else ""
+        stepping = part.part(0, 0.9, f"Epoch {epoch} of {options.epochs}{so_far}")
+        network.train()
+        loss_sum = 0.0
+        steps = range((epoch - 1) * per_epoch, epoch * per_epoch)
+        for done, (pixels, labels) in enumerate(crops.batches(steps, threads)):
+            stepping.report(done / per_epoch)
+            with device.autocast():
+                logits = network(pixels.to(device.name))
+            loss = total_loss(logits, labels.to(device.name), weights)
+            loss_sum += loss.item()
+            if not math.isfinite(loss_sum):
+                raise MapTriageError("diverged", epoch=epoch)
+            optimiser.zero_grad()
+            loss.backward()  # type: ignore[no-untyped-call]
+            torch.nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
+            optimiser.step()
+            schedule.step()
+        miou = _validate(predictor, validation, part.part(0.9, 1, stepping.message))
+        if not mious or miou >= max(mious):
+            best, best_epoch = dump_weights(network, options.half), epoch
+        losses.append(loss_sum / per_epoch)
+        mious.append(miou)
+    return Fit(best, best_epoch, losses, mious)
+
+
+def _validate(predictor: Predictor, scenes: Sequence[Scene], progress: Progress) -> float:
+    size = len(scenes[0].legend)
+    matrix = np.zeros((size, size), np.int64)
+    for probabilities, labels in labelled_predictions(scenes, predictor, InferenceOptions(), progress):
+        matrix += confusion(labels, probabilities.argmax(axis=0), size)
+    return mean_iou(matrix)
