@@ -79,6 +79,9 @@ MESSAGES = {
     "--policy boundary.",
     "foreign_uncertainty": "{path} belongs to none of the class rasters: it comes from another run. Give the "
     "uncertainty raster that was written with the classes.",
+    "not_uncertainty": "{path} is not an uncertainty raster. Give the …_uncertainty.tif.",
+    "risk_range": "{path} has risk values outside 0 to 1. Scale them to probabilities.",
+    "not_a_queue": "{path} is not a MapTriage queue, or it is damaged. Give a file made by maptriage queue.",
     "pair_count": "--{option} names {count} file(s) for {sheets} class raster(s). Give one for each, in the same "
     "order.",
     "measure_missing": "{path} has no band named {measure}. Run segment with that measure, or rank by another.",

@@ -18,6 +18,7 @@ from rasterio.windows import Window
 from ..errors import MapTriageError
 from ..inputs import unreadable
 from ..progress import Progress
+from ..tags import Tags
 
 MAX_SIDE = 500_000
 MAX_GIGAPIXELS = 20
@@ -57,6 +58,11 @@ def open_raster(path: Path) -> Iterator[DatasetReader]:
                 "raster_too_large", path=path, width=width, height=height, side=MAX_SIDE, gigapixels=MAX_GIGAPIXELS
             )
         yield dataset
+
+
+def read_tags(path: Path) -> Tags | None:
+    with open_raster(path) as dataset:
+        return Tags.decode(dataset.tags(), path)
 
 
 @contextmanager

@@ -1,0 +1,150 @@
+"""Segmenting one photo into its rasters."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import MapTriageError
+from ..inputs import relative
+from ..models.folder import load_model
+from ..options import SegmentOptions
+from ..outputs import check_targets, signature, staged
+from ..progress import Progress
+from ..rasters.grid import Grid
+from ..rasters.photo import Photo, choose_bands
+from ..rasters.reading import open_raster, read_tags
+from ..rasters.writing import Bands, is_whole, new_raster
+from ..review.protection import protect_rasters
+from ..tags import Tags
+from .devices import Device, memory_guard
+from .measures import Summary
+from .passes import Predictor
+from .stitching import stitch
+
+UNCERTAINTY_BITS = 12
+PROBABILITY_BITS = 16
+
+
+@dataclass(frozen=True)
+class SheetResult:
+    """The rasters of one photo. ``skipped`` means that all of them were there already."""
+
+    image: Path
+    classes: Path
+    runner_up: Path
+    uncertainty: Path
+    probabilities: Path | None
+    run_id: str
+    skipped: bool
+
+
+class Segmenter:
+    """A loaded model with its settings, for any number of photos."""
+
+    def __init__(self, options: SegmentOptions, progress: Progress) -> None:
+        progress.part(0, 0, "Loading the model").report(0)
+        self.options = options
+        device = Device.choose(options)
+        with memory_guard():
+            self.model = load_model(options.model)
+            self.predictor = Predictor(self.model.network, options.passes, device)
+        if options.background_threshold is not None and self.model.legend.background is None:
+            raise MapTriageError("no_background", path=self.model.folder)
+        self._notices = [] if self.model.card.temperature else [MapTriageError("uncalibrated", path=self.model.folder)]
+
+    def segment(self, image: Path, targets: Mapping[str, Path], progress: Progress) -> SheetResult:
+        """Write those of ``targets``, by kind, that do not already hold this photo's result."""
+        options = self.options
+        with open_raster(image) as dataset, memory_guard():
+            check_targets(list(targets.values()), map(Path, dataset.files), (".tif", ".tiff"))
+            photo = Photo(dataset, choose_bands(dataset, self.model.card.bands, options.bands))
+            survey = photo.survey(progress.part(0, 0.02, f"Reading {image.name}"))
+            if not survey.valid_pixels:
+                raise MapTriageError("no_valid_pixels", path=image)
+            photo = replace(photo, full_scale=options.max_value or survey.full_scale)
+            settings = options.without("overwrite", "device", "batch_size", "model", "probabilities")
+            settings.update(bands=photo.bands, max_value=photo.full_scale, measures=options.written_measures)
+            wanted = signature(survey.digest, self.model.hash, settings)
+            run_id, needed = _plan(targets, wanted, options.overwrite)
+            if needed:
+                if dataset.dtypes[0] != "uint8" and not options.max_value:
+                    value = f"{photo.full_scale:g}"
+                    progress.warn(MapTriageError("scaled", path=image, dtype=dataset.dtypes[0], value=value))
+                while self._notices:
+                    progress.warn(self._notices.pop())
+                device = self.predictor.device
+                settings.update(device=device.name, precision=device.precision, temperature=self.model.card.temperature)
+                tags = {}
+                for kind in needed:
+                    files = {key: relative(to, targets[kind].parent) for key, to in {"photo": image, **targets}.items()}
+                    tags[kind] = Tags(
+                        kind, run_id, wanted, self.model.legend, str(image), self.model.hash, settings, files
+                    )
+                self._write(photo, targets, tags, progress.part(0.02, 0.97, f"Segmenting {image.name}"))
+        paths = targets["classes"], targets["runner_up"], targets["uncertainty"], targets.get("probabilities")
+        return SheetResult(image, *paths, run_id, skipped=not needed)
+
+    def _write(self, photo: Photo, targets: Mapping[str, Path], tags: Mapping[str, Tags], progress: Progress) -> None:
+        options, legend = self.options, self.model.legend
+        bands = {
+            "classes": Bands.of_classes("class", legend),
+            "runner_up": Bands.of_classes("runner_up", legend),
+            "uncertainty": Bands(options.written_measures, mantissa_bits=UNCERTAINTY_BITS),
+            "probabilities": Bands(legend.names, mantissa_bits=PROBABILITY_BITS),
+        }
+        grid, stride = Grid.of(photo.dataset), options.window - options.overlap
+        with ExitStack() as staging:
+            # All are finished before any is put in place.
+            drafts = {kind: staging.enter_context(staged(targets[kind])) for kind in tags}
+            with ExitStack() as files:
+                writers = {
+                    kind: files.enter_context(
+                        new_raster(draft, targets[kind], grid, bands[kind], tags[kind].encode(), stride)
+                    )
+                    for kind, draft in drafts.items()
+                }
+                for block in stitch(photo, self.predictor, options, progress):
+                    values = {} if block.channels is None else self._values(block.channels)
+                    for kind, writer in writers.items():
+                        writer.write(block.window, values.get(kind), block.valid)
+            progress.report(1)
+
+    def _values(self, channels: np.ndarray) -> dict[str, np.ndarray]:
+        legend = self.model.legend
+        summary = Summary(channels, len(legend))
+        temperature = self.model.card.temperature or 1.0
+        decision = summary.decide(temperature, self.options.background_threshold, legend.background)
+        codes = np.array(legend.codes)
+        return {
+            "classes": codes[decision.classes.numpy()],
+            "runner_up": codes[decision.runner_up.numpy()],
+            "uncertainty": summary.measures(self.options.written_measures, decision),
+            "probabilities": decision.probabilities.numpy(),
+        }
+
+
+def _plan(targets: Mapping[str, Path], wanted: str, overwrite: bool) -> tuple[str, list[str]]:
+    """The run's id, and the kinds still to write. Rasters that are kept hand their id on to the others."""
+    found = {kind: _run_id(path, kind, wanted) for kind, path in targets.items()}
+    run_id = next(filter(None, found.values()), str(uuid.uuid4()))
+    needed = [kind for kind in targets if found[kind] != run_id]
+    replaced = [targets[kind] for kind in needed if targets[kind].exists()]
+    protect_rasters(replaced)
+    if replaced and not overwrite:
+        raise MapTriageError("output_exists", path=replaced[0])
+    return run_id, needed
+
+
+def _run_id(path: Path, kind: str, wanted: str) -> str | None:
+    """The id of the run that wrote ``path``, if that is whole and has the ``wanted`` signature."""
+    try:
+        tags = read_tags(path)
+    except MapTriageError:
+        return None
+    return tags.run_id if tags and (tags.kind, tags.signature) == (kind, wanted) and is_whole(path) else None

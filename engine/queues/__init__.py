@@ -1,0 +1,1 @@
+"""Review units and the policies that rank them."""

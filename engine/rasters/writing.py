@@ -1,0 +1,142 @@
+"""Writing tiled, compressed GeoTIFFs with overviews, block by block."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from rasterio._err import CPLE_BaseError
+from rasterio.enums import Resampling
+from rasterio.errors import RasterioError
+from rasterio.io import DatasetReader, DatasetWriter
+from rasterio.windows import Window
+
+from ..legend import Legend
+from ..outputs import writing
+from .grid import Grid
+
+_GDAL_ERRORS = (RasterioError, CPLE_BaseError)
+_SMALLEST_OVERVIEW = 256
+
+
+@dataclass(frozen=True)
+class Bands:
+    """What a raster holds. Floats keep ``mantissa_bits`` of their 23, so that they compress."""
+
+    names: Sequence[str]
+    dtype: str = "float32"
+    nodata: float = float("nan")
+    mantissa_bits: int = 23
+    colors: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of_classes(cls, name: str, legend: Legend) -> Bands:
+        return cls(
+            [name],
+            "uint8" if legend.nodata == 255 else "uint16",
+            legend.nodata,
+            colors={item.code: (*item.rgb, 255) for item in legend.classes},
+            tags={f"CLASS_{item.code}": item.name for item in legend.classes},
+        )
+
+
+def round_mantissa(values: np.ndarray, bits: int) -> np.ndarray:
+    """The nearest Float32 values with only ``bits`` mantissa bits. The relative error is at most 2 ** -(bits + 1)."""
+    step = 1 << (23 - bits)
+    raw = np.ascontiguousarray(values, np.float32).view(np.uint32)
+    return np.asarray((raw + np.uint32(step // 2)) & np.uint32(2**32 - step)).view(np.float32)
+
+
+class RasterWriter:
+    def __init__(self, dataset: DatasetWriter, bands: Bands, target: Path) -> None:
+        self._dataset = dataset
+        self._bands = bands
+        self._target = target
+
+    def write(self, window: Window, values: np.ndarray | None, valid: np.ndarray) -> None:
+        """Write ``values``, bands first, where ``valid``, and nodata elsewhere."""
+        bands = self._bands
+        block = np.full((len(bands.names), *valid.shape), bands.nodata, bands.dtype)
+        if values is not None:
+            stored = round_mantissa(values, bands.mantissa_bits) if bands.dtype == "float32" else values
+            np.copyto(block, stored, casting="unsafe", where=valid)
+        with writing(self._target, *_GDAL_ERRORS):
+            self._dataset.write(block, window=window)
+
+
+@contextmanager
+def new_raster(
+    draft: Path, target: Path, grid: Grid, bands: Bands, tags: Mapping[str, str], stride: int
+) -> Iterator[RasterWriter]:
+    """Write ``draft``, which messages call ``target``, in windows that start at multiples of ``stride``.
+
+    The file's tiles divide the stride, so that none is compressed twice.
+    """
+    floats = bands.dtype == "float32"
+    tile = max(side for side in range(16, 513, 16) if stride % side == 0)
+    height, width = grid.shape
+    with writing(target, *_GDAL_ERRORS):
+        dataset = rasterio.open(
+            draft,
+            "w",
+            driver="GTiff",
+            width=width,
+            height=height,
+            count=len(bands.names),
+            dtype=bands.dtype,
+            nodata=bands.nodata,
+            crs=grid.crs,
+            transform=grid.transform,
+            tiled=True,
+            blockxsize=tile,
+            blockysize=tile,
+            interleave="band",
+            compress="deflate",
+            predictor=3 if floats else 1,
+            zlevel=4,
+            bigtiff="if_safer",
+        )
+    with dataset:
+        dataset.descriptions = tuple(bands.names)
+        dataset.update_tags(**tags)
+        dataset.update_tags(1, **bands.tags)
+        if bands.colors:
+            dataset.write_colormap(1, bands.colors)
+        yield RasterWriter(dataset, bands, target)
+        factors = [2**level for level in range(1, 20) if level == 1 or max(grid.shape) >> level >= _SMALLEST_OVERVIEW]
+        with writing(target, *_GDAL_ERRORS):
+            dataset.build_overviews(factors, Resampling.average if floats else Resampling.mode)
+    with writing(target):
+        if not is_whole(draft):
+            raise OSError(0, "part of it did not reach the disk")
+
+
+def is_whole(path: Path) -> bool:
+    """Whether every tile of one of our GeoTIFFs is in the file.
+
+    GDAL only logs a failure to flush its cache, and later reads a tile that it never wrote as nodata.
+    """
+    try:
+        with rasterio.open(path) as dataset:
+            levels = [{}, *({"overview_level": level} for level in range(len(dataset.overviews(1))))]
+        for level in levels:
+            with rasterio.open(path, **level) as dataset:
+                if not _has_tiles(dataset, path.stat().st_size):
+                    return False
+    except _GDAL_ERRORS:
+        return False
+    return True
+
+
+def _has_tiles(dataset: DatasetReader, file_size: int) -> bool:
+    for band in dataset.indexes:
+        for (row, col), _ in dataset.block_windows(band):
+            place = [dataset.get_tag_item(f"BLOCK_{item}_{col}_{row}", "TIFF", band) for item in ("OFFSET", "SIZE")]
+            if None in place or sum(map(int, place)) > file_size:
+                return False
+    return True

@@ -1,0 +1,62 @@
+"""What a queue file says about itself. It is read with sqlite3 alone, so QGIS needs no engine for it."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from contextlib import closing
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from ..errors import MapTriageError
+from ..legend import Legend
+
+FORMAT_VERSION = 1
+LAYER = "queue"
+INFO_TABLE = "maptriage"
+
+
+@dataclass(frozen=True)
+class Source:
+    """One sheet of a queue. Paths are relative to the queue's folder, and ``digest`` is of the class pixels."""
+
+    classes: str
+    uncertainty: str | None
+    photo: str | None
+    run_id: str | None
+    digest: str
+
+
+@dataclass(frozen=True)
+class QueueInfo:
+    """``missing`` names the photos of a ``run`` that failed, and that the queue therefore lacks."""
+
+    queue_id: str
+    signature: str
+    software: str
+    settings: dict[str, Any]
+    legend: Legend
+    sources: list[Source]
+    missing: list[str]
+
+    def rows(self) -> dict[str, str]:
+        """The table ``INFO_TABLE``: JSON values by key."""
+        values = {"format_version": FORMAT_VERSION, **asdict(self), "legend": self.legend.to_json()}
+        return {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
+
+
+def read_info(path: Path) -> QueueInfo:
+    address = "file:///" + quote(path.absolute().as_posix().removeprefix("/"), safe="/:") + "?mode=ro"
+    try:
+        with closing(sqlite3.connect(address, uri=True)) as connection:
+            stored = {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM maptriage")}
+        if stored["format_version"] > FORMAT_VERSION:
+            raise MapTriageError("newer_format", path=path, found=stored["format_version"], known=FORMAT_VERSION)
+        values = {item.name: stored[item.name] for item in fields(QueueInfo)}
+        values["legend"] = Legend.from_json(values["legend"], path)
+        values["sources"] = [Source(**source) for source in values["sources"]]
+    except (sqlite3.Error, KeyError, ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise MapTriageError("not_a_queue", path=path) from error
+    return QueueInfo(**values)

@@ -1,0 +1,1 @@
+"""Finding and launching the engine's Python. Light: QGIS loads it."""
