@@ -112,7 +112,7 @@ MESSAGES = {
     "engine_too_old": "The engine's Python, {path}, is version {version}. Name a Python 3.11 or newer.",
     "engine_incomplete": "The engine's Python, {path}, lacks the package {package}. Install MapTriage into it "
     "with pip.",
-    "engine_died": "The engine stopped with status {status} before it had a result. If memory ran out, lower the "
-    "batch size. Its last output was: {output}",
+    "engine_died": "The engine's Python, {path}, stopped with status {status} before it had a result. If memory ran "
+    "out, lower --batch-size or --window. Its last output was: {output}",
     "layer_not_a_file": "The layer {name} is not a raster file. Export it as a GeoTIFF first.",
 }

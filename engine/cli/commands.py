@@ -1,0 +1,93 @@
+"""One thin command per job. A job's libraries load only when it runs, so ``--help`` is instant."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+import typer
+
+from ... import __version__, engine
+from ..options import InferenceOptions, QueueOptions, SegmentOptions, TrainOptions
+from . import summaries
+from .flags import with_flags
+from .reporting import execute
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+
+
+def _path(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
+
+
+Images = Annotated[list[str], typer.Argument(metavar="IMAGE", help="Orthophotos: GeoTIFF, PNG, JPEG or VRT.")]
+Folder = Annotated[str, _path("DIR", "The folder for the results.")]
+Dataset = Annotated[str, typer.Argument(metavar="DATASET", help="A folder laid out as {train,val}/{image,label}/.")]
+NewModel = Annotated[str, _path("MODEL", "The model folder to write.")]
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"MapTriage {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def maptriage(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_version)] = False,
+) -> None:
+    """Find where a land-cover map is probably wrong, and rank those places for review."""
+
+
+@app.command()
+@with_flags(SegmentOptions, QueueOptions)
+def run(images: Images, out: Folder, **options: Any) -> int:
+    """Segment photos, then rank their tiles in DIR/queue.gpkg."""
+    return execute(engine.run, summaries.of_run, images, out, **options)
+
+
+@app.command()
+@with_flags(SegmentOptions)
+def segment(images: Images, out: Folder, **options: Any) -> int:
+    """Write each photo's class, runner-up and uncertainty rasters."""
+    return execute(engine.segment, summaries.of_segment, images, out, **options)
+
+
+@app.command()
+@with_flags(QueueOptions)
+def queue(
+    classes: Annotated[list[str], typer.Argument(metavar="CLASSES", help="Class rasters.")],
+    out: Annotated[str, _path("FILE", "The GeoPackage to write.")],
+    uncertainty: Annotated[list[str] | None, _path("FILE", "An uncertainty raster that has moved. Repeatable.")] = None,
+    image: Annotated[list[str] | None, _path("FILE", "The photo of each class raster, in order. Repeatable.")] = None,
+    legend: Annotated[str | None, _path("FILE", "A legend CSV, for class rasters made elsewhere.")] = None,
+    **options: Any,
+) -> int:
+    """Rank the tiles of one or many class rasters for review."""
+    files = {"uncertainty": uncertainty, "image": image, "legend": legend}
+    return execute(engine.queue, summaries.of_queue, classes, out, **files, **options)
+
+
+@app.command()
+@with_flags(TrainOptions)
+def train(
+    dataset: Dataset,
+    legend: Annotated[str, _path("FILE", "A CSV with the columns code and name.")],
+    out: NewModel,
+    **options: Any,
+) -> int:
+    """Train a model on labelled photos."""
+    return execute(engine.train, summaries.of_train, dataset, legend, out, **options)
+
+
+@app.command()
+@with_flags(InferenceOptions)
+def calibrate(
+    dataset: Dataset, model: Annotated[str, _path("MODEL", "The model to calibrate.")], out: NewModel, **options: Any
+) -> int:
+    """Fit a model's temperature on the validation partition."""
+    return execute(engine.calibrate, summaries.of_calibrate, dataset, model, out, **options)
