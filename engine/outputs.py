@@ -42,9 +42,10 @@ def check_targets(targets: Sequence[Path], inputs: Iterable[Path], suffixes: Seq
 @contextmanager
 def writing(path: Path, *also: type[Exception]) -> Iterator[None]:
     """Report an ``OSError``, or one of ``also``, as a failure to write ``path``."""
+    failures: tuple[type[Exception], ...] = (OSError, *also)
     try:
         yield
-    except (OSError, *also) as error:
+    except failures as error:
         cause = getattr(error, "strerror", None) or error.__cause__ or error
         raise MapTriageError("unwritable", path=path, cause=cause) from error
 

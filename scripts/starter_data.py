@@ -37,9 +37,7 @@ FLAIR_SIDE = 768
 def assemble(data: Path, out: Path) -> None:
     """Write ``out/train`` and ``out/val``. The Dubai test scenes are not touched."""
     for partition in ("train", "val"):
-        shutil.copytree(
-            data / "dubai" / partition, out / partition, copy_function=shutil.copyfile, dirs_exist_ok=True
-        )
+        shutil.copytree(data / "dubai" / partition, out / partition, copy_function=shutil.copyfile, dirs_exist_ok=True)
     for folder in (out, *out.rglob("*/")):
         folder.chmod(0o755)  # copytree carries over a read-only source's permissions
     codes = np.full(256, UNLABELLED, np.uint8)

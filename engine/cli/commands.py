@@ -68,7 +68,7 @@ def queue(
     **options: Any,
 ) -> int:
     """Rank the tiles of one or many class rasters for review."""
-    files = {"uncertainty": uncertainty, "image": image, "legend": legend}
+    files: dict[str, Any] = {"uncertainty": uncertainty, "image": image, "legend": legend}
     return execute(engine.queue, summaries.of_queue, classes, out, **files, **options)
 
 

@@ -36,7 +36,7 @@ class Device:
 def _native_bf16(cuda: bool) -> bool:
     """Emulated bf16 is slower than fp32."""
     if cuda:
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

@@ -40,7 +40,8 @@ class Predictor:
         return torch.stack(summaries).cpu().numpy()
 
     def _head(self, features: Tensor) -> Tensor:
-        return self.network.head(features)[0].contiguous().softmax(dim=0)
+        logits: Tensor = self.network.head(features)[0]
+        return logits.contiguous().softmax(dim=0)
 
     def _passes(self, features: Tensor) -> Iterator[Tensor]:
         rate = self.network.dropout

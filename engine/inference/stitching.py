@@ -66,7 +66,8 @@ def stitch(photo: Photo, predict: Predictor, options: InferenceOptions, progress
     """
     overlap = options.overlap
     batch_size = options.batch_size or (4 if predict.device.name == "cuda" else 1)
-    cells = list(product(*(spans(length, options.window, overlap) for length in photo.dataset.shape)))
+    rows, cols = (spans(length, options.window, overlap) for length in photo.dataset.shape)
+    cells = list(product(rows, cols))
     below: dict[Span, np.ndarray | None] = {}
     right: np.ndarray | None = None
     for row, col, channels, valid in _predictions(photo, predict, cells, batch_size, progress):

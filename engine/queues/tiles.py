@@ -99,7 +99,7 @@ def _tiles(
     boundary: np.ndarray,
     measures: dict[str, np.ndarray],
     options: QueueOptions,
-) -> Iterator[tuple[float, ...]]:
+) -> Iterator[tuple[object, ...]]:
     background = sheet.legend.background
     for tile in blocks(indices.shape, options.tile_size, options.tile_size):
         area = tile.toslices()

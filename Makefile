@@ -1,0 +1,48 @@
+# Every target sets up what it needs.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+TORCH := torch==2.14.1 torchvision==0.29.1
+# The code that QGIS loads into its own Python.
+LIGHT := __init__.py plugin.py ui processing_provider engine/runtime engine/review \
+	$(filter-out engine/pipeline.py,$(wildcard engine/*.py))
+
+.PHONY: demo test lint test-engine test-plugin benchmark starter screenshot
+
+# IMAGE reaches the script through the environment, so no shell or make reads the name.
+demo: export MAPTRIAGE_DEMO_IMAGE := $(value IMAGE)
+demo: $(READY)
+	@$(BIN)/python -m scripts.demo
+
+test: lint test-engine test-plugin
+
+# mypy takes a package's name from its folder, so it gets a link of the right name.
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p .venv/lint && ln -sfn ../.. .venv/lint/maptriage
+	MYPYPATH=.venv/lint $(BIN)/mypy -p maptriage -p scripts -p benchmarks
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/vermin --target=3.9- --violations --no-tips --quiet $(LIGHT)
+
+test-engine: $(READY)
+	$(BIN)/pytest tests --ignore tests/plugin
+
+test-plugin: $(READY)
+	scripts/qgis-python -m pytest tests/plugin
+
+benchmark: $(READY)
+	$(BIN)/python -m benchmarks.dubai
+
+starter: $(READY)
+	$(BIN)/python -m scripts.starter
+
+screenshot: $(READY)
+	MAPTRIAGE_SCREENSHOTS=docs/images scripts/qgis-python -m pytest tests/plugin/test_desktop.py
+
+$(READY): pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Name one with PYTHON=.")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet $(TORCH)
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@

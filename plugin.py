@@ -1,0 +1,36 @@
+"""What QGIS loads: the Processing provider and the plugin's menu."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsApplication
+
+from .processing_provider.provider import MapTriageProvider
+
+
+class MapTriagePlugin:
+    """``iface`` is None under ``qgis_process``, which calls ``initProcessing`` alone."""
+
+    def __init__(self, iface: Any) -> None:
+        self.iface = iface
+        self.provider: MapTriageProvider | None = None
+        self.menu: Any = None
+
+    def initProcessing(self) -> None:
+        if self.provider is None:
+            self.provider = MapTriageProvider()
+            QgsApplication.processingRegistry().addProvider(self.provider)
+
+    def initGui(self) -> None:
+        from .ui.menu import Menu
+
+        self.initProcessing()
+        self.menu = Menu(self.iface)
+
+    def unload(self) -> None:
+        if self.menu is not None:
+            self.menu.remove()
+        if self.provider is not None:
+            QgsApplication.processingRegistry().removeProvider(self.provider)
+        self.menu = self.provider = None

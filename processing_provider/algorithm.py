@@ -1,0 +1,85 @@
+"""What the algorithms share: options from the engine's classes, and a job in the engine's process."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from processing.core.ProcessingConfig import ProcessingConfig
+from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
+from qgis.PyQt.QtGui import QIcon
+
+from ..engine.errors import Cancelled, MapTriageError
+from ..engine.option_specs import Options
+from ..engine.runtime.interpreter import find_python
+from ..engine.runtime.launcher import launch
+from ..ui.texts import ICON
+from .feedback import ProcessingFeedback, wording
+from .parameters import advanced, option_parameter, option_value
+
+PYTHON_SETTING = "MAPTRIAGE_PYTHON"
+
+
+@contextmanager
+def _reported() -> Iterator[None]:
+    try:
+        yield
+    except MapTriageError as error:
+        raise QgsProcessingException(wording(error.code, error.params)) from None
+
+
+class EngineAlgorithm(QgsProcessingAlgorithm):
+    """A subclass names its job and options, turns parameters into arguments, and the result into outputs."""
+
+    job: ClassVar[str]
+    options: ClassVar[type[Options]]
+
+    def name(self) -> str:
+        return self.job
+
+    def icon(self) -> QIcon:
+        return QIcon(ICON)
+
+    def createInstance(self) -> EngineAlgorithm:
+        return type(self)()
+
+    def add_options(self, main: Collection[str], omitted: Collection[str] = ()) -> None:
+        """Add every option as a parameter. Those not in ``main`` are advanced."""
+        specs = self.options.specs()
+        # QGIS's algorithms replace their outputs, since the file dialog has asked already.
+        specs["overwrite"] = replace(specs.pop("overwrite"), default=True)
+        for name in (*main, *(name for name in specs if name not in (*main, *omitted))):
+            parameter = option_parameter(name, specs[name])
+            self.addParameter(parameter if name in main else advanced(parameter))
+
+    def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        """The job's arguments besides its options."""
+        raise NotImplementedError
+
+    def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def prepareAlgorithm(self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any) -> bool:
+        """Layers and settings are read here, on the main thread."""
+        with _reported():
+            options = {
+                name: option_value(parameter, spec, parameters, context)
+                for name, spec in self.options.specs().items()
+                if (parameter := self.parameterDefinition(name.upper()))
+            }
+            self.options(**options)
+            self._arguments = {**options, **self.arguments(parameters, context)}
+            self._python = find_python(ProcessingConfig.getSetting(PYTHON_SETTING) or "")
+        return True
+
+    def processAlgorithm(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
+        with _reported():
+            try:
+                result = launch(self._python, self.job, self._arguments, ProcessingFeedback(feedback))
+            except Cancelled:
+                return {}
+        return self.outputs(result, context)

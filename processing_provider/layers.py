@@ -1,0 +1,62 @@
+"""From layers to the files that the engine reads, and from the files that it writes to styled layers."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameters,
+    QgsProcessingUtils,
+)
+
+from ..engine.errors import MapTriageError
+from ..ui.styles import style_layer
+
+
+def raster_files(parameter: QgsProcessingParameterDefinition, values: dict[str, Any], context: Any) -> list[Path]:
+    """The files behind a parameter's layers. QGIS drops a layer that it cannot open, so each is asked for alone."""
+    value = values.get(parameter.name())
+    files = []
+    for item in value if isinstance(value, (list, tuple)) else [value] if value else []:
+        layers = QgsProcessingParameters.parameterAsLayerList(parameter, {parameter.name(): item}, context)
+        if not layers:
+            # The engine says what is wrong with it.
+            files.append(Path(str(item)).absolute())
+        for layer in layers:
+            if layer.providerType() != "gdal" or not Path(layer.source()).exists():
+                raise MapTriageError("layer_not_a_file", name=layer.name())
+            files.append(Path(layer.source()).absolute())
+    return files
+
+
+def destination(
+    parameter: QgsProcessingParameterDefinition, values: dict[str, Any], context: QgsProcessingContext, stem: str
+) -> str:
+    """The output's path, or "" if it is not wanted.
+
+    A temporary file gets the name ``stem``. QGIS would call it after the parameter, the same for every sheet.
+    """
+    path = str(QgsProcessingParameters.parameterAsOutputLayer(parameter, values, context))
+    if Path(path).stem != parameter.name() or not Path(path).is_relative_to(QgsProcessingUtils.tempFolder()):
+        return path
+    renamed = Path(path).with_stem(stem).as_posix()
+    loading = context.layersToLoadOnCompletion()
+    context.setLayersToLoadOnCompletion({renamed if key == path else key: value for key, value in loading.items()})
+    return renamed
+
+
+class _Styler(QgsProcessingLayerPostProcessorInterface):
+    def postProcessLayer(self, layer: Any, context: Any, feedback: Any) -> None:
+        style_layer(layer)
+
+
+def load_styled(path: str, context: QgsProcessingContext, order: int) -> None:
+    """If QGIS is going to load ``path``, have it styled. A higher ``order`` lies on top, from QGIS 3.32."""
+    if context.willLoadLayerOnCompletion(path):
+        details = context.layerToLoadOnCompletionDetails(path)
+        details.layerSortKey = order
+        details.setPostProcessor(_Styler())

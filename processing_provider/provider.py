@@ -1,0 +1,54 @@
+"""The provider, and its one setting."""
+
+from __future__ import annotations
+
+from processing.core.ProcessingConfig import ProcessingConfig, Setting
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from .. import __version__
+from ..ui.texts import ICON, tr
+from .algorithm import PYTHON_SETTING
+from .queue import QueueAlgorithm
+from .segment import SegmentAlgorithm
+
+
+class MapTriageProvider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "maptriage"
+
+    def name(self) -> str:
+        return "MapTriage"
+
+    def versionInfo(self) -> str:
+        return __version__
+
+    def icon(self) -> QIcon:
+        return QIcon(ICON)
+
+    def svgIconPath(self) -> str:
+        return ICON
+
+    def load(self) -> bool:
+        ProcessingConfig.settingIcons[self.name()] = self.icon()
+        label = tr("Python of the engine (3.11 or newer)")
+        ProcessingConfig.addSetting(Setting(self.name(), PYTHON_SETTING, label, "", valuetype=Setting.FILE))
+        ProcessingConfig.readSettings()
+        self.refreshAlgorithms()
+        return True
+
+    def unload(self) -> None:
+        ProcessingConfig.removeSetting(PYTHON_SETTING)
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in (SegmentAlgorithm, QueueAlgorithm):
+            self.addAlgorithm(algorithm())
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return ["tif", "tiff"]
+
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        return ["gpkg"]
+
+    def supportsNonFileBasedOutput(self) -> bool:
+        return False

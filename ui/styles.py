@@ -1,0 +1,136 @@
+"""How MapTriage's layers look. Each is made to lie over the photo, and over the others."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from osgeo import gdal
+from qgis.core import (
+    QgsColorRampShader,
+    QgsFillSymbol,
+    QgsPalettedRasterRenderer,
+    QgsPalLayerSettings,
+    QgsProperty,
+    QgsProviderRegistry,
+    QgsRasterLayer,
+    QgsRasterShader,
+    QgsRuleBasedRenderer,
+    QgsSingleBandPseudoColorRenderer,
+    QgsTextFormat,
+    QgsVectorLayer,
+    QgsVectorLayerSimpleLabeling,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ..engine.errors import MapTriageError
+from ..engine.legend import Legend
+from ..engine.review.queue_file import read_info
+from ..engine.tags import Tags
+from .texts import tr
+
+CLASS_OPACITY = 0.6
+RISK_RAMP = ((0.0, "#00fff3b0"), (0.2, "#00fff3b0"), (0.35, "#8cffc23d"), (0.5, "#dcff5a1f"), (0.75, "#ffa3005c"))
+"""Risk and its colour as #aarrggbb. Low risk is clear, so that the map shows where it can be trusted."""
+RANK_OUTLINES = ((0.05, "#ff1744", 1.0), (0.2, "#ffea00", 0.6), (1.0, "#96ffffff", 0.15))
+"""The share of the queue that an outline reaches to, its colour and its width in millimetres."""
+
+
+def style_layer(layer: Any) -> bool:
+    """Style a layer by what its file says that it is. False for a layer that MapTriage did not write."""
+    if not layer.isValid() or layer.providerType() not in ("gdal", "ogr"):
+        return False
+    path = Path(QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path", ""))
+    styled = False
+    with suppress(MapTriageError):
+        if isinstance(layer, QgsRasterLayer):
+            styled = _style_raster(layer, _tags(path))
+        elif layer.fields().indexOf("rank") >= 0:
+            read_info(path)
+            styled = _style_queue(layer)
+    if styled:
+        layer.triggerRepaint()
+    return styled
+
+
+def _tags(path: Path) -> Tags | None:
+    dataset = gdal.Open(str(path)) if path.suffix.lower() in (".tif", ".tiff") and path.is_file() else None
+    return Tags.decode(dataset.GetMetadata(), path) if dataset else None
+
+
+def _style_raster(layer: QgsRasterLayer, tags: Tags | None) -> bool:
+    if tags is None:
+        return False
+    if tags.kind in ("classes", "runner_up"):
+        layer.setRenderer(_class_renderer(layer, tags.legend))
+    elif tags.kind == "uncertainty":
+        layer.setRenderer(_ramp_renderer(layer, RISK_RAMP))
+    else:
+        color = tags.legend.classes[0].color[1:]
+        layer.setRenderer(_ramp_renderer(layer, ((0.0, f"#00{color}"), (1.0, f"#ff{color}"))))
+    return True
+
+
+def _class_renderer(layer: QgsRasterLayer, legend: Legend) -> QgsPalettedRasterRenderer:
+    classes = [QgsPalettedRasterRenderer.Class(item.code, QColor(item.color), item.name) for item in legend.classes]
+    renderer = QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes)
+    renderer.setOpacity(CLASS_OPACITY)
+    return renderer
+
+
+def _ramp_renderer(layer: QgsRasterLayer, stops: tuple[tuple[float, str], ...]) -> QgsSingleBandPseudoColorRenderer:
+    """The first band on a fixed scale from 0 to 1, so that a colour means the same on every sheet."""
+    ramp = QgsColorRampShader(0, 1)
+    colors = {1.0: stops[-1][1], **dict(stops)}
+    ramp.setColorRampItemList(
+        [QgsColorRampShader.ColorRampItem(value, QColor(colors[value]), f"{value:g}") for value in sorted(colors)]
+    )
+    ramp.setSourceColorRamp(ramp.createColorRamp())
+    shader = QgsRasterShader(0, 1)
+    shader.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
+    renderer.setClassificationMin(0)
+    renderer.setClassificationMax(1)
+    return renderer
+
+
+def _style_queue(layer: QgsVectorLayer) -> bool:
+    count = int(layer.maximumValue(layer.fields().indexOf("rank")) or 0)
+    root = QgsRuleBasedRenderer.Rule(None)
+    first = 1
+    for index, (share, color, width) in enumerate(RANK_OUTLINES):
+        last = math.ceil(share * count)
+        if last >= first:
+            symbol = QgsFillSymbol.createSimple({"style": "no", "outline_width": str(width), "joinstyle": "miter"})
+            symbol.symbolLayer(0).setStrokeColor(QColor(color))
+            # Neighbours share an edge, and the more urgent outline must be the one that shows.
+            symbol.symbolLayer(0).setRenderingPass(len(RANK_OUTLINES) - index)
+            label = tr("Rank {first}") if first == last else tr("Ranks {first}–{last}")
+            where = f'"rank" >= {first} AND "rank" <= {last}'
+            root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, where, label.format(first=first, last=last)))
+            first = last + 1
+    layer.setRenderer(QgsRuleBasedRenderer(root))
+    layer.setLabeling(_rank_labels(math.ceil(RANK_OUTLINES[-2][0] * count)))
+    layer.setLabelsEnabled(True)
+    layer.setDisplayExpression('"rank"')
+    # A queue is written once. Editing it in place would put it at odds with its own record.
+    layer.setReadOnly(True)
+    return True
+
+
+def _rank_labels(last: int) -> QgsVectorLayerSimpleLabeling:
+    text = QgsTextFormat()
+    text.setColor(QColor("white"))
+    text.setSize(11)
+    text.buffer().setEnabled(True)
+    text.buffer().setColor(QColor("black"))
+    text.buffer().setSize(0.8)
+    settings = QgsPalLayerSettings()
+    settings.fieldName = "rank"
+    settings.fitInPolygonOnly = True
+    settings.setFormat(text)
+    shown = QgsProperty.fromExpression(f'"rank" <= {last}')
+    settings.dataDefinedProperties().setProperty(QgsPalLayerSettings.Property.Show, shown)
+    return QgsVectorLayerSimpleLabeling(settings)
