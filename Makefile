@@ -22,7 +22,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	mkdir -p .venv/lint && ln -sfn ../.. .venv/lint/maptriage
 	MYPYPATH=.venv/lint $(BIN)/mypy -p maptriage -p scripts -p benchmarks
-	$(BIN)/lint-imports --no-cache
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/vermin --target=3.9- --violations --no-tips --quiet $(LIGHT)
 
 test-engine: $(READY)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -20,14 +19,6 @@ from .feedback import ProcessingFeedback, wording
 from .parameters import advanced, option_parameter, option_value
 
 PYTHON_SETTING = "MAPTRIAGE_PYTHON"
-
-
-@contextmanager
-def _reported() -> Iterator[None]:
-    try:
-        yield
-    except MapTriageError as error:
-        raise QgsProcessingException(wording(error.code, error.params)) from None
 
 
 class EngineAlgorithm(QgsProcessingAlgorithm):
@@ -61,25 +52,22 @@ class EngineAlgorithm(QgsProcessingAlgorithm):
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         raise NotImplementedError
 
-    def prepareAlgorithm(self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any) -> bool:
-        """Layers and settings are read here, on the main thread."""
-        with _reported():
-            options = {
-                name: option_value(parameter, spec, parameters, context)
-                for name, spec in self.options.specs().items()
-                if (parameter := self.parameterDefinition(name.upper()))
-            }
-            self.options(**options)
-            self._arguments = {**options, **self.arguments(parameters, context)}
-            self._python = find_python(ProcessingConfig.getSetting(PYTHON_SETTING) or "")
-        return True
-
     def processAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
-        with _reported():
-            try:
-                result = launch(self._python, self.job, self._arguments, ProcessingFeedback(feedback))
-            except Cancelled:
-                return {}
+        options = {
+            name: option_value(parameter, spec, parameters, context)
+            for name, spec in self.options.specs().items()
+            if (parameter := self.parameterDefinition(name.upper()))
+        }
+        try:
+            # Checked here too, so that a typing error does not wait for the engine to start.
+            self.options(**options)
+            arguments = {**options, **self.arguments(parameters, context)}
+            python = find_python(ProcessingConfig.getSetting(PYTHON_SETTING) or "")
+            result = launch(python, self.job, arguments, ProcessingFeedback(feedback))
+        except MapTriageError as error:
+            raise QgsProcessingException(wording(error.code, error.params)) from None
+        except Cancelled:
+            return {}
         return self.outputs(result, context)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from qgis.core import (
     QgsProcessingContext,
@@ -50,6 +50,9 @@ def destination(
 
 
 class _Styler(QgsProcessingLayerPostProcessorInterface):
+    kept: ClassVar[list[_Styler]] = []
+    """QGIS holds only the C++ half of a post-processor, and does nothing if Python has dropped the other."""
+
     def postProcessLayer(self, layer: Any, context: Any, feedback: Any) -> None:
         style_layer(layer)
 
@@ -59,4 +62,6 @@ def load_styled(path: str, context: QgsProcessingContext, order: int) -> None:
     if context.willLoadLayerOnCompletion(path):
         details = context.layerToLoadOnCompletionDetails(path)
         details.layerSortKey = order
-        details.setPostProcessor(_Styler())
+        styler = _Styler()
+        _Styler.kept.append(styler)
+        details.setPostProcessor(styler)

@@ -1,0 +1,141 @@
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import samples
+from samples import listing, write
+
+from maptriage.engine.cli import main
+
+COMMAND = Path(sys.executable).with_name("maptriage")
+PIXELS = samples.scene(300, 300)[0]
+
+
+@pytest.fixture
+def cli(capfd):
+    def call(*words):
+        capfd.readouterr()
+        return main([str(word) for word in words]), *capfd.readouterr()
+
+    return call
+
+
+@pytest.fixture
+def flags(small):
+    return [f"--{name}={value}" for name, value in small.items()]
+
+
+def cut(path):
+    write(path, PIXELS, crs=None, transform=None).write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+def test_run_writes_json_lines(cli, photo, flags, tmp_path):
+    options = ["--measures", "msp", "--measures", "std", "--policy", "paper", "--tile-size", 50]
+    status, out, _ = cli("run", photo, "--out", tmp_path / "out", "--json", *options, *flags)
+    *progress, result = map(json.loads, out.splitlines())
+    assert (status, {event["event"] for event in progress}, progress[-1]["fraction"]) == (0, {"progress"}, 1)
+    assert (result["event"], result["units"], result["queue"]) == ("result", 6, str(tmp_path / "out" / "queue.gpkg"))
+    assert len(samples.read(result["sheets"][0]["uncertainty"])) == 4
+
+
+def test_segment_then_queue_print_what_they_wrote(cli, flags, tmp_path):
+    photo = write(tmp_path / "[bold]é :smile:.tif", PIXELS[:, :70])
+    classes = tmp_path / "[bold]é :smile:_classes.tif"
+    status, out, err = cli("segment", photo, "--out", tmp_path, *flags)
+    assert (status, out.splitlines()[0], err) == (0, f"Wrote {classes}", "")
+    assert "Units: 2, covering 21,000 pixels" in cli("queue", classes, "--out", tmp_path / "q.gpkg")[1]
+    assert cli("queue", classes, "--out", tmp_path / "q.gpkg")[1].startswith("Kept")
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "cause"),
+    [
+        ("missing.tif", lambda path: None, "does not exist"),
+        ("cut.tif", cut, "cut short"),
+        ("cut.png", cut, "cut short"),
+        ("cut.jpg", cut, "cut short"),
+        ("empty.tif", Path.touch, "not a raster"),
+        ("notes.tif", lambda path: path.write_text("not a picture"), "not a raster"),
+        ("folder.tif", Path.mkdir, "not a raster"),
+        ("grey.tif", lambda path: write(path, PIXELS[0]), "has 1 band(s)"),
+    ],
+)
+def test_a_bad_photo_gives_one_message_and_no_output(name, make, cause, cli, flags, tmp_path):
+    make(tmp_path / name)
+    status, out, err = cli("run", tmp_path / name, "--out", tmp_path / "new" / "out", *flags)
+    (message,) = err.splitlines()
+    assert (status, out) == (2, "")
+    assert message.startswith(f"Error: {tmp_path / name}")
+    assert cause in message
+    assert not (tmp_path / "new").exists()
+
+
+def test_an_unwritable_folder_gives_one_message(cli, photo, flags, tmp_path):
+    (tmp_path / "locked").mkdir(0o555)
+    # Permissions do not bind root, while /proc takes no files from anyone.
+    locked = Path("/proc") if os.geteuid() == 0 else tmp_path / "locked"
+    for folder in (locked, locked / "out", photo / "out"):
+        status, _, err = cli("run", photo, "--out", folder, *flags)
+        (message,) = err.splitlines()
+        assert (status, message.startswith(f"Error: {folder} cannot be written")) == (2, True)
+
+
+def test_a_full_disk_gives_one_message_and_no_output(flags, tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    command = [COMMAND, "run", write(tmp_path / "a.tif", PIXELS), "--out", tmp_path / "out", *flags]
+    done = subprocess.run(command, preexec_fn=limit_files, capture_output=True, text=True, check=False)
+    assert (done.returncode, listing(tmp_path)) == (2, ["a.tif"])
+    assert "a_uncertainty.tif cannot be written" in done.stderr.splitlines()[-1]
+    assert "Traceback" not in done.stderr
+
+
+def test_a_partly_failed_batch_has_status_1(cli, photo, flags, tmp_path):
+    status, out, err = cli("run", photo, tmp_path / "gone.tif", "--out", tmp_path / "out", *flags)
+    assert (status, err.count("\n"), "gone.tif does not exist" in err) == (1, 1, True)
+    assert "1 of 2 photos failed: gone.tif" in out
+
+
+@pytest.mark.parametrize(
+    ("words", "code"),
+    [
+        ("run a.tif", "usage"),
+        ("run a.tif --out o --colour red", "usage"),
+        ("run a.tif --out o --model a --model b", "usage"),
+        ("run a.tif --out o --passes many", "option_number"),
+        ("queue a.tif --out q.gpkg --policy best", "option_choice"),
+        ("train data --legend gone.csv --out m", "missing_file"),
+        ("calibrate data --model gone --out m", "missing_file"),
+    ],
+)
+def test_errors_come_as_json_too(words, code, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status, out, err = cli(*words.split(), "--json")
+    event = json.loads(out.splitlines()[-1])
+    assert (status, event["event"], event["code"], err, listing(tmp_path)) == (2, "error", code, "", [])
+
+
+def test_help_loads_no_heavy_library():
+    script = "import sys; from maptriage.engine.cli import main; main(['run', '-h']); print(*sys.modules)"
+    words = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "--tile-size" in words
+    assert not {"torch", "rasterio"} & set(words)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_command_leaves_nothing(stop, flags, tmp_path):
+    photo = write(tmp_path / "a.tif", PIXELS.repeat(8, 1).repeat(8, 2))
+    command = [COMMAND, "run", photo, "--out", tmp_path / "out", "--json", *flags]
+    # A shell's background jobs inherit an ignored SIGINT.
+    default = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=default) as process:
+        next(line for line in process.stdout if b"Segmenting" in line)
+        process.send_signal(stop)
+        assert b"Traceback" not in process.communicate()[1]
+    assert (process.returncode, listing(tmp_path)) == (130, ["a.tif"])

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+import samples
+import torch
+from scipy.special import entr
+
+from maptriage.engine.inference.devices import Device
+from maptriage.engine.inference.passes import Predictor, dropout_mask
+from maptriage.engine.options import ARCHITECTURES, NetworkOptions
+
+CPU = Device("cpu", "fp32")
+WINDOWS = np.stack([samples.scene(64, 96, seed)[0] for seed in range(3)]) / np.float32(255)
+
+
+def whole_forward(network, window, seed):
+    """The library's own forward pass, with one mask applied just before its last layer."""
+
+    def drop(_, inputs):
+        return inputs[0] * dropout_mask(seed, inputs[0].shape, 0.1) / 0.9 if seed else None
+
+    with network.body.segmentation_head.register_forward_pre_hook(drop), torch.no_grad():
+        return network.body((torch.from_numpy(window)[None] - 0.5) / 0.25)[0].double().softmax(dim=0).numpy()
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_trunk_once_equals_twenty_whole_passes(architecture):
+    network = samples.network(samples.card(architecture))
+    single, *passes = (whole_forward(network, WINDOWS[0], seed) for seed in range(21))
+    mean = np.mean(passes, axis=0)
+    bald = entr(mean).sum(axis=0) - entr(passes).sum(axis=1).mean(axis=0)
+    std = np.std(passes, axis=0).max(axis=0)
+    assert std.mean() > 0.01, "the masks must matter for this test to mean anything"
+
+    trunk_runs = []
+    network.body.encoder.register_forward_hook(lambda *_: trunk_runs.append(1))
+    channels = Predictor(network, 20, CPU)(WINDOWS[:1])[0]
+    np.testing.assert_allclose(channels, [*single, *mean, bald, std], atol=1e-5, rtol=0)
+    assert len(trunk_runs) == 1
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_a_window_does_not_depend_on_its_batch(architecture):
+    predict = Predictor(samples.network(samples.card(architecture)), 5, CPU)
+    alone = np.concatenate([predict(window[None]) for window in WINDOWS])
+    np.testing.assert_allclose(predict(WINDOWS[::-1].copy())[::-1], alone, atol=1e-5, rtol=0)
+
+
+def test_masks_drop_a_tenth_and_differ_by_seed():
+    first, again, second = (dropout_mask(seed, (1, 16, 64, 64), 0.1) for seed in (1, 1, 2))
+    assert torch.equal(first, again)
+    assert first.float().mean() == pytest.approx(0.9, abs=0.005)
+    assert (first & second).float().mean() == pytest.approx(0.81, abs=0.01)
+
+
+def test_bf16_stays_close_to_fp32():
+    network = samples.network(samples.card())
+    exact, quick = (Predictor(network, 3, Device("cpu", precision))(WINDOWS) for precision in ("fp32", "bf16"))
+    assert 0 < np.abs(exact - quick).mean() < 0.02
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_cuda_agrees_with_the_cpu(architecture):
+    network = samples.network(samples.card(architecture))
+    on_cpu = Predictor(network, 20, CPU)(WINDOWS)
+    np.testing.assert_allclose(Predictor(network, 20, Device("cuda", "fp32"))(WINDOWS), on_cpu, atol=1e-4)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
+def test_without_cuda():
+    assert Device.choose(NetworkOptions()).name == "cpu"
+    with samples.refused("no_cuda"):
+        Device.choose(NetworkOptions(device="cuda"))

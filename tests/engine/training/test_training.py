@@ -1,0 +1,107 @@
+import shutil
+
+import numpy as np
+import pytest
+import samples
+from samples import Recorder, read, refused, write
+from scipy.special import softmax
+from sklearn.metrics import log_loss
+
+from maptriage.engine import Cancelled, calibrate, segment, train
+from maptriage.engine.legend import read_legend
+from maptriage.engine.models.folder import WEIGHTS, load_model
+from maptriage.engine.options import TrainOptions
+from maptriage.engine.progress import Progress
+from maptriage.engine.training.calibration import fit_temperature
+from maptriage.engine.training.crops import Crops
+from maptriage.engine.training.dataset import read_partitions
+
+QUICK = {"backbone": "resnet18", "pretrained": False, "encoder_depth": 3, "crop_size": 64, "batch_size": 2}
+UNET = {**QUICK, "decoder_channels": (16, 8, 8)}
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    """Scenes larger and smaller than a crop, with an alias and unlabelled pixels."""
+    for seed, (partition, shape) in enumerate([("train", (200, 260)), ("train", (40, 50)), ("val", (96, 120))]):
+        pixels, labels = samples.scene(*shape, seed)
+        labels[::2][labels[::2] == 70] = 71
+        labels[:4] = 255
+        write(tmp_path / "data" / partition / "image" / f"{seed}.tif", pixels)
+        write(tmp_path / "data" / partition / "label" / f"{seed}.png", labels, crs=None, transform=None)
+    return tmp_path / "data"
+
+
+@pytest.mark.parametrize(("architecture", "widths"), [("unet", "16,8,8"), ("deeplabv3plus", "16")])
+def test_training_learns_and_keeps_the_best_epoch(architecture, widths, dataset, legend, tmp_path):
+    options = {**QUICK, "architecture": architecture, "decoder_channels": widths, "epochs": 8, "learning_rate": 0.01}
+    result = train(dataset, legend, tmp_path / "model", **options)
+    record = load_model(result.model).card.training
+    assert round(result.validation_miou, 4) == max(record["epoch_validation_mious"]) > 0.7
+
+    labels = np.concatenate([read(path).ravel() for path in (dataset / "train" / "label").iterdir()])
+    counts = np.array([np.isin(labels, codes).sum() for codes in (10, 20, (70, 71))])
+    np.testing.assert_allclose(record["class_weights"], -np.log10(counts / counts.sum()), atol=1e-4)
+
+    pixels, reference = samples.scene(seed=9)
+    (sheet,) = segment(write(tmp_path / "new.tif", pixels), tmp_path, model=result.model).sheets
+    assert np.mean(read(sheet.classes, 1) == reference) > 0.8
+    assert train(dataset, legend, result.model, **options).skipped
+    with refused("output_exists"):
+        train(dataset, legend, result.model, seed=1, **options)
+
+
+def test_a_seed_repeats_the_training(dataset, legend, tmp_path):
+    options = {**UNET, "epochs": 1, "scale_jitter": 2, "color_jitter": 1, "device": "cpu"}
+    first, second = (train(dataset, legend, tmp_path / name, **options).model / WEIGHTS for name in "ab")
+    assert first.read_bytes() == second.read_bytes()
+
+
+def test_augmented_labels_stay_on_their_pixels(dataset, legend):
+    options = TrainOptions(crop_size=64, scale_jitter=2)
+    (scenes,) = read_partitions(dataset, ["train"], read_legend(legend), "rgb", options, Progress.of(None))
+    for pixels, labels in map(Crops(scenes, options).crop, range(30)):
+        assert pixels.shape == (3, 64, 64)
+        assert np.mean((pixels.argmax(axis=0) == labels)[labels != 255]) > 0.95
+
+
+def test_a_faulty_dataset_is_refused_before_training(dataset, legend, tmp_path):
+    def attempt(**more):
+        train(dataset, legend, tmp_path / "model", **UNET, **more)
+
+    with pytest.raises(Cancelled):
+        attempt(feedback=Recorder(cancel_at=0.025))
+    shutil.copy(dataset / "train/image/1.tif", dataset / "val/image/copy.tif")
+    with refused("unpaired", "copy.tif"):
+        attempt()
+    shutil.copy(dataset / "train/label/1.png", dataset / "val/label/copy.png")
+    with refused("scene_in_two_partitions"):
+        attempt()
+    write(dataset / "train/label/1.png", np.full((40, 50), 3, np.uint8))
+    with refused("unknown_code", "1.png"):
+        attempt()
+    shutil.rmtree(dataset / "val")
+    with refused("no_partition"):
+        attempt()
+    assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize("temperature", [0.6, 1.0, 2.5])
+def test_a_known_temperature_is_recovered(temperature):
+    rng = np.random.default_rng(0)
+    logits = 2 * rng.normal(size=(4, 100_000))
+    labels = (logits / temperature + rng.gumbel(size=logits.shape)).argmax(axis=0)
+    assert fit_temperature(np.log(softmax(logits, axis=0)), labels) == pytest.approx(temperature, rel=0.02)
+
+
+def test_calibration_describes_what_segment_writes(dataset, model, tmp_path):
+    result = calibrate(dataset, model, tmp_path / "calibrated", **samples.SMALL)
+    assert load_model(result.model).card.temperature == result.temperature
+    assert (result.model / WEIGHTS).read_bytes() == (model / WEIGHTS).read_bytes()
+    assert result.nll_after < result.nll_before
+    photo = dataset / "val/image/2.tif"
+    (sheet,) = segment(photo, tmp_path, model=result.model, probabilities=True, **samples.SMALL).sheets
+    probabilities = read(sheet.probabilities)[:, 4:].reshape(3, -1).astype(float)
+    labels = read(dataset / "val/label/2.png", 1)[4:].ravel().clip(max=70)
+    assert log_loss(labels, (probabilities / probabilities.sum(axis=0)).T) == pytest.approx(result.nll_after, abs=1e-3)
+    assert calibrate(dataset, model, result.model, **samples.SMALL).skipped

@@ -1,0 +1,95 @@
+"""These tests run in QGIS's own Python, through scripts/qgis-python. The engine runs in .venv, as it does for users."""
+
+import importlib
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from osgeo import gdal, osr
+from qgis.core import QgsProcessingFeedback
+
+gdal.UseExceptions()
+# QGIS would leave band statistics beside every photo that it opens.
+os.environ["GDAL_PAM_ENABLED"] = "NO"
+
+
+@pytest.fixture(scope="session")
+def plugins_folder(tmp_path_factory, root):
+    folder = tmp_path_factory.mktemp("plugins")
+    (folder / "maptriage").symlink_to(root)
+    # What a ZIP of the repository unpacks to.
+    (folder / "maptriage-main").symlink_to(root)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def plugin(qgis_app, qgis_processing, qgis_iface, plugins_folder):
+    sys.path.insert(0, str(plugins_folder))
+    loaded = importlib.import_module("maptriage-main").classFactory(qgis_iface)
+    loaded.initProcessing()
+    yield loaded
+    loaded.unload()
+
+
+@pytest.fixture(scope="session")
+def module(plugin):
+    return lambda name: importlib.import_module(f"maptriage-main.{name}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def engine_python(root):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MAPTRIAGE_PYTHON", str(root / ".venv" / "bin" / "python"))
+        yield os.environ["MAPTRIAGE_PYTHON"]
+
+
+@pytest.fixture(scope="session")
+def make_photo():
+    def make(path, height=200, width=300, bands=3):
+        coarse = np.random.default_rng(0).integers(1, 256, (bands, height // 40 + 1, width // 40 + 1), np.uint8)
+        dataset = gdal.GetDriverByName("GTiff").Create(str(path), width, height, bands)
+        dataset.SetGeoTransform((650000, 0.2, 0, 6860000, 0, -0.2))
+        crs = osr.SpatialReference()
+        crs.ImportFromEPSG(2154)
+        dataset.SetSpatialRef(crs)
+        for band, values in enumerate(coarse.repeat(40, 1).repeat(40, 2)[:, :height, :width], 1):
+            dataset.GetRasterBand(band).WriteRaster(0, 0, width, height, values.tobytes())
+        dataset.FlushCache()
+        return path
+
+    return make
+
+
+class Log(QgsProcessingFeedback):
+    def __init__(self):
+        super().__init__()
+        self.lines, self.warnings, self.errors, self.percentages = [], [], [], []
+        self.progressChanged.connect(self.percentages.append)
+
+    def pushInfo(self, text):
+        self.lines.append(text)
+
+    def pushWarning(self, text):
+        self.warnings.append(text)
+
+    def reportError(self, text, fatalError=False):
+        self.errors.append(text)
+
+
+@pytest.fixture
+def log():
+    return Log()
+
+
+@pytest.fixture(scope="session")
+def qgis_environment(tmp_path_factory, plugins_folder, engine_python):
+    """For QGIS's programs: a profile of their own, which has the plugin switched on."""
+    environment = {
+        **os.environ,
+        "QGIS_CUSTOM_CONFIG_PATH": str(tmp_path_factory.mktemp("profile")),
+        "QGIS_PLUGINPATH": str(plugins_folder),
+    }
+    subprocess.run(["qgis_process", "plugins", "enable", "maptriage"], env=environment, check=True, timeout=300)
+    return environment

@@ -1,0 +1,111 @@
+"""Generated photos, maps and models for the engine's tests."""
+
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+import rasterio
+import torch
+from rasterio.transform import from_origin
+from scipy import ndimage
+
+from maptriage.engine import Feedback, MapTriageError
+from maptriage.engine.models.architectures import build_network
+from maptriage.engine.models.card import Card
+from maptriage.engine.models.folder import dump_weights, save_model
+
+LEGEND = [
+    {"code": 10, "name": "Land", "color": "#e8dcc0", "background": True},
+    {"code": 20, "name": "Road", "color": "#636363"},
+    {"code": 70, "name": "Forest", "color": "#1a9641", "aliases": [71, 75]},
+]
+LEGEND_CSV = "code,name,background,aliases\n10,Land,yes,\n20,Road,,\n70,Forest,,71 75\n"
+CODES = np.array([10, 20, 70], np.uint8)
+SMALL = {"window": 64, "overlap": 32, "passes": 3, "precision": "fp32", "device": "cpu"}
+PLACE = {"crs": "EPSG:2154", "transform": from_origin(650000, 6860000, 0.5, 0.5)}
+
+
+def write(path, values, names=None, **profile):
+    values = np.asarray(values).reshape(-1, *np.shape(values)[-2:])
+    count, height, width = values.shape
+    path.parent.mkdir(parents=True, exist_ok=True)
+    shape = {"count": count, "height": height, "width": width, "dtype": values.dtype}
+    with rasterio.open(path, "w", **{**PLACE, **shape, **profile}) as dataset:
+        dataset.write(values)
+        if names:
+            dataset.descriptions = names
+    return path
+
+
+def read(path, band=None):
+    with rasterio.open(path) as dataset:
+        return dataset.read(dataset.descriptions.index(band) + 1 if isinstance(band, str) else band)
+
+
+def scene(height=100, width=130, seed=0):
+    """A photo of soft patches, in which the brightest band tells the class, and its labels."""
+    rng = np.random.default_rng(seed)
+    indices = ndimage.gaussian_filter(rng.random((3, height, width)), (0, 8, 8)).argmax(axis=0)
+    pixels = 40 + 140 * (indices == np.arange(3)[:, None, None]) + rng.integers(0, 50, (3, height, width))
+    return pixels.astype(np.uint8), CODES[indices]
+
+
+def card(architecture="unet", **changes):
+    fields = {
+        "architecture": architecture,
+        "backbone": "resnet18",
+        "encoder_depth": 3,
+        "decoder_channels": [16, 8, 8] if architecture == "unet" else [16],
+        "legend": LEGEND,
+        "bands": ["red", "green", "blue"],
+        "normalisation": {"mean": [0.5] * 3, "std": [0.25] * 3},
+        "dropout": 0.1,
+        "temperature": 0.7,
+    }
+    return Card(**{**fields, **changes})
+
+
+def network(model_card):
+    """Untrained, but with batch statistics and a last layer that make it use all classes."""
+    torch.manual_seed(0)
+    built = build_network(model_card)
+    pixels = torch.from_numpy(np.stack([scene(64, 64, seed)[0] for seed in range(2)]) / np.float32(255))
+    with torch.no_grad():
+        for _ in range(30):
+            built.train()(pixels)
+        last = built.body.segmentation_head[0]
+        last.weight /= built.eval()(pixels).std()
+        last.bias -= built(pixels).mean(dim=(0, 2, 3))
+    return built
+
+
+def model(folder, **changes):
+    model_card = card(**changes)
+    save_model(folder, model_card, dump_weights(network(model_card)))
+    return folder
+
+
+class Recorder(Feedback):
+    def __init__(self, cancel_at=2.0):
+        self.fractions, self.warnings, self.cancel_at = [], [], cancel_at
+
+    def progress(self, fraction, message):
+        self.fractions.append(fraction)
+
+    def warning(self, code, params, message):
+        self.warnings.append(code)
+
+    def cancelled(self):
+        return max(self.fractions, default=0) >= self.cancel_at
+
+
+@contextmanager
+def refused(code, mentioning=""):
+    with pytest.raises(MapTriageError) as caught:
+        yield
+    assert caught.value.code == code, str(caught.value)
+    assert str(mentioning) in str(caught.value)
+
+
+def listing(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*"))
