@@ -108,5 +108,8 @@ class TrainOptions(NetworkOptions):
     scale_jitter: float = option(1.0, "Enlarge or shrink crops by up to this factor. 1 is off.", limits=(1, 4))
     color_jitter: float = option(0.0, "Share of crops whose colours and sharpness are varied.", limits=(0, 1))
     class_balance: float = option(0.0, "Favour crops with rare classes: 0 not at all, 1 fully.", limits=(0, 1))
+    weight_averaging: float = option(
+        0.0, "Validate and keep a moving average of the weights over this many epochs. 0 is off.", limits=(0, 100)
+    )
     seed: int = option(0, "Seed of the initial weights and the crops.", limits=(0, 2**31 - 1))
     half: bool = option(False, "Store the weights as 16-bit floats, at half the size.")

@@ -32,9 +32,9 @@ from ..engine.tags import Tags
 from .texts import tr
 
 CLASS_OPACITY = 0.6
-RISK_RAMP = ((0.0, "#00fff3b0"), (0.2, "#00fff3b0"), (0.35, "#8cffc23d"), (0.5, "#dcff5a1f"), (0.75, "#ffa3005c"))
-"""Risk and its colour as #aarrggbb. Low risk is clear, so that the map shows where it can be trusted."""
-RANK_OUTLINES = ((0.05, "#ff1744", 1.0), (0.2, "#ffea00", 0.6), (1.0, "#96ffffff", 0.15))
+RISK_RAMP = ((0.0, "#00ff8af0"), (0.25, "#00ff8af0"), (0.45, "#a0f531d8"), (0.7, "#f0560087"))
+"""Risk and its colour as #aarrggbb. Low risk is clear, and the rest is a purple that land-cover legends rarely use."""
+RANK_OUTLINES = ((0.05, "#ffd600", 1.0), (0.2, "#00e5ff", 0.5), (1.0, "#96a0a0a0", 0.15))
 """The share of the queue that an outline reaches to, its colour and its width in millimetres."""
 
 

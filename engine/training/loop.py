@@ -6,9 +6,11 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import torch
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from ..errors import MapTriageError
 from ..inference.devices import Device
@@ -50,7 +52,7 @@ def fit(
     device: Device,
     progress: Progress,
 ) -> Fit:
-    predictor = Predictor(network, 0, device)
+    network.to(device.name, memory_format=torch.channels_last)  # type: ignore[call-overload]
     counts = class_counts(training)
     weights = torch.tensor(class_weights(counts), dtype=torch.float32, device=device.name)
     per_epoch = math.ceil(counts.sum() / (options.crop_size**2 * options.batch_size))
@@ -60,6 +62,10 @@ def fit(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: learning_rate_factor(step, per_epoch * options.epochs)
     )
+    # With no averaging the decay is 0, and the copy simply follows the network.
+    decay = 1 - 1 / max(1.0, options.weight_averaging * per_epoch)
+    averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
+    predictor = Predictor(cast(Network, averaged.module), 0, device)
     crops = Crops(training, options)
     # On a CPU the network has every core already, and reading ahead would only take them from it.
     threads = min(8, os.cpu_count() or 1) if device.name == "cuda" else 0
@@ -85,9 +91,10 @@ def fit(
             torch.nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
             optimiser.step()
             schedule.step()
+            averaged.update_parameters(network)
         miou = _validate(predictor, validation, part.part(0.9, 1, stepping.message))
         if not mious or miou >= max(mious):
-            best, best_epoch = dump_weights(network, options.half), epoch
+            best, best_epoch = dump_weights(predictor.network, options.half), epoch
         losses.append(loss_sum / per_epoch)
         mious.append(miou)
     return Fit(best, best_epoch, losses, mious)

@@ -45,6 +45,7 @@ def run_dialog(text, name, parameters, new_layers):
 
 def steps():
     window.resize(1400, 860)
+    QApplication.instance().setStyleSheet("* { font-size: 10pt }")
     for dock in window.findChildren(QDockWidget):
         dock.setVisible(dock.objectName() == "Layers")
     photo = project.addMapLayer(QgsRasterLayer(os.environ["DESKTOP_PHOTO"], "Orthophoto"))
@@ -52,7 +53,8 @@ def steps():
     (classes,) = project.mapLayersByName("Classes")
     yield from run_dialog("Build Review Queue…", "queue", {"CLASSES": [classes.id()], "TILE_SIZE": 128}, 1)
     root = project.layerTreeRoot()
-    root.findLayer(photo).setExpanded(False)
+    for node in root.findLayers():
+        node.setExpanded(node.layer() is not photo)
     iface.layerTreeView().setCurrentLayer(classes)
     classes.renderer().setOpacity(1)
     choose("Style Selected Layers")

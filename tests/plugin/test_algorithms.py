@@ -152,7 +152,7 @@ def test_errors_speak_of_the_dialog(make_photo, tmp_path, log):
 
 
 def test_a_bad_option_is_refused_in_one_message(photo, tmp_path, log):
-    with pytest.raises(QgsProcessingException, match="“Window size” cannot be 100. Give a multiple of 32"):
+    with pytest.raises(QgsProcessingException, match=r"“Window size” cannot be 100\. Give a multiple of 32"):
         segment(photo, tmp_path, log, WINDOW=100)
     assert "Traceback" not in "".join(log.errors)
 
@@ -167,5 +167,5 @@ def test_the_setting_names_the_engine(photo, tmp_path, monkeypatch):
     monkeypatch.delenv("MAPTRIAGE_PYTHON")
     setting = ProcessingConfig.settings["MAPTRIAGE_PYTHON"]
     monkeypatch.setattr(setting, "value", str(tmp_path / "nowhere"))
-    with pytest.raises(QgsProcessingException, match="nowhere, could not be started"):
+    with pytest.raises(QgsProcessingException, match=r"nowhere, could not be started"):
         segment(photo, tmp_path)

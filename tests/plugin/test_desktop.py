@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -22,7 +21,7 @@ OFFLINE = {
 def test_the_menu_leads_to_styled_layers_over_the_photo(request, plugins_folder, make_photo, tmp_path):
     keep = os.environ.get("MAPTRIAGE_SCREENSHOTS")
     if keep:
-        photo = request.getfixturevalue("data") / "dubai" / "test" / "image" / "scene6.tif"
+        photo = request.getfixturevalue("data") / "dubai" / "val" / "image" / "scene2.tif"
     else:
         photo = make_photo(tmp_path / "photo.tif", 400, 500)
     settings = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
@@ -33,9 +32,7 @@ def test_the_menu_leads_to_styled_layers_over_the_photo(request, plugins_folder,
     command = ["qgis", "--nologo", "--noversioncheck", "--profiles-path", tmp_path / "profiles"]
     command += ["--globalsettingsfile", settings.fileName(), "--code", Path(__file__).with_name("desktop_script.py")]
     # QGIS insists on the variable, even where Qt draws off screen.
-    subprocess.run(
-        command, env={"DISPLAY": "offscreen", "QT_FONT_DPI": "80", **os.environ, **variables}, timeout=600, check=True
-    )
+    subprocess.run(command, env={"DISPLAY": "offscreen", **os.environ, **variables}, timeout=600, check=True)
 
     report = json.loads((tmp_path / "report.json").read_text())
     assert "error" not in report, report["error"]
@@ -50,7 +47,7 @@ def test_the_menu_leads_to_styled_layers_over_the_photo(request, plugins_folder,
     assert report["opacity"] == 0.6
     canvas = QImage(str(tmp_path / "canvas.png"))
     colours = {canvas.pixelColor(x, y).name() for x in range(canvas.width()) for y in range(0, canvas.height(), 9)}
-    assert "#ff1744" in colours, "the first ranks' outline is not drawn"
+    assert "#ffd600" in colours, "the first ranks' outline is not drawn"
     if keep:
         Path(keep).mkdir(exist_ok=True)
         QImage(str(tmp_path / "qgis.png")).save(str(Path(keep) / "qgis.jpg"), quality=88)

@@ -57,6 +57,16 @@ def test_a_seed_repeats_the_training(dataset, legend, tmp_path):
     assert first.read_bytes() == second.read_bytes()
 
 
+def test_averaged_weights_move_less(dataset, legend, tmp_path):
+    def head(name, **options):
+        folder = train(dataset, legend, tmp_path / name, epochs=1, **UNET, **options).model
+        return load_model(folder).network.body.segmentation_head[0].weight.detach()
+
+    start = head("start", learning_rate=1e-8)
+    plain, averaged = (head(str(span), weight_averaging=span) - start for span in (0, 2))
+    assert 0 < averaged.norm() < 0.7 * plain.norm()
+
+
 def test_augmented_labels_stay_on_their_pixels(dataset, legend):
     options = TrainOptions(crop_size=64, scale_jitter=2)
     (scenes,) = read_partitions(dataset, ["train"], read_legend(legend), "rgb", options, Progress.of(None))
