@@ -63,6 +63,18 @@ class Legend:
         """A raster value that is no class: 255 where all codes are below it, else 65535."""
         return 255 if max(self.codes) < 255 else 65535
 
+    def code_of(self, label: int | str) -> int:
+        """The code of the class that has ``label`` as its code, alias or name. Letter case does not matter."""
+        text = str(label).strip()
+        by_code = [item for item in self.classes if text in map(str, (item.code, *item.aliases))]
+        by_name = [item for item in self.classes if item.name == text] if isinstance(label, str) else []
+        for item in by_name or by_code or [item for item in self.classes if item.name.casefold() == text.casefold()]:
+            return item.code
+        raise MapTriageError("unknown_class", value=label, names=", ".join(self.names))
+
+    def name_of(self, code: int) -> str:
+        return self.classes[self.codes.index(code)].name
+
     def to_json(self) -> list[dict[str, Any]]:
         return [{**asdict(item), "aliases": list(item.aliases)} for item in self.classes]
 

@@ -90,8 +90,25 @@ MESSAGES = {
     "mixed_georeferencing": "{path} and {other} cannot share a queue, because only one has a known place on the "
     "ground. Assign the missing CRS, or build a queue for each.",
     "crs_unreachable": "{path} cannot be placed in the CRS of {other}. Check both CRSs, or build a queue for each.",
-    "too_many_units": "The queue would have {count} units, and the limit is {limit}. Raise --tile-size, or build "
-    "several queues.",
+    "too_many_units": "The queue would have {count} units, and the limit is {limit}. Raise --tile-size or "
+    "--min-size, or build several queues.",
+    "too_many_objects": "{path} has more than {limit} separate patches. Cut it into sheets, or smooth it.",
+    "too_many_features": "{path} has more than {limit} features on the map. Build several queues.",
+    "not_polygons": "{path} is not a vector file with polygons, or it is damaged. Give a GeoPackage, shapefile or "
+    "GeoJSON.",
+    "which_layer": "{path} has the polygon layers {layers}. Name one, as in '{path}|layername={example}'.",
+    "crs_assumed": "{path} has no CRS, so it is taken to have the map's.",
+    "units_elsewhere": "No polygon of {path} lies on the map {other}. Check the CRS of both.",
+    "units_partial": "{pixels} of the {mapped} mapped pixels lie in none of your polygons, and are not in the queue. "
+    "The audit still covers them.",
+    "unknown_class": "'{value}' is not a class of the legend. Choose from: {names}.",
+    "class_weight": "--class-weights cannot have '{value}'. Write a class and a weight of 0 or more, with a point for "
+    "decimals, like Building=2.5.",
+    "no_background_to_audit": "{path} has no background class, or none of it is mapped. Leave --audit-scope out.",
+    "audit_too_small": "An audit of {count} points is too small to cover every class. Raise --audit to {needed} or "
+    "more.",
+    # Reviews
+    "bad_shape": "The shape is not a polygon or multipolygon in WKB. Draw an area, with straight edges.",
     "has_decisions": "{path} is never replaced, because the review decisions in {journal} depend on it. Choose "
     "another output.",
     # Training

@@ -33,7 +33,14 @@ class Spec:
         flag = name.replace("_", "-")
         if not self.many:
             return self._parse_one(flag, value)
-        items = value if isinstance(value, Iterable) and not isinstance(value, str) else re.split(r"[,;\s]", str(value))
+        if isinstance(value, Mapping):
+            items: Iterable[Any] = [f"{key}={entry}" for key, entry in value.items()]
+        elif isinstance(value, Iterable) and not isinstance(value, str):
+            items = value
+        else:
+            # Free text, such as a name, may hold spaces.
+            separators = r"\s*[,;]\s*" if self.kind is str and not self.choices else r"[,;\s]"
+            items = re.split(separators, str(value).strip())
         return tuple(self._parse_one(flag, item) for item in items if item != "")
 
     def _parse_one(self, flag: str, value: Any) -> Any:

@@ -77,18 +77,47 @@ class SegmentOptions(InferenceOptions):
 
 @dataclass(frozen=True)
 class QueueOptions(JobOptions):
-    unit: str = option("tile", "What one item of the queue is.", choices=("tile",))
+    unit: str = option("tile", "What one item of the queue is.", choices=("tile", "polygon"))
     tile_size: int = option(256, "Side of a tile, in pixels.", limits=(16, 4096))
+    min_size: int = option(64, "Polygons with fewer pixels join a neighbour.", limits=(1, 1_000_000))
+    max_size: int = option(256, "Polygons longer than this many pixels are cut on a grid.", limits=(16, 2048))
+    units: str | None = option(None, "Your own polygons as the units: a file, or 'file|layername=name'.", str)
     policy: str = option("expected-error", "How units are ranked.", choices=POLICIES)
     measure: str = option("bald", "The measure that the paper policy ranks by.", choices=MEASURES)
     statistic: str = option("mean", "How the paper policy sums up a unit's foreground.", choices=STATISTICS)
     unit_cost: int = option(4096, "Fixed effort of looking at a unit, counted in pixels.", limits=(0, 100_000_000))
-    seed: int = option(0, "Seed of the random policy.", limits=(0, 2**31 - 1))
+    class_weights: tuple[str, ...] = option((), "How much errors of a class matter, as in Building=5,Road=2.", str)
+    audit: int = option(200, "Points in the audit sample. 0 draws none.", limits=(0, 100_000))
+    audit_scope: str = option("map", "What the audit samples.", choices=("map", "background"))
+    reviewers: tuple[str, ...] = option((), "Names of the reviewers to share the queue among.", str)
+    seed: int = option(0, "Seed of the audit and the random policy.", limits=(0, 2**31 - 1))
 
     @property
     def needed_measure(self) -> str | None:
         """The uncertainty band that the policy cannot do without."""
         return {"expected-error": "risk", "paper": self.measure}.get(self.policy)
+
+
+@dataclass(frozen=True)
+class ApplyOptions(JobOptions):
+    polygons: bool = option(True, "Also write the corrected map as polygons.")
+    min_area: float = option(
+        0.0, "Minimum mapping unit of the polygons, in square metres (pixels without a CRS).", limits=(0, 1e12)
+    )
+    simplify: float = option(0.0, "Tolerance of the polygons' edges, in metres (pixels without a CRS).", limits=(0, 1e6))
+    dataset: bool = option(False, "Also export the reviewed units as a training dataset.")
+
+
+@dataclass(frozen=True)
+class ReportOptions(JobOptions):
+    target: float = option(0.85, "The overall accuracy that the corrected map must reach.", limits=(0.01, 0.9999))
+    margin: float = option(0.05, "The half-width that the overall accuracy's interval should have.", limits=(1e-3, 0.5))
+    title: str = option("Accuracy report", "The page's heading.")
+
+
+@dataclass(frozen=True)
+class SimulateOptions(JobOptions):
+    budget: float = option(1.0, "Stop at this share of the effort of a full review. 1 reviews all.", limits=(0, 1))
 
 
 @dataclass(frozen=True)

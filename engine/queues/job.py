@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,18 +17,18 @@ from ..errors import MapTriageError
 from ..inputs import AnyPath, AnyPaths, absolute, path_list, relative
 from ..legend import read_legend
 from ..options import QueueOptions
-from ..outputs import check_targets, folder_for_outputs, signature
+from ..outputs import check_targets, folder_for_outputs, signature, staged
 from ..progress import Feedback, Progress
+from ..rasters.ground import area_unit
 from ..rasters.reading import gdal_settings, open_raster, pixel_digest
 from ..review.protection import protect_queue
 from ..review.queue_file import QueueInfo, Source, read_info
+from .audit import draw_audit
 from .geopackage import write_queue
+from .layers import Columns, audit_columns, unit_columns
 from .mosaic import Mosaic
-from .policies import rank
 from .sheets import Sheet, gather_sheets
-from .tiles import tile_count, tile_units
-
-MAX_UNITS = 2_000_000
+from .unit_layer import split_source
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class QueueResult:
     units: int
     pixels: int
     expected_errors: float | None
+    audit_points: int
     skipped: bool
 
 
@@ -52,7 +54,7 @@ def queue(
     feedback: Feedback | None = None,
     **options: Any,
 ) -> QueueResult:
-    """Rank the units of one or many class rasters, and write them to the GeoPackage ``out``.
+    """Rank the units of one or many class rasters, draw the audit, and write both to the GeoPackage ``out``.
 
     Rasters from ``segment`` name their own uncertainty raster, photo and legend. ``uncertainty``, ``image`` and
     ``legend`` are for files that have moved or were made elsewhere. ``options`` are the flags of
@@ -71,65 +73,58 @@ def queue(
 def build_queue(
     sheets: Sequence[Sheet], target: Path, options: QueueOptions, progress: Progress, missing: Sequence[Path] = ()
 ) -> QueueResult:
+    folder, legend = target.parent, sheets[0].legend
     inputs = [path for sheet in sheets for path in (sheet.classes, sheet.uncertainty, sheet.photo) if path]
-    check_targets([target], inputs, (".gpkg",))
-    count = sum(tile_count(sheet, options.tile_size) for sheet in sheets)
-    if count > MAX_UNITS:
-        raise MapTriageError("too_many_units", count=count, limit=MAX_UNITS)
+    check_targets([target], [*inputs, *split_source(options.units)[:1]] if options.units else inputs, (".gpkg",))
     mosaic = Mosaic(sheets)
-    with folder_for_outputs(target.parent):
-        columns, sources = _ranked_units(mosaic, target.parent, options, progress.part(0, 0.95))
-        settings, legend = options.without("overwrite"), sheets[0].legend
-        content = hashlib.sha256(columns["score"].tobytes() + columns["expected_errors"].tobytes()).hexdigest()
-        places = [sheet.grid.describe() for sheet in sheets]
+    paths = [relative(sheet.classes, folder) for sheet in sheets]
+    with folder_for_outputs(folder):
+        units = unit_columns(mosaic, paths, options, progress.part(0, 0.7))
+        sample, strata = draw_audit(mosaic, options, progress.part(0.7, 0.9, "Drawing the audit"))
+        points = audit_columns(sample, units, legend, paths, options)
+        pixels, mapped = int(units["pixels"].sum()), sum(stratum.pixels for stratum in strata)
+        if pixels < mapped:
+            progress.warn(MapTriageError("units_partial", pixels=mapped - pixels, mapped=mapped))
+        sources = [_source(sheet, folder, part) for sheet, part in progress.part(0.9, 0.95).shares(sheets)]
+        settings = {**options.without("overwrite"), "units": options.units and Path(options.units).name}
         maps = [(source.classes, source.run_id, source.digest) for source in sources]
-        wanted = signature(settings, legend.to_json(), maps, places, content)
-        lacking = [relative(path, target.parent) for path in missing]
-        info = QueueInfo(str(uuid.uuid4()), wanted, f"MapTriage {__version__}", settings, legend, sources, lacking)
+        info = QueueInfo(
+            queue_id=str(uuid.uuid4()),
+            signature=signature(settings, legend.to_json(), maps, [x.grid.describe() for x in sheets], _digest(units)),
+            software=f"MapTriage {__version__}",
+            settings=json.loads(json.dumps(settings)),
+            legend=legend,
+            sources=sources,
+            missing=[relative(path, folder) for path in missing],
+            area_unit=area_unit(sheets[0].grid),
+            strata=strata,
+        )
         kept = _kept(target, info, options.overwrite)
         if not kept:
             progress.part(0.95, 1, f"Writing {target.name}").report(0)
-            write_queue(target, columns, mosaic.crs, info)
-    expected = float(columns["expected_errors"].sum())
-    return QueueResult(
-        target,
-        (kept or info).queue_id,
-        len(columns["rank"]),
-        int(columns["pixels"].sum()),
-        None if np.isnan(expected) else expected,
-        skipped=kept is not None,
-    )
+            with staged(target) as draft:
+                write_queue(draft, target, units, points, mosaic.crs, info)
+                # A review may have begun while this queue was being built.
+                protect_queue(target)
+    expected = float(units["expected_errors"].sum())
+    counts = len(units["rank"]), pixels, None if np.isnan(expected) else expected, len(points["order"])
+    return QueueResult(target, (kept or info).queue_id, *counts, skipped=kept is not None)
 
 
-def _ranked_units(
-    mosaic: Mosaic, folder: Path, options: QueueOptions, progress: Progress
-) -> tuple[dict[str, np.ndarray], list[Source]]:
-    """The layer's columns in order of rank, and the sheets as the queue in ``folder`` refers to them."""
-    tables, sources = [], []
-    for (index, sheet), share in progress.shares(list(enumerate(mosaic.sheets))):
-        part = share.part(0, 1, f"Ranking {sheet.classes.name}")
-        tables.append(tile_units(mosaic, index, options, part.part(0, 0.9)))
-        with open_raster(sheet.classes) as dataset:
-            digest = pixel_digest(dataset, part.part(0.9, 1))
-        uncertainty, photo = (relative(path, folder) if path else None for path in (sheet.uncertainty, sheet.photo))
-        sources.append(Source(relative(sheet.classes, folder), uncertainty, photo, sheet.run_id, digest))
-    units = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
-    if not len(units["pixels"]):
-        raise MapTriageError("no_valid_pixels", path=mosaic.sheets[0].classes)
-    scores, order = rank(units, options)
-    legend = mosaic.sheets[0].legend
-    paths = np.array([source.classes for source in sources], object)
-    columns = {
-        "unit_id": order + 1,
-        "rank": np.arange(1, len(order) + 1),
-        "score": scores[order],
-        **{name: units[name][order] for name in ("expected_errors", "pixels")},
-        "class": np.array(legend.codes)[units["index"][order]],
-        "class_name": np.array(legend.names, object)[units["index"][order]],
-        "source": np.repeat(paths, [len(table["pixels"]) for table in tables])[order],
-        **{name: units[name][order] for name in ("col_off", "row_off", "width", "height", "geometry")},
-    }
-    return columns, sources
+def _source(sheet: Sheet, folder: Path, progress: Progress) -> Source:
+    with open_raster(sheet.classes) as dataset:
+        digest = pixel_digest(dataset, progress)
+    uncertainty, photo = (relative(path, folder) if path else None for path in (sheet.uncertainty, sheet.photo))
+    transform = list(sheet.grid.placement.to_gdal())
+    return Source(relative(sheet.classes, folder), uncertainty, photo, sheet.run_id, digest, transform)
+
+
+def _digest(units: Columns) -> str:
+    """Of what the uncertainty and a user's layer contribute. Areas are left out, as PROJ's last digits vary."""
+    digest = hashlib.sha256()
+    for name in ("score", "expected_errors", "pixels", "runner_up", "feature_id", "col_off", "row_off"):
+        digest.update(units[name].tobytes())
+    return digest.hexdigest()
 
 
 def _kept(target: Path, new: QueueInfo, overwrite: bool) -> QueueInfo | None:
@@ -142,7 +137,7 @@ def _kept(target: Path, new: QueueInfo, overwrite: bool) -> QueueInfo | None:
         return old
     protect_queue(target)
     # A queue that lacks the failed sheets of a batch is completed by the next try.
-    completes = old and old.missing and old.settings == new.settings and set(old.sources) <= set(new.sources)
+    completes = old and old.missing and old.settings == new.settings and all(x in new.sources for x in old.sources)
     if target.exists() and not (overwrite or completes):
         raise MapTriageError("output_exists", path=target)
     return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import shapely
@@ -15,6 +15,7 @@ from ..errors import MapTriageError
 from ..legend import NO_CLASS
 from ..rasters.classes import ClassRaster
 from ..rasters.reading import blocks, open_raster
+from ..review.shapes import Transform
 from .sheets import Sheet
 
 _READ_SIDE = 4096
@@ -34,8 +35,18 @@ class Mosaic:
         for sheet in sheets:
             if any((getattr(sheet.grid, x) is None) != (getattr(first.grid, x) is None) for x in ("crs", "transform")):
                 raise MapTriageError("mixed_georeferencing", path=sheet.classes, other=first.classes)
-        self._outlines = [np.column_stack(self.to_map(sheet, *_outline(sheet))) for sheet in sheets]
-        self._tree = shapely.STRtree(shapely.polygons(self._outlines))
+        self._tree = shapely.STRtree([self.footprint(sheet) for sheet in sheets])
+
+    def footprint(self, sheet: Sheet) -> shapely.Polygon:
+        return shapely.Polygon(np.column_stack(self.to_map(sheet, *_outline(sheet))))
+
+    def place(self, sheet: Sheet, geometries: np.ndarray) -> np.ndarray:
+        """Geometries in the pixel coordinates of ``sheet``, in the queue's CRS."""
+        return np.asarray(shapely.transform(geometries, partial(self.to_map, sheet), interleaved=False))
+
+    def pixel_transform(self, sheet: Sheet) -> Transform:
+        """From the queue's CRS to the pixel coordinates of ``sheet``."""
+        return lambda xs, ys: sheet.grid.to_pixels(*self._reproject(xs, ys, self.sheets[0], sheet))
 
     def to_map(self, sheet: Sheet, cols: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Pixel coordinates of ``sheet`` in the queue's CRS."""
@@ -47,7 +58,7 @@ class Mosaic:
         if sheet.grid.transform is None:
             return []
         found = []
-        for other in sorted(self._tree.query(shapely.polygons(self._outlines[index]))):
+        for other in sorted(self._tree.query(self._tree.geometries[index])):
             if other < index:
                 corners = np.array(self._carry(*_outline(self.sheets[other]), self.sheets[other], sheet))
                 # Rounding keeps the pixels whose centres are inside. An edge that is curved here gets a margin.
@@ -74,7 +85,7 @@ class Mosaic:
 
     @staticmethod
     def _reproject(xs: np.ndarray, ys: np.ndarray, source: Sheet, target: Sheet) -> tuple[np.ndarray, np.ndarray]:
-        if source.grid.crs is None or target.grid.crs is None or source.grid.crs == target.grid.crs:
+        if source is target or not source.grid.crs or not target.grid.crs or source.grid.crs == target.grid.crs:
             return xs, ys
         try:
             return _transformer(source.grid.crs.to_wkt(), target.grid.crs.to_wkt()).transform(xs, ys, errcheck=True)

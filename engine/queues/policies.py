@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..legend import NO_CLASS
+from ..errors import MapTriageError
+from ..legend import NO_CLASS, Legend
 from ..options import QueueOptions
 
 
@@ -41,6 +42,21 @@ def class_boundaries(indices: np.ndarray) -> np.ndarray:
     return boundary
 
 
+def class_weights(entries: Sequence[str], legend: Legend) -> np.ndarray:
+    """A weight for each class index, from entries such as ``Building=5``. The others weigh 1."""
+    weights = np.ones(len(legend))
+    for entry in entries:
+        name, _, text = entry.rpartition("=")
+        try:
+            weight = float(text)
+        except ValueError:
+            weight = -1
+        if not name or not 0 <= weight <= 1e6:
+            raise MapTriageError("class_weight", value=entry)
+        weights[legend.codes.index(legend.code_of(name))] = weight
+    return weights
+
+
 def rank(units: Mapping[str, np.ndarray], options: QueueOptions) -> tuple[np.ndarray, np.ndarray]:
     """Each unit's score, and the units' indices from first to last. Equal scores keep their order.
 
@@ -48,9 +64,9 @@ def rank(units: Mapping[str, np.ndarray], options: QueueOptions) -> tuple[np.nda
     """
     cost = units["pixels"] + options.unit_cost
     if options.policy == "expected-error":
-        scores = units["expected_errors"] / cost
+        scores = units["weighted_risk"] / cost
     elif options.policy == "boundary":
-        scores = units["boundary_pixels"] / cost
+        scores = units["weighted_edge"] / cost
     elif options.policy == "paper":
         scores = units["foreground_statistic"]
     else:

@@ -25,6 +25,7 @@ class Sheet:
     tags: Tags | None
     uncertainty: Path | None = None
     photo: Path | None = None
+    runner_up: Path | None = None
 
     @property
     def run_id(self) -> str | None:
@@ -51,7 +52,8 @@ def gather_sheets(
     return [
         replace(
             sheet,
-            uncertainty=paired.get(index) or _find_uncertainty(sheet),
+            uncertainty=paired.get(index) or _find(sheet, "uncertainty"),
+            runner_up=_find(sheet, "runner_up"),
             photo=photos[index] if photos else _find_photo(sheet),
         )
         for index, sheet in enumerate(sheets)
@@ -93,8 +95,8 @@ def _pair(sheets: Sequence[Sheet], uncertainties: Sequence[Path]) -> dict[int, P
     return paired
 
 
-def _find_uncertainty(sheet: Sheet) -> Path | None:
-    for path in (sheet.tags and sheet.tags.locate("uncertainty", sheet.classes), sibling(sheet.classes, "uncertainty")):
+def _find(sheet: Sheet, kind: str) -> Path | None:
+    for path in (sheet.tags and sheet.tags.locate(kind, sheet.classes), sibling(sheet.classes, kind)):
         if isinstance(path, Path) and path.is_file():
             tags = read_tags(path)
             if not sheet.tags or (tags and tags.run_id == sheet.run_id):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -108,3 +108,13 @@ def pixel_digest(dataset: DatasetReader, progress: Progress) -> str:
         for band in dataset.indexes:
             digest.update(read(dataset, band, window).tobytes())
     return digest.hexdigest()
+
+
+def box_of(window: Window) -> tuple[int, int, int, int]:
+    """Top, left, bottom and right."""
+    return window.row_off, window.col_off, window.row_off + window.height, window.col_off + window.width
+
+
+def window_of(box: Sequence[int]) -> Window:
+    top, left, bottom, right = map(int, box)
+    return Window(left, top, right - left, bottom - top)

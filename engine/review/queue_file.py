@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
 from contextlib import closing
 from dataclasses import asdict, dataclass, fields
@@ -11,10 +12,12 @@ from typing import Any
 from urllib.parse import quote
 
 from ..errors import MapTriageError
+from ..inputs import unreadable
 from ..legend import Legend
 
 FORMAT_VERSION = 1
 LAYER = "queue"
+AUDIT_LAYER = "audit"
 INFO_TABLE = "maptriage"
 
 
@@ -27,6 +30,17 @@ class Source:
     photo: str | None
     run_id: str | None
     digest: str
+    transform: list[float]
+
+
+@dataclass(frozen=True)
+class Stratum:
+    """A mapped class, with its size and the audit points planned in it."""
+
+    code: int
+    pixels: int
+    area: float
+    points: int
 
 
 @dataclass(frozen=True)
@@ -40,6 +54,9 @@ class QueueInfo:
     legend: Legend
     sources: list[Source]
     missing: list[str]
+    area_unit: str
+    strata: list[Stratum]
+    simulated: bool = False
 
     def rows(self) -> dict[str, str]:
         """The table ``INFO_TABLE``: JSON values by key."""
@@ -47,16 +64,26 @@ class QueueInfo:
         return {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
 
 
+def connect(path: Path, mode: str) -> sqlite3.Connection:
+    """A connection that starts no transaction by itself. ``mode`` is ro, rw, or rwc to create the file."""
+    address = "file:///" + quote(os.fsencode(path.absolute().as_posix().removeprefix("/")), safe="/:")
+    return sqlite3.connect(f"{address}?mode={mode}", uri=True, isolation_level=None, timeout=10)
+
+
 def read_info(path: Path) -> QueueInfo:
-    address = "file:///" + quote(path.absolute().as_posix().removeprefix("/"), safe="/:") + "?mode=ro"
     try:
-        with closing(sqlite3.connect(address, uri=True)) as connection:
+        path.open("rb").close()
+    except OSError as error:
+        raise unreadable(path, error) from error
+    try:
+        with closing(connect(path, "ro")) as connection:
             stored = {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM maptriage")}
         if stored["format_version"] > FORMAT_VERSION:
             raise MapTriageError("newer_format", path=path, found=stored["format_version"], known=FORMAT_VERSION)
         values = {item.name: stored[item.name] for item in fields(QueueInfo)}
         values["legend"] = Legend.from_json(values["legend"], path)
         values["sources"] = [Source(**source) for source in values["sources"]]
+        values["strata"] = [Stratum(**stratum) for stratum in values["strata"]]
     except (sqlite3.Error, KeyError, ValueError, TypeError, AttributeError, RecursionError) as error:
         raise MapTriageError("not_a_queue", path=path) from error
     return QueueInfo(**values)

@@ -1,0 +1,102 @@
+"""The ways of cutting a sheet into units."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+from rasterio.windows import Window
+
+from ..options import QueueOptions
+from ..progress import Progress
+from ..rasters.outlines import Outlines
+from ..rasters.reading import box_of
+from ..review.shapes import Shape, overlap, within
+from .objects import group_pieces
+from .owned import OwnedMap
+from .pieces import enclose, survey
+from .unit_layer import UnitLayer
+
+
+class Units:
+    """``boxes`` has each unit's top, left, bottom and right. ``windows`` are the blocks to ask for, in order."""
+
+    boxes: np.ndarray
+    windows: list[Window]
+
+    def labels(self, window: Window, indices: np.ndarray) -> np.ndarray:
+        """Each pixel's unit, or -1."""
+        raise NotImplementedError
+
+    def columns(self, kept: np.ndarray) -> dict[str, np.ndarray]:
+        """After all blocks: ``geometry`` in the queue's CRS and what else is known of the units numbered ``kept``."""
+        raise NotImplementedError
+
+
+class Tiles(Units):
+    """Squares from the sheet's top left corner."""
+
+    def __init__(self, owned: OwnedMap, size: int) -> None:
+        self._owned, self._size = owned, size
+        shape = owned.sheet.grid.shape
+        corners = np.mgrid[0 : shape[0] : size, 0 : shape[1] : size]
+        self._across = corners.shape[2]
+        starts = corners.reshape(2, -1).T
+        self.boxes = np.hstack([starts, np.minimum(starts + size, shape)])
+        self.windows = owned.windows(size)
+
+    def labels(self, window: Window, indices: np.ndarray) -> np.ndarray:
+        rows, cols = (np.arange(*span) // self._size for span in window.toranges())
+        return np.asarray(rows[:, None] * self._across + cols)
+
+    def columns(self, kept: np.ndarray) -> dict[str, np.ndarray]:
+        top, left, bottom, right = self.boxes[kept].T
+        return {"geometry": self._owned.mosaic.place(self._owned.sheet, shapely.box(left, top, right, bottom))}
+
+
+class Polygons(Units):
+    """The map's own objects."""
+
+    def __init__(self, owned: OwnedMap, options: QueueOptions, progress: Progress) -> None:
+        self._owned = owned
+        self.windows = owned.windows(options.max_size)
+        self._pieces = survey(owned.read, self.windows, options.max_size, owned.sheet.classes, progress)
+        self._grouping = group_pieces(self._pieces, options.min_size, cut_large=True)
+        self.boxes = enclose(self._pieces.boxes, self._grouping.groups, len(self._grouping.classes))
+        self._outlines = Outlines()
+
+    def labels(self, window: Window, indices: np.ndarray) -> np.ndarray:
+        labels = self._pieces.paint(window, indices, self._grouping.groups)
+        self._outlines.add(window, labels)
+        return labels
+
+    def columns(self, kept: np.ndarray) -> dict[str, np.ndarray]:
+        outlines = np.array([self._outlines.take(unit) for unit in kept], object)
+        return {
+            "geometry": self._owned.mosaic.place(self._owned.sheet, outlines),
+            "index": self._grouping.classes[kept],
+            "object_id": self._grouping.objects[kept],
+        }
+
+
+class Features(Units):
+    """The polygons of a user's layer that touch the sheet."""
+
+    def __init__(self, owned: OwnedMap, layer: UnitLayer) -> None:
+        mosaic, sheet = owned.mosaic, owned.sheet
+        self._ids, self._geometries = layer.on(mosaic.footprint(sheet))
+        to_pixels = mosaic.pixel_transform(sheet)
+        self._shapes = [Shape.from_wkb(wkb).transformed(to_pixels) for wkb in shapely.to_wkb(self._geometries)]
+        boxes = np.array([shape.box() for shape in self._shapes], np.int64).reshape(-1, 4)
+        self.boxes = boxes.clip(0, sheet.grid.shape * 2)
+        self._tree = shapely.STRtree(shapely.box(*self.boxes.T))
+        self.windows = owned.windows()
+
+    def labels(self, window: Window, indices: np.ndarray) -> np.ndarray:
+        labels, box = np.full(indices.shape, -1), box_of(window)
+        for unit in self._tree.query(shapely.box(*box)):
+            if part := overlap(self._shapes[unit].box(), box):
+                labels[within(part, box)][self._shapes[unit].cover(part)] = unit
+        return labels
+
+    def columns(self, kept: np.ndarray) -> dict[str, np.ndarray]:
+        return {"geometry": self._geometries[kept], "feature_id": self._ids[kept]}

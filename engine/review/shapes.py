@@ -1,0 +1,106 @@
+"""Polygons from WKB, and the pixels that they cover. This is numpy alone, so QGIS and the engine share it."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import MapTriageError
+
+Transform = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+Box = tuple[int, int, int, int]
+"""Top, left, bottom and right in pixels. The last two are exclusive."""
+
+_POLYGON, _MULTIPOLYGON = 3, 6
+_EXTENDED_Z, _EXTENDED_M, _EXTENDED_SRID = 0x80000000, 0x40000000, 0x20000000
+_LARGEST_COORDINATE = 1e15
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """Polygons, each a list of closed rings with x and y in columns."""
+
+    polygons: list[list[np.ndarray]]
+
+    @classmethod
+    def from_wkb(cls, wkb: bytes) -> Shape:
+        """A polygon or multipolygon. Heights and measures are dropped."""
+        try:
+            polygons, _ = _parse(wkb, 0, nested=False)
+        except (struct.error, ValueError, IndexError) as error:
+            raise MapTriageError("bad_shape") from error
+        rings = [ring for polygon in polygons for ring in polygon]
+        if not rings or not all(len(ring) >= 4 and (np.abs(ring) < _LARGEST_COORDINATE).all() for ring in rings):
+            raise MapTriageError("bad_shape")
+        return cls([polygon for polygon in polygons if polygon])
+
+    def transformed(self, transform: Transform) -> Shape:
+        return Shape([[np.column_stack(transform(*ring.T)) for ring in polygon] for polygon in self.polygons])
+
+    def box(self) -> Box:
+        """For a shape in pixel coordinates: the pixels whose centres it can cover."""
+        points = np.concatenate([ring for polygon in self.polygons for ring in polygon])
+        (left, top), (right, bottom) = np.ceil(points.min(axis=0) - 0.5), np.ceil(points.max(axis=0) - 0.5)
+        return int(top), int(left), int(bottom), int(right)
+
+    def cover(self, box: Box) -> np.ndarray:
+        """For a shape in pixel coordinates: true for the pixels of ``box`` whose centres are inside.
+
+        A centre on an edge goes to the shape right of it or below it, so neighbours never share a pixel.
+        """
+        top, left, bottom, right = box
+        covered = np.zeros((bottom - top, right - left), bool)
+        for rings in self.polygons:
+            ends = np.concatenate([np.stack([ring, np.roll(ring, -1, axis=0)]) for ring in rings], axis=1)
+            (x0, y0), (x1, y1) = np.where(ends[0, :, 1:] <= ends[1, :, 1:], ends, ends[::-1]).transpose(0, 2, 1)
+            first, last = (np.ceil(y - 0.5).clip(top, bottom).astype(np.int64) for y in (y0, y1))
+            edge = np.repeat(np.arange(len(first)), last - first)
+            if not len(edge):
+                continue
+            rows = first[edge] + np.arange(len(edge)) - np.searchsorted(edge, edge)
+            xs = x0[edge] + (rows + 0.5 - y0[edge]) * (x1 - x0)[edge] / (y1 - y0)[edge]
+            cols = np.ceil(xs - 0.5).clip(left, right).astype(np.int64)
+            row, col = rows.min(), cols.min()
+            crossings = np.zeros((rows.max() + 1 - row, cols.max() + 1 - col), np.uint8)
+            np.bitwise_xor.at(crossings, (rows - row, cols - col), 1)
+            inside = np.bitwise_xor.accumulate(crossings, axis=1)[:, :-1].astype(bool)
+            covered[row - top :, col - left :][: inside.shape[0], : inside.shape[1]] |= inside
+        return covered
+
+
+def overlap(first: Box, second: Box) -> Box | None:
+    top, left = max(first[0], second[0]), max(first[1], second[1])
+    bottom, right = min(first[2], second[2]), min(first[3], second[3])
+    return (top, left, bottom, right) if top < bottom and left < right else None
+
+
+def within(inner: Box, outer: Box) -> tuple[slice, slice]:
+    """Where ``inner`` lies in an array that holds ``outer``."""
+    return slice(inner[0] - outer[0], inner[2] - outer[0]), slice(inner[1] - outer[1], inner[3] - outer[1])
+
+
+def _parse(wkb: bytes, offset: int, nested: bool) -> tuple[list[list[np.ndarray]], int]:
+    order = (">", "<")[wkb[offset]]
+    (code,) = struct.unpack_from(order + "I", wkb, offset + 1)
+    offset += 9 if code & _EXTENDED_SRID else 5
+    flavour, kind = divmod(code & 0xFFFF, 1000)
+    dimensions = (2, 3, 3, 4)[flavour] + bool(code & _EXTENDED_Z) + bool(code & _EXTENDED_M)
+    (count,) = struct.unpack_from(order + "I", wkb, offset)
+    offset += 4
+    if kind == _MULTIPOLYGON and not nested:
+        polygons = []
+        for _ in range(count):
+            part, offset = _parse(wkb, offset, nested=True)
+            polygons += part
+        return polygons, offset
+    if kind != _POLYGON:
+        raise ValueError("not a polygon")
+    rings = []
+    for _ in range(count):
+        (points,) = struct.unpack_from(order + "I", wkb, offset)
+        rings.append(np.frombuffer(wkb, order + "f8", points * dimensions, offset + 4).reshape(-1, dimensions)[:, :2])
+        offset += 4 + 8 * points * dimensions
+    return [rings], offset
