@@ -12,27 +12,54 @@ from .errors import Cancelled, MapTriageError
 from .progress import Feedback
 
 if TYPE_CHECKING:
+    from .delivery.applying import apply
+    from .delivery.estimating import estimate
+    from .delivery.picking import object_at
+    from .delivery.reporting import report
+    from .delivery.simulation import simulate
     from .inference.job import segment
     from .pipeline import run
     from .queues.job import queue
+    from .review.session import Review
     from .training.calibration import calibrate
     from .training.job import train
 
-__all__ = ["Cancelled", "Feedback", "MapTriageError", "calibrate", "queue", "run", "segment", "train"]
+__all__ = [
+    "Cancelled",
+    "Feedback",
+    "MapTriageError",
+    "Review",
+    "apply",
+    "calibrate",
+    "estimate",
+    "object_at",
+    "queue",
+    "report",
+    "run",
+    "segment",
+    "simulate",
+    "train",
+]
 
-_JOBS = {
+_MODULES = {
+    "Review": ".review.session",
+    "apply": ".delivery.applying",
     "calibrate": ".training.calibration",
+    "estimate": ".delivery.estimating",
+    "object_at": ".delivery.picking",
     "queue": ".queues.job",
+    "report": ".delivery.reporting",
     "run": ".pipeline",
     "segment": ".inference.job",
+    "simulate": ".delivery.simulation",
     "train": ".training.job",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _JOBS:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_JOBS[name], __name__), name)
+    return getattr(import_module(_MODULES[name], __name__), name)
 
 
 def __dir__() -> list[str]:

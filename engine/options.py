@@ -104,7 +104,9 @@ class ApplyOptions(JobOptions):
     min_area: float = option(
         0.0, "Minimum mapping unit of the polygons, in square metres (pixels without a CRS).", limits=(0, 1e12)
     )
-    simplify: float = option(0.0, "Tolerance of the polygons' edges, in metres (pixels without a CRS).", limits=(0, 1e6))
+    simplify: float = option(
+        0.0, "Tolerance of the polygons' edges, in metres (pixels without a CRS).", limits=(0, 1e6)
+    )
     dataset: bool = option(False, "Also export the reviewed units as a training dataset.")
 
 

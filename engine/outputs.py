@@ -67,26 +67,37 @@ def folder_for_outputs(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def staged(target: Path) -> Iterator[Path]:
-    """A path to write in place of ``target``. It becomes the target if the block ends well, and else vanishes."""
-    with folder_for_outputs(target.parent):
-        with writing(target):
-            if target.is_dir():
-                raise IsADirectoryError(0, "it is a folder")
-            stage = Path(tempfile.mkdtemp(prefix=".maptriage-", suffix=".partial", dir=target.parent))
+def stage_in(folder: Path) -> Iterator[Path]:
+    """A hidden folder for drafts, on the disk where they will end up. It vanishes with all that is left in it."""
+    with folder_for_outputs(folder):
+        with writing(folder):
+            stage = Path(tempfile.mkdtemp(prefix=".maptriage-", suffix=".partial", dir=folder))
         _unfinished.add(stage)
         try:
-            draft = stage / target.name
-            yield draft
-            with writing(target):
-                with draft.open("rb+") as file:
-                    os.fsync(file.fileno())
-                for suffix in _STALE_SUFFIXES:
-                    target.with_name(target.name + suffix).unlink(missing_ok=True)
-                draft.replace(target)
+            yield stage
         finally:
             shutil.rmtree(stage, ignore_errors=True)
             _unfinished.discard(stage)
+
+
+def put_in_place(draft: Path, target: Path) -> None:
+    with writing(target):
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        for suffix in _STALE_SUFFIXES:
+            target.with_name(target.name + suffix).unlink(missing_ok=True)
+        draft.replace(target)
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """A path to write in place of ``target``. It becomes the target if the block ends well, and else vanishes."""
+    with stage_in(target.parent) as stage:
+        with writing(target):
+            if target.is_dir():
+                raise IsADirectoryError(0, "it is a folder")
+        yield stage / target.name
+        put_in_place(stage / target.name, target)
 
 
 def discard_unfinished() -> None:

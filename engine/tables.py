@@ -1,21 +1,22 @@
-"""CSV tables, read as spreadsheets save them."""
+"""CSV tables, read as spreadsheets save them and written so that they open safely."""
 
 from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from .errors import MapTriageError
 from .inputs import read_text
 
 SEPARATORS = ",;\t|"
+Rows = list[tuple[int, dict[str, str]]]
+_FORMULA = r"\s*[=+@-]"
 
 
-def read_table(
-    path: Path, required: Sequence[str], synonyms: Mapping[str, str], limit_mb: int
-) -> list[tuple[int, dict[str, str]]]:
+def read_table(path: Path, required: Sequence[str], synonyms: Mapping[str, str], limit_mb: int) -> Rows:
     """The rows under the header, each with its line number and its cells by lower-case column name.
 
     The header is the first row that has the ``required`` columns under some separator, so titles above it do no
@@ -48,8 +49,46 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = [re.sub(f"^'(?={_FORMULA})", "", cell.strip()) for cell in row]
             if any(cells):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise MapTriageError("unreadable_file", path=path, cause=error) from error
+
+
+def read_counts(rows: Rows, column: str, path: Path, whole: bool = False) -> list[float]:
+    """A column of sizes, written with any usual marks for thousands and decimals.
+
+    "12,345" is twelve thousand if the column's other values agree, and is refused if they do not.
+    """
+    texts = {line: re.sub(r"[\s'’_]", "", row[column]) for line, row in rows}
+    unclear = {line for line, text in texts.items() if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)}
+    values = {line: _count(text, line in unclear) for line, text in texts.items()}
+    for line, row in rows:
+        if not 0 <= values[line] < 1e30 or (whole and values[line] % 1):
+            raise MapTriageError("table_number", path=path, line=line, value=row[column])
+    others = [text for line, text in texts.items() if line not in unclear]
+    # Where no value has marks for thousands, or all end in three zeros, these are likelier decimals.
+    ungrouped = any(re.fullmatch(r"\d{4,}([.,]\d+)?|\d+[.,](\d{1,2}|\d{4,})|0[.,]\d+", text) for text in others)
+    if unclear and (ungrouped or all(texts[line].endswith("000") and line in unclear for line in texts)):
+        raise MapTriageError("table_ambiguous", path=path, line=min(unclear), value=texts[min(unclear)])
+    return list(values.values())
+
+
+def _count(text: str, grouped: bool) -> float:
+    marks = re.findall(r"[.,]", text)
+    if grouped or len(marks) > 1:
+        match = re.fullmatch(r"\d{1,3}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,]\d+)?", text)
+        text = text.replace(match[1], "") if match else ""
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return -1
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Text that a spreadsheet would take for a formula gets an apostrophe before it, which ``read_table`` drops."""
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        for row in (header, *rows):
+            writer.writerow(f"'{cell}" if isinstance(cell, str) and re.match(_FORMULA, cell) else cell for cell in row)

@@ -41,7 +41,8 @@ class EngineAlgorithm(QgsProcessingAlgorithm):
         specs = self.options.specs()
         # QGIS's algorithms replace their outputs, since the file dialog has asked already.
         specs["overwrite"] = replace(specs.pop("overwrite"), default=True)
-        for name in (*main, *(name for name in specs if name not in (*main, *omitted))):
+        self._generated = (*main, *(name for name in specs if name not in (*main, *omitted)))
+        for name in self._generated:
             parameter = option_parameter(name, specs[name])
             self.addParameter(parameter if name in main else advanced(parameter))
 
@@ -58,16 +59,15 @@ class EngineAlgorithm(QgsProcessingAlgorithm):
         options = {
             name: option_value(parameter, spec, parameters, context)
             for name, spec in self.options.specs().items()
-            if (parameter := self.parameterDefinition(name.upper()))
+            if name in self._generated and (parameter := self.parameterDefinition(name.upper()))
         }
         try:
             # Checked here too, so that a typing error does not wait for the engine to start.
             self.options(**options)
             arguments = {**options, **self.arguments(parameters, context)}
             python = find_python(ProcessingConfig.getSetting(PYTHON_SETTING) or "")
-            result = launch(python, self.job, arguments, ProcessingFeedback(feedback))
+            return self.outputs(launch(python, self.job, arguments, ProcessingFeedback(feedback)), context)
         except MapTriageError as error:
             raise QgsProcessingException(wording(error.code, error.params)) from None
         except Cancelled:
             return {}
-        return self.outputs(result, context)

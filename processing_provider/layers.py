@@ -6,11 +6,16 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from qgis.core import (
+    QgsFeature,
+    QgsFields,
     QgsProcessingContext,
     QgsProcessingLayerPostProcessorInterface,
     QgsProcessingParameterDefinition,
     QgsProcessingParameters,
     QgsProcessingUtils,
+    QgsProviderRegistry,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
 )
 
 from ..engine.errors import MapTriageError
@@ -31,6 +36,28 @@ def raster_files(parameter: QgsProcessingParameterDefinition, values: dict[str, 
                 raise MapTriageError("layer_not_a_file", name=layer.name())
             files.append(Path(layer.source()).absolute())
     return files
+
+
+def vector_source(layer: QgsVectorLayer, context: QgsProcessingContext) -> str:
+    """A layer as ``--units`` takes it. One that is not simply a file is copied to one, with its feature ids."""
+    parts = QgsProviderRegistry.instance().decodeUri("ogr", layer.source()) if layer.providerType() == "ogr" else {}
+    plain = not (layer.subsetString() or layer.isModified() or parts.get("layerId") or parts.get("geometryType"))
+    if plain and Path(parts.get("path", "")).is_file() and layer.crs() == layer.dataProvider().crs():
+        return str(parts["path"]) + (f"|layername={parts['layerName']}" if parts.get("layerName") else "")
+    path = str(QgsProcessingUtils.generateTempFilename("units.gpkg"))
+    fields = QgsFields()
+    fields.append(QgsVectorLayer("None?field=fid:long", "", "memory").fields()[0])
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.driverName = "GPKG"
+    writer = QgsVectorFileWriter.create(path, fields, layer.wkbType(), layer.crs(), context.transformContext(), options)
+    for feature in layer.getFeatures():
+        copy = QgsFeature(fields)
+        copy.setGeometry(feature.geometry())
+        copy.setAttributes([feature.id()])
+        if not writer.addFeature(copy):
+            raise MapTriageError("unwritable", path=path, cause=writer.lastError())
+    del writer
+    return path
 
 
 def destination(
@@ -54,6 +81,8 @@ class _Styler(QgsProcessingLayerPostProcessorInterface):
     """QGIS holds only the C++ half of a post-processor, and does nothing if Python has dropped the other."""
 
     def postProcessLayer(self, layer: Any, context: Any, feedback: Any) -> None:
+        # QGIS reuses a layer that is already open on the file, and would show what it held before.
+        layer.reload()
         style_layer(layer)
 
 
@@ -65,3 +94,12 @@ def load_styled(path: str, context: QgsProcessingContext, order: int) -> None:
         styler = _Styler()
         _Styler.kept.append(styler)
         details.setPostProcessor(styler)
+
+
+def load(path: str, name: str, context: QgsProcessingContext, order: int) -> None:
+    """Have QGIS load, styled, a file that is no destination parameter."""
+    if context.project():
+        details = QgsProcessingContext.LayerDetails(name, context.project(), name)
+        details.forceName = True
+        context.addLayerToLoadOnCompletion(path, details)
+        load_styled(path, context, order)

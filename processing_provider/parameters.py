@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from qgis.core import (
+    QgsProcessing,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFile,
+    QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameters,
     QgsProcessingParameterString,
@@ -39,7 +41,24 @@ def labels() -> dict[str, str]:
         "measure": tr("Measure of the paper policy"),
         "statistic": tr("Statistic of the paper policy"),
         "unit_cost": tr("Fixed cost of a unit"),
-        "seed": tr("Seed of the random policy"),
+        "min_size": tr("Smallest polygon, in pixels"),
+        "max_size": tr("Longest polygon, in pixels"),
+        "units": tr("Your own polygons as units"),
+        "class_weights": tr("Class weights"),
+        "audit": tr("Audit points"),
+        "audit_scope": tr("Scope of the audit"),
+        "reviewers": tr("Reviewers"),
+        "seed": tr("Random seed"),
+        "polygons": tr("Write polygons"),
+        "min_area": tr("Minimum mapping unit (m²)"),
+        "simplify": tr("Simplification tolerance (m)"),
+        "dataset": tr("Export a training dataset"),
+        "target": tr("Target overall accuracy"),
+        "margin": tr("Wanted half-width of the interval"),
+        "title": tr("Title"),
+        "budget": tr("Share of the effort to spend"),
+        "classes": tr("Class rasters that have moved"),
+        "reference": tr("Reference labels"),
         "uncertainty": tr("Uncertainty rasters"),
         "image": tr("Orthophotos"),
         "legend": tr("Legend"),
@@ -54,8 +73,8 @@ def option_parameter(name: str, spec: Spec) -> QgsProcessingParameterDefinition:
     elif spec.choices:
         default = None if optional else spec.choices.index(spec.default)
         parameter = QgsProcessingParameterEnum(key, label, list(spec.choices), spec.many, default, optional)
-    elif spec.many:
-        parameter = QgsProcessingParameterString(key, label, optional=True)
+    elif spec.many or isinstance(spec.default, str):
+        parameter = QgsProcessingParameterString(key, label, spec.default or None, optional=True)
     elif spec.limits:
         types = QgsProcessingParameterNumber.Type
         kind = types.Integer if spec.kind is int else types.Double
@@ -64,6 +83,17 @@ def option_parameter(name: str, spec: Spec) -> QgsProcessingParameterDefinition:
         parameter = QgsProcessingParameterFile(key, label, QgsProcessingParameterFile.Behavior.Folder, optional=True)
     parameter.setHelp(tr(spec.help))
     return parameter
+
+
+def raster_list(name: str, optional: bool = True) -> QgsProcessingParameterDefinition:
+    return QgsProcessingParameterMultipleLayers(
+        name, labels()[name.lower()], QgsProcessing.SourceType.TypeRaster, None, optional
+    )
+
+
+def table_file(name: str, label: str, optional: bool = False) -> QgsProcessingParameterDefinition:
+    kinds = tr("CSV files (*.csv *.CSV *.txt);;All files (*.*)")
+    return QgsProcessingParameterFile(name, label, optional=optional, fileFilter=kinds)
 
 
 def advanced(parameter: QgsProcessingParameterDefinition) -> QgsProcessingParameterDefinition:

@@ -9,8 +9,12 @@ from qgis.PyQt.QtGui import QIcon
 from .. import __version__
 from ..ui.texts import ICON, tr
 from .algorithm import PYTHON_SETTING
+from .apply import ApplyAlgorithm
+from .estimate import EstimateAlgorithm
 from .queue import QueueAlgorithm
+from .report import ReportAlgorithm
 from .segment import SegmentAlgorithm
+from .simulate import SimulateAlgorithm
 
 
 class MapTriageProvider(QgsProcessingProvider):
@@ -41,7 +45,14 @@ class MapTriageProvider(QgsProcessingProvider):
         ProcessingConfig.removeSetting(PYTHON_SETTING)
 
     def loadAlgorithms(self) -> None:
-        for algorithm in (SegmentAlgorithm, QueueAlgorithm):
+        for algorithm in (
+            SegmentAlgorithm,
+            QueueAlgorithm,
+            ApplyAlgorithm,
+            ReportAlgorithm,
+            EstimateAlgorithm,
+            SimulateAlgorithm,
+        ):
             self.addAlgorithm(algorithm())
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:

@@ -8,16 +8,16 @@ from qgis.core import (
     QgsProcessing,
     QgsProcessingContext,
     QgsProcessingOutputNumber,
-    QgsProcessingParameterFile,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterVectorDestination,
+    QgsProcessingParameterVectorLayer,
 )
 
 from ..engine.options import QueueOptions
 from ..ui.texts import tr
 from .algorithm import EngineAlgorithm
-from .layers import destination, load_styled, raster_files
-from .parameters import advanced, labels
+from .layers import destination, load_styled, raster_files, vector_source
+from .parameters import advanced, labels, raster_list, table_file
 
 _ABOVE_RASTERS = 10
 
@@ -34,8 +34,8 @@ class QueueAlgorithm(EngineAlgorithm):
 
     def shortHelpString(self) -> str:
         return tr(
-            "Cuts one or many class rasters into tiles and ranks them for review. Rank 1 comes first.\n"
-            "expected-error ranks by the wrong area that a tile is expected to hold, per unit of effort. paper ranks "
+            "Cuts one or many class rasters into tiles or polygons, ranks them for review, and draws the audit sample.\n"
+            "expected-error ranks by the wrong area that a unit is expected to hold, per unit of effort. paper ranks "
             "by an uncertainty measure over the foreground. boundary ranks by class boundaries, and needs no "
             "uncertainty. random is a baseline.\n"
             "Rasters from “Segment orthophoto” know their uncertainty raster, photo and legend, so those can stay "
@@ -43,18 +43,15 @@ class QueueAlgorithm(EngineAlgorithm):
         )
 
     def initAlgorithm(self, config: Any = None) -> None:
-        names, raster = labels(), QgsProcessing.SourceType.TypeRaster
+        raster, polygons = QgsProcessing.SourceType.TypeRaster, QgsProcessing.SourceType.TypeVectorPolygon
         self.addParameter(QgsProcessingParameterMultipleLayers("CLASSES", tr("Class rasters"), raster))
-        self.addParameter(QgsProcessingParameterMultipleLayers("UNCERTAINTY", names["uncertainty"], raster, None, True))
-        self.add_options(main=("policy", "tile_size"))
-        self.addParameter(advanced(QgsProcessingParameterMultipleLayers("IMAGE", names["image"], raster, None, True)))
-        tables = tr("CSV files (*.csv *.CSV *.txt);;All files (*.*)")
-        self.addParameter(
-            advanced(QgsProcessingParameterFile("LEGEND", names["legend"], optional=True, fileFilter=tables))
-        )
-        polygons = QgsProcessing.SourceType.TypeVectorPolygon
+        self.addParameter(raster_list("UNCERTAINTY"))
+        self.add_options(main=("unit", "policy", "tile_size", "audit"), omitted=("units",))
+        self.addParameter(QgsProcessingParameterVectorLayer("UNITS", labels()["units"], [polygons], None, True))
+        self.addParameter(advanced(raster_list("IMAGE")))
+        self.addParameter(advanced(table_file("LEGEND", labels()["legend"], optional=True)))
         self.addParameter(QgsProcessingParameterVectorDestination("OUTPUT", tr("Review queue"), polygons))
-        self.addOutput(QgsProcessingOutputNumber("UNITS", tr("Units in the queue")))
+        self.addOutput(QgsProcessingOutputNumber("UNIT_COUNT", tr("Units in the queue")))
         self.addOutput(QgsProcessingOutputNumber("EXPECTED_ERRORS", tr("Expected wrong pixels")))
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
@@ -63,8 +60,11 @@ class QueueAlgorithm(EngineAlgorithm):
             name: raster_files(self.parameterDefinition(name.upper()), parameters, context)
             for name in ("classes", "uncertainty", "image")
         }
-        return {**rasters, "out": self._target, "legend": self.parameterAsFile(parameters, "LEGEND", context) or None}
+        layer = self.parameterAsVectorLayer(parameters, "UNITS", context)
+        legend = self.parameterAsFile(parameters, "LEGEND", context) or None
+        units = None if layer is None else vector_source(layer, context)
+        return {**rasters, "out": self._target, "legend": legend, "units": units}
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         load_styled(self._target, context, _ABOVE_RASTERS)
-        return {"OUTPUT": self._target, "UNITS": result["units"], "EXPECTED_ERRORS": result["expected_errors"]}
+        return {"OUTPUT": self._target, "UNIT_COUNT": result["units"], "EXPECTED_ERRORS": result["expected_errors"]}

@@ -20,6 +20,8 @@ class Menu:
         for text, slot in (
             (tr("Segment Orthophoto…"), lambda: self._open("maptriage:segment")),
             (tr("Build Review Queue…"), lambda: self._open("maptriage:queue")),
+            (tr("Apply Corrections…"), lambda: self._open("maptriage:apply")),
+            (tr("Accuracy Report…"), lambda: self._open("maptriage:report")),
             (tr("Style Selected Layers"), self._style_selection),
         ):
             action = QAction(QIcon(ICON), text, iface.mainWindow())
@@ -43,4 +45,4 @@ class Menu:
         for layer in styled:
             self.iface.layerTreeView().refreshLayerSymbology(layer.id())
         if not styled:
-            self.iface.messageBar().pushInfo("MapTriage", tr("Select a raster or a queue that MapTriage wrote."))
+            self.iface.messageBar().pushInfo("MapTriage", tr("Select a layer that MapTriage wrote."))

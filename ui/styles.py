@@ -9,6 +9,7 @@ from typing import Any
 
 from osgeo import gdal
 from qgis.core import (
+    QgsCategorizedSymbolRenderer,
     QgsColorRampShader,
     QgsFillSymbol,
     QgsPalettedRasterRenderer,
@@ -17,6 +18,7 @@ from qgis.core import (
     QgsProviderRegistry,
     QgsRasterLayer,
     QgsRasterShader,
+    QgsRendererCategory,
     QgsRuleBasedRenderer,
     QgsSingleBandPseudoColorRenderer,
     QgsTextFormat,
@@ -27,7 +29,7 @@ from qgis.PyQt.QtGui import QColor
 
 from ..engine.errors import MapTriageError
 from ..engine.legend import Legend
-from ..engine.review.queue_file import read_info
+from ..engine.review.queue_file import read_info, read_legend_of
 from ..engine.tags import Tags
 from .texts import tr
 
@@ -50,6 +52,10 @@ def style_layer(layer: Any) -> bool:
         elif layer.fields().indexOf("rank") >= 0:
             read_info(path)
             styled = _style_queue(layer)
+        elif layer.fields().indexOf("new_class") >= 0:
+            styled = _style_polygons(layer, "new_class", read_legend_of(path), "#000000")
+        elif layer.fields().indexOf("class") >= 0:
+            styled = _style_polygons(layer, "class", read_legend_of(path), "#50000000")
     if styled:
         layer.triggerRepaint()
     return styled
@@ -96,8 +102,18 @@ def _ramp_renderer(layer: QgsRasterLayer, stops: tuple[tuple[float, str], ...]) 
     return renderer
 
 
+def _style_polygons(layer: QgsVectorLayer, field: str, legend: Legend, outline: str) -> bool:
+    categories = []
+    for item in legend.classes:
+        symbol = QgsFillSymbol.createSimple({"color": item.color, "outline_width": "0.2"})
+        symbol.symbolLayer(0).setStrokeColor(QColor(outline))
+        categories.append(QgsRendererCategory(item.code, symbol, item.name))
+    layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
+    return True
+
+
 def _style_queue(layer: QgsVectorLayer) -> bool:
-    count = int(layer.maximumValue(layer.fields().indexOf("rank")) or 0)
+    count = int(layer.dataProvider().maximumValue(layer.fields().indexOf("rank")) or 0)
     root = QgsRuleBasedRenderer.Rule(None)
     first = 1
     for index, (share, color, width) in enumerate(RANK_OUTLINES):
@@ -108,7 +124,7 @@ def _style_queue(layer: QgsVectorLayer) -> bool:
             # Neighbours share an edge, and the more urgent outline must be the one that shows.
             symbol.symbolLayer(0).setRenderingPass(len(RANK_OUTLINES) - index)
             label = tr("Rank {first}") if first == last else tr("Ranks {first}–{last}")
-            where = f'"rank" >= {first} AND "rank" <= {last}'
+            where = f'"rank" >= {first}' + (f' AND "rank" <= {last}' if last < count else "")
             root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, where, label.format(first=first, last=last)))
             first = last + 1
     layer.setRenderer(QgsRuleBasedRenderer(root))

@@ -7,7 +7,15 @@ from typing import Annotated, Any
 import typer
 
 from ... import __version__, engine
-from ..options import InferenceOptions, QueueOptions, SegmentOptions, TrainOptions
+from ..options import (
+    ApplyOptions,
+    InferenceOptions,
+    QueueOptions,
+    ReportOptions,
+    SegmentOptions,
+    SimulateOptions,
+    TrainOptions,
+)
 from . import summaries
 from .flags import with_flags
 from .reporting import execute
@@ -27,6 +35,9 @@ def _path(metavar: str, help: str) -> Any:
 Images = Annotated[list[str], typer.Argument(metavar="IMAGE", help="Orthophotos: GeoTIFF, PNG, JPEG or VRT.")]
 Folder = Annotated[str, _path("DIR", "The folder for the results.")]
 Dataset = Annotated[str, typer.Argument(metavar="DATASET", help="A folder laid out as {train,val}/{image,label}/.")]
+Queue = Annotated[str, typer.Argument(metavar="QUEUE", help="A queue, with its journals beside it.")]
+Moved = Annotated[list[str] | None, _path("FILE", "A class raster that has moved. Repeatable.")]
+Photos = Annotated[list[str] | None, _path("FILE", "The photo of each class raster, in order. Repeatable.")]
 NewModel = Annotated[str, _path("MODEL", "The model folder to write.")]
 
 
@@ -46,7 +57,7 @@ def maptriage(
 @app.command()
 @with_flags(SegmentOptions, QueueOptions)
 def run(images: Images, out: Folder, **options: Any) -> int:
-    """Segment photos, then rank their tiles in DIR/queue.gpkg."""
+    """Segment photos, then rank the map and draw its audit in DIR/queue.gpkg."""
     return execute(engine.run, summaries.of_run, images, out, **options)
 
 
@@ -63,13 +74,51 @@ def queue(
     classes: Annotated[list[str], typer.Argument(metavar="CLASSES", help="Class rasters.")],
     out: Annotated[str, _path("FILE", "The GeoPackage to write.")],
     uncertainty: Annotated[list[str] | None, _path("FILE", "An uncertainty raster that has moved. Repeatable.")] = None,
-    image: Annotated[list[str] | None, _path("FILE", "The photo of each class raster, in order. Repeatable.")] = None,
+    image: Photos = None,
     legend: Annotated[str | None, _path("FILE", "A legend CSV, for class rasters made elsewhere.")] = None,
     **options: Any,
 ) -> int:
-    """Rank the tiles of one or many class rasters for review."""
+    """Rank the units of one or many class rasters for review, and draw the audit."""
     files: dict[str, Any] = {"uncertainty": uncertainty, "image": image, "legend": legend}
     return execute(engine.queue, summaries.of_queue, classes, out, **files, **options)
+
+
+@app.command()
+@with_flags(ApplyOptions)
+def apply(queue: Queue, out: Folder, classes: Moved = None, image: Photos = None, **options: Any) -> int:
+    """Write the corrected map as rasters and polygons, with a layer of the changes."""
+    return execute(engine.apply, summaries.of_apply, queue, out, classes=classes, image=image, **options)
+
+
+@app.command()
+@with_flags(ReportOptions)
+def report(queue: Queue, out: Folder, classes: Moved = None, **options: Any) -> int:
+    """State the map's accuracy and areas from the audit, before and after correction."""
+    return execute(engine.report, summaries.of_report, queue, out, classes=classes, **options)
+
+
+@app.command()
+@with_flags()
+def estimate(
+    sample: Annotated[str, typer.Argument(metavar="SAMPLE", help="A CSV with stratum, mapped and reference.")],
+    strata: Annotated[str, _path("FILE", "A CSV with stratum and pixels.")],
+    **options: Any,
+) -> int:
+    """Estimate accuracy and areas from any stratified random sample."""
+    return execute(engine.estimate, summaries.of_estimate, sample, strata, **options)
+
+
+@app.command()
+@with_flags(SimulateOptions)
+def simulate(
+    queue: Queue,
+    reference: Annotated[list[str], _path("LABELS...", "A label raster for each class raster.")],
+    out: Folder,
+    classes: Moved = None,
+    **options: Any,
+) -> int:
+    """Let a simulated reviewer answer a copy of a queue from reference labels."""
+    return execute(engine.simulate, summaries.of_simulate, queue, reference, out, classes=classes, **options)
 
 
 @app.command()

@@ -7,9 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ..delivery.applying import ApplyResult
+    from ..delivery.reporting import ReportResult
+    from ..delivery.simulation import SimulateResult
     from ..inference.job import SegmentResult
     from ..pipeline import RunResult
     from ..queues.job import QueueResult
+    from ..review.accuracy import Accuracy
+    from ..review.estimators import Estimate
     from ..training.calibration import CalibrateResult
     from ..training.job import TrainResult
 
@@ -29,15 +34,60 @@ def of_segment(result: SegmentResult) -> Iterator[str]:
 
 def of_queue(result: QueueResult) -> Iterator[str]:
     yield _outcome(result.queue, result.skipped)
-    line = f"Units: {result.units:,}, covering {result.pixels:,} pixels."
+    line = f"Units: {result.units:,}, covering {result.pixels:,} pixels. Audit points: {result.audit_points:,}."
     if result.expected_errors is not None:
-        line += f" The model expects {result.expected_errors / result.pixels:.1%} of these pixels to be wrong."
+        line += f" The model expects {result.expected_errors / result.pixels:.1%} of the pixels to be wrong."
     yield line
 
 
 def of_run(result: RunResult) -> Iterator[str]:
     yield from of_segment(result)
     yield from of_queue(result)
+
+
+def of_apply(result: ApplyResult) -> Iterator[str]:
+    for path in filter(None, (*result.rasters, result.polygons, result.changes, result.dataset)):
+        yield _outcome(path, result.skipped)
+    yield f"Corrections: {result.corrections:,}, which changed {result.changed_pixels:,} pixels."
+
+
+def _share(found: Estimate | None) -> str:
+    return f"{found.estimate:.1%} ({found.low:.1%} to {found.high:.1%})" if found else "unknown"
+
+
+def of_report(result: ReportResult) -> Iterator[str]:
+    audit = result.audit
+    yield _outcome(result.page, result.skipped)
+    yield f"Audit points answered: {audit.answered:,} of {audit.planned:,}."
+    for label, key in (("Overall accuracy", "overall_accuracy"), ("Background omission", "background_omission")):
+        before, after = getattr(result.before, key), getattr(result.after, key)
+        if before or after:
+            yield f"{label}: {_share(before)} before correction, {_share(after)} after."
+    if audit.verdict:
+        yield f"Against the target of {audit.target:.1%}: {audit.verdict}."
+
+
+def of_estimate(result: Accuracy) -> Iterator[str]:
+    yield f"Overall accuracy, with its 95% interval: {_share(result.overall_accuracy)}, from {result.answers:,} points."
+    if result.overall_bounds:
+        low, high = result.overall_bounds
+        yield f"Unsure points, left out: {result.unsure:,}. All wrong gives {low:.1%}, and all right {high:.1%}."
+    rows = [("Class", "User's accuracy", "Producer's accuracy", "Share of the area")]
+    for name, item in result.classes.items():
+        rows.append((name, _share(item.users_accuracy), _share(item.producers_accuracy), _share(item.area_share)))
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    for row in rows:
+        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip()
+
+
+def of_simulate(result: SimulateResult) -> Iterator[str]:
+    met = result.capture_at_20
+    yield _outcome(result.queue, result.skipped)
+    yield (
+        f"At 20% of the effort, the simulated reviewer meets {met['fixed']:.1%} of the wrong pixels (random order "
+        f"{met['random']:.1%}, oracle {met['oracle']:.1%}) and fixes {result.repair_at_20['fixed']:.1%}."
+    )
+    yield f"Units reviewed: {result.reviewed_units:,}. Fixed: {result.fixed_pixels:,} of {result.wrong_pixels:,} wrong pixels."
 
 
 def of_train(result: TrainResult) -> Iterator[str]:

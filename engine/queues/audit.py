@@ -42,7 +42,9 @@ def interleave(points: np.ndarray) -> np.ndarray:
     return strata[np.argsort(position, kind="stable")]
 
 
-def draw_audit(mosaic: Mosaic, options: QueueOptions, progress: Progress) -> tuple[dict[str, np.ndarray], list[Stratum]]:
+def draw_audit(
+    mosaic: Mosaic, options: QueueOptions, progress: Progress
+) -> tuple[dict[str, np.ndarray], list[Stratum]]:
     """The points' columns in answering order, and every mapped class as a stratum."""
     legend = mosaic.sheets[0].legend
     candidates, pixels, areas = _survey(mosaic, options, progress)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+from ..outputs import writing
 from ..rasters.vectors import write_layer, write_record
-from ..review.queue_file import AUDIT_LAYER, INFO_TABLE, LAYER, QueueInfo, read_info
+from ..review.queue_file import AUDIT_LAYER, INFO_TABLE, LAYER, QueueInfo, connect, read_info
 from .layers import Columns
 
 
@@ -13,4 +17,22 @@ def write_queue(draft: Path, target: Path, units: Columns, points: Columns, crs:
     write_layer(draft, target, LAYER, units, "Polygon", crs)
     write_layer(draft, target, AUDIT_LAYER, points, "Point", crs)
     write_record(draft, target, INFO_TABLE, info.rows())
+    with writing(target, sqlite3.Error), closing(connect(draft, "rw")) as connection:
+        connection.execute("CREATE UNIQUE INDEX queue_unit_id ON queue (unit_id)")
+        connection.execute("CREATE INDEX queue_object_id ON queue (object_id)")
     read_info(draft)
+
+
+def copy_queue(source: Path, draft: Path, target: Path, info: QueueInfo) -> None:
+    """The units and points of ``source`` under another record, with the paths that it gives the sheets."""
+    shutil.copyfile(source, draft)
+    with writing(target, sqlite3.Error), closing(connect(draft, "rw")) as connection:
+        # The spatial index's triggers name these functions, and never call them while geometries stay as they are.
+        for name in ("ST_IsEmpty", "ST_MinX", "ST_MinY", "ST_MaxX", "ST_MaxY"):
+            connection.create_function(name, 1, lambda _: None)
+        connection.create_function("path_of", 1, lambda sheet: info.sources[sheet].classes)
+        connection.execute("BEGIN")
+        connection.execute("UPDATE queue SET source = path_of(sheet)")
+        connection.execute("UPDATE audit SET source = path_of(sheet)")
+        connection.executemany("UPDATE maptriage SET value = ? WHERE key = ?", [x[::-1] for x in info.rows().items()])
+        connection.execute("COMMIT")

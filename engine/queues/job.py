@@ -98,6 +98,7 @@ def build_queue(
             missing=[relative(path, folder) for path in missing],
             area_unit=area_unit(sheets[0].grid),
             strata=strata,
+            georeferenced=sheets[0].grid.transform is not None,
         )
         kept = _kept(target, info, options.overwrite)
         if not kept:

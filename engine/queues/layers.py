@@ -54,7 +54,9 @@ def unit_columns(mosaic: Mosaic, paths: Sequence[str], options: QueueOptions, pr
         raise MapTriageError("units_elsewhere", path=layer.path, other=mosaic.sheets[0].classes)
     if not units_so_far:
         raise MapTriageError("no_valid_pixels", path=mosaic.sheets[0].classes)
-    return _ranked({name: np.concatenate([table[name] for table in tables]) for name in tables[0]}, legend, paths, options)
+    return _ranked(
+        {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}, legend, paths, options
+    )
 
 
 def _check_count(count: float) -> None:
@@ -92,7 +94,9 @@ def _ranked(units: Mapping[str, np.ndarray], legend: Legend, paths: Sequence[str
     }
 
 
-def audit_columns(points: Columns, units: Columns, legend: Legend, paths: Sequence[str], options: QueueOptions) -> Columns:
+def audit_columns(
+    points: Columns, units: Columns, legend: Legend, paths: Sequence[str], options: QueueOptions
+) -> Columns:
     """The layer ``audit``, from the points of ``draw_audit``."""
     order = np.arange(1, len(points["index"]) + 1)
     point, unit = shapely.STRtree(units["geometry"]).query(points["geometry"], predicate="intersects")

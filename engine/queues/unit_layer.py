@@ -81,7 +81,9 @@ class UnitLayer:
             raise MapTriageError("too_many_features", path=self.path, limit=limit)
         order = np.argsort(ids)
         shapes = shapely.from_wkb(wkb[order], on_invalid="fix")
-        return ids[order], shapely.transform(shapes, transformer.transform, interleaved=False) if transformer else shapes
+        return ids[order], shapely.transform(
+            shapes, transformer.transform, interleaved=False
+        ) if transformer else shapes
 
 
 def _polygonal(shapes: np.ndarray) -> np.ndarray:

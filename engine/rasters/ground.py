@@ -32,7 +32,9 @@ def _lattice(start: int, length: int) -> tuple[np.ndarray, np.ndarray]:
     """Positions along an axis, and the matrix that interpolates from them to every pixel."""
     count = min(_LATTICE, length)
     position = np.linspace(0, count - 1, length)
-    return np.linspace(start, start + length - 1, count), np.maximum(0, 1 - np.abs(position[:, None] - np.arange(count)))
+    return np.linspace(start, start + length - 1, count), np.maximum(
+        0, 1 - np.abs(position[:, None] - np.arange(count))
+    )
 
 
 def _exact_areas(grid: Grid, cols: np.ndarray, rows: np.ndarray) -> np.ndarray:

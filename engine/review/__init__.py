@@ -1,1 +1,1 @@
-"""Reading a stored queue. Light: QGIS loads it."""
+"""A queue under review: its file, journals, corrections and estimators. Light: QGIS loads it."""

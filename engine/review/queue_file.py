@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,7 @@ class QueueInfo:
     missing: list[str]
     area_unit: str
     strata: list[Stratum]
+    georeferenced: bool
     simulated: bool = False
 
     def rows(self) -> dict[str, str]:
@@ -70,7 +72,9 @@ def connect(path: Path, mode: str) -> sqlite3.Connection:
     return sqlite3.connect(f"{address}?mode={mode}", uri=True, isolation_level=None, timeout=10)
 
 
-def read_info(path: Path) -> QueueInfo:
+@contextmanager
+def _record(path: Path) -> Iterator[dict[str, Any]]:
+    """The table ``INFO_TABLE``. Whatever is amiss with it in the block becomes one message."""
     try:
         path.open("rb").close()
     except OSError as error:
@@ -80,10 +84,21 @@ def read_info(path: Path) -> QueueInfo:
             stored = {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM maptriage")}
         if stored["format_version"] > FORMAT_VERSION:
             raise MapTriageError("newer_format", path=path, found=stored["format_version"], known=FORMAT_VERSION)
+        yield stored
+    except (sqlite3.Error, KeyError, ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise MapTriageError("not_a_queue", path=path) from error
+
+
+def read_info(path: Path) -> QueueInfo:
+    with _record(path) as stored:
         values = {item.name: stored[item.name] for item in fields(QueueInfo)}
         values["legend"] = Legend.from_json(values["legend"], path)
         values["sources"] = [Source(**source) for source in values["sources"]]
         values["strata"] = [Stratum(**stratum) for stratum in values["strata"]]
-    except (sqlite3.Error, KeyError, ValueError, TypeError, AttributeError, RecursionError) as error:
-        raise MapTriageError("not_a_queue", path=path) from error
-    return QueueInfo(**values)
+        return QueueInfo(**values)
+
+
+def read_legend_of(path: Path) -> Legend:
+    """The legend of any GeoPackage that MapTriage wrote."""
+    with _record(path) as stored:
+        return Legend.from_json(stored["legend"], path)

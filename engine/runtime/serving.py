@@ -15,7 +15,6 @@ from ..errors import Cancelled, MapTriageError
 from ..outputs import discard_unfinished
 from .events import EventWriter
 
-JOBS = {"segment": ("..inference.job", "segment_to"), "queue": ("..queues.job", "queue")}
 GRACE_SECONDS = 1.5
 """How long a cancelled job may take to reach its next step before the process exits under it."""
 CANCELLED = 130
@@ -40,7 +39,8 @@ def serve() -> int:
     with os.fdopen(requests, encoding="utf-8", closefd=False) as stream:
         request = json.loads(stream.readline())
     threading.Thread(target=_watch, args=(requests, events.stop), daemon=True).start()
-    module, function = JOBS[request["job"]]
+    # In Processing the user names each of a photo's rasters. The other jobs are the public ones.
+    module, function = ("..inference.job", "segment_to") if request["job"] == "segment" else ("..", request["job"])
     try:
         job = getattr(import_module(module, __package__), function)
         events.result(job(**request["arguments"], feedback=events))

@@ -96,7 +96,7 @@ def test_the_queue_loads_outlined_by_rank(loaded):
     layer = loaded["OUTPUT"]
     assert [rule.label() for rule in layer.renderer().rootRule().children()] == ["Ranks 1–2", "Ranks 3–5", "Ranks 6–24"]
     assert sorted(unit["rank"] for unit in layer.getFeatures()) == list(range(1, 25))
-    assert loaded["UNITS"] == 24
+    assert loaded["UNIT_COUNT"] == 24
     assert math.isclose(loaded["EXPECTED_ERRORS"], sum(unit["expected_errors"] for unit in layer.getFeatures()))
     assert layer.extent() == loaded["CLASSES"].extent()
 
@@ -133,7 +133,7 @@ def test_a_model_chains_the_algorithms(photo, tmp_path):
         for parameter, value in sources.items():
             child.addParameterSources(parameter, [value])
         model.addChildAlgorithm(child)
-    assert processing.run(model, {})["CHILD_RESULTS"]["queue"]["UNITS"] == 2
+    assert processing.run(model, {})["CHILD_RESULTS"]["queue"]["UNIT_COUNT"] == 2
 
 
 def test_cancel_stops_the_engine_and_leaves_nothing(make_photo, tmp_path, log):

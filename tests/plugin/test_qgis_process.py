@@ -23,7 +23,7 @@ def test_both_algorithms_run(source, request, qgis_environment, make_photo, tmp_
     assert json.loads(segmented.stdout)["results"]["CLASSES"] == str(classes)
     ranked = qgis_process(qgis_environment, "queue", CLASSES=classes, OUTPUT=queue)
     assert ranked.returncode == 0, ranked.stderr
-    assert json.loads(ranked.stdout)["results"]["UNITS"] == 4
+    assert json.loads(ranked.stdout)["results"]["UNIT_COUNT"] == 4
     layer = QgsVectorLayer(str(queue))
     assert layer.crs().authid() == QgsRasterLayer(str(classes)).crs().authid() == "EPSG:2154"
     assert sum(unit["pixels"] for unit in layer.getFeatures()) == 512 * 512

@@ -1,0 +1,1 @@
+"""What a review delivers: the corrected map, the accuracy report, and simulations of both."""

@@ -1,0 +1,162 @@
+"""The ``apply`` job."""
+
+from __future__ import annotations
+
+import json
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..bundles import Bundle
+from ..errors import MapTriageError
+from ..inputs import AnyPath, AnyPaths, absolute, path_list, relative, unique_names
+from ..legend import NO_CLASS
+from ..options import ApplyOptions
+from ..outputs import signature
+from ..progress import Feedback, Progress
+from ..queues.owned import BLOCK_SIDE, open_owned
+from ..rasters.reading import gdal_settings, read, read_tags
+from ..rasters.vectors import write_layer, write_record
+from ..rasters.writing import Bands, new_raster
+from ..review.protection import protect_rasters
+from ..review.queue_file import INFO_TABLE
+from ..tags import Tags
+from .changes import Change, find_changes
+from .dataset import export_dataset
+from .polygons import sheet_polygons
+from .reviewed import Reviewed
+
+
+@dataclass(frozen=True)
+class ApplyResult:
+    rasters: list[Path]
+    polygons: Path | None
+    changes: Path
+    dataset: Path | None
+    corrections: int
+    changed_pixels: int
+    conflicts: int
+    skipped: bool
+
+
+def apply(
+    queue: AnyPath,
+    out: AnyPath,
+    *,
+    classes: AnyPaths | None = None,
+    image: AnyPaths | None = None,
+    feedback: Feedback | None = None,
+    **options: Any,
+) -> ApplyResult:
+    """Write the corrected map into the folder ``out``: a raster per sheet, polygons, and a layer of the changes.
+
+    ``classes`` and ``image`` name class rasters and photos that have moved. ``options`` are the flags of
+    ``maptriage apply``, with underscores.
+    """
+    settings, progress, folder = ApplyOptions(**options), Progress.of(feedback), absolute(out)
+    with gdal_settings():
+        reviewed = Reviewed(absolute(queue), path_list(classes), progress.part(0, 0.05))
+        stems = [Path(source.classes).stem.removesuffix("_classes") for source in reviewed.info.sources]
+        unique_names(zip(stems, (sheet.classes for sheet in reviewed.mosaic.sheets)))
+        photos = _photos(reviewed, path_list(image)) if settings.dataset else []
+        rasters = [folder / f"{stem}_corrected.tif" for stem in stems]
+        polygons, changes = folder / "map.gpkg" if settings.polygons else None, folder / "changes.gpkg"
+        decided = [row.decision_id for row in reviewed.decisions]
+        wanted = signature(reviewed.info.queue_id, decided, settings.without("overwrite"))
+        bundle = Bundle(folder, "apply", wanted, settings.overwrite, [*reviewed.files, *photos])
+        if conflicts := len(reviewed.conflicts()):
+            progress.warn(MapTriageError("conflicts", count=conflicts))
+        if not bundle.finished:
+            protect_rasters(path for path in rasters if path.exists())
+            with bundle.staged(filter(None, [*rasters, polygons, changes])) as stage:
+                if settings.dataset:
+                    exporting = progress.part(0.05, 0.15, "Exporting the dataset")
+                    export_dataset(reviewed, stems, photos, stage / "dataset", exporting)
+                for (index, target), part in progress.part(0.15, 0.35).shares(list(enumerate(rasters))):
+                    writing = part.part(0, 1, f"Writing {target.name}")
+                    _write_raster(reviewed, index, stage / target.name, target, wanted, writing)
+                found = find_changes(reviewed, True, progress.part(0.35, 0.5, "Tracing the changes"))
+                _write_layer(reviewed, stage, changes, _change_columns(reviewed, found))
+                if polygons:
+                    tracing = progress.part(0.5, 0.98, "Tracing the polygons")
+                    _write_layer(reviewed, stage, polygons, _polygon_columns(reviewed, settings, tracing))
+                bundle.facts["changed_pixels"] = sum(change.pixels for change in found)
+                progress.report(0.99)
+    progress.finish()
+    dataset = folder / "dataset" if settings.dataset else None
+    counts = len(reviewed.fixes), bundle.facts["changed_pixels"], conflicts
+    return ApplyResult(rasters, polygons, changes, dataset, *counts, skipped=bundle.finished)
+
+
+def _photos(reviewed: Reviewed, given: list[Path]) -> list[Path]:
+    sheets = reviewed.mosaic.sheets
+    if given and len(given) != len(sheets):
+        raise MapTriageError("pair_count", option="image", count=len(given), sheets=len(sheets))
+    for sheet in [] if given else sheets:
+        if not sheet.photo or not sheet.photo.exists():
+            raise MapTriageError("no_photo", path=sheet.classes)
+    return given or [sheet.photo for sheet in sheets if sheet.photo]
+
+
+def _write_raster(reviewed: Reviewed, index: int, draft: Path, target: Path, wanted: str, progress: Progress) -> None:
+    """Pixels that no correction changed keep their very value, even if it is an alias."""
+    legend, sheet, corrector = reviewed.legend, reviewed.mosaic.sheets[index], reviewed.corrector(index)
+    bands = Bands.of_classes("class", legend)
+    aliases = {alias: (*item.rgb, 255) for item in legend.classes for alias in item.aliases}
+    bands = replace(bands, colors={**aliases, **bands.colors})
+    if max(aliases, default=0) >= 255:
+        bands = replace(bands, dtype="uint16", nodata=65535)
+    original = read_tags(sheet.classes)
+    files = {"photo": relative(sheet.photo, target.parent)} if sheet.photo else {}
+    settings = {"queue_id": reviewed.info.queue_id, "corrected_run_id": original and original.run_id}
+    model_hash = original.model_hash if original else "none"
+    tags = Tags("classes", str(uuid.uuid4()), wanted, legend, str(sheet.photo or "none"), model_hash, settings, files)
+    codes = np.array(legend.codes)
+    with (
+        open_owned(reviewed.mosaic, index) as owned,
+        new_raster(draft, target, sheet.grid, bands, tags.encode(), BLOCK_SIDE) as writer,
+    ):
+        for window in progress.over(owned.windows()):
+            indices, authors = corrector(window, owned.raster.read(window))
+            valid = indices != NO_CLASS
+            values = np.where(valid, read(owned.raster.dataset, 1, window), 0).astype(np.uint16)
+            values[authors >= 0] = codes[indices[authors >= 0]]
+            writer.write(window, values, valid)
+
+
+def _write_layer(reviewed: Reviewed, stage: Path, target: Path, columns: dict[str, np.ndarray]) -> None:
+    write_layer(stage / target.name, target, target.stem, columns, "Polygon", reviewed.mosaic.crs)
+    info = reviewed.info
+    record = {"kind": target.stem, "queue_id": info.queue_id, "legend": info.legend.to_json(), "format_version": 1}
+    values = {key: json.dumps(value) for key, value in {**record, "area_unit": info.area_unit}.items()}
+    write_record(stage / target.name, target, INFO_TABLE, values)
+
+
+def _change_columns(reviewed: Reviewed, changes: Sequence[Change]) -> dict[str, np.ndarray]:
+    rows = [reviewed.fixes[change.fix] for change in changes]
+    columns = {}
+    for name, codes in (("old", [x.old_class for x in changes]), ("new", [row.new_class or 0 for row in rows])):
+        columns[f"{name}_class"] = np.array(codes, np.int64)
+        columns[f"{name}_name"] = np.array([reviewed.legend.name_of(code) for code in codes], object)
+    for name, dtype in (("pixels", np.int64), ("area", float), ("geometry", object)):
+        columns[name] = np.array([getattr(change, name) for change in changes], dtype)
+    for name in ("reviewer", "time", "kind", "note", "decision_id"):
+        columns[name] = np.array([getattr(row, name) for row in rows], object)
+    for name in ("unit_id", "point_id"):
+        columns[name] = np.ma.masked_equal(np.array([getattr(row, name) or 0 for row in rows], np.int64), 0)
+    return columns
+
+
+def _polygon_columns(reviewed: Reviewed, options: ApplyOptions, progress: Progress) -> dict[str, np.ndarray]:
+    tables = []
+    for index, part in progress.shares(range(len(reviewed.mosaic.sheets))):
+        with open_owned(reviewed.mosaic, index) as owned:
+            table = sheet_polygons(owned, reviewed.corrector(index), options, part)
+        tables.append({**table, "source": np.full(len(table["index"]), owned.sheet.classes.name, object)})
+    columns = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+    indices, legend = columns.pop("index"), reviewed.legend
+    return {"class": np.array(legend.codes)[indices], "class_name": np.array(legend.names, object)[indices], **columns}

@@ -1,0 +1,53 @@
+"""The report as one HTML page that needs no other file."""
+
+from __future__ import annotations
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from .charts import effort_chart
+from .effort import Effort
+
+_TEMPLATES = Path(__file__).parents[2] / "resources" / "templates"
+_HECTARE = 10_000
+
+
+def _duration(seconds: float) -> str:
+    if not seconds:
+        return "not recorded"
+    minutes = round(seconds / 60)
+    return (
+        f"{seconds:.0f} s"
+        if seconds < 90
+        else f"{minutes} min"
+        if minutes < 90
+        else f"{minutes // 60} h {minutes % 60} min"
+    )
+
+
+def render(effort: Effort, area_unit: str, total_area: float, **values: Any) -> str:
+    unit, divisor, decimals = "pixels", 1, 0
+    if area_unit == "m2":
+        unit, divisor, decimals = ("m²", 1, 0) if total_area < 10 * _HECTARE else ("ha", _HECTARE, 2)
+        decimals = 0 if total_area > 10_000 * _HECTARE else decimals
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    environment.filters.update(
+        percent="{:.1%}".format,
+        number="{:,}".format,
+        area=lambda value: f"{value / divisor:,.{decimals}f}",
+        duration=_duration,
+    )
+    chart = None
+    if effort.total.reviewed:
+        panels = {
+            "Units found wrong": {"": effort.curve["wrong_units"]},
+            f"Area corrected ({unit})": {"": [value / divisor for value in effort.curve["corrected_area"]]},
+        }
+        chart = base64.b64encode(effort_chart(effort.curve["effort"], panels)).decode()
+    template = environment.get_template("report.html")
+    return template.render(effort=effort, chart=chart, unit=unit, total_area=total_area, **values)

@@ -1,0 +1,210 @@
+"""Reviewing a queue: every decision that a reviewer can make."""
+
+from __future__ import annotations
+
+import math
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta, timezone
+from typing import Any
+
+from ..errors import MapTriageError
+from ..inputs import AnyPath, absolute
+from . import items
+from .history import Conflict, History, audit_answers, find_conflicts, replay, unit_verdicts
+from .items import AuditPoint, Unit
+from .journal import Decision
+from .queue_file import read_info
+from .shapes import Shape
+
+VERDICTS = ("correct", "corrected", "wrong", "unsure")
+MAX_NAME = 60
+MAX_NOTE = 10_000
+
+
+class Review:
+    """A queue as one reviewer works on it. A method that returns has put its decision on the disk.
+
+    Classes are given by code or name. Every decision takes ``seconds`` spent and a ``note``. Geometries are WKB, or
+    have it as ``.wkb``, in the queue's CRS. Neither the queue nor its rasters are ever changed.
+    """
+
+    def __init__(self, queue: AnyPath, reviewer: str) -> None:
+        self.queue = absolute(queue)
+        name = reviewer.strip()
+        if not 0 < len(name) <= MAX_NAME or not name.isprintable():
+            raise MapTriageError("reviewer_name", value=reviewer[:MAX_NAME], limit=MAX_NAME)
+        self._info = read_info(self.queue)
+        self._history = History(self.queue, self._info.queue_id)
+        self._journal = self._history.journal_of(name)
+        self.reviewer = self._journal.reviewer or name
+        self._points = {point.point_id: point for point in items.read_points(self.queue)}
+        self._batch: list[dict[str, Any]] | None = None
+
+    def units(self, everyone: bool = False) -> list[Unit]:
+        """By rank. Of a shared queue, this reviewer's share, unless they were dealt none or ask for ``everyone``'s."""
+        return [unit for unit in items.read_units(self.queue) if everyone or self._is_mine(unit.reviewer)]
+
+    def points(self, everyone: bool = False) -> list[AuditPoint]:
+        """The audit, in the order that keeps a half-finished one valid."""
+        return [point for point in self._points.values() if everyone or self._is_mine(point.reviewer)]
+
+    def geometry(self, unit_id: int) -> bytes:
+        return items.unit_geometry(self.queue, items.read_unit(self.queue, unit_id))
+
+    def decisions(self) -> list[Decision]:
+        """All reviewers' decisions that have not been undone, in order of time."""
+        self._history.refresh()
+        return replay(self._history.rows())[0]
+
+    def verdicts(self) -> dict[int, str]:
+        return unit_verdicts(self.decisions())
+
+    def answers(self) -> dict[int, int | None]:
+        return audit_answers(self.decisions())
+
+    def conflicts(self) -> list[Conflict]:
+        return find_conflicts(self.decisions())
+
+    def decide(self, unit_id: int, verdict: str, **details: Any) -> None:
+        """Call a unit ``correct``, ``corrected``, ``wrong`` (but not fixed) or ``unsure``."""
+        if verdict not in VERDICTS:
+            raise MapTriageError("unknown_verdict", value=verdict, choices=", ".join(VERDICTS))
+        unit = items.read_unit(self.queue, unit_id)
+        self._record("verdict", verdict, details, unit_id=unit.unit_id, sheet=unit.sheet, old_class=unit.mapped)
+
+    def answer(self, point_id: int, seen: int | str | None, **details: Any) -> None:
+        """Give the class seen in the photo at an audit point, or None if unsure. The map does not change."""
+        point, code = self._point(point_id), self._code(seen)
+        verdict = "unsure" if code is None else "correct" if code == point.stratum else "wrong"
+        place = {"point_id": point.point_id, "sheet": point.sheet}
+        self._record("answer", verdict, details, **place, old_class=point.stratum, new_class=code)
+
+    def relabel(self, unit_id: int, to: int | str, *, only: int | str | None = None, **details: Any) -> None:
+        """Give a whole unit the class ``to``, or ``only`` those of its pixels that now have that class."""
+        unit = items.read_unit(self.queue, unit_id)
+        self._correct("unit", items.unit_geometry(self.queue, unit), to, only, unit, details)
+
+    def relabel_object(self, unit_id: int, to: int | str, **details: Any) -> None:
+        """Relabel the object that a polygon unit is a piece of, in all its pieces. Specks in them keep their class."""
+        unit = items.read_unit(self.queue, unit_id)
+        if unit.object_id is None:
+            raise MapTriageError("no_object", path=self.queue)
+        geometry = items.object_geometry(self.queue, unit.object_id)
+        self._correct("object", geometry, to, self._class_now(unit), unit, details, object_id=unit.object_id)
+
+    def draw(
+        self,
+        geometry: Any,
+        to: int | str,
+        *,
+        only: int | str | None = None,
+        unit_id: int | None = None,
+        point_id: int | None = None,
+        **details: Any,
+    ) -> None:
+        """Relabel the pixels whose centres a polygon covers, and mark the unit ``unit_id`` as corrected.
+
+        Give ``point_id`` if an audit point prompted the fix. It is then left out of the accuracy after correction.
+        """
+        wkb = getattr(geometry, "wkb", geometry)
+        if isinstance(wkb, (str, int)) or wkb is None:
+            raise MapTriageError("bad_shape")
+        Shape.from_wkb(bytes(wkb))
+        unit = None if unit_id is None else items.read_unit(self.queue, unit_id)
+        place = {}
+        if point_id is not None:
+            point = self._point(point_id)
+            place = {"point_id": point.point_id, "sheet": point.sheet}
+        elif unit is None and len(self._info.sources) > 1 and not self._info.georeferenced:
+            raise MapTriageError("which_sheet", path=self.queue)
+        self._correct("shape", bytes(wkb), to, only, unit, details, **place)
+
+    def undo(self) -> Decision | None:
+        """Take back this reviewer's last decision, and return it. The journal keeps both."""
+        return self._step("undo", 0)
+
+    def redo(self) -> Decision | None:
+        return self._step("redo", 1)
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Save the decisions made in the block together at its end, or none of them if it fails."""
+        self._batch = rows = []
+        try:
+            yield
+        finally:
+            self._batch = None
+        if rows:
+            self._save(rows)
+
+    def _is_mine(self, assigned: str | None) -> bool:
+        dealt = [name.casefold() for name in self._info.settings["reviewers"]]
+        return self.reviewer.casefold() not in dealt or (assigned or "").casefold() == self.reviewer.casefold()
+
+    def _point(self, point_id: int) -> AuditPoint:
+        if point_id not in self._points:
+            raise MapTriageError("unknown_point", path=self.queue, value=point_id)
+        return self._points[point_id]
+
+    def _code(self, label: int | str | None) -> int | None:
+        return None if label is None else self._info.legend.code_of(label)
+
+    def _class_now(self, unit: Unit) -> int:
+        """The unit's class after the relabelling of whole units and objects so far."""
+        code = unit.mapped
+        for row in replay(self._history.rows())[0]:
+            whole = row.unit_id == unit.unit_id if row.kind == "unit" else row.kind == "object"
+            if whole and row.object_id in (None, unit.object_id) and row.from_class in (None, code):
+                code = code if row.new_class is None else row.new_class
+        return code
+
+    def _correct(
+        self, kind: str, wkb: bytes, to: Any, only: Any, unit: Unit | None, details: dict[str, Any], **more: int
+    ) -> None:
+        old = from_class = self._code(only)
+        if old is None and unit and kind == "unit":
+            old = self._class_now(unit)
+        place = {"unit_id": unit.unit_id, "sheet": unit.sheet} if unit else {}
+        classes = {"old_class": old, "from_class": from_class, "new_class": self._info.legend.code_of(to)}
+        self._record(kind, "corrected", details, geometry=wkb, **classes, **{**place, **more})
+
+    def _record(self, kind: str, verdict: str, details: dict[str, Any], **fields: Any) -> None:
+        row = {"kind": kind, "verdict": verdict, **fields, **_details(**details)}
+        if self._batch is None:
+            self._save([row])
+        else:
+            self._batch.append(row)
+
+    def _save(self, rows: list[dict[str, Any]]) -> None:
+        self._journal.append(self._info.queue_id, self.reviewer, lambda: self._stamped(rows))
+
+    def _step(self, kind: str, stack: int) -> Decision | None:
+        found: list[Decision] = []
+
+        def make() -> list[Decision]:
+            found.extend(replay(self._journal.rows)[stack][-1:])
+            return self._stamped([{"kind": kind, "target": row.decision_id} for row in found])
+
+        if self._journal.rows or self._journal.path.exists():
+            self._journal.append(self._info.queue_id, self.reviewer, make)
+        return next(iter(found), None)
+
+    def _stamped(self, rows: list[dict[str, Any]]) -> list[Decision]:
+        """Corrections apply in order of time, so a row is later than all known ones even if the clock went back."""
+        tick, time = timedelta(microseconds=1), datetime.now(timezone.utc)
+        if latest := self._history.latest_time():
+            time = max(time, datetime.fromisoformat(latest) + tick)
+        return [
+            Decision(str(uuid.uuid4()), self.reviewer, (time + index * tick).isoformat("T", "microseconds"), **row)
+            for index, row in enumerate(rows)
+        ]
+
+
+def _details(seconds: float | None = None, note: str | None = None) -> dict[str, Any]:
+    if seconds is not None and not 0 <= seconds < math.inf:
+        raise MapTriageError("bad_seconds", value=seconds)
+    if note and len(note) > MAX_NOTE:
+        raise MapTriageError("note_too_long", limit=MAX_NOTE)
+    return {"seconds": None if seconds is None else float(seconds), "note": note or None}

@@ -1,0 +1,66 @@
+"""``maptriage:apply``."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingOutputMultipleLayers,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputRasterLayer,
+    QgsProcessingOutputVectorLayer,
+    QgsProcessingParameterBoolean,
+)
+
+from ..engine.options import ApplyOptions
+from ..ui.texts import tr
+from .layers import load, raster_files
+from .parameters import advanced, raster_list
+from .reviewed import ReviewedAlgorithm
+
+_MOST_RASTERS_LOADED = 20
+
+
+class ApplyAlgorithm(ReviewedAlgorithm):
+    job = "apply"
+    options = ApplyOptions
+
+    def displayName(self) -> str:
+        return tr("Apply corrections")
+
+    def shortHelpString(self) -> str:
+        return tr(
+            "Writes the map with all reviewers' corrections: a raster for each sheet, the same map as polygons without "
+            "gaps, and a layer of the changes with who made them and when. The original rasters stay as they are.\n"
+            "The minimum mapping unit and the simplification affect the polygons only."
+        )
+
+    def initAlgorithm(self, config: Any = None) -> None:
+        self.add_queue()
+        self.add_options(main=("polygons", "min_area", "simplify", "dataset"))
+        self.addParameter(advanced(raster_list("IMAGE")))
+        self.addParameter(QgsProcessingParameterBoolean("LOAD", tr("Open the results in the project"), True))
+        self.add_folder()
+        self.addOutput(QgsProcessingOutputRasterLayer("CORRECTED", tr("Corrected raster of the first sheet")))
+        self.addOutput(QgsProcessingOutputMultipleLayers("RASTERS", tr("Corrected rasters")))
+        self.addOutput(QgsProcessingOutputVectorLayer("MAP", tr("Corrected polygons")))
+        self.addOutput(QgsProcessingOutputVectorLayer("CHANGES", tr("Changes")))
+        self.addOutput(QgsProcessingOutputNumber("CHANGED_PIXELS", tr("Changed pixels")))
+
+    def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        self._load = self.parameterAsBoolean(parameters, "LOAD", context)
+        photos = raster_files(self.parameterDefinition("IMAGE"), parameters, context)
+        return {**super().arguments(parameters, context), "image": photos}
+
+    def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        rasters, polygons, changes = result["rasters"], result["polygons"], result["changes"]
+        if self._load:
+            for path in rasters[:_MOST_RASTERS_LOADED]:
+                load(path, Path(path).stem, context, 0)
+            if polygons:
+                load(polygons, tr("Corrected polygons"), context, 1)
+            load(changes, tr("Changes"), context, 2)
+        layers = {"CORRECTED": rasters[0], "RASTERS": rasters, "MAP": polygons, "CHANGES": changes}
+        return {"OUTPUT": self.folder, **layers, "CHANGED_PIXELS": result["changed_pixels"]}

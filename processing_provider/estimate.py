@@ -1,0 +1,51 @@
+"""``maptriage:estimate``."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsProcessingContext, QgsProcessingParameterFileDestination
+
+from ..engine.inputs import absolute
+from ..engine.option_specs import Options
+from ..engine.outputs import check_targets, staged, writing
+from ..ui.texts import tr
+from .algorithm import EngineAlgorithm
+from .figures import accuracy_outputs, accuracy_values
+from .parameters import table_file
+
+
+class EstimateAlgorithm(EngineAlgorithm):
+    job = "estimate"
+    options = Options
+
+    def displayName(self) -> str:
+        return tr("Estimate accuracy from a sample")
+
+    def shortHelpString(self) -> str:
+        return tr(
+            "Estimates overall, user's and producer's accuracy and class areas from any stratified random sample.\n"
+            "The sample has the columns stratum, mapped and reference. The strata have stratum and pixels."
+        )
+
+    def initAlgorithm(self, config: Any = None) -> None:
+        self.addParameter(table_file("SAMPLE", tr("Sample")))
+        self.addParameter(table_file("STRATA", tr("Strata")))
+        self.addParameter(QgsProcessingParameterFileDestination("OUTPUT", tr("Estimates"), "JSON (*.json)"))
+        for output in accuracy_outputs():
+            self.addOutput(output)
+
+    def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        files = {
+            name: absolute(self.parameterAsFile(parameters, name.upper(), context)) for name in ("sample", "strata")
+        }
+        self._target: Path = absolute(self.parameterAsFileOutput(parameters, "OUTPUT", context))
+        check_targets([self._target], files.values(), (".json",))
+        return files
+
+    def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        with staged(self._target) as draft, writing(self._target):
+            draft.write_text(json.dumps(result, indent=1), encoding="utf-8")
+        return {"OUTPUT": str(self._target), **accuracy_values(result)}

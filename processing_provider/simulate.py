@@ -1,0 +1,43 @@
+"""``maptriage:simulate``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsProcessingContext, QgsProcessingOutputNumber, QgsProcessingOutputVectorLayer
+
+from ..engine.options import SimulateOptions
+from ..ui.texts import tr
+from .layers import raster_files
+from .parameters import raster_list
+from .reviewed import ReviewedAlgorithm
+
+
+class SimulateAlgorithm(ReviewedAlgorithm):
+    job = "simulate"
+    options = SimulateOptions
+
+    def displayName(self) -> str:
+        return tr("Simulate a review")
+
+    def shortHelpString(self) -> str:
+        return tr(
+            "A simulated reviewer answers a copy of the queue and its audit from reference labels, and fixes connected "
+            "errors of at least 64 pixels. The results show how much wrong area the queue leads to for the effort.\n"
+            "The copy can go on to “Apply corrections” and “Accuracy report”."
+        )
+
+    def initAlgorithm(self, config: Any = None) -> None:
+        self.add_queue()
+        self.addParameter(raster_list("REFERENCE", optional=False))
+        self.add_options(main=("budget",))
+        self.add_folder()
+        self.addOutput(QgsProcessingOutputVectorLayer("REVIEWED", tr("The queue with the simulated decisions")))
+        self.addOutput(QgsProcessingOutputNumber("CAPTURE_AT_20", tr("Share of errors met at 20% of the effort")))
+
+    def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        labels = raster_files(self.parameterDefinition("REFERENCE"), parameters, context)
+        return {**super().arguments(parameters, context), "reference": labels}
+
+    def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        return {"OUTPUT": self.folder, "REVIEWED": result["queue"], "CAPTURE_AT_20": result["capture_at_20"]["fixed"]}
