@@ -1,4 +1,4 @@
-"""``make benchmark``: a model's accuracy, error detection, queues, seams and speed on the Dubai scenes."""
+"""``make benchmark``: a model's accuracy, error detection, queues, seams, speed and audits on the Dubai scenes."""
 
 from __future__ import annotations
 
@@ -16,7 +16,8 @@ from maptriage.engine import queue, segment
 from maptriage.engine.legend import read_legend
 from maptriage.engine.options import MEASURES, SegmentOptions
 
-from . import scoring
+from . import review, scoring
+from .markdown import table
 
 DATA = Path(os.environ.get("MAPTRIAGE_DATA", "../shared/data"))
 BUDGETS = (0.05, 0.1, 0.2, 0.3, 0.5)
@@ -40,36 +41,37 @@ class Figures:
         return float(np.mean(list(self.ious.values())))
 
 
-def measure(data: Path, partition: str, model: Path | None = None, measures: Sequence[str] = MEASURES) -> Figures:
-    """Run ``segment`` and ``queue`` with their defaults, and score the files that they write."""
+def measure(
+    data: Path, partition: str, out: Path, model: Path | None = None, measures: Sequence[str] = MEASURES
+) -> Figures:
+    """Run ``segment`` and ``queue`` with their defaults into the empty folder ``out``, and score what they write."""
     folder = data / "dubai" / partition
     legend = read_legend(data / "dubai" / "classes.csv")
     photos = sorted((folder / "image").glob("*.tif"))
     labels = [scoring.band(folder / "label" / photo.name) for photo in photos]
-    with tempfile.TemporaryDirectory() as out:
-        start = time.perf_counter()
-        sheets = segment(photos, out, model=model).sheets
-        seconds = time.perf_counter() - start
-        maps = [scoring.band(sheet.classes) for sheet in sheets]
-        reference, predicted = scoring.pooled(labels, labels), scoring.pooled(maps, labels)
+    start = time.perf_counter()
+    sheets = segment(photos, out, model=model).sheets
+    seconds = time.perf_counter() - start
+    maps = [scoring.band(sheet.classes) for sheet in sheets]
+    reference, predicted = scoring.pooled(labels, labels), scoring.pooled(maps, labels)
 
-        def values(name: str) -> np.ndarray:
-            return scoring.pooled([scoring.band(sheet.uncertainty, name) for sheet in sheets], labels)
+    def values(name: str) -> np.ndarray:
+        return scoring.pooled([scoring.band(sheet.uncertainty, name) for sheet in sheets], labels)
 
-        wrong = {
-            sheet.classes: (codes != label) & (label != scoring.UNLABELLED)
-            for sheet, codes, label in zip(sheets, maps, labels)
-        }
-        return Figures(
-            scenes=[photo.name for photo in photos],
-            ious=dict(zip(legend.names, scoring.class_ious(reference, predicted, legend.codes))),
-            accuracy=float(np.mean(reference == predicted)),
-            aurocs={name: scoring.auroc(reference != predicted, values(name)) for name in measures},
-            expected_error_rate=float(values("risk").mean(dtype=np.float64)),
-            captured=_queues(wrong, Path(out)),
-            seam_ratios=[scoring.seam_ratio(codes, SegmentOptions.window, SegmentOptions.overlap) for codes in maps],
-            seconds_per_megapixel=seconds / sum(codes.size for codes in maps) * 1e6,
-        )
+    wrong = {
+        sheet.classes: (codes != label) & (label != scoring.UNLABELLED)
+        for sheet, codes, label in zip(sheets, maps, labels)
+    }
+    return Figures(
+        scenes=[photo.name for photo in photos],
+        ious=dict(zip(legend.names, scoring.class_ious(reference, predicted, legend.codes))),
+        accuracy=float(np.mean(reference == predicted)),
+        aurocs={name: scoring.auroc(reference != predicted, values(name)) for name in measures},
+        expected_error_rate=float(values("risk").mean(dtype=np.float64)),
+        captured=_queues(wrong, out),
+        seam_ratios=[scoring.seam_ratio(codes, SegmentOptions.window, SegmentOptions.overlap) for codes in maps],
+        seconds_per_megapixel=seconds / sum(codes.size for codes in maps) * 1e6,
+    )
 
 
 def _queues(wrong: dict[Path, np.ndarray], out: Path) -> dict[str, dict[float, float]]:
@@ -83,22 +85,16 @@ def _queues(wrong: dict[Path, np.ndarray], out: Path) -> dict[str, dict[float, f
     return captured
 
 
-def _table(header: Sequence[str], *rows: Sequence[str]) -> Iterator[str]:
-    for cells in (header, ["---"] * len(header), *rows):
-        yield f"| {' | '.join(cells)} |"
-    yield ""
-
-
 def report(figures: Figures) -> Iterator[str]:
     """Markdown, as the docs show it."""
     yield f"Scenes: {', '.join(figures.scenes)}\n"
     rows = [[name, *(f"{share:.1%}" for share in shares.values())] for name, shares in figures.captured.items()]
-    yield from _table(["Order", *(f"{budget:.0%} of area" for budget in BUDGETS)], *rows)
+    yield from table(["Order", *(f"{budget:.0%} of area" for budget in BUDGETS)], *rows)
     ours, chance, best = (figures.captured[name][scoring.BUDGET] for name in ("expected-error", "random", "oracle"))
     yield f"At 20%, expected-error finds {ours / chance:.2f} times random and {ours / best:.1%} of the oracle.\n"
     accuracies = {"mIoU": figures.miou, "Overall accuracy": figures.accuracy, **figures.ious}
     for scores in (accuracies, figures.aurocs):
-        yield from _table(list(scores), [f"{value:.3f}" for value in scores.values()])
+        yield from table(list(scores), [f"{value:.3f}" for value in scores.values()])
     yield f"Wrong pixels: {figures.expected_error_rate:.1%} expected, {1 - figures.accuracy:.1%} found."
     yield f"Seam ratios: {', '.join(f'{ratio:.2f}' for ratio in figures.seam_ratios)}."
     yield f"segment took {figures.seconds_per_megapixel:.1f} s per megapixel."
@@ -111,4 +107,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if not (DATA / "dubai").is_dir():
         parser.error(f"{DATA / 'dubai'} does not exist. Set MAPTRIAGE_DATA to the folder that holds it.")
-    print("\n".join(report(measure(DATA, arguments.partition, arguments.model))))
+    with tempfile.TemporaryDirectory() as folder:
+        print("\n".join(report(measure(DATA, arguments.partition, Path(folder), arguments.model))), flush=True)
+        print("\n".join(review.report(review.measure(Path(folder), DATA / "dubai" / arguments.partition / "label"))))

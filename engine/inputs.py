@@ -15,7 +15,10 @@ AnyPaths = Union[AnyPath, Iterable[AnyPath]]
 
 def absolute(path: AnyPath) -> Path:
     """An absolute path without ``..``. Links keep their names, since outputs are named after them."""
-    return Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
+    text = os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
+    if (printable := text.encode(errors="replace").decode()) != text:
+        raise MapTriageError("name_encoding", path=printable)
+    return Path(text)
 
 
 def path_list(paths: AnyPaths | None) -> list[Path]:

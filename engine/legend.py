@@ -105,7 +105,7 @@ def _from_rows(rows: list[tuple[int, dict[str, str]]], path: Path) -> Legend:
 
 def _land_class(row: dict[str, str], path: Path, line: int) -> LandClass:
     code = _code(row.get("code", ""), path, line)
-    if not row.get("name"):
+    if not re.fullmatch(r"[^\x00-\x1f\x7f]+", row.get("name", "")):
         raise MapTriageError("legend_name", path=path, line=line)
     flag = row.get("background", "")
     if flag.lower() not in _YES | _NO:

@@ -14,6 +14,7 @@ MESSAGES = {
     "missing_file": "{path} does not exist. Check the path.",
     "unreadable_file": "{path} cannot be read ({cause}). Check the path and its permissions.",
     "unwritable": "{path} cannot be written ({cause}). Choose a folder that you may write to and that has room.",
+    "name_encoding": "The name of {path} is not valid UTF-8. Rename it.",
     "output_exists": "{path} exists and was made from other input or settings. Choose another place, or replace "
     "it with --overwrite.",
     "output_is_input": "{path} is also an input, and inputs are never changed. Choose another output.",
@@ -28,8 +29,9 @@ MESSAGES = {
     "table_column_twice": "{path} has the column '{column}' twice. Remove one.",
     "table_row": "{path}, line {line}: there are more values than columns. Put quotes around any value that "
     "contains the separator.",
+    "table_quote": "{path} has a quotation mark that is never closed. Close or remove it.",
     "legend_code": "{path}, line {line}: '{value}' is not a class code. Use whole numbers from 0 to 65534.",
-    "legend_name": "{path}, line {line}: the class has no name. Give it one.",
+    "legend_name": "{path}, line {line}: the class needs a name of one line, without control characters.",
     "legend_color": "{path}, line {line}: '{value}' is not a colour. Write it like #1a9641.",
     "legend_flag": "{path}, line {line}: background is '{value}'. Write yes or no.",
     "legend_twice": "{path} lists '{value}' twice. Each code, alias and name belongs to one class.",
@@ -47,14 +49,17 @@ MESSAGES = {
     "band_count": "--bands names {count} band(s), and the model needs {needed}. Correct --bands.",
     "palette_photo": "{path} holds palette indices, not colours. Convert it to RGB first (GDAL's pct2rgb).",
     "pixel_type": "{path} holds {dtype} values, which are no brightness. Give a photo with real numbers.",
+    "mixed_types": "The bands of {path} have different data types. Convert them to one, or choose others with --bands.",
     "scaled": "{path} holds {dtype} values, and {value} is taken as full brightness. Set --max-value if that is wrong.",
     "no_valid_pixels": "{path} has no valid pixel. Check its nodata value, alpha band and mask.",
     "same_stem": "{first} and {second} have the same name, so their results would be confused. Rename one.",
     "grid_mismatch": "{path} is not on the pixel grid of {other}. Give rasters of the same size and position.",
-    "not_classes": "{path} is not a class raster: it must have one band of class codes. Give the "
+    "not_classes": "{path} is not a class raster: it must hold class codes, or the legend's colours. Give the "
     "…_classes.tif or a label raster.",
     "unknown_code": "{path} has the value {value}, which is not in the legend. Add it as a class or an alias, or "
     "make it nodata.",
+    "unknown_color": "{path} has the colour {value}, which no class of the legend has. Give a raster of class codes, or "
+    "paint it in the legend's colours only.",
     "bad_tags": "{path} has damaged MapTriage tags. Run segment again.",
     # Models and devices
     "not_a_model": "{path} is not a model folder: it lacks {file}. Give a folder made by maptriage train.",
@@ -163,5 +168,8 @@ MESSAGES = {
     "with pip.",
     "engine_died": "The engine's Python, {path}, stopped with status {status} before it had a result. If memory ran "
     "out, lower --batch-size or --window. Its last output was: {output}",
+    "in_the_way": "{path} is not MapTriage's, and a result would go there. Move it, or name that output yourself.",
+    "layer_crs": "The CRS of the layer {name} is set in QGIS only, so the results will not have it. Write it into the "
+    "file first, with Raster > Projections > Assign Projection.",
     "layer_not_a_file": "The layer {name} is not a raster file. Export it as a GeoTIFF first.",
 }

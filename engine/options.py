@@ -28,10 +28,13 @@ class NetworkOptions(JobOptions):
     """For every job that feeds photos to a network."""
 
     bands: tuple[int, ...] = option(
-        (), "The photo's bands in the model's order, such as 1,2,3. Default: by colour tags.", int, (1, 1024)
+        (),
+        "The photo's bands in the model's order, such as 1,2,3. Default: as in training, else by colour tags.",
+        int,
+        (1, 1024),
     )
     max_value: float | None = option(
-        None, "The pixel value of full brightness. Default: 255 for bytes, else from the data.", float, (1e-6, 1e10)
+        None, "The pixel value of full brightness. Default: as in training, else from the data.", float, (1e-6, 1e10)
     )
     device: str = option("auto", "Where the network runs. auto prefers CUDA.", choices=("auto", "cpu", "cuda"))
     precision: str = option(

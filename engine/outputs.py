@@ -16,6 +16,7 @@ from .errors import MapTriageError
 
 # What GDAL and SQLite keep beside a file. Left next to its replacement, these would be read as part of it.
 _STALE_SUFFIXES = (".aux.xml", ".ovr", ".msk", "-wal", "-shm", "-journal")
+_LONGEST_NAME = 255 - len(".aux.xml")
 _unfinished: set[Path] = set()
 
 
@@ -32,6 +33,8 @@ def check_targets(targets: Sequence[Path], inputs: Iterable[Path], suffixes: Seq
         real = os.path.realpath(target)
         if real in sources:
             raise MapTriageError("output_is_input", path=target)
+        if len(os.fsencode(target.name)) > _LONGEST_NAME:
+            raise MapTriageError("unwritable", path=target, cause="its name is too long")
         if real in seen:
             raise MapTriageError("output_twice", path=target)
         if target.suffix.lower() not in suffixes:

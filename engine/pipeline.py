@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
+from .errors import MapTriageError
 from .inference.job import SegmentResult, segment_batch
 from .inputs import AnyPath, AnyPaths, absolute, path_list
 from .options import QueueOptions, SegmentOptions
 from .outputs import check_targets
 from .progress import Feedback, Progress
-from .queues.job import QueueResult, build_queue
+from .queues.job import QueueResult, build_queue, refuse_other_queue
+from .queues.mosaic import require_alike
 from .queues.sheets import gather_sheets
-from .rasters.reading import gdal_settings
+from .rasters.grid import Grid
+from .rasters.reading import gdal_settings, open_raster
 
 QUEUE_NAME = "queue.gpkg"
 
@@ -37,6 +43,8 @@ def run(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **o
     progress = Progress.of(feedback)
     photos, target = path_list(images), absolute(out) / QUEUE_NAME
     check_targets([target], photos, (".gpkg",))
+    refuse_other_queue(target, [target.with_name(f"{photo.stem}_classes.tif") for photo in photos], ranking)
+    require_alike(list(_grids(photos)))
     segmented = segment_batch(photos, target.parent, segmenting, progress.part(0, 0.95))
     done = segmented.sheets
     with gdal_settings():
@@ -47,3 +55,10 @@ def run(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **o
         ranked = build_queue(sheets, target, ranking, progress.part(0.95, 1), missing)
     progress.finish()
     return RunResult(**vars(segmented), **vars(ranked))
+
+
+def _grids(photos: Sequence[Path]) -> Iterator[tuple[Path, Grid]]:
+    """Of the photos that open. The others are reported when their turn comes."""
+    for photo in photos:
+        with suppress(MapTriageError), gdal_settings(), open_raster(photo) as dataset:
+            yield photo, Grid.of(dataset)

@@ -46,9 +46,12 @@ def read_table(path: Path, required: Sequence[str], synonyms: Mapping[str, str],
 
 
 def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text + "\n"), delimiter=separator, skipinitialspace=True)
+    lines = text.count("\n") + 1
     try:
         for row in reader:
+            if row and row[-1].endswith("\n") and reader.line_num >= lines:
+                raise MapTriageError("table_quote", path=path)
             cells = [re.sub(f"^'(?={_FORMULA})", "", cell.strip()) for cell in row]
             if any(cells):
                 yield reader.line_num, cells

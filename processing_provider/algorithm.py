@@ -7,7 +7,13 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from processing.core.ProcessingConfig import ProcessingConfig
-from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
+from qgis.core import (
+    QgsMapLayer,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+)
 from qgis.PyQt.QtGui import QIcon
 
 from ..engine.errors import Cancelled, MapTriageError
@@ -65,9 +71,19 @@ class EngineAlgorithm(QgsProcessingAlgorithm):
             # Checked here too, so that a typing error does not wait for the engine to start.
             self.options(**options)
             arguments = {**options, **self.arguments(parameters, context)}
+            for layer in self._layers_with_own_crs(parameters, context):
+                feedback.pushWarning(wording("layer_crs", {"name": layer.name()}))
             python = find_python(ProcessingConfig.getSetting(PYTHON_SETTING) or "")
             return self.outputs(launch(python, self.job, arguments, ProcessingFeedback(feedback)), context)
         except MapTriageError as error:
             raise QgsProcessingException(wording(error.code, error.params)) from None
         except Cancelled:
             return {}
+
+    def _layers_with_own_crs(self, parameters: dict[str, Any], context: QgsProcessingContext) -> list[QgsMapLayer]:
+        """The input rasters whose CRS in the project is not the one in their file, which is all the engine sees."""
+        names = [
+            name for name in ("INPUT", "CLASSES") if (x := self.parameterDefinition(name)) and not x.isDestination()
+        ]
+        layers = [layer for name in names for layer in self.parameterAsLayerList(parameters, name, context)]
+        return [layer for layer in layers if layer.crs().isValid() and layer.crs() != layer.dataProvider().crs()]

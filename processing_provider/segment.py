@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from qgis.core import QgsProcessingContext, QgsProcessingParameterRasterDestinat
 from ..engine.errors import MapTriageError
 from ..engine.options import SegmentOptions
 from ..engine.tags import KINDS, sibling
+from ..ui.styles import raster_tags
 from ..ui.texts import tr
 from .algorithm import EngineAlgorithm
 from .layers import destination, load_styled, raster_files
@@ -54,7 +56,12 @@ class SegmentAlgorithm(EngineAlgorithm):
             for kind in KINDS
         }
         for kind in ("runner_up", "uncertainty"):
-            self._targets[kind] = self._targets[kind] or str(sibling(Path(self._targets["classes"]), kind))
+            if not self._targets[kind]:
+                path = sibling(Path(self._targets["classes"]), kind)
+                # No dialog has asked about this file, so only an earlier result gives way.
+                if os.path.lexists(path) and not raster_tags(path):
+                    raise MapTriageError("in_the_way", path=path)
+                self._targets[kind] = str(path)
         return {"image": images[0], "targets": {kind: path for kind, path in self._targets.items() if path}}
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:

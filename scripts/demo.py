@@ -11,6 +11,7 @@ import zipfile
 from pathlib import Path
 
 from maptriage.engine.cli import main as maptriage
+from maptriage.engine.inputs import absolute
 from maptriage.engine.outputs import staged
 
 from .preview import draw_preview
@@ -41,7 +42,7 @@ def sample_photo() -> Path:
 
 def main() -> int:
     named = os.environ.get("MAPTRIAGE_DEMO_IMAGE")
-    photo = (Path(named).expanduser() if named else sample_photo()).absolute()
+    photo = absolute(named or sample_photo())
     out = (FOLDER / "results" / photo.stem).absolute()
     if status := maptriage(["run", str(photo), "--out", str(out), "--overwrite"]):
         return status

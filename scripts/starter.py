@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 from benchmarks.dubai import DATA, measure
@@ -43,7 +44,8 @@ def main() -> int:
     ):
         if status := maptriage([*map(str, step), "--overwrite"]):
             return status
-    figures = measure(DATA, "test", calibrated, ["msp"])
+    with tempfile.TemporaryDirectory() as folder:
+        figures = measure(DATA, "test", Path(folder), calibrated, ["msp"])
     notes = {
         "description": DESCRIPTION,
         "recipe": f"make starter, which runs maptriage train {RECIPE}, then maptriage calibrate",

@@ -48,7 +48,7 @@ def style_layer(layer: Any) -> bool:
     styled = False
     with suppress(MapTriageError):
         if isinstance(layer, QgsRasterLayer):
-            styled = _style_raster(layer, _tags(path))
+            styled = _style_raster(layer, raster_tags(path))
         elif layer.fields().indexOf("rank") >= 0:
             read_info(path)
             styled = _style_queue(layer)
@@ -61,7 +61,7 @@ def style_layer(layer: Any) -> bool:
     return styled
 
 
-def _tags(path: Path) -> Tags | None:
+def raster_tags(path: Path) -> Tags | None:
     dataset = gdal.Open(str(path)) if path.suffix.lower() in (".tif", ".tiff") and path.is_file() else None
     return Tags.decode(dataset.GetMetadata(), path) if dataset else None
 

@@ -16,14 +16,13 @@ from ..errors import MapTriageError
 from ..inputs import AnyPath, AnyPaths, absolute, path_list, relative, unique_names
 from ..legend import NO_CLASS
 from ..options import ApplyOptions
-from ..outputs import signature
+from ..outputs import check_targets, signature
 from ..progress import Feedback, Progress
 from ..queues.owned import BLOCK_SIDE, open_owned
-from ..rasters.reading import gdal_settings, read, read_tags
-from ..rasters.vectors import write_layer, write_record
+from ..rasters.reading import gdal_settings, read_tags
+from ..rasters.vectors import write_geopackage
 from ..rasters.writing import Bands, new_raster
 from ..review.protection import protect_rasters
-from ..review.queue_file import INFO_TABLE
 from ..tags import Tags
 from .changes import Change, find_changes
 from .dataset import export_dataset
@@ -65,6 +64,7 @@ def apply(
         photos = _photos(reviewed, path_list(image)) if settings.dataset else []
         rasters = [folder / f"{stem}_corrected.tif" for stem in stems]
         polygons, changes = folder / "map.gpkg" if settings.polygons else None, folder / "changes.gpkg"
+        check_targets(rasters, reviewed.files, (".tif",))
         decided = [row.decision_id for row in reviewed.decisions]
         wanted = signature(reviewed.info.queue_id, decided, settings.without("overwrite"))
         bundle = Bundle(folder, "apply", wanted, settings.overwrite, [*reviewed.files, *photos])
@@ -123,17 +123,16 @@ def _write_raster(reviewed: Reviewed, index: int, draft: Path, target: Path, wan
         for window in progress.over(owned.windows()):
             indices, authors = corrector(window, owned.raster.read(window))
             valid = indices != NO_CLASS
-            values = np.where(valid, read(owned.raster.dataset, 1, window), 0).astype(np.uint16)
+            values = np.where(valid, owned.raster.values(window), 0).astype(np.uint16)
             values[authors >= 0] = codes[indices[authors >= 0]]
             writer.write(window, values, valid)
 
 
 def _write_layer(reviewed: Reviewed, stage: Path, target: Path, columns: dict[str, np.ndarray]) -> None:
-    write_layer(stage / target.name, target, target.stem, columns, "Polygon", reviewed.mosaic.crs)
     info = reviewed.info
     record = {"kind": target.stem, "queue_id": info.queue_id, "legend": info.legend.to_json(), "format_version": 1}
     values = {key: json.dumps(value) for key, value in {**record, "area_unit": info.area_unit}.items()}
-    write_record(stage / target.name, target, INFO_TABLE, values)
+    write_geopackage(stage / target.name, target, {target.stem: ("Polygon", columns)}, reviewed.mosaic.crs, values)
 
 
 def _change_columns(reviewed: Reviewed, changes: Sequence[Change]) -> dict[str, np.ndarray]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,14 +14,14 @@ from ..errors import MapTriageError
 from ..inputs import relative
 from ..models.folder import load_model
 from ..options import SegmentOptions
-from ..outputs import check_targets, signature, staged
+from ..outputs import check_targets, signature, staged, writing
 from ..progress import Progress
 from ..rasters.grid import Grid
 from ..rasters.photo import Photo, choose_bands
 from ..rasters.reading import open_raster, read_tags
 from ..rasters.writing import Bands, is_whole, new_raster
 from ..review.protection import protect_rasters
-from ..tags import Tags
+from ..tags import Tags, sibling
 from .devices import Device, memory_guard
 from .measures import Summary
 from .passes import Predictor
@@ -60,33 +60,38 @@ class Segmenter:
 
     def segment(self, image: Path, targets: Mapping[str, Path], progress: Progress) -> SheetResult:
         """Write those of ``targets``, by kind, that do not already hold this photo's result."""
-        options = self.options
+        options, card = self.options, self.model.card
         with open_raster(image) as dataset, memory_guard():
             check_targets(list(targets.values()), map(Path, dataset.files), (".tif", ".tiff"))
-            photo = Photo(dataset, choose_bands(dataset, self.model.card.bands, options.bands))
+            photo = Photo(dataset, choose_bands(dataset, card.bands, options.bands or card.band_numbers))
             survey = photo.survey(progress.part(0, 0.02, f"Reading {image.name}"))
             if not survey.valid_pixels:
                 raise MapTriageError("no_valid_pixels", path=image)
-            photo = replace(photo, full_scale=options.max_value or survey.full_scale)
+            known_scale = options.max_value or card.full_scales.get(survey.dtype)
+            photo = replace(photo, full_scale=known_scale or survey.full_scale)
             settings = options.without("overwrite", "device", "batch_size", "model", "probabilities")
             settings.update(bands=photo.bands, max_value=photo.full_scale, measures=options.written_measures)
             wanted = signature(survey.digest, self.model.hash, settings)
             run_id, needed = _plan(targets, wanted, options.overwrite)
             if needed:
-                if dataset.dtypes[0] != "uint8" and not options.max_value:
+                if survey.dtype != "uint8" and not known_scale:
                     value = f"{photo.full_scale:g}"
-                    progress.warn(MapTriageError("scaled", path=image, dtype=dataset.dtypes[0], value=value))
+                    progress.warn(MapTriageError("scaled", path=image, dtype=survey.dtype, value=value))
                 while self._notices:
                     progress.warn(self._notices.pop())
                 device = self.predictor.device
-                settings.update(device=device.name, precision=device.precision, temperature=self.model.card.temperature)
+                settings.update(device=device.name, precision=device.precision, temperature=card.temperature)
                 tags = {}
                 for kind in needed:
                     files = {key: relative(to, targets[kind].parent) for key, to in {"photo": image, **targets}.items()}
                     tags[kind] = Tags(
                         kind, run_id, wanted, self.model.legend, str(image), self.model.hash, settings, files
                     )
+                stale = _stale_probabilities(targets, run_id)
                 self._write(photo, targets, tags, progress.part(0.02, 0.97, f"Segmenting {image.name}"))
+                if stale:
+                    with writing(stale):
+                        stale.unlink()
         paths = targets["classes"], targets["runner_up"], targets["uncertainty"], targets.get("probabilities")
         return SheetResult(image, *paths, run_id, skipped=not needed)
 
@@ -139,6 +144,16 @@ def _plan(targets: Mapping[str, Path], wanted: str, overwrite: bool) -> tuple[st
     if replaced and not overwrite:
         raise MapTriageError("output_exists", path=replaced[0])
     return run_id, needed
+
+
+def _stale_probabilities(targets: Mapping[str, Path], run_id: str) -> Path | None:
+    """The probabilities of the run that is being replaced, if this one writes none. They would pass for its own."""
+    path = sibling(targets["classes"], "probabilities")
+    with suppress(MapTriageError):
+        old, found = read_tags(targets["classes"]), read_tags(path)
+        if path not in targets.values() and old and found and old.run_id == found.run_id != run_id:
+            return path
+    return None
 
 
 def _run_id(path: Path, kind: str, wanted: str) -> str | None:

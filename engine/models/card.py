@@ -39,6 +39,10 @@ class Card(_Strict):
     decoder_channels: list[Annotated[int, Field(ge=1, le=2048)]] = Field(min_length=1, max_length=5)
     legend: list[dict[str, Any]]
     bands: list[str] = Field(min_length=1, max_length=1024)
+    band_numbers: list[Annotated[int, Field(ge=1)]] = []
+    """The photo's bands, if training was told them."""
+    full_scales: dict[str, Annotated[float, Field(gt=0)]] = {}
+    """The value of full brightness that training used, by data type."""
     normalisation: Normalisation
     resolution: float | None = Field(default=None, gt=0)
     dropout: float = Field(ge=0, lt=1)

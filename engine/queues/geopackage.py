@@ -8,15 +8,12 @@ from contextlib import closing
 from pathlib import Path
 
 from ..outputs import writing
-from ..rasters.vectors import write_layer, write_record
-from ..review.queue_file import AUDIT_LAYER, INFO_TABLE, LAYER, QueueInfo, connect, read_info
-from .layers import Columns
+from ..rasters.vectors import Columns, write_geopackage
+from ..review.queue_file import AUDIT_LAYER, LAYER, QueueInfo, connect, read_info
 
 
 def write_queue(draft: Path, target: Path, units: Columns, points: Columns, crs: str | None, info: QueueInfo) -> None:
-    write_layer(draft, target, LAYER, units, "Polygon", crs)
-    write_layer(draft, target, AUDIT_LAYER, points, "Point", crs)
-    write_record(draft, target, INFO_TABLE, info.rows())
+    write_geopackage(draft, target, {LAYER: ("Polygon", units), AUDIT_LAYER: ("Point", points)}, crs, info.rows())
     with writing(target, sqlite3.Error), closing(connect(draft, "rw")) as connection:
         connection.execute("CREATE UNIQUE INDEX queue_unit_id ON queue (unit_id)")
         connection.execute("CREATE INDEX queue_object_id ON queue (object_id)")

@@ -6,6 +6,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,15 +18,16 @@ from ..errors import MapTriageError
 from ..inputs import AnyPath, AnyPaths, absolute, path_list, relative
 from ..legend import read_legend
 from ..options import QueueOptions
-from ..outputs import check_targets, folder_for_outputs, signature, staged
+from ..outputs import check_targets, folder_for_outputs, signature, staged, writing
 from ..progress import Feedback, Progress
 from ..rasters.ground import area_unit
 from ..rasters.reading import gdal_settings, open_raster, pixel_digest
-from ..review.protection import protect_queue
+from ..rasters.vectors import Columns
+from ..review.protection import journals, protect_queue
 from ..review.queue_file import QueueInfo, Source, read_info
 from .audit import draw_audit
 from .geopackage import write_queue
-from .layers import Columns, audit_columns, unit_columns
+from .layers import audit_columns, unit_columns
 from .mosaic import Mosaic
 from .sheets import Sheet, gather_sheets
 from .unit_layer import split_source
@@ -76,6 +78,7 @@ def build_queue(
     folder, legend = target.parent, sheets[0].legend
     inputs = [path for sheet in sheets for path in (sheet.classes, sheet.uncertainty, sheet.photo) if path]
     check_targets([target], [*inputs, *split_source(options.units)[:1]] if options.units else inputs, (".gpkg",))
+    refuse_other_queue(target, [sheet.classes for sheet in sheets], options)
     mosaic = Mosaic(sheets)
     paths = [relative(sheet.classes, folder) for sheet in sheets]
     with folder_for_outputs(folder):
@@ -86,13 +89,13 @@ def build_queue(
         if pixels < mapped:
             progress.warn(MapTriageError("units_partial", pixels=mapped - pixels, mapped=mapped))
         sources = [_source(sheet, folder, part) for sheet, part in progress.part(0.9, 0.95).shares(sheets)]
-        settings = {**options.without("overwrite"), "units": options.units and Path(options.units).name}
+        settings = _settings(options)
         maps = [(source.classes, source.run_id, source.digest) for source in sources]
         info = QueueInfo(
             queue_id=str(uuid.uuid4()),
             signature=signature(settings, legend.to_json(), maps, [x.grid.describe() for x in sheets], _digest(units)),
             software=f"MapTriage {__version__}",
-            settings=json.loads(json.dumps(settings)),
+            settings=settings,
             legend=legend,
             sources=sources,
             missing=[relative(path, folder) for path in missing],
@@ -110,6 +113,27 @@ def build_queue(
     expected = float(units["expected_errors"].sum())
     counts = len(units["rank"]), pixels, None if np.isnan(expected) else expected, len(points["order"])
     return QueueResult(target, (kept or info).queue_id, *counts, skipped=kept is not None)
+
+
+def _settings(options: QueueOptions) -> dict[str, Any]:
+    """As a queue stores them."""
+    values = {**options.without("overwrite"), "units": options.units and Path(options.units).name}
+    return dict(json.loads(json.dumps(values)))
+
+
+def refuse_other_queue(target: Path, classes: Sequence[Path], options: QueueOptions) -> None:
+    """Before any work is done: refuse a ``target`` that is plainly another queue and may not be replaced."""
+    with writing(target):
+        if not target.exists():
+            return
+    with suppress(MapTriageError):
+        old = read_info(target)
+        had, wanted = {source.classes for source in old.sources}, {relative(x, target.parent) for x in classes}
+        if old.settings == _settings(options) and (had == wanted or (old.missing and had < wanted)):
+            return
+    protect_queue(target)
+    if not options.overwrite:
+        raise MapTriageError("output_exists", path=target)
 
 
 def _source(sheet: Sheet, folder: Path, progress: Progress) -> Source:
@@ -134,7 +158,8 @@ def _kept(target: Path, new: QueueInfo, overwrite: bool) -> QueueInfo | None:
         old = read_info(target)
     except MapTriageError:
         old = None
-    if old and old.signature == new.signature:
+    # The same queue with its photos or uncertainty in a new place is written again only if that is wanted and safe.
+    if old and old.signature == new.signature and (old.sources == new.sources or not overwrite or journals(target)):
         return old
     protect_queue(target)
     # A queue that lacks the failed sheets of a batch is completed by the next try.

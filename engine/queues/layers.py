@@ -12,6 +12,7 @@ from ..legend import Legend
 from ..options import QueueOptions
 from ..progress import Progress
 from ..rasters.ground import pixel_areas
+from ..rasters.vectors import Columns
 from .evidence import read_evidence
 from .mosaic import Mosaic
 from .owned import OwnedMap, open_owned
@@ -21,7 +22,6 @@ from .unit_layer import UnitLayer
 from .units import Features, Polygons, Tiles, Units
 
 MAX_UNITS = 2_000_000
-Columns = dict[str, np.ndarray]
 
 
 def unit_columns(mosaic: Mosaic, paths: Sequence[str], options: QueueOptions, progress: Progress) -> Columns:

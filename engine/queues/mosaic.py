@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import shapely
@@ -14,12 +16,20 @@ from rasterio.windows import Window, intersect, intersection
 from ..errors import MapTriageError
 from ..legend import NO_CLASS
 from ..rasters.classes import ClassRaster
+from ..rasters.grid import Grid
 from ..rasters.reading import blocks, open_raster
 from ..review.shapes import Transform
 from .sheets import Sheet
 
 _READ_SIDE = 4096
 _OUTLINE_STEPS = 16
+
+
+def require_alike(grids: Sequence[tuple[Path, Grid]]) -> None:
+    """Refuse rasters of which only some have a place on the ground, or a CRS."""
+    for (other, first), (path, grid) in pairwise(grids):
+        if (grid.crs is None, grid.transform is None) != (first.crs is None, first.transform is None):
+            raise MapTriageError("mixed_georeferencing", path=path, other=other)
 
 
 class Mosaic:
@@ -32,9 +42,7 @@ class Mosaic:
         self.sheets = sheets
         first = sheets[0]
         self.crs: str | None = first.grid.crs.to_wkt() if first.grid.crs else None
-        for sheet in sheets:
-            if any((getattr(sheet.grid, x) is None) != (getattr(first.grid, x) is None) for x in ("crs", "transform")):
-                raise MapTriageError("mixed_georeferencing", path=sheet.classes, other=first.classes)
+        require_alike([(sheet.classes, sheet.grid) for sheet in sheets])
         self._tree = shapely.STRtree([self.footprint(sheet) for sheet in sheets])
 
     def footprint(self, sheet: Sheet) -> shapely.Polygon:

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..errors import MapTriageError
 from ..inputs import unique_names
 from ..legend import Legend
+from ..rasters.classes import class_bands
 from ..rasters.grid import Grid
 from ..rasters.reading import open_raster, read_tags
 from ..tags import Tags, sibling
@@ -63,7 +64,8 @@ def gather_sheets(
 def _sheet(path: Path, legend: Legend | None) -> Sheet:
     with open_raster(path) as dataset:
         tags = Tags.decode(dataset.tags(), path)
-        if dataset.count != 1 or (tags and tags.kind != "classes"):
+        class_bands(dataset)
+        if tags and tags.kind != "classes":
             raise MapTriageError("not_classes", path=path)
         legend = legend or (tags.legend if tags else None)
         if legend is None:

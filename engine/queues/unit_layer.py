@@ -31,6 +31,8 @@ class UnitLayer:
         self.path, name = split_source(source)
         if not self.path.exists():
             raise MapTriageError("missing_file", path=self.path)
+        # pyogrio would take these marks for parts of a URL, but hands a virtual path to GDAL as it is.
+        self._address = f"/vsisubfile/0,{self.path}" if set("!;") & set(str(self.path)) else str(self.path)
         try:
             self._ids, shapes = self._read(self._layer(name), mosaic, limit, progress)
         except (DataSourceError, DataLayerError, shapely.errors.GEOSException) as error:
@@ -57,7 +59,7 @@ class UnitLayer:
     def _layer(self, name: str | None) -> str:
         names = [
             str(layer)
-            for layer, kind in pyogrio.list_layers(self.path)
+            for layer, kind in pyogrio.list_layers(self._address)
             if kind and any(word in kind for word in ("Polygon", "Surface", "Unknown"))
         ]
         chosen = [layer for layer in names if name is None or layer.casefold() == name.casefold()]
@@ -68,15 +70,17 @@ class UnitLayer:
         return chosen[0]
 
     def _read(self, layer: str, mosaic: Mosaic, limit: int, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-        crs = pyogrio.read_info(self.path, layer=layer)["crs"]
+        crs = pyogrio.read_info(self._address, layer=layer)["crs"]
         bounds = tuple(shapely.total_bounds([mosaic.footprint(sheet) for sheet in mosaic.sheets]))
         transformer = Transformer.from_crs(crs, mosaic.crs, always_xy=True) if crs and mosaic.crs else None
         if transformer:
-            bounds = transformer.transform_bounds(*bounds, direction="INVERSE", errcheck=True)
+            bounds = transformer.transform_bounds(*bounds, direction="INVERSE")
         elif mosaic.crs:
             progress.warn(MapTriageError("crs_assumed", path=self.path))
-        options = {"columns": [], "bbox": bounds, "force_2d": True, "return_fids": True}
-        _, ids, wkb, _ = raw.read(self.path, layer=layer, max_features=limit + 1, **options)
+        # Across the date line, or outside the layer's projection, there is no one box to filter by.
+        usable = np.isfinite(bounds).all() and bounds[0] < bounds[2]
+        options = {"columns": [], "bbox": bounds if usable else None, "force_2d": True, "return_fids": True}
+        _, ids, wkb, _ = raw.read(self._address, layer=layer, max_features=limit + 1, **options)
         if len(ids) > limit:
             raise MapTriageError("too_many_features", path=self.path, limit=limit)
         order = np.argsort(ids)

@@ -19,6 +19,8 @@ from .reading import read, read_valid, strips
 
 RGB = ("red", "green", "blue")
 _FULL_SCALES = (255.0, 1023.0, 2047.0, 4095.0, 16383.0, 65535.0)
+_OUTLIER_SHARE = 0.005
+"""Glints and hot pixels up to this share of a photo are clipped, and do not darken all the rest."""
 
 
 def choose_bands(dataset: DatasetReader, needed: Sequence[str], chosen: Sequence[int]) -> list[int]:
@@ -45,10 +47,11 @@ def choose_bands(dataset: DatasetReader, needed: Sequence[str], chosen: Sequence
 
 @dataclass(frozen=True)
 class Survey:
-    """What one reading of a whole photo finds."""
+    """What one reading of a whole photo finds. ``full_scale`` is the smallest usual range that holds its values."""
 
     digest: str
     valid_pixels: int
+    dtype: str
     full_scale: float
 
 
@@ -86,21 +89,22 @@ class Photo:
     def survey(self, progress: Progress) -> Survey:
         """Read every pixel, so that a damaged file is found before any work is spent on it."""
         digest = hashlib.sha256(repr(Grid.of(self.dataset).describe()).encode())
-        valid_pixels, brightest = 0, 0.0
+        dtype = np.dtype(self.dataset.dtypes[self.bands[0] - 1])
+        # Floats may overshoot their range, as resampling makes them.
+        scales, slack = ((1.0, *_FULL_SCALES), 1.5) if dtype.kind == "f" else (_FULL_SCALES, 1)
+        valid_pixels, brightest, above = 0, 0.0, np.zeros(len(scales))
         for window in progress.over(strips(self.dataset.shape)):
             values, valid = self._raw(window)
             digest.update(values.tobytes())
             digest.update(valid.tobytes())
             valid_pixels += int(valid.sum())
-            brightest = max(brightest, float(values.max(where=valid, initial=0)))
-        return Survey(digest.hexdigest(), valid_pixels, _full_scale(np.dtype(self.dataset.dtypes[0]), brightest))
-
-
-def _full_scale(dtype: np.dtype, brightest: float) -> float:
-    """The smallest usual range that holds the data. Floats may overshoot theirs, as resampling makes them."""
-    if dtype.kind == "f":
-        return next((scale for scale in (1.0, *_FULL_SCALES) if brightest <= 1.5 * scale), brightest)
-    return next((scale for scale in _FULL_SCALES if brightest <= scale), brightest)
+            if dtype != np.uint8:
+                real = values[valid & (values != self.dataset.nodata)]
+                brightest = max(brightest, float(real.max(initial=0)))
+                above += [np.count_nonzero(real > slack * scale) for scale in scales]
+        allowed = _OUTLIER_SHARE * valid_pixels * len(self.bands)
+        full_scale = next((scale for scale, count in zip(scales, above) if count <= allowed), brightest)
+        return Survey(digest.hexdigest(), valid_pixels, dtype.name, full_scale)
 
 
 def fill_gaps(pixels: np.ndarray, valid: np.ndarray) -> np.ndarray:

@@ -77,6 +77,8 @@ def _reading(dataset: DatasetReader) -> Iterator[None]:
 
 
 def read(dataset: DatasetReader, bands: int | list[int], window: Window | None = None, **options: Any) -> np.ndarray:
+    if isinstance(bands, list) and len({dataset.dtypes[band - 1] for band in bands}) > 1:
+        raise MapTriageError("mixed_types", path=dataset.name)
     with _reading(dataset):
         return np.asarray(dataset.read(bands, window=window, **options))
 

@@ -1,33 +1,52 @@
-"""Writing columns as a layer of a GeoPackage."""
+"""Writing columns as the layers of a GeoPackage."""
 
 from __future__ import annotations
 
+import shutil
+import tempfile
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+import pyogrio
 import shapely
 from pyogrio import raw
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from ..outputs import writing
+from ..review.queue_file import INFO_TABLE
+
+Columns = dict[str, np.ndarray]
 
 
-def write_layer(
-    draft: Path, target: Path, layer: str, columns: Mapping[str, np.ndarray], kind: str | None, crs: str | None
+def write_geopackage(
+    draft: Path, target: Path, layers: Mapping[str, tuple[str, Columns]], crs: str | None, record: Mapping[str, str]
 ) -> None:
-    """Add a layer to ``draft``, which messages call ``target``. NaN and masked values become NULL.
+    """Write ``draft``, which messages call ``target``. NaN and masked values become NULL.
 
-    ``kind`` is the type of the column ``geometry``, or None for a plain table. Polygon widens to MultiPolygon if needed.
+    ``layers`` has the geometry type and the columns by name. Polygon widens to MultiPolygon where it must.
     """
+    table = {"key": np.array(list(record), object), "value": np.array(list(record.values()), object)}
+    # pyogrio reads "!" and ";" in a path as parts of a URL, so it is never shown one that a user chose.
+    with writing(target, DataLayerError, DataSourceError), tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "layers.gpkg")
+        for name, (kind, columns) in layers.items():
+            several = (shapely.get_type_id(columns["geometry"]) == shapely.GeometryType.MULTIPOLYGON).any()
+            _write(path, name, columns, "MultiPolygon" if several else kind, crs)
+            # GDAL builds the index as it closes the file, where a failure is only logged.
+            if not pyogrio.read_info(path, layer=name)["capabilities"]["fast_spatial_filter"]:
+                raise OSError(0, "part of it did not reach the disk")
+        _write(path, INFO_TABLE, table, None, None)
+        shutil.copyfile(path, draft)
+
+
+def _write(path: Path, layer: str, columns: Columns, kind: str | None, crs: str | None) -> None:
     names = [name for name in columns if name != "geometry"]
-    if kind == "Polygon" and (shapely.get_type_id(columns["geometry"]) == shapely.GeometryType.MULTIPOLYGON).any():
-        kind = "MultiPolygon"
-    with writing(target, DataLayerError, DataSourceError), warnings.catch_warnings():
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")
         raw.write(
-            str(draft),
+            str(path),
             shapely.to_wkb(columns["geometry"]) if kind else None,
             [np.ma.getdata(columns[name]) for name in names],
             names,
@@ -38,11 +57,5 @@ def write_layer(
             promote_to_multi=kind == "MultiPolygon",
             crs=crs,
             # The GDAL of older QGIS releases warns about any later version.
-            dataset_options=None if draft.exists() else {"VERSION": "1.2"},
+            dataset_options=None if path.exists() else {"VERSION": "1.2"},
         )
-
-
-def write_record(draft: Path, target: Path, table: str, values: Mapping[str, str]) -> None:
-    """Add a table with the columns ``key`` and ``value``."""
-    columns = {"key": np.array(list(values), object), "value": np.array(list(values.values()), object)}
-    write_layer(draft, target, table, columns, None, None)

@@ -58,6 +58,8 @@ def _select(queue: Path, statement: str, *values: Any) -> list[tuple[Any, ...]]:
         with closing(connect(queue, "ro")) as connection:
             return connection.execute(statement, values).fetchall()
     except sqlite3.Error as error:
+        if not queue.exists():
+            raise MapTriageError("missing_file", path=queue) from error
         raise MapTriageError("not_a_queue", path=queue) from error
 
 

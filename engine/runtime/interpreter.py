@@ -21,7 +21,7 @@ def find_python(setting: str = "") -> str:
     for named in (os.environ.get(VARIABLE, ""), setting):
         # Windows' "Copy as path" adds the quotes.
         if name := named.strip().strip('"'):
-            path = Path(name).expanduser()
+            path = Path(os.path.expanduser(name))  # noqa: PTH111
             return str(_python_in(path) or path)
     if own := _python_in(_OWN_ENVIRONMENT):
         return str(own)

@@ -52,7 +52,7 @@ def calibrate(
     device = Device.choose(settings)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.05, "Checking the dataset")
-        (scenes,) = read_partitions(absolute(dataset), ("val",), source.legend, source.card.bands, settings, reading)
+        (scenes,) = read_partitions(absolute(dataset), ("val",), source.legend, source.card, settings, reading)
         wanted = signature(source.hash, settings.without("overwrite", "device", "batch_size"), digests(scenes))
         finished = finished_card(folder, "calibration", wanted, settings.overwrite)
         card = finished

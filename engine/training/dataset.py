@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import MapTriageError
 from ..inputs import unique_names, unreadable
 from ..legend import NO_CLASS, Legend
+from ..models.card import Card
 from ..options import NetworkOptions
 from ..progress import Progress
 from ..rasters.classes import ClassRaster
@@ -33,6 +34,7 @@ class Scene:
     label: Path
     legend: Legend
     bands: list[int]
+    dtype: str
     full_scale: float
     shape: tuple[int, int]
     counts: np.ndarray
@@ -57,23 +59,22 @@ def read_partitions(
     dataset: Path,
     names: Sequence[str],
     legend: Legend,
-    band_names: Sequence[str],
+    card: Card,
     options: NetworkOptions,
     progress: Progress,
 ) -> list[list[Scene]]:
     """The scenes of each named partition. Every pixel is read once, so that faults show before the work starts."""
     pairs = [(name, pair) for name in names for pair in _pairs(_subfolder(dataset, name))]
-    scenes = [(name, _scene(*pair, legend, band_names, options, part)) for (name, pair), part in progress.shares(pairs)]
-    # One scale for all scenes of more than 8 bits, or a dark tile would be stretched more than a bright one.
-    shared_scale = max((scene.full_scale for _, scene in scenes), default=255.0)
+    scenes = [(name, _scene(*pair, legend, card, options, part)) for (name, pair), part in progress.shares(pairs)]
+    # One scale for all scenes of a data type, or a dark tile would be stretched more than a bright one.
+    shared_scales = dict(sorted((scene.dtype, scene.full_scale) for _, scene in scenes))
     seen: dict[str, tuple[str, Scene]] = {}
     partitions: dict[str, list[Scene]] = {name: [] for name in names}
     for name, scene in scenes:
         first_name, first = seen.setdefault(scene.image_digest, (name, scene))
         if first_name != name:
             raise MapTriageError("scene_in_two_partitions", path=scene.image, other=first.image)
-        with open_raster(scene.image) as image:
-            scale = scene.full_scale if image.dtypes[0] == "uint8" else shared_scale
+        scale = card.full_scales.get(scene.dtype) or shared_scales[scene.dtype]
         partitions[name].append(replace(scene, full_scale=options.max_value or scale))
     for name, members in partitions.items():
         if not members or not class_counts(members).any():
@@ -111,12 +112,10 @@ def _pairs(partition: Path) -> list[tuple[Path, Path]]:
     return [(path, labels[stem]) for stem, path in images.items()]
 
 
-def _scene(
-    image: Path, label: Path, legend: Legend, band_names: Sequence[str], options: NetworkOptions, progress: Progress
-) -> Scene:
+def _scene(image: Path, label: Path, legend: Legend, card: Card, options: NetworkOptions, progress: Progress) -> Scene:
     with open_raster(image) as image_data, open_raster(label) as label_data:
         require_same_grid(label_data, image_data)
-        photo = Photo(image_data, choose_bands(image_data, band_names, options.bands))
+        photo = Photo(image_data, choose_bands(image_data, card.bands, options.bands or card.band_numbers))
         labels = ClassRaster(label_data, legend)
         survey = photo.survey(progress.part(0, 0.5))
         shape = image_data.shape
@@ -128,4 +127,5 @@ def _scene(
             for col in range(counts.shape[1]):
                 cell = indices[:, col * CELL : (col + 1) * CELL]
                 counts[strip.row_off // CELL, col] = np.bincount(cell.ravel(), minlength=len(legend))[: len(legend)]
-    return Scene(image, label, legend, photo.bands, survey.full_scale, shape, counts, survey.digest, digest.hexdigest())
+    brightness = survey.dtype, survey.full_scale
+    return Scene(image, label, legend, photo.bands, *brightness, shape, counts, survey.digest, digest.hexdigest())

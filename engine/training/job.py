@@ -51,9 +51,7 @@ def train(
     card = _untrained_card(classes, settings)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.02, "Checking the dataset")
-        training, validation = read_partitions(
-            absolute(dataset), ("train", "val"), classes, card.bands, settings, reading
-        )
+        training, validation = read_partitions(absolute(dataset), ("train", "val"), classes, card, settings, reading)
         recipe = settings.without("overwrite", "device")
         wanted = signature(recipe, card.legend, digests(training), digests(validation))
         finished = finished_card(folder, "training", wanted, settings.overwrite)
@@ -77,7 +75,8 @@ def train(
                 "epoch_losses": [round(loss, 4) for loss in result.losses],
                 "epoch_validation_mious": [round(miou, 4) for miou in result.validation_mious],
             }
-            save_model(folder, card.model_copy(update={"training": record}), result.weights)
+            scales = {scene.dtype: scene.full_scale for scene in training}
+            save_model(folder, card.model_copy(update={"training": record, "full_scales": scales}), result.weights)
         else:
             record = finished.training
     progress.finish()
@@ -96,6 +95,7 @@ def _untrained_card(legend: Legend, options: TrainOptions) -> Card:
         decoder_channels=list(channels),
         legend=legend.to_json(),
         bands=[*RGB[:colour], *(f"band {number + 1}" for number in range(colour, count))],
+        band_numbers=list(options.bands),
         normalisation=Normalisation(
             mean=[0.485, 0.456, 0.406][:colour] + [0.5] * (count - colour),
             std=[0.229, 0.224, 0.225][:colour] + [0.225] * (count - colour),

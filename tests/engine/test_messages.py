@@ -5,8 +5,8 @@ from maptriage.engine.messages import MESSAGES
 
 
 def test_every_error_has_a_message_that_takes_its_parameters(root):
-    # child.py writes this one by hand, as it cannot import the engine in a Python that is too old.
-    used = {"engine_too_old"}
+    # These two are worded without an exception.
+    used = {"engine_too_old", "layer_crs"}
     for path in (path for folder in ("engine", "ui", "processing_provider") for path in (root / folder).rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             is_error = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "MapTriageError"

@@ -139,3 +139,25 @@ def test_a_stopped_command_leaves_nothing(stop, flags, tmp_path):
         process.send_signal(stop)
         assert b"Traceback" not in process.communicate()[1]
     assert (process.returncode, listing(tmp_path)) == (130, ["a.tif"])
+
+
+def test_from_photos_to_a_report(cli, flags, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for seed, name in enumerate("ab"):
+        for folder, values in zip(("image", "label"), samples.scene(seed=seed)):
+            write(tmp_path / folder / f"{name}.png", values, crs=None, transform=None)
+    assert cli("run", "image/a.png", "image/b.png", "--out", "job", "--unit", "polygon", *flags)[0] == 0
+    status, out, _ = cli(
+        "simulate", "job/queue.gpkg", "--reference", "label/b.png", "label/a.png", "--out", "sim", "--json"
+    )
+    simulated = json.loads(out.splitlines()[-1])
+    wrong = sum((samples.read(f"job/{x}_classes.tif") != samples.read(f"label/{x}.png")).sum() for x in "ab")
+    assert (status, set(simulated["capture_at_20"])) == (0, {"fixed", "random", "oracle"})
+    assert simulated["wrong_pixels"] == simulated["met_pixels"] == wrong
+    assert f"changed {simulated['fixed_pixels']:,} pixels" in cli("apply", "sim/queue.gpkg", "--out", "map")[1]
+    assert "Against the target of 10.0%: pass" in cli("report", "sim/queue.gpkg", "--out", "map", "--target", 0.1)[1]
+    words = ("estimate", "map/sample.csv", "--strata", "map/strata.csv")
+    assert "Producer's accuracy" in cli(*words)[1]
+    estimated = json.loads(cli(*words, "--json")[1].splitlines()[-1])
+    assert estimated["overall_accuracy"] == json.loads(Path("map/report.json").read_text())["after"]["overall_accuracy"]
+    assert list(estimated["classes"]["Road"]["area_share"]) == ["estimate", "se", "low", "high"]

@@ -126,3 +126,9 @@ def test_names_that_would_collide_are_refused(photo, small, tmp_path):
         segment([photo, shutil.copy(photo, tmp_path / "PHOTO.tiff")], tmp_path / "out", **small)
     with refused("output_is_input"):
         segment([photo, shutil.copy(photo, tmp_path / "photo_classes.tif")], tmp_path, overwrite=True, **small)
+
+
+def test_a_replaced_run_takes_its_probabilities_along(photo, small, tmp_path):
+    segment(photo, tmp_path / "out", probabilities=True, **small)
+    segment(photo, tmp_path / "out", overwrite=True, **{**small, "passes": 0})
+    assert listing(tmp_path / "out") == NAMES

@@ -177,3 +177,20 @@ def test_a_queue_from_a_later_version_says_so(rank, tmp_path):
         connection.execute("UPDATE maptriage SET value = '2' WHERE key = 'format_version'")
     with refused("newer_format"):
         read_info(tmp_path / "q.gpkg")
+
+
+def test_run_refuses_before_it_segments(photo, small, tmp_path):
+    run(photo, tmp_path / "out", **small)
+    before = listing(tmp_path / "out")
+    other = write(tmp_path / "other.png", samples.scene()[0], crs=None, transform=None)
+    with refused("output_exists"):
+        run(other, tmp_path / "out", **small)
+    with refused("mixed_georeferencing"):
+        run([photo, other], tmp_path / "out", overwrite=True, **small)
+    assert listing(tmp_path / "out") == before
+
+
+def test_overwrite_links_a_queue_to_a_moved_photo(photo, small, tmp_path):
+    first = run(photo, tmp_path / "out", **small)
+    queue(first.sheets[0].classes, first.queue, image=photo.rename(tmp_path / "moved.tif"), overwrite=True)
+    assert read_info(first.queue).sources[0].photo == "../moved.tif"

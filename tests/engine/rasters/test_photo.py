@@ -1,5 +1,7 @@
 """The forms that photos come in, seen through ``segment``."""
 
+import shutil
+
 import numpy as np
 import pytest
 import rasterio
@@ -7,7 +9,8 @@ import samples
 from rasterio.enums import ColorInterp
 from samples import read, refused, write
 
-from maptriage.engine import segment
+from maptriage.engine import queue, run, segment
+from maptriage.engine.rasters.reading import read_tags
 
 PIXELS = samples.scene()[0]
 VALID = np.add(*np.indices(PIXELS.shape[1:])) > 130
@@ -84,3 +87,23 @@ def test_photos_that_cannot_be_used(photo, small, tmp_path):
     with refused("raster_too_large"):
         segment(huge, tmp_path / "out", **small)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_few_bright_pixels_do_not_darken_a_photo(small, tmp_path):
+    glint, gap = PIXELS.astype(np.uint16), PIXELS.astype(np.uint16)
+    glint[:, 0, 0] = gap[0, :9] = 65535
+    photos = [write(tmp_path / "glint.tif", glint), write(tmp_path / "gap.tif", gap, nodata=65535)]
+    for sheet in segment(photos, tmp_path / "out", **small).sheets:
+        assert read_tags(sheet.classes).settings["max_value"] == 255
+
+
+def test_odd_names_work_or_are_refused_clearly(photo, small, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(photo, "~tmp.tif")
+    assert run("~tmp.tif", "wow!/a;b", **small).queue.is_file()
+    assert queue("wow!/a;b/~tmp_classes.tif", "new!;mine.gpkg").units == 1
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "new!;mine.gpkg", "wow!", "~tmp.tif"]
+    with refused("name_encoding"):
+        segment("caf\udce9.tif", "out", **small)
+    with refused("unwritable", "too long"):
+        segment(shutil.copy(photo, "x" * 240 + ".tif"), "out", **small)

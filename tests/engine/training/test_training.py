@@ -12,6 +12,7 @@ from maptriage.engine.legend import read_legend
 from maptriage.engine.models.folder import WEIGHTS, load_model
 from maptriage.engine.options import TrainOptions
 from maptriage.engine.progress import Progress
+from maptriage.engine.rasters.reading import read_tags
 from maptriage.engine.training.calibration import fit_temperature
 from maptriage.engine.training.crops import Crops
 from maptriage.engine.training.dataset import read_partitions
@@ -69,7 +70,7 @@ def test_averaged_weights_move_less(dataset, legend, tmp_path):
 
 def test_augmented_labels_stay_on_their_pixels(dataset, legend):
     options = TrainOptions(crop_size=64, scale_jitter=2)
-    (scenes,) = read_partitions(dataset, ["train"], read_legend(legend), "rgb", options, Progress.of(None))
+    (scenes,) = read_partitions(dataset, ["train"], read_legend(legend), samples.card(), options, Progress.of(None))
     for pixels, labels in map(Crops(scenes, options).crop, range(30)):
         assert pixels.shape == (3, 64, 64)
         assert np.mean((pixels.argmax(axis=0) == labels)[labels != 255]) > 0.95
@@ -115,3 +116,12 @@ def test_calibration_describes_what_segment_writes(dataset, model, tmp_path):
     labels = read(dataset / "val/label/2.png", 1)[4:].ravel().clip(max=70)
     assert log_loss(labels, (probabilities / probabilities.sum(axis=0)).T) == pytest.approx(result.nll_after, abs=1e-3)
     assert calibrate(dataset, model, result.model, **samples.SMALL).skipped
+
+
+def test_a_model_remembers_its_bands_and_brightness(dataset, legend, tmp_path):
+    for path in dataset.glob("*/image/*"):
+        write(path, read(path)[[0, 1, 2, 0]] * np.uint16(16 if "train" in path.parts else 4), photometric="MINISBLACK")
+    model = train(dataset, legend, tmp_path / "model", epochs=1, bands="4,3,2", **UNET).model
+    (sheet,) = segment(dataset / "val/image/2.tif", tmp_path, model=model, passes=0).sheets
+    settings = read_tags(sheet.classes).settings
+    assert (settings["bands"], settings["max_value"]) == ([4, 3, 2], 4095)

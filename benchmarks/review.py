@@ -1,0 +1,107 @@
+"""Simulated reviews of segmented scenes: what polygon queues find, and how often audit intervals hold the truth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from maptriage.engine import apply, queue, simulate
+from maptriage.engine.queues.audit import interleave
+from maptriage.engine.review.accuracy import UNSURE, assess
+from maptriage.engine.review.estimators import Sample
+from maptriage.engine.review.queue_file import QueueInfo, read_info
+
+from . import scoring
+from .markdown import table
+
+AUDITS = 5000
+_FIGURES = {"Overall accuracy": "overall_accuracy", "Background omission": "background_omission"}
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """A true value, and how often it was in the interval of a whole audit and of its first half."""
+
+    truth: float
+    whole: float
+    first_half: float
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """``met`` and ``fixed`` are shares of the wrong pixels at 20% of the effort, by order."""
+
+    units: int
+    met: dict[str, float]
+    fixed: dict[str, float]
+    coverage: dict[tuple[str, str], Coverage]
+
+
+def measure(
+    folder: Path,
+    labels: Path,
+    policies: Sequence[str] = ("expected-error", "paper", "boundary"),
+    budgets: Sequence[float] = (0.2, 1.0),
+) -> Reviews:
+    """``folder`` has the rasters of ``segment``. The first policy's queue is reviewed up to each of ``budgets``."""
+    classes, references = sorted(folder.glob("*_classes.tif")), sorted(labels.glob("*.tif"))
+    queues = [queue(classes, folder / f"polygons-{name}.gpkg", unit="polygon", policy=name) for name in policies]
+    met, fixed, maps = {}, {}, {"Before correction": classes}
+    for policy, built in zip(policies, queues):
+        for budget in budgets if policy == policies[0] else (0,):
+            out = folder / f"simulated-{policy}-{budget}"
+            result = simulate(built.queue, references, out, budget=budget)
+            if budget:
+                maps[f"After {budget:.0%} of the review"] = apply(result.queue, out, polygons=False).rasters
+        met[policy], fixed[policy] = result.capture_at_20["fixed"], result.repair_at_20["fixed"]
+    for order in ("random", "oracle"):
+        met[order], fixed[order] = result.capture_at_20[order], result.repair_at_20[order]
+    info, truth, strata = read_info(queues[0].queue), _pixels(references), _pixels(classes)
+    coverage = {
+        (figure, state): found
+        for state, paths in maps.items()
+        for figure, found in _coverage(info, strata, _pixels(paths), truth).items()
+    }
+    return Reviews(queues[0].units, met, fixed, coverage)
+
+
+def _pixels(paths: Sequence[Path]) -> np.ndarray:
+    return np.concatenate([scoring.band(path).ravel() for path in paths])
+
+
+def _coverage(info: QueueInfo, strata: np.ndarray, mapped: np.ndarray, truth: np.ndarray) -> dict[str, Coverage]:
+    """Audits with the queue's own allocation and order. An unlabelled pixel is an unsure answer.
+
+    The scenes' codes are their class indices, and their pixels have one size.
+    """
+    legend, rng = info.legend, np.random.default_rng(0)
+    known = truth != scoring.UNLABELLED
+    on_background = known & (mapped == legend.background)
+    truths = [np.mean((mapped == truth)[known]), np.mean((mapped != truth)[on_background])]
+    points, pixels = np.zeros((2, len(legend)), int)
+    for stratum in info.strata:
+        points[stratum.code], pixels[stratum.code] = stratum.points, stratum.pixels
+    order, members = interleave(points), [np.flatnonzero(strata == code) for code in legend.codes]
+    held = np.zeros((len(_FIGURES), 2))
+    for _ in range(AUDITS):
+        drawn = np.zeros(len(order), int)
+        for code, count in enumerate(points):
+            drawn[order == code] = rng.choice(members[code], count, replace=False)
+        for column, count in enumerate((len(order), len(order) // 2)):
+            seen = np.where(known[drawn], truth[drawn].astype(int), UNSURE)[:count]
+            sample = Sample(order[:count], pixels * 1.0, pixels)
+            accuracy = assess(sample, mapped[drawn[:count]].astype(int), seen, legend.names, legend.background)
+            for row, (field, value) in enumerate(zip(_FIGURES.values(), truths)):
+                held[row, column] += getattr(accuracy, field).low <= value <= getattr(accuracy, field).high
+    return {name: Coverage(float(value), *row / AUDITS) for name, value, row in zip(_FIGURES, truths, held)}
+
+
+def report(reviews: Reviews) -> Iterator[str]:
+    yield f"\nPolygon units: {reviews.units:,}\n"
+    rows = [[name, f"{share:.1%}", f"{reviews.fixed[name]:.1%}"] for name, share in reviews.met.items()]
+    yield from table(["Order", "Wrong pixels met", "Wrong pixels fixed"], *rows)
+    rows = [[*key, *(f"{x:.1%}" for x in vars(found).values())] for key, found in sorted(reviews.coverage.items())]
+    yield from table(["Figure", "Map", "True value", "Held by 200 points", "Held by the first 100"], *rows)
