@@ -58,8 +58,8 @@ MESSAGES = {
     "…_classes.tif or a label raster.",
     "unknown_code": "{path} has the value {value}, which is not in the legend. Add it as a class or an alias, or "
     "make it nodata.",
-    "unknown_color": "{path} has the colour {value}, which no class of the legend has. Give a raster of class codes, or "
-    "paint it in the legend's colours only.",
+    "unknown_color": "{path} has the colour {value}, which no class of the legend has. Give a raster of class codes, "
+    "or paint it in the legend's colours only.",
     "bad_tags": "{path} has damaged MapTriage tags. Run segment again.",
     # Models and devices
     "not_a_model": "{path} is not a model folder: it lacks {file}. Give a folder made by maptriage train.",

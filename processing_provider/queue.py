@@ -34,7 +34,7 @@ class QueueAlgorithm(EngineAlgorithm):
 
     def shortHelpString(self) -> str:
         return tr(
-            "Cuts one or many class rasters into tiles or polygons, ranks them for review, and draws the audit sample.\n"
+            "Cuts one or many class rasters into tiles or polygons, ranks them for review, and draws the audit.\n"
             "expected-error ranks by the wrong area that a unit is expected to hold, per unit of effort. paper ranks "
             "by an uncertainty measure over the foreground. boundary ranks by class boundaries, and needs no "
             "uncertainty. random is a baseline.\n"

@@ -74,8 +74,9 @@ def assess_audit(reviewed: Reviewed, rows: list[AuditRow]) -> tuple[Accuracy, Ac
     sample = Sample(before, areas, pixels)
     results = [assess(sample, mapped, reference, legend.names, legend.background) for mapped in (before, after)]
     if info.settings["audit_scope"] == "background":
-        blank = {"overall_accuracy": None, "overall_bounds": None, "classes": {}, "unsampled_share": 0.0}
-        results = [replace(result, **blank) for result in results]  # type: ignore[arg-type]
+        results = [
+            replace(x, overall_accuracy=None, overall_bounds=None, classes={}, unsampled_share=0) for x in results
+        ]
     return results[0], results[1]
 
 

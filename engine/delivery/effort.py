@@ -73,7 +73,10 @@ def measure_effort(reviewed: Reviewed, changes: Sequence[Change]) -> Effort:
     shown = running[np.unique(np.linspace(0, len(steps), _CURVE_POINTS).round().astype(int))]
     return Effort(
         total=_work("All sheets", total),
-        sheets=[_work(Path(source.classes).name, part) for source, part in zip(reviewed.info.sources, sums)],
+        sheets=[
+            _work(Path(source.classes).stem.removesuffix("_classes"), part)
+            for source, part in zip(reviewed.info.sources, sums)
+        ],
         seconds_by_reviewer=dict(sorted(by_reviewer.items())),
         curve=dict(zip(("effort", "wrong_units", "corrected_area"), shown.T.tolist())),
     )

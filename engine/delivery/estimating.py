@@ -23,10 +23,10 @@ _TOTALS = {"total", "sum", "grand total"}
 
 
 def estimate(sample: AnyPath, strata: AnyPath, *, feedback: Feedback | None = None) -> Accuracy:
-    """Estimate from ``sample``, with the columns stratum, mapped and reference, and ``strata``, with stratum and pixels.
+    """Estimate from two CSV files: ``sample`` has stratum, mapped and reference, and ``strata`` stratum and pixels.
 
-    An empty reference is an unsure answer. A column ``count`` makes a row stand for several points. Areas are in pixels,
-    or in the unit of the strata's column ``ground_area``.
+    An empty reference is an unsure answer. A column ``count`` makes a row stand for several points. Areas are in
+    pixels, or in the unit of the strata's column ``ground_area``.
     """
     progress, sample_path, strata_path = Progress.of(feedback), absolute(sample), absolute(strata)
     spellings, pixels, areas = _strata(strata_path)

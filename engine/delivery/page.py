@@ -28,6 +28,12 @@ def _duration(seconds: float) -> str:
     )
 
 
+def _roughly(count: int) -> str:
+    """Rounded up to two digits."""
+    step = 10 ** max(0, len(str(count)) - 2)
+    return f"{-(-count // step) * step:,}"
+
+
 def render(effort: Effort, area_unit: str, total_area: float, **values: Any) -> str:
     unit, divisor, decimals = "pixels", 1, 0
     if area_unit == "m2":
@@ -41,6 +47,7 @@ def render(effort: Effort, area_unit: str, total_area: float, **values: Any) -> 
         number="{:,}".format,
         area=lambda value: f"{value / divisor:,.{decimals}f}",
         duration=_duration,
+        roughly=_roughly,
     )
     chart = None
     if effort.total.reviewed:

@@ -116,7 +116,7 @@ def _inspect(owned: OwnedMap, labels: ClassRaster, shape: Shape) -> Finding:
         large = np.flatnonzero(sizes >= MIN_FIX)
         outlines = Outlines()
         outlines.add(window, np.where(wrong & (sizes[errors] >= MIN_FIX), errors, -1))
-        shapes = owned.mosaic.place(owned.sheet, np.array([outlines.take(error) for error in large], object))
+        shapes = owned.mosaic.place(owned.sheet, np.array([outlines.take(error) for error in large.tolist()], object))
         right = np.array(owned.sheet.legend.codes)[truth[wrong][first[large]]].tolist()
         fixed, fixes = int(sizes[large].sum()), [(item.wkb, code) for item, code in zip(shapes, right)]
     return Finding(int(known.sum()), int(wrong.sum()), fixed, fixes)

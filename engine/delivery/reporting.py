@@ -103,7 +103,7 @@ def _conflicts(reviewed: Reviewed) -> Iterator[dict[str, Any]]:
 
 def _write(stage: Path, result: ReportResult, reviewed: Reviewed, settings: ReportOptions) -> None:
     info = reviewed.info
-    about = {
+    about: dict[str, Any] = {
         "title": settings.title,
         "software": f"MapTriage {__version__}",
         "date": date.today().isoformat(),

@@ -40,7 +40,7 @@ class Reviewed:
 
     def _sheets(self, moved: Sequence[Path], progress: Progress) -> list[Sheet]:
         given = {path: _identify(path, progress.part(0, 0)) for path in moved}
-        sheets = []
+        sheets: list[Sheet] = []
         for source, part in progress.shares(self.info.sources):
             path = next((path for path, found in given.items() if _fits(source, *found)), None)
             path = path or absolute(self.queue.parent / source.classes)

@@ -76,7 +76,7 @@ def simulate(
     curves = _curves(efforts, units, found)
     reached = np.searchsorted(np.cumsum(efforts), settings.budget + 1e-12, side="right")
     done = units if settings.budget == 1 else units[:reached]
-    totals = (sum(getattr(found.findings[unit.unit_id], key) for unit in done) for key in ("wrong", "fixed"))
+    met, fixed = (sum(getattr(found.findings[unit.unit_id], key) for unit in done) for key in ("wrong", "fixed"))
     headlines = [
         {order: float(np.interp(HEADLINE_EFFORT, _EFFORTS, curve)) for order, curve in curves[key].items()}
         for key in ("wrong", "fixed")
@@ -86,7 +86,7 @@ def simulate(
     ]
     wanted = signature(reviewed.info.queue_id, outcome, list(found.seen.items()), settings.budget)
     bundle = Bundle(folder, "simulate", wanted, settings.overwrite, [*reviewed.files, *references])
-    result = SimulateResult(copy, headlines[0], headlines[1], found.wrong, len(done), *totals, bundle.finished)
+    result = SimulateResult(copy, headlines[0], headlines[1], found.wrong, len(done), met, fixed, bundle.finished)
     if not bundle.finished:
         journal = journal_path(copy, REVIEWER)
         with bundle.staged([copy, journal]) as stage:
@@ -110,7 +110,7 @@ def _efforts(reviewed: Reviewed, units: Sequence[Unit], found: Comparison) -> np
     pixels, settings = np.array([unit.pixels for unit in units], float), reviewed.info.settings
     mapped = sum(stratum.pixels for stratum in reviewed.info.strata)
     if settings["unit"] == "tile" and not settings["units"]:
-        return pixels / mapped
+        return np.asarray(pixels / mapped)
     return np.asarray((pixels + QueueOptions.unit_cost) / (mapped + found.tiles * QueueOptions.unit_cost))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyogrio
@@ -71,15 +72,20 @@ class UnitLayer:
 
     def _read(self, layer: str, mosaic: Mosaic, limit: int, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
         crs = pyogrio.read_info(self._address, layer=layer)["crs"]
-        bounds = tuple(shapely.total_bounds([mosaic.footprint(sheet) for sheet in mosaic.sheets]))
+        left, bottom, right, top = bounds = shapely.total_bounds([mosaic.footprint(sheet) for sheet in mosaic.sheets])
         transformer = Transformer.from_crs(crs, mosaic.crs, always_xy=True) if crs and mosaic.crs else None
         if transformer:
-            bounds = transformer.transform_bounds(*bounds, direction="INVERSE")
+            bounds = transformer.transform_bounds(left, bottom, right, top, direction="INVERSE")
         elif mosaic.crs:
             progress.warn(MapTriageError("crs_assumed", path=self.path))
         # Across the date line, or outside the layer's projection, there is no one box to filter by.
         usable = np.isfinite(bounds).all() and bounds[0] < bounds[2]
-        options = {"columns": [], "bbox": bounds if usable else None, "force_2d": True, "return_fids": True}
+        options: dict[str, Any] = {
+            "columns": [],
+            "bbox": tuple(bounds) if usable else None,
+            "force_2d": True,
+            "return_fids": True,
+        }
         _, ids, wkb, _ = raw.read(self._address, layer=layer, max_features=limit + 1, **options)
         if len(ids) > limit:
             raise MapTriageError("too_many_features", path=self.path, limit=limit)

@@ -70,7 +70,7 @@ class ClassRaster:
             return np.asarray(values[0] if self._palette is None else self._palette.take(values[0], mode="clip"))
         colours, inverse = compact(_pack(values.astype(np.int64)).ravel())
         codes = np.array([self._codes.get(colour, _COLOUR + colour) for colour in colours.tolist()])
-        return codes[inverse].reshape(values.shape[1:])
+        return np.asarray(codes[inverse].reshape(values.shape[1:]))
 
     def read(self, window: Window) -> np.ndarray:
         """Class indices as uint8. A value that is neither in the legend nor nodata is an error."""

@@ -52,7 +52,7 @@ def _exact_areas(grid: Grid, cols: np.ndarray, rows: np.ndarray) -> np.ndarray:
             corners.append(radius * np.array(direction))
         areas = np.linalg.norm(np.cross(corners[1] - corners[0], corners[3] - corners[2], axis=0), axis=0) / 2
     # A point outside the projection's domain has no place on the ellipsoid.
-    return np.where(areas > 0, areas, nominal)
+    return np.asarray(np.where(areas > 0, areas, nominal))
 
 
 @lru_cache(maxsize=64)

@@ -131,12 +131,13 @@ class Review:
     @contextmanager
     def batch(self) -> Iterator[None]:
         """Save the decisions made in the block together at its end, or none of them if it fails."""
-        self._batch = rows = []
+        rows: list[dict[str, Any]] = [] if self._batch is None else self._batch
+        outer, self._batch = self._batch, rows
         try:
             yield
         finally:
-            self._batch = None
-        if rows:
+            self._batch = outer
+        if rows and outer is None:
             self._save(rows)
 
     def _is_mine(self, assigned: str | None) -> bool:

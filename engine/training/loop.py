@@ -64,7 +64,8 @@ def fit(
     )
     # With no averaging the decay is 0, and the copy simply follows the network.
     decay = 1 - 1 / max(1.0, options.weight_averaging * per_epoch)
-    averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
+    blend = get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
+    averaged = AveragedModel(network, multi_avg_fn=blend, use_buffers=True)
     predictor = Predictor(cast(Network, averaged.module), 0, device)
     crops = Crops(training, options)
     # On a CPU the network has every core already, and reading ahead would only take them from it.

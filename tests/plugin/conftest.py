@@ -34,6 +34,16 @@ def plugin(qgis_app, qgis_processing, qgis_iface, plugins_folder):
 
 
 @pytest.fixture(scope="session")
+def run_and_load(plugin):
+    import processing
+
+    with pytest.MonkeyPatch.context() as patch:
+        # pytest-qgis's interface has no real layer tree.
+        patch.setattr("processing.gui.Postprocessing.iface", None, raising=False)
+        yield processing.runAndLoadResults
+
+
+@pytest.fixture(scope="session")
 def module(plugin):
     return lambda name: importlib.import_module(f"maptriage-main.{name}")
 

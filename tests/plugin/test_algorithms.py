@@ -10,6 +10,7 @@ import pytest
 from processing.core.ProcessingConfig import ProcessingConfig
 from qgis.core import (
     QgsApplication,
+    QgsCoordinateReferenceSystem,
     QgsPointXY,
     QgsProcessingContext,
     QgsProcessingException,
@@ -36,27 +37,24 @@ def photo(make_photo, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def loaded(plugin, photo):
+def loaded(run_and_load, photo):
     """Both algorithms as their dialogs run them: temporary outputs, loaded into the project."""
-    with pytest.MonkeyPatch.context() as patch:
-        # pytest-qgis's interface has no real layer tree.
-        patch.setattr("processing.gui.Postprocessing.iface", None, raising=False)
-        rasters = processing.runAndLoadResults(
-            "maptriage:segment", {"INPUT": photo, "CLASSES": TEMPORARY, "UNCERTAINTY": TEMPORARY}
-        )
-        ranking = {"CLASSES": [rasters["CLASSES"]], "TILE_SIZE": 50, "OUTPUT": TEMPORARY}
-        results = {**rasters, **processing.runAndLoadResults("maptriage:queue", ranking)}
+    rasters = run_and_load("maptriage:segment", {"INPUT": photo, "CLASSES": TEMPORARY, "UNCERTAINTY": TEMPORARY})
+    ranking = {"CLASSES": [rasters["CLASSES"]], "TILE_SIZE": 50, "OUTPUT": TEMPORARY}
+    results = {**rasters, **run_and_load("maptriage:queue", ranking)}
     layers = {layer.source().split("|")[0]: layer for layer in QgsProject.instance().mapLayers().values()}
     yield {name: layers.get(value, value) for name, value in results.items()}
     QgsProject.instance().clear()
 
 
 def test_every_option_is_a_parameter_with_its_default(module):
-    for name, options in (("segment", "SegmentOptions"), ("queue", "QueueOptions")):
+    for name, options in (
+        (name, f"{name.title()}Options") for name in ("segment", "queue", "apply", "report", "simulate")
+    ):
         algorithm = QgsApplication.processingRegistry().algorithmById(f"maptriage:{name}")
         for option, spec in getattr(module("engine.options"), options).specs().items():
             parameter = algorithm.parameterDefinition(option.upper())
-            if option not in ("overwrite", "probabilities"):
+            if option not in ("overwrite", "probabilities", "units"):
                 value = module("processing_provider.parameters").option_value(
                     parameter, spec, {}, QgsProcessingContext()
                 )
@@ -169,3 +167,28 @@ def test_the_setting_names_the_engine(photo, tmp_path, monkeypatch):
     monkeypatch.setattr(setting, "value", str(tmp_path / "nowhere"))
     with pytest.raises(QgsProcessingException, match=r"nowhere, could not be started"):
         segment(photo, tmp_path)
+
+
+def test_a_layer_that_is_open_shows_the_new_result(photo, tmp_path, run_and_load):
+    outputs = {"CLASSES": str(tmp_path / "c.tif"), "UNCERTAINTY": str(tmp_path / "u.tif")}
+    for passes, size in ((0, 100), (2, 50)):
+        run_and_load("maptriage:segment", {"INPUT": photo, "PASSES": passes, **outputs})
+        ranking = {"CLASSES": [outputs["CLASSES"]], "TILE_SIZE": size, "OUTPUT": str(tmp_path / "q.gpkg")}
+        run_and_load("maptriage:queue", ranking)
+    layers = {Path(layer.source().split("|")[0]): layer for layer in QgsProject.instance().mapLayers().values()}
+    assert layers[tmp_path / "u.tif"].bandCount() == 7
+    assert layers[tmp_path / "q.gpkg"].renderer().rootRule().children()[-1].label() == "Ranks 6–24"
+
+
+def test_a_strangers_file_is_not_replaced_unasked(photo, make_photo, tmp_path):
+    before = make_photo(tmp_path / "a_runner_up.tif").read_bytes()
+    with pytest.raises(QgsProcessingException, match="is not MapTriage's"):
+        segment(photo, tmp_path)
+    assert (tmp_path / "a_runner_up.tif").read_bytes() == before
+
+
+def test_a_crs_set_only_in_qgis_is_warned_of(photo, tmp_path, log):
+    layer = QgsRasterLayer(photo, "mine")
+    layer.setCrs(QgsCoordinateReferenceSystem("EPSG:3857"))
+    segment(layer, tmp_path, log, PASSES=0)
+    assert [line[:25] for line in log.warnings] == ["The CRS of the layer mine"]

@@ -71,7 +71,8 @@ def test_a_verdict_waits_for_the_planned_sample(queue, tmp_path):
     ]
     close = state(target=(found.estimate + found.low) / 2, margin=0.01)
     assert (close.audit.verdict, close.audit.points_for_verdict) == ("undecided", pytest.approx(600, abs=1))
-    assert f"needs about {close.audit.points_for_margin:,} more points" in text_of(close)
+    stated = int(re.search(r"needs about ([\d,]+) more points", text_of(close))[1].replace(",", ""))
+    assert stated == pytest.approx(200 * ((found.high - found.low) / 0.02) ** 2 - 200, rel=0.05)
 
     with review.batch():
         for point in review.points()[:80]:
