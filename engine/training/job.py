@@ -21,6 +21,7 @@ from ..outputs import folder_for_outputs, signature
 from ..progress import Feedback, Progress
 from ..rasters.photo import RGB
 from ..rasters.reading import gdal_settings
+from .checkpoints import Checkpoint
 from .dataset import Scene, class_counts, digests, read_partitions
 from .loop import fit
 from .losses import class_weights
@@ -42,6 +43,7 @@ def train(
     """Train on ``dataset/train``, and save the epoch with the best mIoU on ``dataset/val`` in the folder ``out``.
 
     ``legend`` is a CSV of the label codes. ``options`` are the flags of ``maptriage train``, with underscores.
+    The same call goes on from the last whole epoch of an interrupted one.
     """
     settings = TrainOptions(**options)
     progress = Progress.of(feedback)
@@ -56,6 +58,7 @@ def train(
         wanted = signature(recipe, card.legend, digests(training), digests(validation))
         finished = finished_card(folder, "training", wanted, settings.overwrite)
         if not finished:
+            checkpoint = Checkpoint(folder, wanted, settings.overwrite)
             counts = class_counts(training)
             for name, count in zip(classes.names, counts):
                 if count == 0:
@@ -63,7 +66,7 @@ def train(
             with torch.random.fork_rng(devices=[0] if device.name == "cuda" else []):
                 torch.manual_seed(settings.seed)
                 network = build_network(card, settings.pretrained)
-                result = fit(network, training, validation, settings, device, progress.part(0.02, 1))
+                result = fit(network, training, validation, settings, device, checkpoint, progress.part(0.02, 1))
             record = {
                 "software": f"MapTriage {__version__}",
                 "signature": wanted,
@@ -77,6 +80,7 @@ def train(
             }
             scales = {scene.dtype: scene.full_scale for scene in training}
             save_model(folder, card.model_copy(update={"training": record, "full_scales": scales}), result.weights)
+            checkpoint.remove()
         else:
             record = finished.training
     progress.finish()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
@@ -19,6 +18,7 @@ from ..models.folder import dump_weights
 from ..models.network import Network
 from ..options import InferenceOptions, TrainOptions
 from ..progress import Progress
+from .checkpoints import Checkpoint, Fit
 from .crops import Crops
 from .dataset import Scene, class_counts
 from .losses import class_weights, total_loss
@@ -27,16 +27,6 @@ from .validation import confusion, labelled_predictions, mean_iou
 POWER = 0.9
 WARM_UP_SHARE = 0.02
 MAX_GRADIENT_NORM = 5.0
-
-
-@dataclass(frozen=True)
-class Fit:
-    """The weights of the best epoch, and every epoch's mean loss and validation mIoU."""
-
-    weights: bytes
-    best_epoch: int
-    losses: list[float]
-    validation_mious: list[float]
 
 
 def learning_rate_factor(step: int, steps: int) -> float:
@@ -50,6 +40,7 @@ def fit(
     validation: Sequence[Scene],
     options: TrainOptions,
     device: Device,
+    checkpoint: Checkpoint,
     progress: Progress,
 ) -> Fit:
     network.to(device.name, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -59,9 +50,6 @@ def fit(
     optimiser = torch.optim.AdamW(
         network.parameters(), options.learning_rate, weight_decay=options.weight_decay, fused=True
     )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: learning_rate_factor(step, per_epoch * options.epochs)
-    )
     # With no averaging the decay is 0, and the copy simply follows the network.
     decay = 1 - 1 / max(1.0, options.weight_averaging * per_epoch)
     blend = get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
@@ -70,10 +58,12 @@ def fit(
     crops = Crops(training, options)
     # On a CPU the network has every core already, and reading ahead would only take them from it.
     threads = min(8, os.cpu_count() or 1) if device.name == "cuda" else 0
-    losses: list[float] = []
-    mious: list[float] = []
-    best, best_epoch = b"", 0
-    for epoch, part in progress.shares(range(1, options.epochs + 1)):
+    networks = torch.nn.ModuleDict({"trained": network, "averaged": averaged})
+    result = checkpoint.restore(networks, optimiser)
+    mious = result.validation_mious
+    for epoch, part in progress.shares(range(len(mious) + 1, options.epochs + 1)):
+        # Each epoch seeds its own dropout, so that an interruption does not change the result.
+        torch.manual_seed(int(np.random.default_rng([options.seed, epoch]).integers(2**63)))
         so_far = f", validation mIoU {mious[-1]:.3f} (best {max(mious):.3f})" if mious else ""
         stepping = part.part(0, 0.9, f"Epoch {epoch} of {options.epochs}{so_far}")
         network.train()
@@ -90,15 +80,17 @@ def fit(
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             torch.nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
+            factor = learning_rate_factor(steps[done], per_epoch * options.epochs)
+            optimiser.param_groups[0]["lr"] = options.learning_rate * factor
             optimiser.step()
-            schedule.step()
             averaged.update_parameters(network)
         miou = _validate(predictor, validation, part.part(0.9, 1, stepping.message))
         if not mious or miou >= max(mious):
-            best, best_epoch = dump_weights(predictor.network, options.half), epoch
-        losses.append(loss_sum / per_epoch)
+            result.weights, result.best_epoch = dump_weights(predictor.network, options.half), epoch
+        result.losses.append(loss_sum / per_epoch)
         mious.append(miou)
-    return Fit(best, best_epoch, losses, mious)
+        checkpoint.save(networks, optimiser, result)
+    return result
 
 
 def _validate(predictor: Predictor, scenes: Sequence[Scene], progress: Progress) -> float:

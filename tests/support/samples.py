@@ -87,10 +87,11 @@ def model(folder, **changes):
 
 class Recorder(Feedback):
     def __init__(self, cancel_at=2.0):
-        self.fractions, self.warnings, self.cancel_at = [], [], cancel_at
+        self.fractions, self.messages, self.warnings, self.cancel_at = [], [], [], cancel_at
 
     def progress(self, fraction, message):
         self.fractions.append(fraction)
+        self.messages.append(message)
 
     def warning(self, code, params, message):
         self.warnings.append(code)

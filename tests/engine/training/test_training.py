@@ -58,6 +58,22 @@ def test_a_seed_repeats_the_training(dataset, legend, tmp_path):
     assert first.read_bytes() == second.read_bytes()
 
 
+def test_an_interrupted_training_goes_on_to_the_same_model(dataset, legend, tmp_path):
+    options = {**UNET, "epochs": 3, "weight_averaging": 1, "device": "cpu"}
+    whole = train(dataset, legend, tmp_path / "whole", **options).model
+    folder = tmp_path / "parts"
+    with pytest.raises(Cancelled):
+        train(dataset, legend, folder, feedback=Recorder(cancel_at=0.5), **options)
+    with refused("output_exists", "checkpoint"):
+        train(dataset, legend, folder, seed=1, **options)
+    feedback = Recorder()
+    train(dataset, legend, folder, feedback=feedback, **options)
+    assert {message[:7] for message in feedback.messages if "Epoch" in message} == {"Epoch 2", "Epoch 3"}
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == {
+        path.name: path.read_bytes() for path in whole.iterdir()
+    }
+
+
 def test_averaged_weights_move_less(dataset, legend, tmp_path):
     def head(name, **options):
         folder = train(dataset, legend, tmp_path / name, epochs=1, **UNET, **options).model
