@@ -130,6 +130,12 @@ MESSAGES = {
     "original with --classes.",
     "raster_moved": "{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.",
     "conflicts": "Reviewers disagree in {count} place(s). The later correction stands. The report lists them.",
+    "stray_corrections": "{count} correction(s) lie on no sheet of {path}, and change nothing. Check their CRS.",
+    "step_in_batch": "Undo and redo work on saved decisions. Call them outside the batch.",
+    "paired_in_order": "The labels match the sheets neither by place nor by name, so they were paired in order: "
+    "{pairs}.",
+    "reference_only": "The reference classes {names} in {path} are no mapped class or stratum, so their points count "
+    "as errors. Check the spelling, and leave the reference empty where unsure.",
     "no_photo": "The photo of {path} is unknown or missing, and a dataset needs it. Name it with --image.",
     "nothing_to_export": "No unit of {path} is correct or corrected yet, so there is no dataset. Review some first.",
     "no_validation_chips": "The reviewed units fit in one chip, so the dataset has no validation part. Review more.",

@@ -59,10 +59,11 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str
         raise MapTriageError("unreadable_file", path=path, cause=error) from error
 
 
-def read_counts(rows: Rows, column: str, path: Path, whole: bool = False) -> list[float]:
+def read_counts(rows: Rows, column: str, path: Path, whole: bool = False, fractional: bool = False) -> list[float]:
     """A column of sizes, written with any usual marks for thousands and decimals.
 
-    "12,345" is twelve thousand if the column's other values agree, and is refused if they do not.
+    "12,345" is twelve thousand unless the column's other values speak against it. In a column that is often
+    ``fractional`` they must speak for it. In one of small ``whole`` numbers, "8.000" is refused too.
     """
     texts = {line: re.sub(r"[\s'’_]", "", row[column]) for line, row in rows}
     unclear = {line for line, text in texts.items() if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)}
@@ -71,9 +72,10 @@ def read_counts(rows: Rows, column: str, path: Path, whole: bool = False) -> lis
         if not 0 <= values[line] < 1e30 or (whole and values[line] % 1):
             raise MapTriageError("table_number", path=path, line=line, value=row[column])
     others = [text for line, text in texts.items() if line not in unclear]
-    # Where no value has marks for thousands, or all end in three zeros, these are likelier decimals.
     ungrouped = any(re.fullmatch(r"\d{4,}([.,]\d+)?|\d+[.,](\d{1,2}|\d{4,})|0[.,]\d+", text) for text in others)
-    if unclear and (ungrouped or all(texts[line].endswith("000") and line in unclear for line in texts)):
+    grouped = any(len(re.findall(r"[.,]", text)) > 1 for text in others)
+    padded = whole and all(texts[line].endswith("000") for line in unclear)
+    if unclear and (ungrouped or padded or (fractional and not grouped)):
         raise MapTriageError("table_ambiguous", path=path, line=min(unclear), value=texts[min(unclear)])
     return list(values.values())
 

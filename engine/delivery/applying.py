@@ -66,10 +66,13 @@ def apply(
         polygons, changes = folder / "map.gpkg" if settings.polygons else None, folder / "changes.gpkg"
         check_targets(rasters, reviewed.files, (".tif",))
         decided = [row.decision_id for row in reviewed.decisions]
-        wanted = signature(reviewed.info.queue_id, decided, settings.without("overwrite"))
+        pictures = [(relative(photo, folder), photo.exists() and photo.stat().st_size) for photo in photos]
+        wanted = signature(reviewed.info.queue_id, decided, pictures, settings.without("overwrite"))
         bundle = Bundle(folder, "apply", wanted, settings.overwrite, [*reviewed.files, *photos])
         if conflicts := len(reviewed.conflicts()):
             progress.warn(MapTriageError("conflicts", count=conflicts))
+        if strays := reviewed.strays():
+            progress.warn(MapTriageError("stray_corrections", path=reviewed.queue, count=strays))
         if not bundle.finished:
             protect_rasters(path for path in rasters if path.exists())
             with bundle.staged(filter(None, [*rasters, polygons, changes])) as stage:

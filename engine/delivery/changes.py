@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from ..class_codes import compact
 from ..progress import Progress
 from ..queues.owned import open_owned
 from ..rasters.ground import pixel_areas
 from ..rasters.outlines import Outlines
-from ..rasters.regions import compact
 from .reviewed import Reviewed
 
 

@@ -19,7 +19,7 @@ MAX_POINTS = 1_000_000
 MAX_CLASSES = 1000
 _SYNONYMS = {"strata": "stratum", "map": "mapped", "ref": "reference", "pixel": "pixels", "pixel_count": "pixels"}
 _UNSURE = {"", "unsure", "?", "na", "n/a", "#n/a", "null", "nan", "-"}
-_TOTALS = {"total", "sum", "grand total"}
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?")
 
 
 def estimate(sample: AnyPath, strata: AnyPath, *, feedback: Feedback | None = None) -> Accuracy:
@@ -29,10 +29,10 @@ def estimate(sample: AnyPath, strata: AnyPath, *, feedback: Feedback | None = No
     pixels, or in the unit of the strata's column ``ground_area``.
     """
     progress, sample_path, strata_path = Progress.of(feedback), absolute(sample), absolute(strata)
-    spellings, pixels, areas = _strata(strata_path)
-    numbers = {key: number for number, key in enumerate(spellings)}
     rows = read_table(sample_path, ("stratum", "mapped", "reference"), _SYNONYMS, limit_mb=50)
-    rows = [(line, row) for line, row in rows if _key(row["stratum"]) in numbers or _key(row["stratum"]) not in _TOTALS]
+    rows = _without_total(rows)
+    spellings, pixels, areas = _strata(strata_path, {_key(row["stratum"]) for _, row in rows})
+    numbers = {key: number for number, key in enumerate(spellings)}
     for line, row in rows:
         _require(row, ("stratum", "mapped"), sample_path, line)
         if _key(row["stratum"]) not in numbers:
@@ -61,6 +61,9 @@ def estimate(sample: AnyPath, strata: AnyPath, *, feedback: Feedback | None = No
     answered = set(points[reference != UNSURE].tolist())
     if gaps := [name for number, name in enumerate(spellings.values()) if pixels[number] and number not in answered]:
         progress.warn(MapTriageError("strata_unsampled", names=", ".join(gaps)))
+    known = {_key(row["mapped"]) for _, row in rows} | set(spellings)
+    if strangers := [name for key, name in names.items() if key not in known]:
+        progress.warn(MapTriageError("reference_only", path=sample_path, names=", ".join(strangers[:20])))
     progress.finish()
     return assess(design, mapped, reference, list(names.values()), None)
 
@@ -80,10 +83,17 @@ def _require(row: dict[str, str], columns: Sequence[str], path: Path, line: int)
             raise MapTriageError("table_blank", path=path, line=line, column=column)
 
 
-def _strata(path: Path) -> tuple[dict[str, str], np.ndarray, np.ndarray]:
+def _without_total(rows: Rows) -> Rows:
+    return [(line, row) for line, row in rows if not _TOTAL.fullmatch(_key(row["stratum"]))]
+
+
+def _strata(path: Path, sampled: set[str]) -> tuple[dict[str, str], np.ndarray, np.ndarray]:
     """The strata's spellings by key, their pixels and their areas."""
-    table = read_table(path, ("stratum", "pixels"), _SYNONYMS, limit_mb=5)
-    rows: Rows = [(line, row) for line, row in table if _key(row["stratum"]) not in _TOTALS]
+    rows = _without_total(read_table(path, ("stratum", "pixels"), _SYNONYMS, limit_mb=5))
+    if len(rows) > 2 and _key(rows[-1][1]["stratum"]) not in sampled and all(row["pixels"] for _, row in rows):
+        # A total under any other name, or none.
+        *parts, last = read_counts(rows, "pixels", path)
+        rows = rows[:-1] if last == sum(parts) else rows
     spellings: dict[str, str] = {}
     for line, row in rows:
         _require(row, ("stratum", "pixels"), path, line)
@@ -92,4 +102,4 @@ def _strata(path: Path) -> tuple[dict[str, str], np.ndarray, np.ndarray]:
         spellings[_key(row["stratum"])] = _plain(row["stratum"])
     pixels = np.array(read_counts(rows, "pixels", path))
     has_areas = rows and "ground_area" in rows[0][1]
-    return spellings, pixels, np.array(read_counts(rows, "ground_area", path)) if has_areas else pixels
+    return spellings, pixels, np.array(read_counts(rows, "ground_area", path, fractional=True)) if has_areas else pixels

@@ -48,7 +48,7 @@ class Comparison:
     tiles: int
 
 
-def pair_references(sheets: Sequence[Sheet], references: Sequence[Path]) -> list[Path]:
+def pair_references(sheets: Sequence[Sheet], references: Sequence[Path], progress: Progress) -> list[Path]:
     """A label raster for each sheet: by place on the ground, else by name, else in order."""
     if len(references) != len(sheets):
         raise MapTriageError("reference_count", count=len(references), sheets=len(sheets))
@@ -63,6 +63,9 @@ def pair_references(sheets: Sequence[Sheet], references: Sequence[Path]) -> list
     ):
         if len(set(found) - {None}) == len(sheets):
             return [path for path in found if path]
+    if len(sheets) > 1:
+        pairs = "; ".join(f"{sheet.classes.name} with {path.name}" for sheet, path in zip(sheets, references))
+        progress.warn(MapTriageError("paired_in_order", pairs=pairs))
     return list(references)
 
 

@@ -17,8 +17,9 @@ from ..outputs import signature
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings
 from ..review.accuracy import UNSURE, Accuracy
+from ..review.audit import AuditRow, assess_audit
 from ..tables import write_table
-from .auditing import AuditRow, AuditStatus, assess_audit, audit_rows, audit_status
+from .auditing import AuditStatus, audit_rows, audit_status
 from .changes import Change, find_changes
 from .effort import Effort, measure_effort
 from .page import render
@@ -56,7 +57,7 @@ def report(
         changes = find_changes(reviewed, False, progress.part(0.4, 0.9, "Measuring the corrections"))
         rows = audit_rows(reviewed)
     info = reviewed.info
-    before, after = assess_audit(reviewed, rows)
+    before, after = assess_audit(info, rows)
     wanted = signature(info.queue_id, [row.decision_id for row in reviewed.rows], settings.without("overwrite"))
     bundle = Bundle(folder, "report", wanted, settings.overwrite, reviewed.files)
     result = ReportResult(

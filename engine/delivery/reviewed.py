@@ -18,6 +18,7 @@ from ..rasters.grid import Grid
 from ..rasters.reading import box_of, open_raster, pixel_digest
 from ..review.corrections import Correction, correct
 from ..review.history import Conflict, History, find_conflicts, replay
+from ..review.items import geometries_of
 from ..review.journal import CORRECTIONS, Decision
 from ..review.queue_file import Source, read_info
 from ..review.shapes import Shape
@@ -67,25 +68,35 @@ class Reviewed:
             row = self.fixes[number]
             if wanted(row) and (self.info.georeferenced or row.sheet in (None, index)):
                 shape = Shape.from_wkb(row.geometry or b"").transformed(to_pixels)
-                only = None if row.from_class is None else codes.index(row.from_class)
-                corrections.append(Correction(number, shape, only, codes.index(row.new_class or 0)))
+                corrections.append(Correction.of(number, row, shape, codes))
         return Corrector(corrections)
 
     def conflicts(self) -> list[Conflict]:
-        """Those on units and points, and corrections of different reviewers that overlap with different classes."""
+        """Those on units and points, and corrections that reach into another reviewer's work.
+
+        That is a correction to another class, or a unit that had been called correct.
+        """
         conflicts = find_conflicts(self.decisions)
-        if len({row.reviewer for row in self.fixes}) < 2:
+        if len({row.reviewer for row in self.decisions}) < 2 or not self.fixes:
             return conflicts
         listed = {conflict.unit_id for conflict in conflicts} - {None}
-        for first, second in self._tree.query(self._geometries).T.tolist():
-            one, other = self.fixes[first], self.fixes[second]
-            rivals = first < second and one.reviewer != other.reviewer and one.new_class != other.new_class
+        passed = [row for row in self.decisions if row.kind == "verdict" and row.verdict == "correct"]
+        outlines = shapely.from_wkb(geometries_of(self.queue, [row.unit_id or 0 for row in passed]))
+        rows, shapes = [*self.fixes, *passed], np.array([*self._geometries, *outlines], object)
+        for first, second in self._tree.query(shapes).T.tolist():
+            one, other = rows[first], rows[second]
+            rivals = one.time < other.time and one.reviewer != other.reviewer and one.new_class != other.new_class
             known = one.unit_id == other.unit_id and one.unit_id in listed
             if rivals and not known and (self.info.georeferenced or one.sheet == other.sheet):
-                shapes = shapely.make_valid(self._geometries[[first, second]], method="structure")
-                if shapely.intersection(*shapes).area > 1e-6 * shapely.area(shapes).min():
+                pair = shapely.make_valid(shapes[[first, second]], method="structure")
+                if shapely.intersection(*pair).area > 1e-6 * shapely.area(pair).min():
                     conflicts.append(Conflict(None, None, [one, other]))
         return conflicts
+
+    def strays(self) -> int:
+        """How many corrections lie on no sheet."""
+        footprints = [self.mosaic.footprint(sheet) for sheet in self.mosaic.sheets]
+        return len(self.fixes) - len(set(self._tree.query(footprints)[1]))
 
 
 class Corrector:

@@ -68,7 +68,7 @@ def simulate(
     settings, progress, folder = SimulateOptions(**options), Progress.of(feedback), absolute(out)
     with gdal_settings():
         reviewed = Reviewed(absolute(queue), path_list(classes), progress.part(0, 0.05))
-        references = pair_references(reviewed.mosaic.sheets, path_list(reference))
+        references = pair_references(reviewed.mosaic.sheets, path_list(reference), progress)
         copy = folder / reviewed.queue.name
         units, points = read_units(reviewed.queue), read_points(reviewed.queue)
         found = compare(reviewed, references, units, points, progress.part(0.05, 0.7, "Comparing with the reference"))

@@ -17,6 +17,9 @@ def write_queue(draft: Path, target: Path, units: Columns, points: Columns, crs:
     with writing(target, sqlite3.Error), closing(connect(draft, "rw")) as connection:
         connection.execute("CREATE UNIQUE INDEX queue_unit_id ON queue (unit_id)")
         connection.execute("CREATE INDEX queue_object_id ON queue (object_id)")
+        # It has all that the dock reads on opening, which then need not page through the geometries.
+        walked = 'rank, unit_id, "class", sheet, pixels, reviewer, area, expected_errors'
+        connection.execute(f"CREATE INDEX queue_walk ON queue ({walked})")
     read_info(draft)
 
 

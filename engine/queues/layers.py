@@ -89,7 +89,7 @@ def _ranked(units: Mapping[str, np.ndarray], legend: Legend, paths: Sequence[str
         **{name: units[name] for name in ("boundary_risk", "interior_risk")},
         "object_id": np.ma.masked_less(units.get("object_id", absent), 0),
         "feature_id": np.ma.masked_array(units.get("feature_id", absent), "feature_id" not in units),
-        **_place(units["sheet"], paths, options),
+        **_place(units["sheet"], paths, options, np.arange(len(order))),
         **{name: units[name] for name in ("col_off", "row_off", "width", "height", "geometry")},
     }
 
@@ -109,7 +109,7 @@ def audit_columns(
         **_classes("stratum", points["index"], legend),
         "inclusion_probability": points["inclusion_probability"],
         "unit_id": np.ma.masked_equal(unit_ids, 0),
-        **_place(points["sheet"], paths, options),
+        **_place(points["sheet"], paths, options, np.argsort(np.argsort(points["index"], kind="stable"))),
         **{name: points[name] for name in ("col", "row", "geometry")},
     }
 
@@ -121,7 +121,7 @@ def _classes(name: str, indices: np.ndarray, legend: Legend) -> Columns:
     }
 
 
-def _place(sheets: np.ndarray, paths: Sequence[str], options: QueueOptions) -> Columns:
-    """Reviewers are dealt the items in turn, so that each gets an equally urgent share."""
-    reviewers = np.resize(np.array(options.reviewers or [None], object), len(sheets))
+def _place(sheets: np.ndarray, paths: Sequence[str], options: QueueOptions, turns: np.ndarray) -> Columns:
+    """Reviewers are dealt the items in ``turns``: units by rank and points by stratum, to make their shares alike."""
+    reviewers = np.array(options.reviewers or [None], object).take(turns, mode="wrap")
     return {"reviewer": reviewers, "sheet": sheets, "source": np.array(paths, object)[sheets]}

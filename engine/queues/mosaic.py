@@ -60,6 +60,14 @@ class Mosaic:
         """Pixel coordinates of ``sheet`` in the queue's CRS."""
         return self._reproject(*sheet.grid.to_map(cols, rows), sheet, self.sheets[0])
 
+    def overlaps(self, index: int) -> bool:
+        """Whether another sheet shares more than an edge with this one."""
+        sheet, footprints = self.sheets[index], self._tree.geometries
+        others = [other for other in self._tree.query(footprints[index]) if other != index]
+        pixel = footprints[index].area / np.prod(sheet.grid.shape)
+        shared = shapely.area(shapely.intersection(footprints[index], footprints[others]))
+        return sheet.grid.transform is not None and bool((shared > pixel / 2).any())
+
     def rivals(self, index: int) -> list[tuple[Sheet, Window]]:
         """The earlier sheets that may overlap a sheet, each with the window of that sheet where it may."""
         sheet = self.sheets[index]

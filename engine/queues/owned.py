@@ -18,7 +18,7 @@ BLOCK_SIDE = 1024
 
 class OwnedMap:
     def __init__(self, mosaic: Mosaic, index: int, raster: ClassRaster) -> None:
-        self.mosaic = mosaic
+        self.mosaic, self.index = mosaic, index
         self.sheet = mosaic.sheets[index]
         self.raster = raster
         self._rivals = mosaic.rivals(index)

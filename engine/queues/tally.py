@@ -6,10 +6,10 @@ from collections import defaultdict
 
 import numpy as np
 
+from ..class_codes import compact
 from ..legend import NO_CLASS, Legend
 from ..options import QueueOptions
 from ..rasters.reading import box_of
-from ..rasters.regions import compact
 from .evidence import Evidence
 from .policies import statistic
 

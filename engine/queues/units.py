@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import shapely
 from rasterio.windows import Window
 
+from ..legend import NO_CLASS
 from ..options import QueueOptions
 from ..progress import Progress
 from ..rasters.outlines import Outlines
@@ -32,11 +36,30 @@ class Units:
         raise NotImplementedError
 
 
+class _Unowned:
+    """The part of a sheet that may be another's. A correction follows the ground, so a unit must not cover it."""
+
+    def __init__(self, owned: OwnedMap) -> None:
+        self._outlines = Outlines() if owned.mosaic.overlaps(owned.index) else None
+
+    def add(self, window: Window, indices: np.ndarray) -> None:
+        if self._outlines:
+            self._outlines.add(window, np.where(indices == NO_CLASS, 0, -1))
+
+    def cut_from(self, shapes: np.ndarray, place: Callable[[np.ndarray], np.ndarray] = np.asarray) -> np.ndarray:
+        """``place`` takes pixel coordinates to those of ``shapes``."""
+        parts = place(np.array(self._outlines.parts[0] if self._outlines else [], object))
+        shapes = shapes.copy()
+        for shape, part in shapely.STRtree(parts).query(shapes, predicate="intersects").T:
+            shapes[shape] = shapes[shape].difference(parts[part])
+        return shapes
+
+
 class Tiles(Units):
     """Squares from the sheet's top left corner."""
 
     def __init__(self, owned: OwnedMap, size: int) -> None:
-        self._owned, self._size = owned, size
+        self._owned, self._size, self._unowned = owned, size, _Unowned(owned)
         shape = owned.sheet.grid.shape
         corners = np.mgrid[0 : shape[0] : size, 0 : shape[1] : size]
         self._across = corners.shape[2]
@@ -45,12 +68,14 @@ class Tiles(Units):
         self.windows = owned.windows(size)
 
     def labels(self, window: Window, indices: np.ndarray) -> np.ndarray:
+        self._unowned.add(window, indices)
         rows, cols = (np.arange(*span) // self._size for span in window.toranges())
         return np.asarray(rows[:, None] * self._across + cols)
 
     def columns(self, kept: np.ndarray) -> dict[str, np.ndarray]:
         top, left, bottom, right = self.boxes[kept].T
-        return {"geometry": self._owned.mosaic.place(self._owned.sheet, shapely.box(left, top, right, bottom))}
+        shapes = self._unowned.cut_from(shapely.box(left, top, right, bottom))
+        return {"geometry": self._owned.mosaic.place(self._owned.sheet, shapes)}
 
 
 class Polygons(Units):
@@ -83,6 +108,7 @@ class Features(Units):
 
     def __init__(self, owned: OwnedMap, layer: UnitLayer) -> None:
         mosaic, sheet = owned.mosaic, owned.sheet
+        self._unowned, self._place = _Unowned(owned), partial(mosaic.place, sheet)
         self._ids, self._geometries = layer.on(mosaic.footprint(sheet))
         to_pixels = mosaic.pixel_transform(sheet)
         self._shapes = [Shape.from_wkb(wkb).transformed(to_pixels) for wkb in shapely.to_wkb(self._geometries)]
@@ -92,6 +118,7 @@ class Features(Units):
         self.windows = owned.windows()
 
     def labels(self, window: Window, indices: np.ndarray) -> np.ndarray:
+        self._unowned.add(window, indices)
         labels, box = np.full(indices.shape, -1), box_of(window)
         for unit in self._tree.query(shapely.box(*box)):
             if part := overlap(self._shapes[unit].box(), box):
@@ -99,4 +126,4 @@ class Features(Units):
         return labels
 
     def columns(self, kept: np.ndarray) -> dict[str, np.ndarray]:
-        return {"geometry": self._geometries[kept], "feature_id": self._ids[kept]}
+        return {"geometry": self._unowned.cut_from(self._geometries[kept], self._place), "feature_id": self._ids[kept]}

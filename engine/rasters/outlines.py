@@ -10,7 +10,7 @@ from rasterio import features
 from rasterio.transform import Affine
 from rasterio.windows import Window
 
-from .regions import compact
+from ..class_codes import compact
 
 
 class Outlines:

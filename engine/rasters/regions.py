@@ -24,10 +24,3 @@ def regions(indices: np.ndarray, cell: int | None = None) -> tuple[np.ndarray, i
         linked[2 * cell - 1 :: 2 * cell] = linked[:, 2 * cell - 1 :: 2 * cell] = False
     labels, count = ndimage.label(linked)
     return labels[::2, ::2] - 1, count
-
-
-def compact(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """``np.unique`` with the inverse, for a flat array with long runs."""
-    starts = np.flatnonzero(np.diff(labels, prepend=labels[:1] - 1))
-    present, inverse = np.unique(labels[starts], return_inverse=True)
-    return present, np.repeat(inverse, np.diff(starts, append=len(labels)))

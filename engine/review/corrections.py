@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..legend import NO_CLASS
+from .journal import Decision
 from .shapes import Box, Shape, overlap, within
 
 
@@ -19,6 +20,11 @@ class Correction:
     shape: Shape
     from_class: int | None
     to_class: int
+
+    @classmethod
+    def of(cls, number: int, row: Decision, shape: Shape, codes: list[int]) -> Correction:
+        only = None if row.from_class is None else codes.index(row.from_class)
+        return cls(number, shape, only, codes.index(row.new_class or 0))
 
 
 def correct(indices: np.ndarray, box: Box, corrections: Iterable[Correction]) -> tuple[np.ndarray, np.ndarray]:

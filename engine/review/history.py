@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 from ..errors import MapTriageError
 from ..inputs import unreadable
-from .journal import CORRECTIONS, SUFFIX, Decision, Journal, is_named_for, journal_path
+from .journal import CORRECTIONS, PATTERN, Decision, Journal, is_named_for, journal_path, queue_stem
 
 
 class History:
@@ -23,7 +24,9 @@ class History:
     def refresh(self) -> None:
         queue = self._queue
         try:
-            paths = sorted(path for path in queue.parent.iterdir() if path.name.endswith(SUFFIX))
+            paths = sorted(
+                path for path in queue.parent.iterdir() if fnmatch(path.name, PATTERN) and path.name[:2] != "._"
+            )
         except OSError as error:
             raise unreadable(queue.parent, error) from error
         for path in paths:
@@ -32,7 +35,8 @@ class History:
             try:
                 journal.refresh()
             except MapTriageError:
-                if named_for_queue or path in self.journals:
+                # One that names no queue here may be this queue's, from before it was renamed.
+                if named_for_queue or path in self.journals or not path.with_name(f"{queue_stem(path)}.gpkg").exists():
                     raise
                 continue
             if journal.queue_id == self._queue_id:
@@ -46,8 +50,8 @@ class History:
         own = [item for item in self.journals.values() if (item.reviewer or "").casefold() == reviewer.casefold()]
         return self.journals.get(path) or next(iter(own), None) or self.journals.setdefault(path, Journal(path))
 
-    def rows(self) -> list[Decision]:
-        unique = {row.decision_id: row for journal in self.journals.values() for row in journal.rows}
+    def rows(self, wanted: Callable[[Decision], object] | None = None) -> list[Decision]:
+        unique = {row.decision_id: row for journal in self.journals.values() for row in filter(wanted, journal.rows)}
         return sorted(unique.values(), key=lambda row: (row.time, row.reviewer))
 
     def latest_time(self) -> str:
@@ -88,12 +92,12 @@ def _by_reviewer(decisions: Iterable[Decision], key: str) -> dict[int, list[list
     return {item: list(rows.values()) for item, rows in grouped.items()}
 
 
-def _on_units(decisions: Iterable[Decision]) -> list[Decision]:
+def is_on_unit(row: Decision) -> bool:
     """A fix at an audit point is no review of the unit around it."""
-    return [row for row in decisions if row.unit_id is not None and row.point_id is None]
+    return row.unit_id is not None and row.point_id is None
 
 
-def _verdict(rows: Sequence[Decision]) -> str:
+def verdict_of(rows: Sequence[Decision]) -> str:
     """Calling a unit correct after fixing it leaves it corrected."""
     fixed = rows[-1].verdict == "correct" and any(row.kind in CORRECTIONS for row in rows)
     return "corrected" if fixed else str(rows[-1].verdict)
@@ -102,9 +106,9 @@ def _verdict(rows: Sequence[Decision]) -> str:
 def unit_verdicts(decisions: Iterable[Decision]) -> dict[int, str]:
     """The latest verdict on each reviewed unit, in the order in which they were first reviewed."""
     rows: dict[int, list[Decision]] = defaultdict(list)
-    for row in _on_units(decisions):
+    for row in filter(is_on_unit, decisions):
         rows[row.unit_id or 0].append(row)
-    return {unit_id: _verdict(own) for unit_id, own in rows.items()}
+    return {unit_id: verdict_of(own) for unit_id, own in rows.items()}
 
 
 def audit_answers(decisions: Iterable[Decision]) -> dict[int, int | None]:
@@ -119,8 +123,8 @@ def audit_answers(decisions: Iterable[Decision]) -> dict[int, int | None]:
 def find_conflicts(decisions: Sequence[Decision]) -> list[Conflict]:
     """Being unsure conflicts with nothing, and nor does finding a unit wrong that another has fixed."""
     conflicts = []
-    for unit_id, reviewers in _by_reviewer(_on_units(decisions), "unit_id").items():
-        verdicts = {_verdict(rows) for rows in reviewers}
+    for unit_id, reviewers in _by_reviewer(filter(is_on_unit, decisions), "unit_id").items():
+        verdicts = {verdict_of(rows) for rows in reviewers}
         fixes = {frozenset(row.new_class for row in rows if row.kind in CORRECTIONS) for rows in reviewers}
         if ("correct" in verdicts and verdicts & {"corrected", "wrong"}) or len(fixes - {frozenset()}) > 1:
             conflicts.append(Conflict(unit_id, None, [rows[-1] for rows in reviewers]))

@@ -10,7 +10,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from ..errors import MapTriageError
@@ -18,6 +18,8 @@ from .queue_file import connect
 
 FORMAT_VERSION = 1
 SUFFIX = ".decisions.sqlite"
+PATTERN = "*.decisions*.sqlite"
+"""It takes in the names that browsers and file managers give to copies."""
 CORRECTIONS = ("unit", "object", "shape")
 
 
@@ -26,6 +28,7 @@ class Decision:
     """One row. ``kind`` is verdict, answer, one of ``CORRECTIONS``, undo or redo. Classes are legend codes.
 
     A correction with a ``point_id`` was prompted by that audit point. ``target`` is the row undone or redone.
+    ``changed_pixels``, ``out_of_turn`` and ``map_seen`` are as ``Review`` takes them.
     """
 
     decision_id: str
@@ -44,19 +47,24 @@ class Decision:
     seconds: float | None = None
     note: str | None = None
     target: str | None = None
+    changed_pixels: int | None = None
+    out_of_turn: bool | None = None
+    map_seen: bool | None = None
 
 
+_COLUMNS = len(fields(Decision))
 _SCHEMA = (
     "CREATE TABLE journal (format_version INTEGER NOT NULL, queue_id TEXT NOT NULL, reviewer TEXT NOT NULL)",
     """CREATE TABLE decisions (
         number INTEGER PRIMARY KEY, decision_id TEXT NOT NULL, reviewer TEXT NOT NULL, time TEXT NOT NULL,
         kind TEXT NOT NULL, verdict TEXT, unit_id INTEGER, object_id INTEGER, point_id INTEGER, sheet INTEGER,
-        old_class INTEGER, new_class INTEGER, from_class INTEGER, geometry BLOB, seconds REAL, note TEXT, target TEXT
+        old_class INTEGER, new_class INTEGER, from_class INTEGER, geometry BLOB, seconds REAL, note TEXT, target TEXT,
+        changed_pixels INTEGER, out_of_turn INTEGER, map_seen INTEGER
     )""",
     "CREATE TRIGGER no_update BEFORE UPDATE ON decisions BEGIN SELECT RAISE(ABORT, 'append-only'); END",
     "CREATE TRIGGER no_delete BEFORE DELETE ON decisions BEGIN SELECT RAISE(ABORT, 'append-only'); END",
 )
-_INSERT = "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_INSERT = "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 def journal_path(queue: Path, reviewer: str) -> Path:
@@ -65,9 +73,13 @@ def journal_path(queue: Path, reviewer: str) -> Path:
     return queue.with_name(f"{queue.stem}.{name}{SUFFIX}")
 
 
-def is_named_for(journal: Path, queue: Path) -> bool:
+def queue_stem(journal: Path) -> str:
     """A reviewer's part of the name has no dot, so ``queue.v2.ana…`` is not named for ``queue.gpkg``."""
-    return journal.name.removesuffix(SUFFIX).rpartition(".")[0] == queue.stem
+    return journal.name.rpartition(".decisions")[0].rpartition(".")[0]
+
+
+def is_named_for(journal: Path, queue: Path) -> bool:
+    return queue_stem(journal) == queue.stem
 
 
 class Journal:
@@ -103,7 +115,7 @@ class Journal:
                 elif self.queue_id != queue_id:
                     raise MapTriageError("foreign_journal", path=self.path)
                 rows = make()
-                connection.executemany(_INSERT, map(astuple, rows))
+                connection.executemany(_INSERT, (tuple(vars(row).values()) for row in rows))
                 connection.execute("COMMIT")
         except sqlite3.Error as error:
             raise MapTriageError("not_saved", path=self.path, cause=error) from error
@@ -123,5 +135,5 @@ class Journal:
         if self.rows and last != (self.rows[-1].decision_id,):
             self.rows.clear()  # The file was swapped for another copy.
         new = connection.execute("SELECT * FROM decisions WHERE number > ? ORDER BY number", (len(self.rows),))
-        self.rows.extend(Decision(*row[1 : len(fields(Decision)) + 1]) for row in new)
+        self.rows.extend(Decision(*row[1 : _COLUMNS + 1]) for row in new)
         return True

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from ..errors import MapTriageError
 from .history import History
-from .journal import SUFFIX, is_named_for
+from .journal import PATTERN, is_named_for
 from .queue_file import read_info
 
 
 def journals(queue: Path) -> list[Path]:
     """The journals beside a queue that are named for it or, if it was renamed, carry its id."""
-    found = {path for path in queue.parent.glob(f"*{SUFFIX}") if is_named_for(path, queue)}
+    found = {path for path in queue.parent.glob(PATTERN) if is_named_for(path, queue)}
     with suppress(MapTriageError):
         found.update(History(queue, read_info(queue).queue_id).journals)
     return sorted(found)
@@ -30,7 +30,7 @@ def protect_queue(queue: Path) -> None:
 def protect_rasters(rasters: Iterable[Path]) -> None:
     """Refuse to go on if a queue with decisions, in a raster's folder or the one above, was built on the raster."""
     for raster in rasters:
-        reviewed = [folder for folder in (raster.parent, raster.parent.parent) if any(folder.glob(f"*{SUFFIX}"))]
+        reviewed = [folder for folder in (raster.parent, raster.parent.parent) if any(folder.glob(PATTERN))]
         for queue in (queue for folder in reviewed for queue in folder.glob("*.gpkg")):
             for journal in journals(queue)[:1]:
                 if os.path.realpath(raster) in _sources(queue):

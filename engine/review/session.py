@@ -26,8 +26,9 @@ MAX_NOTE = 10_000
 class Review:
     """A queue as one reviewer works on it. A method that returns has put its decision on the disk.
 
-    Classes are given by code or name. Every decision takes ``seconds`` spent and a ``note``. Geometries are WKB, or
-    have it as ``.wkb``, in the queue's CRS. Neither the queue nor its rasters are ever changed.
+    Classes are given by code or name. Every decision takes ``seconds`` spent and a ``note``, and a correction its
+    ``changed_pixels``, for the dock's chart. Geometries are WKB, or have it as ``.wkb``, in the queue's CRS. Neither
+    the queue nor its rasters are ever changed.
     """
 
     def __init__(self, queue: AnyPath, reviewer: str) -> None:
@@ -65,6 +66,7 @@ class Review:
         return audit_answers(self.decisions())
 
     def conflicts(self) -> list[Conflict]:
+        """On units and audit points. The report adds corrections that reach into another reviewer's work."""
         return find_conflicts(self.decisions())
 
     def decide(self, unit_id: int, verdict: str, **details: Any) -> None:
@@ -74,25 +76,40 @@ class Review:
         unit = items.read_unit(self.queue, unit_id)
         self._record("verdict", verdict, details, unit_id=unit.unit_id, sheet=unit.sheet, old_class=unit.mapped)
 
-    def answer(self, point_id: int, seen: int | str | None, **details: Any) -> None:
-        """Give the class seen in the photo at an audit point, or None if unsure. The map does not change."""
+    def answer(
+        self,
+        point_id: int,
+        seen: int | str | None,
+        *,
+        map_seen: bool = False,
+        out_of_turn: bool = False,
+        **details: Any,
+    ) -> None:
+        """Give the class seen in the photo at an audit point, or None if unsure. The map does not change.
+
+        ``map_seen`` says that the answer is not blind, which is also recorded if this reviewer has decided on the
+        point's unit. An answer ``out_of_turn`` counts once the audit's order reaches it.
+        """
         point, code = self._point(point_id), self._code(seen)
         verdict = "unsure" if code is None else "correct" if code == point.stratum else "wrong"
         place = {"point_id": point.point_id, "sheet": point.sheet}
-        self._record("answer", verdict, details, **place, old_class=point.stratum, new_class=code)
+        if point.unit_id is not None:
+            map_seen = map_seen or any(row.unit_id == point.unit_id for row in self._journal.rows)
+        flags = {"map_seen": bool(map_seen), "out_of_turn": bool(out_of_turn)}
+        self._record("answer", verdict, details, **place, **flags, old_class=point.stratum, new_class=code)
 
     def relabel(self, unit_id: int, to: int | str, *, only: int | str | None = None, **details: Any) -> None:
         """Give a whole unit the class ``to``, or ``only`` those of its pixels that now have that class."""
         unit = items.read_unit(self.queue, unit_id)
         self._correct("unit", items.unit_geometry(self.queue, unit), to, only, unit, details)
 
-    def relabel_object(self, unit_id: int, to: int | str, **details: Any) -> None:
-        """Relabel the object that a polygon unit is a piece of, in all its pieces. Specks in them keep their class."""
+    def relabel_object(self, unit_id: int, to: int | str, *, only: int | str | None = None, **details: Any) -> None:
+        """As ``relabel``, for all pieces of the object that a polygon unit belongs to."""
         unit = items.read_unit(self.queue, unit_id)
         if unit.object_id is None:
             raise MapTriageError("no_object", path=self.queue)
         geometry = items.object_geometry(self.queue, unit.object_id)
-        self._correct("object", geometry, to, self._class_now(unit), unit, details, object_id=unit.object_id)
+        self._correct("object", geometry, to, only, unit, details, object_id=unit.object_id)
 
     def draw(
         self,
@@ -155,7 +172,8 @@ class Review:
     def _class_now(self, unit: Unit) -> int:
         """The unit's class after the relabelling of whole units and objects so far."""
         code = unit.mapped
-        for row in replay(self._history.rows())[0]:
+        rows = self._history.rows(lambda row: row.target or row.unit_id == unit.unit_id or row.kind == "object")
+        for row in replay(rows)[0]:
             whole = row.unit_id == unit.unit_id if row.kind == "unit" else row.kind == "object"
             if whole and row.object_id in (None, unit.object_id) and row.from_class in (None, code):
                 code = code if row.new_class is None else row.new_class
@@ -165,7 +183,7 @@ class Review:
         self, kind: str, wkb: bytes, to: Any, only: Any, unit: Unit | None, details: dict[str, Any], **more: int
     ) -> None:
         old = from_class = self._code(only)
-        if old is None and unit and kind == "unit":
+        if old is None and unit and kind != "shape":
             old = self._class_now(unit)
         place = {"unit_id": unit.unit_id, "sheet": unit.sheet} if unit else {}
         classes = {"old_class": old, "from_class": from_class, "new_class": self._info.legend.code_of(to)}
@@ -182,6 +200,8 @@ class Review:
         self._journal.append(self._info.queue_id, self.reviewer, lambda: self._stamped(rows))
 
     def _step(self, kind: str, stack: int) -> Decision | None:
+        if self._batch is not None:
+            raise MapTriageError("step_in_batch")
         found: list[Decision] = []
 
         def make() -> list[Decision]:
@@ -203,9 +223,15 @@ class Review:
         ]
 
 
-def _details(seconds: float | None = None, note: str | None = None) -> dict[str, Any]:
+def _details(
+    seconds: float | None = None, note: str | None = None, changed_pixels: int | None = None
+) -> dict[str, Any]:
     if seconds is not None and not 0 <= seconds < math.inf:
         raise MapTriageError("bad_seconds", value=seconds)
     if note and len(note) > MAX_NOTE:
         raise MapTriageError("note_too_long", limit=MAX_NOTE)
-    return {"seconds": None if seconds is None else float(seconds), "note": note or None}
+    return {
+        "seconds": None if seconds is None else float(seconds),
+        "note": note or None,
+        "changed_pixels": None if changed_pixels is None else int(changed_pixels),
+    }

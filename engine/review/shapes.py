@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,11 +41,15 @@ class Shape:
     def transformed(self, transform: Transform) -> Shape:
         return Shape([[np.column_stack(transform(*ring.T)) for ring in polygon] for polygon in self.polygons])
 
+    def bounds(self) -> tuple[float, float, float, float]:
+        """The least x and y, and the greatest."""
+        points = np.concatenate([ring for polygon in self.polygons for ring in polygon])
+        return (*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
+
     def box(self) -> Box:
         """For a shape in pixel coordinates: the pixels whose centres it can cover."""
-        points = np.concatenate([ring for polygon in self.polygons for ring in polygon])
-        (left, top), (right, bottom) = np.ceil(points.min(axis=0) - 0.5), np.ceil(points.max(axis=0) - 0.5)
-        return int(top), int(left), int(bottom), int(right)
+        left, top, right, bottom = (math.ceil(edge - 0.5) for edge in self.bounds())
+        return top, left, bottom, right
 
     def cover(self, box: Box) -> np.ndarray:
         """For a shape in pixel coordinates: true for the pixels of ``box`` whose centres are inside.

@@ -1,5 +1,6 @@
 import shutil
 
+import geopandas
 import maps
 import numpy as np
 import pytest
@@ -68,6 +69,7 @@ def test_an_object_is_relabelled_in_all_its_pieces(tmp_path):
     path = maps.build(tmp_path, codes, unit="polygon", max_size=32)
     review, units = Review(path, "ana"), maps.table(path)
     piece = units[(units["class"] == 20) & (units["row_off"] == 5)]["unit_id"].iloc[0]
+    review.relabel(piece, "Forest")
     review.relabel_object(piece, "Forest")
     expected = codes.copy()
     expected[5:9] = 70
@@ -137,6 +139,40 @@ def test_the_later_of_two_reviewers_stands_with_a_warning(tmp_path):
     changes = maps.table(result.changes, "changes")[["reviewer", "old_name", "new_name", "pixels"]]
     assert changes.to_numpy().tolist() == [["zoe", "Land", "Road", 50], ["ana", "Land", "Forest", 100]]
     assert (result.conflicts, feedback.warnings) == (1, ["conflicts"])
+
+
+def test_a_correction_into_a_unit_called_correct_is_a_conflict(tmp_path):
+    path = maps.build(tmp_path, maps.noisy(holes=0) * 0 + 10)
+    Review(path, "zoe").decide(1, "correct")
+    Review(path, "zoe").decide(3, "correct")
+    Review(path, "ana").draw(maps.box(10, 0, 32, 10), "Forest", unit_id=2)
+    assert apply(path, tmp_path / "out").conflicts == 1
+
+
+def test_a_correction_off_the_map_is_pointed_out(tmp_path):
+    path, feedback = maps.build(tmp_path, CODES), Recorder()
+    Review(path, "ana").draw(shapely.box(2, 48, 3, 49), "Road", unit_id=1)
+    apply(path, tmp_path / "out", feedback=feedback)
+    assert feedback.warnings == ["stray_corrections"]
+
+
+@pytest.mark.parametrize("own_units", [False, True])
+def test_where_sheets_overlap_a_unit_changes_only_its_own_pixels(own_units, tmp_path, legend):
+    collared, land = np.full((2, 64, 64), 10, np.uint8)
+    collared[:, 56:] = 255
+    shifted = {"transform": maps.TRANSFORM * rasterio.Affine.translation(16, 0)}
+    sheets = [write(tmp_path / "a.tif", collared, nodata=255), write(tmp_path / "b.tif", land, **shifted)]
+    options = {"legend": legend, "policy": "random"}
+    if own_units:
+        geopandas.GeoSeries([maps.box(0, 0, 80, 64)], crs=2154).to_file(tmp_path / "parcel.gpkg")
+        options["units"] = tmp_path / "parcel.gpkg"
+    path = queue(sheets, tmp_path / "q.gpkg", **options).queue
+    review = Review(path, "ana")
+    for unit in review.units():
+        review.relabel(unit.unit_id, "Road")
+        changed = apply(path, tmp_path / "out", overwrite=True).changed_pixels
+        assert changed == unit.pixels == (56, 24)[unit.sheet] * 64
+        review.undo()
 
 
 def test_only_the_queues_own_rasters_are_corrected(tmp_path):

@@ -77,9 +77,22 @@ def test_unsure_answers_are_left_out_and_bound_the_result(of):
 
 def test_an_unsampled_stratum_widens_the_interval(of):
     feedback = Recorder()
-    found, known = of(strata=STRATA + "3,1213000\n", feedback=feedback).overall_accuracy, of().overall_accuracy
+    found, known = (
+        of(strata=STRATA + "3,1000000\n4,213000\n", feedback=feedback).overall_accuracy,
+        of().overall_accuracy,
+    )
     assert (found.low, found.high) == pytest.approx((known.low / 2, known.high / 2 + 0.5))
     assert feedback.warnings == ["strata_unsampled"]
+
+
+def test_round_pixel_counts_have_thousands(of):
+    assert of(strata='stratum,pixels\n1,"40,000"\n2,"30,000"\n') == of(strata="stratum,pixels\n1,40000\n2,30000\n")
+
+
+def test_a_reference_that_is_no_class_of_the_map_is_pointed_out(of):
+    feedback = Recorder()
+    of(SAMPLE + "1,Forest,Forset\n", feedback=feedback)
+    assert feedback.warnings == ["reference_only"]
 
 
 @pytest.mark.parametrize(
@@ -88,6 +101,8 @@ def test_an_unsampled_stratum_widens_the_interval(of):
         ("Audit 2026\n\n" + SAMPLE.replace(",", ";").replace("\n", "\r\n;;\n"), "\ufeff" + STRATA.upper()),
         (SAMPLE.replace("Forest\n", " FOREST\n").replace("1,", "1.0,"), STRATA + "Total,1213000\n"),
         ("Reference,Mapped,Stratum,Count\nForest,Forest,1,8\nWater,Forest,1,2\nWater,Water,2,5", STRATA),
+        (SAMPLE, STRATA + "Totals:,1213000\n"),
+        (SAMPLE, STRATA + "Gesamt,1213000\n"),
         (SAMPLE, 'stratum,pixels\n1,"1,200,500"\n2,"12,500"\n'),
         (SAMPLE, "stratum;pixels\n1;1.200.500,00\n2;12.500,00\n"),
         (SAMPLE, "stratum\tpixels\n1\t1\u202f200\u202f500\n2\t1.25E+04\n"),
@@ -108,7 +123,8 @@ def test_files_read_the_same_however_they_were_saved(sample, strata, of):
         (SAMPLE, "stratum,pixels\n1,0.9\n2,0.1\n", "stratum_overfull"),
         (SAMPLE, "stratum,pixels\n1,many\n2,5\n", "table_number"),
         (SAMPLE, "stratum,pixels\n1,1200.5\n2,12.345\n", "table_ambiguous"),
-        (SAMPLE, "stratum,pixels\n1,120.000\n2,12.000\n", "table_ambiguous"),
+        (SAMPLE, "stratum,pixels,ground_area\n1,3600,900\n2,1080,270.125\n", "table_ambiguous"),
+        ("stratum,mapped,reference,count\n1,Forest,Forest,8.000\n", STRATA, "table_ambiguous"),
     ],
 )
 def test_faulty_files_name_their_cause(sample, strata, code, of):

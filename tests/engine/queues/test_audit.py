@@ -41,6 +41,7 @@ def test_points_lie_on_their_stratum_with_their_probability(tmp_path):
     assert points.within(units.loc[points["unit_id"]].geometry, align=False).all()
     for code, stratum in points.groupby("stratum"):
         np.testing.assert_allclose(stratum["inclusion_probability"], len(stratum) / (codes == code).sum(), rtol=1e-6)
+        assert abs(2 * (stratum["reviewer"] == "Bo").sum() - len(stratum)) <= 1
     assert units["reviewer"].tolist()[:3] == ["Ana Lima", "Bo", "Ana Lima"]
 
     again, other = (

@@ -91,6 +91,27 @@ def test_a_moved_renamed_or_doubled_review_is_the_same(queue, tmp_path):
     assert [row.unit_id for row in Review(renamed, "bo").decisions()] == [1, 2]
 
 
+@pytest.mark.parametrize("name", ["queue.ana.decisions (1).sqlite", "queue.ana.decisions - Copy.sqlite"])
+def test_a_gathered_journal_counts_under_a_copys_name(name, queue):
+    Review(queue, "ana").decide(1, "wrong")
+    queue.with_name("queue.ana.decisions.sqlite").rename(queue.with_name(name))
+    assert Review(queue, "bo").verdicts() == {1: "wrong"}
+
+
+def test_a_damaged_journal_of_a_renamed_queue_is_not_passed_over(queue):
+    Review(queue, "ana").decide(1, "wrong")
+    journal = queue.with_name("queue.ana.decisions.sqlite")
+    journal.write_bytes(journal.read_bytes()[:5000])
+    with refused("bad_journal"):
+        Review(queue.rename(queue.with_name("north.gpkg")), "ana")
+
+
+def test_undo_is_refused_in_a_batch(queue):
+    review = Review(queue, "ana")
+    with refused("step_in_batch"), review.batch():
+        review.undo()
+
+
 def test_a_journal_refuses_another_queue(queue, tmp_path):
     Review(queue, "ana").decide(1, "wrong")
     other = maps.build(tmp_path / "other", maps.noisy(seed=1))

@@ -1,0 +1,41 @@
+"""Where a reviewer is in a queue, and how they have set it up. It is a convenience, and holds no decision."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from ..options import ReportOptions
+from .walk import ONE_IN_FIVE
+
+
+@dataclass
+class Bookmark:
+    """``key`` is 0 for no item. ``seen`` has the open audit points whose unit has been on the screen.
+
+    ``moved`` gives the present place of files, by the path that the queue has for them.
+    """
+
+    format_version: int = 1
+    key: int = 0
+    every: int = ONE_IN_FIVE
+    target: float = ReportOptions.target
+    seen: list[int] = field(default_factory=list)
+    moved: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> Bookmark:
+        """A fresh one if the file is missing or damaged."""
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            stored = json.loads(path.read_bytes())
+            return cls(**{name: type(default)(stored[name]) for name, default in asdict(cls()).items()})
+        return cls()
+
+    def write(self, path: Path) -> None:
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft = path.with_suffix(".draft")
+            draft.write_text(json.dumps(vars(self)), encoding="utf-8")
+            draft.replace(path)

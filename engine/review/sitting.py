@@ -1,0 +1,155 @@
+"""One reviewer at one queue: the item before them, and where each decision takes them. The dock is its window."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from ..outputs import signature
+from . import items
+from .bookmark import Bookmark
+from .items import AuditPoint, Unit
+from .journal import Decision
+from .standing import Standing
+from .walk import ONE_IN_FIVE, Filter, Walk
+
+LONGEST_LOOK = 300.0
+"""Seconds. An item that stays longer on the screen was left there during a break."""
+
+
+class Sitting:
+    """The item is ``unit`` or ``point``, and neither when nothing is left. A decision that fails changes nothing."""
+
+    def __init__(self, queue: Path, reviewer: str, bookmarks: Path) -> None:
+        self.review = review = Standing(queue, reviewer)
+        self.info = review.info
+        self._file = bookmarks / f"{signature(self.info.queue_id, review.reviewer.casefold())[:32]}.json"
+        self.bookmark = Bookmark.read(self._file)
+        self.units = items.read_unit_table(review.queue, self.info.settings["reviewers"], review.reviewer)
+        self.points = {point.point_id: point for point in review.points()}
+        self._points_in: dict[int | None, list[int]] = defaultdict(list)
+        for point in self.points.values():
+            self._points_in[point.unit_id].append(point.point_id)
+        self.place: int | None = None
+        self.unit: Unit | None = None
+        self.point: AuditPoint | None = None
+        self._since = time.monotonic()
+        self._lay_out(self.bookmark.every, Filter())
+        place = self.walk.place(self.bookmark.key)
+        self.go(self.walk.onward(-1) if place is None else place)
+
+    @property
+    def blind(self) -> bool:
+        """Whether the map must be hidden: at a point that this reviewer has not answered."""
+        return self.point is not None and self.own_answer(self.point) is None
+
+    def own_answer(self, point: AuditPoint) -> Decision | None:
+        rows = (row for row in reversed(self.review.answer_rows) if row.point_id == point.point_id)
+        return next((row for row in rows if row.reviewer == self.review.reviewer), None)
+
+    def go(self, place: int | None) -> None:
+        key = 0 if place is None else int(self.walk.keys[place])
+        self.unit = items.read_unit(self.review.queue, key) if key > 0 else None
+        self.place, self.point, self._since = place, self.points.get(-key), time.monotonic()
+        shown = [point_id for point_id in self._points_in.get(key, ()) if self._is_open(-point_id)]
+        if self.point and not self.blind:
+            shown.append(self.point.point_id)
+        self.bookmark.key, self.bookmark.seen = key, sorted({*self.bookmark.seen, *shown})
+        self.keep()
+
+    def go_to(self, key: int) -> None:
+        """An item that this kind of walk leaves out brings the mixed walk back."""
+        if self.walk.place(key) is None and (-key in self.points or self.units.mine[self.units.find([key])[0]]):
+            self._lay_out(ONE_IN_FIVE, self.walk.filter)
+        if (place := self.walk.place(key)) is not None:
+            self.go(place)
+
+    def step(self, step: int) -> None:
+        if (place := self.walk.beside(self.place, step)) is not None:
+            self.go(place)
+
+    def mix(self, every: int) -> None:
+        self._lay_out(every, self.walk.filter)
+        self.go(self.walk.onward(-1))
+
+    def narrow(self, chosen: Filter) -> None:
+        self.walk.narrow(chosen)
+        if self.place is None or self.walk.beside(self.place - 1, 1) != self.place:
+            place = self.walk.onward(-1)
+            self.go(self.walk.beside(-1, 1) if place is None else place)
+
+    def keep(self) -> None:
+        self.bookmark.write(self._file)
+
+    def decide(self, unit: Unit, verdict: str, note: str) -> None:
+        self.review.decide(unit.unit_id, verdict, **self._details(note))
+        self._decided()
+
+    def relabel(self, unit: Unit, code: int, only: int | None, changed_pixels: int | None, note: str) -> None:
+        self.review.relabel(unit.unit_id, code, only=only, changed_pixels=changed_pixels, **self._details(note))
+        self._decided()
+
+    def answer(self, point: AuditPoint, code: int | None, note: str) -> None:
+        earlier = (key for key in self.points if key == point.point_id or self._is_open(-key))
+        waits = next(earlier) != point.point_id
+        # Passing a point over is the auditor's choice, and must not hold back every answer after it.
+        out_of_turn = waits and (point.point_id in self.walk.early or self.walk.filter != Filter())
+        flags = {"out_of_turn": out_of_turn, "map_seen": point.point_id in self.bookmark.seen}
+        self.review.answer(point.point_id, code, **flags, **self._details(note))
+        self._decided()
+
+    def fix(self, wkb: bytes, code: int, only: int | None, changed_pixels: int | None, note: str) -> None:
+        """Correct a part of the item. It stays on the screen, since there may be more to fix."""
+        place = {"unit_id": self.unit and self.unit.unit_id, "point_id": self.point and self.point.point_id}
+        details: dict[str, Any] = {**place, **self._details(note)}
+        self.review.draw(wkb, code, only=only, changed_pixels=changed_pixels, **details)
+        self._decided(advance=False)
+
+    def undo(self) -> Decision | None:
+        """Take the last decision back, and return to its item."""
+        return self._return_to(self.review.undo())
+
+    def redo(self) -> Decision | None:
+        return self._return_to(self.review.redo())
+
+    def refresh(self) -> bool:
+        """Take in what other reviewers have decided. True if there was something."""
+        if changed := self.review.refresh():
+            self._mark_all()
+        return changed
+
+    def _details(self, note: str) -> dict[str, Any]:
+        return {"seconds": round(min(LONGEST_LOOK, time.monotonic() - self._since), 3), "note": note.strip()}
+
+    def _is_open(self, key: int) -> bool:
+        place = self.walk.place(key)
+        return place is None or not self.walk.states[place]
+
+    def _lay_out(self, every: int, chosen: Filter) -> None:
+        self.bookmark.every = every
+        self.walk = Walk(self.units.where(self.units.mine), list(self.points.values()), every)
+        self._mark_all()
+        self.walk.narrow(chosen)
+
+    def _mark_all(self) -> None:
+        self.walk.states[:] = 0
+        self.walk.mark(self.review.unit_verdicts)
+        self.walk.mark({-(row.point_id or 0): str(row.verdict) for row in self.review.answer_rows})
+
+    def _decided(self, advance: bool = True) -> None:
+        self.review.catch_up()
+        verdict = self.review.unit_verdicts[self.unit.unit_id] if self.unit else self.review.own_rows[-1].verdict
+        if self.unit or advance:
+            self.walk.mark({self.bookmark.key: str(verdict)})
+        self._since = time.monotonic()
+        if advance and self.place is not None:
+            self.go(self.walk.onward(self.place))
+
+    def _return_to(self, row: Decision | None) -> Decision | None:
+        self.review.catch_up()
+        self._mark_all()
+        if row and (key := -row.point_id if row.point_id else row.unit_id):
+            self.go_to(key)
+        return row
