@@ -1,10 +1,11 @@
-"""What QGIS loads: the Processing provider and the plugin's menu."""
+"""What QGIS loads: the Processing provider, the review dock and the plugin's menu."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import Qt
 
 from .processing_provider.provider import MapTriageProvider
 
@@ -16,6 +17,7 @@ class MapTriagePlugin:
         self.iface = iface
         self.provider: MapTriageProvider | None = None
         self.menu: Any = None
+        self.dock: Any = None
 
     def initProcessing(self) -> None:
         if self.provider is None:
@@ -23,14 +25,20 @@ class MapTriagePlugin:
             QgsApplication.processingRegistry().addProvider(self.provider)
 
     def initGui(self) -> None:
+        from .ui.dock.window import ReviewDock
         from .ui.menu import Menu
 
         self.initProcessing()
-        self.menu = Menu(self.iface)
+        self.dock = ReviewDock(self.iface)
+        self.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
+        self.menu = Menu(self.iface, self.dock)
 
     def unload(self) -> None:
         if self.menu is not None:
             self.menu.remove()
+            self.dock.remove()
+            self.iface.removeDockWidget(self.dock)
+            self.dock.deleteLater()
         if self.provider is not None:
             QgsApplication.processingRegistry().removeProvider(self.provider)
-        self.menu = self.provider = None
+        self.menu = self.dock = self.provider = None

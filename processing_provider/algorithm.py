@@ -6,7 +6,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from processing.core.ProcessingConfig import ProcessingConfig
 from qgis.core import (
     QgsMapLayer,
     QgsProcessingAlgorithm,
@@ -18,13 +17,12 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..engine.errors import Cancelled, MapTriageError
 from ..engine.option_specs import Options
-from ..engine.runtime.interpreter import find_python
 from ..engine.runtime.launcher import launch
+from ..ui.jobs import engine_python
 from ..ui.texts import ICON
-from .feedback import ProcessingFeedback, wording
+from ..ui.wording import wording
+from .feedback import ProcessingFeedback
 from .parameters import advanced, option_parameter, option_value
-
-PYTHON_SETTING = "MAPTRIAGE_PYTHON"
 
 
 class EngineAlgorithm(QgsProcessingAlgorithm):
@@ -73,8 +71,7 @@ class EngineAlgorithm(QgsProcessingAlgorithm):
             arguments = {**options, **self.arguments(parameters, context)}
             for layer in self._layers_with_own_crs(parameters, context):
                 feedback.pushWarning(wording("layer_crs", {"name": layer.name()}))
-            python = find_python(ProcessingConfig.getSetting(PYTHON_SETTING) or "")
-            return self.outputs(launch(python, self.job, arguments, ProcessingFeedback(feedback)), context)
+            return self.outputs(launch(engine_python(), self.job, arguments, ProcessingFeedback(feedback)), context)
         except MapTriageError as error:
             raise QgsProcessingException(wording(error.code, error.params)) from None
         except Cancelled:

@@ -2,27 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
 from typing import Any
 
 from qgis.core import QgsProcessingFeedback
 
-from ..engine.messages import MESSAGES
 from ..engine.progress import Feedback
-from ..ui.texts import tr
-from .parameters import labels
-
-
-def wording(code: str, params: Mapping[str, Any]) -> str:
-    """The message of ``code``, with each command-line flag replaced by its parameter's label."""
-    names = labels()
-
-    def label(match: re.Match[str]) -> str:
-        name = str(params["option"] if match[1] == "{option}" else match[1]).replace("-", "_")
-        return f"“{names[name]}”" if name in names else match[0]
-
-    return re.sub(r"--(\{option\}|[a-z][a-z-]*)", label, tr(MESSAGES[code])).format(**params)
+from ..ui.wording import wording
 
 
 class ProcessingFeedback(Feedback):

@@ -7,8 +7,8 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .. import __version__
+from ..ui.jobs import PYTHON_SETTING
 from ..ui.texts import ICON, tr
-from .algorithm import PYTHON_SETTING
 from .apply import ApplyAlgorithm
 from .estimate import EstimateAlgorithm
 from .queue import QueueAlgorithm

@@ -15,9 +15,10 @@ from qgis.core import (
 
 from ..engine.options import QueueOptions
 from ..ui.texts import tr
+from ..ui.wording import labels
 from .algorithm import EngineAlgorithm
 from .layers import destination, load_styled, raster_files, vector_source
-from .parameters import advanced, labels, raster_list, table_file
+from .parameters import advanced, raster_list, table_file
 
 _ABOVE_RASTERS = 10
 

@@ -1,1 +1,1 @@
-"""Menus and layer styles."""
+"""The review dock, menus and layer styles."""

@@ -1,4 +1,4 @@
-"""The plugin's entries in the Raster menu."""
+"""The plugin's entries in the Raster menu, and its toolbar button."""
 
 from __future__ import annotations
 
@@ -14,8 +14,12 @@ _TITLE = "&MapTriage"
 
 
 class Menu:
-    def __init__(self, iface: Any) -> None:
+    def __init__(self, iface: Any, dock: Any) -> None:
         self.iface = iface
+        self._review = review = dock.toggleViewAction()
+        review.setIcon(QIcon(ICON))
+        iface.addPluginToRasterMenu(_TITLE, review)
+        iface.addToolBarIcon(review)
         self.actions = []
         for text, slot in (
             (tr("Segment Orthophoto…"), lambda: self._open("maptriage:segment")),
@@ -30,6 +34,8 @@ class Menu:
             self.actions.append(action)
 
     def remove(self) -> None:
+        self.iface.removeToolBarIcon(self._review)
+        self.iface.removePluginRasterMenu(_TITLE, self._review)
         for action in self.actions:
             self.iface.removePluginRasterMenu(_TITLE, action)
             action.deleteLater()

@@ -38,13 +38,25 @@ RISK_RAMP = ((0.0, "#00ff8af0"), (0.25, "#00ff8af0"), (0.45, "#a0f531d8"), (0.7,
 """Risk and its colour as #aarrggbb. Low risk is clear, and the rest is a purple that land-cover legends rarely use."""
 RANK_OUTLINES = ((0.05, "#ffd600", 1.0), (0.2, "#00e5ff", 0.5), (1.0, "#96a0a0a0", 0.15))
 """The share of the queue that an outline reaches to, its colour and its width in millimetres."""
+VERDICT_MARKS = {
+    "correct": ("#3ddbae", "✓"),
+    "corrected": ("#56b4e9", "✎"),
+    "wrong": ("#f0803c", "✗"),
+    "unsure": ("#d9d9d9", "?"),
+}
+"""A colour and a sign, so that neither has to tell them apart alone."""
+
+
+def file_of(layer: Any) -> Path | None:
+    if not layer.isValid() or layer.providerType() not in ("gdal", "ogr"):
+        return None
+    return Path(QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path", ""))
 
 
 def style_layer(layer: Any) -> bool:
     """Style a layer by what its file says that it is. False for a layer that MapTriage did not write."""
-    if not layer.isValid() or layer.providerType() not in ("gdal", "ogr"):
+    if (path := file_of(layer)) is None:
         return False
-    path = Path(QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path", ""))
     styled = False
     with suppress(MapTriageError):
         if isinstance(layer, QgsRasterLayer):

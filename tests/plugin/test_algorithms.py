@@ -158,7 +158,7 @@ def test_a_bad_option_is_refused_in_one_message(photo, tmp_path, log):
 def test_every_message_can_be_worded(module):
     for code, template in module("engine.messages").MESSAGES.items():
         names = [name for _, name, _, _ in string.Formatter().parse(template) if name]
-        assert "{" not in module("processing_provider.feedback").wording(code, dict.fromkeys(names, "x"))
+        assert "{" not in module("ui.wording").wording(code, dict.fromkeys(names, "x"))
 
 
 def test_the_setting_names_the_engine(photo, tmp_path, monkeypatch):

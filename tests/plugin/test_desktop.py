@@ -1,41 +1,69 @@
-"""The real desktop. With MAPTRIAGE_SCREENSHOTS set to a folder, a real photo is used and the window is kept there."""
+"""The real desktop. With MAPTRIAGE_SCREENSHOTS set to a folder, a real photo is used and the pictures are kept there."""
 
 import json
 import os
+import shutil
+import sqlite3
 import subprocess
 from pathlib import Path
 
+import numpy as np
+import pytest
+from osgeo import gdal
+from qgis.core import Qgis
 from qgis.PyQt.QtCore import QSettings
 from qgis.PyQt.QtGui import QImage
 
-OFFLINE = {
+KEEP = os.environ.get("MAPTRIAGE_SCREENSHOTS")
+SETTINGS = {
     "core/NewsFeed/httpsfeedqgisorg/disabled": True,
     "app/news-feed/items/httpsfeedqgisorg/disabled": True,
     "fonts/downloadMissingFonts": False,
     "qgis/checkVersion": False,
     "app/plugin_installer/checkOnStart": False,
     "plugin-manager/automatically-check-for-updates": False,
+    "PythonPlugins/maptriage": True,
+    "PythonPlugins/processing": True,
+    "UI/UITheme": os.environ.get("MAPTRIAGE_THEME", "default"),
 }
 
 
-def test_the_menu_leads_to_styled_layers_over_the_photo(request, plugins_folder, make_photo, tmp_path):
-    keep = os.environ.get("MAPTRIAGE_SCREENSHOTS")
-    if keep:
-        photo = request.getfixturevalue("data") / "dubai" / "val" / "image" / "scene2.tif"
-    else:
-        photo = make_photo(tmp_path / "photo.tif", 400, 500)
+@pytest.fixture
+def desktop(request, plugins_folder, make_photo, tmp_path):
+    """Runs one of the desktop scripts in a QGIS under Xvfb, on a photo of the given size, and gives its report."""
     settings = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
-    for key, value in {**OFFLINE, "PythonPlugins/maptriage": True, "PythonPlugins/processing": True}.items():
+    for key, value in SETTINGS.items():
         settings.setValue(key, value)
     settings.sync()
-    variables = {"QGIS_PLUGINPATH": plugins_folder, "DESKTOP_PHOTO": photo, "DESKTOP_OUT": tmp_path}
-    command = ["qgis", "--nologo", "--noversioncheck", "--profiles-path", tmp_path / "profiles"]
-    command += ["--globalsettingsfile", settings.fileName(), "--code", Path(__file__).with_name("desktop_script.py")]
-    # QGIS insists on the variable, even where Qt draws off screen.
-    subprocess.run(command, env={"DISPLAY": "offscreen", **os.environ, **variables}, timeout=600, check=True)
+    photo, here = tmp_path / "orthophoto.tif", Path(__file__).parent
 
-    report = json.loads((tmp_path / "report.json").read_text())
-    assert "error" not in report, report["error"]
+    def run(script, *size):
+        if size and KEEP:
+            shutil.copyfile(request.getfixturevalue("data") / "dubai" / "test" / "image" / "scene5.tif", photo)
+        elif size:
+            make_photo(photo, *size)
+        variables = {"QGIS_PLUGINPATH": plugins_folder, "DESKTOP_PHOTO": photo, "DESKTOP_OUT": tmp_path, "USER": "ana"}
+        variables.update(QT_QPA_PLATFORM="xcb", PYTHONPATH=os.environ["PYTHONPATH"] + os.pathsep + str(here))
+        # Without the dpi, clicks miss.
+        command = ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24 -dpi 96", "qgis", "--nologo", "--noversioncheck"]
+        command += ["--profiles-path", tmp_path / "profiles", "--globalsettingsfile", settings.fileName()]
+        subprocess.run([*command, "--code", here / script], env={**os.environ, **variables}, timeout=900, check=False)
+        report = json.loads((tmp_path / "report.json").read_text())
+        (tmp_path / "report.json").unlink()
+        assert "error" not in report, report["error"]
+        return report
+
+    return run
+
+
+def keep(picture, name):
+    if KEEP:
+        Path(KEEP).mkdir(exist_ok=True)
+        QImage(str(picture)).save(str(Path(KEEP) / name), quality=88)
+
+
+def test_the_menu_leads_to_styled_layers_over_the_photo(desktop, tmp_path):
+    report = desktop("desktop_algorithms.py", 400, 500)
     layers = report["layers"]
     assert layers == {
         "Review queue": "RuleRenderer",
@@ -48,6 +76,30 @@ def test_the_menu_leads_to_styled_layers_over_the_photo(request, plugins_folder,
     canvas = QImage(str(tmp_path / "canvas.png"))
     colours = {canvas.pixelColor(x, y).name() for x in range(canvas.width()) for y in range(0, canvas.height(), 9)}
     assert "#ffd600" in colours, "the first ranks' outline is not drawn"
-    if keep:
-        Path(keep).mkdir(exist_ok=True)
-        QImage(str(tmp_path / "qgis.png")).save(str(Path(keep) / "qgis.jpg"), quality=88)
+    keep(tmp_path / "qgis.png", "qgis.jpg")
+
+
+def test_a_review_by_key_and_mouse_survives_a_kill_and_exports_its_corrections(desktop, tmp_path):
+    before = desktop("desktop_review.py", 1024, 1280)
+    assert before["fits"]
+    assert before["clashes"] == ["Ctrl+Shift+Z", "Ctrl+Z"], f"in QGIS {Qgis.QGIS_VERSION}"
+    after = desktop("desktop_review.py")
+    assert (after["key"], after["left"], after["items"]) == (before["key"], [], 0)
+
+    queue, page = Path(before["queue"]), Path(after["page"])
+    original = gdal.Open(str(queue.with_name("orthophoto_classes.tif")))
+    expected, codes = original.ReadAsArray(), [x["code"] for x in json.loads(original.GetMetadataItem("MAPTRIAGE_LEGEND"))]
+    tile = "SELECT row_off, height, col_off, width FROM queue WHERE unit_id = ?"
+    top, height, left, width = sqlite3.connect(queue).execute(tile, [before["relabelled"]]).fetchone()
+    expected[top : top + height, left : left + width] = codes[4]
+    x, step, _, y, _, _ = original.GetGeoTransform()
+    rows, cols = np.indices(expected.shape) + 0.5
+    west, south, east, north = before["drawn"]
+    xs, ys = x + step * cols, y - step * rows
+    expected[(west < xs) & (xs < east) & (south < ys) & (ys < north)] = codes[2]
+    np.testing.assert_array_equal(gdal.Open(str(page.with_name("orthophoto_corrected.tif"))).ReadAsArray(), expected)
+    assert (expected != original.ReadAsArray()).any()
+    journal = sqlite3.connect(queue.with_name("queue.ana.decisions.sqlite"))
+    assert journal.execute("SELECT note FROM decisions WHERE note NOT NULL").fetchall() == [("cw2 n",)]
+    assert "Audit incomplete" in page.read_text()
+    keep(tmp_path / "unit.png", "dock.jpg")

@@ -1,0 +1,181 @@
+"""Runs inside the QGIS desktop: a review by key and mouse, up to QGIS's death, and its end in the next QGIS."""
+
+import os
+from pathlib import Path
+
+from desktop_driver import OUT, action, arrange, canvas, click, drawn, pause, run, shot, until, window, xdotool
+from qgis.core import (
+    QgsFeature,
+    QgsGeometry,
+    QgsPointXY,
+    QgsProject,
+    QgsRasterLayer,
+    QgsSnappingConfig,
+    QgsTolerance,
+    QgsVectorLayer,
+)
+from qgis.gui import QgsGui, QgsMapCanvasItem
+from qgis.PyQt.QtCore import QObject, QPoint, QUrl, pyqtSlot
+from qgis.PyQt.QtGui import QDesktopServices
+from qgis.PyQt.QtWidgets import QAction, QDockWidget, QPushButton
+from qgis.utils import iface, plugins, unloadPlugin
+
+project = QgsProject.instance()
+dock = plugins["maptriage"].dock
+
+
+def press(key):
+    """A key that writes a row of the journal."""
+    rows = dock.desk.sitting.review.own_rows
+    count = len(rows)
+    xdotool("key", key)
+    yield from until(lambda: len(rows) > count, 20)
+
+
+def settled(name=None):
+    yield from until(lambda: dock.desk.view.settled)
+    yield from drawn()
+    if name:
+        shot(name)
+
+
+def to_a_unit():
+    while dock.desk.sitting.point:
+        yield from press("2")
+
+
+def snapping_guide(corners):
+    layer = QgsVectorLayer(f"Polygon?crs={canvas.mapSettings().destinationCrs().authid()}", "Parcels", "memory")
+    feature = QgsFeature()
+    feature.setGeometry(QgsGeometry.fromPolygonXY([corners]))
+    layer.dataProvider().addFeatures([feature])
+    layer.setOpacity(0.1)
+    project.addMapLayer(layer)
+    config = project.snappingConfig()
+    config.setEnabled(True)
+    config.setMode(getattr(QgsSnappingConfig, "AllLayers"))  # noqa: B009
+    config.setTolerance(12)
+    config.setUnits(QgsTolerance.UnitType.Pixels)
+    project.setSnappingConfig(config)
+    return layer
+
+
+def draw_a_fix():
+    """Each click is a little off a parcel's corner, and must snap to it."""
+    box = QgsGeometry(dock.desk.view.overlay.item).boundingBox()
+    side = min(box.width(), box.height()) / 8
+    left, bottom = box.xMinimum() + 2 * side, box.yMinimum() + 3 * side
+    corners = [QgsPointXY(left + x * side, bottom + y * side) for x, y in ((0, 0), (4, 0), (4, 2), (0, 2))]
+    guide = snapping_guide(corners)
+    yield from settled()
+    xdotool("key", "d")
+    yield from pause()
+    for corner in [corners[0], *corners]:
+        position = canvas.getCoordinateTransform().transform(corner).toQPointF().toPoint()
+        yield from click(canvas.viewport(), position + QPoint(4, -3))
+        if corner is corners[0]:
+            xdotool("key", *["BackSpace"] * len(dock.desk.view.tool.corners[1:]), "Shift_L")
+    shot("drawing")
+    yield from press("3")
+    yield from settled("drawn")
+    project.removeMapLayer(guide)
+    return [left, bottom, left + 4 * side, bottom + 2 * side]
+
+
+def review():
+    yield from arrange()
+    action("MapTriage Review").trigger()
+    yield from pause()
+    shot("empty")
+    project.addMapLayer(QgsRasterLayer(os.environ["DESKTOP_PHOTO"], "Orthophoto"))
+    yield from drawn()
+    yield from click(dock.start_page.start)
+    shot("mapping")
+    yield from until(lambda: dock.desk or dock.notices.texts)
+    assert dock.desk, dock.notices.texts
+    project.write(str(OUT / "project.qgz"))
+    sitting, page, done = dock.desk.sitting, dock.desk.page, {}
+    yield from settled("audit")
+
+    yield from to_a_unit()
+    yield from settled("unit")
+    xdotool("key", "v")
+    yield from settled("uncertainty")
+    xdotool("key", "v", "keydown", "h")
+    yield from until(lambda: not dock.desk.view.overlay.isVisible(), 20)
+    xdotool("keyup", "h")
+    yield from until(dock.desk.view.overlay.isVisible, 20)
+    done["relabelled"] = sitting.unit.unit_id
+    xdotool("type", "ecw2 n")
+    xdotool("key", "Return")
+    yield from pause()
+    yield from press("5")
+
+    yield from to_a_unit()
+    done["drawn"] = yield from draw_a_fix()
+    yield from click(canvas.viewport())
+    yield from settled("object")
+    assert dock.desk.view.selection
+    xdotool("key", "Escape")
+    yield from press("c")
+
+    yield from to_a_unit()
+    mistaken = sitting.unit.unit_id
+    yield from press("4")
+    yield from press("ctrl+z")
+    assert sitting.unit.unit_id == mistaken
+    yield from click(page.deciding.buttons["wrong"])
+    while len(sitting.review.decisions()) < 30:
+        yield from press("1" if sitting.point else "u")
+    for tab, name in ((1, "list"), (2, "progress")):
+        yield from click(page.tabs.tabBar(), page.tabs.tabBar().tabRect(tab).center())
+        yield from settled(name)
+    xdotool("key", "n")
+    yield from pause()
+    fits = (window.width(), window.height()) == (1366, 700)
+    return {**done, "queue": str(sitting.review.queue), "key": sitting.bookmark.key, "fits": fits, "clashes": clashes()}
+
+
+def clashes():
+    shortcuts = {}
+    for item in QgsGui.shortcutsManager().listActions():
+        shortcuts.setdefault(item.shortcut().toString(), []).append(item.objectName())
+    for item in QgsGui.shortcutsManager().listShortcuts():
+        shortcuts.setdefault(item.key().toString(), []).append(item.objectName())
+    ours = [key for key, names in shortcuts.items() if any(name.startswith("maptriage") for name in names)]
+    return sorted(key for key in ours if len(shortcuts[key]) > 1)
+
+
+class Browser(QObject):
+    url = None
+
+    @pyqtSlot(QUrl)
+    def show(self, url):
+        self.url = url.toLocalFile()
+
+
+def finish():
+    yield from arrange()
+    items = len(canvas.scene().items())
+    iface.addProject(str(OUT / "project.qgz"))
+    yield from until(lambda: dock.desk or dock.notices.texts)
+    assert dock.desk, dock.notices.texts
+    key = dock.desk.sitting.bookmark.key
+    yield from settled("reopened")
+    browser = Browser()
+    QDesktopServices.setUrlHandler("file", browser, "show")
+    yield from click(dock.findChild(QPushButton, "maptriage_button_finish"))
+    yield from until(lambda: browser.url or dock.notices.texts)
+    yield from settled("finished")
+    assert browser.url, dock.notices.texts
+    unloadPlugin("maptriage")
+    yield from pause()
+    names = [x.objectName() + x.text() for x in [*window.findChildren(QAction), *QgsGui.shortcutsManager().listActions()]]
+    names += [x.objectName() for x in window.findChildren(QDockWidget)]
+    left = [name for name in names if "maptriage" in name.lower()]
+    left += [repr(item) for item in canvas.scene().items() if isinstance(item, QgsMapCanvasItem)][items:]
+    left += [path.name for path in Path(browser.url).parents[1].glob("*.open")]
+    return {"key": key, "page": browser.url, "left": left, "items": len(canvas.scene().items()) - items}
+
+
+run(finish() if (OUT / "project.qgz").exists() else review())

@@ -1,0 +1,67 @@
+import re
+
+import pytest
+from qgis.PyQt.QtCore import QCoreApplication, Qt, QTranslator
+from qgis.PyQt.QtWidgets import QAbstractButton, QComboBox, QLabel, QPushButton
+
+
+class Brackets(QTranslator):
+    def translate(self, context, text, *_):
+        return f"⟦{text}⟧" if context == "MapTriage" else None
+
+    def isEmpty(self):
+        return False
+
+
+@pytest.fixture
+def translated():
+    translator = Brackets()
+    QCoreApplication.installTranslator(translator)
+    yield
+    QCoreApplication.removeTranslator(translator)
+
+
+def test_every_text_is_translated_and_users_text_stays_text(translated, desktop, queue_of):
+    desktop.open(queue_of(audit=40))
+    page, texts = desktop.desk.page, set()
+    for key in "2uc2w2":
+        desktop.press(key)
+        for tab in range(3):
+            page.tabs.setCurrentIndex(tab)
+            texts |= {page.tabs.tabText(tab), *(x.text() for x in desktop.dock.findChildren(QLabel))}
+    texts |= {getattr(x, "caption", x.text()) for x in desktop.dock.findChildren(QPushButton)}
+    texts |= {x.itemText(index) for x in desktop.dock.findChildren(QComboBox) for index in range(x.count())}
+    theirs = {*desktop.sitting.info.legend.names, "s0"}
+    assert {text for text in texts - theirs if re.search("[a-z]", text) and "⟦" not in text} == set()
+    assert {x.textFormat() for x in page.findChildren(QLabel) if x.text()} == {Qt.TextFormat.PlainText}
+    controls = [x for kind in (QPushButton, QComboBox) for x in desktop.dock.findChildren(kind)]
+    assert all("⟦" in x.toolTip() and "<b>" not in x.toolTip() for x in controls if x is not desktop.dock.start_page.resume)
+
+
+def test_forty_classes_fit_a_small_screen(desktop, queue_of):
+    desktop.open(queue_of())
+    smallest = desktop.dock.minimumSizeHint()
+    assert (smallest.width() < 400, smallest.height() < 540) == (True, True)
+    desktop.dock.findChild(QAbstractButton, "maptriage_button_class_39").click()
+    assert desktop.sitting.review.decisions()[0].new_class == 400
+
+
+def test_the_audit_is_provisional_until_its_last_point(desktop, queue_of):
+    desktop.open(queue_of(audit=40))
+    page = desktop.desk.page
+    page.mix.setCurrentText("Audit only")
+    page.mix.activated.emit(0)
+    page.tabs.setCurrentWidget(page.stopping)
+
+    def answer(count):
+        for _ in range(count):
+            desktop.press("1" if desktop.sitting.point.stratum == 10 else "3")
+        page.stopping.follow()
+        return page.stopping.verdict.text()
+
+    assert answer(39) == "Provisional: 39 of 40 points."
+    assert answer(1).startswith("Pass")
+    page.stopping.target.setValue(99)
+    assert page.stopping.verdict.text().startswith("Undecided")
+    assert "100.0%" in page.stopping.measured.text()
+    assert not page.stopping.grab().isNull()

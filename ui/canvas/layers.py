@@ -1,0 +1,122 @@
+"""The project's layers during a review: photos come and go with the items, and layers that show the map step aside."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsLayerTree, QgsProject, QgsRasterLayer
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from ...engine.errors import MapTriageError
+from ...engine.review.queue_file import read_legend_of
+from ..styles import file_of, raster_tags
+from .sheets import Lost, Sheets
+
+MOST_PHOTOS = 8
+_OURS = "maptriage/on_demand"
+
+
+class Layers(QObject):
+    """``removed`` gives the name of a photo in use that the user took out of the project."""
+
+    removed = pyqtSignal(str)
+
+    def __init__(self, sheets: Sheets) -> None:
+        super().__init__()
+        self._sheets, self._info, self._project = sheets, sheets.review.info, QgsProject.instance()
+        self._photos: dict[Path, str] = {}
+        self._in_use: list[str] = []
+        self._hidden: set[str] = set()
+        self._shows_map: dict[str, bool] = {}
+        self._project.layersWillBeRemoved.connect(self._removing)
+
+    def close(self) -> None:
+        self._project.layersWillBeRemoved.disconnect(self._removing)
+        self._project.removeMapLayers(self._loaded_here())
+        for layer_id in self._hidden:
+            self._check(layer_id, True)
+
+    def show_photos(self, indices: Sequence[int]) -> list[Any]:
+        """The photo layers of these sheets, loaded if need be. Only the first sheet's is missed if it is lost."""
+        layers = []
+        for index in indices:
+            try:
+                if stored := self._info.sources[index].photo:
+                    layers.append(self._photo(stored))
+            except Lost:
+                if index == indices[0]:
+                    raise
+        self._in_use = [layer.id() for layer in layers]
+        newest = list(self._photos.values())[-MOST_PHOTOS:]
+        self._project.removeMapLayers([key for key in self._loaded_here() if key not in newest])
+        if not self._info.georeferenced:
+            # They all lie in one place.
+            for layer_id in self._photos.values():
+                self._check(layer_id, layer_id in self._in_use)
+        return layers
+
+    def hide_maps(self) -> None:
+        """They would show the map without its corrections, and give an audit point's answer away."""
+        for node in self._project.layerTreeRoot().findLayers():
+            if node.isVisible() and (layer := node.layer()) is not None:
+                if layer.id() not in self._shows_map:
+                    self._shows_map[layer.id()] = self._is_map(layer)
+                if self._shows_map[layer.id()]:
+                    self._hidden.add(layer.id())
+                    node.setItemVisibilityChecked(False)
+
+    def _is_map(self, layer: Any) -> bool:
+        if (path := file_of(layer)) is None:
+            return False
+        names = {Path(name).name for x in self._info.sources for name in (x.classes, x.uncertainty) if name}
+        with suppress(MapTriageError):
+            return path.name in names or bool(raster_tags(path) or (path.suffix == ".gpkg" and read_legend_of(path)))
+        return False
+
+    def _photo(self, stored: str) -> Any:
+        path = self._sheets.locate(stored)
+        layer = self._project.mapLayer(self._photos.pop(path, ""))
+        if layer is None:
+            rasters = [x for x in self._project.mapLayers().values() if isinstance(x, QgsRasterLayer)]
+            layer = next((x for x in rasters if (file := file_of(x)) and file.resolve() == path.resolve()), None)
+            if layer is None:
+                layer = self._load(stored, path)
+            elif node := self._project.layerTreeRoot().findLayer(layer.id()):
+                node.setItemVisibilityCheckedParentRecursive(True)
+        self._photos[path] = layer.id()
+        return layer
+
+    def _load(self, stored: str, path: Path) -> QgsRasterLayer:
+        """Above the other rasters, which may be a base map, and below the vector layers over them."""
+        options = QgsRasterLayer.LayerOptions()
+        options.skipCrsValidation = True
+        layer = QgsRasterLayer(str(path), path.stem, "gdal", options) if path.exists() else None
+        if layer is None or not layer.isValid():
+            raise Lost(stored, path)
+        layer.setCustomProperty(_OURS, True)
+        self._project.addMapLayer(layer, False)
+        root = self._project.layerTreeRoot()
+        nodes = root.children()
+        place = next((place for place, node in enumerate(nodes) if _has_raster(node)), len(nodes))
+        root.insertLayer(place, layer).setExpanded(False)
+        return layer
+
+    def _loaded_here(self) -> list[str]:
+        """Also in an earlier sitting, if the project was saved with them."""
+        return [key for key, layer in self._project.mapLayers().items() if layer.customProperty(_OURS)]
+
+    def _check(self, layer_id: str, checked: bool) -> None:
+        if node := self._project.layerTreeRoot().findLayer(layer_id):
+            node.setItemVisibilityChecked(checked)
+
+    def _removing(self, layers: list[Any]) -> None:
+        for layer_id in {x if isinstance(x, str) else x.id() for x in layers} & set(self._in_use):
+            self.removed.emit(self._project.mapLayer(layer_id).name())
+
+
+def _has_raster(node: Any) -> bool:
+    leaves = [node] if QgsLayerTree.isLayer(node) else node.findLayers()
+    return any(isinstance(leaf.layer(), QgsRasterLayer) for leaf in leaves)

@@ -1,0 +1,102 @@
+"""What the review draws over the photo. It is no layer, so it hides at once and leaves nothing in the project."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from qgis.core import QgsGeometry, QgsPointXY
+from qgis.gui import QgsMapCanvasItem
+from qgis.PyQt.QtCore import QPointF, QRectF, Qt
+from qgis.PyQt.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+
+ITEM_COLOUR, SELECTION_COLOUR = "#ffd600", "#00e5ff"
+_GAP, _ARM = 6, 30
+
+
+class Overlay(QgsMapCanvasItem):
+    """Geometries are in the canvas's CRS. ``picture`` stays on the ground that it was made for until it is replaced."""
+
+    def __init__(self, canvas: Any) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self.item = self.selection = QgsGeometry()
+        self.picture: QImage | None = None
+        self._corners: list[QgsPointXY] = []
+        self._area = QRectF()
+        self.setZValue(10)
+        self.updatePosition()
+
+    def set_picture(self, picture: QImage | None) -> None:
+        self.picture = picture
+        to_pixels = self._canvas.getCoordinateTransform()
+        self._corners = [to_pixels.toMapCoordinates(x.toPoint()) for x in _corners(self._screen())]
+        self.update()
+
+    def _screen(self) -> QRectF:
+        size = self._canvas.mapSettings().outputSize()
+        return QRectF(0, 0, size.width(), size.height())
+
+    def updatePosition(self) -> None:
+        self.prepareGeometryChange()
+        self._area = self._screen()
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._area
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        if self.picture is not None:
+            draw_between(painter, self.picture, [screen_point(self._canvas, corner) for corner in self._corners])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if not self.selection.isEmpty():
+            stroke(painter, screen_path(self._canvas, self.selection), SELECTION_COLOUR, 2, "#3000e5ff")
+        if self.item.isEmpty():
+            return
+        if self.item.area() > 0:
+            stroke(painter, screen_path(self._canvas, self.item), ITEM_COLOUR, 2)
+        else:
+            stroke(painter, _crosshair(screen_point(self._canvas, self.item.asPoint())), ITEM_COLOUR, 2)
+
+
+def screen_point(canvas: Any, point: QgsPointXY) -> QPointF:
+    return canvas.getCoordinateTransform().transform(point).toQPointF()
+
+
+def screen_path(canvas: Any, geometry: QgsGeometry) -> QPainterPath:
+    on_screen = QgsGeometry(geometry)
+    on_screen.mapToPixel(canvas.getCoordinateTransform())
+    return on_screen.constGet().asQPainterPath()
+
+
+def stroke(painter: QPainter, path: QPainterPath, colour: str, width: float, fill: str | None = None) -> None:
+    """A line with a dark edge, which shows on sand and on water alike."""
+    if fill:
+        painter.fillPath(path, QColor(fill))
+    for ink, thickness in (("#b0000000", width + 2), (colour, width)):
+        pen = QPen(QColor(ink), thickness)
+        pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
+        painter.strokePath(path, pen)
+
+
+def draw_between(painter: QPainter, image: QImage, corners: Sequence[QPointF]) -> None:
+    """Stretch ``image`` to four corners, clockwise from its top left."""
+    transform, unit = QTransform(), QRectF(0, 0, image.width(), image.height())
+    if QTransform.quadToQuad(QPolygonF(_corners(unit)), QPolygonF(list(corners)), transform):
+        painter.save()
+        painter.setTransform(transform, True)
+        painter.drawImage(unit, image, unit)
+        painter.restore()
+
+
+def _corners(area: QRectF) -> list[QPointF]:
+    return [area.topLeft(), area.topRight(), area.bottomRight(), area.bottomLeft()]
+
+
+def _crosshair(centre: QPointF) -> QPainterPath:
+    """It is open in the middle, where the pixel in question is."""
+    path = QPainterPath()
+    for direction in (QPointF(1, 0), QPointF(0, 1), QPointF(-1, 0), QPointF(0, -1)):
+        path.moveTo(centre + direction * _GAP)
+        path.lineTo(centre + direction * _ARM)
+    return path

@@ -1,0 +1,97 @@
+"""The review's map tool. Dragging pans. A click picks an object or, while drawing, sets a corner."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsGeometry, QgsPointLocator, QgsPointXY, QgsWkbTypes
+from qgis.gui import QgsMapTool, QgsRubberBand, QgsSnapIndicator
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QPoint, Qt, pyqtSignal
+from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtWidgets import QApplication
+
+from .overlay import SELECTION_COLOUR
+
+
+class ReviewTool(QgsMapTool):
+    """Points and shapes are in the canvas's CRS. With Shift, ``picked`` says to add to the selection."""
+
+    picked = pyqtSignal(object, bool)
+    drawn = pyqtSignal(object)
+
+    def __init__(self, canvas: Any) -> None:
+        super().__init__(canvas)
+        self.drawing = False
+        self.corners: list[QgsPointXY] = []
+        self._pressed: QPoint | None = None
+        self._panning = False
+        self._snap = QgsSnapIndicator(canvas)
+        self._sketch = QgsRubberBand(canvas, QgsWkbTypes.GeometryType.PolygonGeometry)
+        self._sketch.setStrokeColor(QColor(SELECTION_COLOUR))
+        self._sketch.setSecondaryStrokeColor(QColor("black"))
+        self._sketch.setFillColor(QColor(0, 0, 0, 0))
+        self._sketch.setWidth(2)
+        self._sketch.setZValue(11)
+        self.set_drawing(False)
+
+    def remove(self) -> None:
+        self.canvas().unsetMapTool(self)
+        for part in (self._sketch, self._snap, self):
+            sip.delete(part)
+
+    def set_drawing(self, drawing: bool) -> None:
+        self.drawing = drawing
+        self.setCursor(Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor)
+        self.clear()
+
+    def clear(self) -> None:
+        self.corners = []
+        self._snap.setMatch(QgsPointLocator.Match())
+        self._show([])
+
+    def finish(self) -> None:
+        """Close the shape, if it has the corners for one."""
+        if len(self.corners) >= 3:
+            shape = QgsGeometry.fromPolygonXY([self.corners])
+            self.clear()
+            self.drawn.emit(shape)
+
+    def drop_corner(self) -> None:
+        del self.corners[-1:]
+        self._show(self.corners)
+
+    def deactivate(self) -> None:
+        self._snap.setMatch(QgsPointLocator.Match())
+        super().deactivate()
+
+    def canvasPressEvent(self, event: Any) -> None:
+        self._pressed = event.pixelPoint() if event.button() == Qt.MouseButton.LeftButton else None
+
+    def canvasMoveEvent(self, event: Any) -> None:
+        if self._pressed is not None and event.buttons() & Qt.MouseButton.LeftButton:
+            self._panning |= (
+                event.pixelPoint() - self._pressed
+            ).manhattanLength() > 2 * QApplication.startDragDistance()
+            if self._panning:
+                self.canvas().panAction(event)
+        elif self.drawing:
+            self._show([*self.corners, event.snapPoint()])
+            self._snap.setMatch(event.mapPointMatch())
+
+    def canvasReleaseEvent(self, event: Any) -> None:
+        panned, self._panning, self._pressed = self._panning, False, None
+        if panned:
+            self.canvas().panActionEnd(event.pixelPoint())
+        elif event.button() == Qt.MouseButton.RightButton:
+            self.finish()
+        elif event.button() == Qt.MouseButton.LeftButton and not self.drawing:
+            self.picked.emit(event.mapPoint(), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+        elif event.button() == Qt.MouseButton.LeftButton and self.corners[-1:] != [corner := event.snapPoint()]:
+            self.corners.append(corner)
+            self._show(self.corners)
+
+    def _show(self, corners: list[QgsPointXY]) -> None:
+        self._sketch.reset(QgsWkbTypes.GeometryType.PolygonGeometry)
+        for corner in corners:
+            self._sketch.addPoint(corner)

@@ -1,0 +1,57 @@
+"""The open queue, as a QGIS project remembers it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsProject
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+
+_ELEMENT = "maptriage"
+
+
+class ProjectMemory(QObject):
+    """``recalled`` gives the queue of a project that has been opened, once its canvas is in place."""
+
+    recalled = pyqtSignal(object)
+    forgotten = pyqtSignal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project = project = QgsProject.instance()
+        self.queue: Path | None = None
+        self._timer = QTimer(self, singleShot=True, interval=0, timeout=lambda: self.recalled.emit(self.queue))
+        self._links = (
+            (project.writeProject, self._write),
+            (project.readProject, self._read),
+            (project.cleared, self._clear),
+        )
+        for signal, slot in self._links:
+            signal.connect(slot)
+
+    def remember(self, queue: Path | None) -> None:
+        if queue != self.queue:
+            self.queue = queue
+            self._project.setDirty(True)
+
+    def remove(self) -> None:
+        self._timer.stop()
+        for signal, slot in self._links:
+            signal.disconnect(slot)
+
+    def _write(self, document: Any) -> None:
+        if self.queue:
+            element = document.createElement(_ELEMENT)
+            element.setAttribute("queue", self._project.writePath(self.queue.as_posix()))
+            document.documentElement().appendChild(element)
+
+    def _read(self, document: Any) -> None:
+        if stored := document.documentElement().firstChildElement(_ELEMENT).attribute("queue"):
+            self.queue = Path(self._project.readPath(stored))
+            self._timer.start()
+
+    def _clear(self) -> None:
+        self._timer.stop()
+        self.queue = None
+        self.forgotten.emit()

@@ -1,0 +1,173 @@
+"""The dock itself: it starts, opens, finishes and closes reviews."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsApplication, QgsSettings
+from qgis.gui import QgsDockWidget, QgsMapTool
+from qgis.PyQt.QtWidgets import QFileDialog, QWidget
+
+from ...engine.errors import MapTriageError
+from ...engine.review.sitting import Sitting
+from ..jobs import EngineTask
+from ..texts import tr
+from .claim import Claim
+from .desk import Desk
+from .finishing import export_jobs, present
+from .job_bar import JobBar
+from .keys import Keys
+from .memory import ProjectMemory
+from .notices import Notices
+from .parts import column, padded
+from .start_page import LAST_QUEUE, REVIEWER, StartPage
+
+
+class ReviewDock(QgsDockWidget):
+    def __init__(self, iface: Any) -> None:
+        super().__init__(tr("MapTriage Review"), iface.mainWindow())
+        self.setObjectName("maptriage_review")
+        self._iface, self._canvas = iface, iface.mapCanvas()
+        self.desk: Desk | None = None
+        self._claim: Claim | None = None
+        self.keys, self._memory = Keys(self), ProjectMemory(self)
+        self.notices, self.jobs, self.start_page = Notices(), JobBar(), StartPage()
+        self.setWidget(QWidget())
+        self.widget().setLayout(padded(column(self.notices, self.jobs, self.start_page)))
+        self.widget().layout().setStretch(2, 1)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 42)
+        self.start_page.starting.connect(self._start)
+        self.start_page.opening.connect(self.open_queue)
+        self.jobs.busy.connect(self.start_page.setDisabled)
+        self.keys.pressed.connect(self._command)
+        self._memory.recalled.connect(self.open_queue)
+        self._memory.forgotten.connect(self.close_queue)
+        self.visibilityChanged.connect(self._listen)
+        self._canvas.mapToolSet.connect(self._listen)
+
+    def remove(self) -> None:
+        self.jobs.abandon()
+        self.close_queue()
+        self._canvas.mapToolSet.disconnect(self._listen)
+        self._memory.remove()
+        self.keys.remove()
+
+    def open_queue(self, queue: Path, anyway: bool = False) -> None:
+        self.close_queue()
+        self.setUserVisible(True)
+        name = self.start_page.reviewer.text()
+        try:
+            sitting = Sitting(queue, name, Path(QgsApplication.qgisSettingsDirPath(), "maptriage", "bookmarks"))
+            self._claim = claim = Claim(sitting.review.journal)
+            if claim.taken and not anyway:
+                text = tr(
+                    "{name} has this queue open in another QGIS, on {machine}. Close it there, or give your own name."
+                )
+                remedy = tr("Open anyway"), partial(self.open_queue, queue, True)
+                self.notices.post("opening", text.format(name=sitting.review.reviewer, machine=claim.machine()), remedy)
+                return
+            self.desk = Desk(self._iface, self.keys, self.notices, sitting)
+        except MapTriageError as error:
+            self.close_queue()
+            self.notices.post("opening", error, None if queue.exists() else (tr("Locate…"), self.start_page.ask))
+            return
+        QgsSettings().setValue(REVIEWER, name)
+        QgsSettings().setValue(LAST_QUEUE, str(sitting.review.queue))
+        self._memory.remember(sitting.review.queue)
+        self._greet(sitting, claim)
+        self.start_page.hide()
+        self.widget().layout().addWidget(self.desk.page, 1)
+        self._canvas.setMapTool(self.desk.view.tool)
+        self._listen()
+        self.desk.page.show()
+        self.desk.page.setFocus()
+
+    def close_queue(self) -> None:
+        desk, self.desk = self.desk, None
+        self._listen()
+        if desk is not None:
+            desk.close()
+        if self._claim is not None:
+            self._claim.release()
+        self._claim = None
+        self.notices.withdraw_all()
+        self.start_page.follow()
+        self.start_page.show()
+
+    def _greet(self, sitting: Sitting, claim: Claim) -> None:
+        queue, dealt = sitting.review.queue, sitting.info.settings["reviewers"]
+        if not claim.held and not claim.taken:
+            text = tr(
+                "{folder} is read-only or full. You can look, but decisions cannot be saved until that is put right."
+            )
+            self.notices.post("saving", text.format(folder=queue.parent))
+        if dealt and sitting.review.reviewer.casefold() not in [name.casefold() for name in dealt]:
+            text = tr("This queue is shared among {names}. You are none of them, so you see all of it.")
+            self.notices.post("opening", text.format(names=", ".join(dealt)))
+        elif claim.shared(queue) and not dealt:
+            text = tr(
+                "Another reviewer has this queue open too. You each have a journal, and see the other's decisions."
+            )
+            self.notices.post("opening", text, warning=False)
+        if not any(source.photo for source in sitting.info.sources):
+            self.notices.post(
+                "imagery", tr("This queue names no photo. Add your imagery to the project."), warning=False
+            )
+
+    def _listen(self, *_: object) -> None:
+        """The canvas's keys are left to QGIS while one of its editing tools is in use."""
+        widgets = [self.desk.page] if self.desk is not None and self.isVisible() else []
+        if self.desk is not None:
+            self.desk.view.overlay.setVisible(self.isVisible())
+        tool = self._canvas.mapTool()
+        editing = tool is not None and tool.flags() & QgsMapTool.Flag.EditTool
+        self.keys.listen_on([*widgets, self._canvas] if widgets and not editing else widgets)
+
+    def _command(self, name: str) -> None:
+        if name == "close":
+            self.close_queue()
+            self._memory.remember(None)
+        elif name == "finish" and self.desk is not None:
+            self._finish(self.desk.sitting.review.queue.parent)
+
+    def _start(self) -> None:
+        self.notices.withdraw_all()
+        try:
+            self.jobs.start(tr("Mapping the photo"), [("run", self.start_page.run_arguments())], self._started)
+        except MapTriageError as error:
+            self.notices.post("job", error)
+
+    def _started(self, task: EngineTask) -> None:
+        if task.results:
+            self.open_queue(Path(task.results[0]["queue"]))
+        self._tell(task)
+
+    def _finish(self, place: Path) -> None:
+        if self.desk is None or self.jobs.task is not None:
+            return
+        self.notices.withdraw("job")
+        try:
+            self.jobs.start(tr("Exporting the corrected map"), export_jobs(self.desk, place), self._finished)
+        except MapTriageError as error:
+            self.notices.post("job", error)
+
+    def _finish_elsewhere(self) -> None:
+        if place := QFileDialog.getExistingDirectory(self, tr("Export into")):
+            self._finish(Path(place))
+
+    def _finished(self, task: EngineTask) -> None:
+        if len(task.results) == len(task.jobs):
+            present(task.results[0], task.results[1], visible=self.desk is None)
+            text = tr("The corrected map and its report are in {folder}.").format(folder=task.jobs[0][1]["out"])
+            self.notices.post("job", text, warning=False)
+        elif task.error and task.error.code == "unwritable":
+            self.notices.post("job", task.error, (tr("Export elsewhere…"), self._finish_elsewhere))
+        self._tell(task)
+
+    def _tell(self, task: EngineTask) -> None:
+        if task.error:
+            self.notices.post("job", task.error)
+        if task.warnings:
+            self.notices.post("warnings", "\n".join(dict.fromkeys(task.warnings)))
