@@ -7,14 +7,14 @@ TORCH := torch==2.14.1 torchvision==0.29.1
 LIGHT := __init__.py plugin.py ui processing_provider engine/runtime engine/review \
 	$(filter-out engine/pipeline.py,$(wildcard engine/*.py))
 
-.PHONY: demo test lint test-engine test-plugin benchmark starter screenshot
+.PHONY: demo test lint test-engine test-plugin test-desktop benchmark benchmark-dock starter screenshot
 
 # IMAGE reaches the script through the environment, so no shell or make reads the name.
 demo: export MAPTRIAGE_DEMO_IMAGE := $(value IMAGE)
 demo: $(READY)
 	@$(BIN)/python -m scripts.demo
 
-test: lint test-engine test-plugin
+test: lint test-engine test-plugin test-desktop
 
 # mypy takes a package's name from its folder, so it gets a link of the right name.
 lint: $(READY)
@@ -29,16 +29,24 @@ test-engine: $(READY)
 	$(BIN)/pytest tests --ignore tests/plugin
 
 test-plugin: $(READY)
-	scripts/qgis-python -m pytest tests/plugin
+	scripts/qgis-python -m pytest tests/plugin --ignore tests/plugin/test_desktop.py
+
+test-desktop: $(READY)
+	scripts/need-xvfb
+	scripts/qgis-python -m pytest tests/plugin/test_desktop.py
 
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks.dubai
 
+benchmark-dock: $(READY)
+	scripts/need-xvfb
+	$(BIN)/python -m benchmarks.dock
+
 starter: $(READY)
 	$(BIN)/python -m scripts.starter
 
-screenshot: $(READY)
-	MAPTRIAGE_SCREENSHOTS=docs/images scripts/qgis-python -m pytest tests/plugin/test_desktop.py
+screenshot:
+	MAPTRIAGE_SCREENSHOTS=docs/images $(MAKE) test-desktop
 
 $(READY): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Name one with PYTHON=.")'

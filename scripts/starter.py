@@ -16,7 +16,7 @@ from .starter_data import assemble
 
 WORK = Path("build/starter")
 RECIPE = (
-    "--backbone tu-resnet18 --encoder-depth 4 --decoder-channels 96,48,24,16 --half --epochs 32 --crop-size 192 "
+    "--backbone tu-resnet18 --encoder-depth 4 --decoder-channels 96,48,24,16 --half --epochs 24 --crop-size 192 "
     "--batch-size 12 --learning-rate 0.001 --scale-jitter 2.5 --color-jitter 0.6 --class-balance 0.5 "
     "--weight-averaging 2"
 )

@@ -139,7 +139,10 @@ class Sitting:
         self.walk.mark({-(row.point_id or 0): str(row.verdict) for row in self.review.answer_rows})
 
     def _decided(self, advance: bool = True) -> None:
+        replays = self.review.replays
         self.review.catch_up()
+        if self.review.replays > replays:  # Saving has found rows that another QGIS wrote.
+            self._mark_all()
         verdict = self.review.unit_verdicts[self.unit.unit_id] if self.unit else self.review.own_rows[-1].verdict
         if self.unit or advance:
             self.walk.mark({self.bookmark.key: str(verdict)})

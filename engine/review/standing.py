@@ -61,6 +61,7 @@ class Standing(Review):
         self.on_unit: dict[int, list[Decision]] = defaultdict(list)
         self.unit_verdicts: dict[int, str] = {}
         self.answer_rows: list[Decision] = []
+        self.replays = 0
         self._read: dict[Path, tuple[int, str]] = {}
         self._latest = ""
         self.catch_up()
@@ -95,6 +96,7 @@ class Standing(Review):
             for collection in (self.fixes, self.on_unit, self.unit_verdicts, self.answer_rows):
                 collection.clear()
             new = replay(self._history.rows())[0]
+            self.replays += 1
         self._latest = self._history.latest_time()
         for row in new:
             self._add(row)

@@ -1,13 +1,12 @@
 """Runs inside the QGIS desktop: works the plugin's menu and dialogs as a user would, and records what shows."""
 
-import os
-
-from desktop_driver import OUT, action, arrange, canvas, drawn, pause, run, shot, until
 from qgis.core import QgsProject, QgsRasterLayer
 from qgis.gui import QgsProcessingAlgorithmDialogBase
 from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtWidgets import QApplication
 from qgis.utils import iface
+
+from scripts.desktop_driver import OUT, action, arrange, canvas, drawn, pause, run, shot, until
 
 project = QgsProject.instance()
 
@@ -32,7 +31,7 @@ def run_dialog(text, name, parameters, new_layers):
 
 def steps():
     yield from arrange()
-    photo = project.addMapLayer(QgsRasterLayer(os.environ["DESKTOP_PHOTO"], "Orthophoto"))
+    photo = project.addMapLayer(QgsRasterLayer(str(OUT / "orthophoto.tif"), "Orthophoto"))
     yield from run_dialog("Segment Orthophoto…", "segment", {"INPUT": photo.id()}, 2)
     (classes,) = project.mapLayersByName("Classes")
     yield from run_dialog("Build Review Queue…", "queue", {"CLASSES": [classes.id()], "TILE_SIZE": 128}, 1)

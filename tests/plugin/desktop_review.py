@@ -1,9 +1,7 @@
 """Runs inside the QGIS desktop: a review by key and mouse, up to QGIS's death, and its end in the next QGIS."""
 
-import os
 from pathlib import Path
 
-from desktop_driver import OUT, action, arrange, canvas, click, drawn, pause, run, shot, until, window, xdotool
 from qgis.core import (
     QgsFeature,
     QgsGeometry,
@@ -14,11 +12,13 @@ from qgis.core import (
     QgsTolerance,
     QgsVectorLayer,
 )
-from qgis.gui import QgsGui, QgsMapCanvasItem
+from qgis.gui import QgsGui
 from qgis.PyQt.QtCore import QObject, QPoint, QUrl, pyqtSlot
 from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtWidgets import QAction, QDockWidget, QPushButton
 from qgis.utils import iface, plugins, unloadPlugin
+
+from scripts.desktop_driver import OUT, action, arrange, canvas, click, drawn, pause, run, shot, until, window, xdotool
 
 project = QgsProject.instance()
 dock = plugins["maptriage"].dock
@@ -70,11 +70,11 @@ def draw_a_fix():
     yield from settled()
     xdotool("key", "d")
     yield from pause()
-    for corner in [corners[0], *corners]:
+    yield from click(canvas.viewport(), QPoint(40, 40))
+    xdotool("key", "BackSpace")
+    for corner in corners:
         position = canvas.getCoordinateTransform().transform(corner).toQPointF().toPoint()
         yield from click(canvas.viewport(), position + QPoint(4, -3))
-        if corner is corners[0]:
-            xdotool("key", *["BackSpace"] * len(dock.desk.view.tool.corners[1:]), "Shift_L")
     shot("drawing")
     yield from press("3")
     yield from settled("drawn")
@@ -87,7 +87,7 @@ def review():
     action("MapTriage Review").trigger()
     yield from pause()
     shot("empty")
-    project.addMapLayer(QgsRasterLayer(os.environ["DESKTOP_PHOTO"], "Orthophoto"))
+    project.addMapLayer(QgsRasterLayer(str(OUT / "orthophoto.tif"), "Orthophoto"))
     yield from drawn()
     yield from click(dock.start_page.start)
     shot("mapping")
@@ -170,10 +170,11 @@ def finish():
     assert browser.url, dock.notices.texts
     unloadPlugin("maptriage")
     yield from pause()
-    names = [x.objectName() + x.text() for x in [*window.findChildren(QAction), *QgsGui.shortcutsManager().listActions()]]
+    names = [
+        x.objectName() + x.text() for x in [*window.findChildren(QAction), *QgsGui.shortcutsManager().listActions()]
+    ]
     names += [x.objectName() for x in window.findChildren(QDockWidget)]
     left = [name for name in names if "maptriage" in name.lower()]
-    left += [repr(item) for item in canvas.scene().items() if isinstance(item, QgsMapCanvasItem)][items:]
     left += [path.name for path in Path(browser.url).parents[1].glob("*.open")]
     return {"key": key, "page": browser.url, "left": left, "items": len(canvas.scene().items()) - items}
 

@@ -1,57 +1,33 @@
-"""The real desktop. With MAPTRIAGE_SCREENSHOTS set to a folder, a real photo is used and the pictures are kept there."""
+"""The real desktop. If MAPTRIAGE_SCREENSHOTS names a folder, a real photo is used and the pictures are kept there."""
 
 import json
 import os
 import shutil
 import sqlite3
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 from osgeo import gdal
 from qgis.core import Qgis
-from qgis.PyQt.QtCore import QSettings
 from qgis.PyQt.QtGui import QImage
 
+from scripts.desktop import run_desktop
+
 KEEP = os.environ.get("MAPTRIAGE_SCREENSHOTS")
-SETTINGS = {
-    "core/NewsFeed/httpsfeedqgisorg/disabled": True,
-    "app/news-feed/items/httpsfeedqgisorg/disabled": True,
-    "fonts/downloadMissingFonts": False,
-    "qgis/checkVersion": False,
-    "app/plugin_installer/checkOnStart": False,
-    "plugin-manager/automatically-check-for-updates": False,
-    "PythonPlugins/maptriage": True,
-    "PythonPlugins/processing": True,
-    "UI/UITheme": os.environ.get("MAPTRIAGE_THEME", "default"),
-}
 
 
 @pytest.fixture
-def desktop(request, plugins_folder, make_photo, tmp_path):
-    """Runs one of the desktop scripts in a QGIS under Xvfb, on a photo of the given size, and gives its report."""
-    settings = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
-    for key, value in SETTINGS.items():
-        settings.setValue(key, value)
-    settings.sync()
-    photo, here = tmp_path / "orthophoto.tif", Path(__file__).parent
+def desktop(request, make_photo, tmp_path):
+    """Runs one of the desktop scripts on a photo of the given size, and gives its report."""
+    photo = tmp_path / "orthophoto.tif"
 
     def run(script, *size):
         if size and KEEP:
             shutil.copyfile(request.getfixturevalue("data") / "dubai" / "test" / "image" / "scene5.tif", photo)
         elif size:
             make_photo(photo, *size)
-        variables = {"QGIS_PLUGINPATH": plugins_folder, "DESKTOP_PHOTO": photo, "DESKTOP_OUT": tmp_path, "USER": "ana"}
-        variables.update(QT_QPA_PLATFORM="xcb", PYTHONPATH=os.environ["PYTHONPATH"] + os.pathsep + str(here))
-        # Without the dpi, clicks miss.
-        command = ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24 -dpi 96", "qgis", "--nologo", "--noversioncheck"]
-        command += ["--profiles-path", tmp_path / "profiles", "--globalsettingsfile", settings.fileName()]
-        subprocess.run([*command, "--code", here / script], env={**os.environ, **variables}, timeout=900, check=False)
-        report = json.loads((tmp_path / "report.json").read_text())
-        (tmp_path / "report.json").unlink()
-        assert "error" not in report, report["error"]
-        return report
+        return run_desktop(Path(__file__).with_name(script), tmp_path)
 
     return run
 
@@ -71,7 +47,8 @@ def test_the_menu_leads_to_styled_layers_over_the_photo(desktop, tmp_path):
         "Classes": "paletted",
         "Orthophoto": "multibandcolor",
     }
-    assert [*layers][::3] == ["Review queue", "Orthophoto"]
+    if Qgis.QGIS_VERSION_INT >= 33200:  # Before that, an algorithm cannot say where its layers go.
+        assert [*layers][::3] == ["Review queue", "Orthophoto"]
     assert report["opacity"] == 0.6
     canvas = QImage(str(tmp_path / "canvas.png"))
     colours = {canvas.pixelColor(x, y).name() for x in range(canvas.width()) for y in range(0, canvas.height(), 9)}
@@ -88,7 +65,10 @@ def test_a_review_by_key_and_mouse_survives_a_kill_and_exports_its_corrections(d
 
     queue, page = Path(before["queue"]), Path(after["page"])
     original = gdal.Open(str(queue.with_name("orthophoto_classes.tif")))
-    expected, codes = original.ReadAsArray(), [x["code"] for x in json.loads(original.GetMetadataItem("MAPTRIAGE_LEGEND"))]
+    expected, codes = (
+        original.ReadAsArray(),
+        [x["code"] for x in json.loads(original.GetMetadataItem("MAPTRIAGE_LEGEND"))],
+    )
     tile = "SELECT row_off, height, col_off, width FROM queue WHERE unit_id = ?"
     top, height, left, width = sqlite3.connect(queue).execute(tile, [before["relabelled"]]).fetchone()
     expected[top : top + height, left : left + width] = codes[4]

@@ -49,6 +49,7 @@ class View(QObject):
         self._links = (
             (self.canvas.extentsChanged, self.redraw),
             (self.canvas.rotationChanged, self.redraw),
+            (self.canvas.layersChanged, self.redraw),
             (self.canvas.destinationCrsChanged, self._reproject),
         )
         for signal, slot in self._links:
@@ -154,7 +155,7 @@ class View(QObject):
         self.frame()
 
     def _fit(self) -> None:
-        with self._minding("place"):
+        with self._minding("item"):
             self.overlay.item = QgsGeometry()
             self.overlay.update()
             if self.sheet is not None:
@@ -178,7 +179,9 @@ class View(QObject):
                 self._load_photos(self.sheet)
         self._arrived = False
         self._timer.stop()
-        if not self._sitting.blind:
+        if self._sitting.blind:
+            self.layers.hide_maps()
+        else:
             with self._minding("place"):
                 self._paint()
 

@@ -52,6 +52,7 @@ class Notices(QWidget):
         layout.setStretch(0, 1)
         frame.setLayout(layout)
         self.layout().addWidget(frame)
+        frame.show()
         self.texts[topic], self._frames[topic] = text, frame
 
     def withdraw(self, topic: str, *_: object) -> None:

@@ -142,12 +142,16 @@ class Desktop(QMainWindow):
         """The column and row where the item's tile starts."""
         view = self.desk.view
         middle = view.frames.to_queue(view.overlay.item).centroid().asPoint()
-        return [int(x[0]) // 32 * 32 for x in view.sheets[view.sheet].to_pixels(*np.array([[middle.x()], [middle.y()]]))]
+        return [
+            int(x[0]) // 32 * 32 for x in view.sheets[view.sheet].to_pixels(*np.array([[middle.x()], [middle.y()]]))
+        ]
 
     def click(self, col, row, modifier=Qt.KeyboardModifier.NoModifier):
         """At a pixel counted from the corner of the item's tile."""
         left, top = self.origin()
-        QTest.mouseClick(self.canvas.viewport(), Qt.MouseButton.LeftButton, modifier, self.position(left + col, top + row))
+        QTest.mouseClick(
+            self.canvas.viewport(), Qt.MouseButton.LeftButton, modifier, self.position(left + col, top + row)
+        )
 
     def colour(self, col, row):
         """What the screen shows there."""

@@ -92,7 +92,9 @@ def test_a_held_key_shows_the_bare_photo_and_another_the_risk(desktop, queue_of)
     assert desktop.colour(3, 3) == mapped
     desktop.press("v")
     left, top = desktop.origin()
-    risk = gdal.Open(str(desktop.sitting.review.queue.with_name("s0_uncertainty.tif"))).ReadAsArray(left + 2, top + 2, 28, 4)
+    risk = gdal.Open(str(desktop.sitting.review.queue.with_name("s0_uncertainty.tif"))).ReadAsArray(
+        left + 2, top + 2, 28, 4
+    )
     safest, worst = (np.unravel_index(pick(risk), risk.shape)[::-1] for pick in (np.argmin, np.argmax))
     assert desktop.colour(*np.add(safest, 2.3)) == PHOTO
     assert desktop.colour(*np.add(worst, 2.3)) < "#600fff"
@@ -141,13 +143,15 @@ def test_the_map_and_the_list_show_what_is_done(desktop, queue_of, module):
     desktop.open(queue_of(side=64))
     first = desktop.origin()
     desktop.press("w", "c")
-    mark = np.subtract(first, desktop.origin()) + (14.6, 15.8)
+    mark = np.subtract(first, desktop.origin()) + np.array([14.6, 15.8])
     assert desktop.colour(*mark) == module("ui.styles").VERDICT_MARKS["wrong"][0]
     page = desktop.desk.page
     page.tabs.setCurrentWidget(page.items)
     table = page.items.table
     assert [table.model().index(row, 2).data() for row in range(3)] == ["✗ Wrong", "✓ Correct", ""]
-    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualRect(table.model().index(0, 1)).center())
+    QTest.mouseClick(
+        table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualRect(table.model().index(0, 1)).center()
+    )
     assert desktop.sitting.unit.rank == 1
     page.items.filters[1].setCurrentText("Correct")
     page.items.filters[1].activated.emit(0)

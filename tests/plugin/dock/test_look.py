@@ -35,13 +35,16 @@ def test_every_text_is_translated_and_users_text_stays_text(translated, desktop,
     assert {text for text in texts - theirs if re.search("[a-z]", text) and "⟦" not in text} == set()
     assert {x.textFormat() for x in page.findChildren(QLabel) if x.text()} == {Qt.TextFormat.PlainText}
     controls = [x for kind in (QPushButton, QComboBox) for x in desktop.dock.findChildren(kind)]
-    assert all("⟦" in x.toolTip() and "<b>" not in x.toolTip() for x in controls if x is not desktop.dock.start_page.resume)
+    assert all(
+        "⟦" in x.toolTip() and "<b>" not in x.toolTip() for x in controls if x is not desktop.dock.start_page.resume
+    )
 
 
 def test_forty_classes_fit_a_small_screen(desktop, queue_of):
     desktop.open(queue_of())
     smallest = desktop.dock.minimumSizeHint()
-    assert (smallest.width() < 400, smallest.height() < 540) == (True, True)
+    assert smallest.width() < 400
+    assert smallest.height() < 540
     desktop.dock.findChild(QAbstractButton, "maptriage_button_class_39").click()
     assert desktop.sitting.review.decisions()[0].new_class == 400
 

@@ -1,23 +1,28 @@
 """Runs inside the QGIS desktop: steps through a generator while QGIS runs, and works the X server's keys and mouse."""
 
+from __future__ import annotations
+
 import json
 import os
 import subprocess
 import sys
 import time
 import traceback
+from collections.abc import Callable, Generator
 from pathlib import Path
+from typing import Any
 
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import QAction, QApplication, QDockWidget
 from qgis.utils import iface
 
+Steps = Generator[None, None, Any]
 OUT = Path(os.environ["DESKTOP_OUT"])
 window, canvas = iface.mainWindow(), iface.mapCanvas()
 
 
-def run(script):
-    def advance():
+def run(script: Steps) -> None:
+    def advance() -> None:
         try:
             next(script)
         except StopIteration as end:
@@ -31,13 +36,13 @@ def run(script):
     QTimer.singleShot(0, advance)
 
 
-def leave(report):
+def leave(report: dict[str, Any]) -> None:
     """QGIS gets no chance to save anything."""
     (OUT / "report.json").write_text(json.dumps(report))
     os.kill(os.getpid(), 9)
 
 
-def until(condition, seconds=240):
+def until(condition: Callable[[], object], seconds: float = 240) -> Steps:
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
@@ -45,18 +50,18 @@ def until(condition, seconds=240):
     return value
 
 
-def pause(seconds=0.3):
+def pause(seconds: float = 0.3) -> Steps:
     end = time.monotonic() + seconds
     yield from until(lambda: time.monotonic() > end)
 
 
-def drawn():
+def drawn() -> Steps:
     yield from pause()
     yield from until(lambda: not canvas.isDrawing())
     yield from pause(0.1)
 
 
-def arrange():
+def arrange() -> Steps:
     """A laptop's screen. No window manager is there to give QGIS the keyboard."""
     for dock in window.findChildren(QDockWidget):
         dock.setVisible(dock.objectName() == "Layers")
@@ -68,19 +73,19 @@ def arrange():
     yield from until(window.isActiveWindow)
 
 
-def xdotool(*arguments):
+def xdotool(*arguments: object) -> None:
     subprocess.run(["xdotool", *map(str, arguments)], check=True)
 
 
-def click(widget, position=None, button=1):
+def click(widget: Any, position: Any = None, button: int = 1) -> Steps:
     point = widget.mapToGlobal(widget.rect().center() if position is None else position)
     xdotool("mousemove", point.x(), point.y(), "click", button)
     yield from pause(0.45)
 
 
-def action(text):
+def action(text: str) -> Any:
     return next(action for action in window.findChildren(QAction) if action.text() == text)
 
 
-def shot(name):
+def shot(name: str) -> None:
     QApplication.primaryScreen().grabWindow(int(window.winId())).save(str(OUT / f"{name}.png"))

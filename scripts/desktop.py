@@ -1,0 +1,57 @@
+"""Running a script in the real QGIS desktop, under Xvfb. Call it through ``scripts/qgis-python``."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from qgis.PyQt.QtCore import QSettings
+
+ROOT = Path(__file__).resolve().parents[1]
+SETTINGS = {
+    "core/NewsFeed/httpsfeedqgisorg/disabled": True,
+    "app/news-feed/items/httpsfeedqgisorg/disabled": True,
+    "fonts/downloadMissingFonts": False,
+    "qgis/checkVersion": False,
+    "app/plugin_installer/checkOnStart": False,
+    "plugin-manager/automatically-check-for-updates": False,
+    "PythonPlugins/maptriage": True,
+    "PythonPlugins/processing": True,
+    "UI/UITheme": os.environ.get("MAPTRIAGE_THEME", "default"),
+}
+
+
+def run_desktop(script: Path, folder: Path) -> Any:
+    """What the script hands to ``desktop_driver``. ``folder`` has its files and the profile, which outlasts the run."""
+    settings = QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)
+    for key, value in SETTINGS.items():
+        settings.setValue(key, value)
+    settings.sync()
+    link, result = folder / "plugins" / "maptriage", folder / "report.json"
+    if not link.exists():
+        link.parent.mkdir()
+        link.symlink_to(ROOT)
+    result.unlink(missing_ok=True)
+    variables = {
+        "QGIS_PLUGINPATH": str(link.parent),
+        "DESKTOP_OUT": str(folder),
+        "USER": "ana",
+        "QT_QPA_PLATFORM": "xcb",
+        "PYTHONPATH": os.pathsep.join([os.environ["PYTHONPATH"], str(ROOT)]),
+    }
+    # Without the dpi, clicks miss.
+    command = ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24 -dpi 96", "qgis", "--nologo", "--noversioncheck"]
+    command += ["--profiles-path", str(folder / "profiles"), "--globalsettingsfile", settings.fileName()]
+    subprocess.run([*command, "--code", str(script)], env={**os.environ, **variables}, timeout=900, check=False)
+    report = json.loads(result.read_text())
+    if "error" in report:
+        raise RuntimeError(report["error"])
+    return report
+
+
+if __name__ == "__main__":
+    run_desktop(*map(Path, sys.argv[1:]))
