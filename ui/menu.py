@@ -5,12 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from qgis.PyQt.QtGui import QIcon
-from qgis.PyQt.QtWidgets import QAction
+from qgis.PyQt.QtWidgets import QMenu
 
 from .styles import style_layer
 from .texts import ICON, tr
-
-_TITLE = "&MapTriage"
 
 
 class Menu:
@@ -18,9 +16,11 @@ class Menu:
         self.iface = iface
         self._review = review = dock.toggleViewAction()
         review.setIcon(QIcon(ICON))
-        iface.addPluginToRasterMenu(_TITLE, review)
         iface.addToolBarIcon(review)
-        self.actions = []
+        # A menu that QGIS makes for a plugin stays in memory when the plugin has gone.
+        self._menu = QMenu("&MapTriage", iface.mainWindow())
+        self._menu.addAction(review)
+        iface.rasterMenu().addMenu(self._menu)
         for text, slot in (
             (tr("Segment Orthophoto…"), lambda: self._open("maptriage:segment")),
             (tr("Build Review Queue…"), lambda: self._open("maptriage:queue")),
@@ -28,17 +28,12 @@ class Menu:
             (tr("Accuracy Report…"), lambda: self._open("maptriage:report")),
             (tr("Style Selected Layers"), self._style_selection),
         ):
-            action = QAction(QIcon(ICON), text, iface.mainWindow())
-            action.triggered.connect(slot)
-            iface.addPluginToRasterMenu(_TITLE, action)
-            self.actions.append(action)
+            self._menu.addAction(QIcon(ICON), text).triggered.connect(slot)
 
     def remove(self) -> None:
         self.iface.removeToolBarIcon(self._review)
-        self.iface.removePluginRasterMenu(_TITLE, self._review)
-        for action in self.actions:
-            self.iface.removePluginRasterMenu(_TITLE, action)
-            action.deleteLater()
+        self.iface.rasterMenu().removeAction(self._menu.menuAction())
+        self._menu.deleteLater()
 
     def _open(self, algorithm: str) -> None:
         import processing

@@ -2,8 +2,10 @@
 
 import importlib
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -94,12 +96,18 @@ def log():
 
 
 @pytest.fixture(scope="session")
-def qgis_environment(tmp_path_factory, plugins_folder, engine_python):
+def qgis_process_program():
+    """Debian's wrapper for 3.22 adds an option that the program does not know."""
+    return shutil.which("qgis_process.bin", path=Path(shutil.which("qgis_process")).parent) or "qgis_process"
+
+
+@pytest.fixture(scope="session")
+def qgis_environment(tmp_path_factory, plugins_folder, engine_python, qgis_process_program):
     """For QGIS's programs: a profile of their own, which has the plugin switched on."""
     environment = {
         **os.environ,
         "QGIS_CUSTOM_CONFIG_PATH": str(tmp_path_factory.mktemp("profile")),
         "QGIS_PLUGINPATH": str(plugins_folder),
     }
-    subprocess.run(["qgis_process", "plugins", "enable", "maptriage"], env=environment, check=True, timeout=300)
+    subprocess.run([qgis_process_program, "plugins", "enable", "maptriage"], env=environment, check=True, timeout=300)
     return environment

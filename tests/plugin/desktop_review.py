@@ -77,8 +77,8 @@ def draw_a_fix():
         yield from click(canvas.viewport(), position + QPoint(4, -3))
     shot("drawing")
     yield from press("3")
-    yield from settled("drawn")
     project.removeMapLayer(guide)
+    yield from settled("drawn")
     return [left, bottom, left + 4 * side, bottom + 2 * side]
 
 
@@ -95,6 +95,7 @@ def review():
     assert dock.desk, dock.notices.texts
     project.write(str(OUT / "project.qgz"))
     sitting, page, done = dock.desk.sitting, dock.desk.page, {}
+    iface.messageBar().clearWidgets()
     yield from settled("audit")
 
     yield from to_a_unit()

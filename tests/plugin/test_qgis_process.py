@@ -5,23 +5,27 @@ import pytest
 from qgis.core import QgsRasterLayer, QgsVectorLayer
 
 
-def qgis_process(environment, algorithm, **parameters):
-    arguments = [f"{name}={value}" for name, value in parameters.items()]
-    command = ["qgis_process", "--json", "run", f"maptriage:{algorithm}", "--", *arguments]
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600, check=False)
+@pytest.fixture
+def qgis_process(qgis_process_program, qgis_environment):
+    def run(algorithm, **parameters):
+        arguments = [f"{name}={value}" for name, value in parameters.items()]
+        command = [qgis_process_program, "--json", "run", f"maptriage:{algorithm}", "--", *arguments]
+        return subprocess.run(command, env=qgis_environment, capture_output=True, text=True, timeout=600, check=False)
+
+    return run
 
 
 @pytest.mark.parametrize("source", ["generated", "flair"])
-def test_both_algorithms_run(source, request, qgis_environment, make_photo, tmp_path):
+def test_both_algorithms_run(source, request, qgis_process, make_photo, tmp_path):
     if source == "flair":
         photo = min((request.getfixturevalue("data") / "flair" / "image").glob("*.tif"))
     else:
         photo = make_photo(tmp_path / "photo.tif", 512, 512)
     classes, uncertainty, queue = (tmp_path / name for name in ("c.tif", "u.tif", "q.gpkg"))
-    segmented = qgis_process(qgis_environment, "segment", INPUT=photo, CLASSES=classes, UNCERTAINTY=uncertainty)
+    segmented = qgis_process("segment", INPUT=photo, CLASSES=classes, UNCERTAINTY=uncertainty)
     assert segmented.returncode == 0, segmented.stderr
     assert json.loads(segmented.stdout)["results"]["CLASSES"] == str(classes)
-    ranked = qgis_process(qgis_environment, "queue", CLASSES=classes, OUTPUT=queue)
+    ranked = qgis_process("queue", CLASSES=classes, OUTPUT=queue)
     assert ranked.returncode == 0, ranked.stderr
     assert json.loads(ranked.stdout)["results"]["UNIT_COUNT"] == 4
     layer = QgsVectorLayer(str(queue))
@@ -29,12 +33,10 @@ def test_both_algorithms_run(source, request, qgis_environment, make_photo, tmp_
     assert sum(unit["pixels"] for unit in layer.getFeatures()) == 512 * 512
 
 
-def test_a_cut_file_fails_with_its_name(qgis_environment, make_photo, tmp_path):
+def test_a_cut_file_fails_with_its_name(qgis_process, make_photo, tmp_path):
     photo = make_photo(tmp_path / "cut.tif")
     photo.write_bytes(photo.read_bytes()[:90_000])
-    done = qgis_process(
-        qgis_environment, "segment", INPUT=photo, CLASSES=tmp_path / "c.tif", UNCERTAINTY=tmp_path / "u.tif"
-    )
+    done = qgis_process("segment", INPUT=photo, CLASSES=tmp_path / "c.tif", UNCERTAINTY=tmp_path / "u.tif")
     assert done.returncode != 0
     assert "cut.tif is cut short or damaged" in done.stdout + done.stderr
     assert "Traceback" not in done.stdout + done.stderr

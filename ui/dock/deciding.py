@@ -10,10 +10,10 @@ from ...engine.review.session import MAX_NOTE
 from ..canvas.view import FILL
 from ..texts import tr
 from .keys import Keys
-from .parts import KeyButton, column, combo, padded, row, scrolling, swatch, tip
+from .parts import KeyButton, column, combo, label, padded, row, scrolling, swatch, tip
 
 
-def _explanations() -> dict[str, str]:
+def _explanations(keys: Keys) -> dict[str, str]:
     return {
         "correct": tr("The map is right here, or you have finished fixing it."),
         "wrong": tr("The map is wrong here, and you leave it as it is."),
@@ -21,7 +21,7 @@ def _explanations() -> dict[str, str]:
         "previous": tr("Go back one item, without deciding."),
         "next": tr("Go on one item, without deciding."),
         "undo": tr("Take back your last decision and return to its item."),
-        "redo": tr("Make the decision again that you took back."),
+        "redo": tr("Make the decision again that you took back ({key}).").format(key=keys.text("redo")),
         "draw": tr("Click the corners of an area, then press its class. QGIS's snapping applies."),
         "frame": tr("Return to the item after panning or zooming."),
         "peek": tr("Show the bare photo for as long as you hold this."),
@@ -32,7 +32,7 @@ def _explanations() -> dict[str, str]:
 class Deciding(QWidget):
     def __init__(self, keys: Keys, legend: Legend) -> None:
         super().__init__()
-        self.buttons = buttons = {name: KeyButton(keys, name, text) for name, text in _explanations().items()}
+        self.buttons = buttons = {name: KeyButton(keys, name, text) for name, text in _explanations(keys).items()}
         for name in ("draw", "risk"):
             buttons[name].setCheckable(True)
         grid = QGridLayout(spacing=2)
@@ -55,6 +55,8 @@ class Deciding(QWidget):
         self.fill.setValue(round(100 * FILL))
         self.fill.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.fill.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        caption = label(tr("Map colours"))
+        caption.setWordWrap(False)
         classes = scrolling(column(grid, None))
         classes.setMinimumHeight(3 * (buttons["next"].sizeHint().height() + 2))
         layout = column(
@@ -64,9 +66,10 @@ class Deciding(QWidget):
             self.note,
             row(*map(buttons.get, ("previous", "next", "undo", "redo"))),
             row(*map(buttons.get, ("peek", "risk", "frame"))),
-            self.fill,
+            row(caption, self.fill),
         )
-        layout.itemAt(2).setStretch(1, 1)
+        for line in (2, 6):
+            layout.itemAt(line).setStretch(1, 1)
         self.setLayout(padded(layout))
 
     def set_blind(self, at_unit: bool, blind: bool) -> None:

@@ -194,8 +194,9 @@ class Desk(QObject):
         self._saved()
         mapped = self._legend.classes[class_at(self.sitting.review, point, prompted=True)]
         if code not in (None, mapped.code):
-            text = tr("You saw {seen}, and the map has {mapped}.")
-            self._say(text.format(seen=self._legend.name_of(code or 0), mapped=mapped.name), point)
+            text = tr("At point {number} you saw {seen}. The map has {mapped}.")
+            names = {"seen": self._legend.name_of(code or 0), "mapped": mapped.name}
+            self._say(text.format(number=number(point.point_id), **names), point)
 
     def _fix_spot(self) -> None:
         if point := self._disputed:

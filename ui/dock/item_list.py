@@ -47,6 +47,8 @@ class _Rows(QAbstractTableModel):
             return None
         walk, place, field = self.walk, self.shown[index.row()], index.column()
         name, icon = self._classes.get(walk.codes[place], (tr("Audit point"), None))
+        if icon is not None and self._sitting.blind:  # The point's own unit is often the next row.
+            name, icon = "", None
         if role == Qt.ItemDataRole.DecorationRole:
             return icon if field == 1 else None
         if field == 0:

@@ -144,12 +144,16 @@ class KeyButton(QPushButton):
     def _send(self) -> None:
         self._keys.pressed.emit(self._name)
 
+    def _key(self) -> str:
+        """Redo's is too long for its button."""
+        return "" if self._name == "redo" else self._keys.text(self._name)
+
     def nextCheckState(self) -> None:
         """The command sets it, since its key does not come through here."""
 
     def sizeHint(self) -> QSize:
         metrics = self.fontMetrics()
-        width = metrics.horizontalAdvance(self.caption + self._keys.text(self._name)) + 5 * _GAP
+        width = metrics.horizontalAdvance(self.caption + self._key()) + 5 * _GAP
         return QSize(width, metrics.height() + 2 * _GAP + 2)
 
     def minimumSizeHint(self) -> QSize:
@@ -159,7 +163,7 @@ class KeyButton(QPushButton):
         painter, option = QStylePainter(self), QStyleOptionButton()
         self.initStyleOption(option)
         painter.drawControl(QStyle.ControlElement.CE_PushButton, option)
-        area, key = self.rect().adjusted(_GAP + 2, 0, -_GAP - 2, 0), self._keys.text(self._name)
+        area, key = self.rect().adjusted(_GAP + 2, 0, -_GAP - 2, 0), self._key()
         ink = self.palette().color(QPalette.ColorRole.ButtonText)
         faint = QColor(ink.red(), ink.green(), ink.blue(), 160)
         painter.setPen(faint)

@@ -27,6 +27,7 @@ class Stopping(QWidget):
         self.target.setKeyboardTracking(False)
         self.target.setValue(100 * sitting.bookmark.target)
         self.target.valueChanged.connect(self._set_target)
+        self.heading = label(bold=True)
         target_label = label(tr("Target accuracy"))
         content = column(
             label(tr("Found in the queue"), bold=True),
@@ -34,7 +35,7 @@ class Stopping(QWidget):
             self.found,
             label(tr("Expected by the model"), bold=True),
             self.expected,
-            label(tr("Measured by the audit"), bold=True),
+            self.heading,
             self.measured,
             self.interval,
             self.verdict,
@@ -87,7 +88,9 @@ class Stopping(QWidget):
         else:
             self.measured.setText(tr("Nothing yet.") if audit.planned else tr("Nothing: this queue has no audit."))
         counts = {key: number(getattr(audit, key)) for key in ("planned", "counted")}
+        self.heading.setText(tr("Measured by the audit"))
         if audit.counted < audit.planned:
+            self.heading.setText(tr("Measured by the audit (provisional)"))
             text = tr("Provisional: {counted} of {planned} points.").format(**counts)
             if waiting := audit.answered - audit.counted:
                 early = tr("Answers given before their units ({count}) count when their turn comes.")

@@ -174,6 +174,9 @@ def desktop(module, monkeypatch, tmp_path, queue_of):
     QgsSettings().remove("maptriage")
     QgsProject.instance().clear()
     QgsProject.instance().setCrs(QgsCoordinateReferenceSystem())
+    font = QApplication.font()
+    font.setPixelSize(13)  # As on a desktop. Off screen, Qt's is a third larger.
+    QApplication.setFont(font)
     window = Desktop(module)
     yield window
     window.dock.remove()

@@ -114,10 +114,12 @@ def test_a_point_is_blind_until_answered_and_can_then_be_fixed(desktop, queue_of
     assert {desktop.colour(col, row) for col, row in ((1, 1), (30, 30), (3, 29))} == {PHOTO}
     assert not (node.isVisible() or desktop.desk.view.selection or desktop.sitting.review.decisions())
     assert "Forest" not in "".join(text.text() for text in card.findChildren(type(card.reason)))
+    listed = desktop.desk.page.items.table.model()
+    assert {listed.index(row, 1).data() for row in range(listed.rowCount())} == {"Audit point", ""}
 
     desktop.press("2")
     assert desktop.sitting.point != point
-    assert desktop.desk.page.status.text() == "You saw <b>R&D, and the map has Forest."
+    assert desktop.desk.page.status.text() == f"At point {point.point_id} you saw <b>R&D. The map has Forest."
     desktop.press("f", "2")
     answer, fix = desktop.sitting.review.decisions()
     assert (answer.kind, answer.map_seen, fix.kind, fix.point_id) == ("answer", False, "shape", point.point_id)
