@@ -13,14 +13,15 @@ from .walk import ONE_IN_FIVE
 
 @dataclass
 class Bookmark:
-    """``key`` is 0 for no item. ``seen`` has the open audit points whose unit has been on the screen.
+    """``key`` is 0 for no item. ``seen`` has the audit points whose mapped class has been on the screen.
 
-    ``moved`` gives the present place of files, by the path that the queue has for them.
+    ``every`` and ``since`` lay out the ``Walk``. ``moved`` gives the present place of files, by the path that the queue has for them.
     """
 
     format_version: int = 1
     key: int = 0
     every: int = ONE_IN_FIVE
+    since: list[int] = field(default_factory=lambda: [0, 0])
     target: float = ReportOptions.target
     seen: list[int] = field(default_factory=list)
     moved: dict[str, str] = field(default_factory=dict)
@@ -28,9 +29,9 @@ class Bookmark:
     @classmethod
     def read(cls, path: Path) -> Bookmark:
         """A fresh one if the file is missing or damaged."""
-        with suppress(OSError, ValueError, TypeError, KeyError):
+        with suppress(OSError, ValueError, TypeError):
             stored = json.loads(path.read_bytes())
-            return cls(**{name: type(default)(stored[name]) for name, default in asdict(cls()).items()})
+            return cls(**{name: type(usual)(stored[name]) for name, usual in asdict(cls()).items() if name in stored})
         return cls()
 
     def write(self, path: Path) -> None:

@@ -104,7 +104,7 @@ class Journal:
     def append(self, queue_id: str, reviewer: str, make: Callable[[], Sequence[Decision]]) -> None:
         """Add all of the rows or none. ``make`` is called under the lock, once ``rows`` is up to date."""
         try:
-            with closing(connect(self.path, "rw" if self.rows else "rwc")) as connection:
+            with closing(connect(self.path, "rwc")) as connection:
                 connection.execute("PRAGMA synchronous = EXTRA")
                 connection.execute("PRAGMA fullfsync = ON")
                 connection.execute("BEGIN IMMEDIATE")
@@ -112,6 +112,8 @@ class Journal:
                     for statement in _SCHEMA:
                         connection.execute(statement)
                     connection.execute("INSERT INTO journal VALUES (?, ?, ?)", (FORMAT_VERSION, queue_id, reviewer))
+                    # If the file was deleted while in use, this is the last copy of its rows.
+                    connection.executemany(_INSERT, (tuple(vars(row).values()) for row in self.rows))
                 elif self.queue_id != queue_id:
                     raise MapTriageError("foreign_journal", path=self.path)
                 rows = make()
@@ -125,7 +127,6 @@ class Journal:
     def _read(self, connection: sqlite3.Connection) -> bool:
         """False for an empty file, which is what remains if the first decision was never acknowledged."""
         if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-            self.rows.clear()
             return False
         (version,) = connection.execute("SELECT format_version FROM journal").fetchone()
         if version > FORMAT_VERSION:

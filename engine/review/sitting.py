@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ..outputs import signature
 from . import items
 from .bookmark import Bookmark
 from .items import AuditPoint, Unit
 from .journal import Decision
+from .outlook import class_at
 from .standing import Standing
 from .walk import ONE_IN_FIVE, Filter, Walk
 
 LONGEST_LOOK = 300.0
 """Seconds. An item that stays longer on the screen was left there during a break."""
+MOST_PASSED_OVER = 3
+"""Audit points in a row. An answer beyond more than these is a jump, and out of turn."""
 
 
 class Sitting:
@@ -53,11 +59,8 @@ class Sitting:
         key = 0 if place is None else int(self.walk.keys[place])
         self.unit = items.read_unit(self.review.queue, key) if key > 0 else None
         self.place, self.point, self._since = place, self.points.get(-key), time.monotonic()
-        shown = [point_id for point_id in self._points_in.get(key, ()) if self._is_open(-point_id)]
-        if self.point and not self.blind:
-            shown.append(self.point.point_id)
-        self.bookmark.key, self.bookmark.seen = key, sorted({*self.bookmark.seen, *shown})
-        self.keep()
+        self.bookmark.key = key
+        self._reveal([-key] if self.point and not self.blind else self._points_in.get(key, []))
 
     def go_to(self, key: int) -> None:
         """An item that this kind of walk leaves out brings the mixed walk back."""
@@ -92,11 +95,7 @@ class Sitting:
         self._decided()
 
     def answer(self, point: AuditPoint, code: int | None, note: str) -> None:
-        earlier = (key for key in self.points if key == point.point_id or self._is_open(-key))
-        waits = next(earlier) != point.point_id
-        # Passing a point over is the auditor's choice, and must not hold back every answer after it.
-        out_of_turn = waits and (point.point_id in self.walk.early or self.walk.filter != Filter())
-        flags = {"out_of_turn": out_of_turn, "map_seen": point.point_id in self.bookmark.seen}
+        flags = {"out_of_turn": self._out_of_turn(point), "map_seen": point.point_id in self.bookmark.seen}
         self.review.answer(point.point_id, code, **flags, **self._details(note))
         self._decided()
 
@@ -106,6 +105,28 @@ class Sitting:
         details: dict[str, Any] = {**place, **self._details(note)}
         self.review.draw(wkb, code, only=only, changed_pixels=changed_pixels, **details)
         self._decided(advance=False)
+
+    def dispute(self) -> tuple[AuditPoint, int, int] | None:
+        """After a decision: a point where the map is not what this reviewer saw, with the seen and the mapped code.
+
+        A point that came just before its own unit is told of after that unit. Otherwise it would lead to a fix that
+        passes for the queue's, and the audit would grade its own repair.
+        """
+        row = self.review.own_rows[-1]
+        point = self.points.get(row.point_id or 0)
+        unit_id = point.unit_id if point else row.unit_id
+        held = [key for key in self._points_in.get(unit_id, []) if key in self.walk.early]
+        due = [] if row.kind == "shape" and not point else held
+        if point and point.point_id not in held:
+            due = [point.point_id] if row.kind == "answer" else []
+        elif point:
+            due = [] if self._is_open(unit_id or 0) else held[held.index(point.point_id) + (row.kind == "shape") :]
+        for point in (self.points[key] for key in due):
+            answer, mapped = self.own_answer(point), self.info.legend.codes[class_at(self.review, point, prompted=True)]
+            if answer and answer.new_class is not None and answer.new_class != mapped:
+                self._reveal([point.point_id])
+                return point, answer.new_class, mapped
+        return None
 
     def undo(self) -> Decision | None:
         """Take the last decision back, and return to its item."""
@@ -123,13 +144,30 @@ class Sitting:
     def _details(self, note: str) -> dict[str, Any]:
         return {"seconds": round(min(LONGEST_LOOK, time.monotonic() - self._since), 3), "note": note.strip()}
 
+    def _reveal(self, point_ids: list[int]) -> None:
+        self.bookmark.seen = sorted({*self.bookmark.seen, *point_ids})
+        self.keep()
+
+    def _out_of_turn(self, point: AuditPoint) -> bool:
+        """Passing a point over is the auditor's choice, and must not hold back every answer after it."""
+        in_turn = {row.point_id for row in self.review.answer_rows if not row.out_of_turn}
+        earlier = list(takewhile(lambda key: key != point.point_id, self.points))
+        if point.point_id in self.walk.early or self.walk.filter != Filter():
+            return any(self._is_open(-key) for key in earlier)
+        passed = takewhile(lambda key: key not in in_turn, reversed(earlier))
+        return sum(self._is_open(-key) for key in passed) > MOST_PASSED_OVER
+
     def _is_open(self, key: int) -> bool:
         place = self.walk.place(key)
         return place is None or not self.walk.states[place]
 
     def _lay_out(self, every: int, chosen: Filter) -> None:
-        self.bookmark.every = every
-        self.walk = Walk(self.units.where(self.units.mine), list(self.points.values()), every)
+        units, bookmark = self.units.where(self.units.mine), self.bookmark
+        if every != bookmark.every:
+            answered = [row.point_id or 0 for row in self.review.answer_rows]
+            done = np.isin(units.ids, list(self.review.unit_verdicts)), np.isin(list(self.points), answered)
+            bookmark.every, bookmark.since = every, [int(np.append(marks, False).argmin()) for marks in done]
+        self.walk = Walk(units, list(self.points.values()), every, bookmark.since)
         self._mark_all()
         self.walk.narrow(chosen)
 

@@ -28,16 +28,21 @@ class Filter:
 
 
 class Walk:
-    """One item in ``every`` is the audit's next point. A point whose own unit would come first is asked before it."""
+    """One item in ``every`` is the audit's next point. A point whose own unit would come first is asked before it.
 
-    def __init__(self, units: UnitTable, points: Sequence[AuditPoint], every: int) -> None:
+    ``since`` has how many units and points were done when this mix was chosen. Its count starts behind those.
+    """
+
+    def __init__(self, units: UnitTable, points: Sequence[AuditPoint], every: int, since: Sequence[int]) -> None:
         self.every = every
         self._units = units = units.where(np.full(len(units.ids), every != AUDIT_ONLY))
         points = [] if every == QUEUE_ONLY else points
-        places, self.early = [], set()
-        slot = every - 1
-        for point, own in zip(points, units.find([point.unit_id or 0 for point in points]).tolist()):
-            if 0 <= own < slot:
+        start = min(since[0], len(units.ids))
+        places, waiting = [start] * len(points[: since[1]]), points[since[1] :]
+        self.early: set[int] = set()
+        slot = start + every - 1
+        for point, own in zip(waiting, units.find([point.unit_id or 0 for point in waiting]).tolist()):
+            if start <= own < slot:
                 places.append(own)
                 self.early.add(point.point_id)
             else:

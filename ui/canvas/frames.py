@@ -58,6 +58,13 @@ class Frames:
         box = self._transform(inward=True).transformBoundingBox(self.canvas.extent())
         return box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
 
+    def screen(self, margin: int = 0) -> QgsGeometry:
+        """What the canvas shows, less ``margin`` screen pixels, in the queue's CRS."""
+        size, ground = self.canvas.mapSettings().outputSize(), self.canvas.getCoordinateTransform()
+        right, bottom = size.width() - margin, size.height() - margin
+        corners = ((margin, margin), (right, margin), (right, bottom), (margin, bottom))
+        return self.to_queue(QgsGeometry.fromPolygonXY([[ground.toMapCoordinates(*corner) for corner in corners]]))
+
     def fit(self, item: QgsGeometry, pixel: np.ndarray) -> None:
         """Centre the canvas on ``item``, which is in its CRS. ``pixel`` has the corners of a photo's pixel there."""
         first, second, _, fourth = self.canvas_points(pixel)

@@ -16,7 +16,8 @@ from ..styles import file_of, raster_tags
 from .sheets import Lost, Sheets
 
 MOST_PHOTOS = 8
-_OURS = "maptriage/on_demand"
+# Properties of layers, so that they hold in a project that is saved during a review.
+_OURS, _HIDDEN = "maptriage/on_demand", "maptriage/hidden"
 
 
 class Layers(QObject):
@@ -29,15 +30,16 @@ class Layers(QObject):
         self._sheets, self._info, self._project = sheets, sheets.review.info, QgsProject.instance()
         self._photos: dict[Path, str] = {}
         self._in_use: list[str] = []
-        self._hidden: set[str] = set()
         self._shows_map: dict[str, bool] = {}
         self._project.layersWillBeRemoved.connect(self._removing)
 
     def close(self) -> None:
         self._project.layersWillBeRemoved.disconnect(self._removing)
         self._project.removeMapLayers(self._loaded_here())
-        for layer_id in self._hidden:
-            self._check(layer_id, True)
+        for layer_id, layer in self._project.mapLayers().items():
+            if layer.customProperty(_HIDDEN):
+                layer.removeCustomProperty(_HIDDEN)
+                self._check(layer_id, True)
 
     def show_photos(self, indices: Sequence[int]) -> list[Any]:
         """The photo layers of these sheets, loaded if need be. Only the first sheet's is missed if it is lost."""
@@ -65,15 +67,16 @@ class Layers(QObject):
                 if layer.id() not in self._shows_map:
                     self._shows_map[layer.id()] = self._is_map(layer)
                 if self._shows_map[layer.id()]:
-                    self._hidden.add(layer.id())
-                    node.setItemVisibilityChecked(False)
+                    hide_for_review(node)
 
     def _is_map(self, layer: Any) -> bool:
         if (path := file_of(layer)) is None:
             return False
-        names = {Path(name).name for x in self._info.sources for name in (x.classes, x.uncertainty) if name}
+        names = [name for x in self._info.sources for name in (x.classes, x.uncertainty) if name]
+        if any(self._sheets.locate(name).resolve() == path.resolve() for name in names if Path(name).name == path.name):
+            return True
         with suppress(MapTriageError):
-            return path.name in names or bool(raster_tags(path) or (path.suffix == ".gpkg" and read_legend_of(path)))
+            return bool(raster_tags(path) or (path.suffix == ".gpkg" and read_legend_of(path)))
         return False
 
     def _photo(self, stored: str) -> Any:
@@ -105,7 +108,6 @@ class Layers(QObject):
         return layer
 
     def _loaded_here(self) -> list[str]:
-        """Also in an earlier sitting, if the project was saved with them."""
         return [key for key, layer in self._project.mapLayers().items() if layer.customProperty(_OURS)]
 
     def _check(self, layer_id: str, checked: bool) -> None:
@@ -115,6 +117,11 @@ class Layers(QObject):
     def _removing(self, layers: list[Any]) -> None:
         for layer_id in {x if isinstance(x, str) else x.id() for x in layers} & set(self._in_use):
             self.removed.emit(self._project.mapLayer(layer_id).name())
+
+
+def hide_for_review(node: Any) -> None:
+    node.layer().setCustomProperty(_HIDDEN, True)
+    node.setItemVisibilityChecked(False)
 
 
 def _has_raster(node: Any) -> bool:

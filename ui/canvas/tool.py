@@ -14,6 +14,11 @@ from qgis.PyQt.QtWidgets import QApplication
 from .overlay import SELECTION_COLOUR
 
 
+def is_editing(canvas: Any) -> bool:
+    tool = canvas.mapTool()
+    return tool is not None and bool(tool.flags() & QgsMapTool.Flag.EditTool)
+
+
 class ReviewTool(QgsMapTool):
     """Points and shapes are in the canvas's CRS. With Shift, ``picked`` says to add to the selection."""
 
@@ -25,7 +30,8 @@ class ReviewTool(QgsMapTool):
         self.drawing = False
         self.corners: list[QgsPointXY] = []
         self._pressed: QPoint | None = None
-        self._panning = False
+        self._panning = self._doubled = False
+        self._before = canvas.mapTool()
         self._snap = QgsSnapIndicator(canvas)
         self._sketch = QgsRubberBand(canvas, QgsWkbTypes.GeometryType.PolygonGeometry)
         self._sketch.setStrokeColor(QColor(SELECTION_COLOUR))
@@ -36,9 +42,16 @@ class ReviewTool(QgsMapTool):
         self.set_drawing(False)
 
     def remove(self) -> None:
+        if self.isActive() and self._before is not None and not sip.isdeleted(self._before):
+            self.canvas().setMapTool(self._before)
         self.canvas().unsetMapTool(self)
         for part in (self._sketch, self._snap, self):
             sip.delete(part)
+
+    def take_over(self) -> None:
+        """From any tool but one that is editing a layer."""
+        if not self.isActive() and not is_editing(self.canvas()):
+            self.canvas().setMapTool(self)
 
     def set_drawing(self, drawing: bool) -> None:
         self.drawing = drawing
@@ -68,6 +81,9 @@ class ReviewTool(QgsMapTool):
     def canvasPressEvent(self, event: Any) -> None:
         self._pressed = event.pixelPoint() if event.button() == Qt.MouseButton.LeftButton else None
 
+    def canvasDoubleClickEvent(self, event: Any) -> None:
+        self._doubled = True
+
     def canvasMoveEvent(self, event: Any) -> None:
         if self._pressed is not None and event.buttons() & Qt.MouseButton.LeftButton:
             self._panning |= (
@@ -81,9 +97,10 @@ class ReviewTool(QgsMapTool):
 
     def canvasReleaseEvent(self, event: Any) -> None:
         panned, self._panning, self._pressed = self._panning, False, None
+        doubled, self._doubled = self._doubled, False
         if panned:
             self.canvas().panActionEnd(event.pixelPoint())
-        elif event.button() == Qt.MouseButton.RightButton:
+        elif doubled or event.button() == Qt.MouseButton.RightButton:
             self.finish()
         elif event.button() == Qt.MouseButton.LeftButton and not self.drawing:
             self.picked.emit(event.mapPoint(), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsCoordinateReferenceSystem, QgsCsException, QgsGeometry, QgsPointXY
+from qgis.core import QgsCoordinateReferenceSystem, QgsCsException, QgsGeometry, QgsPointXY, QgsWkbTypes
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
@@ -43,7 +43,7 @@ class View(QObject):
         self.selection = self._item = QgsGeometry()
         self.fill, self.with_risk = FILL, False
         self._near: list[int] = []
-        self._arrived = False
+        self._arrived, self._shown = False, True
         # Photos and the picture wait a moment, so that fast keys do not pay for items that nobody sees.
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS, timeout=self._settle)
         self._links = (
@@ -81,10 +81,13 @@ class View(QObject):
         self._item = QgsGeometry.fromPointXY(QgsPointXY(point.x, point.y)) if point else QgsGeometry()
         if unit:
             self._item = geometry_of(items.unit_geometry(self._sitting.review.queue, unit))
+        if self._near[:1] != [self.sheet]:
+            self._near = [] if self.sheet is None else [self.sheet]
         if self._sitting.blind:
             self.layers.hide_maps()
         if self._sitting.blind or frame:
             self.overlay.set_picture(None)
+        self.tool.take_over()
         self.tool.set_drawing(False)
         self.select(QgsGeometry())
         if frame:
@@ -95,6 +98,12 @@ class View(QObject):
         """Go to the item, and load its photos."""
         self._arrived = True
         self._fit()
+        self.redraw()
+
+    def set_shown(self, shown: bool) -> None:
+        """While the dock is closed, the canvas is the user's."""
+        self._shown = shown
+        self.overlay.setVisible(shown)
         self.redraw()
 
     def relink(self, stored: str, path: Path) -> None:
@@ -117,18 +126,29 @@ class View(QObject):
         if self._sitting.blind or self.sheet is None:
             return
         if self.selection.contains(point):
-            self.select(QgsGeometry())
+            self.select(self.selection if add else QgsGeometry())
             return
         with self._minding("classes"):
             visible = self.frames.visible()
-            found = (object_at(self.sheets[index], point, visible) for index in sorted({self.sheet, *self._near}))
+            found = (object_at(self.sheets[index], point, visible) for index in sorted(self._near))
             chosen = next((geometry for geometry in found if geometry), QgsGeometry())
-            self.select(self.selection.combine(chosen) if add and self.selection and chosen else chosen)
+            if chosen and self.canvas.rotation():
+                chosen = chosen.intersection(self.frames.screen())
+                chosen.convertGeometryCollectionToSubclass(QgsWkbTypes.GeometryType.PolygonGeometry)
+            if add and self.selection:
+                chosen = self.selection.combine(chosen) if chosen else self.selection
+            self.select(chosen)
 
-    def census(self, wkb: bytes) -> np.ndarray | None:
-        """The pixels of each class in a shape, on the item's sheet. None if that cannot be read."""
+    def selection_is_cut(self) -> bool:
+        """Whether it reaches the edge of the view."""
+        with self._minding("place"):
+            return not self.frames.screen(margin=2).contains(self.selection)
+        return True
+
+    def census(self, wkb: bytes, around: bool) -> np.ndarray | None:
+        """The pixels of each class in a shape, on the item's sheet and those ``around``. None if one is unreadable."""
         with self._minding("classes"):
-            return self.sheets[self.sheet or 0].census(wkb)
+            return np.asarray(sum(self.sheets[index].census(wkb) for index in self._near[: None if around else 1]))
         return None
 
     @contextmanager
@@ -179,9 +199,9 @@ class View(QObject):
                 self._load_photos(self.sheet)
         self._arrived = False
         self._timer.stop()
-        if self._sitting.blind:
+        if self._shown and self._sitting.blind:
             self.layers.hide_maps()
-        else:
+        elif self._shown:
             with self._minding("place"):
                 self._paint()
 

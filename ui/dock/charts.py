@@ -45,7 +45,7 @@ class FindsChart(_Chart):
         if finds is None or not finds.reviewed:
             painter.drawText(plot, Qt.AlignmentFlag.AlignCenter, tr("No unit is reviewed yet."))
             return
-        curves = [(finds.corrected, tr("Corrected by you"), QPen(_MEASURED, 2))]
+        curves = [(finds.corrected, tr("Area corrected"), QPen(_MEASURED, 2))]
         if finds.expected is not None:
             curves.append((finds.expected, tr("Model's expectation"), QPen(_EXPECTED, 2, Qt.PenStyle.DashLine)))
         top = max(values[-1] for values, _, _ in curves)

@@ -58,7 +58,7 @@ class Deciding(QWidget):
         caption = label(tr("Map colours"))
         caption.setWordWrap(False)
         classes = scrolling(column(grid, None))
-        classes.setMinimumHeight(3 * (buttons["next"].sizeHint().height() + 2))
+        classes.setMinimumHeight(2 * (buttons["next"].sizeHint().height() + 2))
         layout = column(
             row(*map(buttons.get, ("correct", "wrong", "unsure"))),
             classes,
@@ -74,7 +74,6 @@ class Deciding(QWidget):
 
     def set_blind(self, at_unit: bool, blind: bool) -> None:
         """Grey out what does not apply to the item."""
-        for name in ("correct", "wrong"):
-            self.buttons[name].setEnabled(at_unit)
-        for widget in (self.buttons["draw"], self.buttons["risk"], self.only, self.fill):
+        self.buttons["wrong"].setEnabled(at_unit)
+        for widget in (*(self.buttons[name] for name in ("correct", "draw", "risk")), self.only, self.fill):
             widget.setEnabled(not blind)

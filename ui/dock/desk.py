@@ -12,7 +12,6 @@ from qgis.PyQt.QtCore import QObject, QTimer
 from ...engine.errors import MapTriageError
 from ...engine.review.items import AuditPoint, Unit
 from ...engine.review.journal import Decision
-from ...engine.review.outlook import class_at
 from ...engine.review.sitting import Sitting
 from ..canvas.view import View
 from ..texts import tr
@@ -24,6 +23,7 @@ from .review_page import ReviewPage
 from .troubles import Troubles
 
 _OTHERS_MS = 10_000
+_LOOKING = ("previous", "next", "peek", "risk", "frame")
 
 
 class Desk(QObject):
@@ -35,12 +35,14 @@ class Desk(QObject):
         self.page = page = ReviewPage(keys, sitting)
         self._troubles = Troubles(view, notices)
         self._disputed: AuditPoint | None = None
+        self._replacing: list[int | None] = []
+        self.exporting = False
         self._commands: dict[str, Callable[[], object]] = {
             **{name: partial(self._verdict, name) for name in ("correct", "wrong", "unsure")},
             **{f"class_{index}": partial(self._give, code) for index, code in enumerate(self._legend.codes)},
             "previous": partial(self._move, sitting.step, -1),
             "next": partial(self._move, sitting.step, 1),
-            "undo": lambda: self._step(sitting.undo(), tr("Undone: {decision}"), tr("There is nothing to undo.")),
+            "undo": self._undo,
             "redo": lambda: self._step(sitting.redo(), tr("Redone: {decision}"), tr("There is nothing to redo.")),
             "peek": view.overlay.hide,
             "risk": self._toggle_risk,
@@ -54,6 +56,7 @@ class Desk(QObject):
         keys.pressed.connect(self._command)
         keys.released.connect(self._end_peek)
         view.selected.connect(self._explain_selection)
+        view.tool.deactivated.connect(self._explain_tool)
         page.mix.activated.connect(lambda _: self._move(sitting.mix, page.mix.currentData()))
         page.items.chosen.connect(partial(self._move, sitting.go))
         page.items.narrowed.connect(partial(self._move, sitting.narrow))
@@ -80,7 +83,9 @@ class Desk(QObject):
             self._notices.post("others", error)
 
     def _command(self, name: str) -> None:
-        if name in self._commands:
+        if name in self._commands and self.exporting and name not in _LOOKING:
+            self._say(tr("Decisions wait for the export, so that the map and its report agree."))
+        elif name in self._commands:
             self._attempt(self._commands[name])
 
     def _attempt(self, action: Callable[[], object]) -> None:
@@ -117,13 +122,18 @@ class Desk(QObject):
         self._attempt(move)
 
     def _say(self, text: str, disputed: AuditPoint | None = None) -> None:
-        self._disputed = disputed
+        self._disputed, self._replacing = disputed, []
         self.page.say(text, disputed is not None)
 
     def _saved(self, frame: bool = True) -> None:
         self.page.deciding.note.clear()
         self._show(frame)
-        self._say(self._describe(self.sitting.review.own_rows[-1]))
+        if dispute := self.sitting.dispute():
+            point, (seen, mapped) = dispute[0], map(self._legend.name_of, dispute[1:])
+            text = tr("At point {number} you saw {seen}. The map has {mapped}.")
+            self._say(text.format(number=number(point.point_id), seen=seen, mapped=mapped), point)
+        else:
+            self._say(self._describe(self.sitting.review.own_rows[-1]))
 
     def _describe(self, row: Decision) -> str:
         if row.point_id:
@@ -138,8 +148,10 @@ class Desk(QObject):
         return text.format(item=item, name=self._legend.name_of(row.new_class))
 
     def _verdict(self, verdict: str) -> None:
-        sitting = self.sitting
-        if sitting.unit:
+        sitting, tool = self.sitting, self.view.tool
+        if tool.drawing and (tool.corners or self.view.selection):
+            self._say(tr("Press the class of your shape, or {key} to drop it.").format(key=self._keys.text("deselect")))
+        elif sitting.unit:
             sitting.decide(sitting.unit, verdict, self.page.deciding.note.text())
             self._saved()
         elif sitting.point and verdict == "unsure":
@@ -151,7 +163,7 @@ class Desk(QObject):
 
     def _give(self, code: int) -> None:
         self.view.tool.finish()
-        if self.view.tool.corners:
+        if self.view.tool.corners or (self.view.tool.drawing and not self.view.selection):
             self._say(tr("A shape needs three corners."))
         elif self.view.selection:
             self._fix(bytes(self.view.selection.asWkb()), code)
@@ -160,16 +172,16 @@ class Desk(QObject):
         elif self.sitting.point:
             self._answer(self.sitting.point, code)
 
-    def _changes(self, wkb: bytes, code: int) -> int | None:
-        """The pixels that a correction would change on the item's sheet."""
-        counts, only = self.view.census(wkb), self.page.deciding.only.currentData()
+    def _changes(self, wkb: bytes, code: int, around: bool = False) -> int | None:
+        """The pixels that a correction would change."""
+        counts, only = self.view.census(wkb, around), self.page.deciding.only.currentData()
         if counts is None:
             return None
         counts[self._legend.codes.index(code)] = 0
         return int(counts.sum() if only is None else counts[self._legend.codes.index(only)])
 
     def _fix(self, wkb: bytes, code: int) -> None:
-        changed, deciding = self._changes(wkb, code), self.page.deciding
+        changed, deciding = self._changes(wkb, code, around=True), self.page.deciding
         if changed == 0:
             self._say(tr("That would change no pixel."))
             return
@@ -190,18 +202,30 @@ class Desk(QObject):
             self._saved()
 
     def _answer(self, point: AuditPoint, code: int | None) -> None:
-        self.sitting.answer(point, code, self.page.deciding.note.text())
-        self._saved()
-        mapped = self._legend.classes[class_at(self.sitting.review, point, prompted=True)]
-        if code not in (None, mapped.code):
-            text = tr("At point {number} you saw {seen}. The map has {mapped}.")
-            names = {"seen": self._legend.name_of(code or 0), "mapped": mapped.name}
-            self._say(text.format(number=number(point.point_id), **names), point)
+        if self.sitting.blind or self._replacing == [code]:
+            self.sitting.answer(point, code, self.page.deciding.note.text())
+            self._saved()
+        else:
+            self._say(tr("Select what to fix first. Or press again to replace your answer, which is then not blind."))
+            self._replacing = [code]
 
     def _fix_spot(self) -> None:
+        """A missed building is no object of the map: around it lies all the background. It has to be drawn."""
         if point := self._disputed:
             self._move(self.sitting.go_to, -point.point_id)
-            self.view.select_object(QgsPointXY(point.x, point.y))
+            if self._legend.codes.index(point.stratum) != self._legend.background:
+                self.view.select_object(QgsPointXY(point.x, point.y))
+            if not self.view.selection or self.view.selection_is_cut():
+                self._draw(True)
+
+    def _undo(self) -> None:
+        """What is not saved yet goes first."""
+        if self.view.tool.corners:
+            self.view.tool.drop_corner()
+        elif self.view.selection:
+            self.view.select(QgsGeometry())
+        else:
+            self._step(self.sitting.undo(), tr("Undone: {decision}"), tr("There is nothing to undo."))
 
     def _step(self, row: Decision | None, done: str, nothing: str) -> None:
         if row:
@@ -218,12 +242,16 @@ class Desk(QObject):
             self._say(tr("Click the corners, then press the class.") if drawing else "")
 
     def _deselect(self) -> None:
+        self.view.tool.take_over()
         self._draw(False)
 
     def _explain_selection(self) -> None:
         text = tr("Press the class of the selection. {key} lets go of it.").format(key=self._keys.text("deselect"))
         if self.view.selection or self.page.status.text() == text:
             self._say(text if self.view.selection else "")
+
+    def _explain_tool(self) -> None:
+        self._say(tr("Clicks now go to another tool. {key} takes them back.").format(key=self._keys.text("deselect")))
 
     def _toggle_risk(self) -> None:
         if self.sitting.blind or self.view.sheet is None:

@@ -10,7 +10,7 @@ from qgis.core import QgsProject, QgsRasterLayer
 from qgis.PyQt.QtCore import QUrl
 from qgis.PyQt.QtGui import QDesktopServices
 
-from ..canvas.layers import MOST_PHOTOS
+from ..canvas.layers import MOST_PHOTOS, hide_for_review
 from ..styles import style_layer
 from .desk import Desk
 
@@ -23,13 +23,18 @@ def export_jobs(desk: Desk, place: Path) -> list[tuple[str, dict[str, Any]]]:
     return [("apply", arguments), ("report", {**arguments, "target": desk.sitting.bookmark.target})]
 
 
-def present(applied: dict[str, Any], reported: dict[str, Any], visible: bool) -> None:
+def add_corrected(rasters: list[str]) -> None:
+    """They show when the review is closed."""
     project = QgsProject.instance()
-    for path in applied["rasters"][:MOST_PHOTOS]:
+    for path in rasters[:MOST_PHOTOS]:
         options = QgsRasterLayer.LayerOptions()
         options.skipCrsValidation = True
         layer = QgsRasterLayer(path, Path(path).stem, "gdal", options)
         style_layer(layer)
         project.addMapLayer(layer, False)
-        project.layerTreeRoot().insertLayer(0, layer).setItemVisibilityChecked(visible)
-    QDesktopServices.openUrl(QUrl.fromLocalFile(reported["page"]))
+        project.layerTreeRoot().insertLayer(0, layer)
+        hide_for_review(project.layerTreeRoot().findLayer(layer))
+
+
+def open_report(page: str) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(page))

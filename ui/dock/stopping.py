@@ -16,7 +16,8 @@ class Stopping(QWidget):
         super().__init__()
         self._sitting, self._whole = sitting, sitting.info.settings["audit_scope"] == "map"
         self.curve = tip(
-            FindsChart(), tr("Wrong area against effort. Where the line flattens, little is left to find.")
+            FindsChart(),
+            tr("The area that all reviewers have changed, against effort. Errors left unfixed add nothing."),
         )
         self.curve.unit = sitting.info.area_unit
         self.interval = tip(IntervalChart(), tr("The 95% interval of the corrected map's overall accuracy."))

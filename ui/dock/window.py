@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsApplication, QgsSettings
-from qgis.gui import QgsDockWidget, QgsMapTool
+from qgis.gui import QgsDockWidget
 from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 
 from ...engine.errors import MapTriageError
 from ...engine.review.sitting import Sitting
+from ..canvas.tool import is_editing
 from ..jobs import EngineTask
 from ..texts import tr
 from .claim import Claim
 from .desk import Desk
-from .finishing import export_jobs, present
+from .finishing import add_corrected, export_jobs, open_report
 from .job_bar import JobBar
 from .keys import Keys
 from .memory import ProjectMemory
@@ -120,10 +121,8 @@ class ReviewDock(QgsDockWidget):
         """The canvas's keys are left to QGIS while one of its editing tools is in use."""
         widgets = [self.desk.page] if self.desk is not None and self.isVisible() else []
         if self.desk is not None:
-            self.desk.view.overlay.setVisible(self.isVisible())
-        tool = self._canvas.mapTool()
-        editing = tool is not None and tool.flags() & QgsMapTool.Flag.EditTool
-        self.keys.listen_on([*widgets, self._canvas] if widgets and not editing else widgets)
+            self.desk.view.set_shown(self.isVisible())
+        self.keys.listen_on([*widgets, self._canvas] if widgets and not is_editing(self._canvas) else widgets)
 
     def _command(self, name: str) -> None:
         if name == "close":
@@ -149,7 +148,9 @@ class ReviewDock(QgsDockWidget):
             return
         self.notices.withdraw("job")
         try:
-            self.jobs.start(tr("Exporting the corrected map"), export_jobs(self.desk, place), self._finished)
+            then = partial(self._finished, self.desk)
+            self.jobs.start(tr("Exporting the corrected map"), export_jobs(self.desk, place), then)
+            self.desk.exporting = True
         except MapTriageError as error:
             self.notices.post("job", error)
 
@@ -157,9 +158,12 @@ class ReviewDock(QgsDockWidget):
         if place := QFileDialog.getExistingDirectory(self, tr("Export into")):
             self._finish(Path(place))
 
-    def _finished(self, task: EngineTask) -> None:
+    def _finished(self, desk: Desk, task: EngineTask) -> None:
+        desk.exporting = False
         if len(task.results) == len(task.jobs):
-            present(task.results[0], task.results[1], visible=self.desk is None)
+            if desk is self.desk:  # Otherwise the project may be another one by now.
+                add_corrected(task.results[0]["rasters"])
+            open_report(task.results[1]["page"])
             text = tr("The corrected map and its report are in {folder}.").format(folder=task.jobs[0][1]["out"])
             self.notices.post("job", text, warning=False)
         elif task.error and task.error.code == "unwritable":

@@ -152,3 +152,52 @@ def test_finds_are_running_totals_beside_the_models_expectation(queue):
     np.testing.assert_allclose(found.effort[-1], (units["pixels"][:3] + 4096).sum() / (units["pixels"] + 4096).sum())
     risk = read(queue.with_name("map_uncertainty.tif"))[read(queue.with_name("map.tif")) != 255]
     np.testing.assert_allclose(found.expected[-1] + found.expected_left, risk.sum() / 4, rtol=1e-3)
+
+
+def test_a_new_mix_counts_from_where_the_review_is(queue):
+    sitting = sit(queue)
+    sitting.mix(QUEUE_ONLY)
+    for _ in range(60):
+        decide(sitting)
+    sitting.mix(5)
+    for again in (sitting, sit(queue)):
+        ahead = [key for key in again.walk.keys[again.place :].tolist() if -key not in again.walk.early]
+        assert [key < 0 for key in ahead[:20]] == [False, False, False, False, True] * 4
+
+
+def test_a_jump_is_out_of_turn_and_a_point_passed_over_is_not(queue):
+    sitting = sit(queue)
+    sitting.mix(AUDIT_ONLY)
+    for point_id in (1, 3, 38):
+        sitting.go_to(-point_id)
+        decide(sitting)
+    assert [row.out_of_turn for row in sitting.review.answer_rows] == [False, False, True]
+    assert measurement(sitting.review, 0.85).counted == 2
+
+
+def test_a_disagreement_is_told_after_the_points_own_unit_and_ends_its_blindness(queue):
+    sitting = sit(queue)
+    point = sitting.points[min(sitting.walk.early)]
+    other = next(code for code in (10, 20) if code != point.stratum)
+    sitting.go_to(-point.point_id)
+    decide(sitting, other)
+    assert sitting.dispute() is None
+    sitting.go_to(point.unit_id)
+    decide(sitting)
+    assert sitting.dispute() == (point, other, point.stratum)
+
+    sitting.mix(AUDIT_ONLY)
+    point = sitting.point
+    decide(sitting, next(code for code in (10, 20) if code != point.stratum))
+    assert sitting.dispute()[0] == point
+    sitting.undo()
+    decide(sitting, point.stratum)
+    assert (sitting.dispute(), sitting.review.answer_rows[-1].map_seen) == (None, True)
+
+
+def test_a_journal_deleted_during_a_sitting_is_written_again(queue):
+    sitting = sit(queue)
+    decide(sitting)
+    sitting.review.journal.unlink()
+    decide(sitting)
+    assert len(Review(queue, "bo").decisions()) == 2

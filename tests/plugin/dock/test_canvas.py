@@ -106,7 +106,9 @@ def test_a_point_is_blind_until_answered_and_can_then_be_fixed(desktop, queue_of
     desktop.open(queue)
     node = QgsProject.instance().layerTreeRoot().findLayer(layer)
     node.setItemVisibilityChecked(True)
-    while not (desktop.sitting.point and desktop.sitting.point.stratum == 30):
+    desktop.sitting.mix(1)
+    desktop.press("n")
+    while desktop.sitting.point.stratum != 30:
         desktop.press("n")
     point, card = desktop.sitting.point, desktop.desk.page.card
     desktop.press("v", "d", "c")
@@ -124,6 +126,10 @@ def test_a_point_is_blind_until_answered_and_can_then_be_fixed(desktop, queue_of
     answer, fix = desktop.sitting.review.decisions()
     assert (answer.kind, answer.map_seen, fix.kind, fix.point_id) == ("answer", False, "shape", point.point_id)
     assert exported(desktop, engine)[1] == 256
+    desktop.press("3")
+    assert len(desktop.sitting.review.decisions()) == 2
+    desktop.press("3")
+    assert desktop.sitting.review.decisions()[-1].map_seen
     desktop.dock.close_queue()
     assert node.isVisible()
 

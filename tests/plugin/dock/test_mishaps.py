@@ -47,7 +47,7 @@ def test_a_decision_that_cannot_be_saved_can_be_made_again(mishap, desktop, queu
     desktop.click(16, 16)
     desktop.desk.page.deciding.note.setText("a shed")
     with mishap(queue.parent):
-        desktop.press("2", "w", "Ctrl+Z")
+        desktop.press("2", "w")
     assert "was not saved" in desktop.notices["saving"]
     assert desktop.sitting.unit.rank == 2
     desktop.press("2")
@@ -115,6 +115,8 @@ def test_moved_files_are_relinked_for_the_canvas_and_the_export(desktop, queue_o
     opened = []
     monkeypatch.setattr(module("ui.dock.finishing").QDesktopServices, "openUrl", opened.append)
     desktop.dock.keys.pressed.emit("finish")
+    desktop.press("3")
+    assert len(desktop.sitting.review.decisions()) == 1
     desktop.wait(lambda: desktop.notices)
     assert [url.toLocalFile() for url in opened] == [str(queue.parent / "queue_delivery_1" / "report.html")]
 
