@@ -15,7 +15,8 @@ from .walk import ONE_IN_FIVE
 class Bookmark:
     """``key`` is 0 for no item. ``seen`` has the audit points whose mapped class has been on the screen.
 
-    ``every`` and ``since`` lay out the ``Walk``. ``moved`` gives the present place of files, by the path that the queue has for them.
+    ``every`` and ``since`` lay out the ``Walk``. ``moved`` gives the present place of files, by the path that
+    the queue has for them.
     """
 
     format_version: int = 1

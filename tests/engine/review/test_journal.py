@@ -142,16 +142,23 @@ def test_bad_decisions_are_refused_and_leave_nothing(queue):
     assert listing(queue.parent) == before
 
 
-def test_a_journal_that_vanishes_is_not_silently_begun_again(queue, tmp_path):
+def test_a_folder_that_vanishes_is_not_silently_begun_again(queue, tmp_path):
     review = Review(queue, "ana")
     review.decide(1, "correct")
-    for path, code in ((queue.parent, "missing_file"), (queue.with_name("queue.ana.decisions.sqlite"), "not_saved")):
-        away = path.rename(tmp_path / "away")
-        with refused(code):
-            review.decide(2, "correct")
-        away.rename(path)
+    away = queue.parent.rename(tmp_path / "away")
+    with refused("missing_file"):
+        review.decide(2, "correct")
+    away.rename(queue.parent)
     review.decide(3, "correct")
     assert list(review.verdicts()) == [1, 3]
+
+
+def test_a_journal_that_is_deleted_while_in_use_is_written_again_whole(queue):
+    review = Review(queue, "ana")
+    review.decide(1, "correct")
+    queue.with_name("queue.ana.decisions.sqlite").unlink()
+    review.decide(2, "correct")
+    assert list(Review(queue, "ana").verdicts()) == [1, 2]
 
 
 WRITER = """
