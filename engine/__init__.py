@@ -12,11 +12,13 @@ from .errors import Cancelled, MapTriageError
 from .progress import Feedback
 
 if TYPE_CHECKING:
+    from .datasets.splitting import split
     from .delivery.applying import apply
     from .delivery.estimating import estimate
     from .delivery.picking import object_at
     from .delivery.reporting import report
     from .delivery.simulation import simulate
+    from .evaluation.job import evaluate
     from .inference.job import segment
     from .pipeline import run
     from .queues.job import queue
@@ -32,12 +34,14 @@ __all__ = [
     "apply",
     "calibrate",
     "estimate",
+    "evaluate",
     "object_at",
     "queue",
     "report",
     "run",
     "segment",
     "simulate",
+    "split",
     "train",
 ]
 
@@ -46,12 +50,14 @@ _MODULES = {
     "apply": ".delivery.applying",
     "calibrate": ".training.calibration",
     "estimate": ".delivery.estimating",
+    "evaluate": ".evaluation.job",
     "object_at": ".delivery.picking",
     "queue": ".queues.job",
     "report": ".delivery.reporting",
     "run": ".pipeline",
     "segment": ".inference.job",
     "simulate": ".delivery.simulation",
+    "split": ".datasets.splitting",
     "train": ".training.job",
 }
 

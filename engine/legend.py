@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import MapTriageError
+from .inputs import AnyPath, absolute
 from .tables import read_table
 
 MAX_CLASSES = 255
@@ -18,6 +19,7 @@ MAX_CODE = 65534
 NO_CLASS = 255
 """In an array of class indices: a pixel that is unlabelled or not valid."""
 
+_SHIPPED = Path(__file__).parents[1] / "resources" / "legends"
 _SYNONYMS = {"colour": "color", "alias": "aliases"}
 _YES = {"yes", "y", "true", "t", "1", "x"}
 _NO = {"no", "n", "false", "f", "0", "-", ""}
@@ -83,6 +85,12 @@ class Legend:
         """The legend stored in ``path``, checked as a CSV would be."""
         rows = [{key: "" if value is None else str(value) for key, value in entry.items()} for entry in entries]
         return _from_rows(list(enumerate(rows, 1)), path)
+
+
+def find_legend(source: AnyPath) -> Legend:
+    """The legend in a file or, where there is none of that name, a shipped one such as ``aihub``."""
+    shipped = {path.stem: path for path in _SHIPPED.glob("*.csv")}.get(str(source).lower())
+    return read_legend(shipped if shipped and not absolute(source).is_file() else absolute(source))
 
 
 def read_legend(path: Path) -> Legend:

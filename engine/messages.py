@@ -154,16 +154,55 @@ MESSAGES = {
     "bad_shape": "The shape is not a polygon or multipolygon in WKB. Draw an area, with straight edges.",
     "has_decisions": "{path} is never replaced, because the review decisions in {journal} depend on it. Choose "
     "another output.",
+    # Datasets
+    "no_tiles": "{path} has no tiles. Give a folder with image/ and label/, one with train/, val/ and test/ that hold "
+    "those, or a manifest.",
+    "too_many_tiles": "{path} has more than {limit} tiles. Join them into larger ones, or leave some out.",
+    "no_partition": "{path} has no {folder} partition. Add {folder}/image and {folder}/label, or make a manifest with "
+    "maptriage split.",
+    "empty_partition": "The {partition} partition has no labelled pixel on its photos. Check its labels, such as "
+    "{path}.",
+    "unpaired": "{path} has no {folder} of the same name. Add that file, or remove this one.",
+    "unknown_partition": "{path}, line {line}: '{value}' is no partition. Write train, val or test.",
+    "tile_twice": "{path}, line {line}: {tile} is in line {other} too. Remove one.",
+    "table_coordinate": "{path}, line {line}: '{value}' is not a clear coordinate. Give x and y as plain numbers, with "
+    "a point for decimals.",
+    "bad_pattern": "--sheet-pattern cannot be '{value}' ({cause}). Give a regular expression.",
+    "pattern_unmatched": "--sheet-pattern finds no sheet or region in the name of {path}. Correct one of them.",
+    "no_place": "{path} has no known place, which a grid needs. Georeference it, or give x and y in a manifest.",
+    "no_map": "The tiles of {path} have no known place, so there is no partition map. Give x and y in a manifest.",
+    "sheet_in_two_partitions": "{path} and {other} are on one sheet, {sheet}, but in two partitions. Keep a sheet in "
+    "one, as maptriage split does.",
+    "too_few_sheets": "{path} has {count} usable sheet(s), and the split needs {needed}. Add tiles, make smaller "
+    "sheets with --sheet-grid, or screen less strictly.",
+    "shares_too_large": "--test-share and --val-share leave no sheets for training. Lower them.",
+    "which_field": "{path} has the fields: {fields}. Name the one with the class in --label-field.",
+    "too_many_labels": "{path} has more than {limit} polygons. Give each photo a file of its own.",
+    "no_background_to_fill": "The legend has no background class for what {path} leaves uncovered. Mark one, or leave "
+    "--uncovered out.",
     # Training
-    "no_partition": "{path} has no folder {folder}. Lay the dataset out as train/image, train/label, val/image "
-    "and val/label.",
-    "empty_partition": "{path} has no labelled pixel. Add images with their labels.",
-    "unpaired": "{path} has no file of the same name in {folder}. Add that file, or remove this one.",
+    "init_differs": "{path} is a {found}, and fine-tuning keeps that. Leave --architecture and --backbone out.",
     "scene_in_two_partitions": "{path} is the same picture as {other}, so validation would be meaningless. Remove one.",
     "class_absent": "The class '{name}' has no pixel in the training partition, so the model will not learn it.",
     "diverged": "The loss stopped being finite in epoch {epoch}. Lower --learning-rate.",
     "temperature_at_bound": "The best temperature is at its bound, {value}. The model fits the validation scenes "
     "poorly, so do not trust its expected errors.",
+    # Evaluation
+    "too_many_models": "More than {limit} models and folders of predictions were given. Evaluate them in groups.",
+    "too_many_sheets": "{path} has more than {limit} sheets to score. Group its tiles with --sheet-pattern, "
+    "--sheet-grid or a manifest.",
+    "legend_differs": "{path} has the class codes {found}, and the evaluation has {wanted}. Evaluate it on its own.",
+    "no_prediction": "{path} has no prediction for {tile}. Add {name}_probabilities.tif, as segment --probabilities "
+    "writes it.",
+    "probability_bands": "{path} has {count} band(s) for {classes} classes. Give one band of probabilities for each "
+    "class of the legend.",
+    "not_probabilities": "{path} has negative values. Give probabilities, not logits, and tag any nodata value.",
+    "mixed_predictions": "{path} is from another model than the other rasters in {folder}. Give each model a folder.",
+    "no_temperature": "{path} has no temperature, and no validation partition with its predictions to fit one on. "
+    "The calibrated figures are left empty.",
+    "measure_replaced": "{path} gives no {measure}, so the paper's review analyses rank by {other}.",
+    "unequal_coverage": "The models do not cover the same pixels, so their figures are not strictly comparable. Check "
+    "the nodata of the predictions.",
     # The engine's process
     "no_engine": "MapTriage does not know which Python runs its engine. Name it under Settings > Options > "
     "Processing > Providers > MapTriage, or in MAPTRIAGE_PYTHON.",

@@ -5,6 +5,7 @@ The command line and the Processing algorithms are generated from these classes.
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from .errors import MapTriageError
@@ -15,7 +16,7 @@ MEASURES = (*SINGLE_PASS_MEASURES, "mc_msp", "mc_entropy", "bald", "std")
 # QGIS stores a choice by its position, so new choices go at the end of these.
 POLICIES = ("expected-error", "paper", "boundary", "random")
 STATISTICS = ("mean", "median", "p90", "p95", "top10")
-ARCHITECTURES = ("unet", "deeplabv3plus")
+ARCHITECTURES = ("unet", "deeplabv3plus", "segformer", "mask2former")
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class NetworkOptions(JobOptions):
 
 @dataclass(frozen=True)
 class InferenceOptions(NetworkOptions):
-    """All of ``calibrate``'s options, and those that ``segment`` shares with it."""
+    """For every job that runs a trained network over whole photos."""
 
     passes: int = option(20, "MC-dropout passes. 0 gives the single pass with dropout off.", limits=(0, 100))
     window: int = option(512, "Side of the windows that the network sees, in pixels.", limits=(64, 2048), step=32)
@@ -52,6 +53,7 @@ class InferenceOptions(NetworkOptions):
     batch_size: int | None = option(None, "Windows per batch. Default: 1 on a CPU, 4 on CUDA.", int, (1, 256))
 
     def check(self) -> None:
+        super().check()
         if 2 * self.overlap > self.window:
             raise MapTriageError("overlap_too_large", overlap=self.overlap, window=self.window)
 
@@ -126,13 +128,81 @@ class SimulateOptions(JobOptions):
 
 
 @dataclass(frozen=True)
-class TrainOptions(NetworkOptions):
+class DatasetOptions(JobOptions):
+    """For every job that reads labelled tiles."""
+
+    sheet_pattern: str = option(
+        "", "A regular expression that finds (?P<sheet>…) and (?P<region>…) in file names. AI Hub names need none."
+    )
+    sheet_grid: float | None = option(None, "Make sheets of squares of this many metres.", float, (1, 1e7))
+    region_grid: float | None = option(None, "Make regions of squares of this many metres.", float, (1, 1e7))
+    labels: str | None = option(None, "Polygons that label all photos: a file, or 'file|layername=name'.", str)
+    label_field: str = option("", "The polygons' field with the class's code or name. Default: class, code or label.")
+    uncovered: str = option("unlabelled", "What the pixels in no polygon are.", choices=("unlabelled", "background"))
+
+    def check(self) -> None:
+        super().check()
+        try:
+            re.compile(self.sheet_pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise MapTriageError("bad_pattern", value=self.sheet_pattern, cause=error) from error
+
+
+@dataclass(frozen=True)
+class SplitOptions(DatasetOptions):
+    test_share: float = option(0.15, "Share of each region's sheets for the test.", limits=(0, 0.9))
+    val_share: float = option(0.1, "Share of each region's sheets for validation.", limits=(0, 0.9))
+    seed: int = option(0, "Seed of the split.", limits=(0, 2**31 - 1))
+    screen: bool = option(False, "Drop unfit tiles, by the next four limits, and log why.")
+    max_border: float = option(0.05, "Largest share of a tile that is black or nodata from its edge.", limits=(0, 1))
+    max_unlabelled: float = option(0.5, "Largest share of a photo that is unlabelled.", limits=(0, 1))
+    min_contrast: float = option(0.01, "Least standard deviation of brightness, which runs from 0 to 1.", limits=(0, 1))
+    max_similarity: float = option(0.98, "Largest correlation of two tiles' thumbnails.", limits=(0.8, 1))
+
+    def check(self) -> None:
+        super().check()
+        if self.test_share + self.val_share > 0.999:
+            raise MapTriageError("shares_too_large")
+
+
+@dataclass(frozen=True)
+class FeedingOptions(DatasetOptions, NetworkOptions):
+    """For every job that feeds labelled tiles to a network."""
+
+
+@dataclass(frozen=True)
+class CalibrateOptions(FeedingOptions, InferenceOptions):
+    pass
+
+
+@dataclass(frozen=True)
+class EvaluateOptions(CalibrateOptions):
+    partition: str = option("test", "The partition to score.", choices=("test", "val", "train"))
+    refit_temperature: bool = option(False, "Fit the temperature on this dataset even for a calibrated model.")
+    background_threshold: float = option(0.5, "The threshold of conditions 2 and 3.", limits=(0, 1))
+    tile_size: int = option(512, "Side of a review tile. Half of it is scored too.", limits=(16, 2048), step=2)
+    measure: str = option("bald", "The measure that the paper's review analyses rank by.", choices=MEASURES)
+    boundary_width: int = option(2, "Pixels on each side of a reference boundary that count to it.", limits=(1, 32))
+    distance: float = option(5.0, "Sheets this near to a training sheet, in km, are left out once.", limits=(0, 1e4))
+    replicates: int = option(1000, "Bootstrap replicates. 0 gives no intervals.", limits=(0, 10_000))
+    seed: int = option(0, "Seed of the bootstrap and the random orders.", limits=(0, 2**31 - 1))
+    title: str = option("Model evaluation", "The page's heading.")
+
+
+@dataclass(frozen=True)
+class TrainOptions(FeedingOptions):
     architecture: str = option("unet", "The network.", choices=ARCHITECTURES)
-    backbone: str = option("resnet50", "An encoder of segmentation-models-pytorch, such as tu-resnet18.")
-    pretrained: bool = option(True, "Start from the encoder's ImageNet weights.")
-    encoder_depth: int = option(5, "Encoder stages to keep.", limits=(3, 5))
+    backbone: str = option(
+        "",
+        "An encoder of segmentation-models-pytorch, mit-b0 to mit-b5, swin-tiny to swin-large, or for those two a hub "
+        "id or folder. Default: the paper's, which are resnet50, mit-b2 and swin-large.",
+    )
+    revision: str = option("main", "The branch, tag or commit of a SegFormer's or Mask2Former's backbone on the hub.")
+    pretrained: bool = option(True, "Start from the backbone's published weights.")
+    init: str | None = option(None, "Fine-tune this model folder. Its network and bands are kept.", str)
+    encoder_depth: int = option(5, "Encoder stages that U-Net and DeepLabV3+ keep.", limits=(3, 5))
     decoder_channels: tuple[int, ...] = option(
-        (), "Decoder widths: one per encoder stage for U-Net, one in all for DeepLabV3+.", int, (1, 2048)
+        (), "Decoder widths: one per encoder stage for U-Net, one in all for the others.", int, (1, 2048)
     )
     epochs: int = option(100, "An epoch has as many pixels as the training labels.", limits=(1, 100_000))
     crop_size: int = option(512, "Side of a training crop, in pixels.", limits=(32, 2048), step=32)
@@ -145,5 +215,9 @@ class TrainOptions(NetworkOptions):
     weight_averaging: float = option(
         0.0, "Validate and keep a moving average of the weights over this many epochs. 0 is off.", limits=(0, 100)
     )
+    class_weights_from: str = option(
+        "train", "The labels that class weights are counted on. The paper uses all.", choices=("train", "all")
+    )
+    gradient_checkpointing: bool = option(False, "Save memory by computing each block twice.")
     seed: int = option(0, "Seed of the initial weights and the crops.", limits=(0, 2**31 - 1))
     half: bool = option(False, "Store the weights as 16-bit floats, at half the size.")

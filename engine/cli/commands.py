@@ -9,11 +9,13 @@ import typer
 from ... import __version__, engine
 from ..options import (
     ApplyOptions,
-    InferenceOptions,
+    CalibrateOptions,
+    EvaluateOptions,
     QueueOptions,
     ReportOptions,
     SegmentOptions,
     SimulateOptions,
+    SplitOptions,
     TrainOptions,
 )
 from . import summaries
@@ -34,7 +36,9 @@ def _path(metavar: str, help: str) -> Any:
 
 Images = Annotated[list[str], typer.Argument(metavar="IMAGE", help="Orthophotos: GeoTIFF, PNG, JPEG or VRT.")]
 Folder = Annotated[str, _path("DIR", "The folder for the results.")]
-Dataset = Annotated[str, typer.Argument(metavar="DATASET", help="A folder laid out as {train,val}/{image,label}/.")]
+Dataset = Annotated[
+    str, typer.Argument(metavar="DATASET", help="A folder of {train,val,test}/{image,label}/, or a manifest.")
+]
 Queue = Annotated[str, typer.Argument(metavar="QUEUE", help="A queue, with its journals beside it.")]
 Moved = Annotated[list[str] | None, _path("FILE", "A class raster that has moved. Repeatable.")]
 Photos = Annotated[list[str] | None, _path("FILE", "The photo of each class raster, in order. Repeatable.")]
@@ -122,10 +126,22 @@ def simulate(
 
 
 @app.command()
+@with_flags(SplitOptions)
+def split(
+    dataset: Annotated[str, typer.Argument(metavar="DATASET", help="A folder with image/ and label/, or a manifest.")],
+    out: Annotated[str, _path("FILE", "The manifest to write, a CSV.")],
+    legend: Annotated[str | None, _path("FILE", "A legend CSV, or aihub, to check the labels against.")] = None,
+    **options: Any,
+) -> int:
+    """Deal whole map sheets out to train, val and test, within each region."""
+    return execute(engine.split, summaries.of_split, dataset, out, legend=legend, **options)
+
+
+@app.command()
 @with_flags(TrainOptions)
 def train(
     dataset: Dataset,
-    legend: Annotated[str, _path("FILE", "A CSV with the columns code and name.")],
+    legend: Annotated[str, _path("FILE", "A CSV with the columns code and name, or aihub for the paper's.")],
     out: NewModel,
     **options: Any,
 ) -> int:
@@ -134,9 +150,24 @@ def train(
 
 
 @app.command()
-@with_flags(InferenceOptions)
+@with_flags(CalibrateOptions)
 def calibrate(
     dataset: Dataset, model: Annotated[str, _path("MODEL", "The model to calibrate.")], out: NewModel, **options: Any
 ) -> int:
     """Fit a model's temperature on the validation partition."""
     return execute(engine.calibrate, summaries.of_calibrate, dataset, model, out, **options)
+
+
+@app.command()
+@with_flags(EvaluateOptions)
+def evaluate(
+    dataset: Dataset,
+    out: Folder,
+    model: Annotated[list[str] | None, _path("MODEL", "A model folder. Repeatable. Default: the starter.")] = None,
+    predictions: Annotated[list[str] | None, _path("DIR", "A folder of probability rasters. Repeatable.")] = None,
+    legend: Annotated[str | None, _path("FILE", "A legend CSV, or aihub, for predictions that carry none.")] = None,
+    **options: Any,
+) -> int:
+    """Score models on the test partition, and write the paper's tables and figures."""
+    sources: dict[str, Any] = {"model": model, "predictions": predictions, "legend": legend}
+    return execute(engine.evaluate, summaries.of_evaluate, dataset, out, **sources, **options)

@@ -43,7 +43,7 @@ def _flag(name: str, spec: Spec) -> inspect.Parameter:
     text = spec.help
     if spec.choices:
         text += f" {'Any' if spec.many else 'One'} of: {', '.join(spec.choices)}."
-    if spec.default not in (None, ()):
+    if spec.default not in (None, (), ""):
         text += f" Default: {spec.default}."
     metavar = "LIST" if spec.many else "NAME" if spec.choices else _METAVARS[spec.kind]
     option = typer.Option(None, f"--{flag}", help=text, metavar=metavar, show_default=False)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ..datasets.splitting import SplitResult
     from ..delivery.applying import ApplyResult
     from ..delivery.reporting import ReportResult
     from ..delivery.simulation import SimulateResult
+    from ..evaluation.job import EvaluateResult
     from ..inference.job import SegmentResult
     from ..pipeline import RunResult
     from ..queues.job import QueueResult
@@ -75,6 +77,10 @@ def of_estimate(result: Accuracy) -> Iterator[str]:
     rows = [("Class", "User's accuracy", "Producer's accuracy", "Share of the area")]
     for name, item in result.classes.items():
         rows.append((name, _share(item.users_accuracy), _share(item.producers_accuracy), _share(item.area_share)))
+    yield from _columns(rows)
+
+
+def _columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows)]
     for row in rows:
         yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip()
@@ -102,3 +108,25 @@ def of_calibrate(result: CalibrateResult) -> Iterator[str]:
         f"The temperature is {result.temperature:.3f}. It takes the validation NLL from {result.nll_before:.4f} "
         f"to {result.nll_after:.4f}."
     )
+
+
+def of_split(result: SplitResult) -> Iterator[str]:
+    for path in filter(None, (result.manifest, result.table, result.map, result.log)):
+        yield _outcome(path, result.skipped)
+    rows = [(name, f"{count:,}", f"{result.tiles[name]:,}") for name, count in result.sheets.items()]
+    yield from _columns([("Partition", "Sheets", "Tiles"), *rows])
+    if result.dropped:
+        yield "Dropped: " + ", ".join(f"{count:,} for {reason}" for reason, count in result.dropped.items()) + "."
+
+
+def of_evaluate(result: EvaluateResult) -> Iterator[str]:
+    for path in (result.page, result.metrics):
+        yield _outcome(path, result.skipped)
+    rows = [["Model", "mIoU", "Accuracy", "ECE", "Calibrated ECE", "AUROC of risk"]]
+    for model in result.models:
+        values = (
+            *(model[key] for key in ("miou_all", "overall_accuracy", "ece", "ece_calibrated")),
+            model["auroc"]["risk"],
+        )
+        rows.append([model["name"], *("-" if value is None else f"{value:.4f}" for value in values)])
+    yield from _columns(rows)

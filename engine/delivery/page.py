@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import base64
-from pathlib import Path
 from typing import Any
 
-import jinja2
-
+from ..pages import templates
 from .charts import effort_chart
 from .effort import Effort
 
-_TEMPLATES = Path(__file__).parents[2] / "resources" / "templates"
 _HECTARE = 10_000
 
 
@@ -39,22 +35,13 @@ def render(effort: Effort, area_unit: str, total_area: float, **values: Any) -> 
     if area_unit == "m2":
         unit, divisor, decimals = ("m²", 1, 0) if total_area < 10 * _HECTARE else ("ha", _HECTARE, 2)
         decimals = 0 if total_area > 10_000 * _HECTARE else decimals
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
-    environment.filters.update(
-        percent="{:.1%}".format,
-        number="{:,}".format,
-        area=lambda value: f"{value / divisor:,.{decimals}f}",
-        duration=_duration,
-        roughly=_roughly,
-    )
+    environment = templates(area=lambda value: f"{value / divisor:,.{decimals}f}", duration=_duration, roughly=_roughly)
     chart = None
     if effort.total.reviewed:
         panels = {
             "Units found wrong": {"": effort.curve["wrong_units"]},
             f"Area corrected ({unit})": {"": [value / divisor for value in effort.curve["corrected_area"]]},
         }
-        chart = base64.b64encode(effort_chart(effort.curve["effort"], panels)).decode()
+        chart = effort_chart(effort.curve["effort"], panels)
     template = environment.get_template("report.html")
     return template.render(effort=effort, chart=chart, unit=unit, total_area=total_area, **values)

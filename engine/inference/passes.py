@@ -36,14 +36,15 @@ class Predictor:
             with self.device.autocast():
                 features = self.network.trunk(torch.from_numpy(windows).to(self.device.name))
             # The head stays in fp32: BALD and std measure differences that bf16's rounding would swamp.
-            summaries = [summarise(self._head(one), self._passes(one)) for one in features.float().split(1)]
+            singly = zip(*(part.float().split(1) for part in features))
+            summaries = [summarise(self._head(*one), self._passes(*one)) for one in singly]
         return torch.stack(summaries).cpu().numpy()
 
-    def _head(self, features: Tensor) -> Tensor:
-        logits: Tensor = self.network.head(features)[0]
+    def _head(self, *features: Tensor) -> Tensor:
+        logits: Tensor = self.network.head(*features)[0]
         return logits.contiguous().softmax(dim=0)
 
-    def _passes(self, features: Tensor) -> Iterator[Tensor]:
+    def _passes(self, features: Tensor, *others: Tensor) -> Iterator[Tensor]:
         rate = self.network.dropout
         if not self._masks or self._masks[0].shape != features.shape:
             self._masks = [
@@ -53,4 +54,4 @@ class Predictor:
         scaled = features / (1 - rate)
         dropped = torch.empty_like(scaled)
         for mask in self._masks:
-            yield self._head(dropped.copy_(mask).mul_(scaled))
+            yield self._head(dropped.copy_(mask).mul_(scaled), *others)

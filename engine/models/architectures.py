@@ -1,69 +1,83 @@
-"""U-Net and DeepLabV3+ from segmentation-models-pytorch."""
+"""The network of a card. Each architecture's library is imported only when it is needed."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-import segmentation_models_pytorch as smp
 import torch
-from torch import Tensor
 
 from ..errors import MapTriageError
+from ..options import TrainOptions
 from .card import Card
 from .network import Network
 
-
-class SmpNetwork(Network):
-    body: Any
-
-    def trunk(self, pixels: Tensor) -> Tensor:
-        features: Tensor = self.body.decoder(self.body.encoder(self.normalise(pixels)))
-        return features
-
-    def head(self, features: Tensor) -> Tensor:
-        logits: Tensor = self.body.segmentation_head(features)
-        return logits
+_NETWORKS = {
+    "unet": (".convolutional", "SmpNetwork"),
+    "deeplabv3plus": (".convolutional", "SmpNetwork"),
+    "segformer": (".segformer", "SegFormer"),
+    "mask2former": (".mask2former", "Mask2Former"),
+}
+_PAPER_BACKBONES = {"unet": "resnet50", "deeplabv3plus": "resnet50", "segformer": "mit-b2", "mask2former": "swin-large"}
 
 
-def default_decoder_channels(architecture: str, encoder_depth: int) -> list[int]:
-    """The library's widths, which are the paper's."""
-    return [256, 128, 64, 32, 16][-encoder_depth:] if architecture == "unet" else [256]
+def _network_class(architecture: str) -> Any:
+    module, name = _NETWORKS[architecture]
+    return getattr(import_module(module, __package__), name)
 
 
-def build_network(card: Card, pretrained: bool = False) -> Network:
-    """The card's network with fresh weights. Only ``pretrained`` touches the internet, for the encoder."""
+def backbone_of(options: TrainOptions) -> str:
+    return options.backbone.strip() or _PAPER_BACKBONES[options.architecture]
+
+
+def layout(options: TrainOptions) -> dict[str, Any]:
+    """The fields of a new card that say which network it is. The default widths are the paper's."""
+    architecture, backbone, widths = options.architecture, backbone_of(options), list(options.decoder_channels)
+    if architecture in ("unet", "deeplabv3plus"):
+        usual = [256, 128, 64, 32, 16][-options.encoder_depth :] if architecture == "unet" else [256]
+        shape = {"backbone": backbone, "encoder_depth": options.encoder_depth, "decoder_channels": widths or usual}
+        return {"architecture": architecture, **shape}
+    with _building(architecture, backbone):
+        if len(widths) > 1:
+            raise ValueError("it has one decoder width")
+        config = _network_class(architecture).configure(backbone, options)
+    name = Path(backbone).resolve().name if Path(backbone).is_dir() else backbone
+    return {"architecture": architecture, "backbone": name, "config": config}
+
+
+def build_network(card: Card) -> Network:
+    """The card's network with fresh weights, tried on one small picture."""
+    network_class = _network_class(card.architecture)
+    with _building(card.architecture, card.backbone), torch.no_grad():
+        network: Network = network_class(card)
+        network.eval()(torch.zeros(1, len(card.bands), 64, 64))
+    return network
+
+
+def pretrain(network: Network, options: TrainOptions) -> None:
     try:
-        network = _build(card, pretrained=False)
-        with torch.no_grad():
-            network.eval()(torch.zeros(1, len(card.bands), 64, 64))
-    except (KeyError, ValueError, RuntimeError, TypeError, IndexError, AssertionError) as error:
-        cause = re.split(r", supported encoders|\n", str(error))[0].strip("\"'")
+        network.pretrain(backbone_of(options), options.revision)
+    except Exception as error:  # The same network was just built, so only its weights are left to fail.
+        raise MapTriageError("backbone_download", backbone=backbone_of(options), cause=_gist(error)) from error
+
+
+@contextmanager
+def _building(architecture: str, backbone: str) -> Iterator[None]:
+    try:
+        yield
+    except MapTriageError:
+        raise
+    except OSError as error:
+        raise MapTriageError("backbone_download", backbone=backbone, cause=_gist(error)) from error
+    except Exception as error:  # The libraries refuse a wrong layout with errors of many types, some their own.
         raise MapTriageError(
-            "bad_architecture", architecture=card.architecture, backbone=card.backbone, cause=cause
+            "bad_architecture", architecture=architecture, backbone=backbone, cause=_gist(error)
         ) from error
-    if not pretrained:
-        return network
-    try:
-        return _build(card, pretrained=True)
-    except Exception as error:  # The same network was just built, so only the download is left to fail.
-        raise MapTriageError("backbone_download", backbone=card.backbone, cause=str(error).split("\n")[0]) from error
 
 
-def _build(card: Card, pretrained: bool) -> Network:
-    # timm reads "hf-hub:…" and "local-dir:…" as places to load from, which a stranger's card must not choose.
-    if not re.fullmatch(r"[\w.-]+", card.backbone):
-        raise ValueError("a backbone is a plain name")
-    weights = (True if card.backbone.startswith("tu-") else "imagenet") if pretrained else None
-    shared = {
-        "encoder_name": card.backbone,
-        "encoder_depth": card.encoder_depth,
-        "encoder_weights": weights,
-        "in_channels": len(card.bands),
-        "classes": len(card.legend),
-    }
-    if card.architecture == "unet":
-        return SmpNetwork(smp.Unet(decoder_channels=card.decoder_channels, **shared), card)
-    if len(card.decoder_channels) != 1:
-        raise ValueError("DeepLabV3+ has one decoder width")
-    return SmpNetwork(smp.DeepLabV3Plus(decoder_channels=card.decoder_channels[0], **shared), card)
+def _gist(error: Exception) -> str:
+    return re.split(r", supported encoders|\n", str(error).strip())[0].strip("\"'.")

@@ -35,8 +35,10 @@ class Card(_Strict):
     description: str = ""
     architecture: str
     backbone: str
-    encoder_depth: int = Field(ge=3, le=5)
-    decoder_channels: list[Annotated[int, Field(ge=1, le=2048)]] = Field(min_length=1, max_length=5)
+    encoder_depth: int | None = Field(default=None, ge=3, le=5)
+    decoder_channels: list[Annotated[int, Field(ge=1, le=2048)]] = Field(default=[], max_length=5)
+    config: dict[str, Any] = {}
+    """The settings of a network from transformers, in place of the last two."""
     legend: list[dict[str, Any]]
     bands: list[str] = Field(min_length=1, max_length=1024)
     band_numbers: list[Annotated[int, Field(ge=1)]] = []
@@ -61,7 +63,7 @@ class Card(_Strict):
     def behaviour(self) -> dict[str, Any]:
         """The fields that decide what the model writes. The rest is documentation."""
         notes = {"format_version", "description", "training", "calibration", *(self.model_extra or ())}
-        return self.model_dump(exclude=notes)
+        return self.model_dump(exclude=notes if self.config else {*notes, "config"})
 
 
 def read_card(path: Path) -> Card:

@@ -53,7 +53,7 @@ def load_model(source: AnyPath | None) -> Model:
         state = safetensors.torch.load(weights)
         if not all(tensor.isfinite().all() for tensor in state.values()):
             raise ValueError("some weights are not finite")
-        network.body.load_state_dict(state)
+        network.restore(state)
     except (SafetensorError, RuntimeError, ValueError, KeyError) as error:
         cause = " ".join(str(error).split())[:200]
         raise MapTriageError("bad_weights", path=folder / WEIGHTS, cause=cause) from error
@@ -62,11 +62,11 @@ def load_model(source: AnyPath | None) -> Model:
 
 def dump_weights(network: Network, half: bool = False) -> bytes:
     """The content of ``model.safetensors``. Batch-norm statistics stay fp32, as they can pass fp16's range."""
-    parameters = dict(network.body.named_parameters())
     state = {
-        name: (tensor.half() if half and name in parameters else tensor).cpu().contiguous()
-        for name, tensor in network.body.state_dict().items()
+        name: (tensor.half() if half and tensor.is_floating_point() and ".running_" not in name else tensor)
+        for name, tensor in network.stored().items()
     }
+    state = {name: tensor.cpu().contiguous() for name, tensor in state.items()}
     return safetensors.torch.save(state)
 
 

@@ -16,11 +16,12 @@ import numpy as np
 from ... import __version__
 from ..errors import MapTriageError
 from ..inputs import AnyPath, AnyPaths, absolute, path_list, relative
-from ..legend import read_legend
+from ..legend import find_legend
 from ..options import QueueOptions
 from ..outputs import check_targets, folder_for_outputs, signature, staged, writing
 from ..progress import Feedback, Progress
 from ..rasters.ground import area_unit
+from ..rasters.polygon_files import split_source
 from ..rasters.reading import gdal_settings, open_raster, pixel_digest
 from ..rasters.vectors import Columns
 from ..review.protection import journals, protect_queue
@@ -30,7 +31,6 @@ from .geopackage import write_queue
 from .layers import audit_columns, unit_columns
 from .mosaic import Mosaic
 from .sheets import Sheet, gather_sheets
-from .unit_layer import split_source
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def queue(
     """
     settings = QueueOptions(**options)
     progress = Progress.of(feedback)
-    given = None if legend is None else read_legend(absolute(legend))
+    given = None if legend is None else find_legend(legend)
     with gdal_settings():
         sheets = gather_sheets(path_list(classes), path_list(uncertainty), path_list(image), given)
         result = build_queue(sheets, absolute(out), settings, progress)

@@ -15,7 +15,7 @@ from torch.nn import functional
 from ..legend import NO_CLASS
 from ..options import TrainOptions
 from .augmentation import flip_turn_and_brighten, random_zoom, vary_colors
-from .dataset import CELL, Scene, class_counts
+from .scenes import CELL, Scene, class_counts
 
 
 class Crops:
@@ -39,9 +39,9 @@ class Crops:
         size = self.options.crop_size
         side = round(size / random_zoom(self.options.scale_jitter, rng))
         scene, window = self._place(side, rng)
-        with scene.open() as (photo, label_raster):
+        with scene.open() as (photo, read_labels):
             pixels, valid = photo.read(window)
-            labels = np.where(valid, label_raster.read(window), NO_CLASS)
+            labels = np.where(valid, read_labels(window), NO_CLASS)
         padding = [(0, side - length) for length in labels.shape]
         pixels = np.pad(pixels, [(0, 0), *padding], mode="symmetric")
         labels = np.pad(labels, padding, constant_values=NO_CLASS)

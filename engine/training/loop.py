@@ -20,8 +20,10 @@ from ..options import InferenceOptions, TrainOptions
 from ..progress import Progress
 from .checkpoints import Checkpoint, Fit
 from .crops import Crops
-from .dataset import Scene, class_counts
-from .losses import class_weights, total_loss
+from .curve import CURVE, draw_curve
+from .losses import total_loss
+from .recomputing import recompute_blocks
+from .scenes import Scene, class_counts
 from .validation import confusion, labelled_predictions, mean_iou
 
 POWER = 0.9
@@ -38,15 +40,15 @@ def fit(
     network: Network,
     training: Sequence[Scene],
     validation: Sequence[Scene],
+    weights: np.ndarray,
     options: TrainOptions,
     device: Device,
     checkpoint: Checkpoint,
     progress: Progress,
 ) -> Fit:
     network.to(device.name, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    counts = class_counts(training)
-    weights = torch.tensor(class_weights(counts), dtype=torch.float32, device=device.name)
-    per_epoch = math.ceil(counts.sum() / (options.crop_size**2 * options.batch_size))
+    focal_weights = torch.tensor(weights, dtype=torch.float32, device=device.name)
+    per_epoch = math.ceil(class_counts(training).sum() / (options.crop_size**2 * options.batch_size))
     optimiser = torch.optim.AdamW(
         network.parameters(), options.learning_rate, weight_decay=options.weight_decay, fused=True
     )
@@ -55,6 +57,8 @@ def fit(
     blend = get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
     averaged = AveragedModel(network, multi_avg_fn=blend, use_buffers=True)
     predictor = Predictor(cast(Network, averaged.module), 0, device)
+    if options.gradient_checkpointing:
+        recompute_blocks(network)
     crops = Crops(training, options)
     # On a CPU the network has every core already, and reading ahead would only take them from it.
     threads = min(8, os.cpu_count() or 1) if device.name == "cuda" else 0
@@ -71,9 +75,10 @@ def fit(
         steps = range((epoch - 1) * per_epoch, epoch * per_epoch)
         for done, (pixels, labels) in enumerate(crops.batches(steps, threads)):
             stepping.report(done / per_epoch)
+            pixels, labels = pixels.to(device.name), labels.to(device.name)
             with device.autocast():
-                logits = network(pixels.to(device.name))
-            loss = total_loss(logits, labels.to(device.name), weights)
+                logits, native = network.learn(pixels, labels)
+            loss = total_loss(logits, labels, focal_weights, native)
             loss_sum += loss.item()
             if not math.isfinite(loss_sum):
                 raise MapTriageError("diverged", epoch=epoch)
@@ -90,6 +95,7 @@ def fit(
         result.losses.append(loss_sum / per_epoch)
         mious.append(miou)
         checkpoint.save(networks, optimiser, result)
+        draw_curve(checkpoint.path.with_name(CURVE), result)
     return result
 
 

@@ -12,7 +12,7 @@ from ..inference.stitching import stitch
 from ..legend import NO_CLASS
 from ..options import InferenceOptions
 from ..progress import Progress
-from .dataset import Scene
+from .scenes import Scene
 
 
 def labelled_predictions(
@@ -20,10 +20,10 @@ def labelled_predictions(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Block by block: the probabilities (classes × pixels) and class indices of the labelled pixels."""
     for scene, part in progress.shares(scenes):
-        with scene.open() as (photo, label_raster):
+        with scene.open() as (photo, read_labels):
             for block in stitch(photo, predictor, options, part):
                 if block.channels is not None:
-                    labels = label_raster.read(block.window)
+                    labels = read_labels(block.window)
                     usable = block.valid & (labels != NO_CLASS)
                     yield Summary(block.channels, len(scene.legend)).mean.numpy()[:, usable], labels[usable]
 

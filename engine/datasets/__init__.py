@@ -1,0 +1,1 @@
+"""Labelled tiles: finding them, their sheets and places, screening them and splitting them."""

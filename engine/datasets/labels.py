@@ -1,0 +1,71 @@
+"""A tile's reference labels as class indices, from a raster or from polygons."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from ..errors import MapTriageError
+from ..legend import NO_CLASS, Legend
+from ..options import DatasetOptions
+from ..rasters.classes import ClassRaster, class_bands
+from ..rasters.grid import Grid, require_same_grid
+from ..rasters.reading import open_raster, read, read_valid
+from .folders import VECTOR_SUFFIXES
+from .polygon_labels import PolygonLabels
+from .tiles import Tile
+
+
+@dataclass(frozen=True)
+class OpenTile:
+    """``frame`` is the raster that gives the tile its grid: its photo, or else its labels."""
+
+    frame: DatasetReader
+    labels: Callable[[Window], np.ndarray]
+
+
+class Labels:
+    """Opens tiles. A polygon layer is read once. Without a legend, whatever is labelled has the index 0."""
+
+    def __init__(self, legend: Legend | None, options: DatasetOptions) -> None:
+        self._legend, self._options = legend, options
+        self._layers: dict[tuple[Path, str | None], PolygonLabels] = {}
+
+    @contextmanager
+    def open(self, tile: Tile) -> Iterator[OpenTile]:
+        if tile.label is None:
+            raise MapTriageError("unpaired", path=tile.path, folder="label")
+        with ExitStack() as files:
+            frame = files.enter_context(open_raster(tile.path))
+            if (key := (tile.label, tile.layer)) in self._layers or _holds_polygons(tile.label):
+                if key not in self._layers:
+                    self._layers[key] = PolygonLabels(*key, self._legend, self._options)
+                yield OpenTile(frame, self._layers[key].on(Grid.of(frame), tile.path))
+                return
+            raster = files.enter_context(open_raster(tile.label))
+            require_same_grid(raster, frame)
+            yield OpenTile(frame, ClassRaster(raster, self._legend).read if self._legend else _presence(raster))
+
+
+def _holds_polygons(path: Path) -> bool:
+    if path.suffix.lower() in (".gpkg", ".gdb"):
+        with suppress(MapTriageError), open_raster(path):
+            return False
+        return True
+    return path.suffix.lower() in VECTOR_SUFFIXES
+
+
+def _presence(raster: DatasetReader) -> Callable[[Window], np.ndarray]:
+    bands = class_bands(raster)
+
+    def labelled(window: Window) -> np.ndarray:
+        known = read_valid(raster, bands, window) & ((read(raster, bands[0], window) != NO_CLASS) | (len(bands) > 1))
+        return np.where(known, 0, NO_CLASS).astype(np.uint8)
+
+    return labelled

@@ -1,0 +1,92 @@
+"""A dataset as a table with a row for each tile. Its paths are relative to the table."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..errors import MapTriageError
+from ..inputs import absolute, relative
+from ..tables import Rows, read_counts, read_table, write_table
+from .tiles import PARTITIONS, Tile, spelled
+
+COLUMNS = ("image", "label", "sheet", "region", "partition", "x", "y")
+_SYNONYMS = {
+    **{"images": "image", "photo": "image", "labels": "label", "mask": "label", "split": "partition"},
+    **dict.fromkeys(("lon", "longitude", "easting"), "x"),
+    **dict.fromkeys(("lat", "latitude", "northing"), "y"),
+}
+
+
+def read_manifest(path: Path) -> list[Tile]:
+    rows = read_table(path, ("image",), _SYNONYMS, limit_mb=200)
+    if not rows:
+        raise MapTriageError("no_tiles", path=path)
+    # A column is filled in for all tiles or for none. A gap would put a tile in a sheet or a partition by accident.
+    for column in ("sheet", "region", "partition"):
+        blank = [line for line, row in rows if not row.get(column)]
+        if 0 < len(blank) < len(rows):
+            raise MapTriageError("table_blank", path=path, line=blank[0], column=column)
+    places = _places(rows, path)
+    spellings: dict[tuple[str, str], str] = {}
+    tiles, seen = [], {}
+    for line, row in rows:
+        label, _, layer = row.get("label", "").partition("|layername=")
+        files = [absolute(path.parent / text.replace("\\", "/")) if text else None for text in (row["image"], label)]
+        if not any(files):
+            raise MapTriageError("table_blank", path=path, line=line, column="image")
+        partition = spelled(row.get("partition", ""))
+        if partition not in ("", *PARTITIONS):
+            raise MapTriageError("unknown_partition", path=path, line=line, value=row["partition"])
+        texts = [(column, row.get(column, "")) for column in ("sheet", "region")]
+        sheet, region = (spellings.setdefault((column, text.casefold()), text) for column, text in texts)
+        tile = Tile(files[0], files[1], partition, sheet, region, *places.get(line, (None, None)), layer or None)
+        if tile.path in seen:
+            raise MapTriageError("tile_twice", path=path, line=line, other=seen[tile.path], tile=tile.path)
+        seen[tile.path] = line
+        tiles.append(tile)
+    return tiles
+
+
+def _places(rows: Rows, path: Path) -> dict[int, tuple[float, float]]:
+    lines = [line for line, row in rows if row.get("x") or row.get("y")]
+    cells = [(line, row.get(axis, "")) for line, row in rows if row.get("x") or row.get("y") for axis in "xy"]
+    numbers: list[float] = []
+    with suppress(ValueError):
+        numbers = [float(text) for _, text in cells]
+    if not numbers or not all(map(math.isfinite, numbers)):
+        numbers = _marked_numbers(cells, path)
+    return dict(zip(lines, zip(numbers[::2], numbers[1::2])))
+
+
+def _marked_numbers(cells: list[tuple[int, str]], path: Path) -> list[float]:
+    """Numbers with a decimal comma or marks for thousands, read as one column."""
+    unsigned = [(index, {"": text.removeprefix("-")}) for index, (_, text) in enumerate(cells)]
+    if all(re.fullmatch(r"\d+(,\d+)?", row[""]) for _, row in unsigned) and any(
+        re.search(r"\d{4}|,\d\d?$", row[""]) for _, row in unsigned
+    ):
+        return [float(text.replace(",", ".")) for _, text in cells]
+    try:
+        sizes = read_counts(unsigned, "", path, fractional=True)
+    except MapTriageError as error:
+        line, text = cells[int(error.params["line"])]
+        raise MapTriageError("table_coordinate", path=path, line=line, value=text) from error
+    return [-size if text.startswith("-") else size for size, (_, text) in zip(sizes, cells)]
+
+
+def manifest_rows(tiles: Sequence[Tile], folder: Path) -> list[list[object]]:
+    def file(path: Path | None, layer: str | None = None) -> str:
+        return (relative(path, folder) if path else "") + (f"|layername={layer}" if layer else "")
+
+    return [
+        [file(tile.image), file(tile.label, tile.layer), tile.sheet, tile.region, tile.partition, tile.x, tile.y]
+        for tile in tiles
+    ]
+
+
+def write_manifest(path: Path, tiles: Sequence[Tile], folder: Path) -> None:
+    """``folder`` is where the manifest will lie."""
+    write_table(path, COLUMNS, manifest_rows(tiles, folder))

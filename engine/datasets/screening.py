@@ -1,0 +1,119 @@
+"""Dropping unfit tiles, by the criteria of section 3.1 of the paper but for cloud and shadow."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from ..errors import MapTriageError
+from ..legend import NO_CLASS
+from ..options import SplitOptions
+from ..progress import Progress
+from ..rasters.classes import class_bands
+from ..rasters.photo import RGB, Photo, choose_bands
+from ..rasters.reading import strips
+from .labels import Labels, OpenTile
+from .tiles import Tile
+
+_BLACK = 0.02
+_GLANCE = 512
+_THUMBNAIL = 32
+
+
+@dataclass(frozen=True)
+class Drop:
+    tile: Tile
+    reason: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class _Look:
+    """``thumbnail`` has a mean of 0 and a length of 1, so the product of two is their correlation."""
+
+    border: float
+    unlabelled: float
+    contrast: float
+    thumbnail: np.ndarray
+
+
+def screen(
+    tiles: Sequence[Tile], labels: Labels, options: SplitOptions, progress: Progress
+) -> tuple[list[Tile], list[Drop]]:
+    """The tiles that pass, and the first reason against each of the others. Of near-duplicates, the first stays."""
+    passed, thumbnails, drops = [], [], []
+    for tile, part in progress.shares(tiles):
+        if tile.label is None or tile.image is None or not tile.label.exists():
+            drops.append(Drop(tile, "missing labels" if tile.image else "missing photo", "there is no such file"))
+            continue
+        try:
+            with labels.open(tile) as opened:
+                look = _look(opened, part)
+        except MapTriageError as error:
+            if error.code != "grid_mismatch":
+                raise
+            drops.append(Drop(tile, "mismatched grids", "photo and labels differ in size or place"))
+            continue
+        if look.border > options.max_border:
+            drops.append(Drop(tile, "black border", f"{look.border:.1%} of the tile"))
+        elif look.unlabelled > options.max_unlabelled:
+            drops.append(Drop(tile, "missing labels", f"{look.unlabelled:.1%} of the photo is unlabelled"))
+        elif look.contrast < options.min_contrast:
+            drops.append(Drop(tile, "near-uniform", f"brightness deviates by {look.contrast:.4f}"))
+        else:
+            passed.append(tile)
+            thumbnails.append(look.thumbnail)
+    copies = _near_duplicates(np.array(thumbnails), options.max_similarity) if passed else {}
+    for copy, (original, correlation) in sorted(copies.items()):
+        drops.append(
+            Drop(passed[copy], "near-duplicate", f"correlation {correlation:.3f} with {passed[original].name}")
+        )
+    return [tile for index, tile in enumerate(passed) if index not in copies], drops
+
+
+def _look(opened: OpenTile, progress: Progress) -> _Look:
+    """Labels are counted in full. The photo is judged on every nth pixel, at about ``_GLANCE`` a side."""
+    frame = opened.frame
+    photo = Photo(frame, choose_bands(frame, RGB, ()) if frame.count >= len(RGB) else class_bands(frame)[:1])
+    if frame.dtypes[0] != "uint8":
+        photo = replace(photo, full_scale=photo.survey(progress.part(0, 0)).full_scale)
+    step = max(1, max(frame.shape) // _GLANCE)
+    greys, darks, mapped, unlabelled = [], [], 0, 0
+    for window in progress.over(strips(frame.shape)):
+        pixels, valid = photo.read(window)
+        mapped += np.count_nonzero(valid)
+        unlabelled += np.count_nonzero(valid & (opened.labels(window) == NO_CLASS))
+        rows, cols = slice(-window.row_off % step, None, step), slice(None, None, step)
+        greys.append(pixels[:, rows, cols].mean(axis=0))
+        darks.append((pixels[:, rows, cols].max(axis=0) <= _BLACK) | ~valid[rows, cols])
+    grey, dark = np.concatenate(greys), np.concatenate(darks)
+    patches = ndimage.label(dark)[0]
+    border = dark & np.isin(patches, np.concatenate([patches[0], patches[-1], patches[:, 0], patches[:, -1]]))
+    smooth = ndimage.uniform_filter(grey, np.maximum(1, np.array(grey.shape) // _THUMBNAIL))
+    small = smooth[np.ix_(*(((np.arange(_THUMBNAIL) + 0.5) * side / _THUMBNAIL).astype(int) for side in grey.shape))]
+    small = small - small.mean()
+    contrast = 0.0 if border.all() else float(grey[~border].std())
+    return _Look(float(border.mean()), unlabelled / max(mapped, 1), contrast, small / max(np.linalg.norm(small), 1e-9))
+
+
+def _near_duplicates(thumbnails: np.ndarray, similarity: float) -> dict[int, tuple[int, float]]:
+    """For each copy: the earlier tile that stays, and their correlation.
+
+    Coarser thumbnails are never further apart than the true ones, so a tree of them finds all the candidates.
+    """
+    side = _THUMBNAIL // 4
+    coarse = thumbnails.reshape(-1, 4, side, 4, side).sum(axis=(2, 4)).reshape(-1, 16) / side
+    tree, flat = KDTree(coarse), thumbnails.reshape(len(thumbnails), -1)
+    copies: dict[int, tuple[int, float]] = {}
+    for index in range(len(flat)):
+        if index not in copies:
+            near = np.array(tree.query_ball_point(coarse[index], np.sqrt(2 - 2 * similarity)), int)
+            near = near[near > index]
+            for other, correlation in zip(near.tolist(), np.minimum(flat[near] @ flat[index], 1).tolist()):
+                if correlation > similarity:
+                    copies.setdefault(other, (index, correlation))
+    return copies

@@ -1,0 +1,97 @@
+"""The cluster bootstrap of section 4.6 of the paper. All models get the same draws, so differences are paired."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from ..progress import Progress
+from . import agreement, detection, reliability, reviews
+from .counts import Counts
+from .review_tiles import ReviewTiles
+from .scoring import Scores
+
+_CHUNK = 100
+
+
+@dataclass(frozen=True)
+class Replicates:
+    """A figure for the whole cohort, and its value in each resample."""
+
+    estimate: float
+    values: np.ndarray
+
+    def __sub__(self, other: Replicates) -> Replicates:
+        return Replicates(self.estimate - other.estimate, self.values - other.values)
+
+    def interval(self) -> dict[str, float]:
+        """The 2.5th and 97.5th percentiles of the resamples in which the figure is defined."""
+        defined = self.values[~np.isnan(self.values)]
+        low, high = np.percentile(defined, (2.5, 97.5)) if len(defined) else (np.nan, np.nan)
+        return {"estimate": self.estimate, "low": low, "high": high}
+
+
+def draws(groups: int, replicates: int, seed: int) -> Iterator[np.ndarray]:
+    """In chunks of replicates, how often each group is drawn."""
+    rng = np.random.default_rng(seed)
+    for done in range(0, replicates if groups > 1 else 0, _CHUNK):
+        yield rng.multinomial(groups, np.full(groups, 1 / groups), min(_CHUNK, replicates - done))
+
+
+def resample(scores: Scores, tiles: ReviewTiles, progress: Progress) -> dict[str, Replicates]:
+    """The groups' counts are coarse. What that does to a figure of the whole cohort is taken out of each resample."""
+    orders = {policy: reviews.queue_order(tiles.units, policy) for policy in reviews.POLICIES}
+    groups, options = scores.groups, scores.options
+
+    def figures(counts: Counts, weights: np.ndarray) -> dict[str, float]:
+        found = agreement.overall(counts.matrix, scores.cohort.legend.background)
+        found["ece"] = reliability.ece(counts.bins(calibrated=False))
+        found["ece_calibrated"] = reliability.ece(counts.bins(calibrated=True)) if scores.source.temperature else np.nan
+        for index, name in enumerate(scores.source.measures):
+            histogram = counts.histogram(index)
+            found.update({f"auroc.{name}": detection.auroc(histogram), f"ause.{name}": detection.ause(histogram)})
+        errors, costs = (weights[tiles.truth["group"]] * x for x in (tiles.truth["errors"], tiles.units["pixels"]))
+        met = {policy: reviews.capture(errors, costs, order, reviews.BUDGET) for policy, order in orders.items()}
+        return {**found, **{f"capture.{policy}": share for policy, share in met.items()}}
+
+    stacks = [np.stack(arrays) for arrays in zip(*(vars(group).values() for group in groups))]
+
+    def weighted(weights: np.ndarray) -> Iterator[dict[str, float]]:
+        sums = [np.tensordot(weights.astype(np.float32), stack, 1) for stack in stacks]
+        return (figures(Counts(*arrays), own) for own, *arrays in zip(weights, *sums))
+
+    once = np.ones((1, len(groups)), int)
+    exact, (coarse,) = figures(scores.pooled, once[0]), weighted(once)
+    rows: list[dict[str, float]] = []
+    for weights in draws(len(groups), options.replicates, options.seed):
+        progress.report(len(rows) / options.replicates)
+        rows += weighted(weights)
+    return {
+        name: Replicates(value, np.array([row[name] for row in rows]) + value - coarse[name])
+        for name, value in exact.items()
+    }
+
+
+def within_model(found: Mapping[str, Replicates]) -> dict[str, Any]:
+    """Differences between policies, and between MC and a single pass. Random order counts at its expectation."""
+    met = {policy: found[f"capture.{policy}"] for policy in reviews.POLICIES}
+    met["random"] = Replicates(reviews.BUDGET, np.array(reviews.BUDGET))
+    pairs = [{"first": a, "second": b, **(met[a] - met[b]).interval()} for a, b in combinations(met, 2)]
+    both = "auroc.msp" in found and "auroc.mc_msp" in found
+    gain = (found["auroc.mc_msp"] - found["auroc.msp"]).interval() if both else None
+    return {"policy_differences": pairs, "mc_minus_deterministic": gain}
+
+
+def between_models(found: Mapping[str, Mapping[str, Replicates]]) -> list[dict[str, Any]]:
+    return [
+        {
+            "first": first,
+            "second": second,
+            "metrics": {name: (own - other[name]).interval() for name, own in figures.items() if name in other},
+        }
+        for (first, figures), (second, other) in combinations(found.items(), 2)
+    ]

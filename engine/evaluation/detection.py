@@ -1,0 +1,62 @@
+"""How well a measure ranks the wrong pixels first, from histograms that can be added up.
+
+A histogram has the right pixels in its first row and the wrong ones in its second, in bins of rising uncertainty.
+What is undefined is NaN.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import numpy as np
+
+# Bins follow a float's own bits, so BALD's tiny values are told apart as well as large ones. Between these limits
+# they keep 5, 12 and 15 bits of the mantissa. Segment writes 12.
+_LIMITS = np.array([0, 2.0**-40, 2.0**-4, 8], np.float32).view(np.int32).tolist()
+_RANGES = [(low, high, 23 - bits) for (low, high), bits in zip(pairwise(_LIMITS), (5, 12, 15))]
+BINS = sum((high - low) >> shift for low, high, shift in _RANGES) + 1
+REMOVED = np.arange(100) / 100
+"""The shares of the pixels at which a sparsification curve is taken."""
+
+
+def bins_of(values: np.ndarray) -> np.ndarray:
+    bits = np.ascontiguousarray(values, np.float32).view(np.int32)
+    keys = np.zeros(bits.shape, np.int32)
+    for low, high, shift in _RANGES:
+        keys += (bits.clip(low, high) - low) >> shift
+    return keys
+
+
+def _descending(histogram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    right, wrong = histogram[:, histogram.any(axis=0)][:, ::-1].astype(np.float64)
+    return right, wrong
+
+
+def auroc(histogram: np.ndarray) -> float:
+    """The chance that a wrong pixel is more uncertain than a right one. A tie counts half."""
+    right, wrong = _descending(histogram)
+    pairs = right.sum() * wrong.sum()
+    return float(right @ (np.cumsum(wrong) - wrong / 2) / pairs) if pairs else np.nan
+
+
+def auprc(histogram: np.ndarray) -> float:
+    """Average precision, without interpolation."""
+    right, wrong = _descending(histogram)
+    return float(wrong @ (np.cumsum(wrong) / np.cumsum(right + wrong)) / wrong.sum()) if wrong.any() else np.nan
+
+
+def sparsification(histogram: np.ndarray) -> np.ndarray:
+    """The error rate of the pixels that remain, at each of ``REMOVED``. Ties are removed evenly."""
+    right, wrong = (np.cumsum(np.append(0, row[::-1])) for row in _descending(histogram))
+    kept = (1 - REMOVED) * (right[-1] + wrong[-1])
+    return np.asarray(np.interp(kept, right + wrong, wrong) / kept if kept[0] else kept * np.nan)
+
+
+def ideal_sparsification(error_rate: float) -> np.ndarray:
+    return np.asarray(np.maximum(error_rate - REMOVED, 0) / (1 - REMOVED))
+
+
+def ause(histogram: np.ndarray) -> float:
+    """The mean gap to the curve that removes the errors first. It is not divided by the error rate."""
+    curve = sparsification(histogram)
+    return float(np.mean(curve - ideal_sparsification(curve[0])))

@@ -1,0 +1,205 @@
+"""The ``evaluate`` job."""
+
+from __future__ import annotations
+
+import json
+import platform
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+
+from ... import __version__
+from ..bundles import Bundle
+from ..datasets.inventory import Inventory
+from ..datasets.summary import partition_rows
+from ..datasets.tiles import Tile
+from ..errors import MapTriageError
+from ..inputs import AnyPath, AnyPaths, absolute, path_list
+from ..legend import Legend, find_legend
+from ..options import EvaluateOptions
+from ..outputs import folder_for_outputs, signature
+from ..progress import Feedback, Progress
+from ..rasters.reading import gdal_settings
+from .bootstrap import Replicates, between_models, resample
+from .cohort import Cell, Cohort, gather
+from .metrics import model_metrics, plain
+from .page import METRICS, PAGE, write_report
+from .scoring import Scores, fitted_temperature
+from .sources import Source, file_hash
+from .stored import StoredSource
+
+FORMAT_VERSION = 1
+MAX_SOURCES = 12
+_HEADLINE = ("name", "miou_all", "miou_gt_fg", "overall_accuracy", "kappa", "ece", "ece_calibrated", "auroc")
+_LIBRARIES = ("numpy", "scipy", "rasterio", "torch", "segmentation-models-pytorch", "transformers")
+
+
+@dataclass(frozen=True)
+class EvaluateResult:
+    """``models`` has each one's headline figures, under their names in ``metrics``."""
+
+    page: Path
+    metrics: Path
+    models: list[dict[str, Any]]
+    skipped: bool
+
+
+def evaluate(
+    dataset: AnyPath,
+    out: AnyPath,
+    *,
+    model: AnyPaths | None = None,
+    predictions: AnyPaths | None = None,
+    legend: AnyPath | None = None,
+    feedback: Feedback | None = None,
+    **options: Any,
+) -> EvaluateResult:
+    """Score models, or folders of probability rasters, on a dataset's test partition, into the folder ``out``.
+
+    With neither, the starter model is scored. ``legend`` is for predictions that carry none. ``options`` are the
+    flags of ``maptriage evaluate``, with underscores.
+    """
+    settings, progress, folder = EvaluateOptions(**options), Progress.of(feedback), absolute(out)
+    models, stored = path_list(model), path_list(predictions)
+    if len(models) + len(stored) > MAX_SOURCES:
+        raise MapTriageError("too_many_models", limit=MAX_SOURCES)
+    photos = bool(models or not stored)
+    with gdal_settings(), folder_for_outputs(folder):
+        checking = progress.part(0, 0.05, "Checking the dataset")
+        inventory = Inventory.read(absolute(dataset), settings, checking.part(0, 0)).or_all(settings.partition)
+        tiles = inventory.partition(settings.partition, photos)
+        sources = _sources(models, stored, tiles, settings)
+        classes = _legend(legend, sources, inventory.path)
+        hashes = []
+        for source, part in checking.part(0, 0.5).shares(sources):
+            source.order(classes)
+            hashes.append(source.prepare(tiles, classes, part))
+        cohort = gather(inventory, tiles, classes, settings, checking.part(0.5, 1))
+        fitting = _to_fit(sources, inventory, settings, photos)
+        head = _head(inventory, cohort, settings, fitting)
+        wanted = signature(head, hashes, [source.name for source in sources])
+        bundle = Bundle(folder, "evaluate", wanted, settings.overwrite, [inventory.path])
+        if not bundle.finished:
+            with bundle.staged([folder / PAGE, folder / METRICS]) as stage:
+                entries, replicates, pictures = [], {}, {}
+                for (source, digest), part in progress.part(0.05, 0.95).shares(list(zip(sources, hashes))):
+                    scored = _score(source, cohort, fitting.get(source, []), settings, part)
+                    entries.append({"name": source.name, "hash": digest, **scored[0]})
+                    replicates[source.name], pictures[source.name] = scored[1:]
+                if len({entry["pixels"] for entry in entries}) > 1:
+                    progress.warn(MapTriageError("unequal_coverage"))
+                metrics = plain({**head, "models": entries, "model_differences": between_models(replicates)})
+                progress.part(0.95, 1, "Writing the report").report(0)
+                (stage / METRICS).write_text(json.dumps(metrics, indent=1, allow_nan=False), encoding="utf-8")
+                write_report(stage, metrics, inventory, cohort, pictures)
+                bundle.facts["models"] = [{key: entry[key] for key in _HEADLINE} for entry in metrics["models"]]
+    progress.finish()
+    return EvaluateResult(folder / PAGE, folder / METRICS, bundle.facts["models"], bundle.finished)
+
+
+def _sources(models: list[Path], stored: list[Path], tiles: Sequence[Tile], options: EvaluateOptions) -> list[Source]:
+    sources: list[Source] = []
+    if models or not stored:
+        from .networks import NetworkSource  # Stored predictions are scored without torch.
+
+        sources += [NetworkSource(folder, options) for folder in models] or [NetworkSource(None, options)]
+    sources += [StoredSource(folder, tiles) for folder in stored]
+    for rename in (lambda x, _: f"{x.path.parent.name}/{x.name}", lambda x, number: f"{x.name} ({number})"):
+        uses = Counter(source.name for source in sources)
+        for number, source in enumerate(sources, 1):
+            source.name = rename(source, number) if uses[source.name] > 1 else source.name
+    return sources
+
+
+def _legend(given: AnyPath | None, sources: Sequence[Source], dataset: Path) -> Legend:
+    if given is not None:
+        return find_legend(given)
+    for source in sources:
+        if source.legend:
+            return source.legend
+    for folder in (sources[0].path, dataset if dataset.is_dir() else dataset.parent):
+        for path in (folder / "legend.csv", folder / "classes.csv"):
+            if path.is_file():
+                return find_legend(path)
+    raise MapTriageError("no_legend", path=sources[0].path)
+
+
+def _to_fit(
+    sources: Sequence[Source], inventory: Inventory, options: EvaluateOptions, photos: bool
+) -> dict[Source, list[Tile]]:
+    """The validation tiles, for each source whose temperature is fitted here."""
+    tiles = [tile for tile in inventory.tiles if tile.partition == "val"]
+    fitting = {}
+    for source in sources:
+        if options.refit_temperature or (not source.temperature and tiles and source.covers(tiles)):
+            fitting[source] = inventory.partition("val", photos)
+    return fitting
+
+
+def _head(
+    inventory: Inventory, cohort: Cohort, options: EvaluateOptions, fitting: dict[Source, list[Tile]]
+) -> dict[str, Any]:
+    """All of ``metrics.json`` but the results. For folders, the manifest's hash is that of the list it would hold."""
+    listing = [[tile.name, tile.sheet, tile.region, tile.partition] for tile in inventory.tiles]
+    files = {path for tiles in fitting.values() for tile in tiles for path in (tile.image, tile.label) if path}
+    kilometres = list(cohort.distances.values())
+    sheets = {tile.sheet for tile in cohort.tiles}
+    versions = {"maptriage": __version__, "python": platform.python_version(), "gdal": rasterio.__gdal_version__}
+    return dict(
+        plain(
+            {
+                "format_version": FORMAT_VERSION,
+                "versions": {**versions, **{name: version(name) for name in _LIBRARIES}},
+                "settings": {**options.without("overwrite"), "labels": options.labels and Path(options.labels).name},
+                "legend": cohort.legend.to_json(),
+                "dataset": {
+                    "name": inventory.path.name,
+                    "manifest_hash": signature(listing) if inventory.path.is_dir() else file_hash(inventory.path),
+                    "content_hash": cohort.hash,
+                    "validation_hash": signature(sorted(file_hash(x) for x in files if x.is_file())) if files else None,
+                    "tiles": len(cohort.tiles),
+                    "sheets": len(sheets),
+                    "partitions": partition_rows(inventory.tiles),
+                    "km_to_training": cohort.distances,
+                    "median_km_to_training": np.median(kilometres) if kilometres else None,
+                    "far_sheets": len({tile.sheet for tile, far in zip(cohort.tiles, cohort.far) if far}),
+                },
+                "bootstrap": {"unit": cohort.resampled, "units": cohort.group_count, "replicates": options.replicates},
+            }
+        )
+    )
+
+
+def _score(
+    source: Source, cohort: Cohort, validation: list[Tile], options: EvaluateOptions, progress: Progress
+) -> tuple[dict[str, Any], dict[str, Replicates], dict[Cell, tuple[np.ndarray, np.ndarray]]]:
+    origin, start = "model" if source.temperature else None, 0.0
+    if validation:
+        start = 0.9 * len(validation) / (len(validation) + len(cohort.tiles))
+        fitting = progress.part(0, start, f"Fitting the temperature of {source.name}")
+        source.temperature = fitted_temperature(source, validation, cohort.labels, cohort.legend, fitting)
+        origin = "validation"
+    elif origin is None:
+        progress.warn(MapTriageError("no_temperature", path=source.path))
+    scores = Scores(source, cohort, options)
+    if scores.review_measure != options.measure:
+        progress.warn(
+            MapTriageError("measure_replaced", path=source.path, measure=options.measure, other=scores.entropy)
+        )
+    scores.run(progress.part(start, 0.9, f"Scoring {source.name}"))
+    large, small = (collector.tiles() for collector in scores.collectors)
+    replicates = resample(scores, small, progress.part(0.9, 0.98, f"Resampling {source.name}"))
+    entry = {
+        **source.about,
+        "temperature": source.temperature,
+        "temperature_from": origin,
+        **model_metrics(scores, large, small, replicates),
+        "timing": source.finish(cohort.tiles[0]),
+    }
+    return entry, replicates, scores.pictures

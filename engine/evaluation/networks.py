@@ -1,0 +1,97 @@
+"""A model as a source. It predicts what ``segment`` would write."""
+
+from __future__ import annotations
+
+import statistics
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from ..datasets.tiles import Tile
+from ..inference.devices import Device, memory_guard
+from ..inference.measures import Summary
+from ..inference.passes import Predictor
+from ..inference.sheet import UNCERTAINTY_BITS
+from ..inference.stitching import stitch
+from ..inputs import AnyPath
+from ..legend import Legend
+from ..models.folder import load_model
+from ..options import MEASURES, SINGLE_PASS_MEASURES, EvaluateOptions
+from ..progress import Progress
+from ..rasters.photo import Photo, choose_bands
+from ..rasters.reading import open_raster
+from ..rasters.writing import round_mantissa
+from .sources import Prediction, Source
+
+_TIMED_RUNS = 3
+
+
+class NetworkSource(Source):
+    def __init__(self, folder: AnyPath | None, options: EvaluateOptions) -> None:
+        self._options, self._device = options, Device.choose(options)
+        with memory_guard():
+            self._model = model = load_model(folder)
+        self._predictor: Predictor | None = None
+        self.path, self.name, self.legend = model.folder, model.folder.name, model.legend
+        self.temperature = model.card.temperature
+        self.measures = MEASURES if options.passes else SINGLE_PASS_MEASURES
+        self.about = {
+            "kind": "model",
+            **model.card.model_dump(include={"architecture", "backbone"}),
+            "parameters": sum(parameter.numel() for parameter in model.network.parameters()),
+            "passes": options.passes,
+            "device": self._device.name,
+            "precision": self._device.precision,
+        }
+
+    def prepare(self, tiles: Sequence[Tile], legend: Legend, progress: Progress) -> str:
+        for tile in progress.over(tiles):
+            with open_raster(tile.path) as frame:
+                self._bands(frame)
+        return self._model.hash
+
+    def _bands(self, frame: DatasetReader) -> list[int]:
+        return choose_bands(frame, self._model.card.bands, self._options.bands or self._model.card.band_numbers)
+
+    def _photo(self, frame: DatasetReader, progress: Progress) -> Photo:
+        photo = Photo(frame, self._bands(frame))
+        dtype = frame.dtypes[photo.bands[0] - 1]
+        scale = self._options.max_value or self._model.card.full_scales.get(dtype)
+        return replace(photo, full_scale=scale or photo.survey(progress).full_scale)
+
+    def predict(self, tile: Tile, frame: DatasetReader, progress: Progress) -> Iterator[Prediction]:
+        with memory_guard():
+            self._predictor = self._predictor or Predictor(self._model.network, self._options.passes, self._device)
+            for block in stitch(self._photo(frame, progress.part(0, 0)), self._predictor, self._options, progress):
+                if block.channels is None:
+                    yield Prediction(block.window, block.valid, None, {})
+                    continue
+                summary = Summary(block.channels, len(self._model.legend))
+                values = summary.measures(self.measures, summary.decide(self.temperature or 1.0))
+                measures = dict(zip(self.measures, round_mantissa(values, UNCERTAINTY_BITS)))
+                yield Prediction(block.window, block.valid, summary.mean.numpy(), measures)
+
+    def finish(self, tile: Tile) -> dict[str, Any]:
+        """Seconds for one window with its statistics, without reading or writing: the median of a few warm runs."""
+        side, network = self._options.window, self._model.network
+        with open_raster(tile.path) as frame:
+            window = Window(0, 0, min(side, frame.width), min(side, frame.height))
+            pixels = Photo(frame, self._bands(frame)).read(window)[0]
+        batch = np.pad(pixels, [(0, 0), *((0, side - length) for length in pixels.shape[1:])], mode="symmetric")[None]
+        self._predictor = None
+        seconds = {}
+        for key, passes in (("one_pass_seconds", 0), ("all_passes_seconds", self._options.passes)):
+            with memory_guard():
+                predictor, marks = Predictor(network, passes, self._device), []
+                for _ in range(1 + _TIMED_RUNS):
+                    predictor(batch)
+                    marks.append(time.perf_counter())
+            seconds[key] = statistics.median(np.diff(marks).tolist())
+        network.cpu()
+        return {**seconds, "window": side, "threads": torch.get_num_threads()}

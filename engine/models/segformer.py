@@ -1,0 +1,68 @@
+"""SegFormer from transformers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import SegformerConfig, SegformerForSemanticSegmentation
+
+from ..options import TrainOptions
+from .hub import HubNetwork, settings
+from .network import Features
+
+_SETTINGS = (
+    *("num_encoder_blocks", "depths", "sr_ratios", "hidden_sizes", "patch_sizes", "strides", "num_attention_heads"),
+    *("mlp_ratios", "hidden_act", "drop_path_rate", "layer_norm_eps", "decoder_hidden_size"),
+)
+_DEPTHS = ([2, 2, 2, 2], [2, 2, 2, 2], [3, 4, 6, 3], [3, 4, 18, 3], [3, 8, 27, 3], [3, 6, 40, 3])
+
+
+def _mit(size: int) -> tuple[str, dict[str, Any]]:
+    widths = [64, 128, 320, 512] if size else [32, 64, 160, 256]
+    shape = {"depths": _DEPTHS[size], "hidden_sizes": widths, "decoder_hidden_size": 768 if size > 1 else 256}
+    return f"nvidia/mit-b{size}", {"model_type": "segformer", **shape}
+
+
+class SegFormer(HubNetwork):
+    presets = {f"mit-b{size}": _mit(size) for size in range(6)}  # noqa: RUF012
+
+    @classmethod
+    def configure(cls, backbone: str, options: TrainOptions) -> dict[str, Any]:
+        found = cls.published_config(backbone, options.revision, options.pretrained)
+        if found.get("model_type") != "segformer":
+            raise ValueError("it is no MiT or SegFormer")
+        config = settings({**SegformerConfig().to_dict(), **found}, _SETTINGS)
+        return {**config, **dict(zip(["decoder_hidden_size"], options.decoder_channels))}
+
+    def build(self) -> nn.Module:
+        sizes: dict[str, Any] = {"num_channels": len(self.card.bands), "num_labels": len(self.card.legend)}
+        return SegformerForSemanticSegmentation(SegformerConfig(**settings(self.card.config, _SETTINGS), **sizes))
+
+    def pretrain(self, backbone: str, revision: str) -> None:
+        fresh = self.last_layer()
+        self.body = self.fetch(type(self.body), self.body.config, backbone, revision, ("decode_head.",))
+        self.body.decode_head.classifier = fresh
+
+    def last_layer(self) -> nn.Conv2d:
+        layer: nn.Conv2d = self.body.decode_head.classifier
+        return layer
+
+    def trunk(self, pixels: Tensor) -> Features:
+        """The decoder's fusion is linear, so each stage's share of it is applied before that stage is enlarged."""
+        decoder = self.body.decode_head
+        stages = self.body.segformer(self.normalise(pixels), output_hidden_states=True).hidden_states
+        shares = decoder.linear_fuse.weight.flatten(1).chunk(len(stages), dim=1)[::-1]
+        parts = (
+            functional.conv2d(stage, (share @ layer.proj.weight)[..., None, None], share @ layer.proj.bias)
+            for stage, share, layer in zip(stages, shares, decoder.linear_projections)
+        )
+        fused = next(parts)
+        for part in parts:
+            fused = fused + functional.interpolate(part, fused.shape[2:], mode="bilinear")
+        return (decoder.activation(decoder.batch_norm(fused)),)
+
+    def head(self, *features: Tensor) -> Tensor:
+        logits = self.last_layer()(*features)
+        return functional.interpolate(logits, scale_factor=self.body.config.strides[0], mode="bilinear")

@@ -1,0 +1,96 @@
+"""Tiles that have been read through once, ready to be fed to a network."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import numpy as np
+from rasterio.windows import Window
+
+from ..datasets.labels import Labels
+from ..datasets.tiles import Tile
+from ..errors import MapTriageError
+from ..legend import NO_CLASS, Legend
+from ..models.card import Card
+from ..options import FeedingOptions
+from ..progress import Progress
+from ..rasters.photo import Photo, choose_bands
+from ..rasters.reading import blocks
+
+CELL = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A photo with its labels. ``counts`` has the usable pixels of each class, per cell of ``CELL`` pixels."""
+
+    tile: Tile
+    labels: Labels
+    legend: Legend
+    bands: list[int]
+    dtype: str
+    full_scale: float
+    shape: tuple[int, int]
+    counts: np.ndarray
+    image_digest: str
+    label_digest: str
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[Photo, Callable[[Window], np.ndarray]]]:
+        with self.labels.open(self.tile) as opened:
+            yield Photo(opened.frame, self.bands, self.full_scale), opened.labels
+
+
+def class_counts(scenes: Sequence[Scene]) -> np.ndarray:
+    return np.asarray(np.sum([scene.counts.sum(axis=(0, 1), dtype=np.int64) for scene in scenes], axis=0))
+
+
+def digests(scenes: Sequence[Scene]) -> list[tuple[str, str]]:
+    return [(scene.image_digest, scene.label_digest) for scene in scenes]
+
+
+def read_scenes(
+    partitions: Mapping[str, Sequence[Tile]], legend: Legend, card: Card, options: FeedingOptions, progress: Progress
+) -> list[list[Scene]]:
+    """The scenes of each partition. Every pixel is read once, so that faults show before the work starts."""
+    labels = Labels(legend, options)
+    tiles = [(name, tile) for name, members in partitions.items() for tile in members]
+    scenes = [
+        (name, _scene(tile, labels, legend, card, options, part)) for (name, tile), part in progress.shares(tiles)
+    ]
+    # One scale for all scenes of a data type, or a dark tile would be stretched more than a bright one.
+    shared_scales = dict(sorted((scene.dtype, scene.full_scale) for _, scene in scenes))
+    seen: dict[str, tuple[str, Scene]] = {}
+    found: dict[str, list[Scene]] = {name: [] for name in partitions}
+    for name, scene in scenes:
+        first_name, first = seen.setdefault(scene.image_digest, (name, scene))
+        if first_name != name:
+            raise MapTriageError("scene_in_two_partitions", path=scene.tile.path, other=first.tile.path)
+        scale = card.full_scales.get(scene.dtype) or shared_scales[scene.dtype]
+        found[name].append(replace(scene, full_scale=options.max_value or scale))
+    for name, members in found.items():
+        if not class_counts(members).any():
+            raise MapTriageError("empty_partition", partition=name, path=members[0].tile.label)
+    return list(found.values())
+
+
+def _scene(
+    tile: Tile, labels: Labels, legend: Legend, card: Card, options: FeedingOptions, progress: Progress
+) -> Scene:
+    with labels.open(tile) as opened:
+        photo = Photo(opened.frame, choose_bands(opened.frame, card.bands, options.bands or card.band_numbers))
+        survey = photo.survey(progress.part(0, 0.5))
+        shape = opened.frame.shape
+        counts = np.zeros((-(-shape[0] // CELL), -(-shape[1] // CELL), len(legend)), np.uint16)
+        digest = hashlib.sha256()
+        for strip in progress.part(0.5, 1).over(blocks(shape, CELL, shape[1])):
+            indices = np.where(photo.valid(strip), opened.labels(strip), NO_CLASS)
+            digest.update(indices.tobytes())
+            for col in range(counts.shape[1]):
+                cell = indices[:, col * CELL : (col + 1) * CELL]
+                counts[strip.row_off // CELL, col] = np.bincount(cell.ravel(), minlength=len(legend))[: len(legend)]
+    brightness = survey.dtype, survey.full_scale
+    return Scene(tile, labels, legend, photo.bands, *brightness, shape, counts, survey.digest, digest.hexdigest())
