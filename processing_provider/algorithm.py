@@ -30,6 +30,8 @@ class EngineAlgorithm(QgsProcessingAlgorithm):
 
     job: ClassVar[str]
     options: ClassVar[type[Options]]
+    replaces: ClassVar[bool] = True
+    """QGIS's algorithms replace their outputs. One whose output took hours must be told to."""
 
     def name(self) -> str:
         return self.job
@@ -43,8 +45,7 @@ class EngineAlgorithm(QgsProcessingAlgorithm):
     def add_options(self, main: Collection[str], omitted: Collection[str] = ()) -> None:
         """Add every option as a parameter. Those not in ``main`` are advanced."""
         specs = self.options.specs()
-        # QGIS's algorithms replace their outputs, since the file dialog has asked already.
-        specs["overwrite"] = replace(specs.pop("overwrite"), default=True)
+        specs["overwrite"] = replace(specs.pop("overwrite"), default=self.replaces)
         self._generated = (*main, *(name for name in specs if name not in (*main, *omitted)))
         for name in self._generated:
             parameter = option_parameter(name, specs[name])

@@ -38,22 +38,26 @@ def raster_files(parameter: QgsProcessingParameterDefinition, values: dict[str, 
     return files
 
 
-def vector_source(layer: QgsVectorLayer, context: QgsProcessingContext) -> str:
-    """A layer as ``--units`` takes it. One that is not simply a file is copied to one, with its feature ids."""
+def vector_source(layer: QgsVectorLayer, context: QgsProcessingContext, fields: bool = False) -> str:
+    """A layer as the engine takes it. One that is not simply a file is copied, with its ids and maybe ``fields``."""
     parts = QgsProviderRegistry.instance().decodeUri("ogr", layer.source()) if layer.providerType() == "ogr" else {}
     plain = not (layer.subsetString() or layer.isModified() or parts.get("layerId") or parts.get("geometryType"))
     if plain and Path(parts.get("path", "")).is_file() and layer.crs() == layer.dataProvider().crs():
         return str(parts["path"]) + (f"|layername={parts['layerName']}" if parts.get("layerName") else "")
-    path = str(QgsProcessingUtils.generateTempFilename("units.gpkg"))
-    fields = QgsFields()
-    fields.append(QgsVectorLayer("None?field=fid:long", "", "memory").fields()[0])
+    path = str(QgsProcessingUtils.generateTempFilename("polygons.gpkg"))
+    kept = [field for field in layer.fields() if fields and field.name().lower() != "fid"]
+    columns = QgsFields()
+    for field in (QgsVectorLayer("None?field=fid:long", "", "memory").fields()[0], *kept):
+        columns.append(field)
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.driverName = "GPKG"
-    writer = QgsVectorFileWriter.create(path, fields, layer.wkbType(), layer.crs(), context.transformContext(), options)
+    writer = QgsVectorFileWriter.create(
+        path, columns, layer.wkbType(), layer.crs(), context.transformContext(), options
+    )
     for feature in layer.getFeatures():
-        copy = QgsFeature(fields)
+        copy = QgsFeature(columns)
         copy.setGeometry(feature.geometry())
-        copy.setAttributes([feature.id()])
+        copy.setAttributes([feature.id(), *(feature[field.name()] for field in kept)])
         if not writer.addFeature(copy):
             raise MapTriageError("unwritable", path=path, cause=writer.lastError())
     del writer

@@ -36,7 +36,7 @@ def option_parameter(name: str, spec: Spec) -> QgsProcessingParameterDefinition:
         kind = types.Integer if spec.kind is int else types.Double
         parameter = QgsProcessingParameterNumber(key, label, kind, spec.default, optional, *spec.limits)
     else:
-        parameter = QgsProcessingParameterFile(key, label, QgsProcessingParameterFile.Behavior.Folder, optional=True)
+        parameter = input_folder(key, label, optional=True)
     parameter.setHelp(tr(spec.help))
     return parameter
 
@@ -45,6 +45,10 @@ def raster_list(name: str, optional: bool = True) -> QgsProcessingParameterDefin
     return QgsProcessingParameterMultipleLayers(
         name, labels()[name.lower()], QgsProcessing.SourceType.TypeRaster, None, optional
     )
+
+
+def input_folder(name: str, label: str, optional: bool) -> QgsProcessingParameterDefinition:
+    return QgsProcessingParameterFile(name, label, QgsProcessingParameterFile.Behavior.Folder, optional=optional)
 
 
 def table_file(name: str, label: str, optional: bool = False) -> QgsProcessingParameterDefinition:

@@ -10,11 +10,15 @@ from .. import __version__
 from ..ui.jobs import PYTHON_SETTING
 from ..ui.texts import ICON, tr
 from .apply import ApplyAlgorithm
+from .calibrate import CalibrateAlgorithm
 from .estimate import EstimateAlgorithm
+from .evaluate import EvaluateAlgorithm
 from .queue import QueueAlgorithm
 from .report import ReportAlgorithm
 from .segment import SegmentAlgorithm
 from .simulate import SimulateAlgorithm
+from .split import SplitAlgorithm
+from .train import TrainAlgorithm
 
 
 class MapTriageProvider(QgsProcessingProvider):
@@ -52,6 +56,10 @@ class MapTriageProvider(QgsProcessingProvider):
             ReportAlgorithm,
             EstimateAlgorithm,
             SimulateAlgorithm,
+            SplitAlgorithm,
+            TrainAlgorithm,
+            CalibrateAlgorithm,
+            EvaluateAlgorithm,
         ):
             self.addAlgorithm(algorithm())
 

@@ -32,7 +32,8 @@ def read_manifest(path: Path) -> list[Tile]:
             raise MapTriageError("table_blank", path=path, line=blank[0], column=column)
     places = _places(rows, path)
     spellings: dict[tuple[str, str], str] = {}
-    tiles, seen = [], {}
+    seen: dict[Path, int] = {}
+    tiles = []
     for line, row in rows:
         label, _, layer = row.get("label", "").partition("|layername=")
         files = [absolute(path.parent / text.replace("\\", "/")) if text else None for text in (row["image"], label)]
@@ -43,7 +44,8 @@ def read_manifest(path: Path) -> list[Tile]:
             raise MapTriageError("unknown_partition", path=path, line=line, value=row["partition"])
         texts = [(column, row.get(column, "")) for column in ("sheet", "region")]
         sheet, region = (spellings.setdefault((column, text.casefold()), text) for column, text in texts)
-        tile = Tile(files[0], files[1], partition, sheet, region, *places.get(line, (None, None)), layer or None)
+        x, y = places.get(line, (None, None))
+        tile = Tile(files[0], files[1], partition, sheet, region, x, y, layer or None)
         if tile.path in seen:
             raise MapTriageError("tile_twice", path=path, line=line, other=seen[tile.path], tile=tile.path)
         seen[tile.path] = line

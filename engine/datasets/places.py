@@ -82,4 +82,4 @@ def sheet_centres(tiles: Sequence[Tile], places: np.ndarray) -> dict[str, np.nda
     for tile, place in zip(tiles, places):
         if np.isfinite(place).all():
             members[tile.sheet].append(place)
-    return {sheet: np.mean(found or [(np.nan, np.nan)], axis=0) for sheet, found in members.items()}
+    return {sheet: np.mean(found or [np.full(2, np.nan)], axis=0) for sheet, found in members.items()}

@@ -97,5 +97,5 @@ class PolygonLabels:
                 except ProjError as error:
                     raise MapTriageError("crs_unreachable", path=self._path, other=photo) from error
                 shapes = shapely.transform(shapes, transformer.transform, interleaved=False)
-            self._trees[crs] = shapely.STRtree(np.where(np.isfinite(shapely.area(shapes)), shapes, None))
+            self._trees[crs] = shapely.STRtree(np.where(np.isfinite(shapely.area(shapes)), shapes, shapely.Polygon()))
         return self._trees[crs]

@@ -85,8 +85,8 @@ def _look(opened: OpenTile, progress: Progress) -> _Look:
     greys, darks, mapped, unlabelled = [], [], 0, 0
     for window in progress.over(strips(frame.shape)):
         pixels, valid = photo.read(window)
-        mapped += np.count_nonzero(valid)
-        unlabelled += np.count_nonzero(valid & (opened.labels(window) == NO_CLASS))
+        mapped += int(valid.sum())
+        unlabelled += int((valid & (opened.labels(window) == NO_CLASS)).sum())
         rows, cols = slice(-window.row_off % step, None, step), slice(None, None, step)
         greys.append(pixels[:, rows, cols].mean(axis=0))
         darks.append((pixels[:, rows, cols].max(axis=0) <= _BLACK) | ~valid[rows, cols])

@@ -125,7 +125,7 @@ def assign(tiles: Sequence[Tile], options: SplitOptions, source: Path) -> dict[s
     groups: dict[str, list[str]] = defaultdict(list)
     for sheet, region in sorted(homes.items()):
         groups[region if sizes[region] >= len(used) else ""].append(sheet)
-    partitions = {}
+    partitions: dict[str, str] = {}
     for sheets in groups.values():
         sheets.sort(key=lambda sheet: signature(options.seed, sheet))
         # The first partitions are rounded down and the last has the rest, which gives the counts of Table 3.

@@ -110,10 +110,11 @@ def _sources(models: list[Path], stored: list[Path], tiles: Sequence[Tile], opti
 
         sources += [NetworkSource(folder, options) for folder in models] or [NetworkSource(None, options)]
     sources += [StoredSource(folder, tiles) for folder in stored]
-    for rename in (lambda x, _: f"{x.path.parent.name}/{x.name}", lambda x, number: f"{x.name} ({number})"):
+    for longer in ("{parent}/{name}", "{name} ({number})"):
         uses = Counter(source.name for source in sources)
         for number, source in enumerate(sources, 1):
-            source.name = rename(source, number) if uses[source.name] > 1 else source.name
+            if uses[source.name] > 1:
+                source.name = longer.format(parent=source.path.parent.name, name=source.name, number=number)
     return sources
 
 

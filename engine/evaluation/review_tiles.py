@@ -82,7 +82,7 @@ class TileCollector:
     def _against(self, mapped: Mapped, labels: np.ndarray, zone: np.ndarray) -> dict[str, Any]:
         scored = (mapped.classes != NO_CLASS) & (labels != NO_CLASS)
         wrong, foreground = scored & (mapped.classes != labels), scored & (labels != self._legend.background)
-        truth = {
+        truth: dict[str, Any] = {
             "errors": np.count_nonzero(wrong),
             "class_errors": np.bincount(labels[wrong], minlength=len(self._legend)),
             "boundary_errors": np.count_nonzero(wrong & zone),

@@ -38,7 +38,9 @@ class StoredSource(Source):
         unique_names((tile.name, tile.path) for tile in tiles)
         self._scored = {tile.name.casefold(): tile for tile in tiles}
         inside = {"": folder, **subfolders(folder)}
-        self._files = {name: files_by_name(inside[name]) for name in ("", "train", "val", "test") if name in inside}
+        self._files: dict[str, dict[str, Path]] = {
+            name: files_by_name(inside[name]) for name in ("", "train", "val", "test") if name in inside
+        }
         tags = read_tags(self._probabilities(tiles[0]))
         self.legend = tags.legend if tags else None
         self._origin = _origin(tags)

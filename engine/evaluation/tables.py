@@ -48,7 +48,7 @@ class _Tables:
 
     def chosen(self, model: Entry) -> Entry:
         threshold = self.metrics["settings"]["background_threshold"]
-        return next(row for row in model["thresholds"] if row["threshold"] == threshold)
+        return dict(next(row for row in model["thresholds"] if row["threshold"] == threshold))
 
     def classification(self) -> Iterator[Table]:
         yield Table("table03_partitions", HEADER, self.metrics["dataset"]["partitions"])

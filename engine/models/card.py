@@ -63,7 +63,7 @@ class Card(_Strict):
     def behaviour(self) -> dict[str, Any]:
         """The fields that decide what the model writes. The rest is documentation."""
         notes = {"format_version", "description", "training", "calibration", *(self.model_extra or ())}
-        return self.model_dump(exclude=notes if self.config else {*notes, "config"})
+        return self.model_dump(exclude=notes)
 
 
 def read_card(path: Path) -> Card:

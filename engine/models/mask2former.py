@@ -59,7 +59,7 @@ class Mask2Former(HubNetwork):
         config = settings({**usual, **(found if whole else {})}, _SETTINGS)
         for width in options.decoder_channels:
             config.update(dict.fromkeys(_WIDTHS, width), encoder_feedforward_dim=4 * width, dim_feedforward=8 * width)
-        return {**config, "backbone_config": settings({**SwinConfig().to_dict(), **swin}, _SWIN_SETTINGS)}
+        return {**config, "backbone_config": settings({**vars(SwinConfig()), **swin}, _SWIN_SETTINGS)}
 
     def build(self) -> nn.Module:
         card = self.card
@@ -99,7 +99,7 @@ class Mask2Former(HubNetwork):
         if not any(map(len, present)):
             return logits, logits.new_zeros(())
         # The loss knows no unlabelled pixel. There every mask is forced to be absent, as every target is.
-        unlabelled = functional.adaptive_avg_pool2d((labels == NO_CLASS)[:, None].float(), masks.shape[2:]) > 0.5
+        unlabelled = functional.interpolate((labels == NO_CLASS)[:, None].float(), masks.shape[2:], mode="area") > 0.5
         outputs = [
             {
                 "class_queries_logits": classes.float(),
@@ -131,4 +131,4 @@ def _semantic(classes: Tensor, coverage: Tensor) -> Tensor:
     """The logarithm of class softmax without "no object" times mask, summed over the queries. Softmax renormalises."""
     with torch.autocast(classes.device.type, enabled=False):
         scores = classes.float().softmax(dim=-1)[..., :-1].transpose(1, 2) @ coverage.flatten(2)
-    return (scores + _TINY).log().unflatten(2, coverage.shape[2:])
+    return (scores + _TINY).log().view(len(coverage), -1, *coverage.shape[2:])

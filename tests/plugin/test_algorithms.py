@@ -49,12 +49,13 @@ def loaded(run_and_load, photo):
 
 def test_every_option_is_a_parameter_with_its_default(module):
     for name, options in (
-        (name, f"{name.title()}Options") for name in ("segment", "queue", "apply", "report", "simulate")
+        (name, f"{name.title()}Options")
+        for name in ("segment", "queue", "apply", "report", "simulate", "split", "train", "calibrate", "evaluate")
     ):
         algorithm = QgsApplication.processingRegistry().algorithmById(f"maptriage:{name}")
         for option, spec in getattr(module("engine.options"), options).specs().items():
             parameter = algorithm.parameterDefinition(option.upper())
-            if option not in ("overwrite", "probabilities", "units"):
+            if option not in ("overwrite", "probabilities", "units", "labels"):
                 value = module("processing_provider.parameters").option_value(
                     parameter, spec, {}, QgsProcessingContext()
                 )

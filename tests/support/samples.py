@@ -50,12 +50,30 @@ def scene(height=100, width=130, seed=0):
     return pixels.astype(np.uint8), CODES[indices]
 
 
+MIT = {
+    "depths": [1] * 4,
+    "hidden_sizes": [8, 16, 16, 16],
+    "num_attention_heads": [1, 1, 2, 2],
+    "decoder_hidden_size": 16,
+}
+SWIN = {"embed_dim": 8, "depths": [1] * 4, "num_heads": [1, 1, 2, 2], "window_size": 2, "drop_path_rate": 0.0}
+MASK2FORMER = {
+    **dict.fromkeys(("feature_size", "mask_feature_size", "hidden_dim", "dim_feedforward"), 32),
+    **{"encoder_feedforward_dim": 32, "encoder_layers": 1, "decoder_layers": 2, "num_attention_heads": 2},
+    **{"num_queries": 6, "backbone_config": SWIN},
+}
+LAYOUTS = {
+    "unet": {"backbone": "resnet18", "encoder_depth": 3, "decoder_channels": [16, 8, 8]},
+    "deeplabv3plus": {"backbone": "resnet18", "encoder_depth": 3, "decoder_channels": [16]},
+    "segformer": {"backbone": "tiny-mit", "config": MIT},
+    "mask2former": {"backbone": "tiny-swin", "config": MASK2FORMER},
+}
+
+
 def card(architecture="unet", **changes):
     fields = {
         "architecture": architecture,
-        "backbone": "resnet18",
-        "encoder_depth": 3,
-        "decoder_channels": [16, 8, 8] if architecture == "unet" else [16],
+        **LAYOUTS[architecture],
         "legend": LEGEND,
         "bands": ["red", "green", "blue"],
         "normalisation": {"mean": [0.5] * 3, "std": [0.25] * 3},
@@ -73,9 +91,9 @@ def network(model_card):
     with torch.no_grad():
         for _ in range(30):
             built.train()(pixels)
-        last = built.body.segmentation_head[0]
-        last.weight /= built.eval()(pixels).std()
-        last.bias -= built(pixels).mean(dim=(0, 2, 3))
+        last = built.last_layer()
+        last.weight /= built.eval()(pixels).std(dim=(0, 2, 3)).mean().clamp(min=0.01)
+        last.bias[:3] -= built(pixels).mean(dim=(0, 2, 3))[:3]
     return built
 
 

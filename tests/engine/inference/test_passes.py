@@ -3,6 +3,7 @@ import pytest
 import samples
 import torch
 from scipy.special import entr
+from torch.nn.functional import interpolate
 
 from maptriage.engine.inference.devices import Device
 from maptriage.engine.inference.passes import Predictor, dropout_mask
@@ -18,8 +19,16 @@ def whole_forward(network, window, seed):
     def drop(_, inputs):
         return inputs[0] * dropout_mask(seed, inputs[0].shape, 0.1) / 0.9 if seed else None
 
-    with network.body.segmentation_head.register_forward_pre_hook(drop), torch.no_grad():
-        return network.body((torch.from_numpy(window)[None] - 0.5) / 0.25)[0].double().softmax(dim=0).numpy()
+    def enlarged(values):
+        return interpolate(values.double(), window.shape[1:], mode="bilinear")[0]
+
+    with network.last_layer().register_forward_pre_hook(drop), torch.no_grad():
+        output = network.body((torch.from_numpy(window)[None] - 0.5) / 0.25)
+    if network.card.architecture != "mask2former":
+        return enlarged(getattr(output, "logits", output)).softmax(dim=0).numpy()
+    classes = output.class_queries_logits[0].double().softmax(dim=1)[:, :-1]
+    scores = torch.einsum("qc,qhw->chw", classes, enlarged(output.masks_queries_logits).sigmoid())
+    return (scores / scores.sum(dim=0)).numpy()
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -32,7 +41,9 @@ def test_trunk_once_equals_twenty_whole_passes(architecture):
     assert std.mean() > 0.01, "the masks must matter for this test to mean anything"
 
     trunk_runs = []
-    network.body.encoder.register_forward_hook(lambda *_: trunk_runs.append(1))
+    next(x for x in network.modules() if isinstance(x, torch.nn.Conv2d)).register_forward_hook(
+        lambda *_: trunk_runs.append(1)
+    )
     channels = Predictor(network, 20, CPU)(WINDOWS[:1])[0]
     np.testing.assert_allclose(channels, [*single, *mean, bald, std], atol=1e-5, rtol=0)
     assert len(trunk_runs) == 1

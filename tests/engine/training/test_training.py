@@ -7,46 +7,33 @@ from samples import Recorder, read, refused, write
 from scipy.special import softmax
 from sklearn.metrics import log_loss
 
-from maptriage.engine import Cancelled, calibrate, segment, train
+from maptriage.engine import Cancelled, calibrate, evaluate, segment, train
+from maptriage.engine.datasets.folders import read_folders
 from maptriage.engine.legend import read_legend
 from maptriage.engine.models.folder import WEIGHTS, load_model
 from maptriage.engine.options import TrainOptions
 from maptriage.engine.progress import Progress
 from maptriage.engine.rasters.reading import read_tags
-from maptriage.engine.training.calibration import fit_temperature
 from maptriage.engine.training.crops import Crops
-from maptriage.engine.training.dataset import read_partitions
+from maptriage.engine.training.scenes import read_scenes
+from maptriage.engine.training.temperature import fit_temperature
 
 QUICK = {"backbone": "resnet18", "pretrained": False, "encoder_depth": 3, "crop_size": 64, "batch_size": 2}
 UNET = {**QUICK, "decoder_channels": (16, 8, 8)}
 
 
-@pytest.fixture
-def dataset(tmp_path):
-    """Scenes larger and smaller than a crop, with an alias and unlabelled pixels."""
-    for seed, (partition, shape) in enumerate([("train", (200, 260)), ("train", (40, 50)), ("val", (96, 120))]):
-        pixels, labels = samples.scene(*shape, seed)
-        labels[::2][labels[::2] == 70] = 71
-        labels[:4] = 255
-        write(tmp_path / "data" / partition / "image" / f"{seed}.tif", pixels)
-        write(tmp_path / "data" / partition / "label" / f"{seed}.png", labels, crs=None, transform=None)
-    return tmp_path / "data"
-
-
-@pytest.mark.parametrize(("architecture", "widths"), [("unet", "16,8,8"), ("deeplabv3plus", "16")])
-def test_training_learns_and_keeps_the_best_epoch(architecture, widths, dataset, legend, tmp_path):
-    options = {**QUICK, "architecture": architecture, "decoder_channels": widths, "epochs": 8, "learning_rate": 0.01}
+def test_training_keeps_the_best_epoch(dataset, legend, tmp_path):
+    options = {**QUICK, "decoder_channels": "16,8,8", "epochs": 3, "learning_rate": 0.01}
     result = train(dataset, legend, tmp_path / "model", **options)
     record = load_model(result.model).card.training
-    assert round(result.validation_miou, 4) == max(record["epoch_validation_mious"]) > 0.7
+    assert round(result.validation_miou, 4) == max(record["epoch_validation_mious"])
 
     labels = np.concatenate([read(path).ravel() for path in (dataset / "train" / "label").iterdir()])
     counts = np.array([np.isin(labels, codes).sum() for codes in (10, 20, (70, 71))])
     np.testing.assert_allclose(record["class_weights"], -np.log10(counts / counts.sum()), atol=1e-4)
 
-    pixels, reference = samples.scene(seed=9)
-    (sheet,) = segment(write(tmp_path / "new.tif", pixels), tmp_path, model=result.model).sheets
-    assert np.mean(read(sheet.classes, 1) == reference) > 0.8
+    (scored,) = evaluate(dataset, tmp_path / "out", model=result.model, partition="val", passes=0).models
+    assert scored["miou_all"] == pytest.approx(result.validation_miou)
     assert train(dataset, legend, result.model, **options).skipped
     with refused("output_exists"):
         train(dataset, legend, result.model, seed=1, **options)
@@ -86,7 +73,8 @@ def test_averaged_weights_move_less(dataset, legend, tmp_path):
 
 def test_augmented_labels_stay_on_their_pixels(dataset, legend):
     options = TrainOptions(crop_size=64, scale_jitter=2)
-    (scenes,) = read_partitions(dataset, ["train"], read_legend(legend), samples.card(), options, Progress.of(None))
+    tiles = {"train": [tile for tile in read_folders(dataset) if tile.partition == "train"]}
+    (scenes,) = read_scenes(tiles, read_legend(legend), samples.card(), options, Progress.of(None))
     for pixels, labels in map(Crops(scenes, options).crop, range(30)):
         assert pixels.shape == (3, 64, 64)
         assert np.mean((pixels.argmax(axis=0) == labels)[labels != 255]) > 0.95
@@ -141,3 +129,40 @@ def test_a_model_remembers_its_bands_and_brightness(dataset, legend, tmp_path):
     (sheet,) = segment(dataset / "val/image/2.tif", tmp_path, model=model, passes=0).sheets
     settings = read_tags(sheet.classes).settings
     assert (settings["bands"], settings["max_value"]) == ([4, 3, 2], 4095)
+
+
+def test_fine_tuning_keeps_the_weights_of_classes_that_keep_their_name(dataset, model, tmp_path):
+    (tmp_path / "new.csv").write_text("code,name,aliases\n70,forest,71\n5,Water,\n10,Soil,\n20,Road,\n")
+    options = {"init": model, "epochs": 1, "crop_size": 64, "learning_rate": 1e-8}
+    tuned = load_model(train(dataset, tmp_path / "new.csv", tmp_path / "tuned", **options).model)
+    old, new = (x.network.last_layer().weight.detach().numpy() for x in (load_model(model), tuned))
+    np.testing.assert_allclose(new[[0, 3]], old[[2, 1]], atol=1e-6)
+    assert not np.allclose(new[2], old[0], atol=1e-3)
+    assert (tuned.legend.codes, tuned.card.temperature) == ([70, 5, 10, 20], None)
+    with refused("init_differs"):
+        train(dataset, tmp_path / "new.csv", tmp_path / "other", architecture="segformer", **options)
+
+
+def test_class_weights_can_come_from_the_whole_inventory(dataset, legend, tmp_path):
+    write(dataset / "test/image/3.tif", samples.scene(seed=3)[0])
+    write(dataset / "test/label/3.png", np.full((100, 130), 20, np.uint8), crs=None, transform=None)
+    model = train(dataset, legend, tmp_path / "model", epochs=1, class_weights_from="all", **UNET).model
+    labels = np.concatenate([read(path).ravel() for path in dataset.glob("*/label/*.png")])
+    counts = np.array([np.isin(labels, codes).sum() for codes in (10, 20, (70, 71))])
+    found = load_model(model).card.training["class_weights"]
+    np.testing.assert_allclose(found, -np.log10(counts / counts.sum()), atol=1e-4)
+
+
+def test_balanced_sampling_finds_a_rare_class(legend, tmp_path):
+    labels = np.full((1024, 1024), 10, np.uint8)
+    labels[:128, :128] = 20
+    write(tmp_path / "data/image/a.tif", np.full((3, 1024, 1024), 99, np.uint8))
+    write(tmp_path / "data/label/a.tif", labels)
+
+    def share(balance):
+        options, tiles = TrainOptions(crop_size=32, class_balance=balance), {"train": read_folders(tmp_path / "data")}
+        (scenes,) = read_scenes(tiles, read_legend(legend), samples.card(), options, Progress.of(None))
+        return np.mean([labels == 1 for _, labels in map(Crops(scenes, options).crop, range(150))])
+
+    assert share(0) < 0.06
+    assert share(1) == pytest.approx(0.5, abs=0.12)

@@ -1,0 +1,43 @@
+"""``maptriage:train``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingOutputFile,
+    QgsProcessingOutputNumber,
+    QgsProcessingParameterFolderDestination,
+)
+
+from ..engine.options import TrainOptions
+from ..ui.texts import tr
+from .labelled import LabelledAlgorithm
+
+
+class TrainAlgorithm(LabelledAlgorithm):
+    job = "train"
+    options = TrainOptions
+    replaces = False
+
+    def displayName(self) -> str:
+        return tr("Train a model")
+
+    def shortHelpString(self) -> str:
+        return tr(
+            "Trains a network on the dataset's training partition, and keeps the epoch that is best on validation.\n"
+            "The defaults are the paper's, and take days without a CUDA card. If you cancel, the same settings and "
+            "folder go on from the last whole epoch. Give the model to “Calibrate a model” next."
+        )
+
+    def initAlgorithm(self, config: Any = None) -> None:
+        self.add_dataset()
+        self.add_legend(optional=False)
+        self.add_options(main=("architecture", "backbone", "init", "epochs"))
+        self.addParameter(QgsProcessingParameterFolderDestination("OUTPUT", tr("New model folder")))
+        self.addOutput(QgsProcessingOutputNumber("VALIDATION_MIOU", tr("Validation mIoU")))
+        self.addOutput(QgsProcessingOutputFile("CURVE", tr("Learning curve")))
+
+    def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        return {"OUTPUT": result["model"], "VALIDATION_MIOU": result["validation_miou"], "CURVE": result["curve"]}

@@ -1,0 +1,52 @@
+import json
+from pathlib import Path
+
+import processing
+import pytest
+from qgis.core import QgsFeature, QgsGeometry, QgsProcessingException, QgsRectangle, QgsVectorLayer
+
+TEMPORARY = "TEMPORARY_OUTPUT"
+TINY = {"BACKBONE": "resnet18", "PRETRAINED": False, "ENCODER_DEPTH": 3, "EPOCHS": 1, "CROP_SIZE": 64}
+
+
+@pytest.fixture
+def labels():
+    """A scratch layer: water in the left 100 pixels of every photo."""
+    layer = QgsVectorLayer("Polygon?crs=EPSG:2154&field=note:string&field=cover:string", "labels", "memory")
+    feature = QgsFeature(layer.fields())
+    feature.setGeometry(QgsGeometry.fromRect(QgsRectangle(650000, 6859000, 650020, 6860000)))
+    feature.setAttributes(["checked", "water"])
+    layer.dataProvider().addFeature(feature)
+    return {"LABELS": layer, "LABEL_FIELD": "cover", "UNCOVERED": 1}
+
+
+def test_from_tiles_to_an_evaluation(plugin, make_photo, labels, tmp_path):
+    (tmp_path / "tiles/image").mkdir(parents=True)
+    for height in (80, 100, 120):
+        make_photo(tmp_path / f"tiles/image/{height}.tif", height)
+    (tmp_path / "legend.csv").write_text("code,name,background\n0,Land,yes\n1,Water,\n")
+    legend = {"LEGEND": str(tmp_path / "legend.csv")}
+    split = processing.run("maptriage:split", {"DATASET": str(tmp_path / "tiles"), **labels, "OUTPUT": TEMPORARY})
+    assert Path(split["MAP"]).is_file()
+
+    shared = {"MANIFEST": split["OUTPUT"], **labels, "OUTPUT": TEMPORARY}
+    trained = processing.run("maptriage:train", {**shared, **legend, **TINY})
+    assert Path(trained["CURVE"]).is_file()
+    calibrated = processing.run(
+        "maptriage:calibrate", {**shared, "MODEL": trained["OUTPUT"], "PASSES": 2, "WINDOW": 128}
+    )
+    models = [trained["OUTPUT"], str(Path(calibrated["OUTPUT"], "card.json"))]
+    scored = processing.run(
+        "maptriage:evaluate", {**shared, "MODEL": models, "PASSES": 2, "WINDOW": 128, "REPLICATES": 0}
+    )
+    first, second = json.loads(Path(scored["METRICS"]).read_text())["models"]
+    assert scored["MIOU"] == first["miou_all"] == second["miou_all"]
+    assert first["temperature"] == pytest.approx(calibrated["TEMPERATURE"], abs=1e-3)
+    assert first["classes"]["Water"]["pixels"] == first["pixels"] / 3
+    assert Path(scored["PAGE"]).stat().st_size > 100_000
+
+
+def test_a_dataset_is_a_folder_or_a_manifest(plugin, log):
+    with pytest.raises(QgsProcessingException):
+        processing.run("maptriage:evaluate", {"OUTPUT": TEMPORARY}, feedback=log)
+    assert "either a dataset folder or a manifest" in log.errors[0]
