@@ -7,7 +7,8 @@ TORCH := torch==2.14.1 torchvision==0.29.1
 LIGHT := __init__.py plugin.py ui processing_provider engine/runtime engine/review \
 	$(filter-out engine/pipeline.py,$(wildcard engine/*.py))
 
-.PHONY: demo test lint test-engine test-plugin test-desktop benchmark benchmark-dock starter screenshot
+.PHONY: demo test lint test-engine test-plugin test-desktop benchmark benchmark-dock benchmark-evaluation \
+	benchmark-architectures starter screenshot
 
 # IMAGE reaches the script through the environment, so no shell or make reads the name.
 demo: export MAPTRIAGE_DEMO_IMAGE := $(value IMAGE)
@@ -41,6 +42,12 @@ benchmark: $(READY)
 benchmark-dock: $(READY)
 	scripts/need-xvfb
 	$(BIN)/python -m benchmarks.dock
+
+benchmark-evaluation: $(READY)
+	$(BIN)/python -m benchmarks.evaluation
+
+benchmark-architectures: $(READY)
+	$(BIN)/python -m benchmarks.architectures
 
 starter: $(READY)
 	$(BIN)/python -m scripts.starter
