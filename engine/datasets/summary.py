@@ -49,7 +49,7 @@ def partition_map(tiles: Sequence[Tile], places: np.ndarray) -> bytes | None:
             names = sorted({tile.sheet for tile in tiles if tile.partition == part})
             points = np.array([centres[name] for name in names]).reshape(-1, 2)
             size = 60 if len(centres) < 60 else 16
-            label = f"{title} ({len(names):,} sheets)"
+            label = f"{title} sheets: {len(names):,}"
             axes.scatter(points[:, 0], points[:, 1], size, colour, marker=marker, alpha=0.85, label=label)
         regions = np.array([tile.region for tile in tiles])
         for region in np.unique(regions) if 1 < len(set(regions)) <= _MOST_NAMES else ():

@@ -22,7 +22,7 @@ def _shown(value: Any) -> str:
     if value is None:
         return "–"
     if isinstance(value, float):
-        return f"{value:.4f}".replace("-", "−")
+        return f"{value:z.4f}".replace("-", "−")
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 

@@ -87,7 +87,7 @@ def test_ai_hub_names_give_sheet_region_and_place(tmp_path):
     # A sheet is 1.5 minutes of longitude wide, which is 2.2 km at that latitude.
     assert float(found[2]["x"]) - float(found[0]["x"]) == pytest.approx(2220, abs=15)
     assert sheet_centre("LC_GG_AP25_37713052_006_2021") == pytest.approx((127.0375, 37.1125))
-    assert "Training (2 sheets)" in result.map.read_text(encoding="utf-8")
+    assert "Training sheets: 2" in result.map.read_text(encoding="utf-8")
     assert rows(result.table)[0]["Training tiles"] == "4"
 
 

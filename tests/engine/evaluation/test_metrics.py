@@ -176,7 +176,7 @@ def test_the_bootstrap_resamples_sheets_and_pairs_the_models(case, found):
 @given(st.integers(0, 999), st.sampled_from([1e-9, 1e-5, 1e-2, 2.4]), st.booleans())
 def test_histograms_rank_as_the_values_do(seed, scale, tied):
     rng = np.random.default_rng(seed)
-    wrong = rng.random(5000) < 0.2
+    wrong = rng.random(50_000) < 0.2
     values = np.exp(-rng.exponential(np.where(wrong, 0.7, 2)))
     values = ((values.round(1) if tied else values) * scale).astype(np.float32)
     histogram = np.stack([np.bincount(detection.bins_of(values[x]), minlength=detection.BINS) for x in (~wrong, wrong)])
