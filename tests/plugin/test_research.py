@@ -46,7 +46,6 @@ def test_from_tiles_to_an_evaluation(plugin, make_photo, labels, tmp_path):
     assert Path(scored["PAGE"]).stat().st_size > 100_000
 
 
-def test_a_dataset_is_a_folder_or_a_manifest(plugin, log):
-    with pytest.raises(QgsProcessingException):
-        processing.run("maptriage:evaluate", {"OUTPUT": TEMPORARY}, feedback=log)
-    assert "either a dataset folder or a manifest" in log.errors[0]
+def test_a_dataset_is_a_folder_or_a_manifest(plugin):
+    with pytest.raises(QgsProcessingException, match="either a dataset folder or a manifest"):
+        processing.run("maptriage:evaluate", {"OUTPUT": TEMPORARY})
