@@ -173,6 +173,16 @@ MESSAGES = {
     "no_map": "The tiles of {path} have no known place, so there is no partition map. Give x and y in a manifest.",
     "sheet_in_two_partitions": "{path} and {other} are on one sheet, {sheet}, but in two partitions. Keep a sheet in "
     "one, as maptriage split does.",
+    "screened_out": "Screening leaves too few sheets of {path}. It dropped {reasons}. Screen less strictly, or give "
+    "--legend if 255 or nodata is a class.",
+    "own_sheets": "Each file of {path} counts as a sheet, so neighbouring tiles may fall in different partitions and "
+    "flatter the test. Group them with --sheet-grid or --sheet-pattern.",
+    "sheets_across_regions": "Most sheets of {path}, such as {sheet}, are in several regions, and each counts once. If "
+    "they are numbered within each region, give them names of their own.",
+    "some_places": "The manifest gives x and y for other tiles, but not for {path}. Fill them in for all, or for none.",
+    "places_are_indices": "The manifest's x and y are small whole numbers, so they are not taken as places. Give "
+    "metres, or degrees with decimals.",
+    "labels_astray": "No polygon of {path} touches a photo. Its CRS is read as {crs}. Save it with its true CRS.",
     "too_few_sheets": "{path} has {count} usable sheet(s), and the split needs {needed}. Add tiles, make smaller "
     "sheets with --sheet-grid, or screen less strictly.",
     "shares_too_large": "--test-share and --val-share leave no sheets for training. Lower them.",
@@ -197,9 +207,16 @@ MESSAGES = {
     "probability_bands": "{path} has {count} band(s) for {classes} classes. Give one band of probabilities for each "
     "class of the legend.",
     "not_probabilities": "{path} has negative values. Give probabilities, not logits, and tag any nodata value.",
+    "uneven_sums": "The bands of {path} sum to anything from {least} to {most}. Give probabilities, not a picture.",
+    "band_order": "{path} has the bands {found}, and the legend has {wanted}. Name the bands after the classes.",
+    "measure_range": "{path} has a {measure} outside 0 to {limit}. Scale it, or give it the probabilities' nodata.",
+    "class_differs": "The code {value} is {name} in {path}, and {other} in the dataset's legend. Check that the model "
+    "fits these labels.",
+    "unmapped_labels": "{path} has no prediction for {share} of the labelled pixels, and its figures leave those out. "
+    "Check the nodata of the photos and predictions.",
     "mixed_predictions": "{path} is from another model than the other rasters in {folder}. Give each model a folder.",
-    "no_temperature": "{path} has no temperature, and no validation partition with its predictions to fit one on. "
-    "The calibrated figures are left empty.",
+    "no_temperature": "{path} has no temperature, and lacks a validation partition, or a prediction for one of its "
+    "tiles, to fit one on. The calibrated figures are left empty.",
     "measure_replaced": "{path} gives no {measure}, so the paper's review analyses rank by {other}.",
     "unequal_coverage": "The models do not cover the same pixels, so their figures are not strictly comparable. Check "
     "the nodata of the predictions.",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -34,6 +35,10 @@ class Inventory:
         if not tiles:
             raise MapTriageError("no_tiles", path=path)
         tiles = name_sheets(tiles, options, progress)
+        regions = Counter(sheet for sheet, _ in {(tile.sheet, tile.region) for tile in tiles})
+        shared = [sheet for sheet, count in regions.items() if count > 1]
+        if 2 * len(shared) > len(regions):
+            progress.warn(MapTriageError("sheets_across_regions", path=path, sheet=min(shared)))
         if disjoint:
             require_disjoint(tiles)
         return cls(path, tiles)
@@ -41,6 +46,12 @@ class Inventory:
     def or_all(self, partition: str) -> Inventory:
         """A dataset that has no partitions counts as being all of this one."""
         return Inventory(self.path, [replace(tile, partition=tile.partition or partition) for tile in self.tiles])
+
+    def photos_optional(self) -> Inventory:
+        """A manifest may list photos that were not copied along with the labels."""
+        absent = {tile for tile in self.tiles if tile.label and tile.image and not tile.image.exists()}
+        tiles = [replace(tile, image=None, own_name=tile.name) if tile in absent else tile for tile in self.tiles]
+        return Inventory(self.path, tiles)
 
     def has(self, partition: str) -> bool:
         return any(tile.partition == partition for tile in self.tiles)

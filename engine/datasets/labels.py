@@ -11,6 +11,7 @@ import numpy as np
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
+from ..class_codes import ClassCodes
 from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
 from ..options import DatasetOptions
@@ -20,6 +21,9 @@ from ..rasters.reading import open_raster, read, read_valid
 from .folders import VECTOR_SUFFIXES
 from .polygon_labels import PolygonLabels
 from .tiles import Tile
+
+_LARGE = 2048**2
+"""Above this many pixels, how a raster is coded is found out once. For a picture, that means reading all of it."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Labels:
     def __init__(self, legend: Legend | None, options: DatasetOptions) -> None:
         self._legend, self._options = legend, options
         self._layers: dict[tuple[Path, str | None], PolygonLabels] = {}
+        self._large: dict[Path, ClassCodes] = {}
 
     @contextmanager
     def open(self, tile: Tile) -> Iterator[OpenTile]:
@@ -43,17 +48,30 @@ class Labels:
             raise MapTriageError("unpaired", path=tile.path, folder="label")
         with ExitStack() as files:
             frame = files.enter_context(open_raster(tile.path))
-            if (key := (tile.label, tile.layer)) in self._layers or _holds_polygons(tile.label):
+            if (key := (tile.label, tile.layer)) in self._layers or holds_polygons(tile.label):
                 if key not in self._layers:
                     self._layers[key] = PolygonLabels(*key, self._legend, self._options)
                 yield OpenTile(frame, self._layers[key].on(Grid.of(frame), tile.path))
                 return
             raster = files.enter_context(open_raster(tile.label))
             require_same_grid(raster, frame)
-            yield OpenTile(frame, ClassRaster(raster, self._legend).read if self._legend else _presence(raster))
+            if self._legend is None:
+                yield OpenTile(frame, _presence(raster))
+                return
+            classes = ClassRaster(raster, self._legend, self._large.get(tile.label))
+            if raster.width * raster.height > _LARGE:
+                self._large[tile.label] = classes.codes
+            yield OpenTile(frame, classes.read)
+
+    def require_overlap(self) -> None:
+        """Once the tiles have been opened. Polygons in a wrong CRS would otherwise leave all background."""
+        filled = [(path, layer) for (path, _), layer in self._layers.items() if len(layer)]
+        if filled and not any(layer.touched for _, layer in filled):
+            path, layer = filled[0]
+            raise MapTriageError("labels_astray", path=path, crs=str(layer.crs or "that of the photos")[:60])
 
 
-def _holds_polygons(path: Path) -> bool:
+def holds_polygons(path: Path) -> bool:
     if path.suffix.lower() in (".gpkg", ".gdb"):
         with suppress(MapTriageError), open_raster(path):
             return False

@@ -28,7 +28,13 @@ def locate(tiles: Sequence[Tile], progress: Progress) -> np.ndarray:
     """
     given = np.array([(tile.x, tile.y) for tile in tiles], float)
     if not np.isnan(given).all():
-        return _centred(given) if (np.nanmax(np.abs(given), axis=0) <= (180, 90)).all() else given
+        for tile in (tile for tile in tiles if tile.x is None and _grid(tile)):
+            raise MapTriageError("some_places", path=tile.path)
+        if (np.nanmax(np.abs(given), axis=0) > (180, 90)).any():
+            return given
+        if np.nanmax(given % 1) > 0:
+            return _centred(given)
+        progress.warn(MapTriageError("places_are_indices"))
     places = np.full((len(tiles), 2), np.nan)
     systems: dict[str, list[int]] = defaultdict(list)
     metric = True

@@ -47,8 +47,13 @@ class PolygonLabels:
             raise MapTriageError("too_many_labels", path=path, limit=MAX_FEATURES)
         indices = self._indices(values[0].tolist(), legend) if legend and columns else np.zeros(len(shapes), np.uint8)
         order = np.argsort(-shapely.area(shapes), kind="stable")
-        self._shapes, self._classes, self._crs = shapes[order], indices[order], info["crs"]
+        self._shapes, self._classes, self.crs = shapes[order], indices[order], info["crs"]
+        self.touched = False
+        """Whether a polygon has touched a photo yet."""
         self._trees: dict[str | None, shapely.STRtree] = {}
+
+    def __len__(self) -> int:
+        return len(self._shapes)
 
     def _field(self, fields: list[str], chosen: str) -> str:
         named = {field.casefold(): field for field in fields}
@@ -72,18 +77,25 @@ class PolygonLabels:
 
     def on(self, grid: Grid, photo: Path) -> Callable[[Window], np.ndarray]:
         """A reader of windows of the photo's grid. A layer without a CRS is taken to have the photo's."""
-        if self._crs and grid.transform is None:
+        if self.crs and grid.transform is None:
             raise MapTriageError("crs_unreachable", path=self._path, other=photo)
-        tree = self._tree(grid.crs.to_wkt() if grid.crs and self._crs else None, photo)
+        tree = self._tree(grid.crs.to_wkt() if grid.crs and self.crs else None, photo)
 
-        def read(window: Window) -> np.ndarray:
+        def near(window: Window) -> np.ndarray:
             (top, bottom), (left, right) = window.toranges()
             corners = grid.to_map(np.array([left, right, right, left]), np.array([top, top, bottom, bottom]))
-            found = np.sort(tree.query(shapely.Polygon(np.transpose(corners))))
+            return np.sort(tree.query(shapely.Polygon(np.transpose(corners))))
+
+        self.touched = self.touched or len(near(Window(0, 0, *grid.shape[::-1]))) > 0
+
+        def read(window: Window) -> np.ndarray:
+            found = near(window)
             labels = np.full((window.height, window.width), self._fill, np.uint8)
             if len(found):
                 shapes = zip(tree.geometries[found], self._classes[found].tolist())
-                rasterize(shapes, out=labels, transform=grid.placement @ Affine.translation(left, top))
+                rasterize(
+                    shapes, out=labels, transform=grid.placement @ Affine.translation(window.col_off, window.row_off)
+                )
             return labels
 
         return read
@@ -93,9 +105,11 @@ class PolygonLabels:
             shapes = self._shapes
             if crs:
                 try:
-                    transformer = Transformer.from_crs(self._crs, crs, always_xy=True)
+                    transformer = Transformer.from_crs(self.crs, crs, always_xy=True)
                 except ProjError as error:
                     raise MapTriageError("crs_unreachable", path=self._path, other=photo) from error
                 shapes = shapely.transform(shapes, transformer.transform, interleaved=False)
-            self._trees[crs] = shapely.STRtree(np.where(np.isfinite(shapely.area(shapes)), shapes, shapely.Polygon()))
+            self._trees[crs] = shapely.STRtree(
+                np.where(np.isfinite(shapely.bounds(shapes)).all(axis=1), shapes, shapely.Polygon())
+            )
         return self._trees[crs]

@@ -47,8 +47,9 @@ def screen(
     """The tiles that pass, and the first reason against each of the others. Of near-duplicates, the first stays."""
     passed, thumbnails, drops = [], [], []
     for tile, part in progress.shares(tiles):
-        if tile.label is None or tile.image is None or not tile.label.exists():
-            drops.append(Drop(tile, "missing labels" if tile.image else "missing photo", "there is no such file"))
+        has_photo, has_labels = (path is not None and path.exists() for path in (tile.image, tile.label))
+        if not (has_photo and has_labels):
+            drops.append(Drop(tile, "missing labels" if has_photo else "missing photo", "there is no such file"))
             continue
         try:
             with labels.open(tile) as opened:

@@ -27,6 +27,9 @@ from .screening import Drop, screen
 from .summary import HEADER, partition_map, partition_rows
 from .tiles import PARTITIONS, Tile
 
+_FEW_FILES = 20
+"""More files than this are likely to be tiles, and not whole sheets."""
+
 
 @dataclass(frozen=True)
 class SplitResult:
@@ -63,7 +66,14 @@ def split(
             tiles, drops = screen(tiles, labels, settings, checking)
         else:
             _check(tiles, labels, legend is not None, checking)
+        labels.require_overlap()
+        reasons = dict(Counter(drop.reason for drop in drops))
+        if drops and len({tile.sheet for tile in tiles}) < 1 + bool(settings.test_share) + bool(settings.val_share):
+            summary = ", ".join(f"{count:,} for {reason}" for reason, count in reasons.items())
+            raise MapTriageError("screened_out", path=source, reasons=summary)
         partitions = assign(tiles, settings, source)
+        if len(tiles) > _FEW_FILES and all(tile.sheet == tile.name for tile in tiles):
+            progress.warn(MapTriageError("own_sheets", path=source))
         places = locate(tiles, progress.part(0.9, 0.98))
     tiles = [_placed(replace(tile, partition=partitions[tile.sheet]), place) for tile, place in zip(tiles, places)]
     log_rows = [[relative(drop.tile.path, folder), drop.tile.sheet, drop.reason, drop.detail] for drop in drops]
@@ -90,7 +100,7 @@ def split(
         log=log if settings.screen else None,
         sheets={name: sheets[name] for name in PARTITIONS},
         tiles={name: counts[name] for name in PARTITIONS},
-        dropped=dict(Counter(drop.reason for drop in drops)),
+        dropped=reasons,
         skipped=bundle.finished,
     )
 
@@ -128,12 +138,10 @@ def assign(tiles: Sequence[Tile], options: SplitOptions, source: Path) -> dict[s
     partitions: dict[str, str] = {}
     for sheets in groups.values():
         sheets.sort(key=lambda sheet: signature(options.seed, sheet))
-        # The first partitions are rounded down and the last has the rest, which gives the counts of Table 3.
-        counts = {name: int(shares[name] * len(sheets) + 1e-9) for name in used[:-1]}
-        counts[used[-1]] = len(sheets) - sum(counts.values())
-        for name in used:
-            if not counts[name] and counts[largest := max(counts, key=counts.__getitem__)] > 1:
-                counts[name], counts[largest] = 1, counts[largest] - 1
-        names = [name for name in used for _ in range(counts[name])] if len(sheets) >= len(used) else ["train"] * 2
+        # Each partition gets a sheet, and each further one goes to the partition that is furthest below its share.
+        counts = dict.fromkeys(used, 1) if len(sheets) >= len(used) else {used[0]: len(sheets)}
+        for _ in range(len(sheets) - sum(counts.values())):
+            counts[max((shares[name] * len(sheets) - count, name) for name, count in counts.items())[1]] += 1
+        names = [name for name, count in counts.items() for _ in range(count)]
         partitions.update(zip(sheets, names))
     return partitions

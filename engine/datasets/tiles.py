@@ -34,6 +34,8 @@ class Tile:
     x: float | None = None
     y: float | None = None
     layer: str | None = None
+    own_name: str = ""
+    """Outlives a photo that is not there."""
 
     @property
     def path(self) -> Path:
@@ -42,7 +44,7 @@ class Tile:
 
     @property
     def name(self) -> str:
-        return pairing_name(self.path)
+        return self.own_name or pairing_name(self.path)
 
 
 def pairing_name(path: Path) -> str:

@@ -54,7 +54,7 @@ def resample(scores: Scores, tiles: ReviewTiles, progress: Progress) -> dict[str
         for index, name in enumerate(scores.source.measures):
             histogram = counts.histogram(index)
             found.update({f"auroc.{name}": detection.auroc(histogram), f"ause.{name}": detection.ause(histogram)})
-        errors, costs = (weights[tiles.truth["group"]] * x for x in (tiles.truth["errors"], tiles.units["pixels"]))
+        errors, costs = (weights[tiles.truth["group"]] * x for x in (tiles.truth["errors"], tiles.truth["scored"]))
         met = {policy: reviews.capture(errors, costs, order, reviews.BUDGET) for policy, order in orders.items()}
         return {**found, **{f"capture.{policy}": share for policy, share in met.items()}}
 

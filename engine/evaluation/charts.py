@@ -108,7 +108,7 @@ def charts(metrics: Entry) -> dict[str, bytes]:
         "figure09_reference_review": lambda axes, model: _capture(
             axes, model["reference_review"]["curves"], "Reference foreground reviewed"
         ),
-        "policies": lambda axes, model: _capture(axes, model["policies"][0]["curves"], "Mapped area reviewed"),
+        "policies": lambda axes, model: _capture(axes, model["policies"][0]["curves"], "Area reviewed"),
     }
     drawn = {name: _panels(models, draw) for name, draw in drawers.items()}
     return {**drawn, "figure06_confusion": _panels(models, _confusion, side=4.2)}

@@ -50,6 +50,7 @@ class Cohort:
     far: list[bool]
     pictured: dict[str, Cell]
     places: np.ndarray
+    labelled: int
     hash: str
 
     @property
@@ -79,6 +80,7 @@ def gather(
                 variety[index, box_of(window)] = counts.sum() * (0.01 + entropy(counts + 1e-9))
                 labelled += counts.sum()
             hashes.append([tile.name, tile.sheet, tile.region, raster_hash(opened.frame), digest.hexdigest()])
+    labels.require_overlap()
     if not labelled:
         raise MapTriageError("empty_partition", partition=options.partition, path=tiles[0].label)
     places = locate(inventory.tiles, progress.part(0.8, 1))
@@ -95,7 +97,9 @@ def gather(
             pictured.setdefault(tiles[cell[0]].region, cell)
     far = [bool(distances) and distances[tile.sheet] > options.distance for tile in tiles]
     unit = "sheets" if by_sheet else "blocks"
-    return Cohort(tiles, legend, labels, groups, unit, distances, far, pictured, places, signature(hashes))
+    return Cohort(
+        tiles, legend, labels, groups, unit, distances, far, pictured, places, int(labelled), signature(hashes)
+    )
 
 
 def _distances(tiles: Sequence[Tile], places: np.ndarray, scored: list[str]) -> dict[str, float]:

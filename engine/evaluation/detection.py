@@ -11,9 +11,10 @@ from itertools import pairwise
 import numpy as np
 
 # Bins follow a float's own bits, so BALD's tiny values are told apart as well as large ones. Between these limits
-# they keep 5, 12 and 15 bits of the mantissa. Segment writes 12.
-_LIMITS = np.array([0, 2.0**-56, 2.0**-4, 8], np.float32).view(np.int32).tolist()
-_RANGES = [(low, high, 23 - bits) for (low, high), bits in zip(pairwise(_LIMITS), (5, 12, 15))]
+# they keep 5, 12, 15 and 12 bits of the mantissa. Segment writes 12. The last range is for percentages and integers.
+LARGEST = 2**16
+_LIMITS = np.array([0, 2.0**-56, 2.0**-4, 8, LARGEST], np.float32).view(np.int32).tolist()
+_RANGES = [(low, high, 23 - bits) for (low, high), bits in zip(pairwise(_LIMITS), (5, 12, 15, 12))]
 BINS = sum((high - low) >> shift for low, high, shift in _RANGES) + 1
 REMOVED = np.arange(100) / 100
 """The shares of the pixels at which a sparsification curve is taken."""

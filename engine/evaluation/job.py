@@ -6,6 +6,7 @@ import json
 import platform
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -31,7 +32,7 @@ from .cohort import Cell, Cohort, gather
 from .metrics import model_metrics, plain
 from .page import METRICS, PAGE, write_report
 from .scoring import Scores, fitted_temperature
-from .sources import Source, file_hash
+from .sources import Source, compare_names, file_hash
 from .stored import StoredSource
 
 FORMAT_VERSION = 1
@@ -73,18 +74,19 @@ def evaluate(
     with gdal_settings(), folder_for_outputs(folder):
         checking = progress.part(0, 0.05, "Checking the dataset")
         inventory = Inventory.read(absolute(dataset), settings, checking.part(0, 0)).or_all(settings.partition)
+        inventory = inventory if photos else inventory.photos_optional()
         tiles = inventory.partition(settings.partition, photos)
         sources = _sources(models, stored, tiles, settings)
-        classes = _legend(legend, sources, inventory.path)
+        classes = _legend(legend, sources, inventory.path, progress)
         hashes = []
         for source, part in checking.part(0, 0.5).shares(sources):
-            source.order(classes)
             hashes.append(source.prepare(tiles, classes, part))
         cohort = gather(inventory, tiles, classes, settings, checking.part(0.5, 1))
         fitting = _to_fit(sources, inventory, settings, photos)
         head = _head(inventory, cohort, settings, fitting)
-        wanted = signature(head, hashes, [source.name for source in sources])
-        bundle = Bundle(folder, "evaluate", wanted, settings.overwrite, [inventory.path])
+        fitted_on = [source.digest(validation) for source, validation in fitting.items()]
+        wanted = signature(head, hashes, fitted_on, [source.name for source in sources])
+        bundle = Bundle(folder, "evaluate", wanted, settings.overwrite, [inventory.path, *path_list(legend)])
         if not bundle.finished:
             with bundle.staged([folder / PAGE, folder / METRICS]) as stage:
                 entries, replicates, pictures = [], {}, {}
@@ -118,17 +120,22 @@ def _sources(models: list[Path], stored: list[Path], tiles: Sequence[Tile], opti
     return sources
 
 
-def _legend(given: AnyPath | None, sources: Sequence[Source], dataset: Path) -> Legend:
-    if given is not None:
-        return find_legend(given)
+def _legend(given: AnyPath | None, sources: Sequence[Source], dataset: Path, progress: Progress) -> Legend:
+    """The given legend, else the first source's, else one that lies with the predictions or the dataset."""
+    folders = (sources[0].path, dataset if dataset.is_dir() else dataset.parent)
+    lying = [path for folder in folders for name in ("legend.csv", "classes.csv") if (path := folder / name).is_file()]
+    carried = [source.legend for source in sources if source.legend]
+    if given is None and not carried and not lying:
+        raise MapTriageError("no_legend", path=sources[0].path)
+    legend = carried[0] if given is None and carried else find_legend(lying[0] if given is None else given)
+    meant = legend
+    if given is None and lying:
+        with suppress(MapTriageError):
+            meant = find_legend(lying[-1])
     for source in sources:
-        if source.legend:
-            return source.legend
-    for folder in (sources[0].path, dataset if dataset.is_dir() else dataset.parent):
-        for path in (folder / "legend.csv", folder / "classes.csv"):
-            if path.is_file():
-                return find_legend(path)
-    raise MapTriageError("no_legend", path=sources[0].path)
+        source.order(legend)
+        compare_names(source, meant, progress)
+    return legend
 
 
 def _to_fit(
@@ -194,12 +201,16 @@ def _score(
             MapTriageError("measure_replaced", path=source.path, measure=options.measure, other=scores.entropy)
         )
     scores.run(progress.part(start, 0.9, f"Scoring {source.name}"))
+    unmapped = 1 - scores.pooled.confusion.sum() / cohort.labelled
+    if unmapped > 0.001:
+        progress.warn(MapTriageError("unmapped_labels", path=source.path, share=f"{unmapped:.1%}"))
     large, small = (collector.tiles() for collector in scores.collectors)
     replicates = resample(scores, small, progress.part(0.9, 0.98, f"Resampling {source.name}"))
     entry = {
         **source.about,
         "temperature": source.temperature,
         "temperature_from": origin,
+        "unmapped_share": unmapped,
         **model_metrics(scores, large, small, replicates),
         "timing": source.finish(cohort.tiles[0]),
     }

@@ -105,7 +105,7 @@ def _far(scores: Scores, large: ReviewTiles, small: ReviewTiles) -> dict[str, An
     return {
         **scores.far,
         "reference_capture": reviews.reference_capture(large, scores.review_measure),
-        "expected_error_capture": reviews.capture(small.truth["errors"], small.units["pixels"], order, reviews.BUDGET),
+        "expected_error_capture": reviews.capture(small.truth["errors"], small.truth["scored"], order, reviews.BUDGET),
     }
 
 

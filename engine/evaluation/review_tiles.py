@@ -42,9 +42,10 @@ def unit_values(mapped: Mapped, measure: str, background: int | None) -> dict[st
 
 @dataclass(frozen=True)
 class ReviewTiles:
-    """``truth`` has ``errors``, the same by reference class and on boundaries, and the reference foreground's pixels.
+    """``truth`` has ``errors``, the same by reference class and on boundaries, and two counts of pixels.
 
-    Its column "<statistic> <measure>" is taken over that foreground. ``tile`` and ``group`` are the cohort's.
+    They are ``scored`` and the reference's ``foreground``, over which "<statistic> <measure>" is taken. ``tile`` and
+    ``group`` are the cohort's. A tile with no scored pixel is left out, or it would cost some orders and not others.
     """
 
     size: int
@@ -71,8 +72,8 @@ class TileCollector:
         for window in blocks(labels.shape, self._size, self._size):
             where = window.toslices()
             part = mapped.part(where)
-            units = unit_values(part, self._measure, self._legend.background)
-            if units["pixels"]:
+            if ((part.classes != NO_CLASS) & (labels[where] != NO_CLASS)).any():
+                units = unit_values(part, self._measure, self._legend.background)
                 spot = {"tile": place[0], "row": place[1] + window.row_off, "col": place[2] + window.col_off}
                 truth = {**spot, "group": group, **self._against(part, labels[where], zone[where])}
                 for columns, values in ((self._units, units), (self._truth, truth)):
@@ -83,6 +84,7 @@ class TileCollector:
         scored = (mapped.classes != NO_CLASS) & (labels != NO_CLASS)
         wrong, foreground = scored & (mapped.classes != labels), scored & (labels != self._legend.background)
         truth: dict[str, Any] = {
+            "scored": np.count_nonzero(scored),
             "errors": np.count_nonzero(wrong),
             "class_errors": np.bincount(labels[wrong], minlength=len(self._legend)),
             "boundary_errors": np.count_nonzero(wrong & zone),

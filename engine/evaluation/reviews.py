@@ -115,8 +115,8 @@ def prediction_based(tiles: ReviewTiles, names: Sequence[str], background: int |
 
 
 def matched(tiles: ReviewTiles, measure: str, seed: int) -> dict[str, Any]:
-    """Every order on the same tiles, with all errors counted and the mapped area as the cost."""
-    errors, costs, rim = tiles.truth["errors"], tiles.units["pixels"], tiles.truth["boundary_errors"]
+    """Every order on the same tiles, with all errors counted and the scored area as the cost."""
+    errors, costs, rim = tiles.truth["errors"], tiles.truth["scored"], tiles.truth["boundary_errors"]
     orders = {policy: queue_order(tiles.units, policy) for policy in POLICIES}
     orders["reference-conditioned"] = _reference_order(tiles, f"mean {measure}")
     curves = {

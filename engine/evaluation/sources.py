@@ -50,6 +50,10 @@ class Source:
         """Whether it can predict the tiles of another partition too."""
         return True
 
+    def digest(self, tiles: Sequence[Tile]) -> list[str]:
+        """Hashes of what decides the predictions for those tiles, beyond what ``prepare`` has covered."""
+        return []
+
     def predict(self, tile: Tile, frame: DatasetReader, progress: Progress) -> Iterator[Prediction]:
         """Blocks that cover the tile once, row by row."""
         raise NotImplementedError
@@ -64,6 +68,19 @@ class Source:
         if sorted(codes) != sorted(legend.codes):
             raise MapTriageError("legend_differs", path=self.path, found=sorted(codes), wanted=sorted(legend.codes))
         return [codes.index(code) for code in legend.codes]
+
+
+def compare_names(source: Source, legend: Legend, progress: Progress) -> None:
+    """Equal codes must mean equal classes. A name at another code is an error, and another name may be a synonym."""
+    codes = {item.name.casefold(): item.code for item in legend.classes}
+    own = source.legend.classes if source.legend else ()
+    differing = [item for item in own if item.code in legend.codes and codes.get(item.name.casefold()) != item.code]
+    for item in sorted(differing, key=lambda item: item.name.casefold() not in codes)[:1]:
+        other = legend.name_of(item.code)
+        problem = MapTriageError("class_differs", path=source.path, value=item.code, name=item.name, other=other)
+        if item.name.casefold() in codes:
+            raise problem
+        progress.warn(problem)
 
 
 def file_hash(path: Path) -> str:

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 from rasterio.enums import MaskFlags
 from rasterio.io import DatasetReader
-from rasterio.windows import Window
 
 from ..datasets.folders import files_by_name, subfolders
 from ..datasets.tiles import Tile
@@ -20,11 +19,12 @@ from ..options import MEASURES
 from ..outputs import signature
 from ..progress import Progress
 from ..rasters.grid import require_same_grid
-from ..rasters.reading import blocks, open_raster, read, read_tags, read_valid
+from ..rasters.reading import blocks, open_raster, read_tags, read_valid
 from ..tags import Tags
 from ..training.temperature import EPSILON
+from .probability_files import measure_bands, probability_bands, read_measure, read_probabilities
 from .reliability import tempered
-from .sources import Prediction, Source, raster_hash
+from .sources import Prediction, Source, file_hash, raster_hash
 
 _ENDINGS = ("_probabilities", "_probs", "_prob", "")
 _BLOCK = 512
@@ -46,6 +46,7 @@ class StoredSource(Source):
         self._origin = _origin(tags)
         self.temperature = self._applied = self._origin[1]
         self._passes = tags.settings.get("passes") if tags else None
+        self._thresholded = bool(tags and tags.settings.get("background_threshold"))
         self.about = {"kind": "predictions", "model_hash": self._origin[0], "passes": self._passes}
 
     def _find(self, tile: Tile, endings: Sequence[str]) -> Path | None:
@@ -63,13 +64,16 @@ class StoredSource(Source):
     def covers(self, tiles: Sequence[Tile]) -> bool:
         return all(self._find(tile, _ENDINGS) for tile in tiles)
 
+    def digest(self, tiles: Sequence[Tile]) -> list[str]:
+        return [file_hash(self._probabilities(tile)) for tile in tiles]
+
     def prepare(self, tiles: Sequence[Tile], legend: Legend, progress: Progress) -> str:
         self._classes = self.legend or legend
         everywhere, hashes = set(MEASURES), []
         for tile in progress.over(tiles):
             with ExitStack() as files:
                 rasters = self._open(tile, files.enter_context(open_raster(tile.path)), files)
-                everywhere &= set(_measure_bands(rasters[1]))
+                everywhere &= set(measure_bands(rasters[1]))
                 hashes += [raster_hash(raster) for raster in rasters if raster]
         self._read = [name for name in MEASURES if name in everywhere]
         # Probabilities from segment are the mean of its passes. Seen alone, they are just a model's probabilities.
@@ -97,20 +101,19 @@ class StoredSource(Source):
     def predict(self, tile: Tile, frame: DatasetReader, progress: Progress) -> Iterator[Prediction]:
         with ExitStack() as files:
             raster, uncertainty = self._open(tile, frame, files)
-            names = [(name or "").strip().casefold() for name in raster.descriptions]
-            wanted = [name.casefold() for name in self._classes.names]
-            bands = [names.index(name) + 1 for name in wanted] if set(names) == set(wanted) else list(raster.indexes)
-            # A stored risk holds only for the temperature that it was written with.
-            stale = () if self._applied and self.temperature == self._applied else ("risk",)
-            stored = {name: band for name, band in _measure_bands(uncertainty).items() if name in self._read}
+            bands = probability_bands(raster, self._classes)
+            # A stored risk holds only for the temperature and the classes that it was written with.
+            current = self._applied and self.temperature == self._applied and not self._thresholded
+            stale = () if current else ("risk",)
+            stored = {name: band for name, band in measure_bands(uncertainty).items() if name in self._read}
             for window in progress.over(blocks(frame.shape, _BLOCK, _BLOCK)):
-                probabilities, valid = _read_probabilities(raster, bands, window)
+                probabilities, valid = read_probabilities(raster, bands, window)
                 if tile.image and any(MaskFlags.all_valid not in flags for flags in frame.mask_flag_enums):
                     valid &= read_valid(frame, [1, 2, 3][: frame.count], window)
                 if self._applied:
                     probabilities = tempered(probabilities, 1 / self._applied)
                 measures = {
-                    name: _read_measure(uncertainty, name, band, window, valid)
+                    name: read_measure(uncertainty, name, band, window, valid)
                     for name, band in stored.items()
                     if name not in stale
                 }
@@ -124,29 +127,3 @@ class StoredSource(Source):
 def _origin(tags: Tags | None) -> tuple[str | None, float | None]:
     """The model's hash, and the temperature that is in the probabilities."""
     return (tags.model_hash, tags.settings.get("temperature")) if tags else (None, None)
-
-
-def _measure_bands(raster: DatasetReader | None) -> dict[str, int]:
-    return {(name or "").strip().lower(): band for band, name in enumerate(raster.descriptions if raster else (), 1)}
-
-
-def _read_probabilities(raster: DatasetReader, bands: list[int], window: Window) -> tuple[np.ndarray, np.ndarray]:
-    """Percentages, bytes and the like are divided by their sum. A pixel that sums to 0 is not valid."""
-    values = read(raster, bands, window, out_dtype=np.float32)
-    sums = values.sum(axis=0)
-    valid = np.isfinite(sums) & (sums != 0)
-    if MaskFlags.per_dataset in raster.mask_flag_enums[0] or np.isfinite(raster.nodata or np.nan):
-        valid &= read_valid(raster, bands, window)
-    if not valid.all():
-        values[:, ~valid], sums[~valid] = 1 / len(bands), 1
-    if values.min() < 0:
-        raise MapTriageError("not_probabilities", path=raster.name)
-    unscaled = np.abs(sums - 1) > 1e-3
-    return values / np.where(unscaled, sums, np.float32(1)) if unscaled.any() else values, valid
-
-
-def _read_measure(raster: DatasetReader, name: str, band: int, window: Window, valid: np.ndarray) -> np.ndarray:
-    values = read(raster, band, window, out_dtype=np.float32)
-    if (valid & ~np.isfinite(values)).any():
-        raise MapTriageError("measure_gaps", path=raster.name, measure=name)
-    return values

@@ -64,7 +64,7 @@ class _Tables:
         )
         yield self.one("table05_classification", header, lambda model: _pick(model, *keys))
         yield self.many(
-            "classes",
+            "per_class",
             ("Class", "Reference pixels", "Precision", "Recall", "F1", "IoU"),
             lambda model: ([name, *row.values()] for name, row in model["classes"].items()),
         )

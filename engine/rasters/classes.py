@@ -25,29 +25,33 @@ def class_bands(dataset: DatasetReader) -> list[int]:
 class ClassRaster:
     """Nodata that is no code of the legend is ``NO_CLASS``."""
 
-    def __init__(self, dataset: DatasetReader, legend: Legend) -> None:
+    def __init__(self, dataset: DatasetReader, legend: Legend, codes: ClassCodes | None = None) -> None:
         self.dataset = dataset
         self._bands = class_bands(dataset)
         self._masked = MaskFlags.per_dataset in dataset.mask_flag_enums[0]
+        self.codes = codes or self._coding(legend)
+
+    def _coding(self, legend: Legend) -> ClassCodes:
+        dataset = self.dataset
         palette = dataset.colormap(1) if dataset.colorinterp[0] == ColorInterp.palette else {}
         glance = None
         if len(self._bands) == 3:
             glance = read(dataset, self._bands, out_shape=(3, *np.minimum(dataset.shape, GLANCE)))
-        self._codes = ClassCodes(legend, [palette[entry] for entry in sorted(palette)], glance)
+        return ClassCodes(legend, [palette[entry] for entry in sorted(palette)], glance)
 
     def values(self, window: Window) -> np.ndarray:
-        return self._codes.values(read(self.dataset, self._bands, window))
+        return self.codes.values(read(self.dataset, self._bands, window))
 
     def read(self, window: Window) -> np.ndarray:
         """Class indices as uint8. A value that is neither in the legend nor nodata is an error."""
         values = self.values(window)
-        indices = self._codes.indices(values)
+        indices = self.codes.indices(values)
         if self._masked:
             indices[~read_valid(self.dataset, self._bands, window)] = NO_CLASS
         unknown = indices == UNKNOWN
         if unknown.any():
             strays = values[unknown & read_valid(self.dataset, self._bands, window) & ~np.isnan(values)]
-            if strays.size and self._codes.by_colour:
+            if strays.size and self.codes.by_colour:
                 raise MapTriageError("unknown_color", path=self.dataset.name, value=f"#{strays[0] - COLOUR:06x}")
             if strays.size:
                 raise MapTriageError("unknown_code", path=self.dataset.name, value=strays[0].item())

@@ -25,6 +25,7 @@ from .loop import fit
 from .losses import class_weights
 from .scenes import Scene, class_counts, digests, read_scenes
 from .starting import first_network, untrained_card
+from .tiling import tiled
 
 
 @dataclass(frozen=True)
@@ -74,11 +75,14 @@ def train(
             for name, count in zip(classes.names, class_counts(training)):
                 if count == 0:
                     progress.warn(MapTriageError("class_absent", name=name))
-            with torch.random.fork_rng(devices=[0] if device.name == "cuda" else []):
+            with (
+                torch.random.fork_rng(devices=[0] if device.name == "cuda" else []),
+                tiled(training, reading.part(1, 1)) as cropped,
+            ):
                 torch.manual_seed(settings.seed)
                 network = first_network(card, classes, settings, parent)
                 result = fit(
-                    network, training, validation, weights, settings, device, checkpoint, progress.part(0.02, 1)
+                    network, cropped, validation, weights, settings, device, checkpoint, progress.part(0.02, 1)
                 )
             record = {
                 "software": f"MapTriage {__version__}",

@@ -61,6 +61,7 @@ def read_scenes(
     scenes = [
         (name, _scene(tile, labels, legend, card, options, part)) for (name, tile), part in progress.shares(tiles)
     ]
+    labels.require_overlap()
     # One scale for all scenes of a data type, or a dark tile would be stretched more than a bright one.
     shared_scales = dict(sorted((scene.dtype, scene.full_scale) for _, scene in scenes))
     seen: dict[str, tuple[str, Scene]] = {}

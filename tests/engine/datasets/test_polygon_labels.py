@@ -1,3 +1,5 @@
+import re
+
 import geopandas
 import numpy as np
 import pytest
@@ -5,6 +7,7 @@ from rasterio.windows import Window
 from samples import refused
 from shapely import box
 
+from maptriage.engine import train
 from maptriage.engine.datasets.labels import Labels
 from maptriage.engine.datasets.tiles import Tile
 from maptriage.engine.legend import read_legend
@@ -48,3 +51,10 @@ def test_an_unclear_field_and_an_unknown_class_are_refused(photo, legend, tmp_pa
         labels(photo, path, legend)
     with refused("unknown_code", "Lake"):
         labels(photo, path, legend, label_field="COVER")
+
+
+def test_polygons_in_a_wrong_crs_do_not_pass_for_background(dataset, legend, tmp_path):
+    path = layer(tmp_path / "a.geojson", code=[20, 70, 20])
+    path.write_text(re.sub(r'"crs".*\n', "", path.read_text()))
+    with refused("labels_astray", "EPSG:4326"):
+        train(dataset, legend, tmp_path / "model", labels=str(path), uncovered="background", pretrained=False)

@@ -46,16 +46,16 @@ def sheets_of(regions):
     return [Tile(None, None, "", f"{name}{number}", name) for name, count in regions.items() for number in range(count)]
 
 
-def test_the_papers_regions_give_its_table_3():
-    tiles = sheets_of({"GG": 159, "GS": 104, "JL": 96})
+def test_each_region_gets_the_nearest_whole_shares():
+    tiles = sheets_of({"GG": 159, "GS": 13, "JL": 6})
     partitions = assign(tiles, SplitOptions(), Path())
     table = partition_rows([Tile(None, None, partitions[x.sheet], x.sheet, x.region) for x in tiles])
     assert [[row[0], row[1], *row[2::2]] for row in table] == [
-        ["GG", 159, 119, 23, 17],
-        ["GS", 104, 78, 15, 11],
-        ["JL", 96, 72, 14, 10],
-        ["Total", 359, 269, 52, 38],
-        ["Percentage", 100, 74.9, 14.5, 10.6],
+        ["GG", 159, 119, 24, 16],
+        ["GS", 13, 10, 2, 1],
+        ["JL", 6, 4, 1, 1],
+        ["Total", 178, 133, 27, 18],
+        ["Percentage", 100, 74.7, 15.2, 10.1],
     ]
 
 
@@ -166,3 +166,21 @@ def test_screening_logs_what_it_drops_and_why(tmp_path):
 def test_real_tiles_split_by_their_zones(data, tmp_path):
     result = split(data / "flair", tmp_path / "flair.csv", sheet_pattern=r"^(?P<sheet>.*)_\d+\.", screen=True)
     assert (sum(result.tiles.values()), sum(result.sheets.values()), result.dropped) == (17, 15, {})
+
+
+def test_a_manifests_doubtful_columns_are_pointed_out(tiles):
+    def attempt(cells, **options):
+        lines = [f"image/t{n}.tif,label/t{n}.tif,{cells(n)}" for n in range(6)]
+        (tiles / "in.csv").write_text("\n".join(["image,label,sheet,region,x,y", *lines]))
+        feedback = Recorder()
+        return split(
+            tiles / "in.csv", tiles / "out.csv", feedback=feedback, overwrite=True, **options
+        ), feedback.warnings
+
+    assert attempt(lambda n: f"{n % 3},{'AB'[n // 3]},{n},0")[1] == ["sheets_across_regions", "places_are_indices"]
+    with refused("some_places", "t0.tif"):
+        attempt(lambda n: f"{n},A,650000,6860000" if n else "0,A,,")
+    (tiles / "image/t1.tif").unlink()
+    assert attempt(lambda n: f"{n},A,,", screen=True)[0].dropped == {"missing photo": 1}
+    with refused("screened_out", "5 for near-uniform"):
+        attempt(lambda n: f"{n},A,,", screen=True, min_contrast=0.9)

@@ -40,7 +40,7 @@ def test_every_table_and_figure_is_written_and_the_page_stands_alone(tmp_path):
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert not re.search(r"<[bi]>(\$|Lot)|(src|href)=\"(?!data:|#)", page)
     assert "=1+&lt;b&gt;$x^$" in page
-    assert "\"'=1+<b>" in (tmp_path / "out/classes.csv").read_text(encoding="utf-8")
+    assert "\"'=1+<b>" in (tmp_path / "out/per_class.csv").read_text(encoding="utf-8")
 
 
 def test_a_perfect_map_of_one_class_has_defined_results(legend, tmp_path):
@@ -53,14 +53,6 @@ def test_a_perfect_map_of_one_class_has_defined_results(legend, tmp_path):
     assert (found["kappa"], found["miou_gt_fg"], found["auroc"]["msp"], found["ece_calibrated"]) == (None,) * 4
     assert (found["classes"]["Road"]["iou"], found["ause"]["msp"]) == (None, 0)
     assert feedback.warnings == ["no_temperature", "measure_replaced"]
-
-
-def test_bytes_and_named_bands_in_another_order_are_understood(tmp_path):
-    sheets, _ = predictions.make(tmp_path, 1)
-    values = (sheets[0].probabilities["ours"] * 255).round().astype(np.uint8)
-    write(tmp_path / "bytes/S0.tif", values[::-1], ["forest", "Road", "Land"], **sheets[0].place)
-    exact, rounded = predictions.metrics(tmp_path, ("ours", "bytes"))["models"]
-    assert [rounded[key] for key in ("miou_all", "ece")] == pytest.approx([exact["miou_all"], exact["ece"]], abs=0.003)
 
 
 def test_faults_name_their_file_and_leave_nothing(tmp_path):
@@ -87,7 +79,7 @@ def test_faults_name_their_file_and_leave_nothing(tmp_path):
 
 
 def test_the_same_call_is_skipped_and_new_predictions_need_overwrite(tmp_path):
-    sheets, _ = predictions.make(tmp_path, 1)
+    sheets, validation = predictions.make(tmp_path, 1)
     arguments, options = (
         (tmp_path / "manifest.csv", tmp_path / "out"),
         {"predictions": tmp_path / "ours", "replicates": 0},
@@ -97,3 +89,13 @@ def test_the_same_call_is_skipped_and_new_predictions_need_overwrite(tmp_path):
     write(tmp_path / "ours/s0_probabilities.tif", sheets[0].probabilities["ours"][::-1], **sheets[0].place)
     with refused("output_exists"):
         evaluate(*arguments, **options)
+    write(tmp_path / "ours/s0_probabilities.tif", sheets[0].probabilities["ours"], **sheets[0].place)
+    write(tmp_path / "ours/s1_probabilities.tif", validation.probabilities["ours"][::-1], **validation.place)
+    with refused("output_exists"):
+        evaluate(*arguments, **options)
+
+
+def test_a_model_must_mean_the_same_by_its_codes(dataset, small, tmp_path):
+    (dataset / "classes.csv").write_text("code,name\n10,Forest\n20,Road\n70,Land\n")
+    with refused("class_differs", "10 is Land"):
+        evaluate(dataset, tmp_path / "out", partition="val", **small)

@@ -70,7 +70,7 @@ def test_the_order_is_the_real_queues_whatever_the_labels(small, tmp_path, monke
     seen, matched = [], reviews.matched
     monkeypatch.setattr(reviews, "matched", lambda tiles, *more: seen.append(tiles) or matched(tiles, *more))
     shuffled = np.random.default_rng(0).permutation(labels.ravel()).reshape(labels.shape)
-    shuffled[:40] = 255
+    shuffled[:20] = 255
     for reference in (labels, shuffled):
         write(tmp_path / "label/a.tif", reference)
         evaluate(tmp_path, tmp_path / "out", tile_size=32, replicates=0, overwrite=True, **small)

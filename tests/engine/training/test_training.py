@@ -17,6 +17,7 @@ from maptriage.engine.rasters.reading import read_tags
 from maptriage.engine.training.crops import Crops
 from maptriage.engine.training.scenes import read_scenes
 from maptriage.engine.training.temperature import fit_temperature
+from maptriage.engine.training.tiling import tiled
 
 QUICK = {"backbone": "resnet18", "pretrained": False, "encoder_depth": 3, "crop_size": 64, "batch_size": 2}
 UNET = {**QUICK, "decoder_channels": (16, 8, 8)}
@@ -166,3 +167,15 @@ def test_balanced_sampling_finds_a_rare_class(legend, tmp_path):
 
     assert share(0) < 0.06
     assert share(1) == pytest.approx(0.5, abs=0.12)
+
+
+def test_a_large_picture_is_cropped_from_a_tiled_copy(legend, tmp_path):
+    pixels, labels = (np.tile(part, (11, 9)) for part in samples.scene())
+    write(tmp_path / "data/image/a.jpg", pixels)
+    write(tmp_path / "data/label/a.png", labels)
+    options, tiles = TrainOptions(crop_size=64), {"train": read_folders(tmp_path / "data")}
+    (scenes,) = read_scenes(tiles, read_legend(legend), samples.card(), options, Progress.of(None))
+    with tiled(scenes, Progress.of(None)) as copies:
+        assert copies[0].tile.image.suffix == copies[0].tile.label.suffix == ".tif"
+        np.testing.assert_equal(Crops(copies, options).crop(1), Crops(scenes, options).crop(1))
+    assert not copies[0].tile.image.exists()
