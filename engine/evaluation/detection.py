@@ -28,6 +28,32 @@ def bins_of(values: np.ndarray) -> np.ndarray:
     return keys
 
 
+class Leaders:
+    """The ``size`` most uncertain pixels, exactly. Among them, bins would blur the AUPRC."""
+
+    def __init__(self, size: int = 2**16) -> None:
+        self._size = size
+        self._values, self._wrong = np.empty(0, np.float32), np.empty(0, bool)
+        self._floor = np.float32(0)
+        """Every value above it has been kept."""
+
+    def add(self, values: np.ndarray, wrong: np.ndarray) -> None:
+        new = values > self._floor
+        self._values, self._wrong = np.append(self._values, values[new]), np.append(self._wrong, wrong[new])
+        if len(self._values) > 2 * self._size:
+            self._floor = np.partition(self._values, -self._size)[-self._size]
+            kept = self._values > self._floor
+            self._values, self._wrong = self._values[kept], self._wrong[kept]
+
+    def sharpen(self, histogram: np.ndarray) -> np.ndarray:
+        """The histogram of the same pixels, with a bin for each value where all of a bin's pixels were kept."""
+        last = bins_of(np.array([self._floor]))[0]
+        exact = bins_of(self._values) > last
+        values, bins = np.unique(self._values[exact], return_inverse=True)
+        top = np.bincount(self._wrong[exact] * len(values) + bins, minlength=2 * len(values))
+        return np.hstack([histogram[:, : last + 1], top.reshape(2, -1)])
+
+
 def _descending(histogram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     right, wrong = histogram[:, histogram.any(axis=0)][:, ::-1].astype(np.float64)
     return right, wrong

@@ -58,7 +58,7 @@ def _detection(scores: Scores) -> dict[str, Any]:
     histograms = {name: scores.pooled.histogram(index) for index, name in enumerate(scores.source.measures)}
     curves = {name: detection.sparsification(histogram) for name, histogram in histograms.items()}
     return {
-        "auprc": {name: detection.auprc(histogram) for name, histogram in histograms.items()},
+        "auprc": {name: detection.auprc(scores.leaders[name].sharpen(found)) for name, found in histograms.items()},
         "ause": {name: detection.ause(histogram) for name, histogram in histograms.items()},
         "sparsification": {**curves, "oracle": detection.ideal_sparsification(curves["risk"][0])},
         "risk_coverage": {"coverage": 1 - detection.REMOVED, "risk": curves[scores.msp]},

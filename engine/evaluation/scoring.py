@@ -73,6 +73,7 @@ class Scores:
         self._counter = Counter(len(legend), legend.background, self.thresholds, len(measures))
         self.pooled = self._counter.empty()
         self.groups = [self._counter.empty(coarse=True) for _ in range(cohort.group_count)]
+        self.leaders = {name: detection.Leaders() for name in measures}
         self.losses = np.zeros((2, 2))
         self.regions: dict[str, dict[str, Any]] = {}
         self.far: dict[str, Any] | None = None
@@ -146,6 +147,9 @@ class Scores:
         sureness, measures = ([layer[scored] for layer in part] for part in (confidence, mapped.measures.values()))
         pixels = Pixels(labels[scored], mapped.classes[scored], sureness, measures, zone[scored])
         self._counter.add(pixels, counts, self.groups[group])
+        wrong = pixels.reference != pixels.predicted
+        for leaders, values in zip(self.leaders.values(), measures):
+            leaders.add(values, wrong)
         for collector in self.collectors:
             collector.add((cell[0], *cell[1][:2]), group, mapped, labels, zone)
         if cell in self.cohort.pictured.values():

@@ -173,15 +173,20 @@ def test_the_bootstrap_resamples_sheets_and_pairs_the_models(case, found):
     assert bounds(found["intervals"]["auroc.msp"]) == pytest.approx(np.percentile(aurocs, (2.5, 97.5)), abs=2e-4)
 
 
-@given(st.integers(0, 999), st.sampled_from([1e-9, 1e-5, 1e-2, 2.4]), st.booleans())
-def test_histograms_rank_as_the_values_do(seed, scale, tied):
+@given(st.integers(0, 999), st.sampled_from([1e-9, 1e-5, 1e-2, 2.4]), st.booleans(), st.sampled_from([0.002, 0.2]))
+def test_histograms_rank_as_the_values_do(seed, scale, tied, error_rate):
     rng = np.random.default_rng(seed)
-    wrong = rng.random(50_000) < 0.2
+    wrong = rng.random(50_000) < error_rate
     values = np.exp(-rng.exponential(np.where(wrong, 0.7, 2)))
     values = ((values.round(1) if tied else values) * scale).astype(np.float32)
     histogram = np.stack([np.bincount(detection.bins_of(values[x]), minlength=detection.BINS) for x in (~wrong, wrong)])
     assert detection.auroc(histogram) == pytest.approx(sk.roc_auc_score(wrong, values), abs=1e-4)
-    assert detection.auprc(histogram) == pytest.approx(sk.average_precision_score(wrong, values), abs=1e-4)
+    leaders = detection.Leaders(5000)
+    for part in np.split(np.arange(len(wrong)), 10):
+        leaders.add(values[part], wrong[part])
+    sharp = leaders.sharpen(histogram)
+    assert sharp.sum(axis=1).tolist() == histogram.sum(axis=1).tolist()
+    assert detection.auprc(sharp) == pytest.approx(sk.average_precision_score(wrong, values), abs=1e-4)
 
 
 def test_absent_classes_do_not_count():
