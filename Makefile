@@ -8,7 +8,7 @@ LIGHT := __init__.py plugin.py ui processing_provider engine/runtime engine/revi
 	$(filter-out engine/pipeline.py,$(wildcard engine/*.py))
 
 .PHONY: demo test lint test-engine test-plugin test-desktop benchmark benchmark-dock benchmark-evaluation \
-	benchmark-architectures starter screenshot
+	benchmark-architectures starter screenshot plugin translations pins test-install
 
 # IMAGE reaches the script through the environment, so no shell or make reads the name.
 demo: export MAPTRIAGE_DEMO_IMAGE := $(value IMAGE)
@@ -29,12 +29,29 @@ lint: $(READY)
 test-engine: $(READY)
 	$(BIN)/pytest tests --ignore tests/plugin
 
-test-plugin: $(READY)
+test-plugin: plugin
 	scripts/qgis-python -m pytest tests/plugin --ignore tests/plugin/test_desktop.py
 
 test-desktop: $(READY)
 	scripts/need-xvfb
 	scripts/qgis-python -m pytest tests/plugin/test_desktop.py
+
+# It downloads torch, so it is no part of make test.
+test-install: plugin
+	scripts/qgis-python -m pytest -s tests/plugin/install_for_real.py
+
+plugin: $(READY)
+	$(BIN)/python -m scripts.plugin_zip dist
+
+translations: $(READY)
+	$(BIN)/python -m scripts.translations
+
+# The engine's packages at the versions that .venv has. Each build of torch names its own CUDA libraries.
+pins: $(READY)
+	$(BIN)/pip freeze --exclude-editable > .venv/frozen.txt
+	echo uv | $(BIN)/uv pip compile --quiet - pyproject.toml --constraints .venv/frozen.txt --universal \
+		--python-version 3.11 --fork-strategy fewest --no-annotate --no-header > .venv/pins.txt
+	grep -vE "^(nvidia-|cuda-|triton)|== 'emscripten'" .venv/pins.txt > resources/requirements.txt
 
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks.dubai

@@ -8,6 +8,8 @@ from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import Qt
 
 from .processing_provider.provider import MapTriageProvider
+from .ui.setup.engine import need
+from .ui.texts import install_translator
 
 
 class MapTriagePlugin:
@@ -18,6 +20,8 @@ class MapTriagePlugin:
         self.provider: MapTriageProvider | None = None
         self.menu: Any = None
         self.dock: Any = None
+        self.setup: Any = None
+        self._translator = install_translator()
 
     def initProcessing(self) -> None:
         if self.provider is None:
@@ -31,14 +35,29 @@ class MapTriagePlugin:
         self.initProcessing()
         self.dock = ReviewDock(self.iface)
         self.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
-        self.menu = Menu(self.iface, self.dock)
+        self.menu = Menu(self.iface, self.dock, self.set_up)
+        need.unmet.connect(self.set_up, Qt.ConnectionType.QueuedConnection)
+
+    def set_up(self) -> None:
+        from .ui.setup.dialog import SetupDialog
+
+        if self.dock is not None:
+            if self.setup is None:
+                self.setup = SetupDialog(self.iface.mainWindow())
+                self.setup.ready.connect(self.dock.resume)
+            self.setup.present()
 
     def unload(self) -> None:
+        if self.setup is not None:
+            self.setup.jobs.abandon()
+            self.setup.deleteLater()
         if self.menu is not None:
+            need.unmet.disconnect(self.set_up)
             self.menu.remove()
             self.dock.remove()
             self.iface.removeDockWidget(self.dock)
             self.dock.deleteLater()
         if self.provider is not None:
             QgsApplication.processingRegistry().removeProvider(self.provider)
-        self.menu = self.dock = self.provider = None
+        QgsApplication.removeTranslator(self._translator)
+        self.menu = self.dock = self.setup = self.provider = None

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .delivery.picking import object_at
     from .delivery.reporting import report
     from .delivery.simulation import simulate
+    from .diagnosis import doctor
     from .evaluation.job import evaluate
     from .inference.job import segment
     from .pipeline import run
@@ -33,6 +34,7 @@ __all__ = [
     "Review",
     "apply",
     "calibrate",
+    "doctor",
     "estimate",
     "evaluate",
     "object_at",
@@ -49,6 +51,7 @@ _MODULES = {
     "Review": ".review.session",
     "apply": ".delivery.applying",
     "calibrate": ".training.calibration",
+    "doctor": ".diagnosis",
     "estimate": ".delivery.estimating",
     "evaluate": ".evaluation.job",
     "object_at": ".delivery.picking",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from .messages import MESSAGES
@@ -21,3 +22,9 @@ class MapTriageError(Exception):
 
 class Cancelled(Exception):
     """The job stopped because it was asked to. Its unfinished outputs are gone."""
+
+
+def import_failure(error: Exception) -> MapTriageError:
+    if isinstance(error, ModuleNotFoundError):
+        return MapTriageError("engine_incomplete", path=sys.executable, package=error.name)
+    return MapTriageError("engine_broken", path=sys.executable, cause=error)

@@ -11,6 +11,8 @@ from .errors import MapTriageError
 
 AnyPath = Union[str, "os.PathLike[str]"]
 AnyPaths = Union[AnyPath, Iterable[AnyPath]]
+MAX_SIDE = 500_000
+MAX_GIGAPIXELS = 20
 
 
 def absolute(path: AnyPath) -> Path:
@@ -48,6 +50,14 @@ def unreadable(path: Path, error: OSError) -> MapTriageError:
     if isinstance(error, FileNotFoundError):
         return MapTriageError("missing_file", path=path)
     return MapTriageError("unreadable_file", path=path, cause=error.strerror)
+
+
+def require_size(path: object, shape: tuple[int, int]) -> None:
+    height, width = shape
+    if max(height, width) > MAX_SIDE or height * width > MAX_GIGAPIXELS * 10**9:
+        raise MapTriageError(
+            "raster_too_large", path=path, width=width, height=height, side=MAX_SIDE, gigapixels=MAX_GIGAPIXELS
+        )
 
 
 def read_text(path: Path, limit_mb: int) -> str:

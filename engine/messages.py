@@ -14,6 +14,8 @@ MESSAGES = {
     "missing_file": "{path} does not exist. Check the path.",
     "unreadable_file": "{path} cannot be read ({cause}). Check the path and its permissions.",
     "unwritable": "{path} cannot be written ({cause}). Choose a folder that you may write to and that has room.",
+    "no_room": "{path} would take about {size} GB, and its disk has {free} GB free. Make room, choose another disk, or "
+    "lower what is written with --extent or --measures.",
     "name_encoding": "The name of {path} is not valid UTF-8. Rename it.",
     "output_exists": "{path} exists and was made from other input or settings. Choose another place, or replace "
     "it with --overwrite.",
@@ -47,7 +49,24 @@ MESSAGES = {
     "photo, or name the bands to use, as in --bands {example}.",
     "band_missing": "{path} has {count} band(s), so there is no band {band}. Correct --bands.",
     "band_count": "--bands names {count} band(s), and the model needs {needed}. Correct --bands.",
-    "palette_photo": "{path} holds palette indices, not colours. Convert it to RGB first (GDAL's pct2rgb).",
+    "bands_assumed": "{path} has {count} bands without colour tags, so bands {bands} were used. Set --bands if that is "
+    "wrong.",
+    "alpha_is_picture": "Band {band} of {path} is tagged as alpha but looks like infrared, so it masks nothing. Set "
+    "--alpha to say which it is.",
+    "result_as_photo": "{path} is a result of MapTriage. Give the photo.",
+    "several_rasters": "{path} holds {count} rasters. Export the one that you mean, or choose its layer in QGIS.",
+    "bad_extent": "--extent cannot be {value}. Give xmin,ymin,xmax,ymax, in this order.",
+    "outside_area": "{path} covers {bounds} (xmin,ymin,xmax,ymax), and none of that is in --extent or --mask. Check "
+    "their order and CRS.",
+    "mask_too_large": "{path} has more than {limit} polygons. Dissolve them.",
+    "resampled": "{path} has pixels of {found} m, and was resampled to the model's {model} m. Set --resolution to "
+    "native to keep its grid.",
+    "too_coarse": "{path} has pixels of {found} m, far too coarse for a model of {model} m. Give a finer photo, or set "
+    "--resolution.",
+    "no_pixel_size": "{path} has no CRS, so its pixel size is unknown. Assign one, or set --resolution to native.",
+    "pixel_size_unknown": "{path} has no CRS, so its pixels are taken to be of the model's {model} m.",
+    "pixel_size_differs": "{path} has pixels of {found} m, and the model was made for {model} m. It is scored as it "
+    "is, while segment would resample it.",
     "pixel_type": "{path} holds {dtype} values, which are no brightness. Give a photo with real numbers.",
     "mixed_types": "The bands of {path} have different data types. Convert them to one, or choose others with --bands.",
     "scaled": "{path} holds {dtype} values, and {value} is taken as full brightness. Set --max-value if that is wrong.",
@@ -221,17 +240,45 @@ MESSAGES = {
     "unequal_coverage": "The models do not cover the same pixels, so their figures are not strictly comparable. Check "
     "the nodata of the predictions.",
     # The engine's process
-    "no_engine": "MapTriage does not know which Python runs its engine. Name it under Settings > Options > "
-    "Processing > Providers > MapTriage, or in MAPTRIAGE_PYTHON.",
-    "engine_start": "The engine's Python, {path}, could not be started ({cause}). Correct the setting or "
-    "MAPTRIAGE_PYTHON.",
+    "no_engine": "MapTriage's engine is not set up yet. Choose Raster > MapTriage > Set Up Engine, or run the "
+    "algorithm maptriage:setup.",
+    "engine_start": "The engine's Python, {path}, could not be started ({cause}). Set the engine up again, or correct "
+    "the setting or MAPTRIAGE_PYTHON.",
     "engine_too_old": "The engine's Python, {path}, is version {version}. Name a Python 3.11 or newer.",
-    "engine_incomplete": "The engine's Python, {path}, lacks the package {package}. Install MapTriage into it "
-    "with pip.",
+    "engine_incomplete": "The engine's Python, {path}, lacks the package {package}. Repair the engine, or install "
+    "MapTriage into that Python with pip.",
+    "engine_broken": "The engine's Python, {path}, cannot load a package ({cause}). Repair the engine, or install the "
+    "package again.",
     "engine_died": "The engine's Python, {path}, stopped with status {status} before it had a result. If memory ran "
     "out, lower --batch-size or --window. Its last output was: {output}",
     "in_the_way": "{path} is not MapTriage's, and a result would go there. Move it, or name that output yourself.",
     "layer_crs": "The CRS of the layer {name} is set in QGIS only, so the results will not have it. Write it into the "
     "file first, with Raster > Projections > Assign Projection.",
     "layer_not_a_file": "The layer {name} is not a raster file. Export it as a GeoTIFF first.",
+    "layer_needs_extent": "The layer {name} has no natural bounds. Choose the part to map with --extent or --mask.",
+    "layer_needs_resolution": "The layer {name} has no pixel size of its own. Set --resolution, in metres.",
+    "layer_export": "The layer {name} could not be read ({cause}). Check that QGIS shows it there at this resolution.",
+    "layer_gaps": "The layer {name} gave no picture for {share} of the area, which stays unmapped. If it should have, "
+    "check the connection and --resolution.",
+    "layer_needs_folder": "The layer {name} is no file, so the review cannot go beside it. Choose a folder to save in.",
+    "move_clash": "{path} exists already. Choose an empty folder.",
+    # Setting the engine up
+    "self_test": "The self-test of the engine's Python, {path}, gave a wrong result. Repair the engine, and if that "
+    "does not help, report it with the diagnostics.",
+    "setup_busy": "Another QGIS is changing the engine in {path}. Wait until it has finished.",
+    "setup_platform": "The engine's packages are not published for {system} on {machine}. Use an existing Python that "
+    "has them.",
+    "setup_no_cuda": "torch has no CUDA build for macOS. Choose the CPU.",
+    "setup_no_room": "The engine needs about {size} GB in {path}, and {free} GB are free. Make room, or use an "
+    "existing Python.",
+    "setup_no_pip": "No Python here has pip, which fetches the installer. Install your system's package of pip, such "
+    "as python3-pip, and try again.",
+    "setup_no_uv": "{path} has no wheel of uv. Fill the folder with: python -m pip download -r {requirements}",
+    "setup_needs_python": "Choose the Python, version 3.11 or newer, that the engine is to use.",
+    "setup_failed": "The set-up failed at the step “{step}”. Check the connection, QGIS's proxy settings or the "
+    "folder of wheels, and try again. Its last output was: {output}",
+    "setup_fallback": "PyTorch's own index did not give that build, so torch comes from the default index, in about "
+    "{size} GB.",
+    "setup_overridden": "The engine is ready, but {path} is used in its place. Clear MAPTRIAGE_PYTHON, or the setting "
+    "under Processing > Providers > MapTriage.",
 }

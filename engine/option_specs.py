@@ -21,6 +21,8 @@ class Spec:
     limits: tuple[float, float] | None
     choices: tuple[str, ...]
     step: int
+    words: tuple[str, ...]
+    """What may stand in place of a number."""
 
     @property
     def many(self) -> bool:
@@ -48,6 +50,8 @@ class Spec:
             if value not in (True, False):
                 raise MapTriageError("option_flag", option=flag, value=value)
             return bool(value)
+        if _plain(str(value)) in self.words:
+            return _plain(str(value))
         if self.kind is not str:
             return self._parse_number(flag, value)
         if not self.choices:
@@ -83,9 +87,11 @@ def option(
     limits: tuple[float, float] | None = None,
     choices: tuple[str, ...] = (),
     step: int = 1,
+    words: tuple[str, ...] = (),
 ) -> Any:
     """A dataclass field. ``kind`` is needed where the default does not show it. ``limits`` are inclusive."""
-    return field(default=default, metadata={"spec": Spec(default, help, kind or type(default), limits, choices, step)})
+    spec = Spec(default, help, kind or type(default), limits, choices, step, words)
+    return field(default=default, metadata={"spec": spec})
 
 
 @dataclass(frozen=True)

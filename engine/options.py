@@ -37,6 +37,11 @@ class NetworkOptions(JobOptions):
     max_value: float | None = option(
         None, "The pixel value of full brightness. Default: as in training, else from the data.", float, (1e-6, 1e10)
     )
+    alpha: str = option(
+        "auto",
+        "Whether an alpha band masks the photo. auto tells it from infrared.",
+        choices=("auto", "mask", "ignore"),
+    )
     device: str = option("auto", "Where the network runs. auto prefers CUDA.", choices=("auto", "cpu", "cuda"))
     precision: str = option(
         "auto", "Arithmetic of the network. auto uses bf16 where it is native.", choices=("auto", "fp32", "bf16")
@@ -66,9 +71,23 @@ class SegmentOptions(InferenceOptions):
     background_threshold: float | None = option(
         None, "Write background where no class reaches this probability. The paper uses 0.5.", float, (0, 1)
     )
+    resolution: float | str | None = option(
+        None,
+        "The ground size of a pixel to map at, in metres, or native. Default: the model's, if it states one.",
+        float,
+        (0.001, 10_000),
+        words=("native",),
+    )
+    extent: tuple[float, ...] = option(
+        (), "Map only xmin,ymin,xmax,ymax, in the photo's coordinates.", float, (-1e12, 1e12)
+    )
+    mask: str | None = option(None, "Map only inside these polygons: a file, or 'file|layername=name'.", str)
 
     def check(self) -> None:
         super().check()
+        box = self.extent
+        if box and not (len(box) == 4 and box[0] < box[2] and box[1] < box[3]):
+            raise MapTriageError("bad_extent", value=",".join(f"{value:.10g}" for value in box))
         for measure in self.measures:
             if self.passes == 0 and measure not in SINGLE_PASS_MEASURES:
                 raise MapTriageError("measure_needs_passes", measure=measure)

@@ -42,6 +42,14 @@ def check_targets(targets: Sequence[Path], inputs: Iterable[Path], suffixes: Seq
         seen.add(real)
 
 
+def require_room(target: Path, size: float) -> None:
+    """Refuse to start on a file of about ``size`` bytes that its disk cannot hold."""
+    with writing(target):
+        free = shutil.disk_usage(next(folder for folder in target.parents if folder.exists())).free
+    if size > free:
+        raise MapTriageError("no_room", path=target, size=f"{size / 1e9:.3g}", free=f"{free / 1e9:.3g}")
+
+
 @contextmanager
 def writing(path: Path, *also: type[Exception]) -> Iterator[None]:
     """Report an ``OSError``, or one of ``also``, as a failure to write ``path``."""

@@ -14,6 +14,8 @@ from .legend import Legend
 
 FORMAT_VERSION = 1
 KINDS = ("classes", "runner_up", "uncertainty", "probabilities")
+PHOTO_TAG = "MAPTRIAGE_PHOTO_ORIGIN"
+"""It marks a photo that the plugin exported from a layer, and may therefore replace."""
 _PREFIX = "MAPTRIAGE_"
 _JSON_FIELDS = ("legend", "settings", "files")
 

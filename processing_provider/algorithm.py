@@ -17,30 +17,56 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..engine.errors import Cancelled, MapTriageError
 from ..engine.option_specs import Options
-from ..engine.runtime.launcher import launch
-from ..ui.jobs import engine_python
-from ..ui.texts import ICON
+from ..ui.exporting import engine_file
+from ..ui.setup.engine import job
+from ..ui.texts import ICON, tr
 from ..ui.wording import wording
 from .feedback import ProcessingFeedback
 from .parameters import advanced, option_parameter, option_value
 
 
-class EngineAlgorithm(QgsProcessingAlgorithm):
-    """A subclass names its job and options, turns parameters into arguments, and the result into outputs."""
-
+class Algorithm(QgsProcessingAlgorithm):
     job: ClassVar[str]
-    options: ClassVar[type[Options]]
-    replaces: ClassVar[bool] = True
-    """QGIS's algorithms replace their outputs. One whose output took hours must be told to."""
+    section: ClassVar[str] = "review"
 
     def name(self) -> str:
         return self.job
 
+    def groupId(self) -> str:
+        return self.section
+
+    def group(self) -> str:
+        names = {"review": tr("Map and review"), "models": tr("Models and datasets"), "engine": tr("Engine")}
+        return names[self.section]
+
     def icon(self) -> QIcon:
         return QIcon(ICON)
 
-    def createInstance(self) -> EngineAlgorithm:
+    def createInstance(self) -> Algorithm:
         return type(self)()
+
+    def work(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: ProcessingFeedback
+    ) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def processAlgorithm(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
+        try:
+            return self.work(parameters, context, ProcessingFeedback(feedback))
+        except MapTriageError as error:
+            raise QgsProcessingException(wording(error.code, error.params)) from None
+        except Cancelled:
+            return {}
+
+
+class EngineAlgorithm(Algorithm):
+    """A subclass names its job and options, turns parameters into arguments, and the result into outputs."""
+
+    options: ClassVar[type[Options]]
+    replaces: ClassVar[bool] = True
+    """QGIS's algorithms replace their outputs. One whose output took hours must be told to."""
 
     def add_options(self, main: Collection[str], omitted: Collection[str] = ()) -> None:
         """Add every option as a parameter. Those not in ``main`` are advanced."""
@@ -58,25 +84,26 @@ class EngineAlgorithm(QgsProcessingAlgorithm):
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         raise NotImplementedError
 
-    def processAlgorithm(
-        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
-    ) -> dict[str, Any]:
-        options = {
+    def option_values(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        return {
             name: option_value(parameter, spec, parameters, context)
             for name, spec in self.options.specs().items()
             if name in self._generated and (parameter := self.parameterDefinition(name.upper()))
         }
-        try:
-            # Checked here too, so that a typing error does not wait for the engine to start.
-            self.options(**options)
-            arguments = {**options, **self.arguments(parameters, context)}
-            for layer in self._layers_with_own_crs(parameters, context):
-                feedback.pushWarning(wording("layer_crs", {"name": layer.name()}))
-            return self.outputs(launch(engine_python(), self.job, arguments, ProcessingFeedback(feedback)), context)
-        except MapTriageError as error:
-            raise QgsProcessingException(wording(error.code, error.params)) from None
-        except Cancelled:
-            return {}
+
+    def work(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: ProcessingFeedback
+    ) -> dict[str, Any]:
+        options = self.option_values(parameters, context)
+        # Checked here too, so that a typing error does not wait for the engine to start.
+        self.options(**options)
+        arguments = {**options, **self.arguments(parameters, context)}
+        for layer in self._layers_with_own_crs(parameters, context):
+            feedback.warning("layer_crs", {"name": layer.name()}, "")
+        return self.outputs(self.launch(arguments, feedback), context)
+
+    def launch(self, arguments: dict[str, Any], feedback: ProcessingFeedback) -> dict[str, Any]:
+        return dict(job(self.job, arguments)(feedback))
 
     def _layers_with_own_crs(self, parameters: dict[str, Any], context: QgsProcessingContext) -> list[QgsMapLayer]:
         """The input rasters whose CRS in the project is not the one in their file, which is all the engine sees."""
@@ -84,4 +111,4 @@ class EngineAlgorithm(QgsProcessingAlgorithm):
             name for name in ("INPUT", "CLASSES") if (x := self.parameterDefinition(name)) and not x.isDestination()
         ]
         layers = [layer for name in names for layer in self.parameterAsLayerList(parameters, name, context)]
-        return [layer for layer in layers if layer.crs().isValid() and layer.crs() != layer.dataProvider().crs()]
+        return [x for x in layers if x.crs().isValid() and x.crs() != x.dataProvider().crs() and engine_file(x)]

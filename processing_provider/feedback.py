@@ -7,7 +7,7 @@ from typing import Any
 from qgis.core import QgsProcessingFeedback
 
 from ..engine.progress import Feedback
-from ..ui.wording import wording
+from ..ui.wording import step_text, wording
 
 
 class ProcessingFeedback(Feedback):
@@ -20,10 +20,13 @@ class ProcessingFeedback(Feedback):
         if message != self._step:
             self._step = message
             # The log escapes its lines. The progress label would read a file's name as HTML.
-            self._feedback.pushInfo(message)
+            self._feedback.pushInfo(step_text(message))
 
     def warning(self, code: str, params: dict[str, Any], message: str) -> None:
         self._feedback.pushWarning(wording(code, params))
+
+    def log(self, text: str) -> None:
+        self._feedback.pushConsoleInfo(text)
 
     def cancelled(self) -> bool:
         return bool(self._feedback.isCanceled())

@@ -15,6 +15,8 @@ from .parameters import advanced, input_folder, table_file
 
 
 class LabelledAlgorithm(EngineAlgorithm):
+    section = "models"
+
     """A dataset is a folder or a manifest. QGIS has no parameter that browses for both, so there are two."""
 
     def add_dataset(self) -> None:

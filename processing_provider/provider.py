@@ -7,15 +7,17 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .. import __version__
-from ..ui.jobs import PYTHON_SETTING
+from ..ui.setup.engine import PYTHON_SETTING
 from ..ui.texts import ICON, tr
 from .apply import ApplyAlgorithm
 from .calibrate import CalibrateAlgorithm
+from .doctor import DoctorAlgorithm
 from .estimate import EstimateAlgorithm
 from .evaluate import EvaluateAlgorithm
 from .queue import QueueAlgorithm
 from .report import ReportAlgorithm
 from .segment import SegmentAlgorithm
+from .setup import SetupAlgorithm
 from .simulate import SimulateAlgorithm
 from .split import SplitAlgorithm
 from .train import TrainAlgorithm
@@ -39,7 +41,7 @@ class MapTriageProvider(QgsProcessingProvider):
 
     def load(self) -> bool:
         ProcessingConfig.settingIcons[self.name()] = self.icon()
-        label = tr("Python of the engine (3.11 or newer)")
+        label = tr("Python of the engine, in place of the one that was set up")
         ProcessingConfig.addSetting(Setting(self.name(), PYTHON_SETTING, label, "", valuetype=Setting.FILE))
         ProcessingConfig.readSettings()
         self.refreshAlgorithms()
@@ -60,6 +62,8 @@ class MapTriageProvider(QgsProcessingProvider):
             TrainAlgorithm,
             CalibrateAlgorithm,
             EvaluateAlgorithm,
+            SetupAlgorithm,
+            DoctorAlgorithm,
         ):
             self.addAlgorithm(algorithm())
 

@@ -6,17 +6,33 @@ import os
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsProcessingContext, QgsProcessingParameterRasterDestination, QgsProcessingParameterRasterLayer
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCsException,
+    QgsFeatureRequest,
+    QgsProcessing,
+    QgsProcessingContext,
+    QgsProcessingOutputRasterLayer,
+    QgsProcessingParameterExtent,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
+)
 
 from ..engine.errors import MapTriageError
 from ..engine.options import SegmentOptions
 from ..engine.tags import KINDS, sibling
+from ..ui.exporting import Export, engine_file, is_export, with_export
+from ..ui.setup.engine import job
 from ..ui.styles import raster_tags
 from ..ui.texts import tr
+from ..ui.wording import labels
 from .algorithm import EngineAlgorithm
-from .layers import destination, load_styled, raster_files
+from .feedback import ProcessingFeedback
+from .layers import destination, load_styled, raster_files, vector_source
 
 _BOTTOM_TO_TOP = ("probabilities", "runner_up", "classes", "uncertainty")
+_UNCHECKED = QgsFeatureRequest.InvalidGeometryCheck.GeometryNoCheck
 
 
 class SegmentAlgorithm(EngineAlgorithm):
@@ -36,19 +52,61 @@ class SegmentAlgorithm(EngineAlgorithm):
             "Give the results to “Build review queue” to find out where to look first.\n"
             "The runner-up raster holds the second most likely class. It is always written, beside the classes "
             "unless you name another place.\n"
+            "Any raster layer will do. A web map (WMS, WMTS, XYZ) needs an extent or a mask layer, and that part of it "
+            "is saved beside the classes.\n"
             "The starter model is for trying the tool. For production, train a model on your own imagery."
         )
 
     def initAlgorithm(self, config: Any = None) -> None:
         self.addParameter(QgsProcessingParameterRasterLayer("INPUT", tr("Orthophoto")))
-        self.add_options(main=("model", "passes"), omitted=("probabilities",))
+        self.addParameter(QgsProcessingParameterExtent("EXTENT", labels()["extent"], None, True))
+        polygons = [QgsProcessing.SourceType.TypeVectorPolygon]
+        self.addParameter(QgsProcessingParameterFeatureSource("MASK", labels()["mask"], polygons, None, True))
+        self.add_options(main=("model", "resolution"), omitted=("probabilities", "extent", "mask"))
+        self.addOutput(QgsProcessingOutputRasterLayer("PHOTO", tr("Orthophoto")))
         for name, label in (("CLASSES", tr("Classes")), ("UNCERTAINTY", tr("Uncertainty"))):
             self.addParameter(QgsProcessingParameterRasterDestination(name, label))
         for name, label in (("RUNNER_UP", tr("Runner-up classes")), ("PROBABILITIES", tr("Class probabilities"))):
             self.addParameter(QgsProcessingParameterRasterDestination(name, label, None, True, False))
 
+    def prepareAlgorithm(self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any) -> bool:
+        """Layers may be touched only here, in their own thread. An error waits, since QGIS would garble it."""
+        self._export: Export | None = None
+        self._error: MapTriageError | None = None
+        try:
+            self._prepare(parameters, context)
+        except MapTriageError as error:
+            self._error = error
+        return True
+
+    def _prepare(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
+        layer = self.parameterAsRasterLayer(parameters, "INPUT", context)
+        crs = QgsCoordinateReferenceSystem() if layer is None else layer.crs()
+        box, self._area = None, {}
+        try:
+            if parameters.get("EXTENT"):
+                box = self.parameterAsExtent(parameters, "EXTENT", context, crs)
+                self._area["extent"] = [box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()]
+            if (mask := self.parameterAsSource(parameters, "MASK", context)) is not None:
+                request = QgsFeatureRequest().setDestinationCrs(crs, context.transformContext()).setNoAttributes()
+                polygons = mask.materialize(request.setInvalidGeometryCheck(_UNCHECKED))
+                # They are in the photo's coordinates now, even where only QGIS knows its CRS.
+                polygons.setCrs(QgsCoordinateReferenceSystem())
+                self._area["mask"] = vector_source(polygons, context)
+                box = polygons.extent() if box is None else box.intersect(polygons.extent())
+            elif parameters.get("MASK"):
+                raise MapTriageError("not_polygons", path=parameters["MASK"])
+        except QgsCsException as error:
+            raise MapTriageError("crs_unreachable", path=labels()["extent"], other=layer.name()) from error
+        options = SegmentOptions(**self.option_values(parameters, context), **self._area)
+        if layer is not None and engine_file(layer) is None:
+            self._export = Export(layer, box, options.resolution, options.model)
+
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
-        images = raster_files(self.parameterDefinition("INPUT"), parameters, context)
+        if self._error:
+            raise self._error
+        photo = self.parameterDefinition("INPUT")
+        images = [self._export.path] if self._export else raster_files(photo, parameters, context)
         if not images:
             raise MapTriageError("no_inputs")
         self._targets = {
@@ -62,9 +120,18 @@ class SegmentAlgorithm(EngineAlgorithm):
                 if os.path.lexists(path) and not raster_tags(path):
                     raise MapTriageError("in_the_way", path=path)
                 self._targets[kind] = str(path)
-        return {"image": images[0], "targets": {kind: path for kind, path in self._targets.items() if path}}
+        if self._export:
+            path = sibling(Path(self._targets["classes"]), "photo")
+            if os.path.lexists(path) and not is_export(path):
+                raise MapTriageError("in_the_way", path=path)
+            self._targets["photo"] = str(path)
+        self._photo = self._targets.get("photo", str(images[0]))
+        return {"image": images[0], "targets": {key: path for key, path in self._targets.items() if path}, **self._area}
+
+    def launch(self, arguments: dict[str, Any], feedback: ProcessingFeedback) -> dict[str, Any]:
+        return dict(with_export(self._export, job(self.job, arguments))(feedback))
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         for order, kind in enumerate(_BOTTOM_TO_TOP):
             load_styled(self._targets[kind], context, order)
-        return {kind.upper(): path for kind, path in self._targets.items() if path}
+        return {**{kind.upper(): path for kind, path in self._targets.items() if path}, "PHOTO": self._photo}

@@ -1,48 +1,47 @@
-"""The engine's jobs in the background of the desktop."""
+"""Work in the background of the desktop."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from processing.core.ProcessingConfig import ProcessingConfig
 from qgis.core import QgsTask
 from qgis.PyQt.QtCore import pyqtSignal
 
 from ..engine.errors import Cancelled, MapTriageError
 from ..engine.progress import Feedback
-from ..engine.runtime.interpreter import find_python
-from ..engine.runtime.launcher import launch
-from .wording import wording
+from .wording import step_text, wording
 
-PYTHON_SETTING = "MAPTRIAGE_PYTHON"
-
-
-def engine_python() -> str:
-    return find_python(ProcessingConfig.getSetting(PYTHON_SETTING) or "")
+Step = Callable[[Feedback], Any]
 
 
 class EngineTask(QgsTask):
-    """Jobs, each a name and arguments, one after another. It has neither all ``results`` nor ``error`` if cancelled."""
+    """Steps, one after another. If it is cancelled, it is not ``complete`` and has no ``error``."""
 
     ended = pyqtSignal()
+    stepped = pyqtSignal(str)
+    warned = pyqtSignal(str)
 
-    def __init__(self, title: str, jobs: Sequence[tuple[str, dict[str, Any]]]) -> None:
+    def __init__(self, title: str, steps: Sequence[Step]) -> None:
         super().__init__(title, QgsTask.Flag.CanCancel)
-        self.jobs, self._python = jobs, engine_python()
-        self.results: list[dict[str, Any]] = []
+        self.steps = steps
+        self.results: list[Any] = []
         self.warnings: list[str] = []
         self.error: MapTriageError | None = None
 
+    @property
+    def complete(self) -> bool:
+        return len(self.results) == len(self.steps)
+
     def run(self) -> bool:
         try:
-            for job, arguments in self.jobs:
-                self.results.append(launch(self._python, job, arguments, _TaskFeedback(self)))
+            for step in self.steps:
+                self.results.append(step(_TaskFeedback(self)))
         except MapTriageError as error:
             self.error = error
         except Cancelled:
             pass
-        return len(self.results) == len(self.jobs)
+        return self.complete
 
     def finished(self, succeeded: bool) -> None:
         self.ended.emit()
@@ -50,13 +49,17 @@ class EngineTask(QgsTask):
 
 class _TaskFeedback(Feedback):
     def __init__(self, task: EngineTask) -> None:
-        self._task = task
+        self._task, self._message = task, ""
 
     def progress(self, fraction: float, message: str) -> None:
-        self._task.setProgress(100 * (len(self._task.results) + fraction) / len(self._task.jobs))
+        self._task.setProgress(100 * (len(self._task.results) + fraction) / len(self._task.steps))
+        if message != self._message:
+            self._message = message
+            self._task.stepped.emit(step_text(message))
 
     def warning(self, code: str, params: dict[str, Any], message: str) -> None:
         self._task.warnings.append(wording(code, params))
+        self._task.warned.emit(self._task.warnings[-1])
 
     def cancelled(self) -> bool:
         return bool(self._task.isCanceled())

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+from qgis.core import QgsProcessingModelAlgorithm
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QMenu
 
 from .styles import style_layer
 from .texts import ICON, tr
 
+SAMPLE_MODEL = Path(__file__).parents[1] / "resources" / "orthophoto_to_queue.model3"
+
 
 class Menu:
-    def __init__(self, iface: Any, dock: Any) -> None:
+    def __init__(self, iface: Any, dock: Any, set_up: Callable[[], None]) -> None:
         self.iface = iface
         self._review = review = dock.toggleViewAction()
         review.setIcon(QIcon(ICON))
@@ -27,6 +32,8 @@ class Menu:
             (tr("Apply Corrections…"), lambda: self._open("maptriage:apply")),
             (tr("Accuracy Report…"), lambda: self._open("maptriage:report")),
             (tr("Style Selected Layers"), self._style_selection),
+            (tr("Open Sample Model…"), self._open_model),
+            (tr("Set Up Engine…"), set_up),
         ):
             self._menu.addAction(QIcon(ICON), text).triggered.connect(slot)
 
@@ -39,6 +46,14 @@ class Menu:
         import processing
 
         processing.execAlgorithmDialog(algorithm)
+
+    def _open_model(self) -> None:
+        """It has no file in the designer, so that saving makes a copy of the user's own."""
+        from processing.modeler.ModelerDialog import ModelerDialog
+
+        model = QgsProcessingModelAlgorithm()
+        model.fromFile(str(SAMPLE_MODEL))
+        ModelerDialog.create(model).show()
 
     def _style_selection(self) -> None:
         """For results that were made outside QGIS."""

@@ -4,10 +4,20 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from qgis.PyQt.QtCore import QCoreApplication
+from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import QCoreApplication, QTranslator
 
-ICON = str(Path(__file__).parents[1] / "resources" / "icon.svg")
+_ROOT = Path(__file__).parents[1]
+ICON = str(_ROOT / "resources" / "icon.svg")
 
 
 def tr(text: str) -> str:
     return str(QCoreApplication.translate("MapTriage", text))
+
+
+def install_translator() -> QTranslator:
+    """For the language that QGIS is in."""
+    translator = QTranslator()
+    if translator.load(f"maptriage_{QgsApplication.locale()}", str(_ROOT / "i18n")):
+        QCoreApplication.installTranslator(translator)
+    return translator

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..engine.messages import MESSAGES
+from ..engine.steps import STEPS
 from .texts import tr
 
 
@@ -17,6 +18,10 @@ def labels() -> dict[str, str]:
         "passes": tr("MC-dropout passes"),
         "bands": tr("Bands"),
         "max_value": tr("Value of full brightness"),
+        "alpha": tr("Alpha band"),
+        "resolution": tr("Resolution in metres, or native"),
+        "extent": tr("Extent"),
+        "mask": tr("Mask layer"),
         "measures": tr("Uncertainty measures"),
         "background_threshold": tr("Background threshold"),
         "window": tr("Window size"),
@@ -91,6 +96,18 @@ def labels() -> dict[str, str]:
     }
 
 
+def build_names() -> list[str]:
+    """In the order of ``BUILDS``."""
+    return [tr("Automatic"), tr("CPU"), tr("CUDA"), tr("Whatever the default package index has")]
+
+
+def step_text(message: str) -> str:
+    for step in STEPS:
+        if found := re.fullmatch(re.sub(r"\\\{\d\\\}", "(.*)", re.escape(step)), message, re.DOTALL):
+            return tr(step).format(*found.groups())
+    return message
+
+
 def wording(code: str, params: Mapping[str, Any]) -> str:
     """The message of ``code``, with each command-line flag replaced by its parameter's label."""
     names = labels()
@@ -99,4 +116,6 @@ def wording(code: str, params: Mapping[str, Any]) -> str:
         name = str(params["option"] if match[1] == "{option}" else match[1]).replace("-", "_")
         return f"“{names[name]}”" if name in names else match[0]
 
+    if "step" in params:
+        params = {**params, "step": step_text(params["step"])}
     return re.sub(r"--(\{option\}|[a-z][a-z-]*)", label, tr(MESSAGES[code])).format(**params)

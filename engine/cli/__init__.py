@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -38,10 +39,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _spread(words: list[str]) -> list[str]:
-    """``--reference a b`` as ``--reference a --reference b``, since a flag of Typer's takes one value."""
+    """``--reference a b`` as ``--reference a --reference b``, since a flag of Typer's takes one value.
+
+    The numbers of an extent may stand apart too.
+    """
     spread: list[str] = []
     for word in words:
         if spread[-2:-1] == ["--reference"] and not word.startswith("-"):
             spread.append("--reference")
+        elif spread[-2:-1] == ["--extent"] and re.fullmatch(r"[-+\d.,]+", word):
+            spread.append("--extent")
         spread.append(word)
     return spread

@@ -171,3 +171,10 @@ def evaluate(
     """Score models on the test partition, and write the paper's tables and figures."""
     sources: dict[str, Any] = {"model": model, "predictions": predictions, "legend": legend}
     return execute(engine.evaluate, summaries.of_evaluate, dataset, out, **sources, **options)
+
+
+@app.command()
+@with_flags()
+def doctor(**options: Any) -> int:
+    """Report the versions and the device, and run a small inference as a self-test."""
+    return execute(engine.doctor, lambda result: result.report.splitlines(), **options)

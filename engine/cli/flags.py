@@ -46,6 +46,7 @@ def _flag(name: str, spec: Spec) -> inspect.Parameter:
     if spec.default not in (None, (), ""):
         text += f" Default: {spec.default}."
     metavar = "LIST" if spec.many else "NAME" if spec.choices else _METAVARS[spec.kind]
+    metavar = "|".join((metavar, *spec.words))
     option = typer.Option(None, f"--{flag}", help=text, metavar=metavar, show_default=False)
     return _keyword(name, Optional[list[str]], option)
 

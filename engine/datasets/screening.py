@@ -13,8 +13,9 @@ from ..errors import MapTriageError
 from ..legend import NO_CLASS
 from ..options import SplitOptions
 from ..progress import Progress
+from ..rasters.bands import RGB, band_tags, choose_bands
 from ..rasters.classes import class_bands
-from ..rasters.photo import RGB, Photo, choose_bands
+from ..rasters.photo import Photo
 from ..rasters.reading import strips
 from .labels import Labels, OpenTile
 from .tiles import Tile
@@ -79,7 +80,9 @@ def screen(
 def _look(opened: OpenTile, progress: Progress) -> _Look:
     """Labels are counted in full. The photo is judged on every nth pixel, at about ``_GLANCE`` a side."""
     frame = opened.frame
-    photo = Photo(frame, choose_bands(frame, RGB, ()) if frame.count >= len(RGB) else class_bands(frame)[:1])
+    photo = Photo.of(
+        frame, choose_bands(frame, RGB, ()) if len(band_tags(frame)) >= len(RGB) else class_bands(frame)[:1]
+    )
     if frame.dtypes[0] != "uint8":
         photo = replace(photo, full_scale=photo.survey(progress.part(0, 0)).full_scale)
     step = max(1, max(frame.shape) // _GLANCE)

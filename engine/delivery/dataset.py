@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 import rasterio
+from rasterio.enums import ColorInterp
 from rasterio.errors import RasterioError
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
@@ -16,8 +18,11 @@ from ..legend import NO_CLASS
 from ..outputs import writing
 from ..progress import Progress
 from ..queues.owned import open_owned
-from ..rasters.grid import require_same_grid
-from ..rasters.reading import box_of, open_raster, read, window_of
+from ..rasters.bands import band_tags, masking_bands
+from ..rasters.grid import Grid, require_same_grid
+from ..rasters.photo import Photo
+from ..rasters.reading import box_of, open_raster, window_of
+from ..rasters.resampling import resampled
 from ..review.history import unit_verdicts
 from ..review.items import read_units, unit_geometries
 from ..review.shapes import Shape, overlap
@@ -45,16 +50,17 @@ def export_dataset(reviewed: Reviewed, stems: list[str], photos: list[Path], fol
     for index, part in progress.shares(sorted({key[0] for key in chips})):
         corrector = reviewed.corrector(index)
         with open_owned(reviewed.mosaic, index) as owned, open_raster(photos[index]) as photo:
-            require_same_grid(photo, owned.raster.dataset)
+            grid = Grid.of(owned.raster.dataset)
+            chip = _chip_reader(photo, grid, owned.raster.dataset)
             for key in part.over([key for key in chips if key[0] == index]):
                 _, row, col = key
-                window = window_of((row, col, *np.minimum((row + CHIP, col + CHIP), photo.shape)))
+                window = window_of((row, col, *np.minimum((row + CHIP, col + CHIP), grid.shape)))
                 trusted = np.any([shape.cover(box_of(window)) for shape in chips[key]], axis=0)
                 labels = codes[np.where(trusted, corrector(window, owned.read(window))[0], NO_CLASS)]
                 partition, name = folder / ("val" if key in validation else "train"), f"{stems[index]}_{row}_{col}.tif"
-                pixels = read(photo, list(photo.indexes), window)
-                _write(partition / "image" / name, pixels, photo, window, photo.nodata, photo.colorinterp)
-                _write(partition / "label" / name, labels[None], photo, window, legend.nodata, None)
+                place = grid if grid.transform is None else grid.over(window, labels.shape)
+                _write(partition / "image" / name, place, *chip(window))
+                _write(partition / "label" / name, place, labels[None], None, nodata=legend.nodata)
     rows = [(item.code, item.name, item.color, "yes" if item.background else "no") for item in legend.classes]
     write_table(folder / "legend.csv", ("code", "name", "color", "background"), rows)
 
@@ -76,16 +82,44 @@ def _chips(reviewed: Reviewed) -> dict[tuple[int, int, int], list[Shape]]:
     return chips
 
 
+def _chip_reader(
+    dataset: DatasetReader, grid: Grid, classes: DatasetReader
+) -> Callable[[Window], tuple[np.ndarray, np.ndarray, list[ColorInterp]]]:
+    """The photo on the map's grid, which ``segment`` may have cropped or resampled."""
+    box = Grid.of(dataset).box_under(grid)
+    if box is None:
+        require_same_grid(dataset, classes)
+        box = Window(0, 0, dataset.width, dataset.height)
+    tags, masks = band_tags(dataset), masking_bands(dataset)
+    bands = [band for band in range(1, len(tags) + 1) if band not in masks or tags[band - 1] != "alpha"]
+    photo = Photo(dataset, bands, masks)
+    colours = [ColorInterp[tags[band - 1].replace("alpha", "undefined")] for band in bands]
+
+    def chip(window: Window) -> tuple[np.ndarray, np.ndarray, list[ColorInterp]]:
+        values, valid = resampled(photo.raw, box, grid.shape, window)
+        whole = np.rint(values) if values.dtype.kind == "f" and photo.dtype.kind != "f" else values
+        return whole.astype(photo.dtype), valid, colours
+
+    return chip
+
+
 def _write(
-    path: Path, values: np.ndarray, photo: DatasetReader, window: Window, nodata: float | None, colours: object
+    path: Path,
+    grid: Grid,
+    values: np.ndarray,
+    valid: np.ndarray | None,
+    colours: Sequence[ColorInterp] = (),
+    nodata: float | None = None,
 ) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    place = {} if photo.transform.is_identity else {"crs": photo.crs, "transform": photo.window_transform(window)}
-    shape = {"width": window.width, "height": window.height, "count": len(values), "dtype": values.dtype}
+    profile = {"crs": grid.crs, "transform": grid.transform, "dtype": values.dtype, "nodata": nodata}
     with (
         writing(path, RasterioError),
-        rasterio.open(path, "w", "GTiff", nodata=nodata, compress="deflate", **shape, **place) as dataset,
+        rasterio.Env(GDAL_TIFF_INTERNAL_MASK=True),
+        rasterio.open(path, "w", "GTiff", *values.shape[::-1], compress="deflate", **profile) as dataset,
     ):
         if colours:
             dataset.colorinterp = colours
         dataset.write(values)
+        if valid is not None and not valid.all():
+            dataset.write_mask(valid)

@@ -14,6 +14,7 @@ from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
 from ..datasets.tiles import Tile
+from ..errors import MapTriageError
 from ..inference.devices import Device, memory_guard
 from ..inference.measures import Summary
 from ..inference.passes import Predictor
@@ -24,7 +25,10 @@ from ..legend import Legend
 from ..models.folder import load_model
 from ..options import MEASURES, SINGLE_PASS_MEASURES, EvaluateOptions
 from ..progress import Progress
-from ..rasters.photo import Photo, choose_bands
+from ..rasters.bands import choose_bands
+from ..rasters.grid import Grid
+from ..rasters.ground import pixel_size, same_size
+from ..rasters.photo import Photo
 from ..rasters.reading import open_raster
 from ..rasters.writing import round_mantissa
 from .sources import Prediction, Source
@@ -51,18 +55,21 @@ class NetworkSource(Source):
         }
 
     def prepare(self, tiles: Sequence[Tile], legend: Legend, progress: Progress) -> str:
+        metres = self._model.card.resolution
         for tile in progress.over(tiles):
             with open_raster(tile.path) as frame:
                 self._bands(frame)
+                if metres and (grid := Grid.of(frame)).crs and not same_size(size := pixel_size(grid), metres):
+                    found, stated, metres = f"{size[0]:.3g}", f"{metres:.3g}", None
+                    progress.warn(MapTriageError("pixel_size_differs", path=tile.path, found=found, model=stated))
         return self._model.hash
 
     def _bands(self, frame: DatasetReader) -> list[int]:
         return choose_bands(frame, self._model.card.bands, self._options.bands or self._model.card.band_numbers)
 
     def _photo(self, frame: DatasetReader, progress: Progress) -> Photo:
-        photo = Photo(frame, self._bands(frame))
-        dtype = frame.dtypes[photo.bands[0] - 1]
-        scale = self._options.max_value or self._model.card.full_scales.get(dtype)
+        photo = Photo.of(frame, self._bands(frame), self._options.alpha)
+        scale = self._options.max_value or self._model.card.full_scales.get(photo.dtype.name)
         return replace(photo, full_scale=scale or photo.survey(progress).full_scale)
 
     def predict(self, tile: Tile, frame: DatasetReader, progress: Progress) -> Iterator[Prediction]:
@@ -82,7 +89,7 @@ class NetworkSource(Source):
         side, network = self._options.window, self._model.network
         with open_raster(tile.path) as frame:
             window = Window(0, 0, min(side, frame.width), min(side, frame.height))
-            pixels = Photo(frame, self._bands(frame)).read(window)[0]
+            pixels = Photo(frame, self._bands(frame), ()).read(window)[0]
         batch = np.pad(pixels, [(0, 0), *((0, side - length) for length in pixels.shape[1:])], mode="symmetric")[None]
         self._predictor = None
         seconds = {}

@@ -16,7 +16,8 @@ from ..errors import MapTriageError
 from ..figures import drawing, short, svg
 from ..legend import NO_CLASS, Legend
 from ..progress import Progress
-from ..rasters.photo import RGB, Photo, choose_bands
+from ..rasters.bands import RGB, band_tags, choose_bands
+from ..rasters.photo import Photo
 from ..rasters.reading import window_of
 from .cohort import Cell, Cohort
 
@@ -39,8 +40,8 @@ def _ground(cohort: Cohort, cell: Cell, bands: Sequence[int]) -> tuple[np.ndarra
     with cohort.labels.open(tile) as opened:
         frame = opened.frame
         with suppress(MapTriageError):
-            chosen = bands[:3] if len(bands) >= 3 else () if frame.count >= 3 else (1, 1, 1)
-            photo = Photo(frame, choose_bands(frame, RGB, chosen))
+            chosen = bands[:3] if len(bands) >= 3 else () if len(band_tags(frame)) >= 3 else (1, 1, 1)
+            photo = Photo.of(frame, choose_bands(frame, RGB, chosen))
             pixels, valid = replace(photo, full_scale=photo.survey(Progress.of(None)).full_scale).read(window)
             picture = np.where(valid, pixels, 1).transpose(1, 2, 0) if tile.image else None
         return picture, opened.labels(window)

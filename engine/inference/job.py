@@ -36,8 +36,9 @@ class SegmentResult:
 def segment(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **options: Any) -> SegmentResult:
     """Write the class, runner-up and uncertainty rasters of each photo into the folder ``out``.
 
-    A batch goes on past a bad photo, which is warned of and listed in ``failed``. If no photo succeeds, the first
-    error is raised. ``options`` are the flags of ``maptriage segment``, with underscores.
+    A batch goes on past a bad photo, which is warned of and listed in ``failed``. One outside the extent or mask
+    is only warned of. If no photo succeeds, the first error is raised. ``options`` are the flags of
+    ``maptriage segment``, with underscores.
     """
     progress = Progress.of(feedback)
     result = segment_batch(path_list(images), absolute(out), SegmentOptions(**options), progress)
@@ -70,7 +71,8 @@ def segment_batch(images: Sequence[Path], folder: Path, options: SegmentOptions,
             try:
                 result.sheets.append(segmenter.segment(image, targets[image], part))
             except MapTriageError as error:
-                result.failed.append(Failure(image, error.code, error.params, str(error)))
+                if error.code != "outside_area":
+                    result.failed.append(Failure(image, error.code, error.params, str(error)))
                 unreported.append(error)
             # Until a photo succeeds, the first error is held back, since it may be the job's own.
             while len(unreported) > (0 if result.sheets else 1):

@@ -2,33 +2,42 @@
 
 from __future__ import annotations
 
+import math
+import os
+import shutil
 import uuid
-from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import shapely
 
 from ..errors import MapTriageError
 from ..inputs import relative
 from ..models.folder import load_model
 from ..options import SegmentOptions
-from ..outputs import check_targets, signature, staged, writing
+from ..outputs import check_targets, require_room, signature, staged, writing
 from ..progress import Progress
+from ..rasters.areas import Area
+from ..rasters.bands import choose_bands, guesses
 from ..rasters.grid import Grid
-from ..rasters.photo import Photo, choose_bands
+from ..rasters.photo import Photo
 from ..rasters.reading import open_raster, read_tags
 from ..rasters.writing import Bands, is_whole, new_raster
 from ..review.protection import protect_rasters
-from ..tags import Tags, sibling
+from ..tags import KINDS, Tags, sibling
 from .devices import Device, memory_guard
+from .framing import Frame, FramedPhoto
 from .measures import Summary
 from .passes import Predictor
 from .stitching import stitch
 
 UNCERTAINTY_BITS = 12
 PROBABILITY_BITS = 16
+_BYTES_PER_FLOAT = 2
+"""About what a pixel of one band takes on disk, with its overviews."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,7 @@ class Segmenter:
     def __init__(self, options: SegmentOptions, progress: Progress) -> None:
         progress.part(0, 0, "Loading the model").report(0)
         self.options = options
+        self._area = Area(options.extent, options.mask)
         device = Device.choose(options)
         with memory_guard():
             self.model = load_model(options.model)
@@ -59,43 +69,73 @@ class Segmenter:
         self._notices = [] if self.model.card.temperature else [MapTriageError("uncalibrated", path=self.model.folder)]
 
     def segment(self, image: Path, targets: Mapping[str, Path], progress: Progress) -> SheetResult:
-        """Write those of ``targets``, by kind, that do not already hold this photo's result."""
+        """Write those of ``targets``, by kind, that do not already hold this photo's result.
+
+        A target of the kind ``photo`` gets a copy of the image, which the others then name as theirs.
+        """
         options, card = self.options, self.model.card
+        rasters = {kind: path for kind, path in targets.items() if kind in KINDS}
         with open_raster(image) as dataset, memory_guard():
             check_targets(list(targets.values()), map(Path, dataset.files), (".tif", ".tiff"))
-            photo = Photo(dataset, choose_bands(dataset, card.bands, options.bands or card.band_numbers))
-            survey = photo.survey(progress.part(0, 0.02, f"Reading {image.name}"))
+            if Tags.decode(dataset.tags(), image):
+                raise MapTriageError("result_as_photo", path=image)
+            chosen = options.bands or card.band_numbers
+            bands = choose_bands(dataset, card.bands, chosen)
+            frame = Frame.of(Grid.of(dataset), image, self._area, options.resolution, card.resolution)
+            self._require_room(frame, {kind: path for kind, path in rasters.items() if not os.path.lexists(path)})
+            photo = Photo.of(dataset, bands, options.alpha)
+            survey = photo.survey(progress.part(0, 0.02, f"Reading {image.name}"), frame.box)
             if not survey.valid_pixels:
                 raise MapTriageError("no_valid_pixels", path=image)
             known_scale = options.max_value or card.full_scales.get(survey.dtype)
             photo = replace(photo, full_scale=known_scale or survey.full_scale)
             settings = options.without("overwrite", "device", "batch_size", "model", "probabilities")
-            settings.update(bands=photo.bands, max_value=photo.full_scale, measures=options.written_measures)
+            settings.update(bands=bands, max_value=photo.full_scale, measures=options.written_measures)
+            settings.update(mask=self._area.digest)
             wanted = signature(survey.digest, self.model.hash, settings)
-            run_id, needed = _plan(targets, wanted, options.overwrite)
+            run_id, needed = _plan(rasters, wanted, options.overwrite)
             if needed:
+                self._require_room(frame, {kind: rasters[kind] for kind in needed})
+                notices = [*guesses(dataset, card.bands, chosen, options.alpha, photo.masks), frame.notice]
                 if survey.dtype != "uint8" and not known_scale:
                     value = f"{photo.full_scale:g}"
-                    progress.warn(MapTriageError("scaled", path=image, dtype=survey.dtype, value=value))
+                    notices.append(MapTriageError("scaled", path=image, dtype=survey.dtype, value=value))
+                for notice in filter(None, notices):
+                    progress.warn(notice)
                 while self._notices:
                     progress.warn(self._notices.pop())
                 device = self.predictor.device
                 settings.update(device=device.name, precision=device.precision, temperature=card.temperature)
-                tags = {}
+                tags, known = {}, {"photo": image, **targets}
                 for kind in needed:
-                    files = {key: relative(to, targets[kind].parent) for key, to in {"photo": image, **targets}.items()}
+                    files = {key: relative(to, targets[kind].parent) for key, to in known.items()}
                     tags[kind] = Tags(
-                        kind, run_id, wanted, self.model.legend, str(image), self.model.hash, settings, files
+                        kind, run_id, wanted, self.model.legend, str(known["photo"]), self.model.hash, settings, files
                     )
                 stale = _stale_probabilities(targets, run_id)
-                self._write(photo, targets, tags, progress.part(0.02, 0.97, f"Segmenting {image.name}"))
+                part = progress.part(0.02, 0.97, f"Segmenting {image.name}")
+                with _copied(image, targets.get("photo")):
+                    self._write(FramedPhoto(photo, frame), targets, tags, part)
                 if stale:
                     with writing(stale):
                         stale.unlink()
+            elif "photo" in targets and not targets["photo"].exists():
+                with _copied(image, targets["photo"]):
+                    progress.report(1)
         paths = targets["classes"], targets["runner_up"], targets["uncertainty"], targets.get("probabilities")
         return SheetResult(image, *paths, run_id, skipped=not needed)
 
-    def _write(self, photo: Photo, targets: Mapping[str, Path], tags: Mapping[str, Tags], progress: Progress) -> None:
+    def _require_room(self, frame: Frame, targets: Mapping[str, Path]) -> None:
+        bands = {"uncertainty": len(self.options.written_measures), "probabilities": len(self.model.legend)}
+        pixels = float(math.prod(frame.grid.shape))
+        if frame.polygons is not None:
+            pixels = min(pixels, shapely.area(frame.polygons.geometries).sum() / abs(frame.grid.placement.determinant))
+        for kind in bands.keys() & targets.keys():
+            require_room(targets[kind], pixels * bands[kind] * _BYTES_PER_FLOAT)
+
+    def _write(
+        self, photo: FramedPhoto, targets: Mapping[str, Path], tags: Mapping[str, Tags], progress: Progress
+    ) -> None:
         options, legend = self.options, self.model.legend
         bands = {
             "classes": Bands.of_classes("class", legend),
@@ -103,7 +143,7 @@ class Segmenter:
             "uncertainty": Bands(options.written_measures, mantissa_bits=UNCERTAINTY_BITS),
             "probabilities": Bands(legend.names, mantissa_bits=PROBABILITY_BITS),
         }
-        grid, stride = Grid.of(photo.dataset), options.window - options.overlap
+        grid, stride = photo.frame.grid, options.window - options.overlap
         with ExitStack() as staging:
             # All are finished before any is put in place.
             drafts = {kind: staging.enter_context(staged(targets[kind])) for kind in tags}
@@ -132,6 +172,16 @@ class Segmenter:
             "uncertainty": summary.measures(self.options.written_measures, decision),
             "probabilities": decision.probabilities.numpy(),
         }
+
+
+@contextmanager
+def _copied(image: Path, target: Path | None) -> Iterator[None]:
+    """The copy appears if the block ends well."""
+    with ExitStack() as staging:
+        if target:
+            with writing(target):
+                shutil.copyfile(image, staging.enter_context(staged(target)))
+        yield
 
 
 def _plan(targets: Mapping[str, Path], wanted: str, overwrite: bool) -> tuple[str, list[str]]:

@@ -12,6 +12,7 @@ from rasterio.windows import Window
 from ..options import InferenceOptions
 from ..progress import Progress
 from ..rasters.photo import Photo
+from .framing import FramedPhoto
 from .passes import Predictor
 
 SIDE_MULTIPLE = 32
@@ -59,14 +60,16 @@ class Block:
     valid: np.ndarray
 
 
-def stitch(photo: Photo, predict: Predictor, options: InferenceOptions, progress: Progress) -> Iterator[Block]:
+def stitch(
+    photo: Photo | FramedPhoto, predict: Predictor, options: InferenceOptions, progress: Progress
+) -> Iterator[Block]:
     """Blocks that cover the photo once, row by row, starting at multiples of ``window - overlap``.
 
     Between blocks only the unfinished overlaps are held: one to the right, and one row of them below.
     """
     overlap = options.overlap
     batch_size = options.batch_size or (4 if predict.device.name == "cuda" else 1)
-    rows, cols = (spans(length, options.window, overlap) for length in photo.dataset.shape)
+    rows, cols = (spans(length, options.window, overlap) for length in photo.shape)
     cells = list(product(rows, cols))
     below: dict[Span, np.ndarray | None] = {}
     right: np.ndarray | None = None
@@ -90,7 +93,7 @@ def stitch(photo: Photo, predict: Predictor, options: InferenceOptions, progress
 
 
 def _predictions(
-    photo: Photo,
+    photo: Photo | FramedPhoto,
     predict: Predictor,
     cells: list[tuple[Span, Span]],
     batch_size: int,

@@ -8,6 +8,7 @@ import numpy as np
 from rasterio.crs import CRS
 from rasterio.io import DatasetReader
 from rasterio.transform import Affine, from_gcps
+from rasterio.windows import Window
 
 from ..errors import MapTriageError
 
@@ -40,6 +41,25 @@ class Grid:
     def to_pixels(self, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return _apply(~self.placement, xs, ys)
 
+    def over(self, box: Window, shape: tuple[int, int]) -> Grid:
+        """The grid of ``shape`` that covers exactly ``box`` of this one."""
+        change = Affine.translation(box.col_off, box.row_off) @ Affine.scale(
+            box.width / shape[1], box.height / shape[0]
+        )
+        if change == Affine.identity():
+            return Grid(shape, self.transform, self.crs)
+        return Grid(shape, self.placement @ change, self.crs)
+
+    def box_under(self, other: Grid) -> Window | None:
+        """The reverse of ``over``, or None if ``other`` did not come from it."""
+        height, width = other.shape
+        cols, rows = self.to_pixels(*other.to_map(np.array([0, width]), np.array([0, height])))
+        (left, right), (top, bottom) = np.rint([cols, rows]).astype(int).tolist()
+        if not (0 <= left < right <= self.shape[1] and 0 <= top < bottom <= self.shape[0]):
+            return None
+        box = Window(left, top, right - left, bottom - top)
+        return box if _aligned(self.over(box, other.shape), other) else None
+
     def describe(self) -> list[object]:
         """The grid as plain values."""
         return [self.shape, self.placement.to_gdal(), self.crs.to_string() if self.crs else None]
@@ -47,6 +67,12 @@ class Grid:
 
 def _apply(matrix: Affine, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return matrix.a * x + matrix.b * y + matrix.c, matrix.d * x + matrix.e * y + matrix.f
+
+
+def _aligned(first: Grid, second: Grid) -> bool:
+    height, width = first.shape
+    corners = np.array([[0, width, 0], [0, 0, height]])
+    return bool(np.abs(np.array(second.to_pixels(*first.to_map(*corners))) - corners).max() < 0.5)
 
 
 def require_same_grid(dataset: DatasetReader, other: DatasetReader) -> None:
@@ -57,8 +83,6 @@ def require_same_grid(dataset: DatasetReader, other: DatasetReader) -> None:
     first, second = Grid.of(dataset), Grid.of(other)
     same = first.shape == second.shape
     if same and first.transform is not None and second.transform is not None:
-        height, width = first.shape
-        corners = np.array([[0, width, 0], [0, 0, height]])
-        same = bool(np.abs(np.array(second.to_pixels(*first.to_map(*corners))) - corners).max() < 0.5)
+        same = _aligned(first, second)
     if not same:
         raise MapTriageError("grid_mismatch", path=dataset.name, other=other.name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -37,22 +38,40 @@ def _lattice(start: int, length: int) -> tuple[np.ndarray, np.ndarray]:
     )
 
 
+def pixel_size(grid: Grid, box: Window | None = None) -> tuple[float, float]:
+    """The ground height and width of a pixel at the centre of ``box``, in metres. The grid must have a CRS."""
+    box = box or Window(0, 0, *grid.shape[::-1])
+    first, _, right, below = _corners(
+        grid, np.array(box.col_off + box.width / 2), np.array(box.row_off + box.height / 2)
+    )
+    return float(np.linalg.norm(below - first)), float(np.linalg.norm(right - first))
+
+
+def same_size(size: Iterable[float], metres: float) -> bool:
+    """Near enough that resampling would only blur."""
+    return all(abs(side / metres - 1) <= 0.05 for side in size)
+
+
 def _exact_areas(grid: Grid, cols: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    corners = _corners(grid, cols, rows)
+    return np.asarray(np.linalg.norm(np.cross(corners[1] - corners[0], corners[3] - corners[2], axis=0), axis=0) / 2)
+
+
+def _corners(grid: Grid, cols: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each pixel's top left, bottom right, top right and bottom left, as points in space, in metres."""
     crs, to_degrees = _geodetic(grid.crs.to_wkt() if grid.crs else "")
-    nominal = abs(grid.placement.determinant) * (crs.axis_info[0].unit_conversion_factor if crs.axis_info else 1) ** 2
+    xs, ys = np.stack([grid.to_map(cols + col, rows + row) for col, row in ((0, 0), (1, 1), (1, 0), (0, 1))], axis=1)
+    flat = np.stack([xs, ys, 0 * xs], axis=1) * (crs.axis_info[0].unit_conversion_factor if crs.axis_info else 1)
     if to_degrees is None or crs.ellipsoid is None:
-        return np.full(cols.shape, nominal)
+        return np.asarray(flat)
     major, minor = crs.ellipsoid.semi_major_metre, crs.ellipsoid.semi_minor_metre
-    corners = []
     with np.errstate(invalid="ignore"):
-        for col, row in ((0, 0), (1, 1), (1, 0), (0, 1)):
-            lon, lat = np.radians(to_degrees.transform(*grid.to_map(cols + col, rows + row)))
-            radius = major**2 / np.hypot(major * np.cos(lat), minor * np.sin(lat))
-            direction = np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), (minor / major) ** 2 * np.sin(lat)
-            corners.append(radius * np.array(direction))
-        areas = np.linalg.norm(np.cross(corners[1] - corners[0], corners[3] - corners[2], axis=0), axis=0) / 2
+        lon, lat = np.radians(to_degrees.transform(xs, ys))
+        radius = major**2 / np.hypot(major * np.cos(lat), minor * np.sin(lat))
+        direction = np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), (minor / major) ** 2 * np.sin(lat)
+    points = radius[:, None] * np.stack(direction, axis=1)
     # A point outside the projection's domain has no place on the ellipsoid.
-    return np.asarray(np.where(areas > 0, areas, nominal))
+    return np.asarray(np.where(np.isfinite(points).all(axis=(0, 1)), points, flat))
 
 
 @lru_cache(maxsize=64)

@@ -1,53 +1,30 @@
-"""An orthophoto as a network wants it: the right bands, scaled to 0–1, with a validity mask."""
+"""An orthophoto as a network wants it: the chosen bands, scaled to 0–1, with a validity mask."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from rasterio.enums import ColorInterp
+from rasterio.enums import MaskFlags
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 from scipy import ndimage
 
-from ..errors import MapTriageError
 from ..progress import Progress
+from .bands import alpha_bands, masking_bands, palette_of
 from .grid import Grid
-from .reading import read, read_valid, strips
+from .reading import glance, read, read_valid, strips
 
-RGB = ("red", "green", "blue")
 _FULL_SCALES = (255.0, 1023.0, 2047.0, 4095.0, 16383.0, 65535.0)
 _OUTLIER_SHARE = 0.005
 """Glints and hot pixels up to this share of a photo are clipped, and do not darken all the rest."""
 
 
-def choose_bands(dataset: DatasetReader, needed: Sequence[str], chosen: Sequence[int]) -> list[int]:
-    """Band numbers for a model whose inputs are named ``needed``: those chosen, else by colour tag, else in order."""
-    if dataset.dtypes[0].startswith("complex"):
-        raise MapTriageError("pixel_type", path=dataset.name, dtype=dataset.dtypes[0])
-    if dataset.colorinterp[0] == ColorInterp.palette:
-        raise MapTriageError("palette_photo", path=dataset.name)
-    if chosen:
-        if len(chosen) != len(needed):
-            raise MapTriageError("band_count", count=len(chosen), needed=len(needed))
-        if max(chosen) > dataset.count:
-            raise MapTriageError("band_missing", path=dataset.name, count=dataset.count, band=max(chosen))
-        return list(chosen)
-    tags = [tag.name for tag in dataset.colorinterp]
-    if set(needed) <= set(tags):
-        return [tags.index(name) + 1 for name in needed]
-    usable = [band for band, tag in enumerate(tags, 1) if tag != "alpha"]
-    if len(usable) < len(needed):
-        example = ",".join(str(band if dataset.count >= len(needed) else 1) for band in range(1, len(needed) + 1))
-        raise MapTriageError("too_few_bands", path=dataset.name, count=len(usable), needed=len(needed), example=example)
-    return usable[: len(needed)]
-
-
 @dataclass(frozen=True)
 class Survey:
-    """What one reading of a whole photo finds. ``full_scale`` is the smallest usual range that holds its values."""
+    """What one reading of a photo finds. ``full_scale`` is the smallest usual range that holds its values."""
 
     digest: str
     valid_pixels: int
@@ -57,54 +34,102 @@ class Survey:
 
 @dataclass(frozen=True)
 class Photo:
-    """``full_scale`` is the pixel value that becomes 1."""
+    """``masks`` are the alpha bands that count, and ``full_scale`` is the pixel value that becomes 1."""
 
     dataset: DatasetReader
     bands: list[int]
+    masks: tuple[int, ...]
     full_scale: float = 255.0
+
+    @classmethod
+    def of(cls, dataset: DatasetReader, bands: list[int], alpha: str = "auto") -> Photo:
+        """An alpha band that the model takes as input masks nothing."""
+        as_input = set(bands) & set(alpha_bands(dataset)) and palette_of(dataset) is None
+        return cls(dataset, bands, () if as_input else masking_bands(dataset, alpha))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.dataset.height, self.dataset.width
+
+    @property
+    def dtype(self) -> np.dtype:
+        return np.dtype(np.uint8 if self._palette is not None else self.dataset.dtypes[self.bands[0] - 1])
+
+    @cached_property
+    def _palette(self) -> np.ndarray | None:
+        return palette_of(self.dataset)
 
     def read(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         """Float32 pixels in 0–1, bands first, and the mask of valid ones. Others are filled in from those."""
-        values, valid = self._raw(window)
-        pixels = np.clip(values.astype(np.float32) / np.float32(self.full_scale), 0, 1)
-        return fill_gaps(pixels, valid), valid
+        values, valid = self.raw(window)
+        return self.scaled(values, valid), valid
+
+    def scaled(self, values: np.ndarray, valid: np.ndarray) -> np.ndarray:
+        return fill_gaps(np.clip(values.astype(np.float32) / np.float32(self.full_scale), 0, 1), valid)
 
     def valid(self, window: Window) -> np.ndarray:
-        return self._raw(window)[1]
+        return self.raw(window)[1]
 
-    def _raw(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        dataset = self.dataset
-        values = read(dataset, self.bands, window)
+    def raw(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        """GDAL heeds only one of mask, nodata and alpha. All three count here."""
+        dataset, stored = self.dataset, self.bands if self._palette is None else [1]
+        values = read(dataset, stored, window)
         valid = np.isfinite(values).all(axis=0)
-        alphas = [band for band, tag in enumerate(dataset.colorinterp, 1) if tag == ColorInterp.alpha]
-        # GDAL heeds only one of mask, nodata and alpha. All three count here, except an alpha band used as input.
-        if not any(band in self.bands for band in alphas):
-            valid &= read_valid(dataset, self.bands, window)
-            for band in alphas:
-                valid &= read(dataset, band, window) != 0
+        if MaskFlags.alpha not in dataset.mask_flag_enums[0]:
+            valid &= read_valid(dataset, stored, window)
+        for band in alpha_bands(dataset):
+            # Where a band that is no mask is 0 together with all colours, there is a collar all the same.
+            valid &= (read(dataset, band, window) != 0) | (band not in self.masks and values.any(axis=0))
         if dataset.nodata is not None:
             valid &= (values != dataset.nodata).any(axis=0)
+        if self._palette is not None:
+            valid &= self._palette[3, values[0]] != 0
+            values = self._palette[np.subtract(self.bands, 1)][:, values[0]]
         return values, valid
 
-    def survey(self, progress: Progress) -> Survey:
-        """Read every pixel, so that a damaged file is found before any work is spent on it."""
+    def survey(self, progress: Progress, box: Window | None = None) -> Survey:
+        """Read every pixel of ``box``, so that a damaged file is found before any work is spent on it.
+
+        The brightness is that of the whole photo, since a part of it may be all water.
+        """
+        whole = Window(0, 0, *self.shape[::-1])
+        box = box or whole
         digest = hashlib.sha256(repr(Grid.of(self.dataset).describe()).encode())
-        dtype = np.dtype(self.dataset.dtypes[self.bands[0] - 1])
-        # Floats may overshoot their range, as resampling makes them.
-        scales, slack = ((1.0, *_FULL_SCALES), 1.5) if dtype.kind == "f" else (_FULL_SCALES, 1)
-        valid_pixels, brightest, above = 0, 0.0, np.zeros(len(scales))
-        for window in progress.over(strips(self.dataset.shape)):
-            values, valid = self._raw(window)
+        brightness, valid_pixels = _Brightness(self), 0
+        for strip in progress.over(strips((box.height, box.width))):
+            values, valid = self.raw(Window(box.col_off, box.row_off + strip.row_off, strip.width, strip.height))
             digest.update(values.tobytes())
             digest.update(valid.tobytes())
             valid_pixels += int(valid.sum())
-            if dtype != np.uint8:
-                real = values[valid & (values != self.dataset.nodata)]
-                brightest = max(brightest, float(real.max(initial=0)))
-                above += [np.count_nonzero(real > slack * scale) for scale in scales]
-        allowed = _OUTLIER_SHARE * valid_pixels * len(self.bands)
-        full_scale = next((scale for scale, count in zip(scales, above) if count <= allowed), brightest)
-        return Survey(digest.hexdigest(), valid_pixels, dtype.name, full_scale)
+            if box == whole:
+                brightness.add(values, valid)
+        if box != whole and self.dtype != np.uint8:
+            values = glance(self.dataset, self.bands)
+            brightness.add(values, np.isfinite(values) & (glance(self.dataset, self.bands, masks=True) > 0))
+        return Survey(digest.hexdigest(), valid_pixels, self.dtype.name, brightness.full_scale())
+
+
+class _Brightness:
+    def __init__(self, photo: Photo) -> None:
+        self._photo, self._scales, self._slack = photo, list(_FULL_SCALES), 1.0
+        bits = photo.dataset.tags(1, "IMAGE_STRUCTURE").get("NBITS", "")
+        if photo.dtype.kind == "f":
+            # Floats may overshoot their range, as resampling makes them.
+            self._scales, self._slack = [1.0, *_FULL_SCALES], 1.5
+        elif bits.isdigit() and photo.dataset.driver == "GTiff" and 8 < int(bits) < 16:
+            self._scales = [2.0 ** int(bits) - 1]
+        self._count, self._brightest, self._above = 0, 0.0, np.zeros(len(self._scales))
+
+    def add(self, values: np.ndarray, valid: np.ndarray) -> None:
+        if self._photo.dtype != np.uint8:
+            real = values[valid & (values != self._photo.dataset.nodata)]
+            self._count += real.size
+            self._brightest = max(self._brightest, float(real.max(initial=0)))
+            self._above += [np.count_nonzero(real > self._slack * scale) for scale in self._scales]
+
+    def full_scale(self) -> float:
+        fitting = (scale for scale, above in zip(self._scales, self._above) if above <= _OUTLIER_SHARE * self._count)
+        return next(fitting, self._brightest)
 
 
 def fill_gaps(pixels: np.ndarray, valid: np.ndarray) -> np.ndarray:

@@ -16,12 +16,11 @@ from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
 from ..errors import MapTriageError
-from ..inputs import unreadable
+from ..inputs import require_size, unreadable
 from ..progress import Progress
 from ..tags import Tags
 
-MAX_SIDE = 500_000
-MAX_GIGAPIXELS = 20
+_GLANCE = 512
 _SCAN_PIXELS = 2**21
 
 # Both describe ordinary photos, which are handled here.
@@ -50,13 +49,11 @@ def open_raster(path: Path) -> Iterator[DatasetReader]:
     except RasterioError as error:
         raise MapTriageError("not_a_raster", path=path) from error
     with dataset:
+        if dataset.count == 0 and dataset.subdatasets:
+            raise MapTriageError("several_rasters", path=path, count=len(dataset.subdatasets))
         if dataset.count == 0:
             raise MapTriageError("not_a_raster", path=path)
-        height, width = dataset.shape
-        if max(height, width) > MAX_SIDE or height * width > MAX_GIGAPIXELS * 10**9:
-            raise MapTriageError(
-                "raster_too_large", path=path, width=width, height=height, side=MAX_SIDE, gigapixels=MAX_GIGAPIXELS
-            )
+        require_size(path, dataset.shape)
         yield dataset
 
 
@@ -81,6 +78,13 @@ def read(dataset: DatasetReader, bands: int | list[int], window: Window | None =
         raise MapTriageError("mixed_types", path=dataset.name)
     with _reading(dataset):
         return np.asarray(dataset.read(bands, window=window, **options))
+
+
+def glance(dataset: DatasetReader, bands: int | list[int], masks: bool = False) -> np.ndarray:
+    """Evenly spread pixels of the whole raster, or of its masks."""
+    shape = (*np.shape(bands), *np.minimum(dataset.shape, _GLANCE).tolist())
+    with _reading(dataset):
+        return np.asarray((dataset.read_masks if masks else dataset.read)(bands, out_shape=shape))
 
 
 def read_valid(dataset: DatasetReader, bands: list[int], window: Window) -> np.ndarray:

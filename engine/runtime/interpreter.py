@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from ..errors import MapTriageError
 
@@ -16,16 +16,22 @@ _LIBRARY_PATHS = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY
 _QGIS_LIBRARIES = ("libqgis_core*", "libgdal*")
 
 
-def find_python(setting: str = "") -> str:
-    """``MAPTRIAGE_PYTHON``, else ``setting``, else the plugin's ``.venv``. An environment's folder will do."""
-    for named in (os.environ.get(VARIABLE, ""), setting):
-        # Windows' "Copy as path" adds the quotes.
-        if name := named.strip().strip('"'):
-            path = Path(os.path.expanduser(name))  # noqa: PTH111
-            return str(_python_in(path) or path)
+def find_python(setting: str = "", installed: str = "") -> str:
+    """``MAPTRIAGE_PYTHON``, else ``setting``, else the one that was set up, else the plugin's ``.venv``."""
+    for named in (os.environ.get(VARIABLE, ""), setting, installed):
+        if python := named_python(named):
+            return python
     if own := _python_in(_OWN_ENVIRONMENT):
         return str(own)
     raise MapTriageError("no_engine")
+
+
+def named_python(text: str) -> str:
+    """What a user typed. An environment's folder will do, and so will the quotes of Windows' "Copy as path"."""
+    if name := text.strip().strip('"'):
+        path = Path(os.path.expanduser(name))  # noqa: PTH111
+        return str(_python_in(path) or path)
+    return ""
 
 
 def _python_in(folder: Path) -> Path | None:
@@ -40,6 +46,10 @@ def child_environment(parent: Mapping[str, str]) -> dict[str, str]:
         folders = [folder for folder in environment.pop(name, "").split(os.pathsep) if folder and not _is_qgis(folder)]
         if folders:
             environment[name] = os.pathsep.join(folders)
+    # On Windows, PATH is where libraries are looked for.
+    if (root := environment.get("OSGEO4W_ROOT")) and "PATH" in environment:
+        kept = [folder for folder in environment["PATH"].split(";") if not PureWindowsPath(folder).is_relative_to(root)]
+        environment["PATH"] = ";".join(kept)
     return environment
 
 

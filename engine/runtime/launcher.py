@@ -23,7 +23,9 @@ _POLL_SECONDS = 0.1
 _OUTPUT_TAIL = 1500
 
 
-def launch(python: str, job: str, arguments: Mapping[str, Any], feedback: Feedback) -> dict[str, Any]:
+def launch(
+    python: str, job: str, arguments: Mapping[str, Any], feedback: Feedback, proxy: Mapping[str, str] | None = None
+) -> dict[str, Any]:
     """Run ``job`` in a child process and return its result's fields. Errors are raised as if it ran here."""
     request = json.dumps({"job": job, "arguments": arguments}, default=str).encode() + b"\n"
     with tempfile.TemporaryFile() as log:
@@ -33,7 +35,7 @@ def launch(python: str, job: str, arguments: Mapping[str, Any], feedback: Feedba
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=child_environment(os.environ),
+                env={**child_environment(os.environ), **(proxy or {})},
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except OSError as error:
@@ -89,7 +91,7 @@ def _stop(child: subprocess.Popen[bytes]) -> None:
         if child.stdin:
             child.stdin.close()
     try:
-        child.wait(GRACE_SECONDS + 1)
+        child.wait(GRACE_SECONDS + 0.5)
     except subprocess.TimeoutExpired:
         child.kill()
         child.wait()

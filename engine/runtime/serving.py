@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 import threading
 import time
 from contextlib import suppress
 from importlib import import_module
 from typing import TextIO
 
-from ..errors import Cancelled, MapTriageError
+from ..errors import Cancelled, MapTriageError, import_failure
 from ..outputs import discard_unfinished
 from .events import EventWriter
 
-GRACE_SECONDS = 1.5
+GRACE_SECONDS = 1.0
 """How long a cancelled job may take to reach its next step before the process exits under it."""
 CANCELLED = 130
 
@@ -44,8 +43,8 @@ def serve() -> int:
     try:
         job = getattr(import_module(module, __package__), function)
         events.result(job(**request["arguments"], feedback=events))
-    except ModuleNotFoundError as error:
-        events.error(MapTriageError("engine_incomplete", path=sys.executable, package=error.name))
+    except ImportError as error:
+        events.error(import_failure(error))
         return 2
     except MapTriageError as error:
         events.error(error)

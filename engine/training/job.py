@@ -23,7 +23,7 @@ from .checkpoints import Checkpoint
 from .curve import CURVE
 from .loop import fit
 from .losses import class_weights
-from .scenes import Scene, class_counts, digests, read_scenes
+from .scenes import Scene, class_counts, digests, read_scenes, shared_resolution
 from .starting import first_network, untrained_card
 from .tiling import tiled
 
@@ -96,7 +96,9 @@ def train(
                 "epoch_validation_mious": [round(miou, 4) for miou in result.validation_mious],
             }
             scales = {**card.full_scales, **{scene.dtype: scene.full_scale for scene in training}}
-            save_model(folder, card.model_copy(update={"training": record, "full_scales": scales}), result.weights)
+            metres = shared_resolution(training) if settings.scale_jitter == 1 else None
+            learned = {"training": record, "full_scales": scales, "resolution": metres}
+            save_model(folder, card.model_copy(update=learned), result.weights)
             checkpoint.remove()
         else:
             record = finished.training

@@ -17,7 +17,10 @@ from ..legend import NO_CLASS, Legend
 from ..models.card import Card
 from ..options import FeedingOptions
 from ..progress import Progress
-from ..rasters.photo import Photo, choose_bands
+from ..rasters.bands import choose_bands
+from ..rasters.grid import Grid
+from ..rasters.ground import pixel_size, same_size
+from ..rasters.photo import Photo
 from ..rasters.reading import blocks
 
 CELL = 128
@@ -31,9 +34,11 @@ class Scene:
     labels: Labels
     legend: Legend
     bands: list[int]
+    masks: tuple[int, ...]
     dtype: str
     full_scale: float
     shape: tuple[int, int]
+    pixel_size: tuple[float, float] | None
     counts: np.ndarray
     image_digest: str
     label_digest: str
@@ -41,11 +46,18 @@ class Scene:
     @contextmanager
     def open(self) -> Iterator[tuple[Photo, Callable[[Window], np.ndarray]]]:
         with self.labels.open(self.tile) as opened:
-            yield Photo(opened.frame, self.bands, self.full_scale), opened.labels
+            yield Photo(opened.frame, self.bands, self.masks, self.full_scale), opened.labels
 
 
 def class_counts(scenes: Sequence[Scene]) -> np.ndarray:
     return np.asarray(np.sum([scene.counts.sum(axis=(0, 1), dtype=np.int64) for scene in scenes], axis=0))
+
+
+def shared_resolution(scenes: Sequence[Scene]) -> float | None:
+    """The ground size of a pixel in metres, if all scenes have a known and like one."""
+    sides = [side for scene in scenes for side in scene.pixel_size or (np.nan,)]
+    metres = float(f"{np.median(sides):.3g}")
+    return metres if same_size(sides, metres) else None
 
 
 def digests(scenes: Sequence[Scene]) -> list[tuple[str, str]]:
@@ -82,7 +94,8 @@ def _scene(
     tile: Tile, labels: Labels, legend: Legend, card: Card, options: FeedingOptions, progress: Progress
 ) -> Scene:
     with labels.open(tile) as opened:
-        photo = Photo(opened.frame, choose_bands(opened.frame, card.bands, options.bands or card.band_numbers))
+        bands, grid = choose_bands(opened.frame, card.bands, options.bands or card.band_numbers), Grid.of(opened.frame)
+        photo = Photo.of(opened.frame, bands, options.alpha)
         survey = photo.survey(progress.part(0, 0.5))
         shape = opened.frame.shape
         counts = np.zeros((-(-shape[0] // CELL), -(-shape[1] // CELL), len(legend)), np.uint16)
@@ -93,5 +106,5 @@ def _scene(
             for col in range(counts.shape[1]):
                 cell = indices[:, col * CELL : (col + 1) * CELL]
                 counts[strip.row_off // CELL, col] = np.bincount(cell.ravel(), minlength=len(legend))[: len(legend)]
-    brightness = survey.dtype, survey.full_scale
-    return Scene(tile, labels, legend, photo.bands, *brightness, shape, counts, survey.digest, digest.hexdigest())
+    form = bands, photo.masks, survey.dtype, survey.full_scale, shape, pixel_size(grid) if grid.crs else None
+    return Scene(tile, labels, legend, *form, counts, survey.digest, digest.hexdigest())

@@ -11,7 +11,7 @@ from ..models.card import Card, Normalisation
 from ..models.folder import Model
 from ..models.network import Network
 from ..options import TrainOptions
-from ..rasters.photo import RGB
+from ..rasters.bands import RGB
 
 DROPOUT = 0.1
 _INHERITED = {

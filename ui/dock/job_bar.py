@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QProgressBar, QWidget
 
-from ..jobs import EngineTask
+from ..jobs import EngineTask, Step
 from ..texts import tr
 from .parts import button, column, label, row
 
@@ -27,8 +26,17 @@ class JobBar(QWidget):
         self.setLayout(column(self.step, row(self.bar, self.stop)))
         self.hide()
 
-    def start(self, title: str, jobs: Sequence[tuple[str, dict[str, Any]]], then: Callable[[EngineTask], None]) -> None:
-        self.task, self._then = EngineTask(title, jobs), then
+    def start(
+        self,
+        title: str,
+        steps: Sequence[Step],
+        then: Callable[[EngineTask], None],
+        warn: Callable[[str], None] | None = None,
+    ) -> None:
+        self.task, self._then = EngineTask(title, steps), then
+        self.task.stepped.connect(self._name_step)
+        if warn:
+            self.task.warned.connect(warn)
         self.task.progressChanged.connect(self._advance)
         self.task.ended.connect(self._end)
         self.step.setText(title)
@@ -48,6 +56,10 @@ class JobBar(QWidget):
             task.ended.disconnect(self._end)
             task.cancel()
             task.waitForFinished()
+
+    def _name_step(self, text: str) -> None:
+        if text:
+            self.step.setText(text)
 
     def _advance(self, percent: float) -> None:
         self.bar.setValue(round(percent))

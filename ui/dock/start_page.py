@@ -6,13 +6,17 @@ import os
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsMapLayerProxyModel, QgsRasterLayer, QgsSettings
-from qgis.gui import QgsFileWidget, QgsMapLayerComboBox
+from qgis.core import QgsMapLayerProxyModel, QgsProject, QgsRasterLayer, QgsRectangle, QgsSettings
+from qgis.gui import QgsDoubleSpinBox, QgsFileWidget, QgsMapLayerComboBox
 from qgis.PyQt.QtCore import Qt, pyqtSignal
-from qgis.PyQt.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QWidget
+from qgis.PyQt.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from ...engine.errors import MapTriageError
+from ...engine.outputs import signature
 from ...engine.review.session import MAX_NAME
+from ..exporting import Export, engine_file, file_stem, has_own_grid, with_export
+from ..jobs import Step
+from ..setup.engine import job
 from ..styles import file_of
 from ..texts import tr
 from .parts import button, column, combo, label, scrolling, tip
@@ -21,19 +25,28 @@ REVIEWER, LAST_QUEUE, _MODEL = (f"maptriage/{name}" for name in ("reviewer", "la
 
 
 class StartPage(QWidget):
-    """``opening`` gives a queue's path. After ``starting``, ``run_arguments`` says what to run."""
+    """``opening`` gives a queue's path. After ``starting``, ``steps`` gives what to run."""
 
     starting = pyqtSignal()
     opening = pyqtSignal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, canvas: Any) -> None:
         super().__init__()
+        self._canvas = canvas
         settings = QgsSettings()
         login = os.environ.get("USER") or os.environ.get("USERNAME") or tr("Reviewer")
         self.reviewer = tip(QLineEdit(maxLength=MAX_NAME), tr("Your decisions are saved under this name."))
         self.reviewer.setText(settings.value(REVIEWER, login, str))
-        self.photo = tip(QgsMapLayerComboBox(), tr("A raster file in the project."))
+        self.photo = tip(QgsMapLayerComboBox(), tr("A raster layer of the project: a file or a web map."))
         self.photo.setFilters(QgsMapLayerProxyModel.Filter.RasterLayer)
+        self.in_view = tip(QCheckBox(tr("Only the part in view")), tr("Map what the canvas shows now."))
+        self.resolution = tip(
+            QgsDoubleSpinBox(), tr("The ground size of a pixel to map at. Automatic is the model's, else the photo's.")
+        )
+        self.resolution.setRange(0, 1000)
+        self.resolution.setSingleStep(0.05)
+        self.resolution.setSuffix(" m")
+        self.resolution.setClearValue(0, tr("Automatic"))
         self.unit = combo([(tr("Tiles"), "tile"), (tr("Polygons"), "polygon")], tr("What one item of the queue is."))
         self.model = _folder_field(tr("The starter model is for trying the tool. For production, train your own."))
         self.model.lineEdit().setPlaceholderText(tr("Starter model"))
@@ -49,8 +62,9 @@ class StartPage(QWidget):
         )
         name, form = QFormLayout(), QFormLayout()
         name.addRow(tr("Your name"), self.reviewer)
-        fields = (self.photo, self.unit, self.model, self.folder)
-        for text, field in zip((tr("Orthophoto"), tr("Review by"), tr("Model"), tr("Save in")), fields):
+        fields = (self.photo, self.in_view, self.resolution, self.unit, self.model, self.folder)
+        texts = (tr("Orthophoto"), "", tr("Resolution"), tr("Review by"), tr("Model"), tr("Save in"))
+        for text, field in zip(texts, fields):
             form.addRow(text, field)
         introduction = tr(
             "MapTriage maps an orthophoto's land cover, takes you to its likeliest errors first, and measures the "
@@ -67,7 +81,12 @@ class StartPage(QWidget):
         layer = self.photo.currentLayer()
         self.start.setEnabled(layer is not None)
         self.hint.setVisible(layer is None)
-        self.folder.lineEdit().setPlaceholderText(tr("Beside the photo"))
+        endless = layer is not None and layer.isValid() and not has_own_grid(layer)
+        if endless == self.in_view.isEnabled():
+            self.in_view.setChecked(endless)
+            self.in_view.setEnabled(not endless)
+        usual = tr("Beside the project") if QgsProject.instance().homePath() else ""
+        self.folder.lineEdit().setPlaceholderText(usual if endless else tr("Beside the photo"))
         last = QgsSettings().value(LAST_QUEUE, "", str)
         name = self.fontMetrics().elidedText("/".join(Path(last).parts[-2:]), Qt.TextElideMode.ElideMiddle, 200)
         self.resume.setText(tr("Continue {name}").format(name=name).replace("&", "&&"))
@@ -79,16 +98,38 @@ class StartPage(QWidget):
         if chosen:
             self.opening.emit(Path(chosen))
 
-    def run_arguments(self) -> dict[str, Any]:
+    def steps(self) -> list[Step]:
         layer: QgsRasterLayer = self.photo.currentLayer()
-        photo = file_of(layer)
-        if photo is None or not Path(layer.source()).exists():
-            raise MapTriageError("layer_not_a_file", name=layer.name())
-        unit, model = self.unit.currentData(), self.model.filePath().strip()
+        photo, box = engine_file(layer), self._visible_part(layer) if self.in_view.isChecked() else None
+        unit, model, place = self.unit.currentData(), self.model.filePath().strip(), self.folder.filePath().strip()
         QgsSettings().setValue(_MODEL, model)
-        # A folder of its own, so that one place can hold the reviews of many photos.
-        folder = photo.parent / Path(self.folder.filePath().strip()).expanduser() / f"{photo.stem}_{unit}_review"
-        return {"images": [photo], "out": folder, "unit": unit, "model": model or None}
+        if not (home := _home_of(layer)) and not Path(place).expanduser().is_absolute():
+            raise MapTriageError("layer_needs_folder", name=layer.name())
+        options: dict[str, Any] = {"model": model or None, "resolution": self.resolution.value() or None}
+        if box is not None:
+            options["extent"] = [box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()]
+        # A folder of its own, so that one place can hold the reviews of many photos, and of many parts of one.
+        stem, part = file_stem(layer), [options.get("extent"), options["resolution"]]
+        name = f"{stem}_{signature(part)[:6]}" if any(part) else stem
+        folder = (home or Path()) / Path(place).expanduser() / f"{name}_{unit}_review"
+        if photo:
+            return [job("run", {"images": [photo], "out": folder, "unit": unit, **options})]
+        export = Export(layer, box, options["resolution"], options["model"])
+        targets = {kind: folder / f"{stem}_{kind}.tif" for kind in ("classes", "runner_up", "uncertainty", "photo")}
+        return [
+            with_export(export, job("segment", {"image": export.path, "targets": targets, **options})),
+            job("queue", {"classes": [targets["classes"]], "out": folder / "queue.gpkg", "unit": unit}),
+        ]
+
+    def _visible_part(self, layer: QgsRasterLayer) -> QgsRectangle:
+        return self._canvas.mapSettings().outputExtentToLayerExtent(layer, self._canvas.extent())
+
+
+def _home_of(layer: QgsRasterLayer) -> Path | None:
+    """The folder of the layer's file, else the project's."""
+    if (path := file_of(layer)) and os.path.exists(path):  # noqa: PTH110
+        return path.absolute().parent
+    return Path(folder) if (folder := QgsProject.instance().homePath()) else None
 
 
 def _folder_field(explanation: str) -> QgsFileWidget:

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import tempfile
+from collections.abc import Callable
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsApplication, QgsSettings
+from qgis.core import QgsApplication, QgsProcessingUtils, QgsSettings
 from qgis.gui import QgsDockWidget
 from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 
 from ...engine.errors import MapTriageError
+from ...engine.progress import Progress
+from ...engine.review.moving import copy_review
 from ...engine.review.sitting import Sitting
 from ..canvas.tool import is_editing
 from ..jobs import EngineTask
+from ..setup.engine import need
 from ..texts import tr
 from .claim import Claim
 from .desk import Desk
@@ -26,6 +32,11 @@ from .parts import column, padded
 from .start_page import LAST_QUEUE, REVIEWER, StartPage
 
 
+def is_temporary(path: Path) -> bool:
+    folders = QgsProcessingUtils.tempFolder(), tempfile.gettempdir()
+    return any(path.resolve().is_relative_to(Path(folder).resolve()) for folder in folders)
+
+
 class ReviewDock(QgsDockWidget):
     def __init__(self, iface: Any) -> None:
         super().__init__(tr("MapTriage Review"), iface.mainWindow())
@@ -33,8 +44,9 @@ class ReviewDock(QgsDockWidget):
         self._iface, self._canvas = iface, iface.mapCanvas()
         self.desk: Desk | None = None
         self._claim: Claim | None = None
+        self._waiting: Callable[[], None] | None = None
         self.keys, self._memory = Keys(self), ProjectMemory(self)
-        self.notices, self.jobs, self.start_page = Notices(), JobBar(), StartPage()
+        self.notices, self.jobs, self.start_page = Notices(), JobBar(), StartPage(self._canvas)
         self.setWidget(QWidget())
         self.widget().setLayout(padded(column(self.notices, self.jobs, self.start_page)))
         self.widget().layout().setStretch(2, 1)
@@ -86,7 +98,7 @@ class ReviewDock(QgsDockWidget):
         self.desk.page.setFocus()
 
     def close_queue(self) -> None:
-        desk, self.desk = self.desk, None
+        desk, self.desk, self._waiting = self.desk, None, None
         self._listen()
         if desk is not None:
             desk.close()
@@ -112,10 +124,36 @@ class ReviewDock(QgsDockWidget):
                 "Another reviewer has this queue open too. You each have a journal, and see the other's decisions."
             )
             self.notices.post("opening", text, warning=False)
+        if is_temporary(queue):
+            text = tr("This queue is in a temporary folder. When that is emptied, your decisions go with it.")
+            self.notices.post("temporary", text, (tr("Move it…"), self._ask_where_to_move))
         if not any(source.photo for source in sitting.info.sources):
             self.notices.post(
                 "imagery", tr("This queue names no photo. Add your imagery to the project."), warning=False
             )
+
+    def _ask_where_to_move(self) -> None:
+        if place := QFileDialog.getExistingDirectory(self, tr("Move the review into")):
+            self.move_review(Path(place))
+
+    def move_review(self, place: Path) -> None:
+        """The review is closed meanwhile, so that no decision is left behind."""
+        if self.desk is None or self.jobs.task is not None:
+            return
+        queue = self.desk.sitting.review.queue
+        folder = next(path for number in count(1) if not (path := place / f"{queue.stem}_review_{number}").exists())
+        self.close_queue()
+
+        def moved(task: EngineTask) -> None:
+            if self._memory.queue == queue:  # Otherwise the project is another one by now.
+                self.open_queue(task.results[0] if task.complete else queue)
+            if task.complete:
+                self.notices.post("job", tr("The review is now in {folder}.").format(folder=folder), warning=False)
+            self._tell(task)
+
+        self.jobs.start(
+            tr("Moving the review"), [lambda x: copy_review(queue, folder, is_temporary, Progress.of(x))], moved
+        )
 
     def _listen(self, *_: object) -> None:
         """The canvas's keys are left to QGIS while one of its editing tools is in use."""
@@ -134,13 +172,24 @@ class ReviewDock(QgsDockWidget):
     def _start(self) -> None:
         self.notices.withdraw_all()
         try:
-            self.jobs.start(tr("Mapping the photo"), [("run", self.start_page.run_arguments())], self._started)
+            self.jobs.start(tr("Mapping the photo"), self.start_page.steps(), self._started)
         except MapTriageError as error:
-            self.notices.post("job", error)
+            self._refuse(error, self._start)
+
+    def _refuse(self, error: MapTriageError, again: Callable[[], None] | None = None) -> None:
+        about_engine = error.code == "no_engine" or error.code.startswith("engine_")
+        self._waiting = again if about_engine else None
+        self.notices.post("job", error, (tr("Set up the engine…"), need.unmet.emit) if about_engine else None)
+
+    def resume(self) -> None:
+        """Go on with what had found no engine."""
+        waiting, self._waiting = self._waiting, None
+        if waiting and self.jobs.task is None:
+            waiting()
 
     def _started(self, task: EngineTask) -> None:
-        if task.results:
-            self.open_queue(Path(task.results[0]["queue"]))
+        if task.complete:
+            self.open_queue(Path(task.results[-1]["queue"]))
         self._tell(task)
 
     def _finish(self, place: Path) -> None:
@@ -152,7 +201,7 @@ class ReviewDock(QgsDockWidget):
             self.jobs.start(tr("Exporting the corrected map"), export_jobs(self.desk, place), then)
             self.desk.exporting = True
         except MapTriageError as error:
-            self.notices.post("job", error)
+            self._refuse(error, partial(self._finish, place))
 
     def _finish_elsewhere(self) -> None:
         if place := QFileDialog.getExistingDirectory(self, tr("Export into")):
@@ -160,11 +209,13 @@ class ReviewDock(QgsDockWidget):
 
     def _finished(self, desk: Desk, task: EngineTask) -> None:
         desk.exporting = False
-        if len(task.results) == len(task.jobs):
+        if task.complete:
             if desk is self.desk:  # Otherwise the project may be another one by now.
                 add_corrected(task.results[0]["rasters"])
             open_report(task.results[1]["page"])
-            text = tr("The corrected map and its report are in {folder}.").format(folder=task.jobs[0][1]["out"])
+            text = tr("The corrected map and its report are in {folder}.").format(
+                folder=Path(task.results[1]["page"]).parent
+            )
             self.notices.post("job", text, warning=False)
         elif task.error and task.error.code == "unwritable":
             self.notices.post("job", task.error, (tr("Export elsewhere…"), self._finish_elsewhere))
@@ -172,6 +223,6 @@ class ReviewDock(QgsDockWidget):
 
     def _tell(self, task: EngineTask) -> None:
         if task.error:
-            self.notices.post("job", task.error)
+            self._refuse(task.error)
         if task.warnings:
             self.notices.post("warnings", "\n".join(dict.fromkeys(task.warnings)))

@@ -24,7 +24,7 @@ class WindowMean:
 
 def stitched(pixels, valid, **options):
     photo = SimpleNamespace(
-        dataset=SimpleNamespace(shape=valid.shape),
+        shape=valid.shape,
         read=lambda window: (pixels[window.toslices()][None], valid[window.toslices()]),
     )
     result, visits = np.zeros((2, *valid.shape)), np.zeros(valid.shape)

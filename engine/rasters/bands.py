@@ -1,0 +1,91 @@
+"""What a photo's bands mean: which ones a model gets, and which ones mask it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from rasterio.enums import ColorInterp
+from rasterio.io import DatasetReader
+
+from ..errors import MapTriageError
+from .reading import glance
+
+RGB = ("red", "green", "blue")
+
+
+def palette_of(dataset: DatasetReader) -> np.ndarray | None:
+    """Red, green, blue and opacity in rows, by pixel value. Such a photo counts as three bands, or one if grey."""
+    if dataset.colorinterp[0] != ColorInterp.palette or dataset.dtypes[0] not in ("uint8", "uint16"):
+        return None
+    try:
+        colours = dataset.colormap(1)
+    except ValueError:  # The tag alone, as a VRT may have it.
+        return None
+    table = np.zeros((4, np.iinfo(dataset.dtypes[0]).max + 1), np.uint8)
+    for value, colour in list(colours.items())[: table.shape[1]]:
+        table[:, value] = colour
+    return table
+
+
+def band_tags(dataset: DatasetReader) -> list[str]:
+    if (palette := palette_of(dataset)) is None:
+        return [tag.name for tag in dataset.colorinterp]
+    return ["gray"] if (palette[:3] == palette[0]).all() else list(RGB)
+
+
+def choose_bands(dataset: DatasetReader, needed: Sequence[str], chosen: Sequence[int]) -> list[int]:
+    """Band numbers for a model whose inputs are named ``needed``: those chosen, else by colour tag, else in order."""
+    if dataset.dtypes[0].startswith("complex"):
+        raise MapTriageError("pixel_type", path=dataset.name, dtype=dataset.dtypes[0])
+    tags = band_tags(dataset)
+    if chosen:
+        if len(chosen) != len(needed):
+            raise MapTriageError("band_count", count=len(chosen), needed=len(needed))
+        if max(chosen) > len(tags):
+            raise MapTriageError("band_missing", path=dataset.name, count=len(tags), band=max(chosen))
+        return list(chosen)
+    if named := _by_name(dataset, needed):
+        return named
+    usable = [band for band, tag in enumerate(tags, 1) if tag != "alpha"]
+    if len(usable) < len(needed):
+        example = ",".join(str(band if len(tags) >= len(needed) else 1) for band in range(1, len(needed) + 1))
+        raise MapTriageError("too_few_bands", path=dataset.name, count=len(usable), needed=len(needed), example=example)
+    return usable[: len(needed)]
+
+
+def _by_name(dataset: DatasetReader, needed: Sequence[str]) -> list[int] | None:
+    """Descriptions come first: a writer may tag any three bands of bytes as red, green and blue."""
+    for names in ([(name or "").strip().casefold() for name in dataset.descriptions], band_tags(dataset)):
+        if set(needed) <= set(names):
+            return [names.index(name) + 1 for name in needed]
+    return None
+
+
+def alpha_bands(dataset: DatasetReader) -> list[int]:
+    return [band for band, tag in enumerate(dataset.colorinterp, 1) if tag == ColorInterp.alpha]
+
+
+def masking_bands(dataset: DatasetReader, alpha: str = "auto") -> tuple[int, ...]:
+    """The alpha bands that are masks. Many tools tag any fourth band so, but infrared is not mostly one value."""
+    if alpha != "auto":
+        return tuple(alpha_bands(dataset)) if alpha == "mask" else ()
+    masks = []
+    for band in alpha_bands(dataset):
+        values = glance(dataset, band)
+        counts = np.unique(values[values > 0], return_counts=True)[1]
+        if 2 * counts.max(initial=0) >= counts.sum():
+            masks.append(band)
+    return tuple(masks)
+
+
+def guesses(
+    dataset: DatasetReader, needed: Sequence[str], chosen: Sequence[int], alpha: str, masks: Sequence[int]
+) -> Iterator[MapTriageError]:
+    """Warnings of what the file left open and the user did not say."""
+    bands, alphas = choose_bands(dataset, needed, chosen), alpha_bands(dataset)
+    if not chosen and not _by_name(dataset, needed) and dataset.count - len(alphas) > len(needed):
+        yield MapTriageError("bands_assumed", path=dataset.name, count=dataset.count, bands=",".join(map(str, bands)))
+    for band in alphas:
+        if alpha == "auto" and band not in (*masks, *bands):
+            yield MapTriageError("alpha_is_picture", path=dataset.name, band=band)

@@ -1,0 +1,59 @@
+"""``maptriage:setup``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingOutputString,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFile,
+)
+
+from ..engine.runtime.builds import BUILDS
+from ..ui.setup.engine import home, setting_up
+from ..ui.texts import tr
+from ..ui.wording import build_names
+from .algorithm import Algorithm
+from .feedback import ProcessingFeedback
+from .parameters import advanced, input_folder
+
+_INSTALL, _USE, _REMOVE = range(3)
+
+
+class SetupAlgorithm(Algorithm):
+    job = "setup"
+    section = "engine"
+
+    def displayName(self) -> str:
+        return tr("Set up engine")
+
+    def shortHelpString(self) -> str:
+        return tr(
+            "Installs the engine into the QGIS profile, at pinned versions, and ends with a real inference as its "
+            "self-test. Run it again to repair or update the engine.\n"
+            "The download is about 0.4 GB for the CPU, and 3.2 GB with CUDA or from the default index on Linux. It "
+            "goes through QGIS's proxy. With a folder of wheels, nothing is downloaded.\n"
+            "“Python” is the one to build on, or the one to use as it is. It must be version 3.11 or newer."
+        )
+
+    def initAlgorithm(self, config: Any = None) -> None:
+        actions = [tr("Install or repair"), tr("Use a Python that has its packages already"), tr("Remove")]
+        self.addParameter(QgsProcessingParameterEnum("ACTION", tr("Action"), actions, False, _INSTALL))
+        self.addParameter(QgsProcessingParameterEnum("BUILD", tr("Build of torch"), build_names(), False, 0))
+        self.addParameter(QgsProcessingParameterFile("PYTHON", tr("Python"), optional=True))
+        self.addParameter(advanced(input_folder("WHEELS", tr("Folder of wheels"), optional=True)))
+        self.addOutput(QgsProcessingOutputString("ENGINE", tr("The engine's Python")))
+        self.addOutput(QgsProcessingOutputString("DEVICE", tr("Device")))
+
+    def work(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: ProcessingFeedback
+    ) -> dict[str, Any]:
+        action, build = (self.parameterAsEnum(parameters, name, context) for name in ("ACTION", "BUILD"))
+        if action == _REMOVE:
+            home().remove()
+            return {"ENGINE": "", "DEVICE": ""}
+        python, wheels = (self.parameterAsFile(parameters, name, context) for name in ("PYTHON", "WHEELS"))
+        result = setting_up(action == _USE, BUILDS[build], python, wheels, feedback.log)(feedback)
+        return {"ENGINE": result["python"], "DEVICE": result["device"]}

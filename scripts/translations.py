@@ -1,0 +1,88 @@
+"""``make translations``: bring the files in ``i18n/`` up to date with the source, and compile them."""
+
+from __future__ import annotations
+
+import ast
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+from maptriage.engine import options
+from maptriage.engine.messages import MESSAGES
+from maptriage.engine.option_specs import Options
+from maptriage.engine.steps import STEPS
+
+ROOT = Path(__file__).parents[1]
+CATALOGUES = sorted((ROOT / "i18n").glob("*.ts"))
+_KEPT = re.compile(r"--\{option\}|\{\w*\}|--[a-z][a-z-]*|\*\.\w+|;;|\n")
+"""What the code fills in, replaces or splits on."""
+
+
+def sources() -> list[str]:
+    """pylupdate would skip a ``tr`` inside an f-string, and knows nothing of the engine's texts."""
+    found = []
+    for path in sorted(path for folder in ("ui", "processing_provider") for path in (ROOT / folder).rglob("*.py")):
+        calls = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
+        for call in sorted(calls, key=lambda node: (node.lineno, node.col_offset)):
+            if getattr(call.func, "id", "") == "tr":
+                if isinstance(text := call.args[0], ast.Constant):
+                    found.append(str(text.value))
+                elif ast.unparse(text) not in ("spec.help", "MESSAGES[code]", "step"):
+                    raise ValueError(f"{path}:{call.lineno}: tr needs a plain string")
+    classes = [item for item in vars(options).values() if isinstance(item, type) and issubclass(item, Options)]
+    found += [spec.help for item in classes for spec in item.specs().values()]
+    return list(dict.fromkeys([*found, *STEPS, *MESSAGES.values()]))
+
+
+def translations(catalogue: Path) -> dict[str, str]:
+    messages = ElementTree.parse(catalogue).iter("message")
+    return {message.findtext("source", ""): message.findtext("translation", "") for message in messages}
+
+
+def faults(catalogue: Path) -> Iterator[str]:
+    known, wanted = translations(catalogue), sources()
+    for text in wanted:
+        if not known.get(text):
+            yield f"missing: {text}"
+        elif sorted(_KEPT.findall(text)) != sorted(_KEPT.findall(known[text])):
+            yield f"other placeholders, flags or line breaks: {text}"
+    yield from (f"no longer used: {text}" for text in known.keys() - set(wanted))
+
+
+def update(catalogue: Path) -> None:
+    known, tree = translations(catalogue), ElementTree.parse(catalogue)
+    (context,) = tree.iter("context")
+    for message in context.findall("message"):
+        context.remove(message)
+    for text in sources():
+        message = ElementTree.SubElement(context, "message")
+        ElementTree.SubElement(message, "source").text = text
+        state = {} if known.get(text) else {"type": "unfinished"}
+        ElementTree.SubElement(message, "translation", state).text = known.get(text)
+        message.tail = "\n"
+    catalogue.write_bytes(ElementTree.tostring(tree.getroot(), "utf-8", xml_declaration=True) + b"\n")
+
+
+def compile_to(catalogue: Path, folder: Path) -> Path:
+    target = folder / f"{catalogue.stem}.qm"
+    subprocess.run(
+        [Path(sys.executable).with_name("pyside6-lrelease"), "-silent", catalogue, "-qm", target], check=True
+    )
+    return target
+
+
+def main() -> int:
+    found: list[str] = []
+    for catalogue in CATALOGUES:
+        update(catalogue)
+        compile_to(catalogue, catalogue.parent)
+        found += (f"{catalogue.name}: {fault}" for fault in faults(catalogue))
+    print("\n".join(found) or "All translations are complete.")
+    return bool(found)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

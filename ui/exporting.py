@@ -1,0 +1,250 @@
+"""Layers that the engine cannot open, written to a GeoTIFF by QGIS, block by block."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from osgeo import gdal
+from qgis.core import (
+    QgsDistanceArea,
+    QgsPointXY,
+    QgsProcessingUtils,
+    QgsRasterBlockFeedback,
+    QgsRasterDataProvider,
+    QgsRasterFileWriter,
+    QgsRasterLayer,
+    QgsRasterPipe,
+    QgsRectangle,
+    QgsUnitTypes,
+)
+
+from ..engine.errors import Cancelled, MapTriageError
+from ..engine.inputs import absolute, read_text, require_size
+from ..engine.outputs import require_room, staged
+from ..engine.progress import Feedback, Progress
+from ..engine.tags import PHOTO_TAG
+from .jobs import Step
+
+# The engine's GDAL has these. QGIS's may have more, such as ECW and MrSID, also behind a VRT.
+_DRIVERS = re.compile(r"GTiff|COG|PNG|JPEG|JP2.*|VRT|GPKG|HFA|ENVI|EHdr|BMP|GIF|WEBP")
+_FOREIGN = (".ecw", ".sid")
+_LAYOUT = ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"]
+_BLOCK = 1024
+_BYTES_PER_PIXEL = 3
+
+
+def engine_file(layer: QgsRasterLayer) -> Path | None:
+    """The layer's file, if the engine can read it."""
+    with suppress(OSError, RuntimeError, AttributeError):
+        if layer.providerType() == "gdal" and (path := Path(layer.source())).exists():
+            dataset = gdal.Open(str(path))
+            foreign = any(name.lower().endswith(_FOREIGN) for name in dataset.GetFileList())
+            return path.absolute() if _DRIVERS.fullmatch(dataset.GetDriver().ShortName) and not foreign else None
+    return None
+
+
+def has_own_grid(layer: QgsRasterLayer) -> bool:
+    return bool(layer.dataProvider().capabilities() & QgsRasterDataProvider.Capability.Size) and layer.width() > 0
+
+
+def file_stem(layer: QgsRasterLayer) -> str:
+    if path := engine_file(layer):
+        return path.stem
+    return re.sub(r"\W+", "_", layer.name()).strip("_")[:60] or "photo"
+
+
+def is_export(path: Path) -> bool:
+    with suppress(RuntimeError, AttributeError):
+        return bool(gdal.Open(str(path)).GetMetadataItem(PHOTO_TAG))
+    return False
+
+
+class Export:
+    """Made where the layer lives, and then written in any thread. ``path`` is in Processing's temporary folder.
+
+    A layer with a grid of its own keeps it, and the engine resamples it. A web map is drawn at ``resolution``, else at
+    the model's, else at that of its finest tiles.
+    """
+
+    def __init__(
+        self, layer: QgsRasterLayer, extent: QgsRectangle | None, resolution: float | str | None, model: str | None
+    ) -> None:
+        self._name, self._crs, self._context = layer.name(), layer.crs(), layer.transformContext()
+        self.path = Path(QgsProcessingUtils.generateTempFilename("photo.tif")).with_stem(file_stem(layer))
+        whole, gridded = layer.extent(), has_own_grid(layer)
+        if extent is None and not gridded:
+            raise MapTriageError("layer_needs_extent", name=self._name)
+        part = whole if extent is None else extent if whole.isEmpty() else whole.intersect(extent)
+        if part.isEmpty():
+            bounds = ",".join(f"{value:.10g}" for value in _bounds(whole))
+            raise MapTriageError("outside_area", path=self._name, bounds=bounds)
+        origin = (whole.xMinimum(), whole.yMaximum()) if whole.isFinite() and not whole.isEmpty() else (0.0, 0.0)
+        if gridded:
+            steps = whole.width() / layer.width(), whole.height() / layer.height()
+        elif metres := resolution != "native" and (resolution or _stated_resolution(model)):
+            steps = self._map_units(float(metres), part.center())
+        elif levels := layer.dataProvider().nativeResolutions():
+            steps = min(levels), min(levels)
+        else:
+            raise MapTriageError("layer_needs_resolution", name=self._name)
+        self._extent, self._shape = _snapped(part, origin, steps)
+        require_size(self._name, self._shape)
+        self._source = layer.source() if layer.providerType() == "gdal" else None
+        self._provider = None if self._source else layer.dataProvider().clone()
+        if self._provider is not None:
+            self._provider.moveToThread(None)
+
+    def _map_units(self, metres: float, place: QgsPointXY) -> tuple[float, float]:
+        """A map metre is not a ground metre, least of all in Web Mercator."""
+        ruler = QgsDistanceArea()
+        ruler.setSourceCrs(self._crs, self._context)
+        ruler.setEllipsoid(self._crs.ellipsoidAcronym())
+        step = QgsUnitTypes.fromUnitToUnitFactor(QgsUnitTypes.DistanceUnit.DistanceMeters, self._crs.mapUnits())
+        if not ruler.willUseEllipsoid():
+            return metres * step, metres * step
+        ends = QgsPointXY(place.x() + step, place.y()), QgsPointXY(place.x(), place.y() + step)
+        across, down = (metres * step / ruler.measureLine(place, end) for end in ends)
+        return across, down
+
+    def write(self, progress: Progress) -> None:
+        progress = progress.part(0, 1, f"Exporting {self._name}")
+        progress.report(0)
+        require_room(self.path, math.prod(self._shape) * _BYTES_PER_PIXEL)
+        with staged(self.path) as draft:
+            try:
+                causes = self._translate(draft, progress) if self._source else self._draw(draft, progress)
+                progress.report(1)
+                if not causes:
+                    dataset = gdal.Open(str(draft), gdal.GA_Update)
+                    dataset.SetMetadataItem(PHOTO_TAG, "exported")
+                    self._tell_of_gaps(dataset, progress)
+                    dataset = None
+            except RuntimeError as error:
+                progress.report(1)
+                causes = [str(error)]
+            if causes:
+                raise MapTriageError("layer_export", name=self._name, cause=causes[0])
+
+    def _translate(self, draft: Path, progress: Progress) -> list[str]:
+        """GDAL keeps the colour tags, the palette and the masks. QGIS shows a rotated raster warped, and so is this."""
+
+        def report(fraction: float, *_: object) -> bool:
+            with suppress(Cancelled):
+                progress.report(fraction)
+            return not progress.feedback.cancelled()
+
+        source = gdal.Open(self._source)
+        placed = source and source.GetGeoTransform(can_return_null=True)
+        if source and (source.GetGCPCount() or (placed and (placed[2] or placed[4] or placed[5] > 0))):
+            source, placed = gdal.Warp("", source, format="VRT", dstAlpha=True), True
+        west, south, east, north = _bounds(self._extent)
+        part = {"projWin": [west, north, east, south]} if placed else {"srcWin": [west, -north, *self._shape[::-1]]}
+        crs = {"outputSRS": self._crs.toWkt()} if self._crs.isValid() else {}
+        with _internal_masks():
+            done = source and gdal.Translate(
+                str(draft), source, format="GTiff", creationOptions=_LAYOUT, callback=report, **part, **crs
+            )
+        return [] if done else [gdal.GetLastErrorMsg()]
+
+    def _draw(self, draft: Path, progress: Progress) -> list[str]:
+        pipe, writer, watch = QgsRasterPipe(), QgsRasterFileWriter(str(draft)), QgsRasterBlockFeedback()
+
+        def report(percent: float) -> None:
+            with suppress(Cancelled):
+                progress.report(percent / 100)
+
+        pipe.set(self._provider.clone())  # type: ignore[union-attr]
+        writer.setCreateOptions(_LAYOUT)
+        writer.setMaxTileWidth(_BLOCK)
+        writer.setMaxTileHeight(_BLOCK)
+        watch.progressChanged.connect(report)
+        with _relayed_cancel(progress.feedback, watch):
+            failure = writer.writeRaster(pipe, *self._shape[::-1], self._extent, self._crs, self._context, watch)
+        return [*watch.errors(), f"error {int(failure)}"] if failure != QgsRasterFileWriter.WriterError.NoError else []
+
+    def _tell_of_gaps(self, dataset: Any, progress: Progress) -> None:
+        """A tile that does not arrive is drawn transparent, and QGIS says nothing."""
+        if self._source is None:
+            height, width = np.minimum(self._shape, _BLOCK).tolist()
+            mask = dataset.GetRasterBand(1).GetMaskBand().ReadRaster(buf_xsize=width, buf_ysize=height)
+            if (share := float(np.mean(np.frombuffer(mask, np.uint8) == 0))) == 1:
+                raise MapTriageError("layer_export", name=self._name, cause="it gave no picture")
+            if share:
+                progress.warn(MapTriageError("layer_gaps", name=self._name, share=f"{100 * share:.2g}%"))
+
+
+def with_export(export: Export | None, job: Step) -> Step:
+    """``job`` after the export, whose file then goes. The engine keeps a copy with its results."""
+
+    def both(feedback: Feedback) -> Any:
+        if export is None:
+            return job(feedback)
+        try:
+            export.write(Progress.of(feedback))
+            return job(feedback)
+        finally:
+            with suppress(OSError):
+                export.path.unlink()
+
+    return both
+
+
+@contextmanager
+def _relayed_cancel(feedback: Feedback, watch: QgsRasterBlockFeedback) -> Iterator[None]:
+    """A slow server must not hold a cancellation up until its block has arrived."""
+    over = threading.Event()
+
+    def relay() -> None:
+        while not over.wait(0.1):
+            if feedback.cancelled():
+                watch.cancel()
+
+    thread = threading.Thread(target=relay, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()
+
+
+@contextmanager
+def _internal_masks() -> Iterator[None]:
+    gdal.SetThreadLocalConfigOption("GDAL_TIFF_INTERNAL_MASK", "YES")
+    try:
+        yield
+    finally:
+        gdal.SetThreadLocalConfigOption("GDAL_TIFF_INTERNAL_MASK", None)
+
+
+def _bounds(box: QgsRectangle) -> tuple[float, float, float, float]:
+    return box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
+
+
+def _snapped(
+    box: QgsRectangle, origin: tuple[float, float], steps: tuple[float, float]
+) -> tuple[QgsRectangle, tuple[int, int]]:
+    """``box`` grown to whole pixels of the grid that starts at ``origin``, and its height and width in them."""
+    (x, y), (across, down), (west, south, east, north) = origin, steps, _bounds(box)
+    left, top = math.floor((west - x) / across + 1e-4), math.floor((y - north) / down + 1e-4)
+    right = max(left + 1, math.ceil((east - x) / across - 1e-4))
+    bottom = max(top + 1, math.ceil((y - south) / down - 1e-4))
+    grown = QgsRectangle(x + left * across, y - bottom * down, x + right * across, y - top * down)
+    return grown, (bottom - top, right - left)
+
+
+def _stated_resolution(model: str | None) -> float | None:
+    """The engine says what is wrong with a model that cannot be read here."""
+    with suppress(MapTriageError, ValueError, TypeError, KeyError, RecursionError):
+        folder = absolute(model) if model else Path(__file__).parents[1] / "resources" / "starter"
+        metres = float(json.loads(read_text(folder / "card.json", limit_mb=50))["resolution"])
+        return metres if 0 < metres < math.inf else None
+    return None

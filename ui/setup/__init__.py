@@ -1,0 +1,1 @@
+"""Finding the engine from QGIS, and setting it up."""

@@ -1,0 +1,184 @@
+"""The dialog that installs, repairs and removes the engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from qgis.gui import QgsFileWidget
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtGui import QFontDatabase
+from qgis.PyQt.QtWidgets import QApplication, QDialog, QFormLayout, QMessageBox, QPlainTextEdit, QWidget
+
+from ...engine.errors import MapTriageError
+from ...engine.runtime.builds import BUILDS, builds_to_try
+from ...engine.runtime.home import REQUIREMENTS
+from ..dock.job_bar import JobBar
+from ..dock.notices import Notices
+from ..dock.parts import button, column, combo, label, number, row, tip
+from ..jobs import EngineTask, Step
+from ..texts import tr
+from ..wording import build_names, wording
+from .engine import diagnostics, engine_python, home, setting_up
+
+_LOG_LINES = 5000
+
+
+class SetupDialog(QDialog):
+    """``ready`` follows a passed self-test. Closing the dialog hides it, and what it is doing goes on."""
+
+    ready = pyqtSignal()
+    _logged = pyqtSignal(str)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, windowTitle=tr("MapTriage Engine"), objectName="maptriage_setup")
+        self.state, self.notices, self.jobs, self.explanation = label(bold=True), Notices(), JobBar(), label()
+        sources = [
+            (tr("Download it"), "download"),
+            (tr("Install it from a folder of wheels, without internet"), "wheels"),
+            (tr("Use a Python that has its packages already"), "existing"),
+        ]
+        self.source = combo(sources, tr("Where the engine comes from."))
+        self.build = combo(zip(build_names(), BUILDS), tr("CUDA needs an NVIDIA card and its driver."))
+        self.python = tip(QgsFileWidget(), tr("A Python 3.11 or newer, or the folder of its environment."))
+        self.wheels = tip(QgsFileWidget(), tr("A folder that pip download has filled."))
+        self.wheels.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
+        self.log = QPlainTextEdit(readOnly=True, maximumBlockCount=_LOG_LINES, placeholderText=tr("Log"))
+        self.log.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.install = button(
+            "", tr("The present engine stays until the new one has passed its self-test."), self._install
+        )
+        self.remove = button(tr("Remove"), tr("Delete the engine and its downloads. Reviews stay."), self._remove)
+        self.diagnose = button(
+            tr("Copy diagnostics"), tr("Test the engine, and copy the versions and the device."), self._diagnose
+        )
+        self._form, self._choices = QFormLayout(), QWidget()
+        self._form.setContentsMargins(0, 4, 0, 0)
+        for text, field in (
+            (tr("Engine"), self.source),
+            (tr("Build of torch"), self.build),
+            (tr("Python"), self.python),
+            (tr("Folder of wheels"), self.wheels),
+        ):
+            self._form.addRow(text, field)
+        self._choices.setLayout(self._form)
+        introduction = tr(
+            "Mapping a photo and exporting a review need the engine. It runs in a Python of its own, so QGIS's is not "
+            "changed. Reviewing a queue works without it."
+        )
+        close = button(tr("Close"), tr("A set-up that is under way goes on."), self.hide)
+        buttons = row(self.diagnose, self.remove, None, self.install, close)
+        layout = column(self.state, label(introduction), self._choices, self.explanation, self.notices, self.jobs)
+        layout.addWidget(self.log, 1)
+        layout.addLayout(buttons)
+        layout.setContentsMargins(10, 10, 10, 10)
+        layout.setSpacing(8)
+        self.setLayout(layout)
+        self.install.setDefault(True)
+        self.resize(self.fontMetrics().horizontalAdvance("0") * 84, self.fontMetrics().height() * 32)
+        if record := home().record():
+            self.source.setCurrentIndex(
+                self.source.findData("wheels" if record.wheels else "download" if record.pins else "existing")
+            )
+            self.build.setCurrentIndex(max(0, self.build.findData(record.build)))
+            self.python.setFilePath(record.base if record.pins else record.python)
+            self.wheels.setFilePath(record.wheels)
+        self._logged.connect(self.log.appendPlainText)
+        for signal in (self.source.currentIndexChanged, self.build.currentIndexChanged, self.jobs.busy):
+            signal.connect(self._follow)
+        self._follow()
+
+    def present(self) -> None:
+        self._follow()
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def _follow(self, *_: object) -> None:
+        source, record, idle = self.source.currentData(), home().record(), self.jobs.task is None
+        for field, shown in ((self.build, source == "download"), (self.wheels, source == "wheels")):
+            field.setVisible(shown)
+            self._form.labelForField(field).setVisible(shown)
+        self.python.lineEdit().setPlaceholderText("" if source == "existing" else tr("Any that is installed"))
+        try:
+            state = tr("The engine's Python is {path}").format(path=engine_python())
+        except MapTriageError:
+            state = tr("The engine is not set up yet.")
+        if record and record.outdated:
+            state = tr("The engine was set up for another version of MapTriage. Update it.")
+        self.state.setText(state.replace("/", "/\u200b").replace("\\", "\\\u200b"))
+        self.explanation.setText(self._explain(source))
+        again = tr("Update") if record and record.outdated else tr("Repair")
+        self.install.setText(
+            tr("Test and use") if source == "existing" else again if record and record.pins else tr("Install")
+        )
+        for widget in (self._choices, self.install, self.diagnose):
+            widget.setEnabled(idle)
+        self.remove.setEnabled(idle and (record is not None or (home().folder / "downloads").exists()))
+
+    def _explain(self, source: str) -> str:
+        if source == "existing":
+            return tr("Nothing is installed. That Python needs the packages in {path}").format(path=REQUIREMENTS)
+        if source == "wheels":
+            text = tr("Fill the folder on a connected computer with the same system and Python version: {command}")
+            return text.format(command=f'python -m pip download -r "{REQUIREMENTS}"')
+        try:
+            best, *others = builds_to_try(self.build.currentData())
+        except MapTriageError as error:
+            return wording(error.code, error.params)
+        text = (
+            tr("The build with CUDA: about {download} GB to download, and {disk} GB in your QGIS profile.")
+            if best.cuda
+            else tr("The build for the CPU: about {download} GB to download, and {disk} GB in your QGIS profile.")
+        )
+        text = text.format(download=number(best.download, 1), disk=number(best.on_disk, 1))
+        if others and others[0].download > best.download:
+            more = tr("If PyTorch's own index cannot be reached, the download is about {download} GB.")
+            text += " " + more.format(download=number(others[0].download, 1))
+        return text
+
+    def _start(self, title: str, step: Step, then: Callable[[Any], None]) -> None:
+        def ended(task: EngineTask) -> None:
+            if task.error:
+                self.notices.post("result", task.error)
+            elif task.complete:
+                then(task.results[0])
+            else:
+                self.notices.post("result", tr("Cancelled. The engine is as it was."), warning=False)
+
+        self.notices.withdraw_all()
+        self.jobs.start(title, [step], ended, self._warn)
+
+    def _warn(self, text: str) -> None:
+        self.notices.post(text, text)
+
+    def _install(self) -> None:
+        source, wheels = self.source.currentData(), self.wheels.filePath().strip().strip('"')
+        if source == "wheels" and not wheels:
+            self.notices.post("result", tr("Choose the folder of wheels."))
+            return
+        self.log.clear()
+        chosen = self.build.currentData(), self.python.filePath(), wheels if source == "wheels" else ""
+        self._start(
+            tr("Setting up the engine"), setting_up(source == "existing", *chosen, self._logged.emit), self._installed
+        )
+
+    def _installed(self, result: dict[str, Any]) -> None:
+        device = tr("the processor") if result["device"] == "cpu" else result["cuda"]
+        text = tr("The engine has passed its self-test, on {device}.").format(device=device)
+        self.notices.post("result", text, warning=False)
+        self.ready.emit()
+
+    def _remove(self) -> None:
+        question = tr("Remove the engine? Models, maps and reviews stay, and so does a Python of your own.")
+        if QMessageBox.question(self, self.windowTitle(), question) == QMessageBox.StandardButton.Yes:
+            place = home()
+            self._start(tr("Removing the engine"), lambda _: place.remove(), lambda _: self.log.clear())
+
+    def _diagnose(self) -> None:
+        self._start(tr("Testing the engine"), diagnostics, self._diagnosed)
+
+    def _diagnosed(self, report: str) -> None:
+        QApplication.clipboard().setText(report)
+        self.log.appendPlainText(report)
+        self.notices.post("result", tr("The diagnostics are on the clipboard."), warning=False)

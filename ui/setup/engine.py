@@ -1,0 +1,101 @@
+"""The engine as this QGIS profile knows it."""
+
+from __future__ import annotations
+
+import platform
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from processing.core.ProcessingConfig import ProcessingConfig
+from qgis.core import Qgis, QgsApplication, QgsNetworkAccessManager
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+from qgis.PyQt.QtNetwork import QNetworkProxy
+
+from ... import __version__
+from ...engine.errors import MapTriageError
+from ...engine.progress import Feedback, Progress
+from ...engine.runtime.home import Home
+from ...engine.runtime.installer import Installer
+from ...engine.runtime.interpreter import find_python
+from ...engine.runtime.launcher import launch
+from ..jobs import Step
+
+PYTHON_SETTING = "MAPTRIAGE_PYTHON"
+
+
+class _Need(QObject):
+    unmet = pyqtSignal()
+
+
+need = _Need()
+"""``unmet`` says, from any thread, that a job has found no engine."""
+
+
+def home() -> Home:
+    return Home(Path(QgsApplication.qgisSettingsDirPath(), "maptriage", "engine").absolute())
+
+
+def engine_python() -> str:
+    record = home().record()
+    return find_python(ProcessingConfig.getSetting(PYTHON_SETTING) or "", record.python if record else "")
+
+
+def required_python() -> str:
+    try:
+        return engine_python()
+    except MapTriageError:
+        need.unmet.emit()
+        raise
+
+
+def job(name: str, arguments: Mapping[str, Any]) -> Step:
+    return partial(launch, required_python(), name, arguments, proxy=proxy_variables())
+
+
+def proxy_variables() -> dict[str, str]:
+    """QGIS's proxy, as pip, uv and the model hub read it. They find the system's proxy themselves."""
+    manager = QgsNetworkAccessManager.instance()
+    proxy, kinds = manager.fallbackProxy(), QNetworkProxy.ProxyType
+    if proxy.type() not in (kinds.HttpProxy, kinds.HttpCachingProxy, kinds.Socks5Proxy) or not proxy.hostName():
+        return {}
+    scheme, host = "socks5h" if proxy.type() == kinds.Socks5Proxy else "http", proxy.hostName().strip()
+    host = host.rpartition("://")[2].rstrip("/")
+    login = f"{quote(proxy.user(), safe='')}:{quote(proxy.password(), safe='')}@" if proxy.user() else ""
+    address = f"{scheme}://{login}{f'[{host}]' if ':' in host else host}" + (f":{proxy.port()}" if proxy.port() else "")
+    exempt = [urlsplit(url if "://" in url else f"//{url}").hostname for url in manager.noProxyList()]
+    values = {"http_proxy": address, "https_proxy": address, "no_proxy": ",".join(filter(None, exempt))}
+    if platform.system() == "Windows":  # There, names that differ only in case are one variable.
+        return {name.upper(): value for name, value in values.items()}
+    return {spelled: value for name, value in values.items() for spelled in (name, name.upper())}
+
+
+def setting_up(existing: bool, build: str, python: str, wheels: str, log: Callable[[str], None]) -> Step:
+    """With ``existing``, ``python`` is used as it is. Otherwise an environment is built on it."""
+    place, proxy = home(), proxy_variables()
+
+    def step(feedback: Feedback) -> dict[str, Any]:
+        installer = Installer(place, feedback, log, proxy)
+        result = installer.use(python) if existing else installer.install(build, python, wheels)
+        if (record := place.record()) and engine_python() != record.python:
+            Progress.of(feedback).warn(MapTriageError("setup_overridden", path=engine_python()))
+        return result
+
+    return step
+
+
+def diagnostics(feedback: Feedback) -> str:
+    """For a bug report, so it stays in English. A failure is part of it."""
+    record = home().record()
+    lines = [f"MapTriage {__version__} in QGIS {Qgis.QGIS_VERSION}, Python {platform.python_version()}"]
+    if record and record.pins:
+        source = "a folder of wheels" if record.wheels else f"build {record.build}"
+        lines.append(f"Set up from {source}{', for another version of MapTriage' if record.outdated else ''}")
+    lines.append(f"QGIS's proxy: {'in use' if proxy_variables() else 'none'}")
+    try:
+        lines.append(launch(engine_python(), "doctor", {}, feedback)["report"])
+    except MapTriageError as error:
+        lines += [f"System: {platform.platform()}", f"Error: {error}"]
+    return "\n".join(lines)
