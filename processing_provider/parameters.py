@@ -57,7 +57,9 @@ def table_file(name: str, label: str, optional: bool = False) -> QgsProcessingPa
 
 
 def advanced(parameter: QgsProcessingParameterDefinition) -> QgsProcessingParameterDefinition:
-    parameter.setFlags(parameter.flags() | QgsProcessingParameterDefinition.Flag.FlagAdvanced)
+    """It is optional too. A user's model that lacks a mandatory parameter is invalid, even with a default."""
+    flags = QgsProcessingParameterDefinition.Flag
+    parameter.setFlags(parameter.flags() | flags.FlagAdvanced | flags.FlagOptional)
     return parameter
 
 

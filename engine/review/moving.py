@@ -8,7 +8,7 @@ import shutil
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from ..errors import MapTriageError
@@ -36,7 +36,7 @@ def copy_review(queue: Path, folder: Path, is_temporary: Callable[[Path], bool],
         files.update(dict.fromkeys(filter(Path.is_file, [path, *_companions(path)])))
         return path.name
 
-    sources = [replace(source, **{name: carried(getattr(source, name)) for name in _FILES}) for source in info.sources]
+    sources = [{**asdict(source), **{key: carried(getattr(source, key)) for key in _FILES}} for source in info.sources]
     # The queue comes last, so that it is never there without the rest.
     paths = [*files, queue]
     unique_names((path.name, path) for path in paths)
@@ -48,7 +48,7 @@ def copy_review(queue: Path, folder: Path, is_temporary: Callable[[Path], bool],
             for path in progress.over(paths):
                 shutil.copyfile(path, stage / path.name)
             with closing(connect(stage / queue.name, "rw")) as connection:
-                text = json.dumps(list(map(asdict, sources)), ensure_ascii=False)
+                text = json.dumps(sources, ensure_ascii=False)
                 connection.execute("UPDATE maptriage SET value = ? WHERE key = 'sources'", (text,))
         progress.report(1)
         for path in sorted(paths, key=lambda path: (path == queue, len(path.name))):

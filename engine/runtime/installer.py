@@ -48,8 +48,8 @@ class Installer:
     def install(self, build: str = "auto", python: str = "", wheels: str = "") -> dict[str, Any]:
         """``python`` is the one to build on. With a folder of ``wheels``, nothing is downloaded."""
         progress, python, folder = Progress.of(self.feedback), _located(python), absolute(wheels) if wheels else None
-        for path in filter(None, (python, folder)):
-            if not Path(path).exists():
+        for path in (python, folder):
+            if path and not Path(path).exists():
                 raise MapTriageError("missing_file", path=path)
         builds = [] if folder else builds_to_try(build)
         with self.home.locked():
