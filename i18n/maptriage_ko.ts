@@ -3,731 +3,746 @@
 <extra-origin>Model-translated. No native speaker has reviewed it.</extra-origin>
 <context>
 <name>MapTriage</name>
-<message><source>Map and review</source><translation type="unfinished" /></message>
-<message><source>Models and datasets</source><translation type="unfinished" /></message>
-<message><source>Engine</source><translation type="unfinished" /></message>
-<message><source>Apply corrections</source><translation type="unfinished" /></message>
+<message><source>Map and review</source><translation>분류 및 검수</translation></message>
+<message><source>Models and datasets</source><translation>모델 및 데이터셋</translation></message>
+<message><source>Engine</source><translation>엔진</translation></message>
+<message><source>Apply corrections</source><translation>수정 사항 적용</translation></message>
 <message><source>Writes the map with all reviewers' corrections: a raster for each sheet, the same map as polygons without gaps, and a layer of the changes with who made them and when. The original rasters stay as they are.
-The minimum mapping unit and the simplification affect the polygons only.</source><translation type="unfinished" /></message>
-<message><source>Open the results in the project</source><translation type="unfinished" /></message>
-<message><source>Corrected raster of the first sheet</source><translation type="unfinished" /></message>
-<message><source>Corrected rasters</source><translation type="unfinished" /></message>
-<message><source>Corrected polygons</source><translation type="unfinished" /></message>
-<message><source>Changes</source><translation type="unfinished" /></message>
-<message><source>Changed pixels</source><translation type="unfinished" /></message>
-<message><source>Calibrate a model</source><translation type="unfinished" /></message>
-<message><source>Fits a model's temperature on the dataset's validation partition, so that its risk is the probability that a pixel is wrong.</source><translation type="unfinished" /></message>
-<message><source>Model folder</source><translation type="unfinished" /></message>
-<message><source>New model folder</source><translation type="unfinished" /></message>
-<message><source>Temperature</source><translation type="unfinished" /></message>
-<message><source>Check engine</source><translation type="unfinished" /></message>
-<message><source>Maps a small photo as a self-test, and reports the engine's versions and its device. If CUDA is not in use, it says why.</source><translation type="unfinished" /></message>
-<message><source>Report</source><translation type="unfinished" /></message>
-<message><source>Device</source><translation type="unfinished" /></message>
-<message><source>Estimate accuracy from a sample</source><translation type="unfinished" /></message>
+The minimum mapping unit and the simplification affect the polygons only.</source><translation>모든 검수자의 수정 사항을 반영한 지도를 저장합니다. 도엽별 래스터, 같은 지도를 빈틈없이 나타낸 폴리곤, 누가 언제 바꾸었는지 기록한 변경 내역 레이어가 만들어집니다. 원본 래스터는 그대로 유지됩니다.
+최소 지도화 단위와 단순화는 폴리곤에만 적용됩니다.</translation></message>
+<message><source>Open the results in the project</source><translation>결과를 프로젝트에서 열기</translation></message>
+<message><source>Corrected raster of the first sheet</source><translation>첫 도엽의 수정된 래스터</translation></message>
+<message><source>Corrected rasters</source><translation>수정된 래스터</translation></message>
+<message><source>Corrected polygons</source><translation>수정된 폴리곤</translation></message>
+<message><source>Changes</source><translation>변경 내역</translation></message>
+<message><source>Changed pixels</source><translation>변경된 픽셀 수</translation></message>
+<message><source>Calibrate a model</source><translation>모델 보정</translation></message>
+<message><source>Fits a model's temperature on the dataset's validation partition, so that its risk is the probability that a pixel is wrong.</source><translation>모델의 위험도가 픽셀이 틀릴 확률과 일치하도록, 데이터셋의 검증 파티션에서 모델의 온도를 추정합니다.</translation></message>
+<message><source>Model folder</source><translation>모델 폴더</translation></message>
+<message><source>New model folder</source><translation>새 모델 폴더</translation></message>
+<message><source>Temperature</source><translation>온도</translation></message>
+<message><source>Check engine</source><translation>엔진 점검</translation></message>
+<message><source>Maps a small photo as a self-test, and reports the engine's versions and its device. If CUDA is not in use, it says why.</source><translation>자체 테스트로 작은 영상을 분류하고, 엔진의 버전과 장치를 알려 줍니다. CUDA를 사용하지 않는 경우 그 이유도 알려 줍니다.</translation></message>
+<message><source>Report</source><translation>보고서</translation></message>
+<message><source>Device</source><translation>장치</translation></message>
+<message><source>Estimate accuracy from a sample</source><translation>표본으로 정확도 추정</translation></message>
 <message><source>Estimates overall, user's and producer's accuracy and class areas from any stratified random sample.
-The sample has the columns stratum, mapped and reference. The strata have stratum and pixels.</source><translation type="unfinished" /></message>
-<message><source>Sample</source><translation type="unfinished" /></message>
-<message><source>Strata</source><translation type="unfinished" /></message>
-<message><source>Estimates</source><translation type="unfinished" /></message>
-<message><source>Evaluate models</source><translation type="unfinished" /></message>
+The sample has the columns stratum, mapped and reference. The strata have stratum and pixels.</source><translation>어떤 층화 무작위 표본으로든 전체 정확도, 사용자 정확도, 생산자 정확도와 클래스별 면적을 추정합니다.
+표본에는 stratum, mapped, reference 열이, 층 목록에는 stratum, pixels 열이 있어야 합니다.</translation></message>
+<message><source>Sample</source><translation>표본</translation></message>
+<message><source>Strata</source><translation>층 목록</translation></message>
+<message><source>Estimates</source><translation>추정 결과</translation></message>
+<message><source>Evaluate models</source><translation>모델 평가</translation></message>
 <message><source>Scores models, or stored probability rasters, on the dataset's test partition: classification, error detection, calibration and review queues, with bootstrap intervals.
-It writes one page with the figures, a CSV for each table, and metrics.json. With no model and no predictions, it scores the starter model.</source><translation type="unfinished" /></message>
-<message><source>Models (choose the card.json of each)</source><translation type="unfinished" /></message>
-<message><source>Folder of probability rasters</source><translation type="unfinished" /></message>
-<message><source>Output folder</source><translation type="unfinished" /></message>
-<message><source>Evaluation report</source><translation type="unfinished" /></message>
-<message><source>Metrics</source><translation type="unfinished" /></message>
-<message><source>mIoU of the first model</source><translation type="unfinished" /></message>
-<message><source>Overall accuracy</source><translation type="unfinished" /></message>
-<message><source>Lower end of its 95% interval</source><translation type="unfinished" /></message>
-<message><source>Upper end of its 95% interval</source><translation type="unfinished" /></message>
-<message><source>Dataset folder</source><translation type="unfinished" /></message>
-<message><source>Or a manifest</source><translation type="unfinished" /></message>
-<message><source>A CSV with the columns code and name. Type aihub for the paper's legend.</source><translation type="unfinished" /></message>
-<message><source>Choose either a dataset folder or a manifest.</source><translation type="unfinished" /></message>
-<message><source>CSV files (*.csv *.CSV *.txt);;All files (*.*)</source><translation type="unfinished" /></message>
-<message><source>Python of the engine, in place of the one that was set up</source><translation type="unfinished" /></message>
-<message><source>Build review queue</source><translation type="unfinished" /></message>
-<message><source>quality control,review,rank,triage,uncertainty,tiles</source><translation type="unfinished" /></message>
+It writes one page with the figures, a CSV for each table, and metrics.json. With no model and no predictions, it scores the starter model.</source><translation>데이터셋의 테스트 파티션에서 모델 또는 저장된 확률 래스터를 평가합니다. 분류, 오류 탐지, 보정, 검수 대기열의 성능을 부트스트랩 신뢰구간과 함께 제시합니다.
+그림이 담긴 페이지 하나, 표별 CSV, metrics.json 파일을 저장합니다. 모델과 예측 결과를 모두 지정하지 않으면 기본 제공 모델을 평가합니다.</translation></message>
+<message><source>Models (choose the card.json of each)</source><translation>모델(각 모델의 card.json 선택)</translation></message>
+<message><source>Folder of probability rasters</source><translation>확률 래스터 폴더</translation></message>
+<message><source>Output folder</source><translation>산출물 폴더</translation></message>
+<message><source>Evaluation report</source><translation>평가 보고서</translation></message>
+<message><source>Metrics</source><translation>평가 지표</translation></message>
+<message><source>mIoU of the first model</source><translation>첫 모델의 mIoU</translation></message>
+<message><source>Overall accuracy</source><translation>전체 정확도</translation></message>
+<message><source>Lower end of its 95% interval</source><translation>95% 신뢰구간 하한</translation></message>
+<message><source>Upper end of its 95% interval</source><translation>95% 신뢰구간 상한</translation></message>
+<message><source>Dataset folder</source><translation>데이터셋 폴더</translation></message>
+<message><source>Or a manifest</source><translation>또는 매니페스트</translation></message>
+<message><source>A CSV with the columns code and name. Type aihub for the paper's legend.</source><translation>code, name 열이 있는 CSV입니다. 논문의 범례를 쓰려면 aihub라고 입력하세요.</translation></message>
+<message><source>Choose either a dataset folder or a manifest.</source><translation>데이터셋 폴더와 매니페스트 중 하나만 선택하세요.</translation></message>
+<message><source>CSV files (*.csv *.CSV *.txt);;All files (*.*)</source><translation>CSV 파일 (*.csv *.CSV *.txt);;모든 파일 (*.*)</translation></message>
+<message><source>Python of the engine, in place of the one that was set up</source><translation>설치된 엔진의 Python 대신 사용할 Python</translation></message>
+<message><source>Build review queue</source><translation>검수 대기열 만들기</translation></message>
+<message><source>quality control,review,rank,triage,uncertainty,tiles</source><translation>quality control,review,rank,triage,uncertainty,tiles,품질관리,검수,순위,선별,불확실성,타일</translation></message>
 <message><source>Cuts one or many class rasters into tiles or polygons, ranks them for review, and draws the audit.
 expected-error ranks by the wrong area that a unit is expected to hold, per unit of effort. paper ranks by an uncertainty measure over the foreground. boundary ranks by class boundaries, and needs no uncertainty. random is a baseline.
-Rasters from “Segment orthophoto” know their uncertainty raster, photo and legend, so those can stay empty. A queue that has review decisions is never replaced.</source><translation type="unfinished" /></message>
-<message><source>Class rasters</source><translation type="unfinished" /></message>
-<message><source>Review queue</source><translation type="unfinished" /></message>
-<message><source>Units in the queue</source><translation type="unfinished" /></message>
-<message><source>Expected wrong pixels</source><translation type="unfinished" /></message>
-<message><source>Accuracy report</source><translation type="unfinished" /></message>
+Rasters from “Segment orthophoto” know their uncertainty raster, photo and legend, so those can stay empty. A queue that has review decisions is never replaced.</source><translation>하나 이상의 클래스 래스터를 타일이나 폴리곤으로 나누어 검수 순위를 매기고, 표본점을 추출합니다.
+expected-error는 검수 단위에서 예상되는 작업량 대비 오류 면적으로 순위를 매깁니다. paper는 전경의 불확실성 척도로 순위를 매깁니다. boundary는 클래스 경계로 순위를 매기며 불확실성이 필요 없습니다. random은 비교 기준입니다.
+“정사영상 분류”로 만든 래스터에는 불확실성 래스터, 영상, 범례 정보가 들어 있으므로 해당 입력란은 비워 두어도 됩니다. 검수 결정이 있는 대기열은 절대 덮어쓰지 않습니다.</translation></message>
+<message><source>Class rasters</source><translation>클래스 래스터</translation></message>
+<message><source>Review queue</source><translation>검수 대기열</translation></message>
+<message><source>Units in the queue</source><translation>대기열의 검수 단위 수</translation></message>
+<message><source>Expected wrong pixels</source><translation>예상 오류 픽셀 수</translation></message>
+<message><source>Accuracy report</source><translation>정확도 보고서</translation></message>
 <message><source>States the map's accuracy and class areas from the queue's audit, before and after correction, with 95% intervals. It writes one page to attach to a delivery, with JSON and CSV beside it.
-Pass, fail or undecided is stated only once every audit point is answered.</source><translation type="unfinished" /></message>
-<message><source>Result against the target</source><translation type="unfinished" /></message>
-<message><source>Segment orthophoto</source><translation type="unfinished" /></message>
-<message><source>land cover,classify,segmentation,uncertainty,neural network</source><translation type="unfinished" /></message>
+Pass, fail or undecided is stated only once every audit point is answered.</source><translation>대기열의 표본 검사를 바탕으로 수정 전후의 지도 정확도와 클래스별 면적을 95% 신뢰구간과 함께 제시합니다. 납품 시 첨부할 페이지 하나와 JSON, CSV를 같은 폴더에 저장합니다.
+합격, 불합격, 판단 보류 여부는 모든 표본점에 응답한 뒤에만 표시됩니다.</translation></message>
+<message><source>Result against the target</source><translation>목표 대비 결과</translation></message>
+<message><source>Segment orthophoto</source><translation>정사영상 분류</translation></message>
+<message><source>land cover,classify,segmentation,uncertainty,neural network</source><translation>land cover,classify,segmentation,uncertainty,neural network,토지피복,분류,영상분할,불확실성,신경망</translation></message>
 <message><source>Maps the land cover of an orthophoto, and how uncertain each pixel is.
 The first band of the uncertainty raster is risk: the probability that the pixel's class is wrong. Give the results to “Build review queue” to find out where to look first.
 The runner-up raster holds the second most likely class. It is always written, beside the classes unless you name another place.
 Any raster layer will do. A web map (WMS, WMTS, XYZ) needs an extent or a mask layer, and that part of it is saved beside the classes.
-The starter model is for trying the tool. For production, train a model on your own imagery.</source><translation type="unfinished" /></message>
-<message><source>Orthophoto</source><translation type="unfinished" /></message>
-<message><source>Classes</source><translation type="unfinished" /></message>
-<message><source>Uncertainty</source><translation type="unfinished" /></message>
-<message><source>Runner-up classes</source><translation type="unfinished" /></message>
-<message><source>Class probabilities</source><translation type="unfinished" /></message>
-<message><source>Set up engine</source><translation type="unfinished" /></message>
+The starter model is for trying the tool. For production, train a model on your own imagery.</source><translation>정사영상의 토지피복을 분류하고 픽셀별 불확실성을 계산합니다.
+불확실성 래스터의 첫 밴드는 위험도(risk), 즉 픽셀의 클래스가 틀릴 확률입니다. 어디부터 살펴볼지 알아보려면 결과를 “검수 대기열 만들기”에 입력하세요.
+차순위 래스터에는 두 번째로 가능성이 높은 클래스가 담깁니다. 이 래스터는 항상 저장되며, 위치를 따로 지정하지 않으면 클래스 래스터와 같은 폴더에 놓입니다.
+어떤 래스터 레이어든 사용할 수 있습니다. 웹 지도(WMS, WMTS, XYZ)에는 범위나 마스크 레이어가 필요하며, 해당 부분의 영상이 클래스 래스터와 같은 폴더에 저장됩니다.
+기본 제공 모델은 체험용입니다. 실무에는 보유한 영상으로 학습한 모델을 사용하세요.</translation></message>
+<message><source>Orthophoto</source><translation>정사영상</translation></message>
+<message><source>Classes</source><translation>클래스</translation></message>
+<message><source>Uncertainty</source><translation>불확실성</translation></message>
+<message><source>Runner-up classes</source><translation>차순위 클래스</translation></message>
+<message><source>Class probabilities</source><translation>클래스 확률</translation></message>
+<message><source>Set up engine</source><translation>엔진 설치</translation></message>
 <message><source>Installs the engine into the QGIS profile, at pinned versions, and ends with a real inference as its self-test. Run it again to repair or update the engine.
 The download is about 0.4 GB for the CPU, and 3.2 GB with CUDA or from the default index on Linux. It goes through QGIS's proxy. With a folder of wheels, nothing is downloaded.
-“Python” is the one to build on, or the one to use as it is. It must be version 3.11 or newer.</source><translation type="unfinished" /></message>
-<message><source>Install or repair</source><translation type="unfinished" /></message>
-<message><source>Use a Python that has its packages already</source><translation type="unfinished" /></message>
-<message><source>Remove</source><translation type="unfinished" /></message>
-<message><source>Action</source><translation type="unfinished" /></message>
-<message><source>Build of torch</source><translation type="unfinished" /></message>
-<message><source>Python</source><translation type="unfinished" /></message>
-<message><source>Folder of wheels</source><translation type="unfinished" /></message>
-<message><source>The engine's Python</source><translation type="unfinished" /></message>
-<message><source>Simulate a review</source><translation type="unfinished" /></message>
+“Python” is the one to build on, or the one to use as it is. It must be version 3.11 or newer.</source><translation>엔진을 고정된 버전으로 QGIS 프로필에 설치하고, 마지막에 자체 테스트로 실제 추론을 실행합니다. 엔진을 복구하거나 업데이트하려면 다시 실행하세요.
+다운로드 용량은 CPU용이 약 0.4 GB이고, CUDA용이거나 Linux에서 기본 인덱스를 쓰는 경우 약 3.2 GB입니다. 다운로드에는 QGIS의 프록시를 사용합니다. wheel 폴더를 지정하면 아무것도 다운로드하지 않습니다.
+“Python”에는 설치의 기반으로 삼거나 그대로 사용할 Python을 지정합니다. 버전 3.11 이상이어야 합니다.</translation></message>
+<message><source>Install or repair</source><translation>설치 또는 복구</translation></message>
+<message><source>Use a Python that has its packages already</source><translation>패키지가 이미 설치된 Python 사용</translation></message>
+<message><source>Remove</source><translation>제거</translation></message>
+<message><source>Action</source><translation>작업</translation></message>
+<message><source>Build of torch</source><translation>torch 빌드</translation></message>
+<message><source>Python</source><translation>Python</translation></message>
+<message><source>Folder of wheels</source><translation>wheel 폴더</translation></message>
+<message><source>The engine's Python</source><translation>엔진의 Python</translation></message>
+<message><source>Simulate a review</source><translation>검수 시뮬레이션</translation></message>
 <message><source>A simulated reviewer answers a copy of the queue and its audit from reference labels, and fixes connected errors of at least 64 pixels. The results show how much wrong area the queue leads to for the effort.
-The copy can go on to “Apply corrections” and “Accuracy report”.</source><translation type="unfinished" /></message>
-<message><source>The queue with the simulated decisions</source><translation type="unfinished" /></message>
-<message><source>Share of errors met at 20% of the effort</source><translation type="unfinished" /></message>
-<message><source>Split a dataset by sheets</source><translation type="unfinished" /></message>
+The copy can go on to “Apply corrections” and “Accuracy report”.</source><translation>가상의 검수자가 참조 라벨을 보고 대기열 사본과 그 표본 검사에 응답하며, 64픽셀 이상 이어진 오류를 수정합니다. 결과는 대기열을 따라갈 때 작업량 대비 오류 면적을 얼마나 찾게 되는지 보여 줍니다.
+이 사본은 “수정 사항 적용”과 “정확도 보고서”에 이어서 사용할 수 있습니다.</translation></message>
+<message><source>The queue with the simulated decisions</source><translation>시뮬레이션한 결정이 담긴 대기열</translation></message>
+<message><source>Share of errors met at 20% of the effort</source><translation>작업량 20%에서 발견한 오류 비율</translation></message>
+<message><source>Split a dataset by sheets</source><translation>도엽별 데이터셋 분할</translation></message>
 <message><source>Deals whole map sheets out to training, validation and test, within each region, and writes a manifest. No tile is moved or changed.
-The folder has the subfolders image and label. Sheets and regions come from AI Hub names, a pattern, a manifest or a grid. Screening finds no cloud or shadow.</source><translation type="unfinished" /></message>
-<message><source>Manifest</source><translation type="unfinished" /></message>
-<message><source>Counts</source><translation type="unfinished" /></message>
-<message><source>Partition map</source><translation type="unfinished" /></message>
-<message><source>Dropped tiles</source><translation type="unfinished" /></message>
-<message><source>Train a model</source><translation type="unfinished" /></message>
+The folder has the subfolders image and label. Sheets and regions come from AI Hub names, a pattern, a manifest or a grid. Screening finds no cloud or shadow.</source><translation>권역마다 도엽을 통째로 학습, 검증, 테스트에 배정하고 매니페스트를 저장합니다. 타일을 옮기거나 변경하지 않습니다.
+폴더에는 image와 label 하위 폴더가 있어야 합니다. 도엽과 권역은 AI Hub 파일 이름, 패턴, 매니페스트 또는 격자로 정합니다. 타일 선별은 구름이나 그림자를 찾아내지 않습니다.</translation></message>
+<message><source>Manifest</source><translation>매니페스트</translation></message>
+<message><source>Counts</source><translation>집계표</translation></message>
+<message><source>Partition map</source><translation>파티션 지도</translation></message>
+<message><source>Dropped tiles</source><translation>제외된 타일</translation></message>
+<message><source>Train a model</source><translation>모델 학습</translation></message>
 <message><source>Trains a network on the dataset's training partition, and keeps the epoch that is best on validation.
-The defaults are the paper's, and take days without a CUDA card. If you cancel, the same settings and folder go on from the last whole epoch. Give the model to “Calibrate a model” next.</source><translation type="unfinished" /></message>
-<message><source>Validation mIoU</source><translation type="unfinished" /></message>
-<message><source>Learning curve</source><translation type="unfinished" /></message>
-<message><source>Open</source><translation type="unfinished" /></message>
-<message><source>Correct</source><translation type="unfinished" /></message>
-<message><source>Corrected</source><translation type="unfinished" /></message>
-<message><source>Wrong</source><translation type="unfinished" /></message>
-<message><source>Unsure</source><translation type="unfinished" /></message>
-<message><source>Nothing is left under this filter</source><translation type="unfinished" /></message>
-<message><source>Change the filter in the list to go on.</source><translation type="unfinished" /></message>
-<message><source>Nothing is left in this walk</source><translation type="unfinished" /></message>
-<message><source>Press Finish to export the corrected map and open its report.</source><translation type="unfinished" /></message>
-<message><source>Rank {rank} of {count}</source><translation type="unfinished" /></message>
-<message><source>Mapped mostly as {name}</source><translation type="unfinished" /></message>
-<message><source>Mapped as {name}</source><translation type="unfinished" /></message>
-<message><source>Runner-up: {name}</source><translation type="unfinished" /></message>
-<message><source>{verdict}, by {reviewer}: {note}</source><translation type="unfinished" /></message>
-<message><source>{verdict}, by {reviewer}</source><translation type="unfinished" /></message>
-<message><source>Audit point {number}</source><translation type="unfinished" /></message>
-<message><source>What is at the centre of the crosshair? Press its class. The map is hidden until you answer.</source><translation type="unfinished" /></message>
-<message><source>You saw {name}</source><translation type="unfinished" /></message>
-<message><source>To fix the map here, click an object or draw a shape, then press its class.</source><translation type="unfinished" /></message>
-<message><source>The model expects {share} of it to be wrong, and not just at class edges.</source><translation type="unfinished" /></message>
-<message><source>The model expects {share} of it to be wrong, most likely at class edges.</source><translation type="unfinished" /></message>
-<message><source>Ranked by the {statistic} of {measure} over its foreground, which is {score}.</source><translation type="unfinished" /></message>
-<message><source>Ranked by how much class boundary it holds, where maps are most often wrong.</source><translation type="unfinished" /></message>
-<message><source>This queue is in random order.</source><translation type="unfinished" /></message>
-<message><source>No unit is reviewed yet.</source><translation type="unfinished" /></message>
-<message><source>Area corrected</source><translation type="unfinished" /></message>
-<message><source>Model's expectation</source><translation type="unfinished" /></message>
-<message><source>{share} of the queue's effort</source><translation type="unfinished" /></message>
-<message><source>Target</source><translation type="unfinished" /></message>
-<message><source>The map is right here, or you have finished fixing it.</source><translation type="unfinished" /></message>
-<message><source>The map is wrong here, and you leave it as it is.</source><translation type="unfinished" /></message>
-<message><source>The photo does not show what is here.</source><translation type="unfinished" /></message>
-<message><source>Go back one item, without deciding.</source><translation type="unfinished" /></message>
-<message><source>Go on one item, without deciding.</source><translation type="unfinished" /></message>
-<message><source>Take back your last decision and return to its item.</source><translation type="unfinished" /></message>
-<message><source>Make the decision again that you took back ({key}).</source><translation type="unfinished" /></message>
-<message><source>Click the corners of an area, then press its class. QGIS's snapping applies.</source><translation type="unfinished" /></message>
-<message><source>Return to the item after panning or zooming.</source><translation type="unfinished" /></message>
-<message><source>Show the bare photo for as long as you hold this.</source><translation type="unfinished" /></message>
-<message><source>Show in purple where the model doubts its map.</source><translation type="unfinished" /></message>
-<message><source>{name} (code {code}): relabel the selection, or else the whole item.</source><translation type="unfinished" /></message>
-<message><source>Relabel every class</source><translation type="unfinished" /></message>
-<message><source>Limit the next correction to one class of the map.</source><translation type="unfinished" /></message>
-<message><source>Only where the map says {name}</source><translation type="unfinished" /></message>
-<message><source>It is saved with your next decision. Enter returns to the keys.</source><translation type="unfinished" /></message>
-<message><source>Note</source><translation type="unfinished" /></message>
-<message><source>How strongly the map's colours cover the photo.</source><translation type="unfinished" /></message>
-<message><source>Map colours</source><translation type="unfinished" /></message>
-<message><source>Redone: {decision}</source><translation type="unfinished" /></message>
-<message><source>There is nothing to redo.</source><translation type="unfinished" /></message>
-<message><source>Decisions wait for the export, so that the map and its report agree.</source><translation type="unfinished" /></message>
-<message><source>Saved, but the next item cannot be read.</source><translation type="unfinished" /></message>
-<message><source>Nothing was saved.</source><translation type="unfinished" /></message>
-<message><source>At point {number} you saw {seen}. The map has {mapped}.</source><translation type="unfinished" /></message>
-<message><source>Rank {first}</source><translation type="unfinished" /></message>
-<message><source>{item}: you saw {name}</source><translation type="unfinished" /></message>
-<message><source>{item}: a part relabelled as {name}</source><translation type="unfinished" /></message>
-<message><source>{item}: relabelled as {name}</source><translation type="unfinished" /></message>
-<message><source>Press the class of your shape, or {key} to drop it.</source><translation type="unfinished" /></message>
-<message><source>This is an audit point. Press the class that you see, or Unsure.</source><translation type="unfinished" /></message>
-<message><source>A shape needs three corners.</source><translation type="unfinished" /></message>
-<message><source>That would change no pixel.</source><translation type="unfinished" /></message>
-<message><source>Select what to fix first. Or press again to replace your answer, which is then not blind.</source><translation type="unfinished" /></message>
-<message><source>Undone: {decision}</source><translation type="unfinished" /></message>
-<message><source>There is nothing to undo.</source><translation type="unfinished" /></message>
-<message><source>Click the corners, then press the class.</source><translation type="unfinished" /></message>
-<message><source>Press the class of the selection. {key} lets go of it.</source><translation type="unfinished" /></message>
-<message><source>Clicks now go to another tool. {key} takes them back.</source><translation type="unfinished" /></message>
-<message><source>This sheet has no uncertainty raster.</source><translation type="unfinished" /></message>
-<message><source>Rank</source><translation type="unfinished" /></message>
-<message><source>Class</source><translation type="unfinished" /></message>
-<message><source>Verdict</source><translation type="unfinished" /></message>
-<message><source>Sheet</source><translation type="unfinished" /></message>
-<message><source>Audit point</source><translation type="unfinished" /></message>
-<message><source>The walk keeps to what the list shows.</source><translation type="unfinished" /></message>
-<message><source>All classes</source><translation type="unfinished" /></message>
-<message><source>All verdicts</source><translation type="unfinished" /></message>
-<message><source>All sheets</source><translation type="unfinished" /></message>
-<message><source>Click an item to go to it.</source><translation type="unfinished" /></message>
-<message><source>Cancel</source><translation type="unfinished" /></message>
-<message><source>Stop, and remove what is unfinished.</source><translation type="unfinished" /></message>
-<message><source>Wrong, not fixed</source><translation type="unfinished" /></message>
-<message><source>Previous</source><translation type="unfinished" /></message>
-<message><source>Next</source><translation type="unfinished" /></message>
-<message><source>Undo</source><translation type="unfinished" /></message>
-<message><source>Redo</source><translation type="unfinished" /></message>
-<message><source>Hold to hide</source><translation type="unfinished" /></message>
-<message><source>Zoom to item</source><translation type="unfinished" /></message>
-<message><source>Draw a shape</source><translation type="unfinished" /></message>
-<message><source>Remove the last corner</source><translation type="unfinished" /></message>
-<message><source>Deselect</source><translation type="unfinished" /></message>
-<message><source>Fix the spot</source><translation type="unfinished" /></message>
-<message><source>Write a note</source><translation type="unfinished" /></message>
-<message><source>Class {number:02}</source><translation type="unfinished" /></message>
-<message><source>Close this message</source><translation type="unfinished" /></message>
-<message><source>{number}%</source><translation type="unfinished" /></message>
-<message><source>{number} pixels</source><translation type="unfinished" /></message>
-<message><source>{number} km²</source><translation type="unfinished" /></message>
-<message><source>{number} ha</source><translation type="unfinished" /></message>
-<message><source>{number} m²</source><translation type="unfinished" /></message>
-<message><source>One audit point in {count}</source><translation type="unfinished" /></message>
-<message><source>Queue only</source><translation type="unfinished" /></message>
-<message><source>Audit only</source><translation type="unfinished" /></message>
-<message><source>A point also comes before its own unit, so that you answer it blind.</source><translation type="unfinished" /></message>
-<message><source>Return to that audit point, with the map shown.</source><translation type="unfinished" /></message>
-<message><source>Decide</source><translation type="unfinished" /></message>
-<message><source>List</source><translation type="unfinished" /></message>
-<message><source>Progress</source><translation type="unfinished" /></message>
-<message><source>Export the corrected map and open its report.</source><translation type="unfinished" /></message>
-<message><source>Finish</source><translation type="unfinished" /></message>
-<message><source>Every decision is already saved.</source><translation type="unfinished" /></message>
-<message><source>Close</source><translation type="unfinished" /></message>
-<message><source>Every decision is saved as you make it.</source><translation type="unfinished" /></message>
-<message><source>List (filtered)</source><translation type="unfinished" /></message>
-<message><source>{done} of {all} units</source><translation type="unfinished" /></message>
-<message><source>{done} of {all} audit points</source><translation type="unfinished" /></message>
-<message><source>Reviewer</source><translation type="unfinished" /></message>
-<message><source>Your decisions are saved under this name.</source><translation type="unfinished" /></message>
-<message><source>A raster layer of the project: a file or a web map.</source><translation type="unfinished" /></message>
-<message><source>Only the part in view</source><translation type="unfinished" /></message>
-<message><source>Map what the canvas shows now.</source><translation type="unfinished" /></message>
-<message><source>The ground size of a pixel to map at. Automatic is the model's, else the photo's.</source><translation type="unfinished" /></message>
-<message><source>Automatic</source><translation type="unfinished" /></message>
-<message><source>Tiles</source><translation type="unfinished" /></message>
-<message><source>Polygons</source><translation type="unfinished" /></message>
-<message><source>What one item of the queue is.</source><translation type="unfinished" /></message>
-<message><source>The starter model is for trying the tool. For production, train your own.</source><translation type="unfinished" /></message>
-<message><source>Starter model</source><translation type="unfinished" /></message>
-<message><source>The map, the queue and your decisions go here.</source><translation type="unfinished" /></message>
-<message><source>Segment the photo, build the queue and open it.</source><translation type="unfinished" /></message>
-<message><source>Add an orthophoto to the project to begin.</source><translation type="unfinished" /></message>
-<message><source>Open a queue…</source><translation type="unfinished" /></message>
-<message><source>A GeoPackage from “Build review queue” or the command.</source><translation type="unfinished" /></message>
-<message><source>Your name</source><translation type="unfinished" /></message>
-<message><source>Resolution</source><translation type="unfinished" /></message>
-<message><source>Review by</source><translation type="unfinished" /></message>
-<message><source>Model</source><translation type="unfinished" /></message>
-<message><source>Save in</source><translation type="unfinished" /></message>
-<message><source>MapTriage maps an orthophoto's land cover, takes you to its likeliest errors first, and measures the accuracy of the result.</source><translation type="unfinished" /></message>
-<message><source>New review</source><translation type="unfinished" /></message>
-<message><source>Existing review</source><translation type="unfinished" /></message>
-<message><source>Beside the project</source><translation type="unfinished" /></message>
-<message><source>Beside the photo</source><translation type="unfinished" /></message>
-<message><source>Continue {name}</source><translation type="unfinished" /></message>
-<message><source>Open a queue</source><translation type="unfinished" /></message>
-<message><source>Queues (*.gpkg *.GPKG)</source><translation type="unfinished" /></message>
-<message><source>The area that all reviewers have changed, against effort. Errors left unfixed add nothing.</source><translation type="unfinished" /></message>
-<message><source>The 95% interval of the corrected map's overall accuracy.</source><translation type="unfinished" /></message>
-<message><source>The overall accuracy that the corrected map must reach.</source><translation type="unfinished" /></message>
-<message><source>Target accuracy</source><translation type="unfinished" /></message>
-<message><source>Found in the queue</source><translation type="unfinished" /></message>
-<message><source>Expected by the model</source><translation type="unfinished" /></message>
-<message><source>Units with an error: {hits} of the last {count}.</source><translation type="unfinished" /></message>
-<message><source>Your pace: {number} items an hour.</source><translation type="unfinished" /></message>
-<message><source>Nothing: this queue has no uncertainty raster.</source><translation type="unfinished" /></message>
-<message><source>About {area} wrong in the units not yet reviewed. This is no measurement.</source><translation type="unfinished" /></message>
-<message><source>Accuracy after correction: {estimate} ({low} to {high}).</source><translation type="unfinished" /></message>
-<message><source>Originally mapped background that is really foreground: {estimate} ({low} to {high}).</source><translation type="unfinished" /></message>
-<message><source>Nothing yet.</source><translation type="unfinished" /></message>
-<message><source>Nothing: this queue has no audit.</source><translation type="unfinished" /></message>
-<message><source>Measured by the audit</source><translation type="unfinished" /></message>
-<message><source>Measured by the audit (provisional)</source><translation type="unfinished" /></message>
-<message><source>Provisional: {counted} of {planned} points.</source><translation type="unfinished" /></message>
-<message><source>Answers given before their units ({count}) count when their turn comes.</source><translation type="unfinished" /></message>
-<message><source>Pass: the map reaches the target.</source><translation type="unfinished" /></message>
-<message><source>Fail: the map is below the target.</source><translation type="unfinished" /></message>
-<message><source>Undecided: the audit is complete, and cannot tell the map from the target.</source><translation type="unfinished" /></message>
-<message><source>{path} has moved or is gone. Your decisions are safe.</source><translation type="unfinished" /></message>
-<message><source>{path} is damaged, or is not the file that this queue was built on. Your decisions are safe.</source><translation type="unfinished" /></message>
-<message><source>Locate…</source><translation type="unfinished" /></message>
-<message><source>This place cannot be shown in the project's CRS. Choose another CRS.</source><translation type="unfinished" /></message>
-<message><source>The photo {name} was removed from the project. Your decisions are safe.</source><translation type="unfinished" /></message>
-<message><source>Show it again</source><translation type="unfinished" /></message>
-<message><source>Locate {name}</source><translation type="unfinished" /></message>
-<message><source>MapTriage Review</source><translation type="unfinished" /></message>
-<message><source>{name} has this queue open in another QGIS, on {machine}. Close it there, or give your own name.</source><translation type="unfinished" /></message>
-<message><source>Open anyway</source><translation type="unfinished" /></message>
-<message><source>{folder} is read-only or full. You can look, but decisions cannot be saved until that is put right.</source><translation type="unfinished" /></message>
-<message><source>This queue is shared among {names}. You are none of them, so you see all of it.</source><translation type="unfinished" /></message>
-<message><source>Another reviewer has this queue open too. You each have a journal, and see the other's decisions.</source><translation type="unfinished" /></message>
-<message><source>This queue is in a temporary folder. When that is emptied, your decisions go with it.</source><translation type="unfinished" /></message>
-<message><source>Move it…</source><translation type="unfinished" /></message>
-<message><source>This queue names no photo. Add your imagery to the project.</source><translation type="unfinished" /></message>
-<message><source>Move the review into</source><translation type="unfinished" /></message>
-<message><source>The review is now in {folder}.</source><translation type="unfinished" /></message>
-<message><source>Moving the review</source><translation type="unfinished" /></message>
-<message><source>Mapping the photo</source><translation type="unfinished" /></message>
-<message><source>Set up the engine…</source><translation type="unfinished" /></message>
-<message><source>Exporting the corrected map</source><translation type="unfinished" /></message>
-<message><source>Export into</source><translation type="unfinished" /></message>
-<message><source>The corrected map and its report are in {folder}.</source><translation type="unfinished" /></message>
-<message><source>Export elsewhere…</source><translation type="unfinished" /></message>
-<message><source>Segment Orthophoto…</source><translation type="unfinished" /></message>
-<message><source>Build Review Queue…</source><translation type="unfinished" /></message>
-<message><source>Apply Corrections…</source><translation type="unfinished" /></message>
-<message><source>Accuracy Report…</source><translation type="unfinished" /></message>
-<message><source>Style Selected Layers</source><translation type="unfinished" /></message>
-<message><source>Open Sample Model…</source><translation type="unfinished" /></message>
-<message><source>Set Up Engine…</source><translation type="unfinished" /></message>
-<message><source>Select a layer that MapTriage wrote.</source><translation type="unfinished" /></message>
-<message><source>MapTriage Engine</source><translation type="unfinished" /></message>
-<message><source>Download it</source><translation type="unfinished" /></message>
-<message><source>Install it from a folder of wheels, without internet</source><translation type="unfinished" /></message>
-<message><source>Where the engine comes from.</source><translation type="unfinished" /></message>
-<message><source>CUDA needs an NVIDIA card and its driver.</source><translation type="unfinished" /></message>
-<message><source>A Python 3.11 or newer, or the folder of its environment.</source><translation type="unfinished" /></message>
-<message><source>A folder that pip download has filled.</source><translation type="unfinished" /></message>
-<message><source>Log</source><translation type="unfinished" /></message>
-<message><source>The present engine stays until the new one has passed its self-test.</source><translation type="unfinished" /></message>
-<message><source>Delete the engine and its downloads. Reviews stay.</source><translation type="unfinished" /></message>
-<message><source>Copy diagnostics</source><translation type="unfinished" /></message>
-<message><source>Test the engine, and copy the versions and the device.</source><translation type="unfinished" /></message>
-<message><source>Mapping a photo and exporting a review need the engine. It runs in a Python of its own, so QGIS's is not changed. Reviewing a queue works without it.</source><translation type="unfinished" /></message>
-<message><source>A set-up that is under way goes on.</source><translation type="unfinished" /></message>
-<message><source>Any that is installed</source><translation type="unfinished" /></message>
-<message><source>The engine's Python is {path}</source><translation type="unfinished" /></message>
-<message><source>The engine is not set up yet.</source><translation type="unfinished" /></message>
-<message><source>The engine was set up for another version of MapTriage. Update it.</source><translation type="unfinished" /></message>
-<message><source>Update</source><translation type="unfinished" /></message>
-<message><source>Repair</source><translation type="unfinished" /></message>
-<message><source>Test and use</source><translation type="unfinished" /></message>
-<message><source>Install</source><translation type="unfinished" /></message>
-<message><source>Nothing is installed. That Python needs the packages in {path}</source><translation type="unfinished" /></message>
-<message><source>Fill the folder on a connected computer with the same system and Python version: {command}</source><translation type="unfinished" /></message>
-<message><source>The build with CUDA: about {download} GB to download, and {disk} GB in your QGIS profile.</source><translation type="unfinished" /></message>
-<message><source>The build for the CPU: about {download} GB to download, and {disk} GB in your QGIS profile.</source><translation type="unfinished" /></message>
-<message><source>If PyTorch's own index cannot be reached, the download is about {download} GB.</source><translation type="unfinished" /></message>
-<message><source>Cancelled. The engine is as it was.</source><translation type="unfinished" /></message>
-<message><source>Choose the folder of wheels.</source><translation type="unfinished" /></message>
-<message><source>Setting up the engine</source><translation type="unfinished" /></message>
-<message><source>the processor</source><translation type="unfinished" /></message>
-<message><source>The engine has passed its self-test, on {device}.</source><translation type="unfinished" /></message>
-<message><source>Remove the engine? Models, maps and reviews stay, and so does a Python of your own.</source><translation type="unfinished" /></message>
-<message><source>Removing the engine</source><translation type="unfinished" /></message>
-<message><source>Testing the engine</source><translation type="unfinished" /></message>
-<message><source>The diagnostics are on the clipboard.</source><translation type="unfinished" /></message>
-<message><source>Ranks {first}–{last}</source><translation type="unfinished" /></message>
-<message><source>Model folder (empty for the starter model)</source><translation type="unfinished" /></message>
-<message><source>MC-dropout passes</source><translation type="unfinished" /></message>
-<message><source>Bands</source><translation type="unfinished" /></message>
-<message><source>Value of full brightness</source><translation type="unfinished" /></message>
-<message><source>Alpha band</source><translation type="unfinished" /></message>
-<message><source>Resolution in metres, or native</source><translation type="unfinished" /></message>
-<message><source>Extent</source><translation type="unfinished" /></message>
-<message><source>Mask layer</source><translation type="unfinished" /></message>
-<message><source>Uncertainty measures</source><translation type="unfinished" /></message>
-<message><source>Background threshold</source><translation type="unfinished" /></message>
-<message><source>Window size</source><translation type="unfinished" /></message>
-<message><source>Window overlap</source><translation type="unfinished" /></message>
-<message><source>Batch size</source><translation type="unfinished" /></message>
-<message><source>Precision</source><translation type="unfinished" /></message>
-<message><source>Replace existing outputs</source><translation type="unfinished" /></message>
-<message><source>Review unit</source><translation type="unfinished" /></message>
-<message><source>Tile size</source><translation type="unfinished" /></message>
-<message><source>Ranking policy</source><translation type="unfinished" /></message>
-<message><source>Measure of the paper policy</source><translation type="unfinished" /></message>
-<message><source>Statistic of the paper policy</source><translation type="unfinished" /></message>
-<message><source>Fixed cost of a unit</source><translation type="unfinished" /></message>
-<message><source>Smallest polygon, in pixels</source><translation type="unfinished" /></message>
-<message><source>Longest polygon, in pixels</source><translation type="unfinished" /></message>
-<message><source>Your own polygons as units</source><translation type="unfinished" /></message>
-<message><source>Class weights</source><translation type="unfinished" /></message>
-<message><source>Audit points</source><translation type="unfinished" /></message>
-<message><source>Scope of the audit</source><translation type="unfinished" /></message>
-<message><source>Reviewers</source><translation type="unfinished" /></message>
-<message><source>Random seed</source><translation type="unfinished" /></message>
-<message><source>Write polygons</source><translation type="unfinished" /></message>
-<message><source>Minimum mapping unit (m²)</source><translation type="unfinished" /></message>
-<message><source>Simplification tolerance (m)</source><translation type="unfinished" /></message>
-<message><source>Export a training dataset</source><translation type="unfinished" /></message>
-<message><source>Target overall accuracy</source><translation type="unfinished" /></message>
-<message><source>Wanted half-width of the interval</source><translation type="unfinished" /></message>
-<message><source>Title</source><translation type="unfinished" /></message>
-<message><source>Share of the effort to spend</source><translation type="unfinished" /></message>
-<message><source>Pattern of sheet and region in file names</source><translation type="unfinished" /></message>
-<message><source>Side of a sheet (m)</source><translation type="unfinished" /></message>
-<message><source>Side of a region (m)</source><translation type="unfinished" /></message>
-<message><source>Polygons as labels</source><translation type="unfinished" /></message>
-<message><source>Class field of the polygons</source><translation type="unfinished" /></message>
-<message><source>Pixels in no polygon</source><translation type="unfinished" /></message>
-<message><source>Share of sheets for the test</source><translation type="unfinished" /></message>
-<message><source>Share of sheets for validation</source><translation type="unfinished" /></message>
-<message><source>Drop unfit tiles</source><translation type="unfinished" /></message>
-<message><source>Largest black border</source><translation type="unfinished" /></message>
-<message><source>Largest unlabelled share</source><translation type="unfinished" /></message>
-<message><source>Least contrast</source><translation type="unfinished" /></message>
-<message><source>Largest similarity of two tiles</source><translation type="unfinished" /></message>
-<message><source>Architecture</source><translation type="unfinished" /></message>
-<message><source>Backbone</source><translation type="unfinished" /></message>
-<message><source>Revision of the backbone</source><translation type="unfinished" /></message>
-<message><source>Start from published weights</source><translation type="unfinished" /></message>
-<message><source>Model folder to fine-tune</source><translation type="unfinished" /></message>
-<message><source>Encoder stages</source><translation type="unfinished" /></message>
-<message><source>Decoder widths</source><translation type="unfinished" /></message>
-<message><source>Epochs</source><translation type="unfinished" /></message>
-<message><source>Crop size</source><translation type="unfinished" /></message>
-<message><source>Learning rate</source><translation type="unfinished" /></message>
-<message><source>Weight decay</source><translation type="unfinished" /></message>
-<message><source>Scale jitter</source><translation type="unfinished" /></message>
-<message><source>Colour jitter</source><translation type="unfinished" /></message>
-<message><source>Class balance</source><translation type="unfinished" /></message>
-<message><source>Weight averaging</source><translation type="unfinished" /></message>
-<message><source>Labels that class weights are counted on</source><translation type="unfinished" /></message>
-<message><source>Gradient checkpointing</source><translation type="unfinished" /></message>
-<message><source>Store 16-bit weights</source><translation type="unfinished" /></message>
-<message><source>Partition</source><translation type="unfinished" /></message>
-<message><source>Fit the temperature again</source><translation type="unfinished" /></message>
-<message><source>Width of a boundary, in pixels</source><translation type="unfinished" /></message>
-<message><source>Distance from training sheets (km)</source><translation type="unfinished" /></message>
-<message><source>Bootstrap replicates</source><translation type="unfinished" /></message>
-<message><source>Class rasters that have moved</source><translation type="unfinished" /></message>
-<message><source>Reference labels</source><translation type="unfinished" /></message>
-<message><source>Uncertainty rasters</source><translation type="unfinished" /></message>
-<message><source>Orthophotos</source><translation type="unfinished" /></message>
-<message><source>Legend</source><translation type="unfinished" /></message>
-<message><source>CPU</source><translation type="unfinished" /></message>
-<message><source>CUDA</source><translation type="unfinished" /></message>
-<message><source>Whatever the default package index has</source><translation type="unfinished" /></message>
-<message><source>Replace outputs that were made from other input or settings.</source><translation type="unfinished" /></message>
-<message><source>The photo's bands in the model's order, such as 1,2,3. Default: as in training, else by colour tags.</source><translation type="unfinished" /></message>
-<message><source>The pixel value of full brightness. Default: as in training, else from the data.</source><translation type="unfinished" /></message>
-<message><source>Whether an alpha band masks the photo. auto tells it from infrared.</source><translation type="unfinished" /></message>
-<message><source>Where the network runs. auto prefers CUDA.</source><translation type="unfinished" /></message>
-<message><source>Arithmetic of the network. auto uses bf16 where it is native.</source><translation type="unfinished" /></message>
-<message><source>MC-dropout passes. 0 gives the single pass with dropout off.</source><translation type="unfinished" /></message>
-<message><source>Side of the windows that the network sees, in pixels.</source><translation type="unfinished" /></message>
-<message><source>Pixels over which neighbouring windows are blended.</source><translation type="unfinished" /></message>
-<message><source>Windows per batch. Default: 1 on a CPU, 4 on CUDA.</source><translation type="unfinished" /></message>
-<message><source>A model folder. Default: the starter model.</source><translation type="unfinished" /></message>
-<message><source>Measures to write besides risk. Default: all.</source><translation type="unfinished" /></message>
-<message><source>Also write the calibrated probability of every class.</source><translation type="unfinished" /></message>
-<message><source>Write background where no class reaches this probability. The paper uses 0.5.</source><translation type="unfinished" /></message>
-<message><source>The ground size of a pixel to map at, in metres, or native. Default: the model's, if it states one.</source><translation type="unfinished" /></message>
-<message><source>Map only xmin,ymin,xmax,ymax, in the photo's coordinates.</source><translation type="unfinished" /></message>
-<message><source>Map only inside these polygons: a file, or 'file|layername=name'.</source><translation type="unfinished" /></message>
-<message><source>Side of a tile, in pixels.</source><translation type="unfinished" /></message>
-<message><source>Polygons with fewer pixels join a neighbour.</source><translation type="unfinished" /></message>
-<message><source>Polygons longer than this many pixels are cut on a grid.</source><translation type="unfinished" /></message>
-<message><source>Your own polygons as the units: a file, or 'file|layername=name'.</source><translation type="unfinished" /></message>
-<message><source>How units are ranked.</source><translation type="unfinished" /></message>
-<message><source>The measure that the paper policy ranks by.</source><translation type="unfinished" /></message>
-<message><source>How the paper policy sums up a unit's foreground.</source><translation type="unfinished" /></message>
-<message><source>Fixed effort of looking at a unit, counted in pixels.</source><translation type="unfinished" /></message>
-<message><source>How much errors of a class matter, as in Building=5,Road=2.</source><translation type="unfinished" /></message>
-<message><source>Points in the audit sample. 0 draws none.</source><translation type="unfinished" /></message>
-<message><source>What the audit samples.</source><translation type="unfinished" /></message>
-<message><source>Names of the reviewers to share the queue among.</source><translation type="unfinished" /></message>
-<message><source>Seed of the audit and the random policy.</source><translation type="unfinished" /></message>
-<message><source>Also write the corrected map as polygons.</source><translation type="unfinished" /></message>
-<message><source>Minimum mapping unit of the polygons, in square metres (pixels without a CRS).</source><translation type="unfinished" /></message>
-<message><source>Tolerance of the polygons' edges, in metres (pixels without a CRS).</source><translation type="unfinished" /></message>
-<message><source>Also export the reviewed units as a training dataset.</source><translation type="unfinished" /></message>
-<message><source>The half-width that the overall accuracy's interval should have.</source><translation type="unfinished" /></message>
-<message><source>The page's heading.</source><translation type="unfinished" /></message>
-<message><source>Stop at this share of the effort of a full review. 1 reviews all.</source><translation type="unfinished" /></message>
-<message><source>A regular expression that finds (?P&lt;sheet&gt;…) and (?P&lt;region&gt;…) in file names. AI Hub names need none.</source><translation type="unfinished" /></message>
-<message><source>Make sheets of squares of this many metres.</source><translation type="unfinished" /></message>
-<message><source>Make regions of squares of this many metres.</source><translation type="unfinished" /></message>
-<message><source>Polygons that label all photos: a file, or 'file|layername=name'.</source><translation type="unfinished" /></message>
-<message><source>The polygons' field with the class's code or name. Default: class, code or label.</source><translation type="unfinished" /></message>
-<message><source>What the pixels in no polygon are.</source><translation type="unfinished" /></message>
-<message><source>Share of each region's sheets for the test.</source><translation type="unfinished" /></message>
-<message><source>Share of each region's sheets for validation.</source><translation type="unfinished" /></message>
-<message><source>Seed of the split.</source><translation type="unfinished" /></message>
-<message><source>Drop unfit tiles, by the next four limits, and log why.</source><translation type="unfinished" /></message>
-<message><source>Largest share of a tile that is black or nodata from its edge.</source><translation type="unfinished" /></message>
-<message><source>Largest share of a photo that is unlabelled.</source><translation type="unfinished" /></message>
-<message><source>Least standard deviation of brightness, which runs from 0 to 1.</source><translation type="unfinished" /></message>
-<message><source>Largest correlation of two tiles' thumbnails.</source><translation type="unfinished" /></message>
-<message><source>The partition to score.</source><translation type="unfinished" /></message>
-<message><source>Fit the temperature on this dataset even for a calibrated model.</source><translation type="unfinished" /></message>
-<message><source>The threshold of conditions 2 and 3.</source><translation type="unfinished" /></message>
-<message><source>Side of a review tile. Half of it is scored too.</source><translation type="unfinished" /></message>
-<message><source>The measure that the paper's review analyses rank by.</source><translation type="unfinished" /></message>
-<message><source>Pixels on each side of a reference boundary that count to it.</source><translation type="unfinished" /></message>
-<message><source>Sheets this near to a training sheet, in km, are left out once.</source><translation type="unfinished" /></message>
-<message><source>Bootstrap replicates. 0 gives no intervals.</source><translation type="unfinished" /></message>
-<message><source>Seed of the bootstrap and the random orders.</source><translation type="unfinished" /></message>
-<message><source>The network.</source><translation type="unfinished" /></message>
-<message><source>An encoder of segmentation-models-pytorch, mit-b0 to mit-b5, swin-tiny to swin-large, or for those two a hub id or folder. Default: the paper's, which are resnet50, mit-b2 and swin-large.</source><translation type="unfinished" /></message>
-<message><source>The branch, tag or commit of a SegFormer's or Mask2Former's backbone on the hub.</source><translation type="unfinished" /></message>
-<message><source>Start from the backbone's published weights.</source><translation type="unfinished" /></message>
-<message><source>Fine-tune this model folder. Its network and bands are kept.</source><translation type="unfinished" /></message>
-<message><source>Encoder stages that U-Net and DeepLabV3+ keep.</source><translation type="unfinished" /></message>
-<message><source>Decoder widths: one per encoder stage for U-Net, one in all for the others.</source><translation type="unfinished" /></message>
-<message><source>An epoch has as many pixels as the training labels.</source><translation type="unfinished" /></message>
-<message><source>Side of a training crop, in pixels.</source><translation type="unfinished" /></message>
-<message><source>Crops per step.</source><translation type="unfinished" /></message>
-<message><source>AdamW's peak learning rate.</source><translation type="unfinished" /></message>
-<message><source>AdamW's weight decay.</source><translation type="unfinished" /></message>
-<message><source>Enlarge or shrink crops by up to this factor. 1 is off.</source><translation type="unfinished" /></message>
-<message><source>Share of crops whose colours and sharpness are varied.</source><translation type="unfinished" /></message>
-<message><source>Favour crops with rare classes: 0 not at all, 1 fully.</source><translation type="unfinished" /></message>
-<message><source>Validate and keep a moving average of the weights over this many epochs. 0 is off.</source><translation type="unfinished" /></message>
-<message><source>The labels that class weights are counted on. The paper uses all.</source><translation type="unfinished" /></message>
-<message><source>Save memory by computing each block twice.</source><translation type="unfinished" /></message>
-<message><source>Seed of the initial weights and the crops.</source><translation type="unfinished" /></message>
-<message><source>Store the weights as 16-bit floats, at half the size.</source><translation type="unfinished" /></message>
-<message><source>Checking the class rasters</source><translation type="unfinished" /></message>
-<message><source>Checking the dataset</source><translation type="unfinished" /></message>
-<message><source>Checking the tiles</source><translation type="unfinished" /></message>
-<message><source>Comparing with the reference</source><translation type="unfinished" /></message>
-<message><source>Done</source><translation type="unfinished" /></message>
-<message><source>Drawing the audit</source><translation type="unfinished" /></message>
-<message><source>Exporting the dataset</source><translation type="unfinished" /></message>
-<message><source>Fetching the installer</source><translation type="unfinished" /></message>
-<message><source>Finding a Python</source><translation type="unfinished" /></message>
-<message><source>Installing the packages</source><translation type="unfinished" /></message>
-<message><source>Listing the tiles</source><translation type="unfinished" /></message>
-<message><source>Loading the libraries</source><translation type="unfinished" /></message>
-<message><source>Loading the model</source><translation type="unfinished" /></message>
-<message><source>Measuring the corrections</source><translation type="unfinished" /></message>
-<message><source>Predicting</source><translation type="unfinished" /></message>
-<message><source>Reviewing</source><translation type="unfinished" /></message>
-<message><source>Running the self-test</source><translation type="unfinished" /></message>
-<message><source>Tracing the changes</source><translation type="unfinished" /></message>
-<message><source>Tracing the polygons</source><translation type="unfinished" /></message>
-<message><source>Writing the report</source><translation type="unfinished" /></message>
-<message><source>Epoch {0} of {1}, validation mIoU {2} (best {3})</source><translation type="unfinished" /></message>
-<message><source>Epoch {0} of {1}</source><translation type="unfinished" /></message>
-<message><source>Exporting {0}</source><translation type="unfinished" /></message>
-<message><source>Fitting the temperature of {0}</source><translation type="unfinished" /></message>
-<message><source>Ranking {0}</source><translation type="unfinished" /></message>
-<message><source>Reading {0}</source><translation type="unfinished" /></message>
-<message><source>Resampling {0}</source><translation type="unfinished" /></message>
-<message><source>Scoring {0}</source><translation type="unfinished" /></message>
-<message><source>Segmenting {0}</source><translation type="unfinished" /></message>
-<message><source>Writing {0}</source><translation type="unfinished" /></message>
-<message><source>--{option} cannot be '{value}'. Choose from: {choices}.</source><translation type="unfinished" /></message>
-<message><source>--{option} cannot be {value}. Give a value from {low} to {high}.</source><translation type="unfinished" /></message>
-<message><source>--{option} cannot be '{value}'. Give a number, with a point for decimals.</source><translation type="unfinished" /></message>
-<message><source>--{option} cannot be '{value}'. Give a whole number.</source><translation type="unfinished" /></message>
-<message><source>--{option} cannot be '{value}'. Give true or false.</source><translation type="unfinished" /></message>
-<message><source>--{option} cannot be {value}. Give a multiple of {step}.</source><translation type="unfinished" /></message>
-<message><source>--overlap {overlap} is more than half of --window {window}. Lower it.</source><translation type="unfinished" /></message>
-<message><source>{cause} See maptriage --help.</source><translation type="unfinished" /></message>
-<message><source>No input was given. Name at least one raster.</source><translation type="unfinished" /></message>
-<message><source>{path} does not exist. Check the path.</source><translation type="unfinished" /></message>
-<message><source>{path} cannot be read ({cause}). Check the path and its permissions.</source><translation type="unfinished" /></message>
-<message><source>{path} cannot be written ({cause}). Choose a folder that you may write to and that has room.</source><translation type="unfinished" /></message>
-<message><source>{path} would take about {size} GB, and its disk has {free} GB free. Make room, choose another disk, or lower what is written with --extent or --measures.</source><translation type="unfinished" /></message>
-<message><source>The name of {path} is not valid UTF-8. Rename it.</source><translation type="unfinished" /></message>
-<message><source>{path} exists and was made from other input or settings. Choose another place, or replace it with --overwrite.</source><translation type="unfinished" /></message>
-<message><source>{path} is also an input, and inputs are never changed. Choose another output.</source><translation type="unfinished" /></message>
-<message><source>{path} is named for two outputs. Give each its own file.</source><translation type="unfinished" /></message>
-<message><source>{path} must end in {suffix}, the format that MapTriage writes. Rename the output.</source><translation type="unfinished" /></message>
-<message><source>{path} has format version {found}, and this MapTriage reads up to {known}. Update MapTriage.</source><translation type="unfinished" /></message>
-<message><source>{path} is not UTF-8 text. Save it with UTF-8 encoding (in a spreadsheet: 'CSV UTF-8').</source><translation type="unfinished" /></message>
-<message><source>{path} is larger than the limit of {limit} MB for this kind of file. Check that it is the right one.</source><translation type="unfinished" /></message>
-<message><source>{path} has no header row with the columns {columns}. Add one.</source><translation type="unfinished" /></message>
-<message><source>{path} has the column '{column}' twice. Remove one.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: there are more values than columns. Put quotes around any value that contains the separator.</source><translation type="unfinished" /></message>
-<message><source>{path} has a quotation mark that is never closed. Close or remove it.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: '{value}' is not a class code. Use whole numbers from 0 to 65534.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: the class needs a name of one line, without control characters.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: '{value}' is not a colour. Write it like #1a9641.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: background is '{value}'. Write yes or no.</source><translation type="unfinished" /></message>
-<message><source>{path} lists '{value}' twice. Each code, alias and name belongs to one class.</source><translation type="unfinished" /></message>
-<message><source>{path} has {count} classes. A legend needs 2 to {limit}.</source><translation type="unfinished" /></message>
-<message><source>{path} marks several classes as background. Mark one at most.</source><translation type="unfinished" /></message>
-<message><source>{path} is not a raster that can be opened, or its header is damaged. Give a GeoTIFF, PNG, JPEG or VRT.</source><translation type="unfinished" /></message>
-<message><source>{path} is cut short or damaged ({cause}). Copy or export it again.</source><translation type="unfinished" /></message>
-<message><source>{path} is {width} × {height} pixels. The limits are {side} pixels a side and {gigapixels} gigapixels. Cut it into sheets.</source><translation type="unfinished" /></message>
-<message><source>{path} has {count} band(s) besides any alpha, and the model needs {needed}. Give a colour photo, or name the bands to use, as in --bands {example}.</source><translation type="unfinished" /></message>
-<message><source>{path} has {count} band(s), so there is no band {band}. Correct --bands.</source><translation type="unfinished" /></message>
-<message><source>--bands names {count} band(s), and the model needs {needed}. Correct --bands.</source><translation type="unfinished" /></message>
-<message><source>{path} has {count} bands without colour tags, so bands {bands} were used. Set --bands if that is wrong.</source><translation type="unfinished" /></message>
-<message><source>Band {band} of {path} is tagged as alpha but looks like infrared, so it masks nothing. Set --alpha to say which it is.</source><translation type="unfinished" /></message>
-<message><source>{path} is a result of MapTriage. Give the photo.</source><translation type="unfinished" /></message>
-<message><source>{path} holds {count} rasters. Export the one that you mean, or choose its layer in QGIS.</source><translation type="unfinished" /></message>
-<message><source>--extent cannot be {value}. Give xmin,ymin,xmax,ymax, in this order.</source><translation type="unfinished" /></message>
-<message><source>{path} covers {bounds} (xmin,ymin,xmax,ymax), and none of that is in --extent or --mask. Check their order and CRS.</source><translation type="unfinished" /></message>
-<message><source>{path} has more than {limit} polygons. Dissolve them.</source><translation type="unfinished" /></message>
-<message><source>{path} has pixels of {found} m, and was resampled to the model's {model} m. Set --resolution to native to keep its grid.</source><translation type="unfinished" /></message>
-<message><source>{path} has pixels of {found} m, far too coarse for a model of {model} m. Give a finer photo, or set --resolution.</source><translation type="unfinished" /></message>
-<message><source>{path} has no CRS, so its pixel size is unknown. Assign one, or set --resolution to native.</source><translation type="unfinished" /></message>
-<message><source>{path} has no CRS, so its pixels are taken to be of the model's {model} m.</source><translation type="unfinished" /></message>
-<message><source>{path} has pixels of {found} m, and the model was made for {model} m. It is scored as it is, while segment would resample it.</source><translation type="unfinished" /></message>
-<message><source>{path} holds {dtype} values, which are no brightness. Give a photo with real numbers.</source><translation type="unfinished" /></message>
-<message><source>The bands of {path} have different data types. Convert them to one, or choose others with --bands.</source><translation type="unfinished" /></message>
-<message><source>{path} holds {dtype} values, and {value} is taken as full brightness. Set --max-value if that is wrong.</source><translation type="unfinished" /></message>
-<message><source>{path} has no valid pixel. Check its nodata value, alpha band and mask.</source><translation type="unfinished" /></message>
-<message><source>{first} and {second} have the same name, so their results would be confused. Rename one.</source><translation type="unfinished" /></message>
-<message><source>{path} is not on the pixel grid of {other}. Give rasters of the same size and position.</source><translation type="unfinished" /></message>
-<message><source>{path} is not a class raster: it must hold class codes, or the legend's colours. Give the …_classes.tif or a label raster.</source><translation type="unfinished" /></message>
-<message><source>{path} has the value {value}, which is not in the legend. Add it as a class or an alias, or make it nodata.</source><translation type="unfinished" /></message>
-<message><source>{path} has the colour {value}, which no class of the legend has. Give a raster of class codes, or paint it in the legend's colours only.</source><translation type="unfinished" /></message>
-<message><source>{path} has damaged MapTriage tags. Run segment again.</source><translation type="unfinished" /></message>
-<message><source>{path} is not a model folder: it lacks {file}. Give a folder made by maptriage train.</source><translation type="unfinished" /></message>
-<message><source>{path} is not a valid model card ({cause}). Restore it, or train the model again.</source><translation type="unfinished" /></message>
-<message><source>{path} is damaged or does not fit its card ({cause}). Copy the whole model folder again.</source><translation type="unfinished" /></message>
-<message><source>{architecture} cannot be built on '{backbone}' ({cause}). Check the backbone, the encoder depth and the decoder channels.</source><translation type="unfinished" /></message>
-<message><source>The pretrained weights of '{backbone}' could not be fetched ({cause}). Check the connection, choose another --backbone, or train with --no-pretrained.</source><translation type="unfinished" /></message>
-<message><source>The model {path} is not calibrated, so risk and expected errors may be too high or too low. Run maptriage calibrate.</source><translation type="unfinished" /></message>
-<message><source>CUDA was asked for, but torch finds no usable card. Use --device cpu, or install a CUDA build of torch and a driver.</source><translation type="unfinished" /></message>
-<message><source>There is not enough memory. Lower --batch-size, or the size of the window or crop.</source><translation type="unfinished" /></message>
-<message><source>The measure {measure} needs MC passes. Raise --passes, or leave the measure out.</source><translation type="unfinished" /></message>
-<message><source>The legend of {path} has no background class for --background-threshold to assign. Leave the option out.</source><translation type="unfinished" /></message>
-<message><source>{path} carries no legend. Give one with --legend.</source><translation type="unfinished" /></message>
-<message><source>{path} has another legend than {other}. Build a queue for each.</source><translation type="unfinished" /></message>
-<message><source>No uncertainty raster was found for {path}. Name it with --uncertainty, or rank with --policy boundary.</source><translation type="unfinished" /></message>
-<message><source>{path} belongs to none of the class rasters: it comes from another run. Give the uncertainty raster that was written with the classes.</source><translation type="unfinished" /></message>
-<message><source>{path} is not an uncertainty raster. Give the …_uncertainty.tif.</source><translation type="unfinished" /></message>
-<message><source>{path} has risk values outside 0 to 1. Scale them to probabilities.</source><translation type="unfinished" /></message>
-<message><source>{path} is not a MapTriage queue, or it is damaged. Give a file made by maptriage queue.</source><translation type="unfinished" /></message>
-<message><source>--{option} names {count} file(s) for {sheets} class raster(s). Give one for each, in the same order.</source><translation type="unfinished" /></message>
-<message><source>{path} has no band named {measure}. Run segment with that measure, or rank by another.</source><translation type="unfinished" /></message>
-<message><source>{path} has no {measure} value for some mapped pixels. Give the uncertainty raster that covers the class raster.</source><translation type="unfinished" /></message>
-<message><source>{path} and {other} cannot share a queue, because only one has a known place on the ground. Assign the missing CRS, or build a queue for each.</source><translation type="unfinished" /></message>
-<message><source>{path} cannot be placed in the CRS of {other}. Check both CRSs, or build a queue for each.</source><translation type="unfinished" /></message>
-<message><source>The queue would have {count} units, and the limit is {limit}. Raise --tile-size or --min-size, or build several queues.</source><translation type="unfinished" /></message>
-<message><source>{path} has more than {limit} separate patches. Cut it into sheets, or smooth it.</source><translation type="unfinished" /></message>
-<message><source>{path} has more than {limit} features on the map. Build several queues.</source><translation type="unfinished" /></message>
-<message><source>{path} is not a vector file with polygons, or it is damaged. Give a GeoPackage, shapefile or GeoJSON.</source><translation type="unfinished" /></message>
-<message><source>{path} has the polygon layers {layers}. Name one, as in '{path}|layername={example}'.</source><translation type="unfinished" /></message>
-<message><source>{path} has no CRS, so it is taken to have the map's.</source><translation type="unfinished" /></message>
-<message><source>No polygon of {path} lies on the map {other}. Check the CRS of both.</source><translation type="unfinished" /></message>
-<message><source>{pixels} of the {mapped} mapped pixels lie in none of your polygons, and are not in the queue. The audit still covers them.</source><translation type="unfinished" /></message>
-<message><source>'{value}' is not a class of the legend. Choose from: {names}.</source><translation type="unfinished" /></message>
-<message><source>--class-weights cannot have '{value}'. Write a class and a weight of 0 or more, with a point for decimals, like Building=2.5.</source><translation type="unfinished" /></message>
-<message><source>{path} has no background class, or none of it is mapped. Leave --audit-scope out.</source><translation type="unfinished" /></message>
-<message><source>An audit of {count} points is too small to cover every class. Raise --audit to {needed} or more.</source><translation type="unfinished" /></message>
-<message><source>'{value}' cannot be a reviewer's name. Give 1 to {limit} printable characters.</source><translation type="unfinished" /></message>
-<message><source>{path} has no unit {value}. Give a unit_id of its layer queue.</source><translation type="unfinished" /></message>
-<message><source>{path} has no audit point {value}. Give a point_id of its layer audit.</source><translation type="unfinished" /></message>
-<message><source>'{value}' is not a verdict. Choose from: {choices}.</source><translation type="unfinished" /></message>
-<message><source>A decision cannot take {value} seconds. Give 0 or more.</source><translation type="unfinished" /></message>
-<message><source>A note has at most {limit} characters. Shorten it.</source><translation type="unfinished" /></message>
-<message><source>The units of {path} are not the map's objects. Draw the object, or get its shape from object_at.</source><translation type="unfinished" /></message>
-<message><source>The map of {path} has no class at {x}, {y}. Give a point on it, in the queue's CRS.</source><translation type="unfinished" /></message>
-<message><source>The sheets of {path} have no georeferencing, so coordinates do not tell them apart. Name the unit.</source><translation type="unfinished" /></message>
-<message><source>The decision was not saved in {path} ({cause}). Earlier ones are safe. Check the folder's place, permissions and free space, then decide again.</source><translation type="unfinished" /></message>
-<message><source>{path} cannot be read as a journal ({cause}). Restore it from a backup, or move it away.</source><translation type="unfinished" /></message>
-<message><source>{path} holds decisions on another queue. Move it back beside that queue.</source><translation type="unfinished" /></message>
-<message><source>{path} is not a class raster that {queue} was built on, or it has been changed since. Name the original with --classes.</source><translation type="unfinished" /></message>
-<message><source>{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.</source><translation type="unfinished" /></message>
-<message><source>Reviewers disagree in {count} place(s). The later correction stands. The report lists them.</source><translation type="unfinished" /></message>
-<message><source>{count} correction(s) lie on no sheet of {path}, and change nothing. Check their CRS.</source><translation type="unfinished" /></message>
-<message><source>Undo and redo work on saved decisions. Call them outside the batch.</source><translation type="unfinished" /></message>
-<message><source>The labels match the sheets neither by place nor by name, so they were paired in order: {pairs}.</source><translation type="unfinished" /></message>
-<message><source>The reference classes {names} in {path} are no mapped class or stratum, so their points count as errors. Check the spelling, and leave the reference empty where unsure.</source><translation type="unfinished" /></message>
-<message><source>The photo of {path} is unknown or missing, and a dataset needs it. Name it with --image.</source><translation type="unfinished" /></message>
-<message><source>No unit of {path} is correct or corrected yet, so there is no dataset. Review some first.</source><translation type="unfinished" /></message>
-<message><source>The reviewed units fit in one chip, so the dataset has no validation part. Review more.</source><translation type="unfinished" /></message>
-<message><source>--reference names {count} file(s) for {sheets} class raster(s). Give one for each.</source><translation type="unfinished" /></message>
-<message><source>{path} has no labelled pixel on the map. Check its nodata value.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: '{value}' is not a count. Write a plain number, 0 or more.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: '{value}' could have decimals or thousands. Write it without separators.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: {column} is empty. Fill it in.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: the stratum '{value}' is listed twice. Remove one.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: the stratum '{value}' is not in {other}. Add it, or correct its spelling.</source><translation type="unfinished" /></message>
-<message><source>{path} has more points in '{value}' than the stratum has pixels. Give its size in pixels.</source><translation type="unfinished" /></message>
-<message><source>The strata {names} have no sure answer. The intervals of overall accuracy and area allow for anything there, and the classes' accuracies leave them out.</source><translation type="unfinished" /></message>
-<message><source>{path} has no point with a reference class. Add the answers.</source><translation type="unfinished" /></message>
-<message><source>{path} has more than {points} points or {classes} classes. Check that it is the right file.</source><translation type="unfinished" /></message>
-<message><source>The shape is not a polygon or multipolygon in WKB. Draw an area, with straight edges.</source><translation type="unfinished" /></message>
-<message><source>{path} is never replaced, because the review decisions in {journal} depend on it. Choose another output.</source><translation type="unfinished" /></message>
-<message><source>{path} has no tiles. Give a folder with image/ and label/, one with train/, val/ and test/ that hold those, or a manifest.</source><translation type="unfinished" /></message>
-<message><source>{path} has more than {limit} tiles. Join them into larger ones, or leave some out.</source><translation type="unfinished" /></message>
-<message><source>{path} has no {folder} partition. Add {folder}/image and {folder}/label, or make a manifest with maptriage split.</source><translation type="unfinished" /></message>
-<message><source>The {partition} partition has no labelled pixel on its photos. Check its labels, such as {path}.</source><translation type="unfinished" /></message>
-<message><source>{path} has no {folder} of the same name. Add that file, or remove this one.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: '{value}' is no partition. Write train, val or test.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: {tile} is in line {other} too. Remove one.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: '{value}' is not a clear coordinate. Give x and y as plain numbers, with a point for decimals.</source><translation type="unfinished" /></message>
-<message><source>--sheet-pattern cannot be '{value}' ({cause}). Give a regular expression.</source><translation type="unfinished" /></message>
-<message><source>--sheet-pattern finds no sheet or region in the name of {path}. Correct one of them.</source><translation type="unfinished" /></message>
-<message><source>{path} has no known place, which a grid needs. Georeference it, or give x and y in a manifest.</source><translation type="unfinished" /></message>
-<message><source>The tiles of {path} have no known place, so there is no partition map. Give x and y in a manifest.</source><translation type="unfinished" /></message>
-<message><source>{path} and {other} are on one sheet, {sheet}, but in two partitions. Keep a sheet in one, as maptriage split does.</source><translation type="unfinished" /></message>
-<message><source>Screening leaves too few sheets of {path}. It dropped {reasons}. Screen less strictly, or give --legend if 255 or nodata is a class.</source><translation type="unfinished" /></message>
-<message><source>Each file of {path} counts as a sheet, so neighbouring tiles may fall in different partitions and flatter the test. Group them with --sheet-grid or --sheet-pattern.</source><translation type="unfinished" /></message>
-<message><source>Most sheets of {path}, such as {sheet}, are in several regions, and each counts once. If they are numbered within each region, give them names of their own.</source><translation type="unfinished" /></message>
-<message><source>The manifest gives x and y for other tiles, but not for {path}. Fill them in for all, or for none.</source><translation type="unfinished" /></message>
-<message><source>The manifest's x and y are small whole numbers, so they are not taken as places. Give metres, or degrees with decimals.</source><translation type="unfinished" /></message>
-<message><source>No polygon of {path} touches a photo. Its CRS is read as {crs}. Save it with its true CRS.</source><translation type="unfinished" /></message>
-<message><source>{path} has {count} usable sheet(s), and the split needs {needed}. Add tiles, make smaller sheets with --sheet-grid, or screen less strictly.</source><translation type="unfinished" /></message>
-<message><source>--test-share and --val-share leave no sheets for training. Lower them.</source><translation type="unfinished" /></message>
-<message><source>{path} has the fields: {fields}. Name the one with the class in --label-field.</source><translation type="unfinished" /></message>
-<message><source>{path} has more than {limit} polygons. Give each photo a file of its own.</source><translation type="unfinished" /></message>
-<message><source>The legend has no background class for what {path} leaves uncovered. Mark one, or leave --uncovered out.</source><translation type="unfinished" /></message>
-<message><source>{path} is a {found}, and fine-tuning keeps that. Leave --architecture and --backbone out.</source><translation type="unfinished" /></message>
-<message><source>{path} is the same picture as {other}, so validation would be meaningless. Remove one.</source><translation type="unfinished" /></message>
-<message><source>The class '{name}' has no pixel in the training partition, so the model will not learn it.</source><translation type="unfinished" /></message>
-<message><source>The loss stopped being finite in epoch {epoch}. Lower --learning-rate.</source><translation type="unfinished" /></message>
-<message><source>The best temperature is at its bound, {value}. The model fits the validation scenes poorly, so do not trust its expected errors.</source><translation type="unfinished" /></message>
-<message><source>More than {limit} models and folders of predictions were given. Evaluate them in groups.</source><translation type="unfinished" /></message>
-<message><source>{path} has more than {limit} sheets to score. Group its tiles with --sheet-pattern, --sheet-grid or a manifest.</source><translation type="unfinished" /></message>
-<message><source>{path} has the class codes {found}, and the evaluation has {wanted}. Evaluate it on its own.</source><translation type="unfinished" /></message>
-<message><source>{path} has no prediction for {tile}. Add {name}_probabilities.tif, as segment --probabilities writes it.</source><translation type="unfinished" /></message>
-<message><source>{path} has {count} band(s) for {classes} classes. Give one band of probabilities for each class of the legend.</source><translation type="unfinished" /></message>
-<message><source>{path} has negative values. Give probabilities, not logits, and tag any nodata value.</source><translation type="unfinished" /></message>
-<message><source>The bands of {path} sum to anything from {least} to {most}. Give probabilities, not a picture.</source><translation type="unfinished" /></message>
-<message><source>{path} has the bands {found}, and the legend has {wanted}. Name the bands after the classes.</source><translation type="unfinished" /></message>
-<message><source>{path} has a {measure} outside 0 to {limit}. Scale it, or give it the probabilities' nodata.</source><translation type="unfinished" /></message>
-<message><source>The code {value} is {name} in {path}, and {other} in the dataset's legend. Check that the model fits these labels.</source><translation type="unfinished" /></message>
-<message><source>{path} has no prediction for {share} of the labelled pixels, and its figures leave those out. Check the nodata of the photos and predictions.</source><translation type="unfinished" /></message>
-<message><source>{path} is from another model than the other rasters in {folder}. Give each model a folder.</source><translation type="unfinished" /></message>
-<message><source>{path} has no temperature, and lacks a validation partition, or a prediction for one of its tiles, to fit one on. The calibrated figures are left empty.</source><translation type="unfinished" /></message>
-<message><source>{path} gives no {measure}, so the paper's review analyses rank by {other}.</source><translation type="unfinished" /></message>
-<message><source>The models do not cover the same pixels, so their figures are not strictly comparable. Check the nodata of the predictions.</source><translation type="unfinished" /></message>
-<message><source>MapTriage's engine is not set up yet. Choose Raster &gt; MapTriage &gt; Set Up Engine, or run the algorithm maptriage:setup.</source><translation type="unfinished" /></message>
-<message><source>The engine's Python, {path}, could not be started ({cause}). Set the engine up again, or correct the setting or MAPTRIAGE_PYTHON.</source><translation type="unfinished" /></message>
-<message><source>The engine's Python, {path}, is version {version}. Name a Python 3.11 or newer.</source><translation type="unfinished" /></message>
-<message><source>The engine's Python, {path}, lacks the package {package}. Repair the engine, or install MapTriage into that Python with pip.</source><translation type="unfinished" /></message>
-<message><source>The engine's Python, {path}, cannot load a package ({cause}). Repair the engine, or install the package again.</source><translation type="unfinished" /></message>
-<message><source>The engine's Python, {path}, stopped with status {status} before it had a result. If memory ran out, lower --batch-size or --window. Its last output was: {output}</source><translation type="unfinished" /></message>
-<message><source>{path} is not MapTriage's, and a result would go there. Move it, or name that output yourself.</source><translation type="unfinished" /></message>
-<message><source>The CRS of the layer {name} is set in QGIS only, so the results will not have it. Write it into the file first, with Raster &gt; Projections &gt; Assign Projection.</source><translation type="unfinished" /></message>
-<message><source>The layer {name} is not a raster file. Export it as a GeoTIFF first.</source><translation type="unfinished" /></message>
-<message><source>The layer {name} has no natural bounds. Choose the part to map with --extent or --mask.</source><translation type="unfinished" /></message>
-<message><source>The layer {name} has no pixel size of its own. Set --resolution, in metres.</source><translation type="unfinished" /></message>
-<message><source>The layer {name} could not be read ({cause}). Check that QGIS shows it there at this resolution.</source><translation type="unfinished" /></message>
-<message><source>The layer {name} gave no picture for {share} of the area, which stays unmapped. If it should have, check the connection and --resolution.</source><translation type="unfinished" /></message>
-<message><source>The layer {name} is no file, so the review cannot go beside it. Choose a folder to save in.</source><translation type="unfinished" /></message>
-<message><source>{path} exists already. Choose an empty folder.</source><translation type="unfinished" /></message>
-<message><source>The self-test of the engine's Python, {path}, gave a wrong result. Repair the engine, and if that does not help, report it with the diagnostics.</source><translation type="unfinished" /></message>
-<message><source>Another QGIS is changing the engine in {path}. Wait until it has finished.</source><translation type="unfinished" /></message>
-<message><source>The engine's packages are not published for {system} on {machine}. Use an existing Python that has them.</source><translation type="unfinished" /></message>
-<message><source>torch has no CUDA build for macOS. Choose the CPU.</source><translation type="unfinished" /></message>
-<message><source>The engine needs about {size} GB in {path}, and {free} GB are free. Make room, or use an existing Python.</source><translation type="unfinished" /></message>
-<message><source>No Python here has pip, which fetches the installer. Install your system's package of pip, such as python3-pip, and try again.</source><translation type="unfinished" /></message>
-<message><source>{path} has no wheel of uv. Fill the folder with: python -m pip download -r {requirements}</source><translation type="unfinished" /></message>
-<message><source>Choose the Python, version 3.11 or newer, that the engine is to use.</source><translation type="unfinished" /></message>
-<message><source>The set-up failed at the step “{step}”. Check the connection, QGIS's proxy settings or the folder of wheels, and try again. Its last output was: {output}</source><translation type="unfinished" /></message>
-<message><source>PyTorch's own index did not give that build, so torch comes from the default index, in about {size} GB.</source><translation type="unfinished" /></message>
-<message><source>The engine is ready, but {path} is used in its place. Clear MAPTRIAGE_PYTHON, or the setting under Processing &gt; Providers &gt; MapTriage.</source><translation type="unfinished" /></message>
+The defaults are the paper's, and take days without a CUDA card. If you cancel, the same settings and folder go on from the last whole epoch. Give the model to “Calibrate a model” next.</source><translation>데이터셋의 학습 파티션으로 신경망을 학습하고, 검증 성능이 가장 좋은 에포크를 보관합니다.
+기본값은 논문의 설정이며, CUDA 그래픽 카드가 없으면 며칠이 걸립니다. 취소하더라도 같은 설정과 폴더로 실행하면 마지막으로 완료한 에포크부터 이어집니다. 학습이 끝나면 모델을 “모델 보정”에 입력하세요.</translation></message>
+<message><source>Validation mIoU</source><translation>검증 mIoU</translation></message>
+<message><source>Learning curve</source><translation>학습 곡선</translation></message>
+<message><source>Open</source><translation>미검수</translation></message>
+<message><source>Correct</source><translation>맞음</translation></message>
+<message><source>Corrected</source><translation>수정됨</translation></message>
+<message><source>Wrong</source><translation>틀림</translation></message>
+<message><source>Unsure</source><translation>모름</translation></message>
+<message><source>Nothing is left under this filter</source><translation>이 필터에는 남은 항목이 없습니다</translation></message>
+<message><source>Change the filter in the list to go on.</source><translation>계속하려면 목록에서 필터를 바꾸세요.</translation></message>
+<message><source>Nothing is left in this walk</source><translation>이번 검수 순서에 남은 항목이 없습니다</translation></message>
+<message><source>Press Finish to export the corrected map and open its report.</source><translation>“완료”를 눌러 수정된 지도를 내보내고 보고서를 여세요.</translation></message>
+<message><source>Rank {rank} of {count}</source><translation>{count}개 중 {rank}순위</translation></message>
+<message><source>Mapped mostly as {name}</source><translation>주된 분류: {name}</translation></message>
+<message><source>Mapped as {name}</source><translation>분류: {name}</translation></message>
+<message><source>Runner-up: {name}</source><translation>차순위: {name}</translation></message>
+<message><source>{verdict}, by {reviewer}: {note}</source><translation>{verdict}, 검수자 {reviewer}: {note}</translation></message>
+<message><source>{verdict}, by {reviewer}</source><translation>{verdict}, 검수자 {reviewer}</translation></message>
+<message><source>Audit point {number}</source><translation>표본점 {number}</translation></message>
+<message><source>What is at the centre of the crosshair? Press its class. The map is hidden until you answer.</source><translation>십자선 중심에 무엇이 있습니까? 해당 클래스를 누르세요. 응답할 때까지 지도는 숨겨집니다.</translation></message>
+<message><source>You saw {name}</source><translation>내 판독: {name}</translation></message>
+<message><source>To fix the map here, click an object or draw a shape, then press its class.</source><translation>이곳의 지도를 수정하려면 객체를 클릭하거나 도형을 그린 다음 클래스를 누르세요.</translation></message>
+<message><source>The model expects {share} of it to be wrong, and not just at class edges.</source><translation>모델의 예상 오류 비율은 {share}이며, 오류가 클래스 경계에만 있지는 않습니다.</translation></message>
+<message><source>The model expects {share} of it to be wrong, most likely at class edges.</source><translation>모델의 예상 오류 비율은 {share}이며, 오류는 주로 클래스 경계에 있을 것입니다.</translation></message>
+<message><source>Ranked by the {statistic} of {measure} over its foreground, which is {score}.</source><translation>전경에서 구한 {measure}의 {statistic} 값({score})으로 순위를 매겼습니다.</translation></message>
+<message><source>Ranked by how much class boundary it holds, where maps are most often wrong.</source><translation>지도가 가장 자주 틀리는 곳인 클래스 경계의 양으로 순위를 매겼습니다.</translation></message>
+<message><source>This queue is in random order.</source><translation>이 대기열은 무작위 순서입니다.</translation></message>
+<message><source>No unit is reviewed yet.</source><translation>아직 검수한 단위가 없습니다.</translation></message>
+<message><source>Area corrected</source><translation>수정한 면적</translation></message>
+<message><source>Model's expectation</source><translation>모델의 예상</translation></message>
+<message><source>{share} of the queue's effort</source><translation>대기열 작업량의 {share}</translation></message>
+<message><source>Target</source><translation>목표</translation></message>
+<message><source>The map is right here, or you have finished fixing it.</source><translation>이곳의 지도가 맞거나, 수정을 마쳤습니다.</translation></message>
+<message><source>The map is wrong here, and you leave it as it is.</source><translation>이곳의 지도가 틀렸지만 그대로 둡니다.</translation></message>
+<message><source>The photo does not show what is here.</source><translation>영상으로는 이곳에 무엇이 있는지 알 수 없습니다.</translation></message>
+<message><source>Go back one item, without deciding.</source><translation>결정하지 않고 이전 항목으로 이동합니다.</translation></message>
+<message><source>Go on one item, without deciding.</source><translation>결정하지 않고 다음 항목으로 이동합니다.</translation></message>
+<message><source>Take back your last decision and return to its item.</source><translation>마지막 결정을 취소하고 그 항목으로 돌아갑니다.</translation></message>
+<message><source>Make the decision again that you took back ({key}).</source><translation>취소한 결정을 다시 실행합니다({key}).</translation></message>
+<message><source>Click the corners of an area, then press its class. QGIS's snapping applies.</source><translation>영역의 꼭짓점을 클릭한 다음 클래스를 누르세요. QGIS의 스냅이 적용됩니다.</translation></message>
+<message><source>Return to the item after panning or zooming.</source><translation>화면을 이동하거나 확대/축소한 뒤 항목으로 돌아갑니다.</translation></message>
+<message><source>Show the bare photo for as long as you hold this.</source><translation>누르고 있는 동안 영상만 표시합니다.</translation></message>
+<message><source>Show in purple where the model doubts its map.</source><translation>모델이 확신하지 못하는 곳을 보라색으로 표시합니다.</translation></message>
+<message><source>{name} (code {code}): relabel the selection, or else the whole item.</source><translation>{name}(코드 {code}): 선택 영역을 이 클래스로 바꿉니다. 선택 영역이 없으면 항목 전체를 바꿉니다.</translation></message>
+<message><source>Relabel every class</source><translation>모든 클래스 변경</translation></message>
+<message><source>Limit the next correction to one class of the map.</source><translation>다음 수정을 지도의 한 클래스에만 적용합니다.</translation></message>
+<message><source>Only where the map says {name}</source><translation>지도가 {name}인 곳만</translation></message>
+<message><source>It is saved with your next decision. Enter returns to the keys.</source><translation>다음 결정과 함께 저장됩니다. Enter를 누르면 단축키 입력으로 돌아갑니다.</translation></message>
+<message><source>Note</source><translation>메모</translation></message>
+<message><source>How strongly the map's colours cover the photo.</source><translation>지도 색상이 영상을 덮는 정도입니다.</translation></message>
+<message><source>Map colours</source><translation>지도 색상</translation></message>
+<message><source>Redone: {decision}</source><translation>다시 실행함: {decision}</translation></message>
+<message><source>There is nothing to redo.</source><translation>다시 실행할 결정이 없습니다.</translation></message>
+<message><source>Decisions wait for the export, so that the map and its report agree.</source><translation>지도와 보고서가 일치하도록, 내보내기가 끝난 뒤에 결정할 수 있습니다.</translation></message>
+<message><source>Saved, but the next item cannot be read.</source><translation>저장했지만 다음 항목을 읽을 수 없습니다.</translation></message>
+<message><source>Nothing was saved.</source><translation>아무것도 저장되지 않았습니다.</translation></message>
+<message><source>At point {number} you saw {seen}. The map has {mapped}.</source><translation>표본점 {number}의 판독 결과는 {seen}, 지도의 분류는 {mapped}입니다.</translation></message>
+<message><source>Rank {first}</source><translation>{first}순위</translation></message>
+<message><source>{item}: you saw {name}</source><translation>{item}: {name}(으)로 판독</translation></message>
+<message><source>{item}: a part relabelled as {name}</source><translation>{item}: 일부를 {name}(으)로 변경</translation></message>
+<message><source>{item}: relabelled as {name}</source><translation>{item}: {name}(으)로 변경</translation></message>
+<message><source>Press the class of your shape, or {key} to drop it.</source><translation>도형의 클래스를 누르세요. 도형을 버리려면 {key} 키를 누르세요.</translation></message>
+<message><source>This is an audit point. Press the class that you see, or Unsure.</source><translation>이 항목은 표본점입니다. 보이는 클래스나 “모름”을 누르세요.</translation></message>
+<message><source>A shape needs three corners.</source><translation>도형에는 꼭짓점이 3개 이상 필요합니다.</translation></message>
+<message><source>That would change no pixel.</source><translation>바뀌는 픽셀이 없습니다.</translation></message>
+<message><source>Select what to fix first. Or press again to replace your answer, which is then not blind.</source><translation>먼저 수정할 곳을 선택하세요. 한 번 더 누르면 응답이 바뀌며, 이는 블라인드 응답이 아니게 됩니다.</translation></message>
+<message><source>Undone: {decision}</source><translation>실행 취소함: {decision}</translation></message>
+<message><source>There is nothing to undo.</source><translation>실행 취소할 결정이 없습니다.</translation></message>
+<message><source>Click the corners, then press the class.</source><translation>꼭짓점을 클릭한 다음 클래스를 누르세요.</translation></message>
+<message><source>Press the class of the selection. {key} lets go of it.</source><translation>선택 영역의 클래스를 누르세요. {key} 키를 누르면 선택이 해제됩니다.</translation></message>
+<message><source>Clicks now go to another tool. {key} takes them back.</source><translation>지금은 다른 도구가 클릭을 받습니다. 되돌리려면 {key} 키를 누르세요.</translation></message>
+<message><source>This sheet has no uncertainty raster.</source><translation>이 도엽에는 불확실성 래스터가 없습니다.</translation></message>
+<message><source>Rank</source><translation>순위</translation></message>
+<message><source>Class</source><translation>클래스</translation></message>
+<message><source>Verdict</source><translation>판정</translation></message>
+<message><source>Sheet</source><translation>도엽</translation></message>
+<message><source>Audit point</source><translation>표본점</translation></message>
+<message><source>The walk keeps to what the list shows.</source><translation>목록에 표시된 항목만 차례로 검수합니다.</translation></message>
+<message><source>All classes</source><translation>모든 클래스</translation></message>
+<message><source>All verdicts</source><translation>모든 판정</translation></message>
+<message><source>All sheets</source><translation>모든 도엽</translation></message>
+<message><source>Click an item to go to it.</source><translation>항목을 클릭하면 그곳으로 이동합니다.</translation></message>
+<message><source>Cancel</source><translation>취소</translation></message>
+<message><source>Stop, and remove what is unfinished.</source><translation>중지하고 미완성 결과를 삭제합니다.</translation></message>
+<message><source>Wrong, not fixed</source><translation>틀림(미수정)</translation></message>
+<message><source>Previous</source><translation>이전</translation></message>
+<message><source>Next</source><translation>다음</translation></message>
+<message><source>Undo</source><translation>실행 취소</translation></message>
+<message><source>Redo</source><translation>다시 실행</translation></message>
+<message><source>Hold to hide</source><translation>잠시 숨김</translation></message>
+<message><source>Zoom to item</source><translation>항목 확대</translation></message>
+<message><source>Draw a shape</source><translation>도형 그리기</translation></message>
+<message><source>Remove the last corner</source><translation>마지막 꼭짓점 제거</translation></message>
+<message><source>Deselect</source><translation>선택 해제</translation></message>
+<message><source>Fix the spot</source><translation>지점 수정</translation></message>
+<message><source>Write a note</source><translation>메모 쓰기</translation></message>
+<message><source>Class {number:02}</source><translation>클래스 {number:02}</translation></message>
+<message><source>Close this message</source><translation>이 메시지 닫기</translation></message>
+<message><source>{number}%</source><translation>{number}%</translation></message>
+<message><source>{number} pixels</source><translation>{number}픽셀</translation></message>
+<message><source>{number} km²</source><translation>{number} km²</translation></message>
+<message><source>{number} ha</source><translation>{number} ha</translation></message>
+<message><source>{number} m²</source><translation>{number} m²</translation></message>
+<message><source>One audit point in {count}</source><translation>{count}개마다 표본점 1개</translation></message>
+<message><source>Queue only</source><translation>대기열만</translation></message>
+<message><source>Audit only</source><translation>표본 검사만</translation></message>
+<message><source>A point also comes before its own unit, so that you answer it blind.</source><translation>지도를 보지 않고 응답할 수 있도록, 표본점은 그 점이 속한 검수 단위 직전에도 나옵니다.</translation></message>
+<message><source>Return to that audit point, with the map shown.</source><translation>지도를 표시한 상태로 그 표본점에 돌아갑니다.</translation></message>
+<message><source>Decide</source><translation>결정</translation></message>
+<message><source>List</source><translation>목록</translation></message>
+<message><source>Progress</source><translation>진행 상황</translation></message>
+<message><source>Export the corrected map and open its report.</source><translation>수정된 지도를 내보내고 보고서를 엽니다.</translation></message>
+<message><source>Finish</source><translation>완료</translation></message>
+<message><source>Every decision is already saved.</source><translation>모든 결정은 이미 저장되어 있습니다.</translation></message>
+<message><source>Close</source><translation>닫기</translation></message>
+<message><source>Every decision is saved as you make it.</source><translation>모든 결정은 즉시 저장됩니다.</translation></message>
+<message><source>List (filtered)</source><translation>목록(필터됨)</translation></message>
+<message><source>{done} of {all} units</source><translation>검수 단위 {done}/{all}</translation></message>
+<message><source>{done} of {all} audit points</source><translation>표본점 {done}/{all}</translation></message>
+<message><source>Reviewer</source><translation>검수자</translation></message>
+<message><source>Your decisions are saved under this name.</source><translation>결정은 이 이름으로 저장됩니다.</translation></message>
+<message><source>A raster layer of the project: a file or a web map.</source><translation>프로젝트의 래스터 레이어(파일 또는 웹 지도)입니다.</translation></message>
+<message><source>Only the part in view</source><translation>화면에 보이는 부분만</translation></message>
+<message><source>Map what the canvas shows now.</source><translation>지금 캔버스에 보이는 부분을 분류합니다.</translation></message>
+<message><source>The ground size of a pixel to map at. Automatic is the model's, else the photo's.</source><translation>분류에 사용할 픽셀의 지상 크기입니다. “자동”은 모델의 해상도를, 없으면 영상의 해상도를 사용합니다.</translation></message>
+<message><source>Automatic</source><translation>자동</translation></message>
+<message><source>Tiles</source><translation>타일</translation></message>
+<message><source>Polygons</source><translation>폴리곤</translation></message>
+<message><source>What one item of the queue is.</source><translation>대기열의 항목 하나를 무엇으로 할지 정합니다.</translation></message>
+<message><source>The starter model is for trying the tool. For production, train your own.</source><translation>기본 제공 모델은 체험용입니다. 실무에는 직접 학습한 모델을 사용하세요.</translation></message>
+<message><source>Starter model</source><translation>기본 제공 모델</translation></message>
+<message><source>The map, the queue and your decisions go here.</source><translation>지도, 대기열, 결정이 이곳에 저장됩니다.</translation></message>
+<message><source>Segment the photo, build the queue and open it.</source><translation>영상을 분류하고 대기열을 만들어 엽니다.</translation></message>
+<message><source>Add an orthophoto to the project to begin.</source><translation>시작하려면 프로젝트에 정사영상을 추가하세요.</translation></message>
+<message><source>Open a queue…</source><translation>대기열 열기…</translation></message>
+<message><source>A GeoPackage from “Build review queue” or the command.</source><translation>“검수 대기열 만들기” 또는 명령줄에서 만든 GeoPackage입니다.</translation></message>
+<message><source>Your name</source><translation>내 이름</translation></message>
+<message><source>Resolution</source><translation>해상도</translation></message>
+<message><source>Review by</source><translation>검수 단위</translation></message>
+<message><source>Model</source><translation>모델</translation></message>
+<message><source>Save in</source><translation>저장 위치</translation></message>
+<message><source>MapTriage maps an orthophoto's land cover, takes you to its likeliest errors first, and measures the accuracy of the result.</source><translation>MapTriage는 정사영상의 토지피복을 분류하고, 오류 가능성이 높은 곳부터 안내하며, 결과의 정확도를 측정합니다.</translation></message>
+<message><source>New review</source><translation>새 검수</translation></message>
+<message><source>Existing review</source><translation>기존 검수</translation></message>
+<message><source>Beside the project</source><translation>프로젝트와 같은 폴더</translation></message>
+<message><source>Beside the photo</source><translation>영상과 같은 폴더</translation></message>
+<message><source>Continue {name}</source><translation>{name} 계속</translation></message>
+<message><source>Open a queue</source><translation>대기열 열기</translation></message>
+<message><source>Queues (*.gpkg *.GPKG)</source><translation>대기열 (*.gpkg *.GPKG)</translation></message>
+<message><source>The area that all reviewers have changed, against effort. Errors left unfixed add nothing.</source><translation>작업량에 따라 모든 검수자가 변경한 면적입니다. 수정하지 않은 오류는 포함되지 않습니다.</translation></message>
+<message><source>The 95% interval of the corrected map's overall accuracy.</source><translation>수정된 지도의 전체 정확도에 대한 95% 신뢰구간입니다.</translation></message>
+<message><source>The overall accuracy that the corrected map must reach.</source><translation>수정된 지도가 도달해야 하는 전체 정확도입니다.</translation></message>
+<message><source>Target accuracy</source><translation>목표 정확도</translation></message>
+<message><source>Found in the queue</source><translation>대기열에서 찾은 오류</translation></message>
+<message><source>Expected by the model</source><translation>모델이 예상하는 오류</translation></message>
+<message><source>Units with an error: {hits} of the last {count}.</source><translation>오류가 있던 검수 단위: 최근 {count}개 중 {hits}개.</translation></message>
+<message><source>Your pace: {number} items an hour.</source><translation>내 작업 속도: 시간당 {number}개 항목.</translation></message>
+<message><source>Nothing: this queue has no uncertainty raster.</source><translation>없음: 이 대기열에는 불확실성 래스터가 없습니다.</translation></message>
+<message><source>About {area} wrong in the units not yet reviewed. This is no measurement.</source><translation>아직 검수하지 않은 단위에서 약 {area}의 오류가 예상됩니다. 측정값은 아닙니다.</translation></message>
+<message><source>Accuracy after correction: {estimate} ({low} to {high}).</source><translation>수정 후 정확도: {estimate} ({low}~{high}).</translation></message>
+<message><source>Originally mapped background that is really foreground: {estimate} ({low} to {high}).</source><translation>처음에 배경으로 분류된 곳 중 실제 전경의 비율: {estimate} ({low}~{high}).</translation></message>
+<message><source>Nothing yet.</source><translation>아직 없습니다.</translation></message>
+<message><source>Nothing: this queue has no audit.</source><translation>없음: 이 대기열에는 표본 검사가 없습니다.</translation></message>
+<message><source>Measured by the audit</source><translation>표본 검사 측정값</translation></message>
+<message><source>Measured by the audit (provisional)</source><translation>표본 검사 측정값(잠정)</translation></message>
+<message><source>Provisional: {counted} of {planned} points.</source><translation>잠정 결과: 표본점 {planned}개 중 {counted}개.</translation></message>
+<message><source>Answers given before their units ({count}) count when their turn comes.</source><translation>검수 단위에 앞서 미리 한 응답({count}개)은 제 차례가 되면 집계됩니다.</translation></message>
+<message><source>Pass: the map reaches the target.</source><translation>합격: 지도가 목표에 도달했습니다.</translation></message>
+<message><source>Fail: the map is below the target.</source><translation>불합격: 지도가 목표에 미치지 못합니다.</translation></message>
+<message><source>Undecided: the audit is complete, and cannot tell the map from the target.</source><translation>판단 보류: 표본 검사는 끝났지만, 지도가 목표에 도달했는지 가릴 수 없습니다.</translation></message>
+<message><source>{path} has moved or is gone. Your decisions are safe.</source><translation>{path} 파일이 이동되었거나 없어졌습니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
+<message><source>{path} is damaged, or is not the file that this queue was built on. Your decisions are safe.</source><translation>{path} 파일이 손상되었거나, 이 대기열을 만들 때 사용한 파일이 아닙니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
+<message><source>Locate…</source><translation>찾기…</translation></message>
+<message><source>This place cannot be shown in the project's CRS. Choose another CRS.</source><translation>이 위치는 프로젝트 좌표계로 표시할 수 없습니다. 다른 좌표계를 선택하세요.</translation></message>
+<message><source>The photo {name} was removed from the project. Your decisions are safe.</source><translation>{name} 영상이 프로젝트에서 제거되었습니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
+<message><source>Show it again</source><translation>다시 표시</translation></message>
+<message><source>Locate {name}</source><translation>{name} 찾기</translation></message>
+<message><source>MapTriage Review</source><translation>MapTriage 검수</translation></message>
+<message><source>{name} has this queue open in another QGIS, on {machine}. Close it there, or give your own name.</source><translation>{name} 님이 {machine}의 다른 QGIS에서 이 대기열을 열어 두었습니다. 그곳에서 닫거나 본인의 이름을 입력하세요.</translation></message>
+<message><source>Open anyway</source><translation>그래도 열기</translation></message>
+<message><source>{folder} is read-only or full. You can look, but decisions cannot be saved until that is put right.</source><translation>{folder} 폴더가 읽기 전용이거나 가득 찼습니다. 살펴볼 수는 있지만, 문제를 해결하기 전에는 결정을 저장할 수 없습니다.</translation></message>
+<message><source>This queue is shared among {names}. You are none of them, so you see all of it.</source><translation>이 대기열은 {names} 님에게 배분되어 있습니다. 명단에 없는 이름이므로 대기열 전체가 표시됩니다.</translation></message>
+<message><source>Another reviewer has this queue open too. You each have a journal, and see the other's decisions.</source><translation>다른 검수자도 이 대기열을 열고 있습니다. 검수 기록은 각자 따로 저장되며, 서로의 결정을 볼 수 있습니다.</translation></message>
+<message><source>This queue is in a temporary folder. When that is emptied, your decisions go with it.</source><translation>이 대기열은 임시 폴더에 있습니다. 임시 폴더가 비워지면 결정도 함께 사라집니다.</translation></message>
+<message><source>Move it…</source><translation>옮기기…</translation></message>
+<message><source>This queue names no photo. Add your imagery to the project.</source><translation>이 대기열에는 영상이 지정되어 있지 않습니다. 프로젝트에 영상을 추가하세요.</translation></message>
+<message><source>Move the review into</source><translation>검수 자료를 옮길 폴더</translation></message>
+<message><source>The review is now in {folder}.</source><translation>검수 자료를 {folder} 폴더로 옮겼습니다.</translation></message>
+<message><source>Moving the review</source><translation>검수 자료 옮기는 중</translation></message>
+<message><source>Mapping the photo</source><translation>영상 분류 중</translation></message>
+<message><source>Set up the engine…</source><translation>엔진 설치…</translation></message>
+<message><source>Exporting the corrected map</source><translation>수정된 지도 내보내는 중</translation></message>
+<message><source>Export into</source><translation>내보낼 폴더</translation></message>
+<message><source>The corrected map and its report are in {folder}.</source><translation>수정된 지도와 보고서가 {folder} 폴더에 있습니다.</translation></message>
+<message><source>Export elsewhere…</source><translation>다른 곳에 내보내기…</translation></message>
+<message><source>Segment Orthophoto…</source><translation>정사영상 분류…</translation></message>
+<message><source>Build Review Queue…</source><translation>검수 대기열 만들기…</translation></message>
+<message><source>Apply Corrections…</source><translation>수정 사항 적용…</translation></message>
+<message><source>Accuracy Report…</source><translation>정확도 보고서…</translation></message>
+<message><source>Style Selected Layers</source><translation>선택한 레이어에 스타일 적용</translation></message>
+<message><source>Open Sample Model…</source><translation>예제 공간 처리 모델 열기…</translation></message>
+<message><source>Set Up Engine…</source><translation>엔진 설치…</translation></message>
+<message><source>Select a layer that MapTriage wrote.</source><translation>MapTriage가 만든 레이어를 선택하세요.</translation></message>
+<message><source>MapTriage Engine</source><translation>MapTriage 엔진</translation></message>
+<message><source>Download it</source><translation>다운로드</translation></message>
+<message><source>Install it from a folder of wheels, without internet</source><translation>인터넷 없이 wheel 폴더에서 설치</translation></message>
+<message><source>Where the engine comes from.</source><translation>엔진을 어디서 가져올지 정합니다.</translation></message>
+<message><source>CUDA needs an NVIDIA card and its driver.</source><translation>CUDA에는 NVIDIA 그래픽 카드와 드라이버가 필요합니다.</translation></message>
+<message><source>A Python 3.11 or newer, or the folder of its environment.</source><translation>Python 3.11 이상 또는 그 환경의 폴더입니다.</translation></message>
+<message><source>A folder that pip download has filled.</source><translation>pip download 명령으로 채운 폴더입니다.</translation></message>
+<message><source>Log</source><translation>로그</translation></message>
+<message><source>The present engine stays until the new one has passed its self-test.</source><translation>새 엔진이 자체 테스트를 통과할 때까지 현재 엔진이 유지됩니다.</translation></message>
+<message><source>Delete the engine and its downloads. Reviews stay.</source><translation>엔진과 다운로드한 파일을 삭제합니다. 검수 자료는 유지됩니다.</translation></message>
+<message><source>Copy diagnostics</source><translation>진단 정보 복사</translation></message>
+<message><source>Test the engine, and copy the versions and the device.</source><translation>엔진을 테스트하고 버전과 장치 정보를 복사합니다.</translation></message>
+<message><source>Mapping a photo and exporting a review need the engine. It runs in a Python of its own, so QGIS's is not changed. Reviewing a queue works without it.</source><translation>영상을 분류하고 검수 결과를 내보내려면 엔진이 필요합니다. 엔진은 별도의 Python에서 실행되므로 QGIS의 Python은 바뀌지 않습니다. 대기열 검수는 엔진 없이도 할 수 있습니다.</translation></message>
+<message><source>A set-up that is under way goes on.</source><translation>진행 중인 설치는 계속됩니다.</translation></message>
+<message><source>Any that is installed</source><translation>설치된 것 중 자동 선택</translation></message>
+<message><source>The engine's Python is {path}</source><translation>엔진의 Python: {path}</translation></message>
+<message><source>The engine is not set up yet.</source><translation>엔진이 아직 설치되지 않았습니다.</translation></message>
+<message><source>The engine was set up for another version of MapTriage. Update it.</source><translation>엔진이 다른 버전의 MapTriage용으로 설치되어 있습니다. 업데이트하세요.</translation></message>
+<message><source>Update</source><translation>업데이트</translation></message>
+<message><source>Repair</source><translation>복구</translation></message>
+<message><source>Test and use</source><translation>테스트 후 사용</translation></message>
+<message><source>Install</source><translation>설치</translation></message>
+<message><source>Nothing is installed. That Python needs the packages in {path}</source><translation>아무것도 설치하지 않습니다. 해당 Python에는 다음 파일에 적힌 패키지가 있어야 합니다: {path}</translation></message>
+<message><source>Fill the folder on a connected computer with the same system and Python version: {command}</source><translation>운영 체제와 Python 버전이 같고 인터넷에 연결된 컴퓨터에서 폴더를 채우세요: {command}</translation></message>
+<message><source>The build with CUDA: about {download} GB to download, and {disk} GB in your QGIS profile.</source><translation>CUDA용 빌드: 약 {download} GB를 다운로드하며, QGIS 프로필에서 {disk} GB를 차지합니다.</translation></message>
+<message><source>The build for the CPU: about {download} GB to download, and {disk} GB in your QGIS profile.</source><translation>CPU용 빌드: 약 {download} GB를 다운로드하며, QGIS 프로필에서 {disk} GB를 차지합니다.</translation></message>
+<message><source>If PyTorch's own index cannot be reached, the download is about {download} GB.</source><translation>PyTorch 자체 인덱스에 연결할 수 없으면 다운로드 용량은 약 {download} GB입니다.</translation></message>
+<message><source>Cancelled. The engine is as it was.</source><translation>취소되었습니다. 엔진은 이전 상태 그대로입니다.</translation></message>
+<message><source>Choose the folder of wheels.</source><translation>wheel 폴더를 선택하세요.</translation></message>
+<message><source>Setting up the engine</source><translation>엔진 설치 중</translation></message>
+<message><source>the processor</source><translation>CPU</translation></message>
+<message><source>The engine has passed its self-test, on {device}.</source><translation>엔진이 {device}에서 자체 테스트를 통과했습니다.</translation></message>
+<message><source>Remove the engine? Models, maps and reviews stay, and so does a Python of your own.</source><translation>엔진을 제거하시겠습니까? 모델, 지도, 검수 자료와 직접 설치한 Python은 유지됩니다.</translation></message>
+<message><source>Removing the engine</source><translation>엔진 제거 중</translation></message>
+<message><source>Testing the engine</source><translation>엔진 테스트 중</translation></message>
+<message><source>The diagnostics are on the clipboard.</source><translation>진단 정보를 클립보드에 복사했습니다.</translation></message>
+<message><source>Ranks {first}–{last}</source><translation>{first}~{last}순위</translation></message>
+<message><source>Model folder (empty for the starter model)</source><translation>모델 폴더(비워 두면 기본 제공 모델)</translation></message>
+<message><source>MC-dropout passes</source><translation>MC 드롭아웃 반복 횟수</translation></message>
+<message><source>Bands</source><translation>밴드</translation></message>
+<message><source>Value of full brightness</source><translation>최대 밝기 값</translation></message>
+<message><source>Alpha band</source><translation>알파 밴드</translation></message>
+<message><source>Resolution in metres, or native</source><translation>해상도(미터 또는 native)</translation></message>
+<message><source>Extent</source><translation>범위</translation></message>
+<message><source>Mask layer</source><translation>마스크 레이어</translation></message>
+<message><source>Uncertainty measures</source><translation>불확실성 척도</translation></message>
+<message><source>Background threshold</source><translation>배경 임계값</translation></message>
+<message><source>Window size</source><translation>윈도 크기</translation></message>
+<message><source>Window overlap</source><translation>윈도 중첩</translation></message>
+<message><source>Batch size</source><translation>배치 크기</translation></message>
+<message><source>Precision</source><translation>연산 정밀도</translation></message>
+<message><source>Replace existing outputs</source><translation>기존 산출물 덮어쓰기</translation></message>
+<message><source>Review unit</source><translation>검수 단위</translation></message>
+<message><source>Tile size</source><translation>타일 크기</translation></message>
+<message><source>Ranking policy</source><translation>순위 결정 방식</translation></message>
+<message><source>Measure of the paper policy</source><translation>paper 방식의 척도</translation></message>
+<message><source>Statistic of the paper policy</source><translation>paper 방식의 통계량</translation></message>
+<message><source>Fixed cost of a unit</source><translation>검수 단위당 고정 작업량</translation></message>
+<message><source>Smallest polygon, in pixels</source><translation>폴리곤 최소 크기(픽셀)</translation></message>
+<message><source>Longest polygon, in pixels</source><translation>폴리곤 최대 길이(픽셀)</translation></message>
+<message><source>Your own polygons as units</source><translation>검수 단위로 쓸 사용자 폴리곤</translation></message>
+<message><source>Class weights</source><translation>클래스 가중치</translation></message>
+<message><source>Audit points</source><translation>표본점 수</translation></message>
+<message><source>Scope of the audit</source><translation>표본 검사 대상</translation></message>
+<message><source>Reviewers</source><translation>검수자</translation></message>
+<message><source>Random seed</source><translation>랜덤 시드</translation></message>
+<message><source>Write polygons</source><translation>폴리곤 저장</translation></message>
+<message><source>Minimum mapping unit (m²)</source><translation>최소 지도화 단위(m²)</translation></message>
+<message><source>Simplification tolerance (m)</source><translation>단순화 허용 오차(m)</translation></message>
+<message><source>Export a training dataset</source><translation>학습 데이터셋 내보내기</translation></message>
+<message><source>Target overall accuracy</source><translation>목표 전체 정확도</translation></message>
+<message><source>Wanted half-width of the interval</source><translation>원하는 신뢰구간 반폭</translation></message>
+<message><source>Title</source><translation>제목</translation></message>
+<message><source>Share of the effort to spend</source><translation>투입할 작업량 비율</translation></message>
+<message><source>Pattern of sheet and region in file names</source><translation>파일 이름의 도엽 및 권역 패턴</translation></message>
+<message><source>Side of a sheet (m)</source><translation>도엽 한 변의 길이(m)</translation></message>
+<message><source>Side of a region (m)</source><translation>권역 한 변의 길이(m)</translation></message>
+<message><source>Polygons as labels</source><translation>라벨로 쓸 폴리곤</translation></message>
+<message><source>Class field of the polygons</source><translation>폴리곤의 클래스 필드</translation></message>
+<message><source>Pixels in no polygon</source><translation>폴리곤 밖의 픽셀</translation></message>
+<message><source>Share of sheets for the test</source><translation>테스트용 도엽 비율</translation></message>
+<message><source>Share of sheets for validation</source><translation>검증용 도엽 비율</translation></message>
+<message><source>Drop unfit tiles</source><translation>부적합 타일 제외</translation></message>
+<message><source>Largest black border</source><translation>검은 테두리 최대 비율</translation></message>
+<message><source>Largest unlabelled share</source><translation>라벨 없는 영역 최대 비율</translation></message>
+<message><source>Least contrast</source><translation>최소 대비</translation></message>
+<message><source>Largest similarity of two tiles</source><translation>타일 간 최대 유사도</translation></message>
+<message><source>Architecture</source><translation>아키텍처</translation></message>
+<message><source>Backbone</source><translation>백본</translation></message>
+<message><source>Revision of the backbone</source><translation>백본 리비전</translation></message>
+<message><source>Start from published weights</source><translation>공개된 가중치에서 시작</translation></message>
+<message><source>Model folder to fine-tune</source><translation>미세 조정할 모델 폴더</translation></message>
+<message><source>Encoder stages</source><translation>인코더 단계 수</translation></message>
+<message><source>Decoder widths</source><translation>디코더 너비</translation></message>
+<message><source>Epochs</source><translation>에포크 수</translation></message>
+<message><source>Crop size</source><translation>크롭 크기</translation></message>
+<message><source>Learning rate</source><translation>학습률</translation></message>
+<message><source>Weight decay</source><translation>가중치 감쇠</translation></message>
+<message><source>Scale jitter</source><translation>배율 무작위 변형</translation></message>
+<message><source>Colour jitter</source><translation>색상 무작위 변형</translation></message>
+<message><source>Class balance</source><translation>클래스 균형</translation></message>
+<message><source>Weight averaging</source><translation>가중치 평균화</translation></message>
+<message><source>Labels that class weights are counted on</source><translation>클래스 가중치 계산에 쓸 라벨</translation></message>
+<message><source>Gradient checkpointing</source><translation>그래디언트 체크포인팅</translation></message>
+<message><source>Store 16-bit weights</source><translation>가중치를 16비트로 저장</translation></message>
+<message><source>Partition</source><translation>파티션</translation></message>
+<message><source>Fit the temperature again</source><translation>온도 다시 추정</translation></message>
+<message><source>Width of a boundary, in pixels</source><translation>경계 너비(픽셀)</translation></message>
+<message><source>Distance from training sheets (km)</source><translation>학습 도엽과의 거리(km)</translation></message>
+<message><source>Bootstrap replicates</source><translation>부트스트랩 반복 횟수</translation></message>
+<message><source>Class rasters that have moved</source><translation>위치가 바뀐 클래스 래스터</translation></message>
+<message><source>Reference labels</source><translation>참조 라벨</translation></message>
+<message><source>Uncertainty rasters</source><translation>불확실성 래스터</translation></message>
+<message><source>Orthophotos</source><translation>정사영상</translation></message>
+<message><source>Legend</source><translation>범례</translation></message>
+<message><source>CPU</source><translation>CPU</translation></message>
+<message><source>CUDA</source><translation>CUDA</translation></message>
+<message><source>Whatever the default package index has</source><translation>기본 패키지 인덱스가 제공하는 빌드</translation></message>
+<message><source>Replace outputs that were made from other input or settings.</source><translation>다른 입력이나 설정으로 만든 산출물을 덮어씁니다.</translation></message>
+<message><source>The photo's bands in the model's order, such as 1,2,3. Default: as in training, else by colour tags.</source><translation>모델의 순서에 맞춘 영상의 밴드입니다(예: 1,2,3). 기본값: 학습 때와 같게, 그 정보가 없으면 색상 태그에 따라 정합니다.</translation></message>
+<message><source>The pixel value of full brightness. Default: as in training, else from the data.</source><translation>최대 밝기에 해당하는 픽셀 값입니다. 기본값: 학습 때와 같게, 그 정보가 없으면 데이터에 따라 정합니다.</translation></message>
+<message><source>Whether an alpha band masks the photo. auto tells it from infrared.</source><translation>알파 밴드로 영상을 마스킹할지 정합니다. auto는 알파 밴드와 적외선 밴드를 자동으로 구별합니다.</translation></message>
+<message><source>Where the network runs. auto prefers CUDA.</source><translation>신경망을 실행할 장치입니다. auto는 CUDA를 우선 사용합니다.</translation></message>
+<message><source>Arithmetic of the network. auto uses bf16 where it is native.</source><translation>신경망의 연산 정밀도입니다. auto는 하드웨어가 지원하면 bf16을 사용합니다.</translation></message>
+<message><source>MC-dropout passes. 0 gives the single pass with dropout off.</source><translation>MC 드롭아웃 반복 횟수입니다. 0이면 드롭아웃을 끄고 한 번만 실행합니다.</translation></message>
+<message><source>Side of the windows that the network sees, in pixels.</source><translation>신경망에 입력하는 윈도 한 변의 길이(픽셀)입니다.</translation></message>
+<message><source>Pixels over which neighbouring windows are blended.</source><translation>이웃한 윈도를 겹쳐서 혼합하는 너비(픽셀)입니다.</translation></message>
+<message><source>Windows per batch. Default: 1 on a CPU, 4 on CUDA.</source><translation>배치당 윈도 수입니다. 기본값: CPU에서는 1, CUDA에서는 4.</translation></message>
+<message><source>A model folder. Default: the starter model.</source><translation>모델 폴더입니다. 기본값: 기본 제공 모델.</translation></message>
+<message><source>Measures to write besides risk. Default: all.</source><translation>위험도(risk) 외에 저장할 척도입니다. 기본값: 전부.</translation></message>
+<message><source>Also write the calibrated probability of every class.</source><translation>모든 클래스의 보정된 확률도 저장합니다.</translation></message>
+<message><source>Write background where no class reaches this probability. The paper uses 0.5.</source><translation>어느 클래스도 이 확률에 이르지 못하는 곳은 배경으로 저장합니다. 논문에서는 0.5를 사용합니다.</translation></message>
+<message><source>The ground size of a pixel to map at, in metres, or native. Default: the model's, if it states one.</source><translation>분류에 사용할 픽셀의 지상 크기(미터) 또는 native입니다. 기본값: 모델에 해상도가 명시되어 있으면 그 값.</translation></message>
+<message><source>Map only xmin,ymin,xmax,ymax, in the photo's coordinates.</source><translation>영상의 좌표로 지정한 xmin,ymin,xmax,ymax 범위만 분류합니다.</translation></message>
+<message><source>Map only inside these polygons: a file, or 'file|layername=name'.</source><translation>이 폴리곤의 안쪽만 분류합니다. 파일 또는 'file|layername=name' 형식으로 지정합니다.</translation></message>
+<message><source>Side of a tile, in pixels.</source><translation>타일 한 변의 길이(픽셀)입니다.</translation></message>
+<message><source>Polygons with fewer pixels join a neighbour.</source><translation>픽셀 수가 이보다 적은 폴리곤은 이웃 폴리곤에 병합됩니다.</translation></message>
+<message><source>Polygons longer than this many pixels are cut on a grid.</source><translation>길이가 이 픽셀 수를 넘는 폴리곤은 격자로 잘립니다.</translation></message>
+<message><source>Your own polygons as the units: a file, or 'file|layername=name'.</source><translation>검수 단위로 쓸 사용자 폴리곤입니다. 파일 또는 'file|layername=name' 형식으로 지정합니다.</translation></message>
+<message><source>How units are ranked.</source><translation>검수 단위의 순위를 매기는 방식입니다.</translation></message>
+<message><source>The measure that the paper policy ranks by.</source><translation>paper 방식에서 순위의 기준이 되는 척도입니다.</translation></message>
+<message><source>How the paper policy sums up a unit's foreground.</source><translation>paper 방식에서 검수 단위의 전경을 요약하는 통계량입니다.</translation></message>
+<message><source>Fixed effort of looking at a unit, counted in pixels.</source><translation>검수 단위 하나를 살펴보는 데 드는 고정 작업량(픽셀로 환산)입니다.</translation></message>
+<message><source>How much errors of a class matter, as in Building=5,Road=2.</source><translation>클래스별 오류의 중요도입니다(예: Building=5,Road=2).</translation></message>
+<message><source>Points in the audit sample. 0 draws none.</source><translation>표본 검사에 쓸 표본점 수입니다. 0이면 추출하지 않습니다.</translation></message>
+<message><source>What the audit samples.</source><translation>표본점을 추출할 대상입니다.</translation></message>
+<message><source>Names of the reviewers to share the queue among.</source><translation>대기열을 나누어 맡을 검수자의 이름입니다.</translation></message>
+<message><source>Seed of the audit and the random policy.</source><translation>표본 검사와 random 방식의 시드입니다.</translation></message>
+<message><source>Also write the corrected map as polygons.</source><translation>수정된 지도를 폴리곤으로도 저장합니다.</translation></message>
+<message><source>Minimum mapping unit of the polygons, in square metres (pixels without a CRS).</source><translation>폴리곤의 최소 지도화 단위입니다. 제곱미터로 지정합니다(좌표계가 없으면 픽셀).</translation></message>
+<message><source>Tolerance of the polygons' edges, in metres (pixels without a CRS).</source><translation>폴리곤 경계의 허용 오차입니다. 미터로 지정합니다(좌표계가 없으면 픽셀).</translation></message>
+<message><source>Also export the reviewed units as a training dataset.</source><translation>검수한 단위를 학습 데이터셋으로도 내보냅니다.</translation></message>
+<message><source>The half-width that the overall accuracy's interval should have.</source><translation>전체 정확도의 신뢰구간이 가져야 할 반폭입니다.</translation></message>
+<message><source>The page's heading.</source><translation>페이지의 제목입니다.</translation></message>
+<message><source>Stop at this share of the effort of a full review. 1 reviews all.</source><translation>전체 검수 작업량 중 이 비율에 이르면 멈춥니다. 1이면 모두 검수합니다.</translation></message>
+<message><source>A regular expression that finds (?P&lt;sheet&gt;…) and (?P&lt;region&gt;…) in file names. AI Hub names need none.</source><translation>파일 이름에서 (?P&lt;sheet&gt;…) 및 (?P&lt;region&gt;…) 그룹을 찾는 정규 표현식입니다. AI Hub 파일 이름에는 필요 없습니다.</translation></message>
+<message><source>Make sheets of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 도엽으로 삼습니다.</translation></message>
+<message><source>Make regions of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 권역으로 삼습니다.</translation></message>
+<message><source>Polygons that label all photos: a file, or 'file|layername=name'.</source><translation>모든 영상의 라벨로 쓸 폴리곤입니다. 파일 또는 'file|layername=name' 형식으로 지정합니다.</translation></message>
+<message><source>The polygons' field with the class's code or name. Default: class, code or label.</source><translation>클래스의 코드나 이름이 담긴 폴리곤 필드입니다. 기본값: class, code 또는 label.</translation></message>
+<message><source>What the pixels in no polygon are.</source><translation>어느 폴리곤에도 속하지 않는 픽셀을 무엇으로 볼지 정합니다.</translation></message>
+<message><source>Share of each region's sheets for the test.</source><translation>각 권역의 도엽 중 테스트에 쓸 비율입니다.</translation></message>
+<message><source>Share of each region's sheets for validation.</source><translation>각 권역의 도엽 중 검증에 쓸 비율입니다.</translation></message>
+<message><source>Seed of the split.</source><translation>분할의 시드입니다.</translation></message>
+<message><source>Drop unfit tiles, by the next four limits, and log why.</source><translation>다음 네 가지 기준에 따라 부적합 타일을 제외하고 그 이유를 기록합니다.</translation></message>
+<message><source>Largest share of a tile that is black or nodata from its edge.</source><translation>타일에서 가장자리부터 이어지는 검은색 또는 NoData 영역의 최대 비율입니다.</translation></message>
+<message><source>Largest share of a photo that is unlabelled.</source><translation>영상에서 라벨이 없는 영역의 최대 비율입니다.</translation></message>
+<message><source>Least standard deviation of brightness, which runs from 0 to 1.</source><translation>밝기(0~1)의 최소 표준편차입니다.</translation></message>
+<message><source>Largest correlation of two tiles' thumbnails.</source><translation>두 타일의 섬네일 간 최대 상관계수입니다.</translation></message>
+<message><source>The partition to score.</source><translation>평가할 파티션입니다.</translation></message>
+<message><source>Fit the temperature on this dataset even for a calibrated model.</source><translation>이미 보정된 모델이라도 이 데이터셋에서 온도를 추정합니다.</translation></message>
+<message><source>The threshold of conditions 2 and 3.</source><translation>조건 2와 3의 임계값입니다.</translation></message>
+<message><source>Side of a review tile. Half of it is scored too.</source><translation>검수 타일 한 변의 길이입니다. 그 절반 길이로도 평가합니다.</translation></message>
+<message><source>The measure that the paper's review analyses rank by.</source><translation>논문의 검수 분석에서 순위의 기준이 되는 척도입니다.</translation></message>
+<message><source>Pixels on each side of a reference boundary that count to it.</source><translation>참조 경계의 양쪽에서 각각 경계로 간주할 픽셀 수입니다.</translation></message>
+<message><source>Sheets this near to a training sheet, in km, are left out once.</source><translation>학습 도엽에서 이 거리(km) 이내인 도엽을 제외한 평가도 한 번 실행합니다.</translation></message>
+<message><source>Bootstrap replicates. 0 gives no intervals.</source><translation>부트스트랩 반복 횟수입니다. 0이면 신뢰구간을 구하지 않습니다.</translation></message>
+<message><source>Seed of the bootstrap and the random orders.</source><translation>부트스트랩과 무작위 순서의 시드입니다.</translation></message>
+<message><source>The network.</source><translation>신경망의 종류입니다.</translation></message>
+<message><source>An encoder of segmentation-models-pytorch, mit-b0 to mit-b5, swin-tiny to swin-large, or for those two a hub id or folder. Default: the paper's, which are resnet50, mit-b2 and swin-large.</source><translation>segmentation-models-pytorch의 인코더, mit-b0~mit-b5, swin-tiny~swin-large 중 하나입니다. 뒤의 두 계열은 허브 ID나 폴더로도 지정할 수 있습니다. 기본값: 논문에서 사용한 resnet50, mit-b2, swin-large.</translation></message>
+<message><source>The branch, tag or commit of a SegFormer's or Mask2Former's backbone on the hub.</source><translation>허브에 있는 SegFormer 또는 Mask2Former 백본의 브랜치, 태그 또는 커밋입니다.</translation></message>
+<message><source>Start from the backbone's published weights.</source><translation>백본의 공개된 가중치에서 시작합니다.</translation></message>
+<message><source>Fine-tune this model folder. Its network and bands are kept.</source><translation>이 폴더의 모델을 미세 조정합니다. 신경망과 밴드는 그대로 유지됩니다.</translation></message>
+<message><source>Encoder stages that U-Net and DeepLabV3+ keep.</source><translation>U-Net과 DeepLabV3+에서 유지할 인코더 단계 수입니다.</translation></message>
+<message><source>Decoder widths: one per encoder stage for U-Net, one in all for the others.</source><translation>디코더 너비입니다. U-Net은 인코더 단계마다 하나씩, 그 외에는 하나만 지정합니다.</translation></message>
+<message><source>An epoch has as many pixels as the training labels.</source><translation>한 에포크는 학습 라벨과 같은 수의 픽셀로 이루어집니다.</translation></message>
+<message><source>Side of a training crop, in pixels.</source><translation>학습용 크롭 한 변의 길이(픽셀)입니다.</translation></message>
+<message><source>Crops per step.</source><translation>스텝당 크롭 수입니다.</translation></message>
+<message><source>AdamW's peak learning rate.</source><translation>AdamW의 최대 학습률입니다.</translation></message>
+<message><source>AdamW's weight decay.</source><translation>AdamW의 가중치 감쇠입니다.</translation></message>
+<message><source>Enlarge or shrink crops by up to this factor. 1 is off.</source><translation>크롭을 최대 이 배율까지 확대하거나 축소합니다. 1이면 사용하지 않습니다.</translation></message>
+<message><source>Share of crops whose colours and sharpness are varied.</source><translation>색상과 선명도를 변형할 크롭의 비율입니다.</translation></message>
+<message><source>Favour crops with rare classes: 0 not at all, 1 fully.</source><translation>드문 클래스가 있는 크롭을 우선하는 정도입니다. 0이면 우선하지 않고, 1이면 최대로 우선합니다.</translation></message>
+<message><source>Validate and keep a moving average of the weights over this many epochs. 0 is off.</source><translation>이 에포크 수에 걸친 가중치의 이동 평균을 검증하고 보관합니다. 0이면 사용하지 않습니다.</translation></message>
+<message><source>The labels that class weights are counted on. The paper uses all.</source><translation>클래스 가중치 계산에 쓸 라벨입니다. 논문에서는 전체(all)를 사용합니다.</translation></message>
+<message><source>Save memory by computing each block twice.</source><translation>각 블록을 두 번 계산하여 메모리를 절약합니다.</translation></message>
+<message><source>Seed of the initial weights and the crops.</source><translation>초기 가중치와 크롭의 시드입니다.</translation></message>
+<message><source>Store the weights as 16-bit floats, at half the size.</source><translation>가중치를 16비트 부동소수점으로 저장하여 크기를 절반으로 줄입니다.</translation></message>
+<message><source>Checking the class rasters</source><translation>클래스 래스터 확인 중</translation></message>
+<message><source>Checking the dataset</source><translation>데이터셋 확인 중</translation></message>
+<message><source>Checking the tiles</source><translation>타일 확인 중</translation></message>
+<message><source>Comparing with the reference</source><translation>참조 라벨과 비교 중</translation></message>
+<message><source>Done</source><translation>완료</translation></message>
+<message><source>Drawing the audit</source><translation>표본점 추출 중</translation></message>
+<message><source>Exporting the dataset</source><translation>데이터셋 내보내는 중</translation></message>
+<message><source>Fetching the installer</source><translation>설치 프로그램 가져오는 중</translation></message>
+<message><source>Finding a Python</source><translation>Python 찾는 중</translation></message>
+<message><source>Installing the packages</source><translation>패키지 설치 중</translation></message>
+<message><source>Listing the tiles</source><translation>타일 목록 작성 중</translation></message>
+<message><source>Loading the libraries</source><translation>라이브러리 불러오는 중</translation></message>
+<message><source>Loading the model</source><translation>모델 불러오는 중</translation></message>
+<message><source>Measuring the corrections</source><translation>수정 사항 측정 중</translation></message>
+<message><source>Predicting</source><translation>예측 중</translation></message>
+<message><source>Reviewing</source><translation>검수 중</translation></message>
+<message><source>Running the self-test</source><translation>자체 테스트 실행 중</translation></message>
+<message><source>Tracing the changes</source><translation>변경 내역 벡터화 중</translation></message>
+<message><source>Tracing the polygons</source><translation>폴리곤 생성 중</translation></message>
+<message><source>Writing the report</source><translation>보고서 작성 중</translation></message>
+<message><source>Epoch {0} of {1}, validation mIoU {2} (best {3})</source><translation>에포크 {0}/{1}, 검증 mIoU {2}(최고 {3})</translation></message>
+<message><source>Epoch {0} of {1}</source><translation>에포크 {0}/{1}</translation></message>
+<message><source>Exporting {0}</source><translation>{0} 내보내는 중</translation></message>
+<message><source>Fitting the temperature of {0}</source><translation>{0}의 온도 추정 중</translation></message>
+<message><source>Ranking {0}</source><translation>{0} 순위 계산 중</translation></message>
+<message><source>Reading {0}</source><translation>{0} 읽는 중</translation></message>
+<message><source>Resampling {0}</source><translation>{0} 리샘플링 중</translation></message>
+<message><source>Scoring {0}</source><translation>{0} 평가 중</translation></message>
+<message><source>Segmenting {0}</source><translation>{0} 분류 중</translation></message>
+<message><source>Writing {0}</source><translation>{0} 저장 중</translation></message>
+<message><source>--{option} cannot be '{value}'. Choose from: {choices}.</source><translation>--{option}에 '{value}' 값은 쓸 수 없습니다. 다음 중에서 선택하세요: {choices}.</translation></message>
+<message><source>--{option} cannot be {value}. Give a value from {low} to {high}.</source><translation>--{option}에 {value} 값은 쓸 수 없습니다. {low}부터 {high}까지의 값을 입력하세요.</translation></message>
+<message><source>--{option} cannot be '{value}'. Give a number, with a point for decimals.</source><translation>--{option}에 '{value}' 값은 쓸 수 없습니다. 숫자를 입력하고, 소수점에는 마침표를 쓰세요.</translation></message>
+<message><source>--{option} cannot be '{value}'. Give a whole number.</source><translation>--{option}에 '{value}' 값은 쓸 수 없습니다. 정수를 입력하세요.</translation></message>
+<message><source>--{option} cannot be '{value}'. Give true or false.</source><translation>--{option}에 '{value}' 값은 쓸 수 없습니다. true 또는 false를 입력하세요.</translation></message>
+<message><source>--{option} cannot be {value}. Give a multiple of {step}.</source><translation>--{option}에 {value} 값은 쓸 수 없습니다. {step}의 배수를 입력하세요.</translation></message>
+<message><source>--overlap {overlap} is more than half of --window {window}. Lower it.</source><translation>--overlap 값({overlap})이 --window 값({window})의 절반을 넘습니다. 중첩을 줄이세요.</translation></message>
+<message><source>{cause} See maptriage --help.</source><translation>{cause} maptriage --help 도움말을 참고하세요.</translation></message>
+<message><source>No input was given. Name at least one raster.</source><translation>입력이 없습니다. 래스터를 하나 이상 지정하세요.</translation></message>
+<message><source>{path} does not exist. Check the path.</source><translation>{path}이(가) 없습니다. 경로를 확인하세요.</translation></message>
+<message><source>{path} cannot be read ({cause}). Check the path and its permissions.</source><translation>{path}을(를) 읽을 수 없습니다({cause}). 경로와 권한을 확인하세요.</translation></message>
+<message><source>{path} cannot be written ({cause}). Choose a folder that you may write to and that has room.</source><translation>{path}에 쓸 수 없습니다({cause}). 쓰기 권한과 여유 공간이 있는 폴더를 선택하세요.</translation></message>
+<message><source>{path} would take about {size} GB, and its disk has {free} GB free. Make room, choose another disk, or lower what is written with --extent or --measures.</source><translation>{path}에 약 {size} GB가 필요하지만 디스크의 여유 공간은 {free} GB입니다. 공간을 확보하거나, 다른 디스크를 선택하거나, --extent 또는 --measures 옵션으로 저장할 양을 줄이세요.</translation></message>
+<message><source>The name of {path} is not valid UTF-8. Rename it.</source><translation>{path}의 이름이 올바른 UTF-8이 아닙니다. 이름을 바꾸세요.</translation></message>
+<message><source>{path} exists and was made from other input or settings. Choose another place, or replace it with --overwrite.</source><translation>{path}이(가) 이미 있으며, 다른 입력이나 설정으로 만든 것입니다. 다른 위치를 선택하거나 --overwrite 옵션으로 덮어쓰세요.</translation></message>
+<message><source>{path} is also an input, and inputs are never changed. Choose another output.</source><translation>{path}은(는) 입력으로도 쓰이며, 입력은 절대 변경하지 않습니다. 다른 산출물 경로를 선택하세요.</translation></message>
+<message><source>{path} is named for two outputs. Give each its own file.</source><translation>{path} 파일이 두 산출물에 지정되었습니다. 각각 다른 파일을 지정하세요.</translation></message>
+<message><source>{path} must end in {suffix}, the format that MapTriage writes. Rename the output.</source><translation>{path}의 확장자는 MapTriage가 저장하는 형식인 {suffix}이어야 합니다. 산출물 이름을 바꾸세요.</translation></message>
+<message><source>{path} has format version {found}, and this MapTriage reads up to {known}. Update MapTriage.</source><translation>{path}의 형식 버전은 {found}이지만, 이 MapTriage는 {known}까지만 읽을 수 있습니다. MapTriage를 업데이트하세요.</translation></message>
+<message><source>{path} is not UTF-8 text. Save it with UTF-8 encoding (in a spreadsheet: 'CSV UTF-8').</source><translation>{path} 파일은 UTF-8 텍스트가 아닙니다. UTF-8 인코딩으로 저장하세요(스프레드시트에서는 'CSV UTF-8').</translation></message>
+<message><source>{path} is larger than the limit of {limit} MB for this kind of file. Check that it is the right one.</source><translation>{path} 파일이 이 파일 종류의 한도인 {limit} MB보다 큽니다. 올바른 파일인지 확인하세요.</translation></message>
+<message><source>{path} has no header row with the columns {columns}. Add one.</source><translation>{path}에 {columns} 열이 있는 머리글 행이 없습니다. 머리글 행을 추가하세요.</translation></message>
+<message><source>{path} has the column '{column}' twice. Remove one.</source><translation>{path}에 '{column}' 열이 두 번 있습니다. 하나를 제거하세요.</translation></message>
+<message><source>{path}, line {line}: there are more values than columns. Put quotes around any value that contains the separator.</source><translation>{path}, {line}행: 값이 열보다 많습니다. 구분자가 들어 있는 값은 따옴표로 묶으세요.</translation></message>
+<message><source>{path} has a quotation mark that is never closed. Close or remove it.</source><translation>{path}에 닫히지 않은 따옴표가 있습니다. 따옴표를 닫거나 제거하세요.</translation></message>
+<message><source>{path}, line {line}: '{value}' is not a class code. Use whole numbers from 0 to 65534.</source><translation>{path}, {line}행: '{value}' 값은 클래스 코드가 아닙니다. 0부터 65534까지의 정수를 사용하세요.</translation></message>
+<message><source>{path}, line {line}: the class needs a name of one line, without control characters.</source><translation>{path}, {line}행: 클래스에는 제어 문자가 없는 한 줄짜리 이름이 필요합니다.</translation></message>
+<message><source>{path}, line {line}: '{value}' is not a colour. Write it like #1a9641.</source><translation>{path}, {line}행: '{value}' 값은 색상이 아닙니다. #1a9641 같은 형식으로 입력하세요.</translation></message>
+<message><source>{path}, line {line}: background is '{value}'. Write yes or no.</source><translation>{path}, {line}행: background 값이 '{value}'입니다. yes 또는 no를 입력하세요.</translation></message>
+<message><source>{path} lists '{value}' twice. Each code, alias and name belongs to one class.</source><translation>{path}에 '{value}' 값이 두 번 나옵니다. 코드, 별칭, 이름은 각각 한 클래스에만 속해야 합니다.</translation></message>
+<message><source>{path} has {count} classes. A legend needs 2 to {limit}.</source><translation>{path}의 클래스는 {count}개입니다. 범례에는 2~{limit}개가 필요합니다.</translation></message>
+<message><source>{path} marks several classes as background. Mark one at most.</source><translation>{path}에 여러 클래스가 배경으로 지정되어 있습니다. 배경은 하나까지만 지정하세요.</translation></message>
+<message><source>{path} is not a raster that can be opened, or its header is damaged. Give a GeoTIFF, PNG, JPEG or VRT.</source><translation>{path} 파일은 열 수 있는 래스터가 아니거나 헤더가 손상되었습니다. GeoTIFF, PNG, JPEG 또는 VRT를 지정하세요.</translation></message>
+<message><source>{path} is cut short or damaged ({cause}). Copy or export it again.</source><translation>{path} 파일이 잘렸거나 손상되었습니다({cause}). 다시 복사하거나 내보내세요.</translation></message>
+<message><source>{path} is {width} × {height} pixels. The limits are {side} pixels a side and {gigapixels} gigapixels. Cut it into sheets.</source><translation>{path}의 크기는 {width} × {height}픽셀입니다. 한도는 한 변 {side}픽셀, 전체 {gigapixels}기가픽셀입니다. 도엽으로 나누세요.</translation></message>
+<message><source>{path} has {count} band(s) besides any alpha, and the model needs {needed}. Give a colour photo, or name the bands to use, as in --bands {example}.</source><translation>{path}의 밴드는 알파를 제외하고 {count}개이지만, 모델에는 {needed}개가 필요합니다. 컬러 영상을 지정하거나, --bands {example}처럼 사용할 밴드를 지정하세요.</translation></message>
+<message><source>{path} has {count} band(s), so there is no band {band}. Correct --bands.</source><translation>{path}의 밴드는 {count}개이므로 {band}번 밴드는 없습니다. --bands 값을 고치세요.</translation></message>
+<message><source>--bands names {count} band(s), and the model needs {needed}. Correct --bands.</source><translation>--bands에 지정한 밴드는 {count}개이지만, 모델에는 {needed}개가 필요합니다. --bands 값을 고치세요.</translation></message>
+<message><source>{path} has {count} bands without colour tags, so bands {bands} were used. Set --bands if that is wrong.</source><translation>{path}의 밴드 {count}개에 색상 태그가 없어 {bands}번 밴드를 사용했습니다. 맞지 않으면 --bands 값을 설정하세요.</translation></message>
+<message><source>Band {band} of {path} is tagged as alpha but looks like infrared, so it masks nothing. Set --alpha to say which it is.</source><translation>{path}의 {band}번 밴드는 알파로 태그되어 있지만 적외선으로 보이므로 마스크로 쓰지 않습니다. --alpha 옵션으로 어느 쪽인지 지정하세요.</translation></message>
+<message><source>{path} is a result of MapTriage. Give the photo.</source><translation>{path} 파일은 MapTriage의 결과물입니다. 영상을 지정하세요.</translation></message>
+<message><source>{path} holds {count} rasters. Export the one that you mean, or choose its layer in QGIS.</source><translation>{path}에 래스터가 {count}개 들어 있습니다. 원하는 래스터를 내보내거나 QGIS에서 해당 레이어를 선택하세요.</translation></message>
+<message><source>--extent cannot be {value}. Give xmin,ymin,xmax,ymax, in this order.</source><translation>--extent에 {value} 값은 쓸 수 없습니다. xmin,ymin,xmax,ymax 순서로 입력하세요.</translation></message>
+<message><source>{path} covers {bounds} (xmin,ymin,xmax,ymax), and none of that is in --extent or --mask. Check their order and CRS.</source><translation>{path}의 범위는 {bounds}(xmin,ymin,xmax,ymax)이며, --extent 또는 --mask 영역과 전혀 겹치지 않습니다. 좌표 순서와 좌표계를 확인하세요.</translation></message>
+<message><source>{path} has more than {limit} polygons. Dissolve them.</source><translation>{path}의 폴리곤이 {limit}개를 넘습니다. 디졸브하세요.</translation></message>
+<message><source>{path} has pixels of {found} m, and was resampled to the model's {model} m. Set --resolution to native to keep its grid.</source><translation>{path}의 픽셀 크기가 {found} m여서 모델의 {model} m로 리샘플링했습니다. 원래 격자를 유지하려면 --resolution 값을 native로 설정하세요.</translation></message>
+<message><source>{path} has pixels of {found} m, far too coarse for a model of {model} m. Give a finer photo, or set --resolution.</source><translation>{path}의 픽셀 크기는 {found} m로, {model} m용 모델에 쓰기에는 해상도가 너무 낮습니다. 해상도가 더 높은 영상을 지정하거나 --resolution 값을 설정하세요.</translation></message>
+<message><source>{path} has no CRS, so its pixel size is unknown. Assign one, or set --resolution to native.</source><translation>{path}에 좌표계가 없어 픽셀 크기를 알 수 없습니다. 좌표계를 지정하거나 --resolution 값을 native로 설정하세요.</translation></message>
+<message><source>{path} has no CRS, so its pixels are taken to be of the model's {model} m.</source><translation>{path}에 좌표계가 없어 픽셀 크기를 모델과 같은 {model} m로 간주합니다.</translation></message>
+<message><source>{path} has pixels of {found} m, and the model was made for {model} m. It is scored as it is, while segment would resample it.</source><translation>{path}의 픽셀 크기는 {found} m이지만 모델은 {model} m용입니다. segment에서는 리샘플링하지만, 평가는 그대로 진행합니다.</translation></message>
+<message><source>{path} holds {dtype} values, which are no brightness. Give a photo with real numbers.</source><translation>{path}에 담긴 {dtype} 값은 밝기 값이 아닙니다. 실수 값으로 된 영상을 지정하세요.</translation></message>
+<message><source>The bands of {path} have different data types. Convert them to one, or choose others with --bands.</source><translation>{path}의 밴드마다 데이터 유형이 다릅니다. 한 유형으로 변환하거나 --bands 옵션으로 다른 밴드를 선택하세요.</translation></message>
+<message><source>{path} holds {dtype} values, and {value} is taken as full brightness. Set --max-value if that is wrong.</source><translation>{path}에 {dtype} 값이 담겨 있어 최대 밝기를 {value}(으)로 간주합니다. 맞지 않으면 --max-value 옵션을 설정하세요.</translation></message>
+<message><source>{path} has no valid pixel. Check its nodata value, alpha band and mask.</source><translation>{path}에 유효한 픽셀이 없습니다. NoData 값, 알파 밴드, 마스크를 확인하세요.</translation></message>
+<message><source>{first} and {second} have the same name, so their results would be confused. Rename one.</source><translation>{first} 및 {second}의 이름이 같아 결과가 뒤섞일 수 있습니다. 하나의 이름을 바꾸세요.</translation></message>
+<message><source>{path} is not on the pixel grid of {other}. Give rasters of the same size and position.</source><translation>{path}의 픽셀 격자가 {other}의 격자와 다릅니다. 크기와 위치가 같은 래스터를 지정하세요.</translation></message>
+<message><source>{path} is not a class raster: it must hold class codes, or the legend's colours. Give the …_classes.tif or a label raster.</source><translation>{path} 파일은 클래스 래스터가 아닙니다. 클래스 코드나 범례의 색상이 담겨 있어야 합니다. …_classes.tif 파일이나 라벨 래스터를 지정하세요.</translation></message>
+<message><source>{path} has the value {value}, which is not in the legend. Add it as a class or an alias, or make it nodata.</source><translation>{path}에 범례에 없는 값({value})이 있습니다. 클래스나 별칭으로 추가하거나 NoData로 지정하세요.</translation></message>
+<message><source>{path} has the colour {value}, which no class of the legend has. Give a raster of class codes, or paint it in the legend's colours only.</source><translation>{path}에 범례의 어느 클래스에도 없는 색상({value})이 있습니다. 클래스 코드로 된 래스터를 지정하거나 범례의 색상으로만 칠하세요.</translation></message>
+<message><source>{path} has damaged MapTriage tags. Run segment again.</source><translation>{path}의 MapTriage 태그가 손상되었습니다. segment를 다시 실행하세요.</translation></message>
+<message><source>{path} is not a model folder: it lacks {file}. Give a folder made by maptriage train.</source><translation>{path}에 {file} 파일이 없어 모델 폴더가 아닙니다. maptriage train 명령으로 만든 폴더를 지정하세요.</translation></message>
+<message><source>{path} is not a valid model card ({cause}). Restore it, or train the model again.</source><translation>{path} 파일은 올바른 모델 카드가 아닙니다({cause}). 복원하거나 모델을 다시 학습하세요.</translation></message>
+<message><source>{path} is damaged or does not fit its card ({cause}). Copy the whole model folder again.</source><translation>{path} 파일이 손상되었거나 모델 카드와 맞지 않습니다({cause}). 모델 폴더 전체를 다시 복사하세요.</translation></message>
+<message><source>{architecture} cannot be built on '{backbone}' ({cause}). Check the backbone, the encoder depth and the decoder channels.</source><translation>'{backbone}' 백본으로는 {architecture} 모델을 만들 수 없습니다({cause}). 백본, 인코더 단계 수, 디코더 너비를 확인하세요.</translation></message>
+<message><source>The pretrained weights of '{backbone}' could not be fetched ({cause}). Check the connection, choose another --backbone, or train with --no-pretrained.</source><translation>'{backbone}'의 사전 학습 가중치를 가져오지 못했습니다({cause}). 연결을 확인하거나, --backbone 값을 바꾸거나, --no-pretrained 옵션으로 학습하세요.</translation></message>
+<message><source>The model {path} is not calibrated, so risk and expected errors may be too high or too low. Run maptriage calibrate.</source><translation>{path} 모델은 보정되지 않아 위험도와 예상 오류가 너무 높거나 낮을 수 있습니다. maptriage calibrate 명령을 실행하세요.</translation></message>
+<message><source>CUDA was asked for, but torch finds no usable card. Use --device cpu, or install a CUDA build of torch and a driver.</source><translation>CUDA를 요청했지만 torch가 사용할 수 있는 그래픽 카드를 찾지 못했습니다. --device cpu 설정을 사용하거나, torch의 CUDA용 빌드와 드라이버를 설치하세요.</translation></message>
+<message><source>There is not enough memory. Lower --batch-size, or the size of the window or crop.</source><translation>메모리가 부족합니다. --batch-size 값이나 윈도 또는 크롭의 크기를 줄이세요.</translation></message>
+<message><source>The measure {measure} needs MC passes. Raise --passes, or leave the measure out.</source><translation>{measure} 척도에는 MC 드롭아웃 반복이 필요합니다. --passes 값을 늘리거나 이 척도를 빼세요.</translation></message>
+<message><source>The legend of {path} has no background class for --background-threshold to assign. Leave the option out.</source><translation>{path}의 범례에는 --background-threshold 옵션으로 부여할 배경 클래스가 없습니다. 이 옵션을 빼세요.</translation></message>
+<message><source>{path} carries no legend. Give one with --legend.</source><translation>{path}에 범례가 없습니다. --legend 옵션으로 지정하세요.</translation></message>
+<message><source>{path} has another legend than {other}. Build a queue for each.</source><translation>{path}의 범례가 {other}의 범례와 다릅니다. 대기열을 각각 만드세요.</translation></message>
+<message><source>No uncertainty raster was found for {path}. Name it with --uncertainty, or rank with --policy boundary.</source><translation>{path}의 불확실성 래스터를 찾지 못했습니다. --uncertainty 옵션으로 지정하거나 --policy boundary 설정으로 순위를 매기세요.</translation></message>
+<message><source>{path} belongs to none of the class rasters: it comes from another run. Give the uncertainty raster that was written with the classes.</source><translation>{path} 파일은 다른 실행에서 만든 것이어서 어느 클래스 래스터와도 맞지 않습니다. 클래스 래스터와 함께 저장된 불확실성 래스터를 지정하세요.</translation></message>
+<message><source>{path} is not an uncertainty raster. Give the …_uncertainty.tif.</source><translation>{path} 파일은 불확실성 래스터가 아닙니다. …_uncertainty.tif 파일을 지정하세요.</translation></message>
+<message><source>{path} has risk values outside 0 to 1. Scale them to probabilities.</source><translation>{path}에 0~1을 벗어난 위험도(risk) 값이 있습니다. 확률이 되도록 값의 범위를 조정하세요.</translation></message>
+<message><source>{path} is not a MapTriage queue, or it is damaged. Give a file made by maptriage queue.</source><translation>{path} 파일은 MapTriage 대기열이 아니거나 손상되었습니다. maptriage queue 명령으로 만든 파일을 지정하세요.</translation></message>
+<message><source>--{option} names {count} file(s) for {sheets} class raster(s). Give one for each, in the same order.</source><translation>클래스 래스터는 {sheets}개인데 --{option}에 지정한 파일은 {count}개입니다. 래스터마다 하나씩 같은 순서로 지정하세요.</translation></message>
+<message><source>{path} has no band named {measure}. Run segment with that measure, or rank by another.</source><translation>{path}에 {measure} 밴드가 없습니다. 이 척도를 포함해 segment를 실행하거나 다른 척도로 순위를 매기세요.</translation></message>
+<message><source>{path} has no {measure} value for some mapped pixels. Give the uncertainty raster that covers the class raster.</source><translation>{path}에는 분류된 픽셀 일부의 {measure} 값이 없습니다. 클래스 래스터 전체를 덮는 불확실성 래스터를 지정하세요.</translation></message>
+<message><source>{path} and {other} cannot share a queue, because only one has a known place on the ground. Assign the missing CRS, or build a queue for each.</source><translation>{path} 및 {other} 중 하나만 지상 위치를 알 수 있어 한 대기열에 넣을 수 없습니다. 빠진 좌표계를 지정하거나 대기열을 각각 만드세요.</translation></message>
+<message><source>{path} cannot be placed in the CRS of {other}. Check both CRSs, or build a queue for each.</source><translation>{path}을(를) {other}의 좌표계에 배치할 수 없습니다. 두 좌표계를 확인하거나 대기열을 각각 만드세요.</translation></message>
+<message><source>The queue would have {count} units, and the limit is {limit}. Raise --tile-size or --min-size, or build several queues.</source><translation>대기열의 검수 단위가 {count}개가 되어 한도인 {limit}개를 넘습니다. --tile-size 또는 --min-size 값을 늘리거나 대기열을 여러 개 만드세요.</translation></message>
+<message><source>{path} has more than {limit} separate patches. Cut it into sheets, or smooth it.</source><translation>{path}에 서로 떨어진 조각이 {limit}개보다 많습니다. 도엽으로 나누거나 평활화하세요.</translation></message>
+<message><source>{path} has more than {limit} features on the map. Build several queues.</source><translation>{path}에서 지도 위에 놓인 피처가 {limit}개를 넘습니다. 대기열을 여러 개 만드세요.</translation></message>
+<message><source>{path} is not a vector file with polygons, or it is damaged. Give a GeoPackage, shapefile or GeoJSON.</source><translation>{path} 파일은 폴리곤이 있는 벡터 파일이 아니거나 손상되었습니다. GeoPackage, Shapefile 또는 GeoJSON을 지정하세요.</translation></message>
+<message><source>{path} has the polygon layers {layers}. Name one, as in '{path}|layername={example}'.</source><translation>{path}에 폴리곤 레이어가 여러 개 있습니다: {layers}. '{path}|layername={example}'처럼 하나를 지정하세요.</translation></message>
+<message><source>{path} has no CRS, so it is taken to have the map's.</source><translation>{path}에 좌표계가 없어 지도와 같은 좌표계로 간주합니다.</translation></message>
+<message><source>No polygon of {path} lies on the map {other}. Check the CRS of both.</source><translation>{path}의 어느 폴리곤도 {other} 지도 위에 있지 않습니다. 양쪽의 좌표계를 확인하세요.</translation></message>
+<message><source>{pixels} of the {mapped} mapped pixels lie in none of your polygons, and are not in the queue. The audit still covers them.</source><translation>분류된 픽셀 {mapped}개 중 {pixels}개는 어느 사용자 폴리곤에도 속하지 않아 대기열에서 빠집니다. 표본 검사에는 포함됩니다.</translation></message>
+<message><source>'{value}' is not a class of the legend. Choose from: {names}.</source><translation>'{value}' 클래스는 범례에 없습니다. 다음 중에서 선택하세요: {names}.</translation></message>
+<message><source>--class-weights cannot have '{value}'. Write a class and a weight of 0 or more, with a point for decimals, like Building=2.5.</source><translation>--class-weights에 '{value}' 값은 쓸 수 없습니다. Building=2.5처럼 클래스와 0 이상의 가중치를 입력하고, 소수점에는 마침표를 쓰세요.</translation></message>
+<message><source>{path} has no background class, or none of it is mapped. Leave --audit-scope out.</source><translation>{path}에 배경 클래스가 없거나 배경으로 분류된 곳이 없습니다. --audit-scope 옵션을 빼세요.</translation></message>
+<message><source>An audit of {count} points is too small to cover every class. Raise --audit to {needed} or more.</source><translation>표본점 {count}개로는 모든 클래스를 검사할 수 없습니다. --audit 값을 {needed} 이상으로 늘리세요.</translation></message>
+<message><source>'{value}' cannot be a reviewer's name. Give 1 to {limit} printable characters.</source><translation>'{value}'은(는) 검수자 이름으로 쓸 수 없습니다. 표시 가능한 문자 1~{limit}자로 입력하세요.</translation></message>
+<message><source>{path} has no unit {value}. Give a unit_id of its layer queue.</source><translation>{path}에 {value}번 검수 단위가 없습니다. queue 레이어의 unit_id를 지정하세요.</translation></message>
+<message><source>{path} has no audit point {value}. Give a point_id of its layer audit.</source><translation>{path}에 {value}번 표본점이 없습니다. audit 레이어의 point_id를 지정하세요.</translation></message>
+<message><source>'{value}' is not a verdict. Choose from: {choices}.</source><translation>'{value}' 값은 판정이 아닙니다. 다음 중에서 선택하세요: {choices}.</translation></message>
+<message><source>A decision cannot take {value} seconds. Give 0 or more.</source><translation>결정에 걸린 시간은 {value}초일 수 없습니다. 0 이상을 입력하세요.</translation></message>
+<message><source>A note has at most {limit} characters. Shorten it.</source><translation>메모는 {limit}자까지 쓸 수 있습니다. 내용을 줄이세요.</translation></message>
+<message><source>The units of {path} are not the map's objects. Draw the object, or get its shape from object_at.</source><translation>{path}의 검수 단위는 지도의 객체가 아닙니다. 객체를 직접 그리거나 object_at 함수로 도형을 가져오세요.</translation></message>
+<message><source>The map of {path} has no class at {x}, {y}. Give a point on it, in the queue's CRS.</source><translation>{path}의 지도에는 {x}, {y} 위치에 클래스가 없습니다. 지도 위의 점을 대기열의 좌표계로 지정하세요.</translation></message>
+<message><source>The sheets of {path} have no georeferencing, so coordinates do not tell them apart. Name the unit.</source><translation>{path}의 도엽에는 지리 참조 정보가 없어 좌표로 도엽을 구별할 수 없습니다. 검수 단위를 지정하세요.</translation></message>
+<message><source>The decision was not saved in {path} ({cause}). Earlier ones are safe. Check the folder's place, permissions and free space, then decide again.</source><translation>결정을 {path}에 저장하지 못했습니다({cause}). 이전 결정은 안전하게 보관되어 있습니다. 폴더의 위치, 권한, 여유 공간을 확인한 뒤 다시 결정하세요.</translation></message>
+<message><source>{path} cannot be read as a journal ({cause}). Restore it from a backup, or move it away.</source><translation>{path} 파일을 검수 기록으로 읽을 수 없습니다({cause}). 백업에서 복원하거나 다른 곳으로 옮기세요.</translation></message>
+<message><source>{path} holds decisions on another queue. Move it back beside that queue.</source><translation>{path}에는 다른 대기열의 결정이 담겨 있습니다. 그 대기열이 있는 폴더로 다시 옮기세요.</translation></message>
+<message><source>{path} is not a class raster that {queue} was built on, or it has been changed since. Name the original with --classes.</source><translation>{path} 파일은 {queue} 대기열을 만들 때 사용한 클래스 래스터가 아니거나 그 뒤에 변경되었습니다. --classes 옵션으로 원본을 지정하세요.</translation></message>
+<message><source>{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.</source><translation>{queue} 대기열을 만들 때 사용한 {path} 파일이 없습니다. 원래 위치로 옮기거나 --classes 옵션으로 지정하세요.</translation></message>
+<message><source>Reviewers disagree in {count} place(s). The later correction stands. The report lists them.</source><translation>{count}곳에서 검수자의 의견이 다릅니다. 나중에 한 수정이 적용됩니다. 해당 위치는 보고서에 나와 있습니다.</translation></message>
+<message><source>{count} correction(s) lie on no sheet of {path}, and change nothing. Check their CRS.</source><translation>수정 사항 {count}건은 {path}의 어느 도엽에도 놓이지 않아 아무것도 바꾸지 않습니다. 좌표계를 확인하세요.</translation></message>
+<message><source>Undo and redo work on saved decisions. Call them outside the batch.</source><translation>실행 취소와 다시 실행은 저장된 결정에만 적용됩니다. batch 블록 밖에서 호출하세요.</translation></message>
+<message><source>The labels match the sheets neither by place nor by name, so they were paired in order: {pairs}.</source><translation>라벨이 위치로도 이름으로도 도엽과 일치하지 않아 순서대로 짝지었습니다: {pairs}.</translation></message>
+<message><source>The reference classes {names} in {path} are no mapped class or stratum, so their points count as errors. Check the spelling, and leave the reference empty where unsure.</source><translation>{path}의 참조 클래스({names})가 분류된 클래스에도 층에도 없어 해당 표본점은 오류로 집계됩니다. 철자를 확인하고, 모르는 경우에는 reference 열을 비워 두세요.</translation></message>
+<message><source>The photo of {path} is unknown or missing, and a dataset needs it. Name it with --image.</source><translation>데이터셋에 필요한 {path}의 영상을 알 수 없거나 찾을 수 없습니다. --image 옵션으로 지정하세요.</translation></message>
+<message><source>No unit of {path} is correct or corrected yet, so there is no dataset. Review some first.</source><translation>{path}에 판정이 “맞음” 또는 “수정됨”인 검수 단위가 아직 없어 데이터셋을 만들 수 없습니다. 먼저 일부를 검수하세요.</translation></message>
+<message><source>The reviewed units fit in one chip, so the dataset has no validation part. Review more.</source><translation>검수한 단위가 영상 조각 하나에 모두 들어가므로 데이터셋에 검증 파티션이 없습니다. 더 검수하세요.</translation></message>
+<message><source>--reference names {count} file(s) for {sheets} class raster(s). Give one for each.</source><translation>클래스 래스터는 {sheets}개인데 --reference에 지정한 파일은 {count}개입니다. 래스터마다 하나씩 지정하세요.</translation></message>
+<message><source>{path} has no labelled pixel on the map. Check its nodata value.</source><translation>{path}에는 지도 위에 라벨이 있는 픽셀이 없습니다. NoData 값을 확인하세요.</translation></message>
+<message><source>{path}, line {line}: '{value}' is not a count. Write a plain number, 0 or more.</source><translation>{path}, {line}행: '{value}' 값은 개수가 아닙니다. 0 이상의 숫자만 입력하세요.</translation></message>
+<message><source>{path}, line {line}: '{value}' could have decimals or thousands. Write it without separators.</source><translation>{path}, {line}행: '{value}'의 구분 기호가 소수점인지 천 단위 기호인지 알 수 없습니다. 구분 기호 없이 입력하세요.</translation></message>
+<message><source>{path}, line {line}: {column} is empty. Fill it in.</source><translation>{path}, {line}행: {column} 열이 비어 있습니다. 값을 입력하세요.</translation></message>
+<message><source>{path}, line {line}: the stratum '{value}' is listed twice. Remove one.</source><translation>{path}, {line}행: '{value}' 층이 두 번 나옵니다. 하나를 제거하세요.</translation></message>
+<message><source>{path}, line {line}: the stratum '{value}' is not in {other}. Add it, or correct its spelling.</source><translation>{path}, {line}행: '{value}' 층이 {other}에 없습니다. 추가하거나 철자를 고치세요.</translation></message>
+<message><source>{path} has more points in '{value}' than the stratum has pixels. Give its size in pixels.</source><translation>{path}에서 '{value}' 층의 표본점이 그 층의 픽셀보다 많습니다. 층의 크기를 픽셀 수로 입력하세요.</translation></message>
+<message><source>The strata {names} have no sure answer. The intervals of overall accuracy and area allow for anything there, and the classes' accuracies leave them out.</source><translation>{names} 층에는 확실한 응답이 없습니다. 전체 정확도와 면적의 신뢰구간은 이 층의 모든 가능성을 고려하며, 클래스별 정확도에서는 이 층을 제외합니다.</translation></message>
+<message><source>{path} has no point with a reference class. Add the answers.</source><translation>{path}에 참조 클래스가 있는 표본점이 없습니다. 응답을 추가하세요.</translation></message>
+<message><source>{path} has more than {points} points or {classes} classes. Check that it is the right file.</source><translation>{path}의 표본점이 {points}개를 넘거나 클래스가 {classes}개를 넘습니다. 올바른 파일인지 확인하세요.</translation></message>
+<message><source>The shape is not a polygon or multipolygon in WKB. Draw an area, with straight edges.</source><translation>도형이 WKB 형식의 폴리곤이나 멀티폴리곤이 아닙니다. 직선 변으로 이루어진 영역을 그리세요.</translation></message>
+<message><source>{path} is never replaced, because the review decisions in {journal} depend on it. Choose another output.</source><translation>{journal}의 검수 결정이 의존하고 있으므로 {path} 파일은 덮어쓸 수 없습니다. 다른 산출물 경로를 선택하세요.</translation></message>
+<message><source>{path} has no tiles. Give a folder with image/ and label/, one with train/, val/ and test/ that hold those, or a manifest.</source><translation>{path}에 타일이 없습니다. image/ 및 label/ 폴더가 있는 폴더, 그 둘을 담은 train/, val/, test/ 폴더가 있는 폴더, 또는 매니페스트를 지정하세요.</translation></message>
+<message><source>{path} has more than {limit} tiles. Join them into larger ones, or leave some out.</source><translation>{path}의 타일이 {limit}개를 넘습니다. 더 큰 타일로 합치거나 일부를 빼세요.</translation></message>
+<message><source>{path} has no {folder} partition. Add {folder}/image and {folder}/label, or make a manifest with maptriage split.</source><translation>{path}에 {folder} 파티션이 없습니다. {folder}/image 및 {folder}/label 폴더를 추가하거나 maptriage split 명령으로 매니페스트를 만드세요.</translation></message>
+<message><source>The {partition} partition has no labelled pixel on its photos. Check its labels, such as {path}.</source><translation>{partition} 파티션의 영상에는 라벨이 있는 픽셀이 없습니다. {path} 등의 라벨을 확인하세요.</translation></message>
+<message><source>{path} has no {folder} of the same name. Add that file, or remove this one.</source><translation>{path}에 대응하는 같은 이름의 {folder} 파일이 없습니다. 그 파일을 추가하거나 이 파일을 제거하세요.</translation></message>
+<message><source>{path}, line {line}: '{value}' is no partition. Write train, val or test.</source><translation>{path}, {line}행: '{value}' 값은 파티션이 아닙니다. train, val 또는 test를 입력하세요.</translation></message>
+<message><source>{path}, line {line}: {tile} is in line {other} too. Remove one.</source><translation>{path}, {line}행: {tile} 타일이 {other}행에도 있습니다. 하나를 제거하세요.</translation></message>
+<message><source>{path}, line {line}: '{value}' is not a clear coordinate. Give x and y as plain numbers, with a point for decimals.</source><translation>{path}, {line}행: '{value}' 값은 명확한 좌표가 아닙니다. x와 y에는 숫자만 입력하고, 소수점에는 마침표를 쓰세요.</translation></message>
+<message><source>--sheet-pattern cannot be '{value}' ({cause}). Give a regular expression.</source><translation>--sheet-pattern에 '{value}' 값은 쓸 수 없습니다({cause}). 정규 표현식을 입력하세요.</translation></message>
+<message><source>--sheet-pattern finds no sheet or region in the name of {path}. Correct one of them.</source><translation>--sheet-pattern 값으로는 {path}의 이름에서 도엽이나 권역을 찾을 수 없습니다. 패턴이나 파일 이름을 고치세요.</translation></message>
+<message><source>{path} has no known place, which a grid needs. Georeference it, or give x and y in a manifest.</source><translation>격자에 필요한 {path}의 위치를 알 수 없습니다. 지리 참조하거나 매니페스트에 x와 y를 입력하세요.</translation></message>
+<message><source>The tiles of {path} have no known place, so there is no partition map. Give x and y in a manifest.</source><translation>{path}의 타일 위치를 알 수 없어 파티션 지도를 만들지 않습니다. 매니페스트에 x와 y를 입력하세요.</translation></message>
+<message><source>{path} and {other} are on one sheet, {sheet}, but in two partitions. Keep a sheet in one, as maptriage split does.</source><translation>{path} 및 {other} 파일은 같은 도엽({sheet})에 있지만 파티션이 서로 다릅니다. maptriage split 명령처럼 한 도엽은 한 파티션에만 두세요.</translation></message>
+<message><source>Screening leaves too few sheets of {path}. It dropped {reasons}. Screen less strictly, or give --legend if 255 or nodata is a class.</source><translation>타일 선별 후 {path}에 남은 도엽이 너무 적습니다. 제외 내역: {reasons}. 선별 기준을 완화하세요. 255나 NoData가 클래스라면 --legend 옵션을 지정하세요.</translation></message>
+<message><source>Each file of {path} counts as a sheet, so neighbouring tiles may fall in different partitions and flatter the test. Group them with --sheet-grid or --sheet-pattern.</source><translation>{path}의 파일을 각각 하나의 도엽으로 간주하므로, 이웃한 타일이 서로 다른 파티션에 들어가 테스트 성능이 부풀려질 수 있습니다. --sheet-grid 또는 --sheet-pattern 옵션으로 묶으세요.</translation></message>
+<message><source>Most sheets of {path}, such as {sheet}, are in several regions, and each counts once. If they are numbered within each region, give them names of their own.</source><translation>{sheet} 등 {path}의 도엽 대부분이 여러 권역에 걸쳐 있으며, 각각 한 번만 집계됩니다. 도엽 번호를 권역마다 따로 매겼다면 서로 다른 이름을 붙이세요.</translation></message>
+<message><source>The manifest gives x and y for other tiles, but not for {path}. Fill them in for all, or for none.</source><translation>매니페스트에 다른 타일의 x와 y는 있지만 {path}의 값은 없습니다. 모두 입력하거나 모두 비워 두세요.</translation></message>
+<message><source>The manifest's x and y are small whole numbers, so they are not taken as places. Give metres, or degrees with decimals.</source><translation>매니페스트의 x와 y가 작은 정수여서 위치로 간주하지 않습니다. 미터 단위나 소수점이 있는 도 단위로 입력하세요.</translation></message>
+<message><source>No polygon of {path} touches a photo. Its CRS is read as {crs}. Save it with its true CRS.</source><translation>{path}의 어느 폴리곤도 영상과 겹치지 않습니다. 읽어 들인 좌표계는 {crs}입니다. 실제 좌표계로 저장하세요.</translation></message>
+<message><source>{path} has {count} usable sheet(s), and the split needs {needed}. Add tiles, make smaller sheets with --sheet-grid, or screen less strictly.</source><translation>{path}에서 사용할 수 있는 도엽은 {count}개이지만, 분할에는 {needed}개가 필요합니다. 타일을 추가하거나, --sheet-grid 옵션으로 도엽을 더 작게 만들거나, 선별 기준을 완화하세요.</translation></message>
+<message><source>--test-share and --val-share leave no sheets for training. Lower them.</source><translation>--test-share 및 --val-share 값이 커서 학습에 쓸 도엽이 남지 않습니다. 값을 줄이세요.</translation></message>
+<message><source>{path} has the fields: {fields}. Name the one with the class in --label-field.</source><translation>{path}의 필드는 다음과 같습니다: {fields}. 클래스가 담긴 필드를 --label-field에 지정하세요.</translation></message>
+<message><source>{path} has more than {limit} polygons. Give each photo a file of its own.</source><translation>{path}의 폴리곤이 {limit}개를 넘습니다. 영상마다 파일을 따로 만드세요.</translation></message>
+<message><source>The legend has no background class for what {path} leaves uncovered. Mark one, or leave --uncovered out.</source><translation>{path}에서 폴리곤이 덮지 않는 곳에 부여할 배경 클래스가 범례에 없습니다. 배경 클래스를 지정하거나 --uncovered 옵션을 빼세요.</translation></message>
+<message><source>{path} is a {found}, and fine-tuning keeps that. Leave --architecture and --backbone out.</source><translation>{path} 모델의 구조는 {found}이며, 미세 조정해도 그대로 유지됩니다. --architecture 및 --backbone 옵션을 빼세요.</translation></message>
+<message><source>{path} is the same picture as {other}, so validation would be meaningless. Remove one.</source><translation>{path} 및 {other} 파일이 같은 영상이어서 검증이 무의미해집니다. 하나를 제거하세요.</translation></message>
+<message><source>The class '{name}' has no pixel in the training partition, so the model will not learn it.</source><translation>학습 파티션에 '{name}' 클래스의 픽셀이 없어 모델이 이 클래스를 학습하지 못합니다.</translation></message>
+<message><source>The loss stopped being finite in epoch {epoch}. Lower --learning-rate.</source><translation>에포크 {epoch}에서 손실이 유한한 값을 벗어났습니다. --learning-rate 값을 줄이세요.</translation></message>
+<message><source>The best temperature is at its bound, {value}. The model fits the validation scenes poorly, so do not trust its expected errors.</source><translation>최적 온도가 한계값({value})에 걸렸습니다. 모델이 검증 영상에 잘 맞지 않으므로 예상 오류를 신뢰하지 마세요.</translation></message>
+<message><source>More than {limit} models and folders of predictions were given. Evaluate them in groups.</source><translation>지정한 모델과 예측 결과 폴더가 {limit}개를 넘습니다. 여러 번에 나누어 평가하세요.</translation></message>
+<message><source>{path} has more than {limit} sheets to score. Group its tiles with --sheet-pattern, --sheet-grid or a manifest.</source><translation>{path}에서 평가할 도엽이 {limit}개를 넘습니다. --sheet-pattern, --sheet-grid 또는 매니페스트로 타일을 묶으세요.</translation></message>
+<message><source>{path} has the class codes {found}, and the evaluation has {wanted}. Evaluate it on its own.</source><translation>{path}의 클래스 코드는 {found}이지만, 이 평가의 클래스 코드는 {wanted}입니다. 따로 평가하세요.</translation></message>
+<message><source>{path} has no prediction for {tile}. Add {name}_probabilities.tif, as segment --probabilities writes it.</source><translation>{path}에 {tile}의 예측 결과가 없습니다. segment --probabilities 명령이 저장하는 형식의 {name}_probabilities.tif 파일을 추가하세요.</translation></message>
+<message><source>{path} has {count} band(s) for {classes} classes. Give one band of probabilities for each class of the legend.</source><translation>클래스는 {classes}개인데 {path}의 밴드는 {count}개입니다. 범례의 클래스마다 확률 밴드를 하나씩 지정하세요.</translation></message>
+<message><source>{path} has negative values. Give probabilities, not logits, and tag any nodata value.</source><translation>{path}에 음수 값이 있습니다. 로짓이 아닌 확률을 지정하고, NoData 값이 있으면 태그로 명시하세요.</translation></message>
+<message><source>The bands of {path} sum to anything from {least} to {most}. Give probabilities, not a picture.</source><translation>{path}의 밴드 합이 {least}부터 {most}까지 제각각입니다. 그림이 아닌 확률을 지정하세요.</translation></message>
+<message><source>{path} has the bands {found}, and the legend has {wanted}. Name the bands after the classes.</source><translation>{path}의 밴드는 {found}이지만, 범례의 클래스는 {wanted}입니다. 밴드 이름을 클래스에 맞추세요.</translation></message>
+<message><source>{path} has a {measure} outside 0 to {limit}. Scale it, or give it the probabilities' nodata.</source><translation>{path}에 0~{limit} 범위를 벗어난 {measure} 값이 있습니다. 값의 범위를 조정하거나 확률 래스터와 같은 NoData를 지정하세요.</translation></message>
+<message><source>The code {value} is {name} in {path}, and {other} in the dataset's legend. Check that the model fits these labels.</source><translation>코드 {value}의 클래스가 {path}에서는 {name}, 데이터셋의 범례에서는 {other}입니다. 모델이 이 라벨에 맞는지 확인하세요.</translation></message>
+<message><source>{path} has no prediction for {share} of the labelled pixels, and its figures leave those out. Check the nodata of the photos and predictions.</source><translation>{path}에는 라벨이 있는 픽셀 중 {share}의 예측 결과가 없어, 해당 픽셀은 평가 수치에서 제외됩니다. 영상과 예측 결과의 NoData를 확인하세요.</translation></message>
+<message><source>{path} is from another model than the other rasters in {folder}. Give each model a folder.</source><translation>{path} 파일은 {folder}의 나머지 래스터와 다른 모델로 만든 것입니다. 모델마다 폴더를 따로 두세요.</translation></message>
+<message><source>{path} has no temperature, and lacks a validation partition, or a prediction for one of its tiles, to fit one on. The calibrated figures are left empty.</source><translation>{path}에 온도가 없으며, 온도를 추정할 검증 파티션이 없거나 그 타일 중 일부의 예측 결과가 없습니다. 보정 후 수치는 비워 둡니다.</translation></message>
+<message><source>{path} gives no {measure}, so the paper's review analyses rank by {other}.</source><translation>{path}에 {measure} 척도가 없어, 논문의 검수 분석은 {other} 척도로 순위를 매깁니다.</translation></message>
+<message><source>The models do not cover the same pixels, so their figures are not strictly comparable. Check the nodata of the predictions.</source><translation>모델마다 예측한 픽셀이 달라 수치를 엄밀하게 비교할 수 없습니다. 예측 결과의 NoData를 확인하세요.</translation></message>
+<message><source>MapTriage's engine is not set up yet. Choose Raster &gt; MapTriage &gt; Set Up Engine, or run the algorithm maptriage:setup.</source><translation>MapTriage 엔진이 아직 설치되지 않았습니다. 래스터 &gt; MapTriage &gt; 엔진 설치를 선택하거나 maptriage:setup 알고리즘을 실행하세요.</translation></message>
+<message><source>The engine's Python, {path}, could not be started ({cause}). Set the engine up again, or correct the setting or MAPTRIAGE_PYTHON.</source><translation>엔진의 Python({path})을 시작하지 못했습니다({cause}). 엔진을 다시 설치하거나, 설정 또는 MAPTRIAGE_PYTHON 값을 고치세요.</translation></message>
+<message><source>The engine's Python, {path}, is version {version}. Name a Python 3.11 or newer.</source><translation>엔진의 Python({path}) 버전은 {version}입니다. Python 3.11 이상을 지정하세요.</translation></message>
+<message><source>The engine's Python, {path}, lacks the package {package}. Repair the engine, or install MapTriage into that Python with pip.</source><translation>엔진의 Python({path})에 {package} 패키지가 없습니다. 엔진을 복구하거나, pip로 그 Python에 MapTriage를 설치하세요.</translation></message>
+<message><source>The engine's Python, {path}, cannot load a package ({cause}). Repair the engine, or install the package again.</source><translation>엔진의 Python({path})이 패키지를 불러오지 못합니다({cause}). 엔진을 복구하거나 패키지를 다시 설치하세요.</translation></message>
+<message><source>The engine's Python, {path}, stopped with status {status} before it had a result. If memory ran out, lower --batch-size or --window. Its last output was: {output}</source><translation>엔진의 Python({path})이 결과를 내기 전에 종료되었습니다(상태 {status}). 메모리가 부족했다면 --batch-size 또는 --window 값을 줄이세요. 마지막 출력: {output}</translation></message>
+<message><source>{path} is not MapTriage's, and a result would go there. Move it, or name that output yourself.</source><translation>결과를 저장할 위치에 MapTriage가 만들지 않은 {path}이(가) 있습니다. 다른 곳으로 옮기거나 해당 산출물의 경로를 직접 지정하세요.</translation></message>
+<message><source>The CRS of the layer {name} is set in QGIS only, so the results will not have it. Write it into the file first, with Raster &gt; Projections &gt; Assign Projection.</source><translation>{name} 레이어의 좌표계는 QGIS에만 설정되어 있어 결과에 반영되지 않습니다. 먼저 래스터 &gt; 투영체 &gt; 투영체 적용으로 파일에 좌표계를 기록하세요.</translation></message>
+<message><source>The layer {name} is not a raster file. Export it as a GeoTIFF first.</source><translation>{name} 레이어는 래스터 파일이 아닙니다. 먼저 GeoTIFF로 내보내세요.</translation></message>
+<message><source>The layer {name} has no natural bounds. Choose the part to map with --extent or --mask.</source><translation>{name} 레이어에는 고유한 범위가 없습니다. --extent 또는 --mask 옵션으로 분류할 부분을 선택하세요.</translation></message>
+<message><source>The layer {name} has no pixel size of its own. Set --resolution, in metres.</source><translation>{name} 레이어에는 고유한 픽셀 크기가 없습니다. --resolution 값을 미터 단위로 설정하세요.</translation></message>
+<message><source>The layer {name} could not be read ({cause}). Check that QGIS shows it there at this resolution.</source><translation>{name} 레이어를 읽지 못했습니다({cause}). QGIS에서 그 위치가 이 해상도로 표시되는지 확인하세요.</translation></message>
+<message><source>The layer {name} gave no picture for {share} of the area, which stays unmapped. If it should have, check the connection and --resolution.</source><translation>{name} 레이어에서 영역 중 {share}의 영상을 받지 못해 그 부분은 분류되지 않습니다. 영상이 있어야 하는 곳이라면 연결 상태와 --resolution 값을 확인하세요.</translation></message>
+<message><source>The layer {name} is no file, so the review cannot go beside it. Choose a folder to save in.</source><translation>{name} 레이어는 파일이 아니어서 검수 자료를 같은 폴더에 둘 수 없습니다. 저장할 폴더를 선택하세요.</translation></message>
+<message><source>{path} exists already. Choose an empty folder.</source><translation>{path}이(가) 이미 있습니다. 빈 폴더를 선택하세요.</translation></message>
+<message><source>The self-test of the engine's Python, {path}, gave a wrong result. Repair the engine, and if that does not help, report it with the diagnostics.</source><translation>엔진의 Python({path})이 자체 테스트에서 잘못된 결과를 냈습니다. 엔진을 복구하고, 그래도 해결되지 않으면 진단 정보와 함께 문제를 알려 주세요.</translation></message>
+<message><source>Another QGIS is changing the engine in {path}. Wait until it has finished.</source><translation>다른 QGIS가 {path}의 엔진을 변경하고 있습니다. 끝날 때까지 기다리세요.</translation></message>
+<message><source>The engine's packages are not published for {system} on {machine}. Use an existing Python that has them.</source><translation>{machine}의 {system}용 엔진 패키지는 배포되지 않습니다. 패키지가 이미 설치된 Python을 사용하세요.</translation></message>
+<message><source>torch has no CUDA build for macOS. Choose the CPU.</source><translation>torch에는 macOS용 CUDA 빌드가 없습니다. CPU를 선택하세요.</translation></message>
+<message><source>The engine needs about {size} GB in {path}, and {free} GB are free. Make room, or use an existing Python.</source><translation>엔진을 설치하려면 {path}에 약 {size} GB가 필요하지만 여유 공간은 {free} GB입니다. 공간을 확보하거나 기존 Python을 사용하세요.</translation></message>
+<message><source>No Python here has pip, which fetches the installer. Install your system's package of pip, such as python3-pip, and try again.</source><translation>설치 프로그램을 가져오려면 pip가 필요하지만, 이 컴퓨터의 어느 Python에도 없습니다. 시스템의 pip 패키지(예: python3-pip)를 설치한 뒤 다시 시도하세요.</translation></message>
+<message><source>{path} has no wheel of uv. Fill the folder with: python -m pip download -r {requirements}</source><translation>{path}에 uv의 wheel 파일이 없습니다. 다음 명령으로 폴더를 채우세요: python -m pip download -r {requirements}</translation></message>
+<message><source>Choose the Python, version 3.11 or newer, that the engine is to use.</source><translation>엔진이 사용할 Python(버전 3.11 이상)을 선택하세요.</translation></message>
+<message><source>The set-up failed at the step “{step}”. Check the connection, QGIS's proxy settings or the folder of wheels, and try again. Its last output was: {output}</source><translation>“{step}” 단계에서 설치에 실패했습니다. 연결 상태, QGIS의 프록시 설정 또는 wheel 폴더를 확인한 뒤 다시 시도하세요. 마지막 출력: {output}</translation></message>
+<message><source>PyTorch's own index did not give that build, so torch comes from the default index, in about {size} GB.</source><translation>PyTorch 자체 인덱스에서 해당 빌드를 받지 못해 기본 인덱스에서 torch를 가져옵니다(약 {size} GB).</translation></message>
+<message><source>The engine is ready, but {path} is used in its place. Clear MAPTRIAGE_PYTHON, or the setting under Processing &gt; Providers &gt; MapTriage.</source><translation>엔진은 준비되었지만 그 대신 {path}이(가) 사용됩니다. MAPTRIAGE_PYTHON 값이나 공간 처리 &gt; 제공자 &gt; MapTriage의 설정을 지우세요.</translation></message>
 </context>
 </TS>
