@@ -314,7 +314,7 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>Apply Corrections…</source><translation>수정 사항 적용…</translation></message>
 <message><source>Accuracy Report…</source><translation>정확도 보고서…</translation></message>
 <message><source>Style Selected Layers</source><translation>선택한 레이어에 스타일 적용</translation></message>
-<message><source>Open Sample Model…</source><translation>예제 공간 처리 모델 열기…</translation></message>
+<message><source>Open Sample Processing Model…</source><translation>예제 공간 처리 모델 열기…</translation></message>
 <message><source>Set Up Engine…</source><translation>엔진 설치…</translation></message>
 <message><source>Select a layer that MapTriage wrote.</source><translation>MapTriage가 만든 레이어를 선택하세요.</translation></message>
 <message><source>MapTriage Engine</source><translation>MapTriage 엔진</translation></message>
@@ -435,6 +435,7 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>CPU</source><translation>CPU</translation></message>
 <message><source>CUDA</source><translation>CUDA</translation></message>
 <message><source>Whatever the default package index has</source><translation>기본 패키지 인덱스가 제공하는 빌드</translation></message>
+<message><source>“{label}” switched off</source><translation>“{label}” 끄기</translation></message>
 <message><source>Replace outputs that were made from other input or settings.</source><translation>다른 입력이나 설정으로 만든 산출물을 덮어씁니다.</translation></message>
 <message><source>The photo's bands in the model's order, such as 1,2,3. Default: as in training, else by colour tags.</source><translation>모델의 순서에 맞춘 영상의 밴드입니다(예: 1,2,3). 기본값: 학습 때와 같게, 그 정보가 없으면 색상 태그에 따라 정합니다.</translation></message>
 <message><source>The pixel value of full brightness. Default: as in training, else from the data.</source><translation>최대 밝기에 해당하는 픽셀 값입니다. 기본값: 학습 때와 같게, 그 정보가 없으면 데이터에 따라 정합니다.</translation></message>

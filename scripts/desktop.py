@@ -35,11 +35,13 @@ def run_desktop(script: Path, folder: Path) -> Any:
     if not link.exists():
         link.parent.mkdir()
         link.symlink_to(ROOT)
+    (folder / "temporary").mkdir(exist_ok=True)
     result.unlink(missing_ok=True)
     variables = {
         "QGIS_PLUGINPATH": str(link.parent),
         "DESKTOP_OUT": str(folder),
         "USER": "ana",
+        "TMPDIR": str(folder / "temporary"),
         "QT_QPA_PLATFORM": "xcb",
         "PYTHONPATH": os.pathsep.join([os.environ["PYTHONPATH"], str(ROOT)]),
     }

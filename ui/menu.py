@@ -32,7 +32,7 @@ class Menu:
             (tr("Apply Corrections…"), lambda: self._open("maptriage:apply")),
             (tr("Accuracy Report…"), lambda: self._open("maptriage:report")),
             (tr("Style Selected Layers"), self._style_selection),
-            (tr("Open Sample Model…"), self._open_model),
+            (tr("Open Sample Processing Model…"), self._open_model),
             (tr("Set Up Engine…"), set_up),
         ):
             self._menu.addAction(QIcon(ICON), text).triggered.connect(slot)

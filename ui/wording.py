@@ -114,6 +114,8 @@ def wording(code: str, params: Mapping[str, Any]) -> str:
 
     def label(match: re.Match[str]) -> str:
         name = str(params["option"] if match[1] == "{option}" else match[1]).replace("-", "_")
+        if name.startswith("no_") and name[3:] in names:
+            return tr("“{label}” switched off").format(label=names[name[3:]])
         return f"“{names[name]}”" if name in names else match[0]
 
     if "step" in params:

@@ -119,17 +119,22 @@ class _Brightness:
         elif bits.isdigit() and photo.dataset.driver == "GTiff" and 8 < int(bits) < 16:
             self._scales = [2.0 ** int(bits) - 1]
         self._count, self._brightest, self._above = 0, 0.0, np.zeros(len(self._scales))
+        self._bits_used = 0
 
     def add(self, values: np.ndarray, valid: np.ndarray) -> None:
         if self._photo.dtype != np.uint8:
             real = values[valid & (values != self._photo.dataset.nodata)]
             self._count += real.size
             self._brightest = max(self._brightest, float(real.max(initial=0)))
+            self._bits_used |= int(np.bitwise_or.reduce(real)) if real.dtype.kind in "iu" else 1
             self._above += [np.count_nonzero(real > self._slack * scale) for scale in self._scales]
 
     def full_scale(self) -> float:
         fitting = (scale for scale, above in zip(self._scales, self._above) if above <= _OUTLIER_SHARE * self._count)
-        return next(fitting, self._brightest)
+        scale = next(fitting, self._brightest)
+        # Bytes that were shifted into a wider range leave its low bits empty, and never reach its top.
+        low_bits = int(scale) >> 8
+        return scale - low_bits if scale in _FULL_SCALES and not self._bits_used & low_bits else scale
 
 
 def fill_gaps(pixels: np.ndarray, valid: np.ndarray) -> np.ndarray:

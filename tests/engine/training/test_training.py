@@ -1,4 +1,5 @@
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from maptriage.engine.options import TrainOptions
 from maptriage.engine.progress import Progress
 from maptriage.engine.rasters.reading import read_tags
 from maptriage.engine.training.crops import Crops
-from maptriage.engine.training.scenes import read_scenes
+from maptriage.engine.training.scenes import read_scenes, shared_resolution
 from maptriage.engine.training.temperature import fit_temperature
 from maptriage.engine.training.tiling import tiled
 
@@ -179,3 +180,11 @@ def test_a_large_picture_is_cropped_from_a_tiled_copy(legend, tmp_path):
         assert copies[0].tile.image.suffix == copies[0].tile.label.suffix == ".tif"
         np.testing.assert_equal(Crops(copies, options).crop(1), Crops(scenes, options).crop(1))
     assert not copies[0].tile.image.exists()
+
+
+def test_only_scenes_of_one_known_pixel_size_give_the_card_a_resolution():
+    def of(*sizes):
+        return shared_resolution([SimpleNamespace(pixel_size=size) for size in sizes])
+
+    assert of((0.25, 0.2501), (0.2499, 0.251)) == 0.25
+    assert [of((0.25, 0.25), (0.5, 0.5)), of((0.25, 0.25), None), of((0.5, 0.25))] == [None] * 3

@@ -171,6 +171,8 @@ def desktop(module, monkeypatch, tmp_path, queue_of):
     errors = []
     monkeypatch.setattr(sys, "excepthook", lambda *error: errors.append(error[1]))
     monkeypatch.setattr(module("ui.dock.window").QgsApplication, "qgisSettingsDirPath", lambda: str(tmp_path))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
+    (tmp_path / "temporary").mkdir()
     QgsSettings().remove("maptriage")
     QgsProject.instance().clear()
     QgsProject.instance().setCrs(QgsCoordinateReferenceSystem())
