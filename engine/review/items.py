@@ -7,7 +7,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import MapTriageError
+from ..inputs import unreadable
 from .queue_file import connect
 
 _UNITS = (
@@ -148,8 +149,25 @@ def read_points(queue: Path) -> list[AuditPoint]:
 
 
 def read_unit(queue: Path, unit_id: int) -> Unit:
-    for row in _select(queue, _UNITS + " WHERE unit_id = ?", int(unit_id)):
-        return Unit(*row)
+    return _unit_and_geometry(queue, _stamp(queue), int(unit_id))[0]
+
+
+def _stamp(queue: Path) -> tuple[int, ...]:
+    """It changes when the file is replaced."""
+    try:
+        status = queue.stat()
+    except OSError as error:
+        raise unreadable(queue, error) from error
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+@lru_cache(maxsize=4)
+def _unit_and_geometry(queue: Path, stamp: tuple[int, ...], unit_id: int) -> tuple[Unit, bytes]:
+    """One key asks for its unit several times, and each new connection has to read the whole schema."""
+    with _reading(queue) as connection:
+        for row in connection.execute(_UNITS + " WHERE unit_id = ?", (unit_id,)).fetchall():
+            (blob,) = connection.execute("SELECT geom FROM queue WHERE unit_id = ?", (unit_id,)).fetchone()
+            return Unit(*row), _wkb(blob)
     raise MapTriageError("unknown_unit", path=queue, value=unit_id)
 
 
@@ -164,7 +182,7 @@ def geometries_of(queue: Path, unit_ids: Sequence[int]) -> list[bytes]:
 
 
 def unit_geometry(queue: Path, unit: Unit) -> bytes:
-    return geometries_of(queue, [unit.unit_id])[0]
+    return _unit_and_geometry(queue, _stamp(queue), unit.unit_id)[1]
 
 
 def object_geometry(queue: Path, object_id: int) -> bytes:

@@ -90,6 +90,7 @@ class Journal:
         self.queue_id: str | None = None
         self.reviewer: str | None = None
         self.rows: list[Decision] = []
+        self.unit_ids: set[int | None] = set()
 
     def refresh(self) -> None:
         """Read the rows added since the last time."""
@@ -122,7 +123,11 @@ class Journal:
         except sqlite3.Error as error:
             raise MapTriageError("not_saved", path=self.path, cause=error) from error
         self.queue_id, self.reviewer = queue_id, self.reviewer or reviewer
+        self._take(rows)
+
+    def _take(self, rows: Sequence[Decision]) -> None:
         self.rows.extend(rows)
+        self.unit_ids.update(row.unit_id for row in rows)
 
     def _read(self, connection: sqlite3.Connection) -> bool:
         """False for an empty file, which is what remains if the first decision was never acknowledged."""
@@ -135,6 +140,7 @@ class Journal:
         last = connection.execute("SELECT decision_id FROM decisions WHERE number = ?", (len(self.rows),)).fetchone()
         if self.rows and last != (self.rows[-1].decision_id,):
             self.rows.clear()  # The file was swapped for another copy.
+            self.unit_ids.clear()
         new = connection.execute("SELECT * FROM decisions WHERE number > ? ORDER BY number", (len(self.rows),))
-        self.rows.extend(Decision(*row[1 : _COLUMNS + 1]) for row in new)
+        self._take([Decision(*row[1 : _COLUMNS + 1]) for row in new])
         return True

@@ -94,7 +94,7 @@ class Review:
         verdict = "unsure" if code is None else "correct" if code == point.stratum else "wrong"
         place = {"point_id": point.point_id, "sheet": point.sheet}
         if point.unit_id is not None:
-            map_seen = map_seen or any(row.unit_id == point.unit_id for row in self._journal.rows)
+            map_seen = map_seen or point.unit_id in self._journal.unit_ids
         flags = {"map_seen": bool(map_seen), "out_of_turn": bool(out_of_turn)}
         self._record("answer", verdict, details, **place, **flags, old_class=point.stratum, new_class=code)
 

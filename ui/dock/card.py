@@ -46,7 +46,8 @@ class Card(QFrame):
 
     def show_item(self, sitting: Sitting) -> None:
         self._info = sitting.info
-        self._show_classes()
+        if not sitting.unit:
+            self._show_classes()
         self.state.clear()
         if sitting.unit:
             self._show_unit(sitting, sitting.unit)
