@@ -98,7 +98,7 @@ class Export:
         self._extent, self._shape = _snapped(part, origin, steps)
         require_size(self._name, self._shape)
         self._source = layer.source() if layer.providerType() == "gdal" else None
-        self._provider = None if self._source else layer.dataProvider().clone()
+        self._provider: Any = None if self._source else layer.dataProvider().clone()
         if self._provider is not None:
             self._provider.moveToThread(None)
 
@@ -161,8 +161,13 @@ class Export:
             with suppress(Cancelled):
                 progress.report(percent / 100)
 
-        pipe.set(self._provider.clone())  # type: ignore[union-attr]
-        writer.setCreateOptions(_LAYOUT)
+        provider = self._provider.clone()
+        provider.enableProviderResampling(True)
+        provider.setZoomedInResamplingMethod(QgsRasterDataProvider.ResamplingMethod.Bilinear)
+        provider.setZoomedOutResamplingMethod(QgsRasterDataProvider.ResamplingMethod.Bilinear)
+        pipe.set(provider)
+        # QGIS 3.44 renamed it.
+        getattr(writer, "setCreationOptions", writer.setCreateOptions)(_LAYOUT)
         writer.setMaxTileWidth(_BLOCK)
         writer.setMaxTileHeight(_BLOCK)
         watch.progressChanged.connect(report)

@@ -38,6 +38,9 @@ def tiles():
     """An XYZ layer from a server on loopback. Each tile has a colour of its own, and the columns in ``gone`` fail."""
 
     class Tiles(http.server.BaseHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
         def do_GET(self):
             _, col, row = map(int, self.path.removesuffix(".png").split("/")[1:])
             layer.asked.set()
@@ -95,7 +98,7 @@ def test_a_web_map_is_drawn_in_ground_metres(tiles, module):
     photo = pixels(export.path)
     assert export.path.name == "City_2026.tif"
     assert photo.shape[1:] == pytest.approx([12 * TILE * np.cos(np.radians(48.857))] * 2, abs=4)
-    assert photo[:, -50, -50].tolist() == [*colour(COL + 11, ROW + 11), 255]
+    assert photo[:, -50, -50].tolist() == [*colour((COL + 11) // 2, (ROW + 11) // 2), 255], "one zoom level up"
 
 
 def test_a_web_map_needs_bounds_and_a_picture(tiles, tmp_path):

@@ -74,7 +74,8 @@ def test_a_temporary_review_moves_with_its_decisions_and_rasters(desktop, queue_
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "kept"))
     desktop.remedy()
     desktop.wait(lambda: desktop.desk)
-    shutil.rmtree(job.parent)
+    shutil.rmtree(job)
+    shutil.rmtree(queue.parent)
     review = desktop.sitting.review
     assert (review.queue.parent.parent.name, desktop.sitting.bookmark.key) == ("kept", place)
     assert ([row.verdict for row in review.decisions()], list(desktop.notices)) == (["unsure"], ["job"])
