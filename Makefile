@@ -8,14 +8,19 @@ LIGHT := __init__.py plugin.py ui processing_provider engine/runtime engine/revi
 	$(filter-out engine/pipeline.py,$(wildcard engine/*.py))
 
 .PHONY: demo test lint test-engine test-plugin test-desktop benchmark benchmark-dock benchmark-evaluation \
-	benchmark-architectures starter screenshot plugin translations pins test-install
+	benchmark-architectures starter screenshot plugin translations pins test-install test-figures
 
 # IMAGE reaches the script through the environment, so no shell or make reads the name.
 demo: export MAPTRIAGE_DEMO_IMAGE := $(value IMAGE)
 demo: $(READY)
 	@$(BIN)/python -m scripts.demo
 
-test: lint test-engine test-plugin test-desktop
+# The engine's tests run beside QGIS's, with one thread each.
+test: plugin
+	scripts/need-xvfb
+	scripts/qgis-python -c pass
+	OMP_NUM_THREADS=1 $(MAKE) --jobs 2 --keep-going --output-sync --assume-old plugin \
+		test-engine test-plugin test-desktop lint
 
 # mypy takes a package's name from its folder, so it gets a link of the right name.
 lint: $(READY)
@@ -29,10 +34,14 @@ lint: $(READY)
 test-engine: $(READY)
 	$(BIN)/pytest tests --ignore tests/plugin
 
+# It maps both Dubai test scenes, which takes minutes.
+test-figures: $(READY)
+	$(BIN)/pytest tests/figures.py
+
 test-plugin: plugin
 	scripts/qgis-python -m pytest tests/plugin --ignore tests/plugin/test_desktop.py
 
-test-desktop: $(READY)
+test-desktop: plugin
 	scripts/need-xvfb
 	scripts/qgis-python -m pytest tests/plugin/test_desktop.py
 

@@ -82,7 +82,8 @@ class SegmentAlgorithm(EngineAlgorithm):
     def _prepare(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
         layer = self.parameterAsRasterLayer(parameters, "INPUT", context)
         crs = QgsCoordinateReferenceSystem() if layer is None else layer.crs()
-        box, self._area = None, {}
+        box = None
+        self._area: dict[str, Any] = {}
         try:
             if parameters.get("EXTENT"):
                 box = self.parameterAsExtent(parameters, "EXTENT", context, crs)

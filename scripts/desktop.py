@@ -19,20 +19,20 @@ SETTINGS = {
     "qgis/checkVersion": False,
     "app/plugin_installer/checkOnStart": False,
     "plugin-manager/automatically-check-for-updates": False,
-    "PythonPlugins/maptriage": True,
+    "locale/overrideFlag": True,
     "PythonPlugins/processing": True,
     "UI/UITheme": os.environ.get("MAPTRIAGE_THEME", "default"),
 }
 
 
-def run_desktop(script: Path, folder: Path) -> Any:
+def run_desktop(script: Path, folder: Path, linked: bool = True, language: str = "en_US") -> Any:
     """What the script hands to ``desktop_driver``. ``folder`` has its files and the profile, which outlasts the run."""
     settings = QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)
-    for key, value in SETTINGS.items():
+    for key, value in {**SETTINGS, "PythonPlugins/maptriage": linked, "locale/userLocale": language}.items():
         settings.setValue(key, value)
     settings.sync()
     link, result = folder / "plugins" / "maptriage", folder / "report.json"
-    if not link.exists():
+    if linked and not link.exists():
         link.parent.mkdir()
         link.symlink_to(ROOT)
     (folder / "temporary").mkdir(exist_ok=True)
@@ -47,6 +47,7 @@ def run_desktop(script: Path, folder: Path) -> Any:
     }
     # Without the dpi, clicks miss.
     command = ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24 -dpi 96", "qgis", "--nologo", "--noversioncheck"]
+    command += ["--lang", language]
     command += ["--profiles-path", str(folder / "profiles"), "--globalsettingsfile", settings.fileName()]
     subprocess.run([*command, "--code", str(script)], env={**os.environ, **variables}, timeout=900, check=False)
     report = json.loads(result.read_text())

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sqlite3
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -83,3 +84,18 @@ def test_a_review_by_key_and_mouse_survives_a_kill_and_exports_its_corrections(d
     assert journal.execute("SELECT note FROM decisions WHERE note NOT NULL").fetchall() == [("cw2 n",)]
     assert "Audit incomplete" in page.read_text()
     keep(tmp_path / "unit.png", "dock.jpg")
+
+
+def test_the_zip_installs_and_reviews_without_an_engine(root, make_photo, engine_python, tmp_path, monkeypatch):
+    """In Korean, except for the manual's picture."""
+    photo = make_photo(tmp_path / "orthophoto.tif", 400, 500)
+    command = [Path(engine_python).with_name("maptriage"), "run", photo, "--out", tmp_path / "job", "--passes", "0"]
+    subprocess.run([*command, "--tile-size", "64", "--audit", "60"], env={}, check=True)
+    monkeypatch.delenv("MAPTRIAGE_PYTHON")
+    monkeypatch.setenv("DESKTOP_ZIP", str(max(root.glob("dist/*.zip"), key=os.path.getmtime)))
+    script = Path(__file__).with_name("desktop_zip.py")
+    report = run_desktop(script, tmp_path, linked=False, language="en_US" if KEEP else "ko")
+    assert (report["steps"], report["notices"]) == (["queue", "segment"], {})
+    assert report["decisions"] >= 3
+    assert [report[name].isascii() for name in ("state", "title")] == [bool(KEEP)] * 2
+    keep(tmp_path / "setup.png", "setup.jpg")

@@ -1,0 +1,56 @@
+"""Runs inside a QGIS desktop that has no MapTriage: installs the zip, and goes as far as one can without the engine."""
+
+import os
+import sys
+
+import processing
+import pyplugin_installer
+from qgis.core import QgsProject, QgsRasterLayer
+from qgis.PyQt.QtWidgets import QApplication
+from qgis.utils import iface, plugins
+
+from scripts.desktop_driver import OUT, action, arrange, click, drawn, pause, run, shot, until
+
+
+def picture(dialog, name):
+    yield from pause()
+    dialog.grab().save(str(OUT / f"{name}.png"))
+    dialog.close()
+
+
+def steps():
+    yield from arrange()
+    pyplugin_installer.instance().installFromZipFile(os.environ["DESKTOP_ZIP"])
+    iface.messageBar().clearWidgets()
+    plugin, tr = plugins["maptriage"], sys.modules["maptriage.ui.texts"].tr
+    dock = plugin.dock
+    QgsProject.instance().addMapLayer(QgsRasterLayer(str(OUT / "orthophoto.tif"), "Orthophoto"))
+    action(tr("MapTriage Review")).trigger()
+    yield from drawn()
+    yield from click(dock.start_page.start)
+    yield from until(lambda: plugin.setup and plugin.setup.isVisible(), 20)
+    report = {"state": plugin.setup.state.text(), "title": dock.windowTitle()}
+    yield from picture(plugin.setup, "setup")
+    shot("start")
+    for name in ("segment", "setup"):
+        dialog = processing.createAlgorithmDialog(f"maptriage:{name}")
+        dialog.resize(950, 660)
+        dialog.show()
+        yield from picture(dialog, f"algorithm_{name}")
+    action(tr("Open Sample Processing Model…")).trigger()
+    (designer,) = (x for x in QApplication.topLevelWidgets() if type(x).__name__ == "ModelerDialog" and x.isVisible())
+    report["steps"] = sorted(designer.model().childAlgorithms())
+    designer.resize(1250, 700)
+    yield from picture(designer, "designer")
+    dock.open_queue(OUT / "job" / "queue.gpkg")
+    for command in ("class_0", "class_1", "correct", "correct", "class_0", "correct"):
+        dock.keys.pressed.emit(command)
+    for tab in range(3):
+        dock.desk.page.tabs.setCurrentIndex(tab)
+        yield from until(lambda: dock.desk.view.settled)
+        yield from drawn()
+        shot(f"tab{tab}")
+    return {**report, "decisions": len(dock.desk.sitting.review.decisions()), "notices": dock.notices.texts}
+
+
+run(steps())
