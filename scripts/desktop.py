@@ -28,12 +28,14 @@ SETTINGS = {
 def run_desktop(script: Path, folder: Path, linked: bool = True, language: str = "en_US") -> Any:
     """What the script hands to ``desktop_driver``. ``folder`` has its files and the profile, which outlasts the run."""
     settings = QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)
-    for key, value in {**SETTINGS, "PythonPlugins/maptriage": linked, "locale/userLocale": language}.items():
+    for key, value in {**SETTINGS, "locale/userLocale": language}.items():
         settings.setValue(key, value)
+    if linked:
+        settings.setValue("PythonPlugins/maptriage", True)
     settings.sync()
     link, result = folder / "plugins" / "maptriage", folder / "report.json"
+    link.parent.mkdir(exist_ok=True)
     if linked and not link.exists():
-        link.parent.mkdir()
         link.symlink_to(ROOT)
     (folder / "temporary").mkdir(exist_ok=True)
     result.unlink(missing_ok=True)

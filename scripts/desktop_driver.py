@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import faulthandler
 import json
 import os
 import subprocess
@@ -17,12 +18,15 @@ from qgis.PyQt.QtWidgets import QAction, QApplication, QDockWidget
 from qgis.utils import iface
 
 Steps = Generator[None, None, Any]
+_LONGEST_STEP = 180
 OUT = Path(os.environ["DESKTOP_OUT"])
 window, canvas = iface.mainWindow(), iface.mapCanvas()
 
 
 def run(script: Steps) -> None:
     def advance() -> None:
+        # A modal dialog stops the script. This says where, and ends QGIS.
+        faulthandler.dump_traceback_later(_LONGEST_STEP, exit=True, file=sys.__stderr__ or 2)
         try:
             next(script)
         except StopIteration as end:
