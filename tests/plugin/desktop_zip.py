@@ -25,7 +25,6 @@ def steps():
     plugin, tr = plugins["maptriage"], sys.modules["maptriage.ui.texts"].tr
     dock = plugin.dock
     QgsProject.instance().addMapLayer(QgsRasterLayer(str(OUT / "orthophoto.tif"), "Orthophoto"))
-    action(tr("MapTriage Review")).trigger()
     yield from drawn()
     yield from click(dock.start_page.start)
     yield from until(lambda: plugin.setup and plugin.setup.isVisible(), 20)
