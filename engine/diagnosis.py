@@ -76,6 +76,8 @@ def doctor(*, feedback: Feedback | None = None) -> DoctorResult:
 def _why_no_cuda() -> str:
     import torch
 
+    from .inference.devices import card_fault
+
     if sys.platform == "darwin":
         return "macOS has no CUDA."
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
@@ -84,12 +86,7 @@ def _why_no_cuda() -> str:
         return "no NVIDIA driver was found. CUDA needs an NVIDIA card and its driver."
     if torch.version.cuda is None:
         return "this torch is a CPU build. Set the engine up again with the CUDA build."
-    cause = "it finds no card"
-    try:
-        torch.cuda.init()  # type: ignore[no-untyped-call]
-    except (RuntimeError, AssertionError) as error:
-        cause = str(error).strip()
-    return f"torch, built for CUDA {torch.version.cuda}, cannot use the driver ({cause}). Update the driver."
+    return f"torch, built for CUDA {torch.version.cuda}, cannot use the card ({card_fault()}). A newer driver may help."
 
 
 def _self_test(progress: Progress) -> float:

@@ -49,8 +49,12 @@ MESSAGES = {
     "photo, or name the bands to use, as in --bands {example}.",
     "band_missing": "{path} has {count} band(s), so there is no band {band}. Correct --bands.",
     "band_count": "--bands names {count} band(s), and the model needs {needed}. Correct --bands.",
-    "bands_assumed": "{path} has {count} bands without colour tags, so bands {bands} were used. Set --bands if that is "
+    "bands_assumed": "{path} does not name the model's colours, so bands {bands} were used. Set --bands if that is "
     "wrong.",
+    "negative_values": "{share} of the values of {path} are negative, and count as black. Rescale it to start at 0.",
+    "not_rectified": "{path} is placed by RPCs alone, so the results have no georeferencing. Warp it first, or map its "
+    "layer in QGIS.",
+    "bad_placing": "The georeferencing of {path} gives its pixels no area. Correct its world file or control points.",
     "alpha_is_picture": "Band {band} of {path} is tagged as alpha but looks like infrared, so it masks nothing. Set "
     "--alpha to say which it is.",
     "result_as_photo": "{path} is a result of MapTriage. Give the photo.",
@@ -92,6 +96,9 @@ MESSAGES = {
     "Run maptriage calibrate.",
     "no_cuda": "CUDA was asked for, but torch finds no usable card. Use --device cpu, or install a CUDA build of "
     "torch and a driver.",
+    "cuda_fault": "CUDA was asked for, but the card cannot be used ({cause}). Set --device to cpu, or update the "
+    "driver.",
+    "cuda_fallback": "The card cannot be used ({cause}), so the CPU does the work.",
     "out_of_memory": "There is not enough memory. Lower --batch-size, or the size of the window or crop.",
     "measure_needs_passes": "The measure {measure} needs MC passes. Raise --passes, or leave the measure out.",
     "no_background": "The legend of {path} has no background class for --background-threshold to assign. Leave the "
@@ -273,6 +280,7 @@ MESSAGES = {
     "existing Python.",
     "setup_no_pip": "No Python here has pip, which fetches the installer. Install your system's package of pip, such "
     "as python3-pip, and try again.",
+    "setup_socks": "pip cannot use QGIS's SOCKS proxy. Set an HTTP proxy, or install from a folder of wheels.",
     "setup_no_uv": "{path} has no wheel of uv. Fill the folder with: python -m pip download -r {requirements}",
     "setup_needs_python": "Choose the Python, version 3.11 or newer, that the engine is to use.",
     "setup_failed": "The set-up failed at the step “{step}”. Check the connection, QGIS's proxy settings or the "

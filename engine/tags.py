@@ -16,6 +16,8 @@ FORMAT_VERSION = 1
 KINDS = ("classes", "runner_up", "uncertainty", "probabilities")
 PHOTO_TAG = "MAPTRIAGE_PHOTO_ORIGIN"
 """It marks a photo that the plugin exported from a layer, and may therefore replace."""
+SCALE_TAG = "MAPTRIAGE_FULL_SCALE"
+"""On such a photo: the value of full brightness in the whole layer."""
 _PREFIX = "MAPTRIAGE_"
 _JSON_FIELDS = ("legend", "settings", "files")
 

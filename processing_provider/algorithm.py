@@ -17,7 +17,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..engine.errors import Cancelled, MapTriageError
 from ..engine.option_specs import Options
-from ..ui.exporting import engine_file
+from ..ui.rasters import crs_is_overridden
 from ..ui.setup.engine import job
 from ..ui.texts import ICON, tr
 from ..ui.wording import wording
@@ -106,9 +106,8 @@ class EngineAlgorithm(Algorithm):
         return dict(job(self.job, arguments)(feedback))
 
     def _layers_with_own_crs(self, parameters: dict[str, Any], context: QgsProcessingContext) -> list[QgsMapLayer]:
-        """The input rasters whose CRS in the project is not the one in their file, which is all the engine sees."""
         names = [
             name for name in ("INPUT", "CLASSES") if (x := self.parameterDefinition(name)) and not x.isDestination()
         ]
         layers = [layer for name in names for layer in self.parameterAsLayerList(parameters, name, context)]
-        return [x for x in layers if x.crs().isValid() and x.crs() != x.dataProvider().crs() and engine_file(x)]
+        return list(filter(crs_is_overridden, layers))

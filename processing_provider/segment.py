@@ -22,7 +22,8 @@ from qgis.core import (
 from ..engine.errors import MapTriageError
 from ..engine.options import SegmentOptions
 from ..engine.tags import KINDS, sibling
-from ..ui.exporting import Export, engine_file, is_export, with_export
+from ..ui.exporting import Export, with_export
+from ..ui.rasters import engine_file, is_export
 from ..ui.setup.engine import job
 from ..ui.styles import raster_tags
 from ..ui.texts import tr
@@ -100,7 +101,7 @@ class SegmentAlgorithm(EngineAlgorithm):
         except QgsCsException as error:
             raise MapTriageError("crs_unreachable", path=labels()["extent"], other=layer.name()) from error
         options = SegmentOptions(**self.option_values(parameters, context), **self._area)
-        if layer is not None and engine_file(layer) is None:
+        if layer is not None and layer.isValid() and engine_file(layer) is None:
             self._export = Export(layer, box, options.resolution, options.model)
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:

@@ -59,4 +59,4 @@ def run_desktop(script: Path, folder: Path, linked: bool = True, language: str =
 
 
 if __name__ == "__main__":
-    run_desktop(*map(Path, sys.argv[1:]))
+    run_desktop(Path(sys.argv[1]), Path(sys.argv[2]))

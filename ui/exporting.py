@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -26,45 +25,18 @@ from qgis.core import (
     QgsUnitTypes,
 )
 
+from ..engine.brightness import Brightness
 from ..engine.errors import Cancelled, MapTriageError
 from ..engine.inputs import absolute, read_text, require_size
 from ..engine.outputs import require_room, staged
 from ..engine.progress import Feedback, Progress
-from ..engine.tags import PHOTO_TAG
+from ..engine.tags import PHOTO_TAG, SCALE_TAG
 from .jobs import Step
+from .rasters import file_stem, has_own_grid
 
-# The engine's GDAL has these. QGIS's may have more, such as ECW and MrSID, also behind a VRT.
-_DRIVERS = re.compile(r"GTiff|COG|PNG|JPEG|JP2.*|VRT|GPKG|HFA|ENVI|EHdr|BMP|GIF|WEBP")
-_FOREIGN = (".ecw", ".sid")
 _LAYOUT = ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"]
 _BLOCK = 1024
 _BYTES_PER_PIXEL = 3
-
-
-def engine_file(layer: QgsRasterLayer) -> Path | None:
-    """The layer's file, if the engine can read it."""
-    with suppress(OSError, RuntimeError, AttributeError):
-        if layer.providerType() == "gdal" and (path := Path(layer.source())).exists():
-            dataset = gdal.Open(str(path))
-            foreign = any(name.lower().endswith(_FOREIGN) for name in dataset.GetFileList())
-            return path.absolute() if _DRIVERS.fullmatch(dataset.GetDriver().ShortName) and not foreign else None
-    return None
-
-
-def has_own_grid(layer: QgsRasterLayer) -> bool:
-    return bool(layer.dataProvider().capabilities() & QgsRasterDataProvider.Capability.Size) and layer.width() > 0
-
-
-def file_stem(layer: QgsRasterLayer) -> str:
-    if path := engine_file(layer):
-        return path.stem
-    return re.sub(r"\W+", "_", layer.name()).strip("_")[:60] or "photo"
-
-
-def is_export(path: Path) -> bool:
-    with suppress(RuntimeError, AttributeError):
-        return bool(gdal.Open(str(path)).GetMetadataItem(PHOTO_TAG))
-    return False
 
 
 class Export:
@@ -143,7 +115,9 @@ class Export:
 
         source = gdal.Open(self._source)
         placed = source and source.GetGeoTransform(can_return_null=True)
-        if source and (source.GetGCPCount() or (placed and (placed[2] or placed[4] or placed[5] > 0))):
+        if source and (
+            (placed[2] or placed[4] or placed[5] > 0) if placed else source.GetGCPCount() or source.GetMetadata("RPC")
+        ):
             source, placed = gdal.Warp("", source, format="VRT", dstAlpha=True), True
         west, south, east, north = _bounds(self._extent)
         part = {"projWin": [west, north, east, south]} if placed else {"srcWin": [west, -north, *self._shape[::-1]]}
@@ -152,7 +126,13 @@ class Export:
             done = source and gdal.Translate(
                 str(draft), source, format="GTiff", creationOptions=_LAYOUT, callback=report, **part, **crs
             )
-        return [] if done else [gdal.GetLastErrorMsg()]
+        if not done:
+            return [gdal.GetLastErrorMsg()]
+        if not placed:
+            done.SetGeoTransform((west, 1, 0, north, 0, -1))
+        if source.GetRasterBand(1).DataType != gdal.GDT_Byte:
+            done.SetMetadataItem(SCALE_TAG, str(_full_scale(source)))
+        return []
 
     def _draw(self, draft: Path, progress: Progress) -> list[str]:
         pipe, writer, watch = QgsRasterPipe(), QgsRasterFileWriter(str(draft)), QgsRasterBlockFeedback()
@@ -228,6 +208,19 @@ def _internal_masks() -> Iterator[None]:
         yield
     finally:
         gdal.SetThreadLocalConfigOption("GDAL_TIFF_INTERNAL_MASK", None)
+
+
+def _full_scale(dataset: Any) -> float:
+    """Of the whole layer's first three bands, since a part of it may be all water."""
+    brightness, size = (
+        Brightness(),
+        {"buf_xsize": min(dataset.RasterXSize, 512), "buf_ysize": min(dataset.RasterYSize, 512)},
+    )
+    for band in map(dataset.GetRasterBand, range(1, min(3, dataset.RasterCount) + 1)):
+        kind, dtype = (gdal.GDT_UInt16, "u2") if band.DataType == gdal.GDT_UInt16 else (gdal.GDT_Float32, "f4")
+        values = np.frombuffer(band.ReadRaster(**size, buf_type=kind), dtype)
+        brightness.add(values[np.isfinite(values) & (np.frombuffer(band.GetMaskBand().ReadRaster(**size), "u1") > 0)])
+    return brightness.full_scale()
 
 
 def _bounds(box: QgsRectangle) -> tuple[float, float, float, float]:

@@ -118,6 +118,6 @@ def wording(code: str, params: Mapping[str, Any]) -> str:
             return tr("“{label}” switched off").format(label=names[name[3:]])
         return f"“{names[name]}”" if name in names else match[0]
 
-    if "step" in params:
+    if code == "setup_failed":
         params = {**params, "step": step_text(params["step"])}
     return re.sub(r"--(\{option\}|[a-z][a-z-]*)", label, tr(MESSAGES[code])).format(**params)

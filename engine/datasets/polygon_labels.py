@@ -20,7 +20,7 @@ from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
 from ..options import DatasetOptions
 from ..rasters.grid import Grid
-from ..rasters.polygon_files import open_polygons, polygonal
+from ..rasters.polygon_files import known_crs, open_polygons, polygonal
 
 MAX_FEATURES = 5_000_000
 _USUAL_FIELDS = ("class", "code", "label", "class_name", "dn", "ann_cd")
@@ -47,7 +47,7 @@ class PolygonLabels:
             raise MapTriageError("too_many_labels", path=path, limit=MAX_FEATURES)
         indices = self._indices(values[0].tolist(), legend) if legend and columns else np.zeros(len(shapes), np.uint8)
         order = np.argsort(-shapely.area(shapes), kind="stable")
-        self._shapes, self._classes, self.crs = shapes[order], indices[order], info["crs"]
+        self._shapes, self._classes, self.crs = shapes[order], indices[order], known_crs(info["crs"])
         self.touched = False
         """Whether a polygon has touched a photo yet."""
         self._trees: dict[str | None, shapely.STRtree] = {}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Optional
 
 import numpy as np
 import rasterio
@@ -27,10 +28,13 @@ from ..review.history import unit_verdicts
 from ..review.items import read_units, unit_geometries
 from ..review.shapes import Shape, overlap
 from ..tables import write_table
+from ..tags import Tags
 from .reviewed import Reviewed
 
 CHIP = 512
 VALIDATION_SHARE = 0.2
+_Colours = Sequence[tuple[ColorInterp, Optional[str]]]
+"""Each band's tag and description."""
 
 
 def export_dataset(reviewed: Reviewed, stems: list[str], photos: list[Path], folder: Path, progress: Progress) -> None:
@@ -84,18 +88,20 @@ def _chips(reviewed: Reviewed) -> dict[tuple[int, int, int], list[Shape]]:
 
 def _chip_reader(
     dataset: DatasetReader, grid: Grid, classes: DatasetReader
-) -> Callable[[Window], tuple[np.ndarray, np.ndarray, list[ColorInterp]]]:
+) -> Callable[[Window], tuple[np.ndarray, np.ndarray, _Colours]]:
     """The photo on the map's grid, which ``segment`` may have cropped or resampled."""
     box = Grid.of(dataset).box_under(grid)
     if box is None:
         require_same_grid(dataset, classes)
         box = Window(0, 0, dataset.width, dataset.height)
-    tags, masks = band_tags(dataset), masking_bands(dataset)
+    made = Tags.decode(classes.tags(), Path(classes.name))
+    tags, masks = band_tags(dataset), masking_bands(dataset, made.settings.get("alpha", "auto") if made else "auto")
     bands = [band for band in range(1, len(tags) + 1) if band not in masks or tags[band - 1] != "alpha"]
     photo = Photo(dataset, bands, masks)
-    colours = [ColorInterp[tags[band - 1].replace("alpha", "undefined")] for band in bands]
+    names = [*dataset.descriptions, None, None]
+    colours = [(ColorInterp[tags[band - 1].replace("alpha", "undefined")], names[band - 1]) for band in bands]
 
-    def chip(window: Window) -> tuple[np.ndarray, np.ndarray, list[ColorInterp]]:
+    def chip(window: Window) -> tuple[np.ndarray, np.ndarray, _Colours]:
         values, valid = resampled(photo.raw, box, grid.shape, window)
         whole = np.rint(values) if values.dtype.kind == "f" and photo.dtype.kind != "f" else values
         return whole.astype(photo.dtype), valid, colours
@@ -108,7 +114,7 @@ def _write(
     grid: Grid,
     values: np.ndarray,
     valid: np.ndarray | None,
-    colours: Sequence[ColorInterp] = (),
+    colours: _Colours = (),
     nodata: float | None = None,
 ) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -119,7 +125,7 @@ def _write(
         rasterio.open(path, "w", "GTiff", *values.shape[::-1], compress="deflate", **profile) as dataset,
     ):
         if colours:
-            dataset.colorinterp = colours
+            dataset.colorinterp, dataset.descriptions = zip(*colours)
         dataset.write(values)
         if valid is not None and not valid.all():
             dataset.write_mask(valid)

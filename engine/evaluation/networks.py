@@ -13,6 +13,7 @@ import torch
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
+from ..brightness import scale_for
 from ..datasets.tiles import Tile
 from ..errors import MapTriageError
 from ..inference.devices import Device, memory_guard
@@ -69,8 +70,10 @@ class NetworkSource(Source):
 
     def _photo(self, frame: DatasetReader, progress: Progress) -> Photo:
         photo = Photo.of(frame, self._bands(frame), self._options.alpha)
-        scale = self._options.max_value or self._model.card.full_scales.get(photo.dtype.name)
-        return replace(photo, full_scale=scale or photo.survey(progress).full_scale)
+        trained = self._model.card.full_scales.get(photo.dtype.name)
+        if self._options.max_value or photo.dtype == np.uint8:
+            return replace(photo, full_scale=self._options.max_value or scale_for(photo.full_scale, trained))
+        return replace(photo, full_scale=scale_for(photo.survey(progress).full_scale, trained))
 
     def predict(self, tile: Tile, frame: DatasetReader, progress: Progress) -> Iterator[Prediction]:
         with memory_guard():

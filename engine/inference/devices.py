@@ -10,6 +10,7 @@ import torch
 
 from ..errors import MapTriageError
 from ..options import NetworkOptions
+from ..progress import Progress
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,15 @@ class Device:
     precision: str
 
     @classmethod
-    def choose(cls, options: NetworkOptions) -> Device:
+    def choose(cls, options: NetworkOptions, progress: Progress | None = None) -> Device:
         cuda = options.device != "cpu" and torch.cuda.is_available()
         if options.device == "cuda" and not cuda:
             raise MapTriageError("no_cuda")
+        if cuda and (cause := card_fault()):
+            if options.device == "cuda":
+                raise MapTriageError("cuda_fault", cause=cause)
+            (progress or Progress.of(None)).warn(MapTriageError("cuda_fallback", cause=cause))
+            cuda = False
         precision = options.precision
         if precision == "auto":
             precision = "bf16" if _native_bf16(cuda) else "fp32"
@@ -31,6 +37,16 @@ class Device:
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.name, torch.bfloat16, enabled=self.precision == "bf16")
+
+
+def card_fault() -> str | None:
+    """Why the card cannot compute. torch calls one available that is too old for its kernels, or full."""
+    try:
+        ones = torch.ones(1, 1, 4, 4, device="cuda")
+        torch.nn.functional.conv2d(ones, ones).item()
+    except (RuntimeError, AssertionError) as error:
+        return str(error).strip().partition("\n")[0] or type(error).__name__
+    return None
 
 
 def _native_bf16(cuda: bool) -> bool:

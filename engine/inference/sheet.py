@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from ..brightness import scale_for
 from ..errors import MapTriageError
 from ..inputs import relative
 from ..models.folder import load_model
@@ -60,7 +61,7 @@ class Segmenter:
         progress.part(0, 0, "Loading the model").report(0)
         self.options = options
         self._area = Area(options.extent, options.mask)
-        device = Device.choose(options)
+        device = Device.choose(options, progress)
         with memory_guard():
             self.model = load_model(options.model)
             self.predictor = Predictor(self.model.network, options.passes, device)
@@ -87,8 +88,8 @@ class Segmenter:
             survey = photo.survey(progress.part(0, 0.02, f"Reading {image.name}"), frame.box)
             if not survey.valid_pixels:
                 raise MapTriageError("no_valid_pixels", path=image)
-            known_scale = options.max_value or card.full_scales.get(survey.dtype)
-            photo = replace(photo, full_scale=known_scale or survey.full_scale)
+            trained_scale = card.full_scales.get(survey.dtype)
+            photo = replace(photo, full_scale=options.max_value or scale_for(survey.full_scale, trained_scale))
             settings = options.without("overwrite", "device", "batch_size", "model", "probabilities")
             settings.update(bands=bands, max_value=photo.full_scale, measures=options.written_measures)
             settings.update(mask=self._area.digest)
@@ -97,7 +98,11 @@ class Segmenter:
             if needed:
                 self._require_room(frame, {kind: rasters[kind] for kind in needed})
                 notices = [*guesses(dataset, card.bands, chosen, options.alpha, photo.masks), frame.notice]
-                if survey.dtype != "uint8" and not known_scale:
+                if survey.negative_share > 0.05:
+                    notices.append(MapTriageError("negative_values", path=image, share=f"{survey.negative_share:.0%}"))
+                if dataset.rpcs and Grid.of(dataset).transform is None:
+                    notices.append(MapTriageError("not_rectified", path=image))
+                if survey.dtype != "uint8" and not options.max_value and survey.full_scale != trained_scale:
                     value = f"{photo.full_scale:g}"
                     notices.append(MapTriageError("scaled", path=image, dtype=survey.dtype, value=value))
                 for notice in filter(None, notices):
@@ -154,10 +159,14 @@ class Segmenter:
                     )
                     for kind, draft in drafts.items()
                 }
+                mapped = False
                 for block in stitch(photo, self.predictor, options, progress):
+                    mapped = mapped or block.channels is not None
                     values = {} if block.channels is None else self._values(block.channels)
                     for kind, writer in writers.items():
                         writer.write(block.window, values.get(kind), block.valid)
+                if not mapped:
+                    raise MapTriageError("no_valid_pixels", path=photo.photo.dataset.name)
             progress.report(1)
 
     def _values(self, channels: np.ndarray) -> dict[str, np.ndarray]:

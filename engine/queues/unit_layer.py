@@ -13,7 +13,7 @@ from pyproj.exceptions import ProjError
 
 from ..errors import MapTriageError
 from ..progress import Progress
-from ..rasters.polygon_files import open_polygons, polygonal, split_source
+from ..rasters.polygon_files import known_crs, open_polygons, polygonal, split_source
 from .mosaic import Mosaic
 
 
@@ -47,7 +47,7 @@ class UnitLayer:
     def _read(
         self, address: str, layer: str, mosaic: Mosaic, limit: int, progress: Progress
     ) -> tuple[np.ndarray, np.ndarray]:
-        crs = pyogrio.read_info(address, layer=layer)["crs"]
+        crs = known_crs(pyogrio.read_info(address, layer=layer)["crs"])
         left, bottom, right, top = bounds = shapely.total_bounds([mosaic.footprint(sheet) for sheet in mosaic.sheets])
         transformer = Transformer.from_crs(crs, mosaic.crs, always_xy=True) if crs and mosaic.crs else None
         if transformer:

@@ -17,7 +17,7 @@ from rasterio.windows import Window
 
 from ..errors import MapTriageError
 from .grid import Grid
-from .polygon_files import open_polygons, polygonal, split_source
+from .polygon_files import known_crs, open_polygons, polygonal, split_source
 from .reading import window_of
 
 MAX_FEATURES = 2_000_000
@@ -36,7 +36,7 @@ class Area:
             self._path, name = split_source(mask)
             with open_polygons(self._path, name) as (address, layer):
                 info, _, wkb, _ = raw.read(address, layer, columns=[], force_2d=True, max_features=MAX_FEATURES + 1)
-                self._shapes, self._crs = polygonal(shapely.from_wkb(wkb)), info["crs"]
+                self._shapes, self._crs = polygonal(shapely.from_wkb(wkb)), known_crs(info["crs"])
             if len(wkb) > MAX_FEATURES:
                 raise MapTriageError("mask_too_large", path=self._path, limit=MAX_FEATURES)
             self.digest = hashlib.sha256(b"".join([str(self._crs).encode(), *filter(None, wkb)])).hexdigest()

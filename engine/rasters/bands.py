@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 import numpy as np
 from rasterio.enums import ColorInterp
@@ -12,6 +14,10 @@ from ..errors import MapTriageError
 from .reading import glance
 
 RGB = ("red", "green", "blue")
+_COLOURS = {
+    **{word: name for name in RGB for word in (name, name[0])},
+    **dict.fromkeys(("nir", "ir", "infrared", "infra", "edge"), "other"),
+}
 
 
 def palette_of(dataset: DatasetReader) -> np.ndarray | None:
@@ -54,9 +60,18 @@ def choose_bands(dataset: DatasetReader, needed: Sequence[str], chosen: Sequence
     return usable[: len(needed)]
 
 
+def _described(dataset: DatasetReader) -> list[str | None]:
+    """The colour that each band's description names, as in "B", "Band 1 (Blue)" or "near infrared"."""
+    words = [re.findall(r"[a-z]+\d*", (text or "").casefold()) for text in dataset.descriptions]
+    found = [{_COLOURS[word] for word in each if word in _COLOURS} for each in words]
+    return [None if not names else min(names) if len(names) == 1 else "other" for names in found]
+
+
 def _by_name(dataset: DatasetReader, needed: Sequence[str]) -> list[int] | None:
     """Descriptions come first: a writer may tag any three bands of bytes as red, green and blue."""
-    for names in ([(name or "").strip().casefold() for name in dataset.descriptions], band_tags(dataset)):
+    described = _described(dataset)
+    tags = [name or tag for name, tag in zip_longest(described, band_tags(dataset))]
+    for names in (described, tags):
         if set(needed) <= set(names):
             return [names.index(name) + 1 for name in needed]
     return None
@@ -84,8 +99,9 @@ def guesses(
 ) -> Iterator[MapTriageError]:
     """Warnings of what the file left open and the user did not say."""
     bands, alphas = choose_bands(dataset, needed, chosen), alpha_bands(dataset)
-    if not chosen and not _by_name(dataset, needed) and dataset.count - len(alphas) > len(needed):
-        yield MapTriageError("bands_assumed", path=dataset.name, count=dataset.count, bands=",".join(map(str, bands)))
+    contrary = any(_described(dataset)) or set(RGB) & set(band_tags(dataset))
+    if not chosen and not _by_name(dataset, needed) and (contrary or dataset.count - len(alphas) > len(needed)):
+        yield MapTriageError("bands_assumed", path=dataset.name, bands=",".join(map(str, bands)))
     for band in alphas:
         if alpha == "auto" and band not in (*masks, *bands):
             yield MapTriageError("alpha_is_picture", path=dataset.name, band=band)

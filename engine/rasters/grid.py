@@ -23,12 +23,15 @@ class Grid:
 
     @classmethod
     def of(cls, dataset: DatasetReader) -> Grid:
-        if not dataset.transform.is_identity:
-            return cls(dataset.shape, dataset.transform, dataset.crs or None)
-        points, crs = dataset.gcps
-        if len(points) >= 3:
-            return cls(dataset.shape, from_gcps(points), crs or None)
-        return cls(dataset.shape, None, None)
+        transform, crs = dataset.transform, dataset.crs
+        if transform.is_identity:
+            points, crs = dataset.gcps
+            if len(points) < 3:
+                return cls(dataset.shape, None, None)
+            transform = from_gcps(points)
+        if not np.isfinite(transform.to_gdal()).all() or abs(transform.determinant) < 1e-30:
+            raise MapTriageError("bad_placing", path=dataset.name)
+        return cls(dataset.shape, transform, crs or None)
 
     @property
     def placement(self) -> Affine:

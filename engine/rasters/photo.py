@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,14 +13,12 @@ from rasterio.io import DatasetReader
 from rasterio.windows import Window
 from scipy import ndimage
 
+from ..brightness import Brightness
 from ..progress import Progress
+from ..tags import SCALE_TAG
 from .bands import alpha_bands, masking_bands, palette_of
 from .grid import Grid
 from .reading import glance, read, read_valid, strips
-
-_FULL_SCALES = (255.0, 1023.0, 2047.0, 4095.0, 16383.0, 65535.0)
-_OUTLIER_SHARE = 0.005
-"""Glints and hot pixels up to this share of a photo are clipped, and do not darken all the rest."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,7 @@ class Survey:
     valid_pixels: int
     dtype: str
     full_scale: float
+    negative_share: float
 
 
 @dataclass(frozen=True)
@@ -95,46 +95,23 @@ class Photo:
         whole = Window(0, 0, *self.shape[::-1])
         box = box or whole
         digest = hashlib.sha256(repr(Grid.of(self.dataset).describe()).encode())
-        brightness, valid_pixels = _Brightness(self), 0
+        dataset, judged, valid_pixels = self.dataset, self.dtype != np.uint8, 0
+        bits = dataset.tags(1, "IMAGE_STRUCTURE").get("NBITS", "")
+        brightness = Brightness(int(bits) if bits.isdigit() and dataset.driver == "GTiff" else None)
         for strip in progress.over(strips((box.height, box.width))):
             values, valid = self.raw(Window(box.col_off, box.row_off + strip.row_off, strip.width, strip.height))
             digest.update(values.tobytes())
             digest.update(valid.tobytes())
             valid_pixels += int(valid.sum())
-            if box == whole:
-                brightness.add(values, valid)
-        if box != whole and self.dtype != np.uint8:
-            values = glance(self.dataset, self.bands)
-            brightness.add(values, np.isfinite(values) & (glance(self.dataset, self.bands, masks=True) > 0))
-        return Survey(digest.hexdigest(), valid_pixels, self.dtype.name, brightness.full_scale())
-
-
-class _Brightness:
-    def __init__(self, photo: Photo) -> None:
-        self._photo, self._scales, self._slack = photo, list(_FULL_SCALES), 1.0
-        bits = photo.dataset.tags(1, "IMAGE_STRUCTURE").get("NBITS", "")
-        if photo.dtype.kind == "f":
-            # Floats may overshoot their range, as resampling makes them.
-            self._scales, self._slack = [1.0, *_FULL_SCALES], 1.5
-        elif bits.isdigit() and photo.dataset.driver == "GTiff" and 8 < int(bits) < 16:
-            self._scales = [2.0 ** int(bits) - 1]
-        self._count, self._brightest, self._above = 0, 0.0, np.zeros(len(self._scales))
-        self._bits_used = 0
-
-    def add(self, values: np.ndarray, valid: np.ndarray) -> None:
-        if self._photo.dtype != np.uint8:
-            real = values[valid & (values != self._photo.dataset.nodata)]
-            self._count += real.size
-            self._brightest = max(self._brightest, float(real.max(initial=0)))
-            self._bits_used |= int(np.bitwise_or.reduce(real)) if real.dtype.kind in "iu" else 1
-            self._above += [np.count_nonzero(real > self._slack * scale) for scale in self._scales]
-
-    def full_scale(self) -> float:
-        fitting = (scale for scale, above in zip(self._scales, self._above) if above <= _OUTLIER_SHARE * self._count)
-        scale = next(fitting, self._brightest)
-        # Bytes that were shifted into a wider range leave its low bits empty, and never reach its top.
-        low_bits = int(scale) >> 8
-        return scale - low_bits if scale in _FULL_SCALES and not self._bits_used & low_bits else scale
+            if judged and box == whole:
+                brightness.add(values[valid & (values != dataset.nodata)])
+        if judged and box != whole:
+            values = glance(dataset, self.bands)
+            brightness.add(values[np.isfinite(values) & (glance(dataset, self.bands, masks=True) > 0)])
+        scale = brightness.full_scale()
+        with suppress(KeyError, ValueError):
+            scale = max(1.0, float(dataset.tags()[SCALE_TAG]))
+        return Survey(digest.hexdigest(), valid_pixels, self.dtype.name, scale, brightness.negative_share)
 
 
 def fill_gaps(pixels: np.ndarray, valid: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -42,6 +43,11 @@ def open_polygons(path: Path, name: str | None) -> Iterator[tuple[str, str]]:
         yield address, chosen[0]
     except (DataSourceError, DataLayerError, shapely.errors.GEOSException) as error:
         raise MapTriageError("not_polygons", path=path) from error
+
+
+def known_crs(crs: str | None) -> str | None:
+    """Older GDALs write a GeoPackage without a CRS as one in an "undefined" CRS."""
+    return None if crs is None or re.match(r'\w+\["Undefined', crs) else crs
 
 
 def polygonal(shapes: np.ndarray) -> np.ndarray:

@@ -87,6 +87,8 @@ class Installer:
         folder = self.home.folder / "downloads" / "uv"
         shutil.rmtree(folder, ignore_errors=True)
         if wheels is None:
+            if any(address.startswith("socks") for address in self.proxy.values()):
+                raise MapTriageError("setup_socks")
             pinned = next(line for line in REQUIREMENTS.read_text(encoding="utf-8").split() if line.startswith("uv=="))
             found = (pip for pip in pips() if self._run([*pip[0], "--version"], pip[1], self.log))
             if (pip := next(found, None)) is None:

@@ -19,6 +19,8 @@ from ..progress import Feedback
 from .interpreter import child_environment
 
 _POLL_SECONDS = 0.1
+_TETHER = ("/bin/sh", "-c", 'exec 3<&0; (read -r _ <&3; kill 0) >/dev/null 2>&1 & exec "$@" </dev/null', "sh")
+"""Ends the tool's own process group when its standard input closes, as it does when QGIS dies."""
 
 
 def run_tool(
@@ -31,8 +33,9 @@ def run_tool(
     """Whether it succeeded. ``hear`` gets each line of its output, or the reason why it could not start."""
     try:
         tool = subprocess.Popen(
-            list(map(str, command)),
-            stdin=subprocess.DEVNULL,
+            [*(_TETHER if os.name == "posix" else ()), *map(str, command)],
+            start_new_session=True,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=folder,
@@ -56,6 +59,8 @@ def run_tool(
     finally:
         tool.kill()
         tool.wait()
+        if tool.stdin:
+            tool.stdin.close()
 
 
 def _pump(stream: IO[str], lines: queue.Queue[str | None]) -> None:

@@ -43,7 +43,7 @@ def calibrate(
     progress = Progress.of(feedback)
     folder = absolute(out)
     source = load_model(model)
-    device = Device.choose(settings)
+    device = Device.choose(settings, progress)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.05, "Checking the dataset")
         tiles = Inventory.read(absolute(dataset), settings, reading.part(0, 0)).partition("val")

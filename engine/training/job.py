@@ -49,7 +49,7 @@ def train(
     progress = Progress.of(feedback)
     folder = absolute(out)
     classes = find_legend(legend)
-    device = Device.choose(settings)
+    device = Device.choose(settings, progress)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.02, "Checking the dataset")
         inventory = Inventory.read(absolute(dataset), settings, reading.part(0, 0))

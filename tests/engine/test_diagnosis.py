@@ -2,8 +2,9 @@ import json
 
 import pytest
 import torch
+from samples import Recorder, refused
 
-from maptriage.engine import diagnosis
+from maptriage.engine import diagnosis, segment
 from maptriage.engine.cli import main
 
 
@@ -25,11 +26,21 @@ def test_doctor_reports_after_a_real_inference(capsys):
     ],
 )
 def test_it_says_why_cuda_is_not_in_use(visible, driver, built_for, reason, monkeypatch):
-    def fail():
+    def fail(*_, **__):
         raise RuntimeError("the driver is too old")
 
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
     monkeypatch.setattr(diagnosis, "has_nvidia_driver", lambda: driver)
     monkeypatch.setattr(torch.version, "cuda", built_for)
-    monkeypatch.setattr(torch.cuda, "init", fail)
+    monkeypatch.setattr(torch, "ones", fail)
     assert reason in diagnosis._why_no_cuda()
+
+
+def test_a_card_that_cannot_compute_gives_way_to_the_cpu(photo, small, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("maptriage.engine.inference.devices.card_fault", lambda: "no kernel image")
+    with refused("cuda_fault", "no kernel image"):
+        segment(photo, tmp_path, **{**small, "device": "cuda"})
+    feedback = Recorder()
+    assert segment(photo, tmp_path, feedback=feedback, **{**small, "device": "auto"}).sheets
+    assert feedback.warnings == ["cuda_fallback"]

@@ -5,6 +5,7 @@ import os
 import subprocess
 import threading
 import time
+import zipfile
 
 import numpy as np
 import processing
@@ -132,7 +133,7 @@ def test_what_only_qgis_can_open_keeps_its_pixels_and_grid(make_photo, module, t
     exporting, progress = module("ui.exporting"), module("engine.progress").Progress.of(None)
     for source in (f"GPKG:{tmp_path}/both.gpkg:two", str(tmp_path / "a.pix")):
         layer = QgsRasterLayer(source, "photo")
-        assert exporting.engine_file(layer) is None
+        assert module("ui.rasters").engine_file(layer) is None
         export = exporting.Export(layer, QgsRectangle(650010.1, 6859000, 650030, 6859990), None, None)
         export.write(progress)
         np.testing.assert_array_equal(pixels(export.path)[:3], pixels(plain)[:, 50:, 50:150])
@@ -177,4 +178,14 @@ def test_rasters_and_queue_line_up_with_photos_of_any_placing(make_photo, module
             (box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()) for box in (queue.extent(), shown.extent())
         ]
         assert corners[0] == pytest.approx(corners[1], abs=shown.rasterUnitsPerPixelX()), photo.name
-        assert queue.crs().isValid() == shown.crs().isValid()
+        assert queue.crs().authid() == shown.crs().authid()
+
+
+def test_an_exported_part_keeps_its_place_and_the_whole_layers_brightness(make_photo, tmp_path):
+    words = gdal.Translate("", str(make_photo(tmp_path / "a.tif")), format="MEM", outputType=gdal.GDT_UInt16)
+    words.WriteRaster(200, 0, 100, 200, np.full((3, 200, 100), 4001, np.uint16).tobytes())
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.write(gdal.Translate(str(tmp_path / "a.png"), words).GetDescription(), "a.png")
+    results = segment(QgsRasterLayer(f"/vsizip/{tmp_path}/a.zip/a.png", "a"), tmp_path, EXTENT="60,90,-70,-10")
+    assert QgsRasterLayer(results["CLASSES"]).extent() == QgsRectangle(60, -70, 90, -10)
+    assert '"max_value": 4095.0' in gdal.Open(results["CLASSES"]).GetMetadataItem("MAPTRIAGE_SETTINGS")

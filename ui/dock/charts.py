@@ -6,7 +6,7 @@ from typing import Any
 
 from qgis.PyQt.QtCore import QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QPainter, QPalette, QPen, QPolygonF
-from qgis.PyQt.QtWidgets import QWidget
+from qgis.PyQt.QtWidgets import QLabel
 
 from ...engine.review.estimators import Estimate
 from ...engine.review.outlook import Finds
@@ -17,7 +17,9 @@ _MEASURED, _EXPECTED = QColor("#3a9ad9"), QColor("#e69f00")
 _LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 
-class _Chart(QWidget):
+class _Chart(QLabel):
+    """A label, since QGIS's themes give their text colour to labels and not to plain widgets."""
+
     def __init__(self, lines: int) -> None:
         super().__init__()
         self.line = self.fontMetrics().height()

@@ -13,9 +13,11 @@ from qgis.PyQt.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, 
 
 from ...engine.errors import MapTriageError
 from ...engine.outputs import signature
+from ...engine.progress import Feedback
 from ...engine.review.session import MAX_NAME
-from ..exporting import Export, engine_file, file_stem, has_own_grid, with_export
+from ..exporting import Export, with_export
 from ..jobs import Step
+from ..rasters import crs_is_overridden, engine_file, file_stem, has_own_grid
 from ..setup.engine import job
 from ..styles import file_of
 from ..texts import tr
@@ -100,6 +102,8 @@ class StartPage(QWidget):
 
     def steps(self) -> list[Step]:
         layer: QgsRasterLayer = self.photo.currentLayer()
+        if not layer.isValid():
+            raise MapTriageError("missing_file", path=file_of(layer) or layer.name())
         photo, box = engine_file(layer), self._visible_part(layer) if self.in_view.isChecked() else None
         unit, model, place = self.unit.currentData(), self.model.filePath().strip(), self.folder.filePath().strip()
         QgsSettings().setValue(_MODEL, model)
@@ -113,7 +117,15 @@ class StartPage(QWidget):
         name = f"{stem}_{signature(part)[:6]}" if any(part) else stem
         folder = (home or Path()) / Path(place).expanduser() / f"{name}_{unit}_review"
         if photo:
-            return [job("run", {"images": [photo], "out": folder, "unit": unit, **options})]
+            run = job("run", {"images": [photo], "out": folder, "unit": unit, **options})
+            overridden = {"name": layer.name()} if crs_is_overridden(layer) else None
+
+            def warn_and_run(feedback: Feedback) -> Any:
+                if overridden:
+                    feedback.warning("layer_crs", overridden, "")
+                return run(feedback)
+
+            return [warn_and_run]
         export = Export(layer, box, options["resolution"], options["model"])
         targets = {kind: folder / f"{stem}_{kind}.tif" for kind in ("classes", "runner_up", "uncertainty", "photo")}
         return [

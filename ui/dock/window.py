@@ -15,7 +15,7 @@ from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 
 from ...engine.errors import MapTriageError
 from ...engine.progress import Progress
-from ...engine.review.moving import copy_review
+from ...engine.review.moving import copy_review, files_of
 from ...engine.review.sitting import Sitting
 from ..canvas.tool import is_editing
 from ..jobs import EngineTask
@@ -124,8 +124,8 @@ class ReviewDock(QgsDockWidget):
                 "Another reviewer has this queue open too. You each have a journal, and see the other's decisions."
             )
             self.notices.post("opening", text, warning=False)
-        if is_temporary(queue):
-            text = tr("This queue is in a temporary folder. When that is emptied, your decisions go with it.")
+        if any(is_temporary(folder) for folder in {path.parent for path in files_of(queue, sitting.info)}):
+            text = tr("This queue or its map is in a temporary folder. When that is emptied, the review is lost.")
             self.notices.post("temporary", text, (tr("Move it…"), self._ask_where_to_move))
         if not any(source.photo for source in sitting.info.sources):
             self.notices.post(

@@ -113,12 +113,16 @@ def test_a_mask_in_any_crs_bounds_a_batch(small, photo, tmp_path):
     with rasterio.open(result.sheets[0].classes) as dataset:
         centres = dataset.transform @ (np.indices(dataset.shape)[::-1] + 0.5)
         assert np.sum((dataset.read_masks(1) > 0) != shapely.contains_xy(triangle, *centres)) <= 2
+    geopandas.GeoSeries([shapely.box(650001, 6859990, 650001.1, 6859999)], crs=2154).to_file(tmp_path / "sliver.gpkg")
+    with refused("no_valid_pixels"):
+        segment(photo, tmp_path / "none", mask=tmp_path / "sliver.gpkg", **small)
     geopandas.GeoSeries([triangle.buffer(-1)], crs=2154).to_file(tmp_path / "town.gpkg")
     with refused("output_exists"):
         segment(photo, tmp_path / "out", mask=tmp_path / "town.gpkg", **small)
 
 
-def test_a_resampled_part_is_exported_as_a_dataset_on_its_grid(metre, photo, tmp_path):
+def test_a_resampled_part_is_exported_as_a_dataset_on_its_grid(metre, tmp_path):
+    photo = write(tmp_path / "photo.tif", PIXELS, ["blue", "green", "red"])
     result = run(photo, tmp_path / "job", extent=(650010, 6859960, 650050, 6860000), audit=0, **metre)
     Review(result.queue, "ana").decide(1, "correct")
     apply(result.queue, tmp_path / "out", dataset=True, polygons=False)
@@ -128,3 +132,4 @@ def test_a_resampled_part_is_exported_as_a_dataset_on_its_grid(metre, photo, tmp
     np.testing.assert_allclose(read(image).transpose(1, 2, 0).astype(int), crop, atol=1)
     with rasterio.open(image) as dataset:
         assert dataset.transform == from_origin(650010, 6860000, 1, 1)
+        assert dataset.descriptions == ("blue", "green", "red")

@@ -205,3 +205,40 @@ def test_what_is_too_large_is_refused_before_any_reading(small, tmp_path, monkey
         assert not (tmp_path / "out").exists()
     (sheet,) = segment(tmp_path / "a.vrt", tmp_path / "out", extent=(10, -50, 80, -20), **small).sheets
     assert read(sheet.classes, 1).shape == (30, 70)
+
+
+@pytest.mark.parametrize(
+    ("values", "trained", "scale", "warnings"),
+    [
+        (PIXELS * np.uint16(16) + 7, 4095, 4095, []),
+        (PIXELS * np.uint16(4) + 1, 4095, 4095, ["scaled"]),
+        (PIXELS.astype(np.uint16), 4095, 255, ["scaled"]),
+        (PIXELS // 4 * np.uint16(257), 4095, 65535, ["scaled"]),
+        (PIXELS * np.float32(12), 1, 4095, ["scaled"]),
+        (PIXELS / np.float32(128) - 1, 1, 1, ["negative_values"]),
+    ],
+)
+def test_a_models_scale_holds_only_for_photos_of_its_depth(values, trained, scale, warnings, model, mapped, tmp_path):
+    card = shutil.copytree(model, tmp_path / "model") / "card.json"
+    card.write_text(json.dumps({**json.loads(card.read_text()), "full_scales": {values.dtype.name: trained}}))
+    found = mapped(write(tmp_path / "a.tif", values), model=card.parent)
+    assert (found.settings["max_value"], found.warnings) == (scale, warnings)
+
+
+@pytest.mark.parametrize(
+    ("names", "bands", "warnings"),
+    [
+        (["B", "G", "R"], [3, 2, 1], []),
+        (["Band 1 (Blue)", "Band 2 (Green)", "Band 3 (Red)"], [3, 2, 1], []),
+        (["near infra-red", "red", "green"], [1, 2, 3], ["bands_assumed"]),
+        (["b1", "b2", "b3"], [1, 2, 3], []),
+    ],
+)
+def test_band_names_outrank_default_tags(names, bands, warnings, mapped, tmp_path):
+    found = mapped(write(tmp_path / "a.tif", PIXELS, names))
+    assert (found.settings["bands"], found.warnings) == (bands, warnings)
+
+
+def test_pixels_without_an_area_are_refused(mapped, tmp_path):
+    with refused("bad_placing"):
+        mapped(write(tmp_path / "a.tif", PIXELS, transform=rasterio.Affine(1, 1, 5, 1, 1, 5)))

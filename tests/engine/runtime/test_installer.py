@@ -4,6 +4,7 @@ import functools
 import http.server
 import os
 import platform
+import subprocess
 import sys
 import sysconfig
 import threading
@@ -204,3 +205,15 @@ def test_qgis_is_never_taken_for_its_python(prefix, program, python, tmp_path, m
 def test_on_windows_qgis_leaves_the_path():
     parent = {"OSGEO4W_ROOT": r"C:\PROGRA~1\QGIS", "PATH": r"c:\progra~1\qgis\bin;C:\WINDOWS\system32"}
     assert child_environment(parent)["PATH"] == r"C:\WINDOWS\system32"
+
+
+def test_a_tool_ends_when_qgis_dies(tmp_path):
+    """The tool holds a pipe open, so reading that ends only when it does."""
+    os.mkfifo(tmp_path / "pipe")
+    script = (
+        "import os; from maptriage.engine import Feedback; from maptriage.engine.runtime.tools import run_tool;"
+        "run_tool(['sh', '-c', 'exec >pipe; sleep 100; echo lived on'], os.environ, '.', print, Feedback())"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as qgis, (tmp_path / "pipe").open() as pipe:
+        qgis.kill()
+        assert pipe.read() == ""

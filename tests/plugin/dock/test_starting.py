@@ -63,10 +63,14 @@ def test_qgiss_proxy_reaches_the_tools(module):
     assert found["no_proxy"] == "localhost"
 
 
-def test_a_temporary_review_moves_with_its_decisions_and_rasters(desktop, queue_of, engine, tmp_path, monkeypatch):
+def test_a_review_of_a_temporary_map_moves_with_its_decisions_and_rasters(
+    desktop, queue_of, engine, tmp_path, monkeypatch
+):
     job = shutil.move(queue_of().parent, Path(tempfile.gettempdir(), "maps"))
     files = {"classes": job / "s0_classes.tif", "image": shutil.move(job / "s0.tif", tmp_path / "s0.tif")}
-    queue = Path(engine("queue", **files, legend=job / "legend.csv", out=job.with_name("q") / "queue.gpkg")["queue"])
+    files["classes"] = Path(gdal.BuildVRT(str(job.with_name("all.vrt")), [str(files["classes"])]).GetDescription())
+    ranking = {"legend": job / "legend.csv", "policy": "boundary", "out": tmp_path / "saved" / "queue.gpkg"}
+    queue = Path(engine("queue", **files, **ranking)["queue"])
     desktop.open(queue)
     assert "temporary folder" in desktop.notices["temporary"]
     desktop.press("n", "u")
