@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import QgsProcessingFeedback
+from qgis.core import QgsApplication, QgsProcessingFeedback
 
 from ..engine.progress import Feedback
 from ..ui.wording import step_text, wording
@@ -29,4 +29,7 @@ class ProcessingFeedback(Feedback):
         self._feedback.pushConsoleInfo(text)
 
     def cancelled(self) -> bool:
+        if QgsApplication.platform() == "qgis_process":
+            # It hears of Ctrl-C only through its event loop.
+            QgsApplication.processEvents()
         return bool(self._feedback.isCanceled())
