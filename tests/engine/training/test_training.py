@@ -130,7 +130,7 @@ def test_a_model_remembers_its_bands_and_brightness(dataset, legend, tmp_path):
     model = train(dataset, legend, tmp_path / "model", epochs=1, bands="4,3,2", **UNET).model
     (sheet,) = segment(dataset / "val/image/2.tif", tmp_path, model=model, passes=0).sheets
     settings = read_tags(sheet.classes).settings
-    assert (settings["bands"], settings["max_value"]) == ([4, 3, 2], 4095)
+    assert (settings["bands"], settings["max_value"]) == ([4, 3, 2], 255 * 16)
 
 
 def test_fine_tuning_keeps_the_weights_of_classes_that_keep_their_name(dataset, model, tmp_path):
