@@ -17,7 +17,6 @@ from qgis.core import (
     QgsPointXY,
     QgsProcessingUtils,
     QgsRasterBlockFeedback,
-    QgsRasterDataProvider,
     QgsRasterFileWriter,
     QgsRasterLayer,
     QgsRasterPipe,
@@ -141,11 +140,8 @@ class Export:
             with suppress(Cancelled):
                 progress.report(percent / 100)
 
-        provider = self._provider.clone()
-        provider.enableProviderResampling(True)
-        provider.setZoomedInResamplingMethod(QgsRasterDataProvider.ResamplingMethod.Bilinear)
-        provider.setZoomedOutResamplingMethod(QgsRasterDataProvider.ResamplingMethod.Bilinear)
-        pipe.set(provider)
+        # With the provider's own resampling switched on, QGIS 3.44 draws nothing here.
+        pipe.set(self._provider.clone())
         # QGIS 3.44 renamed it.
         getattr(writer, "setCreationOptions", writer.setCreateOptions)(_LAYOUT)
         writer.setMaxTileWidth(_BLOCK)
