@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,11 @@ def check_targets(targets: Sequence[Path], inputs: Iterable[Path], suffixes: Seq
         if target.suffix.lower() not in suffixes:
             raise MapTriageError("output_suffix", path=target, suffix=suffixes[0])
         seen.add(real)
+
+
+def unused_folder(place: Path, name: str) -> Path:
+    """The first of ``name_1``, ``name_2`` and so on that is not in ``place``."""
+    return next(path for number in count(1) if not (path := place / f"{name}_{number}").exists())
 
 
 def require_room(target: Path, size: float) -> None:

@@ -15,9 +15,9 @@ from .parameters import advanced, input_folder, table_file
 
 
 class LabelledAlgorithm(EngineAlgorithm):
-    section = "models"
-
     """A dataset is a folder or a manifest. QGIS has no parameter that browses for both, so there are two."""
+
+    section = "models"
 
     def add_dataset(self) -> None:
         self.addParameter(input_folder("DATASET", tr("Dataset folder"), optional=True))

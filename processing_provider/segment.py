@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from qgis.core import (
 from ..engine.errors import MapTriageError
 from ..engine.options import SegmentOptions
 from ..engine.tags import KINDS, sibling
+from ..ui.canvas.frames import bounds_of
 from ..ui.exporting import Export, with_export
 from ..ui.rasters import engine_file, is_export
 from ..ui.setup.engine import job
@@ -88,7 +90,7 @@ class SegmentAlgorithm(EngineAlgorithm):
         try:
             if parameters.get("EXTENT"):
                 box = self.parameterAsExtent(parameters, "EXTENT", context, crs)
-                self._area["extent"] = [box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()]
+                self._area["extent"] = bounds_of(box)
             if (mask := self.parameterAsSource(parameters, "MASK", context)) is not None:
                 request = QgsFeatureRequest().setDestinationCrs(crs, context.transformContext()).setNoAttributes()
                 polygons = mask.materialize(request.setInvalidGeometryCheck(_UNCHECKED))
@@ -117,18 +119,18 @@ class SegmentAlgorithm(EngineAlgorithm):
         }
         for kind in ("runner_up", "uncertainty"):
             if not self._targets[kind]:
-                path = sibling(Path(self._targets["classes"]), kind)
-                # No dialog has asked about this file, so only an earlier result gives way.
-                if os.path.lexists(path) and not raster_tags(path):
-                    raise MapTriageError("in_the_way", path=path)
-                self._targets[kind] = str(path)
+                self._put_beside_classes(kind, raster_tags)
         if self._export:
-            path = sibling(Path(self._targets["classes"]), "photo")
-            if os.path.lexists(path) and not is_export(path):
-                raise MapTriageError("in_the_way", path=path)
-            self._targets["photo"] = str(path)
+            self._put_beside_classes("photo", is_export)
         self._photo = self._targets.get("photo", str(images[0]))
         return {"image": images[0], "targets": {key: path for key, path in self._targets.items() if path}, **self._area}
+
+    def _put_beside_classes(self, kind: str, is_ours: Callable[[Path], object]) -> None:
+        """No dialog has asked about this file, so only an earlier result gives way."""
+        path = sibling(Path(self._targets["classes"]), kind)
+        if os.path.lexists(path) and not is_ours(path):
+            raise MapTriageError("in_the_way", path=path)
+        self._targets[kind] = str(path)
 
     def launch(self, arguments: dict[str, Any], feedback: ProcessingFeedback) -> dict[str, Any]:
         return dict(with_export(self._export, job(self.job, arguments))(feedback))

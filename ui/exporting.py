@@ -30,6 +30,7 @@ from ..engine.inputs import absolute, read_text, require_size
 from ..engine.outputs import require_room, staged
 from ..engine.progress import Feedback, Progress
 from ..engine.tags import PHOTO_TAG, SCALE_TAG
+from .canvas.frames import bounds_of
 from .jobs import Step
 from .rasters import file_stem, has_own_grid
 
@@ -55,7 +56,7 @@ class Export:
             raise MapTriageError("layer_needs_extent", name=self._name)
         part = whole if extent is None else extent if whole.isEmpty() else whole.intersect(extent)
         if part.isEmpty():
-            bounds = ",".join(f"{value:.10g}" for value in _bounds(whole))
+            bounds = ",".join(f"{value:.10g}" for value in bounds_of(whole))
             raise MapTriageError("outside_area", path=self._name, bounds=bounds)
         origin = (whole.xMinimum(), whole.yMaximum()) if whole.isFinite() and not whole.isEmpty() else (0.0, 0.0)
         if gridded:
@@ -118,7 +119,7 @@ class Export:
             (placed[2] or placed[4] or placed[5] > 0) if placed else source.GetGCPCount() or source.GetMetadata("RPC")
         ):
             source, placed = gdal.Warp("", source, format="VRT", dstAlpha=True), True
-        west, south, east, north = _bounds(self._extent)
+        west, south, east, north = bounds_of(self._extent)
         part = {"projWin": [west, north, east, south]} if placed else {"srcWin": [west, -north, *self._shape[::-1]]}
         crs = {"outputSRS": self._crs.toWkt()} if self._crs.isValid() else {}
         with _internal_masks():
@@ -219,15 +220,11 @@ def _full_scale(dataset: Any) -> float:
     return brightness.full_scale()
 
 
-def _bounds(box: QgsRectangle) -> tuple[float, float, float, float]:
-    return box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
-
-
 def _snapped(
     box: QgsRectangle, origin: tuple[float, float], steps: tuple[float, float]
 ) -> tuple[QgsRectangle, tuple[int, int]]:
     """``box`` grown to whole pixels of the grid that starts at ``origin``, and its height and width in them."""
-    (x, y), (across, down), (west, south, east, north) = origin, steps, _bounds(box)
+    (x, y), (across, down), (west, south, east, north) = origin, steps, bounds_of(box)
     left, top = math.floor((west - x) / across + 1e-4), math.floor((y - north) / down + 1e-4)
     right = max(left + 1, math.ceil((east - x) / across - 1e-4))
     bottom = max(top + 1, math.ceil((y - south) / down - 1e-4))

@@ -81,15 +81,10 @@ class PolygonLabels:
             raise MapTriageError("crs_unreachable", path=self._path, other=photo)
         tree = self._tree(grid.crs.to_wkt() if grid.crs and self.crs else None, photo)
 
-        def near(window: Window) -> np.ndarray:
-            (top, bottom), (left, right) = window.toranges()
-            corners = grid.to_map(np.array([left, right, right, left]), np.array([top, top, bottom, bottom]))
-            return np.sort(tree.query(shapely.Polygon(np.transpose(corners))))
-
-        self.touched = self.touched or len(near(Window(0, 0, *grid.shape[::-1]))) > 0
+        self.touched = self.touched or len(tree.query(grid.outline())) > 0
 
         def read(window: Window) -> np.ndarray:
-            found = near(window)
+            found = np.sort(tree.query(grid.outline(window)))
             labels = np.full((window.height, window.width), self._fill, np.uint8)
             if len(found):
                 shapes = zip(tree.geometries[found], self._classes[found].tolist())

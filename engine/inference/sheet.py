@@ -24,7 +24,7 @@ from ..progress import Progress
 from ..rasters.areas import Area
 from ..rasters.bands import choose_bands, guesses
 from ..rasters.grid import Grid
-from ..rasters.photo import Photo
+from ..rasters.photo import Photo, Survey
 from ..rasters.reading import open_raster, read_tags
 from ..rasters.writing import Bands, is_whole, new_raster
 from ..review.protection import protect_rasters
@@ -67,6 +67,7 @@ class Segmenter:
             self.predictor = Predictor(self.model.network, options.passes, device)
         if options.background_threshold is not None and self.model.legend.background is None:
             raise MapTriageError("no_background", path=self.model.folder)
+        self._chosen_bands = options.bands or self.model.card.band_numbers
         self._notices = [] if self.model.card.temperature else [MapTriageError("uncalibrated", path=self.model.folder)]
 
     def segment(self, image: Path, targets: Mapping[str, Path], progress: Progress) -> SheetResult:
@@ -80,8 +81,7 @@ class Segmenter:
             check_targets(list(targets.values()), map(Path, dataset.files), (".tif", ".tiff"))
             if Tags.decode(dataset.tags(), image):
                 raise MapTriageError("result_as_photo", path=image)
-            chosen = options.bands or card.band_numbers
-            bands = choose_bands(dataset, card.bands, chosen)
+            bands = choose_bands(dataset, card.bands, self._chosen_bands)
             frame = Frame.of(Grid.of(dataset), image, self._area, options.resolution, card.resolution)
             self._require_room(frame, {kind: path for kind, path in rasters.items() if not os.path.lexists(path)})
             photo = Photo.of(dataset, bands, options.alpha)
@@ -97,15 +97,7 @@ class Segmenter:
             run_id, needed = _plan(rasters, wanted, options.overwrite)
             if needed:
                 self._require_room(frame, {kind: rasters[kind] for kind in needed})
-                notices = [*guesses(dataset, card.bands, chosen, options.alpha, photo.masks), frame.notice]
-                if survey.negative_share > 0.05:
-                    notices.append(MapTriageError("negative_values", path=image, share=f"{survey.negative_share:.0%}"))
-                if dataset.rpcs and Grid.of(dataset).transform is None:
-                    notices.append(MapTriageError("not_rectified", path=image))
-                if survey.dtype != "uint8" and not options.max_value and survey.full_scale != trained_scale:
-                    value = f"{photo.full_scale:g}"
-                    notices.append(MapTriageError("scaled", path=image, dtype=survey.dtype, value=value))
-                for notice in filter(None, notices):
+                for notice in self._doubts(image, photo, survey, frame):
                     progress.warn(notice)
                 while self._notices:
                     progress.warn(self._notices.pop())
@@ -129,6 +121,23 @@ class Segmenter:
                     progress.report(1)
         paths = targets["classes"], targets["runner_up"], targets["uncertainty"], targets.get("probabilities")
         return SheetResult(image, *paths, run_id, skipped=not needed)
+
+    def _doubts(self, image: Path, photo: Photo, survey: Survey, frame: Frame) -> Iterator[MapTriageError]:
+        """What was guessed or lost in reading this photo."""
+        options, card, dataset = self.options, self.model.card, photo.dataset
+        yield from guesses(dataset, card.bands, self._chosen_bands, options.alpha, photo.masks)
+        if frame.notice:
+            yield frame.notice
+        if survey.negative_share > 0.05:
+            yield MapTriageError("negative_values", path=image, share=f"{survey.negative_share:.0%}")
+        if dataset.rpcs and Grid.of(dataset).transform is None:
+            yield MapTriageError("not_rectified", path=image)
+        if (
+            survey.dtype != "uint8"
+            and not options.max_value
+            and survey.full_scale != card.full_scales.get(survey.dtype)
+        ):
+            yield MapTriageError("scaled", path=image, dtype=survey.dtype, value=f"{photo.full_scale:g}")
 
     def _require_room(self, frame: Frame, targets: Mapping[str, Path]) -> None:
         bands = {"uncertainty": len(self.options.written_measures), "probabilities": len(self.model.legend)}

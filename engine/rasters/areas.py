@@ -43,9 +43,7 @@ class Area:
 
     def on(self, grid: Grid, photo: Path) -> tuple[Window, shapely.STRtree | None]:
         """The photo's pixels that the area reaches, and the polygons in its coordinates."""
-        height, width = grid.shape
-        corners = grid.to_map(np.array([0, width, width, 0]), np.array([0, 0, height, height]))
-        frame = footprint = shapely.Polygon(np.transpose(corners))
+        frame = footprint = grid.outline()
         if self._extent is not None:
             frame = frame.intersection(self._extent)
         parts, tree = np.array([frame]), None
@@ -81,10 +79,8 @@ class Area:
 
 def covered(polygons: shapely.STRtree, grid: Grid, window: Window) -> np.ndarray:
     """The pixels whose centres lie in a polygon."""
-    (top, bottom), (left, right) = window.toranges()
-    corners = grid.to_map(np.array([left, right, right, left]), np.array([top, top, bottom, bottom]))
-    near = polygons.geometries[polygons.query(shapely.Polygon(np.transpose(corners)))]
+    near = polygons.geometries[polygons.query(grid.outline(window))]
     inside = np.zeros((window.height, window.width), np.uint8)
     if len(near):
-        rasterize(near, out=inside, transform=grid.placement @ Affine.translation(left, top))
+        rasterize(near, out=inside, transform=grid.placement @ Affine.translation(window.col_off, window.row_off))
     return inside.astype(bool)

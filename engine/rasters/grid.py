@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 from rasterio.crs import CRS
 from rasterio.io import DatasetReader
 from rasterio.transform import Affine, from_gcps
@@ -43,6 +44,12 @@ class Grid:
 
     def to_pixels(self, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return _apply(~self.placement, xs, ys)
+
+    def outline(self, window: Window | None = None) -> shapely.Polygon:
+        """Of ``window``, or of the whole grid, in map coordinates."""
+        (top, bottom), (left, right) = (window or Window(0, 0, *self.shape[::-1])).toranges()
+        corners = self.to_map(np.array([left, right, right, left]), np.array([top, top, bottom, bottom]))
+        return shapely.Polygon(np.transpose(corners))
 
     def over(self, box: Window, shape: tuple[int, int]) -> Grid:
         """The grid of ``shape`` that covers exactly ``box`` of this one."""

@@ -28,6 +28,10 @@ def geometry_of(wkb: bytes) -> QgsGeometry:
     return geometry
 
 
+def bounds_of(box: QgsRectangle) -> Bounds:
+    return box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
+
+
 class Frames:
     """Without a CRS on either side, coordinates are the same on both, as they are for QGIS's layers."""
 
@@ -55,8 +59,7 @@ class Frames:
         return [transform.transform(QgsPointXY(float(x), float(y))) for x, y in points]
 
     def visible(self) -> Bounds:
-        box = self._transform(inward=True).transformBoundingBox(self.canvas.extent())
-        return box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
+        return bounds_of(self._transform(inward=True).transformBoundingBox(self.canvas.extent()))
 
     def screen(self, margin: int = 0) -> QgsGeometry:
         """What the canvas shows, less ``margin`` screen pixels, in the queue's CRS."""

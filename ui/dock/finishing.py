@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from itertools import count
 from pathlib import Path
 
 from qgis.core import QgsProject, QgsRasterLayer
 from qgis.PyQt.QtCore import QUrl
 from qgis.PyQt.QtGui import QDesktopServices
 
+from ...engine.outputs import unused_folder
 from ..canvas.layers import MOST_PHOTOS, hide_for_review
 from ..jobs import Step
 from ..setup.engine import job
@@ -19,7 +19,7 @@ from .desk import Desk
 def export_jobs(desk: Desk, place: Path) -> list[Step]:
     """Each export has a new folder in ``place``, since an earlier one may have been edited, or be open."""
     queue = desk.sitting.review.queue
-    folder = next(path for number in count(1) if not (path := place / f"{queue.stem}_delivery_{number}").exists())
+    folder = unused_folder(place, f"{queue.stem}_delivery")
     arguments = {"queue": queue, "out": folder, "classes": desk.view.sheets.moved_classes()}
     return [job("apply", arguments), job("report", {**arguments, "target": desk.sitting.bookmark.target})]
 

@@ -15,6 +15,7 @@ from ...engine.errors import MapTriageError
 from ...engine.outputs import signature
 from ...engine.progress import Feedback
 from ...engine.review.session import MAX_NAME
+from ..canvas.frames import bounds_of
 from ..exporting import Export, with_export
 from ..jobs import Step
 from ..rasters import crs_is_overridden, engine_file, file_stem, has_own_grid
@@ -103,7 +104,7 @@ class StartPage(QWidget):
     def steps(self) -> list[Step]:
         layer: QgsRasterLayer = self.photo.currentLayer()
         if not layer.isValid():
-            raise MapTriageError("missing_file", path=file_of(layer) or layer.name())
+            raise MapTriageError("missing_file", path=layer.name())
         photo, box = engine_file(layer), self._visible_part(layer) if self.in_view.isChecked() else None
         unit, model, place = self.unit.currentData(), self.model.filePath().strip(), self.folder.filePath().strip()
         QgsSettings().setValue(_MODEL, model)
@@ -111,7 +112,7 @@ class StartPage(QWidget):
             raise MapTriageError("layer_needs_folder", name=layer.name())
         options: dict[str, Any] = {"model": model or None, "resolution": self.resolution.value() or None}
         if box is not None:
-            options["extent"] = [box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()]
+            options["extent"] = bounds_of(box)
         # A folder of its own, so that one place can hold the reviews of many photos, and of many parts of one.
         stem, part = file_stem(layer), [options.get("extent"), options["resolution"]]
         name = f"{stem}_{signature(part)[:6]}" if any(part) else stem

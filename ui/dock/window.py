@@ -5,7 +5,6 @@ from __future__ import annotations
 import tempfile
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from qgis.gui import QgsDockWidget
 from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 
 from ...engine.errors import MapTriageError
+from ...engine.outputs import unused_folder
 from ...engine.progress import Progress
 from ...engine.review.moving import copy_review, files_of
 from ...engine.review.sitting import Sitting
@@ -141,7 +141,7 @@ class ReviewDock(QgsDockWidget):
         if self.desk is None or self.jobs.task is not None:
             return
         queue = self.desk.sitting.review.queue
-        folder = next(path for number in count(1) if not (path := place / f"{queue.stem}_review_{number}").exists())
+        folder = unused_folder(place, f"{queue.stem}_review")
         self.close_queue()
 
         def moved(task: EngineTask) -> None:
