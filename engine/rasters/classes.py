@@ -7,10 +7,10 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
-from ..class_codes import COLOUR, GLANCE, UNKNOWN, ClassCodes
+from ..class_codes import COLOUR, UNKNOWN, ClassCodes
 from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
-from .reading import read, read_valid
+from .reading import glance, read, read_valid
 
 
 def class_bands(dataset: DatasetReader) -> list[int]:
@@ -34,10 +34,8 @@ class ClassRaster:
     def _coding(self, legend: Legend) -> ClassCodes:
         dataset = self.dataset
         palette = dataset.colormap(1) if dataset.colorinterp[0] == ColorInterp.palette else {}
-        glance = None
-        if len(self._bands) == 3:
-            glance = read(dataset, self._bands, out_shape=(3, *np.minimum(dataset.shape, GLANCE)))
-        return ClassCodes(legend, [palette[entry] for entry in sorted(palette)], glance)
+        colours = glance(dataset, self._bands) if len(self._bands) == 3 else None
+        return ClassCodes(legend, [palette[entry] for entry in sorted(palette)], colours)
 
     def values(self, window: Window) -> np.ndarray:
         return self.codes.values(read(self.dataset, self._bands, window))

@@ -15,12 +15,12 @@ from rasterio.errors import NodataShadowWarning, NotGeoreferencedWarning, Raster
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
+from ..class_codes import GLANCE
 from ..errors import MapTriageError
 from ..inputs import require_size, unreadable
 from ..progress import Progress
 from ..tags import Tags
 
-_GLANCE = 512
 _SCAN_PIXELS = 2**21
 
 # Both describe ordinary photos, which are handled here.
@@ -82,7 +82,7 @@ def read(dataset: DatasetReader, bands: int | list[int], window: Window | None =
 
 def glance(dataset: DatasetReader, bands: int | list[int], masks: bool = False) -> np.ndarray:
     """Evenly spread pixels of the whole raster, or of its masks."""
-    shape = (*np.shape(bands), *np.minimum(dataset.shape, _GLANCE).tolist())
+    shape = (*np.shape(bands), *np.minimum(dataset.shape, GLANCE).tolist())
     with _reading(dataset):
         return np.asarray((dataset.read_masks if masks else dataset.read)(bands, out_shape=shape))
 
