@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 TORCH := torch==2.14.1 torchvision==0.29.1
 # The code that QGIS loads into its own Python.
-LIGHT := __init__.py plugin.py ui processing_provider engine/runtime engine/review \
+LIGHT := __init__.py plugin.py ui processing_provider engine/messages engine/runtime engine/review \
 	$(filter-out engine/pipeline.py,$(wildcard engine/*.py))
 
 .PHONY: demo test lint test-engine test-plugin test-desktop benchmark benchmark-dock benchmark-evaluation \

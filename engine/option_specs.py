@@ -23,6 +23,8 @@ class Spec:
     step: int
     words: tuple[str, ...]
     """What may stand in place of a number."""
+    paths: bool = False
+    """Its values are paths, which no comma parts."""
 
     @property
     def many(self) -> bool:
@@ -39,6 +41,8 @@ class Spec:
             items: Iterable[Any] = [f"{key}={entry}" for key, entry in value.items()]
         elif isinstance(value, Iterable) and not isinstance(value, str):
             items = value
+        elif self.paths:
+            items = [value]
         else:
             # Free text, such as a name, may hold spaces.
             separators = r"\s*[,;]\s*" if self.kind is str and not self.choices else r"[,;\s]"
@@ -92,6 +96,11 @@ def option(
     """A dataclass field. ``kind`` is needed where the default does not show it. ``limits`` are inclusive."""
     spec = Spec(default, help, kind or type(default), limits, choices, step, words)
     return field(default=default, metadata={"spec": spec})
+
+
+def paths_option(help: str) -> Any:
+    """A dataclass field for one path or several."""
+    return field(default=(), metadata={"spec": Spec((), help, str, None, (), 1, (), paths=True)})
 
 
 @dataclass(frozen=True)

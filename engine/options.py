@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 
 from .errors import MapTriageError
-from .option_specs import Options, option
+from .option_specs import Options, option, paths_option
 
 SINGLE_PASS_MEASURES = ("risk", "msp", "entropy")
 MEASURES = (*SINGLE_PASS_MEASURES, "mc_msp", "mc_entropy", "bald", "std")
@@ -64,8 +64,16 @@ class InferenceOptions(NetworkOptions):
 
 
 @dataclass(frozen=True)
-class SegmentOptions(InferenceOptions):
-    model: str | None = option(None, "A model folder. Default: the starter model.", str)
+class BatchOptions(InferenceOptions):
+    """For every job that may spread its sheets over a cluster."""
+
+    scheduler: str = option("", "The address of a Dask scheduler whose workers see the same files, as tcp://host:8786.")
+
+
+@dataclass(frozen=True)
+class SegmentOptions(BatchOptions):
+    model: tuple[str, ...] = paths_option("A model. Several with one legend are averaged. Default: the starter model.")
+    flips: bool = option(False, "Average the photo with its two mirror images, in about three times the time.")
     measures: tuple[str, ...] = option((), "Measures to write besides risk. Default: all.", str, choices=MEASURES)
     probabilities: bool = option(False, "Also write the calibrated probability of every class.")
     background_threshold: float | None = option(
@@ -106,6 +114,7 @@ class QueueOptions(JobOptions):
     min_size: int = option(64, "Polygons with fewer pixels join a neighbour.", limits=(1, 1_000_000))
     max_size: int = option(256, "Polygons longer than this many pixels are cut on a grid.", limits=(16, 2048))
     units: str | None = option(None, "Your own polygons as the units: a file, or 'file|layername=name'.", str)
+    class_field: str = option("", "A polygon map's field with the class's code or name. Default: class, code or label.")
     policy: str = option("expected-error", "How units are ranked.", choices=POLICIES)
     measure: str = option("bald", "The measure that the paper policy ranks by.", choices=MEASURES)
     statistic: str = option("mean", "How the paper policy sums up a unit's foreground.", choices=STATISTICS)
@@ -144,6 +153,18 @@ class ReportOptions(JobOptions):
 @dataclass(frozen=True)
 class SimulateOptions(JobOptions):
     budget: float = option(1.0, "Stop at this share of the effort of a full review. 1 reviews all.", limits=(0, 1))
+    mistakes: float = option(0.0, "The share of units that the simulated reviewer misjudges.", limits=(0, 0.5))
+
+
+@dataclass(frozen=True)
+class ImportOptions(JobOptions):
+    revision: str = option("", "The branch, tag or commit of a model on the hub. It may also follow the id after @.")
+    dropout: float | None = option(
+        None, "The dropout rate of the MC passes. Default: the source's, or else the paper's.", float, (0.01, 0.9)
+    )
+    resolution: float | None = option(
+        None, "The ground size of a pixel that the model was trained on, in metres.", float, (0.001, 10_000)
+    )
 
 
 @dataclass(frozen=True)
@@ -195,7 +216,9 @@ class CalibrateOptions(FeedingOptions, InferenceOptions):
 
 
 @dataclass(frozen=True)
-class EvaluateOptions(CalibrateOptions):
+class EvaluateOptions(CalibrateOptions, BatchOptions):
+    flips: bool = option(False, "Also score each model averaged with the photo's two mirror images.")
+    ensemble: bool = option(False, "Also score the average of all the models.")
     partition: str = option("test", "The partition to score.", choices=("test", "val", "train"))
     refit_temperature: bool = option(False, "Fit the temperature on this dataset even for a calibrated model.")
     background_threshold: float = option(0.5, "The threshold of conditions 2 and 3.", limits=(0, 1))

@@ -69,10 +69,10 @@ class EngineAlgorithm(Algorithm):
     """QGIS's algorithms replace their outputs. One whose output took hours must be told to."""
 
     def add_options(self, main: Collection[str], omitted: Collection[str] = ()) -> None:
-        """Add every option as a parameter. Those not in ``main`` are advanced."""
+        """Add every option as a parameter. Those not in ``main`` are advanced. A cluster is for the command alone."""
         specs = self.options.specs()
         specs["overwrite"] = replace(specs.pop("overwrite"), default=self.replaces)
-        self._generated = (*main, *(name for name in specs if name not in (*main, *omitted)))
+        self._generated = (*main, *(name for name in specs if name not in (*main, *omitted, "scheduler")))
         for name in self._generated:
             parameter = option_parameter(name, specs[name])
             self.addParameter(parameter if name in main else advanced(parameter))

@@ -29,6 +29,8 @@ def option_parameter(name: str, spec: Spec) -> QgsProcessingParameterDefinition:
     elif spec.choices:
         default = None if optional else spec.choices.index(spec.default)
         parameter = QgsProcessingParameterEnum(key, label, list(spec.choices), spec.many, default, optional)
+    elif spec.paths:
+        parameter = input_folder(key, label, optional=True)
     elif spec.many or spec.words or isinstance(spec.default, str):
         parameter = QgsProcessingParameterString(key, label, spec.default or None, optional=True)
     elif spec.limits:

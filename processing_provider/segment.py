@@ -104,7 +104,7 @@ class SegmentAlgorithm(EngineAlgorithm):
             raise MapTriageError("crs_unreachable", path=labels()["extent"], other=layer.name()) from error
         options = SegmentOptions(**self.option_values(parameters, context), **self._area)
         if layer is not None and layer.isValid() and engine_file(layer) is None:
-            self._export = Export(layer, box, options.resolution, options.model)
+            self._export = Export(layer, box, options.resolution, next(iter(options.model), None))
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         if self._error:

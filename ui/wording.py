@@ -93,6 +93,13 @@ def labels() -> dict[str, str]:
         "uncertainty": tr("Uncertainty rasters"),
         "image": tr("Orthophotos"),
         "legend": tr("Legend"),
+        "flips": tr("Average flipped views"),
+        "ensemble": tr("Score the ensemble too"),
+        "class_field": tr("Class field of a polygon map"),
+        "probability_raster": tr("Probability rasters"),
+        "legend_map": tr("Table from the map's legend to the model's"),
+        "mistakes": tr("Share of units misjudged"),
+        "dropout": tr("Dropout rate"),
     }
 
 

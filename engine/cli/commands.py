@@ -11,6 +11,7 @@ from ..options import (
     ApplyOptions,
     CalibrateOptions,
     EvaluateOptions,
+    ImportOptions,
     QueueOptions,
     ReportOptions,
     SegmentOptions,
@@ -75,16 +76,20 @@ def segment(images: Images, out: Folder, **options: Any) -> int:
 @app.command()
 @with_flags(QueueOptions)
 def queue(
-    classes: Annotated[list[str], typer.Argument(metavar="CLASSES", help="Class rasters.")],
     out: Annotated[str, _path("FILE", "The GeoPackage to write.")],
+    classes: Annotated[list[str] | None, typer.Argument(metavar="CLASSES", help="Class rasters or polygons.")] = None,
     uncertainty: Annotated[list[str] | None, _path("FILE", "An uncertainty raster that has moved. Repeatable.")] = None,
     image: Photos = None,
     legend: Annotated[str | None, _path("FILE", "A legend CSV, for class rasters made elsewhere.")] = None,
+    probability_raster: Annotated[list[str] | None, _path("FILE", "Any model's probabilities. Repeatable.")] = None,
+    legend_map: Annotated[str | None, _path("FILE", "A CSV that pairs the map's classes with the model's.")] = None,
     **options: Any,
 ) -> int:
     """Rank the units of one or many class rasters for review, and draw the audit."""
     files: dict[str, Any] = {"uncertainty": uncertainty, "image": image, "legend": legend}
-    return execute(engine.queue, summaries.of_queue, classes, out, **files, **options)
+    if probability_raster or legend_map:
+        files.update(probability_raster=probability_raster, legend_map=legend_map)
+    return execute(engine.queue, summaries.of_queue, classes or [], out, **files, **options)
 
 
 @app.command()
@@ -171,6 +176,18 @@ def evaluate(
     """Score models on the test partition, and write the paper's tables and figures."""
     sources: dict[str, Any] = {"model": model, "predictions": predictions, "legend": legend}
     return execute(engine.evaluate, summaries.of_evaluate, dataset, out, **sources, **options)
+
+
+@app.command()
+@with_flags(ImportOptions)
+def import_model(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A folder, hub id, state dict or ONNX file.")],
+    out: NewModel,
+    legend: Annotated[str | None, _path("FILE", "A legend CSV, a class_mappings.json, or aihub.")] = None,
+    **options: Any,
+) -> int:
+    """Turn a model that another library saved into a model folder."""
+    return execute(engine.import_model, summaries.of_import, source, out, legend=legend, **options)
 
 
 @app.command()

@@ -45,7 +45,7 @@ def _flag(name: str, spec: Spec) -> inspect.Parameter:
         text += f" {'Any' if spec.many else 'One'} of: {', '.join(spec.choices)}."
     if spec.default not in (None, (), ""):
         text += f" Default: {spec.default}."
-    metavar = "LIST" if spec.many else "NAME" if spec.choices else _METAVARS[spec.kind]
+    metavar = name.upper() if spec.paths else "LIST" if spec.many else "NAME" if spec.choices else _METAVARS[spec.kind]
     metavar = "|".join((metavar, *spec.words))
     option = typer.Option(None, f"--{flag}", help=text, metavar=metavar, show_default=False)
     return _keyword(name, Optional[list[str]], option)
@@ -56,11 +56,11 @@ def _keyword(name: str, annotation: Any, default: Any) -> inspect.Parameter:
 
 
 def _value(name: str, spec: Spec | None, value: Any) -> Any:
-    """A repeated flag adds to a list, and otherwise the last wins. Dropping a model silently would mislead."""
+    """A repeated flag adds to a list, and otherwise the last wins."""
     if spec is None or spec.kind is bool:
         return value
     if not value:
         return None
-    if name == "model" and len(value) > 1:
-        raise typer.BadParameter("give one model", param_hint="--model")
+    if spec.paths:
+        return value
     return ",".join(value) if spec.many else value[-1]

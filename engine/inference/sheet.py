@@ -63,7 +63,7 @@ class Segmenter:
         self._area = Area(options.extent, options.mask)
         device = Device.choose(options, progress)
         with memory_guard():
-            self.model = load_model(options.model)
+            self.model = load_model(next(iter(options.model), None))
             self.predictor = Predictor(self.model.network, options.passes, device)
         if options.background_threshold is not None and self.model.legend.background is None:
             raise MapTriageError("no_background", path=self.model.folder)
@@ -90,7 +90,9 @@ class Segmenter:
                 raise MapTriageError("no_valid_pixels", path=image)
             trained_scale = card.full_scales.get(survey.dtype)
             photo = replace(photo, full_scale=options.max_value or scale_for(survey.full_scale, trained_scale))
-            settings = options.without("overwrite", "device", "batch_size", "model", "probabilities")
+            settings = options.without(
+                "overwrite", "device", "batch_size", "model", "probabilities", "scheduler", "flips"
+            )
             settings.update(bands=bands, max_value=photo.full_scale, measures=options.written_measures)
             settings.update(mask=self._area.digest)
             wanted = signature(survey.digest, self.model.hash, settings)

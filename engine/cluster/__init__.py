@@ -1,0 +1,1 @@
+"""Spreading a job over a Dask cluster."""

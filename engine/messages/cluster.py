@@ -1,0 +1,3 @@
+"""Messages about clusters."""
+
+MESSAGES: dict[str, str] = {}

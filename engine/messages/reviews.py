@@ -1,0 +1,45 @@
+"""Messages about reviews and what is delivered from them."""
+
+MESSAGES = {
+    "reviewer_name": "'{value}' cannot be a reviewer's name. Give 1 to {limit} printable characters.",
+    "unknown_unit": "{path} has no unit {value}. Give a unit_id of its layer queue.",
+    "unknown_point": "{path} has no audit point {value}. Give a point_id of its layer audit.",
+    "unknown_verdict": "'{value}' is not a verdict. Choose from: {choices}.",
+    "bad_seconds": "A decision cannot take {value} seconds. Give 0 or more.",
+    "note_too_long": "A note has at most {limit} characters. Shorten it.",
+    "no_object": "The units of {path} are not the map's objects. Draw the object, or get its shape from object_at.",
+    "nothing_there": "The map of {path} has no class at {x}, {y}. Give a point on it, in the queue's CRS.",
+    "which_sheet": "The sheets of {path} have no georeferencing, so coordinates do not tell them apart. Name the unit.",
+    "not_saved": "The decision was not saved in {path} ({cause}). Earlier ones are safe. Check the folder's place, "
+    "permissions and free space, then decide again.",
+    "bad_journal": "{path} cannot be read as a journal ({cause}). Restore it from a backup, or move it away.",
+    "foreign_journal": "{path} holds decisions on another queue. Move it back beside that queue.",
+    "foreign_raster": "{path} is not a class raster that {queue} was built on, or it has been changed since. Name the "
+    "original with --classes.",
+    "raster_moved": "{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.",
+    "conflicts": "Reviewers disagree in {count} place(s). The later correction stands. The report lists them.",
+    "stray_corrections": "{count} correction(s) lie on no sheet of {path}, and change nothing. Check their CRS.",
+    "step_in_batch": "Undo and redo work on saved decisions. Call them outside the batch.",
+    "paired_in_order": "The labels match the sheets neither by place nor by name, so they were paired in order: "
+    "{pairs}.",
+    "reference_only": "The reference classes {names} in {path} are no mapped class or stratum, so their points count "
+    "as errors. Check the spelling, and leave the reference empty where unsure.",
+    "no_photo": "The photo of {path} is unknown or missing, and a dataset needs it. Name it with --image.",
+    "nothing_to_export": "No unit of {path} is correct or corrected yet, so there is no dataset. Review some first.",
+    "no_validation_chips": "The reviewed units fit in one chip, so the dataset has no validation part. Review more.",
+    "reference_count": "--reference names {count} file(s) for {sheets} class raster(s). Give one for each.",
+    "no_reference_labels": "{path} has no labelled pixel on the map. Check its nodata value.",
+    "table_number": "{path}, line {line}: '{value}' is not a count. Write a plain number, 0 or more.",
+    "table_ambiguous": "{path}, line {line}: '{value}' could have decimals or thousands. Write it without separators.",
+    "table_blank": "{path}, line {line}: {column} is empty. Fill it in.",
+    "stratum_twice": "{path}, line {line}: the stratum '{value}' is listed twice. Remove one.",
+    "stratum_unknown": "{path}, line {line}: the stratum '{value}' is not in {other}. Add it, or correct its spelling.",
+    "stratum_overfull": "{path} has more points in '{value}' than the stratum has pixels. Give its size in pixels.",
+    "strata_unsampled": "The strata {names} have no sure answer. The intervals of overall accuracy and area allow for "
+    "anything there, and the classes' accuracies leave them out.",
+    "empty_sample": "{path} has no point with a reference class. Add the answers.",
+    "sample_too_large": "{path} has more than {points} points or {classes} classes. Check that it is the right file.",
+    "bad_shape": "The shape is not a polygon or multipolygon in WKB. Draw an area, with straight edges.",
+    "has_decisions": "{path} is never replaced, because the review decisions in {journal} depend on it. Choose "
+    "another output.",
+}
