@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -21,6 +21,8 @@ class Network(nn.Module):
     library's own module.
     """
 
+    has_passes: ClassVar[bool] = True
+    """False for a network that cannot be cut before its last layer."""
     body: Any
     mean: Tensor
     std: Tensor
