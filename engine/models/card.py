@@ -13,6 +13,8 @@ from ..inputs import read_text
 from ..options import ARCHITECTURES
 
 FORMAT_VERSION = 1
+_LATER_FIELDS = ("window", "overlap")
+"""Cards from before ``importing`` lack these. Unset, they stay out of a model's hash."""
 
 
 class _Strict(BaseModel):
@@ -47,10 +49,15 @@ class Card(_Strict):
     """The value of full brightness that training used, by data type."""
     normalisation: Normalisation
     resolution: float | None = Field(default=None, gt=0)
+    window: int | None = Field(default=None, ge=32, le=4096)
+    """The side of the only square that the network takes, in pixels."""
+    overlap: int | None = Field(default=None, ge=0, le=2048)
+    """The pixels that the model's maker has neighbouring windows share."""
     dropout: float = Field(ge=0, lt=1)
     temperature: float | None = Field(gt=0)
     training: dict[str, Any] = {}
     calibration: dict[str, Any] = {}
+    importing: dict[str, Any] = {}
 
     @model_validator(mode="after")
     def _consistent(self) -> Card:
@@ -58,12 +65,14 @@ class Card(_Strict):
             raise ValueError(f"the architecture must be one of {', '.join(ARCHITECTURES)}")
         if not len(self.bands) == len(self.normalisation.mean) == len(self.normalisation.std):
             raise ValueError("the normalisation needs one mean and one std per band")
+        if self.window and 2 * (self.overlap or 0) > self.window:
+            raise ValueError("the overlap is more than half of the window")
         return self
 
     def behaviour(self) -> dict[str, Any]:
         """The fields that decide what the model writes. The rest is documentation."""
-        notes = {"format_version", "description", "training", "calibration", *(self.model_extra or ())}
-        return self.model_dump(exclude=notes)
+        notes = {"format_version", "description", "training", "calibration", "importing", *(self.model_extra or ())}
+        return self.model_dump(exclude=notes | {name for name in _LATER_FIELDS if getattr(self, name) is None})
 
 
 def read_card(path: Path) -> Card:
@@ -74,6 +83,9 @@ def read_card(path: Path) -> Card:
     version = fields.get("format_version") if isinstance(fields, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise MapTriageError("newer_format", path=path, found=version, known=FORMAT_VERSION)
+    if isinstance(fields, dict) and "importing" not in fields:
+        # In an older card, a field with one of these names is the user's own note.
+        fields = {f"{name}_note" if name in _LATER_FIELDS else name: value for name, value in fields.items()}
     try:
         return Card.model_validate(fields)
     except ValidationError as error:

@@ -31,6 +31,8 @@ class Model:
     legend: Legend
     network: Network
     hash: str
+    notices: tuple[MapTriageError, ...] = ()
+    """What a job that uses the model should warn of."""
 
 
 def load_model(source: AnyPath | None) -> Model:
