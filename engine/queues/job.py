@@ -32,6 +32,9 @@ from .layers import audit_columns, unit_columns
 from .mosaic import Mosaic
 from .sheets import Sheet, gather_sheets
 
+_LATER_OPTIONS = ("class_field",)
+"""The first release's queues lack these. At their defaults they are left out, so that those queues stay up to date."""
+
 
 @dataclass(frozen=True)
 class QueueResult:
@@ -117,7 +120,8 @@ def build_queue(
 
 def _settings(options: QueueOptions) -> dict[str, Any]:
     """As a queue stores them."""
-    values = {**options.without("overwrite"), "units": options.units and Path(options.units).name}
+    unset = [name for name in _LATER_OPTIONS if getattr(options, name) == options.specs()[name].default]
+    values = {**options.without("overwrite", *unset), "units": options.units and Path(options.units).name}
     return dict(json.loads(json.dumps(values)))
 
 

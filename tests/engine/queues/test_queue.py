@@ -194,3 +194,10 @@ def test_overwrite_links_a_queue_to_a_moved_photo(photo, small, tmp_path):
     first = run(photo, tmp_path / "out", **small)
     queue(first.sheets[0].classes, first.queue, image=photo.rename(tmp_path / "moved.tif"), overwrite=True)
     assert read_info(first.queue).sources[0].photo == "../moved.tif"
+
+
+def test_default_settings_are_those_that_the_first_release_stored(rank, tmp_path):
+    """They enter the signature, so one more would make every stored queue count as out of date."""
+    rank()
+    released = "audit audit_scope class_weights max_size measure min_size policy reviewers seed statistic tile_size"
+    assert sorted(read_info(tmp_path / "q.gpkg").settings) == [*released.split(), "unit", "unit_cost", "units"]
