@@ -17,13 +17,13 @@ from ..brightness import scale_for
 from ..datasets.tiles import Tile
 from ..errors import MapTriageError
 from ..inference.devices import Device, memory_guard
+from ..inference.ensemble import Ensemble
 from ..inference.measures import Summary
 from ..inference.passes import Predictor
 from ..inference.sheet import UNCERTAINTY_BITS
 from ..inference.stitching import stitch
 from ..inputs import AnyPath
 from ..legend import Legend
-from ..models.folder import load_model
 from ..options import MEASURES, SINGLE_PASS_MEASURES, EvaluateOptions
 from ..progress import Progress
 from ..rasters.bands import choose_bands
@@ -38,21 +38,31 @@ _TIMED_RUNS = 3
 
 
 class NetworkSource(Source):
-    def __init__(self, folder: AnyPath | None, options: EvaluateOptions) -> None:
-        self._options, self._device = options, Device.choose(options)
-        with memory_guard():
-            self._model = model = load_model(folder)
+    """The average of the models in ``folders``, or the starter model if there are none."""
+
+    def __init__(
+        self, folders: Sequence[AnyPath], options: EvaluateOptions, progress: Progress, flips: bool = False
+    ) -> None:
+        self._model = model = Ensemble(folders, Device.choose(options, progress))
+        alone = len(model.models) == 1
+        for notice in model.notices(options.passes) if alone and not flips else ():
+            progress.warn(notice)
+        self._options, self._flips = model.suited(options), flips
         self._predictor: Predictor | None = None
-        self.path, self.name, self.legend = model.folder, model.folder.name, model.legend
-        self.temperature = model.card.temperature
-        self.measures = MEASURES if options.passes else SINGLE_PASS_MEASURES
+        self.path, self.legend = model.folder, model.legend
+        self.name = (model.folder.name if alone else "ensemble") + " + flips" * flips
+        self.temperature = model.temperature if alone else None
+        self.measures = MEASURES if self._options.passes else SINGLE_PASS_MEASURES
+        cards = [member.card for member in model.models]
         self.about = {
             "kind": "model",
-            **model.card.model_dump(include={"architecture", "backbone"}),
-            "parameters": sum(parameter.numel() for parameter in model.network.parameters()),
-            "passes": options.passes,
-            "device": self._device.name,
-            "precision": self._device.precision,
+            **{key: ", ".join(dict.fromkeys(getattr(x, key) for x in cards)) for key in ("architecture", "backbone")},
+            "parameters": model.parameters,
+            "members": len(cards),
+            "flips": flips,
+            "passes": self._options.passes,
+            "device": model.device.name,
+            "precision": model.device.precision,
         }
 
     def prepare(self, tiles: Sequence[Tile], legend: Legend, progress: Progress) -> str:
@@ -77,7 +87,7 @@ class NetworkSource(Source):
 
     def predict(self, tile: Tile, frame: DatasetReader, progress: Progress) -> Iterator[Prediction]:
         with memory_guard():
-            self._predictor = self._predictor or Predictor(self._model.network, self._options.passes, self._device)
+            self._predictor = self._predictor or self._model.predictor(self._options.passes, self._flips)
             for block in stitch(self._photo(frame, progress.part(0, 0)), self._predictor, self._options, progress):
                 if block.channels is None:
                     yield Prediction(block.window, block.valid, None, {})
@@ -89,7 +99,7 @@ class NetworkSource(Source):
 
     def finish(self, tile: Tile) -> dict[str, Any]:
         """Seconds for one window with its statistics, without reading or writing: the median of a few warm runs."""
-        side, network = self._options.window, self._model.network
+        side = self._options.window
         with open_raster(tile.path) as frame:
             window = Window(0, 0, min(side, frame.width), min(side, frame.height))
             pixels = Photo(frame, self._bands(frame), ()).read(window)[0]
@@ -98,10 +108,10 @@ class NetworkSource(Source):
         seconds = {}
         for key, passes in (("one_pass_seconds", 0), ("all_passes_seconds", self._options.passes)):
             with memory_guard():
-                predictor, marks = Predictor(network, passes, self._device), []
+                predictor, marks = self._model.predictor(passes, self._flips), []
                 for _ in range(1 + _TIMED_RUNS):
                     predictor(batch)
                     marks.append(time.perf_counter())
             seconds[key] = statistics.median(np.diff(marks).tolist())
-        network.cpu()
+        self._model.release()
         return {**seconds, "window": side, "threads": torch.get_num_threads()}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +13,8 @@ import torch
 from ..errors import MapTriageError
 from ..options import NetworkOptions
 from ..progress import Progress
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,15 @@ class Device:
             precision = "bf16" if _native_bf16(cuda) else "fp32"
         return cls("cuda" if cuda else "cpu", precision)
 
+    @property
+    def dtype(self) -> torch.dtype:
+        return torch.bfloat16 if self.precision == "bf16" else torch.float32
+
+    @property
+    def strip_values(self) -> int:
+        """How many floats are best worked on at once: half of a core's usual cache, or enough to fill a card."""
+        return 2**25 if self.name == "cuda" else 2**17 * torch.get_num_threads()
+
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.name, torch.bfloat16, enabled=self.precision == "bf16")
 
@@ -56,12 +69,24 @@ def _native_bf16(cuda: bool) -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
+def keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. By default it gives each back, and every layer then faults its pages in anew."""
+    if platform.libc_ver()[0] == "glibc":
+        for setting, size in ((_MMAP_THRESHOLD, 2**28), (_TRIM_THRESHOLD, 2**30)):
+            ctypes.CDLL(None).mallopt(setting, size)
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """On a CPU, torch raises a bare ``RuntimeError`` for it."""
+    return isinstance(error, (MemoryError, torch.OutOfMemoryError)) or "can't allocate memory" in str(error)
+
+
 @contextmanager
 def memory_guard() -> Iterator[None]:
-    """Turn running out of memory into a message. On a CPU, torch raises a bare ``RuntimeError`` for it."""
+    """Turn running out of memory into a message."""
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        if isinstance(error, (MemoryError, torch.OutOfMemoryError)) or "can't allocate memory" in str(error):
+        if is_out_of_memory(error):
             raise MapTriageError("out_of_memory") from error
         raise

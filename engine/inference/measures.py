@@ -5,6 +5,7 @@ Arrays have their classes first. Entropies are in nats.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -20,30 +21,61 @@ def entropy(probabilities: Tensor) -> Tensor:
     return -(probabilities + EPSILON).log_().mul_(probabilities).sum(dim=0)
 
 
-def summarise(single: Tensor, passes: Iterable[Tensor]) -> Tensor:
-    """Reduce a window's passes to channels that can be blended between windows.
+@dataclass(frozen=True)
+class Moments:
+    """What the measures need of the passes: each class's mean and variance, and the passes' mean entropy."""
+
+    mean: Tensor
+    variance: Tensor
+    entropy: Tensor
+
+    @classmethod
+    def of(cls, single: Tensor, strips: Iterable[Tensor]) -> Moments:
+        """``strips`` are as ``heads`` describes them, and are overwritten."""
+        # Sums of deviations from the single pass keep their precision where the spread is tiny.
+        near = single.transpose(0, 1)[:, None]
+        shift, square = single.new_empty((2, *near[:, 0].shape))
+        entropies = torch.empty_like(single[0])
+        top = count = 0
+        for logits in strips:
+            rows, count = slice(top, top + len(logits)), logits.shape[1]
+            top = rows.stop
+            probabilities = logits.sub_(logits.amax(dim=2, keepdim=True)).exp2()
+            totals = probabilities.sum(dim=2, keepdim=True)
+            # The entropy of a softmax is the logarithm of its total less the mean logit.
+            means = logits.mul_(probabilities.div_(totals)).sum(dim=2, keepdim=True)
+            torch.sum(totals.log2_().sub_(means), dim=(1, 2), out=entropies[rows])
+            torch.sum(probabilities.sub_(near[rows]), dim=1, out=shift[rows])
+            torch.sum(probabilities.mul_(probabilities), dim=1, out=square[rows])
+        shift, square = shift.div_(count).transpose(0, 1), square.div_(count).transpose(0, 1)
+        return cls(single + shift, square.sub_(shift * shift), entropies.mul_(math.log(2) / count))
+
+    @classmethod
+    def pooled(cls, parts: Sequence[Moments]) -> Moments:
+        """Of all the passes of several views or models, by the law of total variance."""
+        if len(parts) == 1:
+            return parts[0]
+        mean = average([part.mean for part in parts])
+        variance = average([part.variance + (part.mean - mean).square_() for part in parts])
+        return cls(mean, variance, average([part.entropy for part in parts]))
+
+
+def average(parts: Sequence[Tensor]) -> Tensor:
+    return parts[0] if len(parts) == 1 else torch.stack(list(parts)).mean(dim=0)
+
+
+def summarise(single: Tensor, passes: Moments | None) -> Tensor:
+    """A window's channels that can be blended between windows.
 
     These are the dropout-off probabilities and, if there are passes, their mean (Eq. 6), BALD (Eq. 8) and std
     (Eq. 9). The last two are taken here, before blending, so that they show disagreement between passes alone and
     do not rise wherever windows overlap.
     """
-    # Sums of deviations from the single pass keep their precision where the spread is tiny.
-    shift, square = torch.zeros_like(single), torch.zeros_like(single)
-    single_entropy = entropy(single)
-    entropy_shift = torch.zeros_like(single_entropy)
-    count = 0
-    for probabilities in passes:
-        deviation = probabilities - single
-        shift += deviation
-        square.addcmul_(deviation, deviation)
-        entropy_shift += entropy(probabilities).sub_(single_entropy)
-        count += 1
-    if count == 0:
+    if passes is None:
         return single
-    shift /= count
-    mean = (single + shift).clamp_(0, 1)
-    bald = (entropy(mean) - single_entropy - entropy_shift / count).clamp_(min=0)
-    std = (square / count - shift * shift).amax(dim=0).clamp_(min=0).sqrt_()
+    mean = passes.mean.clamp(0, 1)
+    bald = (entropy(mean) - passes.entropy).clamp_(min=0)
+    std = passes.variance.amax(dim=0).clamp_(min=0).sqrt_()
     return torch.cat([single, mean, bald[None], std[None]])
 
 

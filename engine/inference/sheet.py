@@ -17,7 +17,6 @@ import shapely
 from ..brightness import scale_for
 from ..errors import MapTriageError
 from ..inputs import relative
-from ..models.folder import load_model
 from ..options import SegmentOptions
 from ..outputs import check_targets, require_room, signature, staged, writing
 from ..progress import Progress
@@ -30,9 +29,9 @@ from ..rasters.writing import Bands, is_whole, new_raster
 from ..review.protection import protect_rasters
 from ..tags import KINDS, Tags, sibling
 from .devices import Device, memory_guard
+from .ensemble import Ensemble
 from .framing import Frame, FramedPhoto
 from .measures import Summary
-from .passes import Predictor
 from .stitching import stitch
 
 UNCERTAINTY_BITS = 12
@@ -59,16 +58,19 @@ class Segmenter:
 
     def __init__(self, options: SegmentOptions, progress: Progress) -> None:
         progress.part(0, 0, "Loading the model").report(0)
-        self.options = options
         self._area = Area(options.extent, options.mask)
-        device = Device.choose(options, progress)
-        with memory_guard():
-            self.model = load_model(next(iter(options.model), None))
-            self.predictor = Predictor(self.model.network, options.passes, device)
+        self.model = Ensemble(options.model, Device.choose(options, progress))
+        self._notices = self.model.notices(options.passes)
+        uncalibrated = [model.folder for model in self.model.models if not model.card.temperature]
+        self._notices += [MapTriageError("uncalibrated", path=path) for path in uncalibrated]
+        try:
+            self.options = options = self.model.suited(options)
+        except MapTriageError:  # A measure was named that needs the passes.
+            raise self._notices[0] from None
+        self.predictor = self.model.predictor(options.passes, options.flips)
         if options.background_threshold is not None and self.model.legend.background is None:
             raise MapTriageError("no_background", path=self.model.folder)
         self._chosen_bands = options.bands or self.model.card.band_numbers
-        self._notices = [] if self.model.card.temperature else [MapTriageError("uncalibrated", path=self.model.folder)]
 
     def segment(self, image: Path, targets: Mapping[str, Path], progress: Progress) -> SheetResult:
         """Write those of ``targets``, by kind, that do not already hold this photo's result.
@@ -94,7 +96,7 @@ class Segmenter:
                 "overwrite", "device", "batch_size", "model", "probabilities", "scheduler", "flips"
             )
             settings.update(bands=bands, max_value=photo.full_scale, measures=options.written_measures)
-            settings.update(mask=self._area.digest)
+            settings.update(mask=self._area.digest, **({"flips": True} if options.flips else {}))
             wanted = signature(survey.digest, self.model.hash, settings)
             run_id, needed = _plan(rasters, wanted, options.overwrite)
             if needed:
@@ -104,7 +106,7 @@ class Segmenter:
                 while self._notices:
                     progress.warn(self._notices.pop())
                 device = self.predictor.device
-                settings.update(device=device.name, precision=device.precision, temperature=card.temperature)
+                settings.update(device=device.name, precision=device.precision, temperature=self.model.temperature)
                 tags, known = {}, {"photo": image, **targets}
                 for kind in needed:
                     files = {key: relative(to, targets[kind].parent) for key, to in known.items()}
@@ -183,7 +185,7 @@ class Segmenter:
     def _values(self, channels: np.ndarray) -> dict[str, np.ndarray]:
         legend = self.model.legend
         summary = Summary(channels, len(legend))
-        temperature = self.model.card.temperature or 1.0
+        temperature = self.model.temperature or 1.0
         decision = summary.decide(temperature, self.options.background_threshold, legend.background)
         codes = np.array(legend.codes)
         return {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -42,6 +42,9 @@ class Span:
         return weights
 
 
+_Prediction = tuple[Span, Span, np.ndarray | None, np.ndarray]
+
+
 def spans(length: int, window: int, overlap: int) -> list[Span]:
     """Windows every ``window - overlap`` pixels. The overlap is at most half a window."""
     stride = window - overlap
@@ -68,47 +71,70 @@ def stitch(
     Between blocks only the unfinished overlaps are held: one to the right, and one row of them below.
     """
     overlap = options.overlap
-    batch_size = options.batch_size or (4 if predict.device.name == "cuda" else 1)
     rows, cols = (spans(length, options.window, overlap) for length in photo.shape)
     cells = list(product(rows, cols))
     below: dict[Span, np.ndarray | None] = {}
     right: np.ndarray | None = None
-    for row, col, channels, valid in _predictions(photo, predict, cells, batch_size, progress):
+    for row, col, channels, valid in _predictions(photo, predict, cells, options.batch_size, progress):
         height, width = row.settled - row.start, col.settled - col.start
         block = Window(col.start, row.start, width, height)
         left, above = right, below.pop(col, None)
         right = None
         # A window with no valid pixel is skipped. What its neighbours left for it lies on invalid pixels too.
         if channels is not None:
-            channels = channels * col.taper(overlap)
-            if left is not None:
-                channels[:, :, :overlap] += left
-            right = channels[:, :, width:].copy() if col.settled < col.end else None
-            channels = channels[:, :, :width] * row.taper(overlap)[:, None]
-            if above is not None:
-                channels[:, :overlap] += above
-            below[col] = channels[:, height:].copy() if row.settled < row.end else None
+            right = _blend(channels.swapaxes(1, 2), col, overlap, left)
+            below[col] = _blend(channels[:, :, :width], row, overlap, above)
         valid = valid[:height, :width]
-        yield Block(block, channels[:, :height] if channels is not None and valid.any() else None, valid)
+        yield Block(block, channels[:, :height, :width] if channels is not None and valid.any() else None, valid)
+
+
+def _blend(channels: np.ndarray, span: Span, overlap: int, earlier: np.ndarray | None) -> np.ndarray | None:
+    """Along the second axis, in place: add what the window before left, and give what this one leaves for the next."""
+    weights, settled = span.taper(overlap)[:, None], span.settled - span.start
+    if span.start > 0:
+        channels[:, :overlap] *= weights[:overlap]
+        if earlier is not None:
+            channels[:, :overlap] += earlier
+    return channels[:, settled:] * weights[settled:] if span.settled < span.end else None
 
 
 def _predictions(
     photo: Photo | FramedPhoto,
     predict: Predictor,
     cells: list[tuple[Span, Span]],
-    batch_size: int,
+    batch_size: int | None,
     progress: Progress,
-) -> Iterator[tuple[Span, Span, np.ndarray | None, np.ndarray]]:
-    """Each window's channels and validity over the pixels that it contributes to."""
-    for first in progress.over(range(0, len(cells), batch_size)):
-        batch, inputs = [], []
-        for row, col in cells[first : first + batch_size]:
-            pixels, valid = photo.read(Window.from_slices((row.read_start, row.end), (col.read_start, col.end)))
-            used = tuple(slice(span.start - span.read_start, span.end - span.read_start) for span in (row, col))
-            batch.append((row, col, used, valid[used]))
-            if valid[used].any():
-                padding = [(0, 0)] + [(0, -side % SIDE_MULTIPLE) for side in valid.shape]
-                inputs.append(np.pad(pixels, padding, mode="symmetric"))
-        outputs = iter(predict(np.stack(inputs)) if inputs else ())
+) -> Iterator[_Prediction]:
+    """Each window's channels and validity over the pixels that it contributes to.
+
+    A card is given the next batch before this one is handed on, so that it works during the reading and writing.
+    """
+    waiting: Iterable[_Prediction] = ()
+    first = 0
+    while first < len(cells):
+        progress.report(first / len(cells))
+        batch = cells[first : first + (batch_size or predict.batch_size)]
+        started, first = _start(photo, predict, batch), first + len(batch)
+        yield from waiting if predict.device.name == "cuda" else started
+        waiting = started
+    yield from waiting
+
+
+def _start(photo: Photo | FramedPhoto, predict: Predictor, cells: list[tuple[Span, Span]]) -> Iterator[_Prediction]:
+    """The work starts now, and the iterator waits for it."""
+    batch, inputs = [], []
+    for row, col in cells:
+        pixels, valid = photo.read(Window.from_slices((row.read_start, row.end), (col.read_start, col.end)))
+        used = tuple(slice(span.start - span.read_start, span.end - span.read_start) for span in (row, col))
+        batch.append((row, col, used, valid[used]))
+        if valid[used].any():
+            padding = [(0, 0)] + [(0, -side % SIDE_MULTIPLE) for side in valid.shape]
+            inputs.append(np.pad(pixels, padding, mode="symmetric"))
+    pending = predict.start(np.stack(inputs)) if inputs else None
+
+    def results() -> Iterator[_Prediction]:
+        outputs = iter(pending() if pending else ())
         for row, col, used, valid in batch:
             yield row, col, next(outputs)[:, used[0], used[1]] if valid.any() else None, valid
+
+    return results()

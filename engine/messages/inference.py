@@ -8,6 +8,13 @@ MESSAGES = {
     "cuda_fallback": "The card cannot be used ({cause}), so the CPU does the work.",
     "out_of_memory": "There is not enough memory. Lower --batch-size, or the size of the window or crop.",
     "measure_needs_passes": "The measure {measure} needs MC passes. Raise --passes, or leave the measure out.",
+    "no_mc_passes": "{path} is a closed graph with no place for dropout, so mc_msp, mc_entropy, bald and std are "
+    "missing. For those, import the model as its own library saved it.",
+    "ensemble_too_large": "More than {limit} models were given. Average fewer.",
+    "ensemble_legends": "{path} has other class codes or names than {other}, so they cannot be averaged. Give models "
+    "with one legend.",
+    "ensemble_inputs": "The cards of {path} and {other} differ in {field}, so they cannot be averaged. Give models "
+    "that take the same input.",
     "no_background": "The legend of {path} has no background class for --background-threshold to assign. Leave the "
     "option out.",
 }

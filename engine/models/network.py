@@ -23,6 +23,8 @@ class Network(nn.Module):
 
     has_passes: ClassVar[bool] = True
     """False for a network that cannot be cut before its last layer."""
+    aligned_corners: ClassVar[bool] = True
+    """How the head enlarges the result of a convolution that is its last layer. It does so bilinearly."""
     body: Any
     mean: Tensor
     std: Tensor

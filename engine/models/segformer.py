@@ -27,6 +27,7 @@ def _mit(size: int) -> tuple[str, dict[str, Any]]:
 
 class SegFormer(HubNetwork):
     presets = {f"mit-b{size}": _mit(size) for size in range(6)}  # noqa: RUF012
+    aligned_corners = False
 
     @classmethod
     def configure(cls, backbone: str, options: TrainOptions) -> dict[str, Any]:

@@ -4,13 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import entr, softmax
 
-from maptriage.engine.inference.measures import Summary, summarise
+from maptriage.engine.inference.measures import Moments, Summary, summarise
 from maptriage.engine.options import MEASURES
 
 
 def summary(single, passes):
-    tensors = [torch.tensor(values, dtype=torch.float32) for values in (single, *passes)]
-    return Summary(summarise(tensors[0], tensors[1:]).numpy(), len(single))
+    single, moments = torch.tensor(single, dtype=torch.float32), None
+    if len(passes):
+        logits = torch.tensor(np.log2(np.add(passes, 1e-30)) + 3, dtype=torch.float32).permute(2, 0, 1, 3)
+        moments = Moments.of(single, logits.split(4))
+    return Summary(summarise(single, moments).numpy(), len(single))
 
 
 @given(st.integers(0, 10**6), st.integers(2, 12), st.integers(1, 20), st.floats(0.1, 6), st.floats(0.5, 2))
@@ -34,7 +37,8 @@ def test_measures_match_the_equations(seed, classes, count, sharpness, temperatu
     np.testing.assert_array_equal(decision.classes, mean.argmax(axis=0))
     np.testing.assert_array_equal(decision.runner_up, mean.argsort(axis=0)[-2])
     for name, values in zip(MEASURES, block.measures(MEASURES, decision)):
-        np.testing.assert_allclose(values, expected[name], atol=2e-5, err_msg=name)
+        power, tolerance = (2, 5e-7) if name == "std" else (1, 2e-5)  # A root magnifies rounding near 0.
+        np.testing.assert_allclose(values**power, expected[name] ** power, atol=tolerance, err_msg=name)
 
 
 def test_certain_pixels_have_no_uncertainty():

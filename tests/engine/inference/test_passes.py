@@ -6,7 +6,8 @@ from scipy.special import entr
 from torch.nn.functional import interpolate
 
 from maptriage.engine.inference.devices import Device
-from maptriage.engine.inference.passes import Predictor, dropout_mask
+from maptriage.engine.inference.heads import dropout_mask
+from maptriage.engine.inference.passes import Predictor
 from maptriage.engine.options import ARCHITECTURES, NetworkOptions
 
 CPU = Device("cpu", "fp32")

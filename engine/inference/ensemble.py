@@ -1,0 +1,85 @@
+"""The models of a job, which may be several with one legend, as if they were one."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import TypeVar
+
+from ..errors import MapTriageError
+from ..inputs import AnyPath
+from ..models.folder import Model, load_model
+from ..options import InferenceOptions
+from ..outputs import signature
+from .devices import Device, keep_freed_memory, memory_guard
+from .passes import Predictor
+from .streamlining import streamline
+
+MAX_MODELS = 12
+_INPUT = ("bands", "band_numbers", "full_scales", "resolution")
+_O = TypeVar("_O", bound=InferenceOptions)
+
+
+class Ensemble:
+    """``card``, ``legend`` and ``folder`` are the first model's. No sources means the starter model.
+
+    ``temperature`` is the geometric mean of the models', and None if one lacks it.
+    """
+
+    def __init__(self, sources: Sequence[AnyPath], device: Device) -> None:
+        if len(sources) > MAX_MODELS:
+            raise MapTriageError("ensemble_too_large", limit=MAX_MODELS)
+        with memory_guard():
+            self.models = [load_model(source) for source in sources] or [load_model(None)]
+            first, *others = self.models
+            for earlier, later in combinations(self.models, 2):
+                _require_alike(later, earlier)
+            self.parameters = sum(each.numel() for model in self.models for each in model.network.parameters())
+            keep_freed_memory()
+            self._networks = [streamline(model.network, device) for model in self.models]
+        self.legend, self.folder, self.device = first.legend, first.folder, device
+        stated = {key: value for model in self.models[::-1] for key in _INPUT if (value := getattr(model.card, key))}
+        self.card = first.card.model_copy(update=stated)
+        self.hash = signature(*(model.hash for model in self.models)) if others else first.hash
+        known = [model.card.temperature for model in self.models if model.card.temperature]
+        self.temperature = self.card.temperature
+        if others:
+            self.temperature = statistics.geometric_mean(known) if len(known) == len(self.models) else None
+
+    def suited(self, options: _O) -> _O:
+        """``options`` as the networks can follow them: some take one size of window, and some have no passes."""
+        if fixed := [model.card for model in self.models if model.card.window]:
+            card = min(fixed, key=lambda card: card.window or 0)
+            window = min(max((card.window or 0) // 32 * 32, 64), 2048)
+            overlap = options.overlap if card.overlap is None else -(-card.overlap // 32) * 32
+            options = replace(options, window=window, overlap=min(overlap, window // 64 * 32))
+        return options if all(network.has_passes for network in self._networks) else replace(options, passes=0)
+
+    def notices(self, passes: int) -> list[MapTriageError]:
+        """What the user should know of a run for which they asked ``passes``."""
+        plain = [model.folder for model in self.models if passes and not model.network.has_passes]
+        found = [MapTriageError("no_mc_passes", path=path) for path in plain[:1]]
+        return found + [notice for model in self.models for notice in model.notices]
+
+    def predictor(self, passes: int, flips: bool) -> Predictor:
+        with memory_guard():
+            return Predictor(self._networks, passes, self.device, flips)
+
+    def release(self) -> None:
+        """Free the card."""
+        for network in self._networks:
+            network.cpu()
+
+
+def _require_alike(model: Model, first: Model) -> None:
+    legends = [{item.code: item.name.casefold() for item in each.legend.classes} for each in (model, first)]
+    if legends[0] != legends[1]:
+        raise MapTriageError("ensemble_legends", path=model.folder, other=first.folder)
+    for field in _INPUT:
+        ours, theirs = getattr(model.card, field), getattr(first.card, field)
+        if field == "full_scales":
+            ours, theirs = ({key: scales[key] for key in ours.keys() & theirs.keys()} for scales in (ours, theirs))
+        if ours and theirs and ours != theirs:
+            raise MapTriageError("ensemble_inputs", path=model.folder, other=first.folder, field=field)
