@@ -5,10 +5,13 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import platform
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -18,7 +21,9 @@ from .errors import MapTriageError
 # What GDAL and SQLite keep beside a file. Left next to its replacement, these would be read as part of it.
 _STALE_SUFFIXES = (".aux.xml", ".ovr", ".msk", "-wal", "-shm", "-journal")
 _LONGEST_NAME = 255 - len(".aux.xml")
+_PREFIX = ".maptriage-"
 _unfinished: set[Path] = set()
+_outer_stage: ContextVar[Path | None] = ContextVar("outer_stage", default=None)
 
 
 def signature(*parts: Any) -> str:
@@ -70,6 +75,13 @@ def writing(path: Path, *also: type[Exception]) -> Iterator[None]:
 @contextmanager
 def folder_for_outputs(folder: Path) -> Iterator[None]:
     """Make ``folder`` and prove that it takes files. Folders made here go again if they stay empty."""
+    with _made(folder):
+        clear_abandoned(folder)
+        yield
+
+
+@contextmanager
+def _made(folder: Path) -> Iterator[None]:
     with writing(folder):
         made = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
@@ -86,15 +98,62 @@ def folder_for_outputs(folder: Path) -> Iterator[None]:
 @contextmanager
 def stage_in(folder: Path) -> Iterator[Path]:
     """A hidden folder for drafts, on the disk where they will end up. It vanishes with all that is left in it."""
-    with folder_for_outputs(folder):
+    with folder_for_outputs(folder), _stage(folder) as stage:
+        yield stage
+
+
+@contextmanager
+def _stage(folder: Path) -> Iterator[Path]:
+    with ExitStack() as held:
         with writing(folder):
-            stage = Path(tempfile.mkdtemp(prefix=".maptriage-", suffix=".partial", dir=folder))
-        _unfinished.add(stage)
+            stage = Path(tempfile.mkdtemp(prefix=_PREFIX, suffix=".partial", dir=_outer_stage.get() or folder))
         try:
+            # It takes this machine's mark only once it is locked, so a marked stage with no lock has been abandoned.
+            with suppress(OSError):
+                held.enter_context(_locked(stage))
+                stage = stage.rename(stage.with_name(stage.name.replace(_PREFIX, _machine_prefix(), 1)))
+            _unfinished.add(stage)
             yield stage
         finally:
             shutil.rmtree(stage, ignore_errors=True)
             _unfinished.discard(stage)
+
+
+@contextmanager
+def staging_inside(stage: Path | None) -> Iterator[None]:
+    """Keep this thread's drafts in another process's ``stage``, which takes them along if this one is killed."""
+    token = _outer_stage.set(stage)
+    try:
+        yield
+    finally:
+        _outer_stage.reset(token)
+
+
+def clear_abandoned(folder: Path) -> None:
+    """Remove the stages of killed processes. Only this machine's, since a share may hide another's locks."""
+    with suppress(OSError):
+        for stage in folder.glob(f"{_machine_prefix()}*.partial"):
+            with suppress(OSError), _locked(stage):
+                shutil.rmtree(stage)
+
+
+def _machine_prefix() -> str:
+    return f"{_PREFIX}{signature(platform.node())[:8]}-"
+
+
+@contextmanager
+def _locked(stage: Path) -> Iterator[None]:
+    """A lock that ends with the process. ``OSError`` if it is taken, or if folders cannot be locked here."""
+    if sys.platform == "win32":
+        raise OSError
+    import fcntl
+
+    handle = os.open(stage, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(handle)
 
 
 def put_in_place(draft: Path, target: Path) -> None:
@@ -109,7 +168,7 @@ def put_in_place(draft: Path, target: Path) -> None:
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """A path to write in place of ``target``. It becomes the target if the block ends well, and else vanishes."""
-    with stage_in(target.parent) as stage:
+    with _made(target.parent), _stage(target.parent) as stage:
         with writing(target):
             if target.is_dir():
                 raise IsADirectoryError(0, "it is a folder")

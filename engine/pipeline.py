@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from .errors import MapTriageError
 from .inference.job import SegmentResult, segment_batch
 from .inputs import AnyPath, AnyPaths, absolute, path_list
 from .options import QueueOptions, SegmentOptions
@@ -60,5 +59,5 @@ def run(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **o
 def _grids(photos: Sequence[Path]) -> Iterator[tuple[Path, Grid]]:
     """Of the photos that open. The others are reported when their turn comes."""
     for photo in photos:
-        with suppress(MapTriageError), gdal_settings(), open_raster(photo) as dataset:
+        with suppress(Exception), gdal_settings(), open_raster(photo) as dataset:
             yield photo, Grid.of(dataset)

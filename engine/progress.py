@@ -27,6 +27,23 @@ class Feedback:
         return False
 
 
+class _Unrepeated(Feedback):
+    def __init__(self, outer: Feedback) -> None:
+        self._outer = outer
+        self._told: set[str] = set()
+
+    def progress(self, fraction: float, message: str) -> None:
+        self._outer.progress(fraction, message)
+
+    def warning(self, code: str, params: dict[str, Any], message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            self._outer.warning(code, params, message)
+
+    def cancelled(self) -> bool:
+        return self._outer.cancelled()
+
+
 @dataclass(frozen=True)
 class Progress:
     """A stretch of a job's progress bar, which the code that fills it sees as running from 0 to 1."""
@@ -47,6 +64,10 @@ class Progress:
             start=self.start + start * self.length,
             length=(end - start) * self.length,
         )
+
+    def unrepeated(self) -> Progress:
+        """The same stretch, which gives each warning only once."""
+        return replace(self, feedback=_Unrepeated(self.feedback))
 
     def shares(self, items: Sequence[T]) -> Iterator[tuple[T, Progress]]:
         """Each item with an equal part of this stretch."""

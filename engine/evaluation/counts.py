@@ -11,6 +11,8 @@ from .detection import BINS, bins_of
 from .reliability import CONFIDENCE_BINS, confidence_bins
 
 _COARSE_SHIFT = 8
+Sparse = list[tuple[np.ndarray, np.ndarray]]
+"""For each array of some counts, the flat positions and the values of what is not 0."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,22 @@ class Counts:
     def merge(self, other: Counts) -> None:
         for own, theirs in zip(vars(self).values(), vars(other).values()):
             own += theirs
+
+    def drain(self) -> Sparse:
+        """Take the counts out, leaving zeros."""
+        parts = []
+        for array in vars(self).values():
+            flat = array.reshape(-1)
+            where = np.flatnonzero(flat != 0)
+            values, flat[where] = flat[where], 0
+            if values.dtype.kind == "i" and values.max(initial=0) < 2**31:
+                values = values.astype(np.int32)
+            parts.append((where.astype(np.int32), values))
+        return parts
+
+    def add(self, sparse: Sparse) -> None:
+        for array, (where, values) in zip(vars(self).values(), sparse):
+            array.reshape(-1)[where] += values
 
     @property
     def matrix(self) -> np.ndarray:

@@ -45,6 +45,12 @@ class Leaders:
             kept = self._values > self._floor
             self._values, self._wrong = self._values[kept], self._wrong[kept]
 
+    def merge(self, other: Leaders) -> None:
+        self._floor = max(self._floor, other._floor)
+        kept = self._values > self._floor
+        self._values, self._wrong = self._values[kept], self._wrong[kept]
+        self.add(other._values, other._wrong)
+
     def sharpen(self, histogram: np.ndarray) -> np.ndarray:
         """The histogram of the same pixels, with a bin for each value where all of a bin's pixels were kept."""
         last = bins_of(np.array([self._floor]))[0]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 import platform
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +18,7 @@ import rasterio
 
 from ... import __version__
 from ..bundles import Bundle
+from ..cluster.crew import anchored
 from ..datasets.inventory import Inventory
 from ..datasets.summary import partition_rows
 from ..datasets.tiles import Tile
@@ -27,13 +29,16 @@ from ..options import EvaluateOptions
 from ..outputs import folder_for_outputs, signature
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings
+from .bench import Bench, finish, open_bench
 from .bootstrap import Replicates, between_models, resample
 from .cohort import Cell, Cohort, gather
+from .fitting import fitted_temperature
 from .metrics import model_metrics, plain
 from .page import METRICS, PAGE, write_report
-from .scoring import Scores, fitted_temperature
+from .scoring import Scores
 from .sources import Source, compare_names, file_hash
 from .stored import StoredSource
+from .variants import gains, variants_of
 
 FORMAT_VERSION = 1
 MAX_SOURCES = 12
@@ -66,17 +71,23 @@ def evaluate(
     With neither, the starter model is scored. ``legend`` is for predictions that carry none. ``options`` are the
     flags of ``maptriage evaluate``, with underscores.
     """
-    settings, progress, folder = EvaluateOptions(**options), Progress.of(feedback), absolute(out)
-    models, stored = path_list(model), path_list(predictions)
-    if len(models) + len(stored) > MAX_SOURCES:
+    settings, progress, folder = EvaluateOptions(**options), Progress.of(feedback).unrepeated(), absolute(out)
+    models = [os.fspath(given) for given in ([model] if isinstance(model, (str, os.PathLike)) else model or ())]
+    stored = path_list(predictions)
+    variants = variants_of(
+        list(map(anchored, models)) if settings.scheduler else models, not (models or stored), settings
+    )
+    if len(variants) + len(stored) > MAX_SOURCES:
         raise MapTriageError("too_many_models", limit=MAX_SOURCES)
-    photos = bool(models or not stored)
-    with gdal_settings(), folder_for_outputs(folder):
+    photos = bool(variants)
+    with gdal_settings(), folder_for_outputs(folder), ExitStack() as working:
         checking = progress.part(0, 0.05, "Checking the dataset")
         inventory = Inventory.read(absolute(dataset), settings, checking.part(0, 0)).or_all(settings.partition)
         inventory = inventory if photos else inventory.photos_optional()
         tiles = inventory.partition(settings.partition, photos)
-        sources = _sources(models, stored, tiles, settings)
+        shared = [*path_list(models), *stored, *(path for x in tiles for path in (x.image, x.label) if path)]
+        bench = working.enter_context(open_bench(variants, settings, shared, progress))
+        sources = _named([*bench.sources, *(StoredSource(place, tiles) for place in stored)])
         classes = _legend(legend, sources, inventory.path, progress)
         hashes = []
         for source, part in checking.part(0, 0.5).shares(sources):
@@ -86,17 +97,21 @@ def evaluate(
         head = _head(inventory, cohort, settings, fitting)
         fitted_on = [source.digest(validation) for source, validation in fitting.items()]
         wanted = signature(head, hashes, fitted_on, [source.name for source in sources])
+        # The sources' names have these in the signature already, and a stored result without them still matches.
+        head["settings"].update(flips=settings.flips, ensemble=settings.ensemble)
         bundle = Bundle(folder, "evaluate", wanted, settings.overwrite, [inventory.path, *path_list(legend)])
         if not bundle.finished:
             with bundle.staged([folder / PAGE, folder / METRICS]) as stage:
                 entries, replicates, pictures = [], {}, {}
                 for (source, digest), part in progress.part(0.05, 0.95).shares(list(zip(sources, hashes))):
-                    scored = _score(source, cohort, fitting.get(source, []), settings, part)
+                    scored = _score(bench, source, cohort, fitting.get(source, []), part)
                     entries.append({"name": source.name, "hash": digest, **scored[0]})
                     replicates[source.name], pictures[source.name] = scored[1:]
+                working.close()
                 if len({entry["pixels"] for entry in entries}) > 1:
                     progress.warn(MapTriageError("unequal_coverage"))
-                metrics = plain({**head, "models": entries, "model_differences": between_models(replicates)})
+                pairs, gained = between_models(replicates), gains(variants, entries, replicates)
+                metrics = plain({**head, "models": entries, "model_differences": pairs, "variants": gained})
                 progress.part(0.95, 1, "Writing the report").report(0)
                 (stage / METRICS).write_text(json.dumps(metrics, indent=1, allow_nan=False), encoding="utf-8")
                 write_report(stage, metrics, inventory, cohort, pictures)
@@ -105,13 +120,8 @@ def evaluate(
     return EvaluateResult(folder / PAGE, folder / METRICS, bundle.facts["models"], bundle.finished)
 
 
-def _sources(models: list[Path], stored: list[Path], tiles: Sequence[Tile], options: EvaluateOptions) -> list[Source]:
-    sources: list[Source] = []
-    if models or not stored:
-        from .networks import NetworkSource  # Stored predictions are scored without torch.
-
-        sources += [NetworkSource(folder, options) for folder in models] or [NetworkSource(None, options)]
-    sources += [StoredSource(folder, tiles) for folder in stored]
+def _named(sources: list[Source]) -> list[Source]:
+    """The sources, with names that differ."""
     for longer in ("{parent}/{name}", "{name} ({number})"):
         uses = Counter(source.name for source in sources)
         for number, source in enumerate(sources, 1):
@@ -159,12 +169,13 @@ def _head(
     kilometres = list(cohort.distances.values())
     sheets = {tile.sheet for tile in cohort.tiles}
     versions = {"maptriage": __version__, "python": platform.python_version(), "gdal": rasterio.__gdal_version__}
+    settings = options.without("overwrite", "scheduler", "flips", "ensemble")
     return dict(
         plain(
             {
                 "format_version": FORMAT_VERSION,
                 "versions": {**versions, **{name: version(name) for name in _LIBRARIES}},
-                "settings": {**options.without("overwrite"), "labels": options.labels and Path(options.labels).name},
+                "settings": {**settings, "labels": options.labels and Path(options.labels).name},
                 "legend": cohort.legend.to_json(),
                 "dataset": {
                     "name": inventory.path.name,
@@ -185,25 +196,24 @@ def _head(
 
 
 def _score(
-    source: Source, cohort: Cohort, validation: list[Tile], options: EvaluateOptions, progress: Progress
+    bench: Bench, source: Source, cohort: Cohort, validation: list[Tile], progress: Progress
 ) -> tuple[dict[str, Any], dict[str, Replicates], dict[Cell, tuple[np.ndarray, np.ndarray]]]:
+    options, called = bench.options, source.name if source.about.get("members", 1) > 1 else source.path
     origin, start = "model" if source.temperature else None, 0.0
     if validation:
         start = 0.9 * len(validation) / (len(validation) + len(cohort.tiles))
         fitting = progress.part(0, start, f"Fitting the temperature of {source.name}")
-        source.temperature = fitted_temperature(source, validation, cohort.labels, cohort.legend, fitting)
+        source.temperature = fitted_temperature(bench, source, validation, cohort, fitting)
         origin = "validation"
     elif origin is None:
-        progress.warn(MapTriageError("no_temperature", path=source.path))
+        progress.warn(MapTriageError("no_temperature", path=called))
     scores = Scores(source, cohort, options)
     if scores.review_measure != options.measure:
-        progress.warn(
-            MapTriageError("measure_replaced", path=source.path, measure=options.measure, other=scores.entropy)
-        )
-    scores.run(progress.part(start, 0.9, f"Scoring {source.name}"))
+        progress.warn(MapTriageError("measure_replaced", path=called, measure=options.measure, other=scores.entropy))
+    scores.run(bench, progress.part(start, 0.9, f"Scoring {source.name}"))
     unmapped = 1 - scores.pooled.confusion.sum() / cohort.labelled
     if unmapped > 0.001:
-        progress.warn(MapTriageError("unmapped_labels", path=source.path, share=f"{unmapped:.1%}"))
+        progress.warn(MapTriageError("unmapped_labels", path=called, share=f"{unmapped:.1%}"))
     large, small = (collector.tiles() for collector in scores.collectors)
     replicates = resample(scores, small, progress.part(0.9, 0.98, f"Resampling {source.name}"))
     entry = {
@@ -212,6 +222,6 @@ def _score(
         "temperature_from": origin,
         "unmapped_share": unmapped,
         **model_metrics(scores, large, small, replicates),
-        "timing": source.finish(cohort.tiles[0]),
+        "timing": finish(source, cohort.tiles[0], progress.part(0.98, 1, f"Scoring {source.name}")),
     }
     return entry, replicates, scores.pictures

@@ -80,6 +80,11 @@ class TileCollector:
                     for name, value in values.items():
                         columns[name].append(value)
 
+    def merge(self, other: TileCollector) -> None:
+        for columns, theirs in ((self._units, other._units), (self._truth, other._truth)):
+            for name, values in theirs.items():
+                columns[name] += values
+
     def _against(self, mapped: Mapped, labels: np.ndarray, zone: np.ndarray) -> dict[str, Any]:
         scored = (mapped.classes != NO_CLASS) & (labels != NO_CLASS)
         wrong, foreground = scored & (mapped.classes != labels), scored & (labels != self._legend.background)

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..datasets.summary import HEADER
 from ..options import MEASURES
+from .variants import GAINS
 
 Entry = dict[str, Any]
 _BOUNDS = ("estimate", "low", "high")
@@ -204,8 +205,18 @@ class _Tables:
         ]
         yield Table("model_differences", ("Models", "Metric", *_BOUND_TITLES), rows, labels=2)
 
+    def variants(self) -> Iterator[Table]:
+        titles = ("mIoU", "AUROC of risk", "Errors found at 20%")
+        header = [f"{title}, {bound}" for title in titles for bound in ("gain", *_BOUND_TITLES[1:])]
+        rows = [
+            [x["name"], x["baseline"], *(x["gains"][key][bound] for key in GAINS for bound in _BOUNDS), x["time_ratio"]]
+            for x in self.metrics["variants"]
+        ]
+        if rows:
+            yield Table("variants", ("Variant", "Against", *header, "Time ratio"), rows, labels=2)
+
 
 def tables(metrics: Entry) -> dict[str, Table]:
     made = _Tables(metrics)
-    parts = (made.classification, made.thresholds, made.uncertainty, made.reviews, made.robustness)
+    parts = (made.classification, made.thresholds, made.uncertainty, made.reviews, made.robustness, made.variants)
     return {table.name: table for part in parts for table in part()}

@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from ..cluster.crew import Crew, Outfit, anchored
+from ..cluster.hiring import hire
 from ..errors import MapTriageError
 from ..inputs import AnyPath, AnyPaths, absolute, path_list, unique_names
 from ..options import SegmentOptions
-from ..outputs import check_targets, folder_for_outputs
+from ..outputs import check_targets, clear_abandoned, folder_for_outputs, stage_in, staging_inside
 from ..progress import Feedback, Progress
+from ..rasters.polygon_files import split_source
 from ..rasters.reading import gdal_settings
 from ..tags import KINDS
-from .sheet import Segmenter, SheetResult
+
+if TYPE_CHECKING:
+    from .sheet import Segmenter, SheetResult
 
 
 @dataclass(frozen=True)
@@ -50,8 +58,10 @@ def segment_to(image: AnyPath, targets: Mapping[str, AnyPath], *, feedback: Feed
     """``segment`` for Processing, where there is one photo and the user names each raster."""
     progress = Progress.of(feedback)
     paths = {kind: absolute(path) for kind, path in targets.items()}
+    for folder in {path.parent for path in paths.values()}:
+        clear_abandoned(folder)
     with gdal_settings():
-        result = Segmenter(SegmentOptions(**options), progress).segment(absolute(image), paths, progress)
+        result = _segmenter(SegmentOptions(**options), progress).segment(absolute(image), paths, progress)
     progress.finish()
     return result
 
@@ -61,22 +71,62 @@ def segment_batch(images: Sequence[Path], folder: Path, options: SegmentOptions,
         raise MapTriageError("no_inputs")
     unique_names((image.stem, image) for image in images)
     kinds = [kind for kind in KINDS if options.probabilities or kind != "probabilities"]
-    targets = {image: {kind: folder / f"{image.stem}_{kind}.tif" for kind in kinds} for image in images}
-    check_targets([path for paths in targets.values() for path in paths.values()], images, (".tif",))
+    check_targets([path for image in images for path in _targets(image, folder, kinds).values()], images, (".tif",))
     result = SegmentResult([], [])
     unreported: list[MapTriageError] = []
-    with gdal_settings(), folder_for_outputs(folder):
-        segmenter = Segmenter(options, progress)
-        for image, part in progress.shares(images):
-            try:
-                result.sheets.append(segmenter.segment(image, targets[image], part))
-            except MapTriageError as error:
-                if error.code != "outside_area":
-                    result.failed.append(Failure(image, error.code, error.params, str(error)))
-                unreported.append(error)
+    with gdal_settings(), folder_for_outputs(folder), _crew(images, folder, options, progress) as (crew, stage):
+        for image, outcome in zip(images, crew.map(partial(_segment, folder, kinds, stage), images, progress)):
+            if isinstance(outcome, MapTriageError):
+                if outcome.code != "outside_area":
+                    result.failed.append(Failure(image, outcome.code, outcome.params, str(outcome)))
+                unreported.append(outcome)
+            else:
+                result.sheets.append(outcome)
             # Until a photo succeeds, the first error is held back, since it may be the job's own.
             while len(unreported) > (0 if result.sheets else 1):
                 progress.warn(unreported.pop())
     if unreported:
         raise unreported[0]
     return result
+
+
+@contextmanager
+def _crew(
+    images: Sequence[Path], folder: Path, options: SegmentOptions, progress: Progress
+) -> Iterator[tuple[Crew[Segmenter], Path | None]]:
+    """A cluster's crew comes with a stage for its drafts. Seeing that proves that a worker has the same ``folder``."""
+    with ExitStack() as held:
+        stage, shared = None, []
+        if options.scheduler:
+            stage = held.enter_context(stage_in(folder))
+            with suppress(OSError):
+                shutil.copymode(folder, stage)
+            shared = [*path_list(options.model), *images]
+            mask = options.mask
+            if mask:
+                file, layer = split_source(mask)
+                mask, shared = f"{file}|layername={layer or ''}", [file, *shared]
+            options = replace(options, model=tuple(map(anchored, options.model)), mask=mask)
+        outfit = Outfit(partial(_segmenter, options), _model_hash, shared, stage)
+        yield held.enter_context(hire(options.scheduler, outfit, progress)), stage
+
+
+def _segmenter(options: SegmentOptions, progress: Progress) -> Segmenter:
+    from .sheet import Segmenter  # A scheduler loads this module, and has no use for torch.
+
+    return Segmenter(options, progress)
+
+
+def _model_hash(segmenter: Segmenter) -> str:
+    return segmenter.model.hash
+
+
+def _targets(image: Path, folder: Path, kinds: Sequence[str]) -> dict[str, Path]:
+    return {kind: folder / f"{image.stem}_{kind}.tif" for kind in kinds}
+
+
+def _segment(
+    folder: Path, kinds: Sequence[str], stage: Path | None, segmenter: Segmenter, image: Path, progress: Progress
+) -> SheetResult:
+    with staging_inside(stage):
+        return segmenter.segment(image, _targets(image, folder, kinds), progress)

@@ -1,7 +1,10 @@
 """Messages about evaluation."""
 
 MESSAGES = {
-    "too_many_models": "More than {limit} models and folders of predictions were given. Evaluate them in groups.",
+    "too_many_models": "There are more than {limit} models, variants and folders of predictions. Evaluate them in "
+    "groups.",
+    "flips_need_model": "--flips needs a model, since stored predictions cannot be made again. Add a --model.",
+    "ensemble_needs_models": "--ensemble needs two models or more. Give --model for each.",
     "too_many_sheets": "{path} has more than {limit} sheets to score. Group its tiles with --sheet-pattern, "
     "--sheet-grid or a manifest.",
     "legend_differs": "{path} has the class codes {found}, and the evaluation has {wanted}. Evaluate it on its own.",

@@ -10,6 +10,7 @@ import samples
 from samples import Recorder, refused, write
 
 from maptriage.engine import Cancelled, evaluate, segment
+from maptriage.engine.evaluation import detection
 from maptriage.engine.models.folder import load_model
 
 
@@ -99,3 +100,44 @@ def test_a_model_must_mean_the_same_by_its_codes(dataset, small, tmp_path):
     (dataset / "classes.csv").write_text("code,name\n10,Forest\n20,Road\n70,Land\n")
     with refused("class_differs", "10 is Land"):
         evaluate(dataset, tmp_path / "out", partition="val", **small)
+
+
+def test_flips_and_the_ensemble_are_compared_with_their_plain_models(dataset, small, model, tmp_path):
+    other = samples.model(tmp_path / "other", architecture="deeplabv3plus")
+    options = {**small, "model": [model, other], "partition": "val", "tile_size": 32, "replicates": 20}
+    result = evaluate(dataset, tmp_path / "out", flips=True, ensemble=True, **options)
+    whole = json.loads(result.metrics.read_text())
+    models = {entry["name"]: entry for entry in whole["models"]}
+    best = max((model.name, "other"), key=lambda name: models[name]["miou_all"])
+    pairs = [(f"{model.name} + flips", model.name), ("other + flips", "other"), ("ensemble", best)]
+    assert [(row["name"], row["baseline"]) for row in whole["variants"]] == pairs
+    for row in whole["variants"]:
+        own, base = models[row["name"]], models[row["baseline"]]
+        assert row["gains"]["miou_all"]["estimate"] == pytest.approx(own["miou_all"] - base["miou_all"])
+        assert row["gains"]["auroc.risk"]["estimate"] == pytest.approx(own["auroc"]["risk"] - base["auroc"]["risk"])
+        assert row["time_ratio"] == own["timing"]["all_passes_seconds"] / base["timing"]["all_passes_seconds"]
+        assert own["confusion"] != base["confusion"]
+    assert (models["ensemble"]["members"], models["ensemble"]["temperature_from"]) == (2, "validation")
+    assert len((tmp_path / "out/variants.csv").read_text(encoding="utf-8").splitlines()) == 4
+    assert "variants.csv" in result.page.read_text(encoding="utf-8")
+
+
+def test_variants_need_models(dataset, model, tmp_path):
+    with refused("ensemble_needs_models"):
+        evaluate(dataset, tmp_path / "out", model=model, predictions=tmp_path, ensemble=True)
+    with refused("flips_need_model"):
+        evaluate(dataset, tmp_path / "out", predictions=tmp_path, flips=True)
+
+
+def test_leaders_of_several_lots_hold_every_value_above_their_floor():
+    rng = np.random.default_rng(0)
+    values, wrong = rng.random(3000, np.float32) * np.repeat(np.float32([0.5, 1, 0.7]), 1000), rng.random(3000) < 0.3
+    merged = detection.Leaders(100)
+    for part in np.split(np.arange(3000), 3):
+        own = detection.Leaders(100)
+        own.add(values[part], wrong[part])
+        merged.merge(own)
+    histogram = np.bincount(wrong * detection.BINS + detection.bins_of(values), minlength=2 * detection.BINS)
+    sharp = merged.sharpen(histogram.reshape(2, -1))
+    assert sharp.sum() == 3000
+    np.testing.assert_array_equal(sharp[1, -90:], wrong[np.argsort(values)[-90:]])

@@ -1,0 +1,54 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+from samples import Recorder, listing
+
+from maptriage.engine import outputs, segment
+from maptriage.engine.inference.sheet import Segmenter
+
+_STAGER = """
+import sys, pathlib
+from maptriage.engine.outputs import stage_in
+with stage_in(pathlib.Path(sys.argv[1])) as stage:
+    (stage / "draft.tif").touch()
+    print(stage.name, flush=True)
+    input()
+"""
+
+
+def test_a_batch_goes_on_past_a_fault_that_nothing_foresaw(photo, small, tmp_path, monkeypatch):
+    usual = Segmenter.segment
+    monkeypatch.setattr(
+        Segmenter, "segment", lambda self, image, *rest: usual(self, image, *rest) if image == photo else 1 / 0
+    )
+    result = segment([shutil.copy(photo, tmp_path / "odd.tif"), photo], tmp_path / "out", **small)
+    assert [sheet.image for sheet in result.sheets] == [photo]
+    assert [(failure.image.name, failure.code) for failure in result.failed] == [("odd.tif", "unexpected")]
+
+
+def test_what_the_callers_feedback_raises_ends_the_batch(photo, small, tmp_path):
+    class Faulty(Recorder):
+        def progress(self, fraction, message):
+            if fraction > 0.1:
+                raise LookupError
+
+    with pytest.raises(LookupError):
+        segment(photo, tmp_path / "out", feedback=Faulty(), **small)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="folders cannot be locked")
+def test_the_drafts_of_a_killed_job_are_cleared_and_those_of_a_running_one_stay(tmp_path):
+    foreign = [".maptriage-00000000-elsewhere.partial", ".maptriage-unmarked.partial"]
+    for name in foreign:
+        (tmp_path / name).mkdir()
+    command = [sys.executable, "-c", _STAGER, tmp_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as other:
+        stage = other.stdout.readline().strip()
+        with outputs.stage_in(tmp_path) as own, outputs.folder_for_outputs(tmp_path):
+            assert own.is_dir()
+            assert (tmp_path / stage / "draft.tif").exists()
+        other.kill()
+    with outputs.folder_for_outputs(tmp_path):
+        assert listing(tmp_path) == foreign

@@ -1,0 +1,111 @@
+"""A real Dask cluster on loopback, tasks for it, and the faults that its workers are loaded with."""
+
+import functools
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+@contextmanager
+def _process(folder, *words):
+    """With its children, in another working directory than the tests."""
+    paths = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]))
+    with (folder / f"{words[0]}.log").open("a") as log:
+        process = subprocess.Popen(
+            [sys.executable, "-m", "dask", *words, *_LOCAL, "--scheduler-file", "scheduler.json"],
+            cwd=folder,
+            env={**os.environ, "PYTHONPATH": paths, "OMP_NUM_THREADS": "1"},
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@contextmanager
+def scheduler(folder):
+    """Its address and its process."""
+
+    def address():
+        with suppress(OSError, ValueError):
+            return json.loads((folder / "scheduler.json").read_text())["address"]
+
+    with _process(folder, "scheduler", "--port", "0") as process:
+        yield until(address), process
+
+
+def workers(folder, count):
+    """Each is a process with two threads, which its nanny starts again when it dies."""
+    sizes = ["--nworkers", str(count), "--nthreads", "2", "--memory-limit", "0", "--local-directory", "."]
+    return _process(folder, "worker", *sizes, "--preload", "clusters")
+
+
+def dask_setup(worker):
+    """Each load of a model is noted in loads.txt. A photo named fatal kills one worker, between two of its rasters."""
+    from maptriage.engine import outputs
+    from maptriage.engine.inference import job
+
+    place, load = outputs.put_in_place, job._segmenter
+
+    def put_in_place(draft, target):
+        place(draft, target)
+        if target.name.startswith("fatal") and not Path("killed.txt").exists():
+            Path("killed.txt").write_text(target.name)
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    @functools.wraps(load)
+    def segmenter(*arguments):
+        with Path("loads.txt").open("a") as file:
+            print(os.getpid(), file=file)
+        return load(*arguments)
+
+    outputs.put_in_place, job._segmenter = put_in_place, segmenter
+
+
+def empty_kit(progress):
+    return []
+
+
+def own_process(kit):
+    return str(os.getpid())
+
+
+def act(folder, kit, word, progress):
+    """``kit`` holds the words that are being done with it."""
+    kit.append(word)
+    try:
+        if word == "die":
+            os.kill(os.getpid(), signal.SIGKILL)
+        if word == "fail":
+            raise KeyError(word)
+        if word.startswith("meet"):
+            (folder / word).touch()
+            until(lambda: len(list(folder.glob("meet*"))) > 1)
+        if word == "endless":
+            try:
+                until(lambda: progress.report(0.5))
+            finally:
+                (folder / "stopped").touch()
+        return word, os.getpid(), len(kit)
+    finally:
+        kit.remove(word)
