@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .diagnosis import doctor
     from .evaluation.job import evaluate
     from .inference.job import segment
+    from .models.importing.job import import_model
     from .pipeline import run
     from .queues.job import queue
     from .review.session import Review
@@ -37,6 +38,7 @@ __all__ = [
     "doctor",
     "estimate",
     "evaluate",
+    "import_model",
     "object_at",
     "queue",
     "report",
@@ -54,6 +56,7 @@ _MODULES = {
     "doctor": ".diagnosis",
     "estimate": ".delivery.estimating",
     "evaluate": ".evaluation.job",
+    "import_model": ".models.importing.job",
     "object_at": ".delivery.picking",
     "queue": ".queues.job",
     "report": ".delivery.reporting",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import colorsys
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import MapTriageError
-from .inputs import AnyPath, absolute
+from .inputs import AnyPath, absolute, read_text
 from .tables import read_table
 
 MAX_CLASSES = 255
@@ -94,8 +95,58 @@ def find_legend(source: AnyPath) -> Legend:
 
 
 def read_legend(path: Path) -> Legend:
-    """Read a CSV with ``code,name`` and optionally ``color,background,aliases``."""
+    """Read a CSV with ``code,name`` and optionally ``color,background,aliases``, or a ``class_mappings.json``."""
+    if path.suffix.lower() == ".json":
+        return _read_mappings(path)
     return _from_rows(read_table(path, ("code", "name"), _SYNONYMS, limit_mb=1), path)
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """The object in one of the small JSON files that describe a model or its classes."""
+
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found and found[key] != value:
+                raise ValueError(f"'{key}' has two values")
+            found[key] = value
+        return found
+
+    try:
+        content = json.loads(read_text(path, limit_mb=10), object_pairs_hook=unique)
+    except (ValueError, RecursionError) as error:
+        raise MapTriageError("bad_json", path=path, cause=error) from error
+    if not isinstance(content, dict):
+        raise MapTriageError("bad_json", path=path, cause="it holds no object")
+    return content
+
+
+def _read_mappings(path: Path) -> Legend:
+    """The study's legend has no names. Where its codes are those of AI Hub, it takes the rest from that legend."""
+    content = read_json(path)
+    codes, colors = content.get("dn_map"), content.get("color_map") or {}
+    if not (isinstance(codes, dict) and isinstance(colors, dict)):
+        raise MapTriageError("legend_mappings", path=path)
+    indices = list(map(str, range(len(codes))))
+    if set(codes) != set(indices) or not set(colors) <= set(indices):
+        raise MapTriageError("legend_mappings", path=path)
+    try:
+        entries = [{"code": _code(str(codes[index]).strip(), path, 0), "color": colors.get(index)} for index in indices]
+        known = {code: item for item in find_legend("aihub").classes for code in (item.code, *item.aliases)}
+        matches = [known[entry["code"]] for entry in entries if entry["code"] in known]
+        is_aihub = len(matches) == len(entries) and Counter(matches) == Counter(set(known.values()))
+        for index, entry in enumerate(entries):
+            entry["name"] = f"Class {entry['code']}"
+            if is_aihub:
+                item = matches[index]
+                aliases = [code for code in (item.code, *item.aliases) if code != entry["code"]]
+                entry.update(name=item.name, background=item.background, aliases=aliases)
+                entry["color"] = entry["color"] or item.color
+        return Legend.from_json(entries, path)
+    except MapTriageError as error:
+        if "line" not in error.params:
+            raise
+        raise MapTriageError("legend_mapping_value", path=path, value=error.params["value"]) from error
 
 
 def _from_rows(rows: list[tuple[int, dict[str, str]]], path: Path) -> Legend:

@@ -14,6 +14,7 @@ from .calibrate import CalibrateAlgorithm
 from .doctor import DoctorAlgorithm
 from .estimate import EstimateAlgorithm
 from .evaluate import EvaluateAlgorithm
+from .importmodel import ImportModelAlgorithm
 from .queue import QueueAlgorithm
 from .report import ReportAlgorithm
 from .segment import SegmentAlgorithm
@@ -62,6 +63,7 @@ class MapTriageProvider(QgsProcessingProvider):
             TrainAlgorithm,
             CalibrateAlgorithm,
             EvaluateAlgorithm,
+            ImportModelAlgorithm,
             SetupAlgorithm,
             DoctorAlgorithm,
         ):

@@ -27,6 +27,8 @@ from qgis.core import (
 from ..engine.brightness import Brightness
 from ..engine.errors import Cancelled, MapTriageError
 from ..engine.inputs import absolute, read_text, require_size
+from ..engine.models.onnx_file import file_metadata, stated_resolution
+from ..engine.models.sources import CARD, locate
 from ..engine.outputs import require_room, staged
 from ..engine.progress import Feedback, Progress
 from ..engine.tags import PHOTO_TAG, SCALE_TAG
@@ -234,8 +236,11 @@ def _snapped(
 
 def _stated_resolution(model: str | None) -> float | None:
     """The engine says what is wrong with a model that cannot be read here."""
-    with suppress(MapTriageError, ValueError, TypeError, KeyError, RecursionError):
-        folder = absolute(model) if model else Path(__file__).parents[1] / "resources" / "starter"
-        metres = float(json.loads(read_text(folder / "card.json", limit_mb=50))["resolution"])
+    with suppress(MapTriageError, OSError, ValueError, TypeError, KeyError, RecursionError, OverflowError):
+        source = locate(absolute(model) if model else Path(__file__).parents[1] / "resources" / "starter")
+        if source.single:
+            metres = stated_resolution(file_metadata(source.single)) or 0.0
+        else:
+            metres = float(json.loads(read_text(source.required(CARD), limit_mb=50))["resolution"])
         return metres if 0 < metres < math.inf else None
     return None

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..delivery.simulation import SimulateResult
     from ..evaluation.job import EvaluateResult
     from ..inference.job import SegmentResult
+    from ..models.importing.job import ImportResult
     from ..pipeline import RunResult
     from ..queues.job import QueueResult
     from ..review.accuracy import Accuracy
@@ -108,6 +109,15 @@ def of_calibrate(result: CalibrateResult) -> Iterator[str]:
         f"The temperature is {result.temperature:.3f}. It takes the validation NLL from {result.nll_before:.4f} "
         f"to {result.nll_after:.4f}."
     )
+
+
+def of_import(result: ImportResult) -> Iterator[str]:
+    yield _outcome(result.model, result.skipped)
+    network = " on ".join(filter(None, (result.architecture, result.backbone)))
+    size = f", for pixels of {result.resolution:g} m" if result.resolution else ""
+    passes = f"MC dropout at {result.dropout:g}" if result.dropout else "no MC passes, since its layers are sealed"
+    yield f"Network: {network}{size}, with {passes}. Bands: {result.bands}."
+    yield f"Classes: {', '.join(result.classes)}."
 
 
 def of_split(result: SplitResult) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -13,19 +13,19 @@ import torch
 
 from ..errors import MapTriageError
 from ..options import TrainOptions
-from .card import Card
+from .card import SMP_ARCHITECTURES, Card
 from .network import Network
 
 _NETWORKS = {
-    "unet": (".convolutional", "SmpNetwork"),
-    "deeplabv3plus": (".convolutional", "SmpNetwork"),
+    **dict.fromkeys(SMP_ARCHITECTURES, (".convolutional", "SmpNetwork")),
+    "dpt": (".convolutional", "Dpt"),
     "segformer": (".segformer", "SegFormer"),
     "mask2former": (".mask2former", "Mask2Former"),
 }
 _PAPER_BACKBONES = {"unet": "resnet50", "deeplabv3plus": "resnet50", "segformer": "mit-b2", "mask2former": "swin-large"}
 
 
-def _network_class(architecture: str) -> Any:
+def network_class(architecture: str) -> Any:
     module, name = _NETWORKS[architecture]
     return getattr(import_module(module, __package__), name)
 
@@ -44,17 +44,26 @@ def layout(options: TrainOptions) -> dict[str, Any]:
     with _building(architecture, backbone):
         if len(widths) > 1:
             raise ValueError("it has one decoder width")
-        config = _network_class(architecture).configure(backbone, options)
+        config = network_class(architecture).configure(backbone, options)
     name = Path(backbone).resolve().name if Path(backbone).is_dir() else backbone
     return {"architecture": architecture, "backbone": name, "config": config}
 
 
 def build_network(card: Card) -> Network:
     """The card's network with fresh weights, tried on one small picture."""
-    network_class = _network_class(card.architecture)
+    kind, side = network_class(card.architecture), card.window or 64
     with _building(card.architecture, card.backbone), torch.no_grad():
-        network: Network = network_class(card)
-        network.eval()(torch.zeros(1, len(card.bands), 64, 64))
+        network: Network = kind(card)
+        if network.eval()(torch.zeros(1, len(card.bands), side, side)).shape[2:] != (side, side):
+            raise ValueError("its output has another size than its input")
+    return network
+
+
+def restore(network: Network, weights: Mapping[str, torch.Tensor]) -> Network:
+    """``network`` with all of ``weights`` and no others, or an error."""
+    if not all(tensor.isfinite().all() for tensor in weights.values()):
+        raise ValueError("some weights are not finite")
+    network.restore(weights)
     return network
 
 

@@ -13,6 +13,15 @@ from ..inputs import read_text
 from ..options import ARCHITECTURES
 
 FORMAT_VERSION = 1
+DROPOUT = 0.1
+"""The paper's rate."""
+LARGEST_WINDOW = 4096
+ONNX = "onnx"
+SMP_ARCHITECTURES = (
+    *("unet", "deeplabv3plus", "unetplusplus", "manet", "linknet", "fpn", "pspnet", "deeplabv3", "pan", "upernet"),
+    *("smp-segformer", "dpt"),
+)
+_ARCHITECTURES = tuple(dict.fromkeys((*ARCHITECTURES, *SMP_ARCHITECTURES, ONNX)))
 _LATER_FIELDS = ("window", "overlap")
 """Cards from before ``importing`` lack these. Unset, they stay out of a model's hash."""
 
@@ -40,7 +49,7 @@ class Card(_Strict):
     encoder_depth: int | None = Field(default=None, ge=3, le=5)
     decoder_channels: list[Annotated[int, Field(ge=1, le=2048)]] = Field(default=[], max_length=5)
     config: dict[str, Any] = {}
-    """The settings of a network from transformers, in place of the last two."""
+    """The settings of a network from transformers, in place of the last two, or further ones of smp's."""
     legend: list[dict[str, Any]]
     bands: list[str] = Field(min_length=1, max_length=1024)
     band_numbers: list[Annotated[int, Field(ge=1)]] = []
@@ -49,9 +58,9 @@ class Card(_Strict):
     """The value of full brightness that training used, by data type."""
     normalisation: Normalisation
     resolution: float | None = Field(default=None, gt=0)
-    window: int | None = Field(default=None, ge=32, le=4096)
+    window: int | None = Field(default=None, ge=32, le=LARGEST_WINDOW)
     """The side of the only square that the network takes, in pixels."""
-    overlap: int | None = Field(default=None, ge=0, le=2048)
+    overlap: int | None = Field(default=None, ge=0)
     """The pixels that the model's maker has neighbouring windows share."""
     dropout: float = Field(ge=0, lt=1)
     temperature: float | None = Field(gt=0)
@@ -61,8 +70,8 @@ class Card(_Strict):
 
     @model_validator(mode="after")
     def _consistent(self) -> Card:
-        if self.architecture not in ARCHITECTURES:
-            raise ValueError(f"the architecture must be one of {', '.join(ARCHITECTURES)}")
+        if self.architecture not in _ARCHITECTURES:
+            raise ValueError(f"the architecture must be one of {', '.join(_ARCHITECTURES)}")
         if not len(self.bands) == len(self.normalisation.mean) == len(self.normalisation.std):
             raise ValueError("the normalisation needs one mean and one std per band")
         if self.window and 2 * (self.overlap or 0) > self.window:
@@ -89,9 +98,12 @@ def read_card(path: Path) -> Card:
     try:
         return Card.model_validate(fields)
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "card"
-        raise MapTriageError("bad_card", path=path, cause=f"{where}: {first['msg']}") from error
+        raise MapTriageError("bad_card", path=path, cause=first_fault(error)) from error
+
+
+def first_fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc'])) or 'card'}: {first['msg']}"
 
 
 def write_card(card: Card, path: Path) -> None:

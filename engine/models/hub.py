@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
@@ -14,11 +14,10 @@ from torch import Tensor
 from transformers import PreTrainedConfig
 from transformers.utils import logging
 
+from ..legend import read_json
 from ..options import TrainOptions
 from .network import Network
-
-_LARGEST_SETTING = 2**15
-_MOST_LAYERS = 100
+from .settings import settings as settings
 
 
 @contextmanager
@@ -36,17 +35,6 @@ def _quiet() -> Iterator[None]:
             library.enable_progress_bar()
 
 
-def settings(config: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
-    """Only ``names`` pass. Other settings can name a repository to take a backbone or a kernel from."""
-    kept = {name: config[name] for name in names if name in config}
-    for name, value in kept.items():
-        values = value if isinstance(value, (list, tuple)) else [value]
-        limit = _MOST_LAYERS if name.endswith(("depths", "layers", "blocks")) else _LARGEST_SETTING
-        if len(values) > 8 or any(isinstance(item, (int, float)) and item > limit for item in values):
-            raise ValueError(f"{name} is too large")
-    return kept
-
-
 def load(kind: Any, source: str | None, config: Any, **arguments: Any) -> tuple[Any, list[str]]:
     """A module of the class ``kind``, and the names of the weights that it lacks, has no place for or cannot fit."""
     with _quiet():
@@ -59,7 +47,9 @@ def load(kind: Any, source: str | None, config: Any, **arguments: Any) -> tuple[
             output_loading_info=True,
             **arguments,
         )
-    faults = [*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])]
+    # transformers 5 gives a Swin backbone a last norm whose result nothing reads. Earlier files lack it.
+    missing = [name for name in report["missing_keys"] if "swin.layernorm." not in name]
+    faults = [*missing, *(name for name, *_ in report["mismatched_keys"])]
     return module, sorted([*faults, *(report["unexpected_keys"] if source is None else ())])
 
 
@@ -83,7 +73,9 @@ class HubNetwork(Network):
         if backbone.lower() in cls.presets and not fetch:
             return cls.presets[backbone.lower()][1]
         source = cls.source(backbone)
-        if not (Path(source, "config.json").is_file() or (source.count("/") == 1 and not Path(source).exists())):
+        if Path(source, "config.json").is_file():
+            return read_json(Path(source, "config.json"))
+        if source.count("/") != 1 or Path(source).exists():
             raise ValueError(f"give one of {', '.join(cls.presets)}, a hub id, or a folder with a config.json")
         with _quiet():
             return PreTrainedConfig.get_config_dict(source, revision=revision)[0]

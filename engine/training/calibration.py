@@ -6,18 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..datasets.inventory import Inventory
 from ..inference.devices import Device, memory_guard
-from ..inference.passes import Predictor
+from ..inference.ensemble import Ensemble
 from ..inputs import AnyPath, absolute
-from ..models.folder import WEIGHTS, Model, finished_card, load_model, save_model
-from ..options import CalibrateOptions, DatasetOptions, InferenceOptions
+from ..models.folder import finished_card, save_model, weights_name
+from ..options import CalibrateOptions, DatasetOptions
 from ..outputs import folder_for_outputs, signature
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings
-from .scenes import Scene, class_counts, digests, read_scenes
+from .scenes import class_counts, digests, read_scenes
 from .temperature import fit_temperature, negative_log_likelihood, sample, warn_at_bound
 from .validation import labelled_predictions
 
@@ -42,8 +40,11 @@ def calibrate(
     settings = CalibrateOptions(**options)
     progress = Progress.of(feedback)
     folder = absolute(out)
-    source = load_model(model)
-    device = Device.choose(settings, progress)
+    alone = Ensemble([model], Device.choose(settings, progress))
+    (source,) = alone.models
+    if isinstance(source.stored, bytes):  # A model folder may take its own temperature, but no library's folder may.
+        source.protect_from(folder, source.card)
+    notices, settings = alone.notices(settings.passes), alone.suited(settings)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.05, "Checking the dataset")
         tiles = Inventory.read(absolute(dataset), settings, reading.part(0, 0)).partition("val")
@@ -51,10 +52,14 @@ def calibrate(
         wanted = signature(
             source.hash, settings.without("device", "batch_size", *DatasetOptions.specs()), digests(scenes)
         )
-        finished = finished_card(folder, "calibration", wanted, settings.overwrite)
+        finished = finished_card(folder, "calibration", wanted, settings.overwrite, weights_name(source.card))
         card = finished
         if card is None:
-            log_p, labels = _sample(source, scenes, settings, device, progress.part(0.05, 0.95, "Predicting"))
+            for notice in notices:
+                progress.warn(notice)
+            predictor, predicting = alone.predictor(settings.passes, False), progress.part(0.05, 0.95, "Predicting")
+            predictions = labelled_predictions(scenes, predictor, settings, predicting)
+            log_p, labels = sample(predictions, int(class_counts(scenes).sum()))
             temperature = fit_temperature(log_p, labels)
             warn_at_bound(temperature, progress)
             record = {
@@ -67,14 +72,7 @@ def calibrate(
             }
             card = source.card.model_copy(update={"temperature": temperature, "calibration": record})
             progress.report(0.99)
-            save_model(folder, card, (source.folder / WEIGHTS).read_bytes())
+            save_model(folder, card, source.weights())
     progress.finish()
     losses = card.calibration["nll_before"], card.calibration["nll_after"]
     return CalibrateResult(folder, card.temperature or 1.0, *losses, skipped=finished is not None)
-
-
-def _sample(
-    model: Model, scenes: list[Scene], options: InferenceOptions, device: Device, progress: Progress
-) -> tuple[np.ndarray, np.ndarray]:
-    predictions = labelled_predictions(scenes, Predictor(model.network, options.passes, device), options, progress)
-    return sample(predictions, int(class_counts(scenes).sum()))

@@ -14,9 +14,9 @@ from ..errors import MapTriageError
 from ..inference.devices import Device, memory_guard
 from ..inputs import AnyPath, absolute
 from ..legend import find_legend
-from ..models.folder import WEIGHTS, finished_card, load_model, save_model
+from ..models.folder import finished_card, load_model, save_model
 from ..options import DatasetOptions, TrainOptions
-from ..outputs import check_targets, folder_for_outputs, signature
+from ..outputs import folder_for_outputs, signature
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings
 from .checkpoints import Checkpoint
@@ -57,8 +57,9 @@ def train(
         names = ["train", "val", *(["test"] if everything and inventory.has("test") else [])]
         partitions = {name: inventory.partition(name) for name in names}
         parent = load_model(settings.init) if settings.init else None
-        check_targets([folder / WEIGHTS], [parent.folder / WEIGHTS] if parent else [], (".safetensors",))
         card = untrained_card(classes, settings, parent)
+        if parent:
+            parent.protect_from(folder, card)
         training, validation, *others = scenes = read_scenes(partitions, classes, card, settings, reading)
         weights = class_weights(
             sum(map(class_counts, [validation, *others] if everything else []), class_counts(training))

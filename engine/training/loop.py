@@ -56,7 +56,8 @@ def fit(
     decay = 1 - 1 / max(1.0, options.weight_averaging * per_epoch)
     blend = get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
     averaged = AveragedModel(network, multi_avg_fn=blend, use_buffers=True)
-    predictor = Predictor(cast(Network, averaged.module), 0, device)
+    kept = cast(Network, averaged.module)
+    predictor = Predictor(kept, 0, device)
     if options.gradient_checkpointing:
         recompute_blocks(network)
     crops = Crops(training, options)
@@ -89,9 +90,9 @@ def fit(
             optimiser.param_groups[0]["lr"] = options.learning_rate * factor
             optimiser.step()
             averaged.update_parameters(network)
-        miou = _validate(predictor, validation, part.part(0.9, 1, stepping.message))
+        miou = _validate(predictor, validation, network.card.window, part.part(0.9, 1, stepping.message))
         if not mious or miou >= max(mious):
-            result.weights, result.best_epoch = dump_weights(predictor.network, options.half), epoch
+            result.weights, result.best_epoch = dump_weights(kept, options.half), epoch
         result.losses.append(loss_sum / per_epoch)
         mious.append(miou)
         checkpoint.save(networks, optimiser, result)
@@ -99,9 +100,10 @@ def fit(
     return result
 
 
-def _validate(predictor: Predictor, scenes: Sequence[Scene], progress: Progress) -> float:
+def _validate(predictor: Predictor, scenes: Sequence[Scene], window: int | None, progress: Progress) -> float:
+    options = InferenceOptions(window=window, overlap=0) if window else InferenceOptions()
     size = len(scenes[0].legend)
     matrix = np.zeros((size, size), np.int64)
-    for probabilities, labels in labelled_predictions(scenes, predictor, InferenceOptions(), progress):
+    for probabilities, labels in labelled_predictions(scenes, predictor, options, progress):
         matrix += confusion(labels, probabilities.argmax(axis=0), size)
     return mean_iou(matrix)

@@ -7,16 +7,16 @@ import torch
 from ..errors import MapTriageError
 from ..legend import Legend
 from ..models.architectures import build_network, layout, pretrain
-from ..models.card import Card, Normalisation
+from ..models.card import DROPOUT, Card
 from ..models.folder import Model
 from ..models.network import Network
+from ..models.normalisation import band_names, usual_normalisation
 from ..options import TrainOptions
 from ..rasters.bands import RGB
 
-DROPOUT = 0.1
 _INHERITED = {
     *("architecture", "backbone", "encoder_depth", "decoder_channels", "config"),
-    *("bands", "band_numbers", "full_scales", "normalisation", "dropout"),
+    *("bands", "band_numbers", "full_scales", "normalisation", "dropout", "window", "overlap"),
 }
 
 
@@ -24,6 +24,10 @@ def untrained_card(legend: Legend, options: TrainOptions, parent: Model | None) 
     """Three bands are red, green and blue with ImageNet's statistics. Any others get the study's for infrared."""
     if parent:
         card = parent.card
+        if not parent.network.has_passes:
+            raise MapTriageError("onnx_sealed", path=parent.folder, option="--init")
+        if card.window not in (None, options.crop_size):
+            raise MapTriageError("init_window", path=parent.folder, side=card.window)
         if options.architecture not in (TrainOptions.architecture, card.architecture) or options.backbone not in (
             "",
             card.backbone,
@@ -32,16 +36,12 @@ def untrained_card(legend: Legend, options: TrainOptions, parent: Model | None) 
         fields = {**card.model_dump(include=_INHERITED), "band_numbers": list(options.bands) or card.band_numbers}
         return Card(**fields, legend=legend.to_json(), temperature=None)
     count = len(options.bands) or len(RGB)
-    colour = len(RGB) if count >= len(RGB) else 0
     return Card(
         **layout(options),
         legend=legend.to_json(),
-        bands=[*RGB[:colour], *(f"band {number + 1}" for number in range(colour, count))],
+        bands=band_names(count),
         band_numbers=list(options.bands),
-        normalisation=Normalisation(
-            mean=[0.485, 0.456, 0.406][:colour] + [0.5] * (count - colour),
-            std=[0.229, 0.224, 0.225][:colour] + [0.225] * (count - colour),
-        ),
+        normalisation=usual_normalisation(count),
         dropout=DROPOUT,
         temperature=None,
     )

@@ -1,4 +1,5 @@
 import json
+import subprocess
 from pathlib import Path
 
 import processing
@@ -49,3 +50,16 @@ def test_from_tiles_to_an_evaluation(plugin, make_photo, labels, tmp_path):
 def test_a_dataset_is_a_folder_or_a_manifest(plugin):
     with pytest.raises(QgsProcessingException, match="either a dataset folder or a manifest"):
         processing.run("maptriage:evaluate", {"OUTPUT": TEMPORARY})
+
+
+def test_a_model_is_imported_from_a_file_or_a_folder(plugin, module, root, tmp_path):
+    script = f"import foreign, pathlib; foreign.onnx_file(pathlib.Path({str(tmp_path)!r}, 'a.onnx'), resolution=25)"
+    engine, clean = root / ".venv/bin/python", {"PYTHONPATH": str(root / "tests/support")}
+    subprocess.run([engine, "-c", script], env=clean, cwd=tmp_path, check=True)
+    assert module("ui.exporting")._stated_resolution(str(tmp_path)) == 0.25
+    result = processing.run("maptriage:importmodel", {"SOURCE": str(tmp_path / "a.onnx"), "OUTPUT": TEMPORARY})
+    assert (result["ARCHITECTURE"], module("ui.exporting")._stated_resolution(result["OUTPUT"])) == ("onnx", 0.25)
+    with pytest.raises(QgsProcessingException, match="“Dropout rate” does not apply"):
+        processing.run("maptriage:importmodel", {"FOLDER": str(tmp_path), "DROPOUT": 0.2, "OUTPUT": TEMPORARY})
+    with pytest.raises(QgsProcessingException, match="either a model file"):
+        processing.run("maptriage:importmodel", {"OUTPUT": TEMPORARY})

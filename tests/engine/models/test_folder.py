@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import load_file
 from samples import refused
 
-from maptriage.engine.models.folder import CARD, WEIGHTS, dump_weights, load_model, save_model
+from maptriage.engine.models.folder import CARD, STARTER, WEIGHTS, dump_weights, load_model, save_model
 from maptriage.engine.options import ARCHITECTURES
 
 
@@ -45,6 +45,15 @@ def test_the_hash_covers_what_changes_results(model, copy):
     original = load_model(model).hash
     assert load_model(edit_card(copy, description="ours", owner="survey office")).hash == original
     assert load_model(edit_card(copy, temperature=1.3)).hash != original
+
+
+def test_a_released_model_keeps_its_hash(tmp_path):
+    """Stored rasters carry it. In a card of that time, a field named like a later one is the user's own."""
+    folder = shutil.copytree(STARTER, tmp_path / "starter")
+    for source in (None, edit_card(folder, window="June to August", overlap=0.25)):
+        assert load_model(source).hash.startswith("5a0ea4845278")
+    save_model(folder, load_model(folder).card, load_model(folder).weights())
+    assert load_model(folder).hash == load_model(None).hash
 
 
 @pytest.mark.parametrize(

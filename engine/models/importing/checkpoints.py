@@ -1,0 +1,91 @@
+"""Files of weights, read as tensors and nothing else."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from ...errors import MapTriageError
+from ...inputs import unreadable
+from ..sources import LIBRARY_WEIGHTS, WEIGHTS, Source
+from .found import Weights
+
+LIMIT_MB = 4000
+SMP_HEAD, DPT_HEAD = "segmentation_head.0", "segmentation_head.head.4"
+SEGFORMER_HEAD, MASK2FORMER_HEAD = "decode_head.classifier", "class_predictor"
+_WRAPPERS = ("state_dict", "model_state_dict", "model_state", "model", "net", "module", "weights")
+_UNUSED = re.compile(r"^classification_head\.|\.relative_position_index$")
+"""smp's second head labels whole pictures, and transformers 4 saved an index that follows from Swin's window."""
+
+
+def require_at_most(path: Path, limit_mb: int) -> None:
+    if path.stat().st_size > limit_mb * 1_000_000:
+        raise MapTriageError("file_too_large", path=path, limit=limit_mb)
+
+
+def read_checkpoint(path: Path) -> Weights:
+    """The state dict in a safetensors file or one of ``torch.save``, which may have it under a usual key."""
+    content = _load(path)
+    while isinstance(content, Mapping) and (
+        keys := [key for key in _WRAPPERS if isinstance(content.get(key), Mapping)]
+    ):
+        content = content[keys[0]]
+    if not isinstance(content, Mapping) or not content or not all(isinstance(x, Tensor) for x in content.values()):
+        raise ValueError("it holds no state dict")
+    return {str(name): tensor.detach() for name, tensor in content.items()}
+
+
+def _load(path: Path) -> Any:
+    try:
+        require_at_most(path, LIMIT_MB)
+        with path.open("rb") as file:
+            is_safetensors = file.read(9)[8:] == b"{"
+    except OSError as error:
+        raise unreadable(path, error) from error
+    try:
+        if is_safetensors:
+            return safetensors.torch.load(path.read_bytes())
+        with warnings.catch_warnings(), path.open("rb") as file:
+            warnings.simplefilter("ignore")
+            return torch.load(file, map_location="cpu", weights_only=True)
+    except Exception as error:  # A damaged file fails anywhere in the unpickler, with any type of error.
+        if needed := re.search(r"GLOBAL ([\w.]+)|(TorchScript)", str(error)):
+            raise MapTriageError("import_code", path=path, name=needed[1] or needed[2]) from error
+        raise ValueError(f"{path.name} is damaged, or is no file of weights") from error
+
+
+def published_weights(source: Source) -> Weights:
+    """Those that ``save_pretrained`` wrote, in one file or in shards."""
+    for name in LIBRARY_WEIGHTS:
+        if path := source.file(name):
+            return without_unused(read_checkpoint(path))
+        if index := source.json(f"{name}.index.json"):
+            shards = sorted(set(index["weight_map"].values()))
+            if not all(re.fullmatch(r"\w[\w.-]*", shard) for shard in shards):
+                raise ValueError("its index names weights outside its folder")
+            parts = [read_checkpoint(source.required(shard)) for shard in shards]
+            return without_unused({key: tensor for part in parts for key, tensor in part.items()})
+    raise MapTriageError("not_a_model", path=source.path, file=WEIGHTS)
+
+
+def without_unused(weights: Weights) -> Weights:
+    return {name: tensor for name, tensor in weights.items() if not _UNUSED.search(name)}
+
+
+def with_classes(weights: Weights, head: str) -> tuple[Weights, int]:
+    """The weights, and the outputs of the last layer ``head``.
+
+    A single output gets a zero before it, since the softmax of 0 and z is the sigmoid of z.
+    """
+    if f"{head}.weight" not in weights:
+        raise ValueError(f"it has no segmentation head: {head} is missing")
+    outputs = len(weights[f"{head}.weight"])
+    own = {name: tensor for name, tensor in weights.items() if name.startswith(f"{head}.") and outputs == 1}
+    return {**weights, **{name: torch.cat([torch.zeros_like(x), x]) for name, x in own.items()}}, outputs

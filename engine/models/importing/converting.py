@@ -1,0 +1,118 @@
+"""From another library's files to a card and a network."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from .... import __version__
+from ...errors import MapTriageError
+from ...inputs import AnyPath, unreadable
+from ...options import ImportOptions
+from ..architectures import build_network, restore
+from ..card import DROPOUT, ONNX, Card, first_fault
+from ..network import Network
+from ..normalisation import band_names
+from ..onnx_network import Graph, OnnxNetwork
+from ..sources import CONFIG, Source
+from .deepness import read_deepness
+from .found import Found
+from .huggingface import MODEL_TYPES, read_transformers
+from .legends import CLASS_MAPPINGS, legend_for
+from .study import read_state_dict
+
+
+def convert(
+    source: Source, legend: AnyPath | None, options: ImportOptions
+) -> tuple[Card, Network, tuple[MapTriageError, ...]]:
+    """The card, the network with all of the source's weights, and what the user should be told."""
+    with _reading(source.path):
+        found = _read(source)
+        has_passes = found.layout["architecture"] != ONNX
+        if options.dropout and not has_passes:
+            raise MapTriageError("onnx_sealed", path=source.path, option="--dropout")
+        if legend is None and not found.names:
+            legend = source.file(CLASS_MAPPINGS)
+        classes, named = legend_for(found, legend, source.path)
+        card = Card(
+            **{**found.layout, "resolution": options.resolution or found.layout.get("resolution")},
+            legend=classes.to_json(),
+            bands=band_names(len(found.normalisation.mean)),
+            normalisation=found.normalisation,
+            dropout=(options.dropout or found.head_dropout or DROPOUT) if has_passes else 0,
+            temperature=None,
+            importing={"head_dropout": found.head_dropout > 0} if has_passes else {},
+        )
+        notices = (*dropout_notices(card, source.name), *_doubts(found, named, source.name))
+        record = {
+            "software": f"MapTriage {__version__}",
+            "source": source.name,
+            **({"commit": source.commit} if source.commit else {}),
+            "library": found.library,
+            **card.importing,
+            "notes": list(map(str, notices)),
+        }
+        card = card.model_copy(update={"importing": record})
+        return card, _network(card, found, source.path), notices
+
+
+def dropout_notices(card: Card, path: object) -> tuple[MapTriageError, ...]:
+    if card.importing.get("head_dropout") is False:
+        return (MapTriageError("no_head_dropout", path=path, rate=f"{card.dropout:g}"),)
+    return ()
+
+
+def _read(source: Source) -> Found:
+    if source.single:
+        return (read_deepness if source.single.suffix.lower() == ".onnx" else read_state_dict)(source.single)
+    config = source.json(CONFIG) or {}
+    if "_model_class" in config:
+        from .smp import read_smp  # It imports its library, which takes seconds.
+
+        return read_smp(source, config)
+    if config.get("model_type") not in MODEL_TYPES:
+        kind = config.get("model_type") or "no known library's network"
+        raise ValueError(f"its {CONFIG} is that of {kind}, not of a SegFormer, a Mask2Former or an smp model")
+    return read_transformers(source, config)
+
+
+def _doubts(found: Found, named: bool, name: str) -> Iterator[MapTriageError]:
+    if not found.normalisation_stated:
+        mean, std = (", ".join(f"{x:.3g}" for x in values) for values in found.normalisation.model_dump().values())
+        yield MapTriageError("normalisation_assumed", path=name, mean=mean, std=std)
+    if not named:
+        yield MapTriageError("classes_unnamed", path=name)
+    if found.rescaled:
+        yield MapTriageError("scores_rescaled", path=name)
+
+
+def _network(card: Card, found: Found, path: Path) -> Network:
+    if isinstance(found.weights, Graph):
+        return OnnxNetwork(card, found.weights)
+    try:
+        network = build_network(card)
+    except MapTriageError as error:
+        raise ValueError(f"its network cannot be built: {error.params['cause']}") from error
+    try:
+        return restore(network, found.weights)
+    except (RuntimeError, ValueError, KeyError) as error:
+        cause = " ".join(str(error).split(":\n", 1)[-1].split())[:200].rstrip(". ")
+        raise MapTriageError("import_misfit", path=path, architecture=card.architecture, cause=cause) from error
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    """A stranger's files may have any value where the importers expect a number, a list or a name."""
+    try:
+        yield
+    except OSError as error:
+        raise unreadable(path, error) from error
+    except ValidationError as error:
+        raise MapTriageError("import_unsupported", path=path, cause=first_fault(error)) from error
+    except KeyError as error:
+        raise MapTriageError("import_unsupported", path=path, cause=f"it lacks {error}") from error
+    except (ValueError, TypeError, AttributeError, IndexError, ArithmeticError, RuntimeError) as error:
+        raise MapTriageError("import_unsupported", path=path, cause=str(error)[:200]) from error

@@ -1,0 +1,60 @@
+"""ONNX models with the metadata of the Deepness plugin."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from ..card import LARGEST_WINDOW, ONNX
+from ..onnx_file import LIMIT_MB, metadata, stated_resolution
+from ..onnx_network import Graph
+from .checkpoints import require_at_most
+from .found import Found, per_band
+
+_SLACK = 1e-2
+"""How far probabilities may stray from their range and sum, as those of a half-precision model do."""
+
+
+def read_deepness(path: Path) -> Found:
+    require_at_most(path, LIMIT_MB)
+    content = path.read_bytes()
+    values = metadata(content)
+    if not str(values.get("model_type", "Segmentor")).lower().startswith("segment"):
+        raise ValueError(f"its model_type is {values['model_type']}, not Segmentor")
+    graph = Graph(content, path)
+    # Deepness reads tile_size, and its manual says tiles_size.
+    window = graph.side or int(values.get("tile_size") or values.get("tiles_size") or 0) or None
+    if window and window > LARGEST_WINDOW:
+        raise ValueError(f"its tiles are larger than {LARGEST_WINDOW} pixels")
+    scores = graph.trial(window)
+    outputs = scores.shape[1]
+    bounded = bool(((scores > -_SLACK) & (scores < 1 + _SLACK)).all())
+    exclusive = outputs == 1 or bool(((scores.sum(dim=1) - 1).abs() < _SLACK).all())
+    layout = {
+        "architecture": ONNX,
+        "backbone": "",
+        "config": {"output": "probabilities" if bounded else "logits"},
+        "resolution": stated_resolution(values),
+        "window": window,
+        "overlap": _overlap(values.get("tiles_overlap"), window),
+    }
+    # As in Deepness, one of the two alone counts for nothing.
+    statistics = [values.get(f"standardization_{name}") for name in ("mean", "std")]
+    mean, std = (0, 1) if None in statistics else statistics
+    names = values.get("class_names", values.get("names"))
+    return Found(
+        "Deepness",
+        layout,
+        graph,
+        outputs,
+        per_band(mean, std, graph.bands),
+        normalisation_stated="model_type" in values or None not in statistics,
+        # A list has a table of names for each output.
+        names=names[0] if isinstance(names, list) and len(names) == 1 and isinstance(names[0], dict) else names,
+        rescaled=not (bounded and exclusive),
+    )
+
+
+def _overlap(percent: Any, window: int | None) -> int | None:
+    """In pixels. No more than two windows meet along a side."""
+    return None if percent is None or not window else min(round(window * float(percent) / 100), window // 2)

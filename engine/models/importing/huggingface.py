@@ -1,0 +1,70 @@
+"""SegFormer and Mask2Former as transformers saves them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...options import TrainOptions
+from ..architectures import network_class
+from ..card import Normalisation
+from ..normalisation import usual_normalisation
+from ..sources import CONFIG, Source
+from .checkpoints import MASK2FORMER_HEAD, SEGFORMER_HEAD, published_weights, with_classes
+from .found import Found, per_band
+
+MODEL_TYPES = ("segformer", "mask2former")
+SEGFORMER_DROPOUT = 0.1
+"""The library's default for ``classifier_dropout_prob``."""
+
+
+def read_transformers(source: Source, config: dict[str, Any]) -> Found:
+    kind = config["model_type"]
+    shape = network_class(kind).configure(str(source.required(CONFIG).parent), TrainOptions())
+    is_segformer = kind == "segformer"
+    bands = int((config if is_segformer else config["backbone_config"]).get("num_channels", 3))
+    normalisation, stated, full_scales = _preprocessing(source.json("preprocessor_config.json"), bands)
+    weights, outputs = with_classes(published_weights(source), SEGFORMER_HEAD if is_segformer else MASK2FORMER_HEAD)
+    return Found(
+        "transformers",
+        {"architecture": kind, "backbone": backbone_name(kind, shape), "config": shape, "full_scales": full_scales},
+        weights,
+        outputs if is_segformer else query_classes(outputs),
+        normalisation,
+        stated,
+        config.get("id2label"),
+        float(config.get("classifier_dropout_prob", SEGFORMER_DROPOUT)) if is_segformer else 0.0,
+    )
+
+
+def query_classes(outputs: int) -> int:
+    """Mask2Former's last output is "no object"."""
+    if outputs < 3:
+        raise ValueError("a Mask2Former of one class gives it every pixel")
+    return outputs - 1
+
+
+def backbone_name(kind: str, config: dict[str, Any]) -> str:
+    """That of the preset with these sizes, or else of the family."""
+    shape = config.get("backbone_config", config)
+    sizes = ("depths", "hidden_sizes", "embed_dim")
+    for name, (_, preset) in network_class(kind).presets.items():
+        if all(str(preset.get(size)).strip("[]") == str(shape.get(size)).strip("[]()") for size in sizes):
+            return str(name)
+    return "mit" if kind == "segformer" else "swin"
+
+
+def _preprocessing(steps: dict[str, Any] | None, bands: int) -> tuple[Normalisation, bool, dict[str, float]]:
+    """The image processor's arithmetic for pixels in 0–1, whether it is all of training's, and the full scales."""
+    usual = usual_normalisation(bands)
+    if steps is None:
+        return usual, False, {}
+    mean, std = [0.0], [1.0]
+    if steps.get("do_normalize", True):
+        mean, std = steps.get("image_mean") or usual.mean, steps.get("image_std") or usual.std
+    if not steps.get("do_rescale", True):
+        # Often the training code scaled the pixels itself, in a way that the file does not show.
+        return per_band(mean, std, bands, 255), False, {}
+    divisor = round(1 / float(steps.get("rescale_factor", 1 / 255)), 4)
+    if divisor > 256:
+        return per_band(mean, std, bands), True, {"uint16": divisor}
+    return per_band(mean, std, bands, 255 / divisor), True, {}

@@ -1,0 +1,96 @@
+"""The networks of segmentation-models-pytorch, as its ``save_pretrained`` writes them."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any
+
+import segmentation_models_pytorch as smp
+import timm
+
+from ..card import SMP_ARCHITECTURES, Normalisation
+from ..convolutional import SETTINGS
+from ..normalisation import IMAGENET, usual_normalisation
+from ..settings import settings
+from ..sources import Source
+from .checkpoints import DPT_HEAD, SMP_HEAD, published_weights, with_classes
+from .found import Found, per_band
+
+_READ = (
+    *("encoder_name", "encoder_depth", "encoder_weights", "decoder_channels", "in_channels", "classes", "activation"),
+    *("aux_params", "decoder_dropout", "psp_dropout", "drop_rate"),
+)
+_SOFTMAX = (None, "identity", "softmax", "softmax2d", "logsoftmax", "argmax", "argmax2d")
+_DPT_DROPOUT = 0.1
+# smp asks the hub for these, once for each encoder. All but two groups have ImageNet's.
+_HALVES = (0.5,) * 3, (0.5,) * 3
+_WITH_HALVES = ("inception", "xception", "timm-tf_efficientnet_lite")
+_DPN = (124 / 255, 117 / 255, 104 / 255), (1 / (0.0167 * 255),) * 3
+
+
+def read_smp(source: Source, saved: dict[str, Any]) -> Found:
+    name = str(saved["_model_class"]).lower()
+    architecture = "smp-segformer" if name == "segformer" else name
+    if architecture not in SMP_ARCHITECTURES:
+        raise ValueError(f"{saved['_model_class']} is not one of smp's own architectures")
+    parameters = inspect.signature(smp.MODEL_ARCHITECTURES_MAPPING[name].__init__).parameters
+    config = {key: item.default for key, item in parameters.items() if item.default is not item.empty} | saved
+    encoder, activation, widths = config["encoder_name"], config["activation"], config.get("decoder_channels", [])
+    # smp hands what it does not know to timm, where it may change the network or name a file to load.
+    unknown = sorted(key for key in saved if key not in (*_READ, *SETTINGS) and not key.startswith("_"))
+    if unknown and encoder not in smp.encoders.encoders:
+        raise ValueError(f"its encoder has the setting {unknown[0]}, which is not supported")
+    if activation not in (*_SOFTMAX, "sigmoid"):
+        raise ValueError(f"its activation {activation} gives no probabilities")
+    published = timm.models.get_pretrained_cfg(encoder[3:]) if encoder.startswith("tu-") else None
+    normalisation, stated = _preprocessing(source, config, published)
+    weights, outputs = with_classes(published_weights(source), DPT_HEAD if name == "dpt" else SMP_HEAD)
+    layout = {
+        "architecture": architecture,
+        "backbone": encoder,
+        "encoder_depth": config["encoder_depth"],
+        "decoder_channels": [widths] if isinstance(widths, int) else widths,
+        "config": settings(saved, SETTINGS),
+        "window": _window(config, published),
+    }
+    rates = {"fpn": config.get("decoder_dropout"), "pspnet": config.get("psp_dropout"), "dpt": _DPT_DROPOUT}
+    return Found(
+        "segmentation-models-pytorch",
+        layout,
+        weights,
+        outputs,
+        normalisation,
+        stated,
+        head_dropout=float(rates.get(name) or 0),
+        rescaled=activation == "sigmoid" and outputs > 1,
+    )
+
+
+def _window(config: dict[str, Any], published: Any) -> int | None:
+    """Most of timm's transformers take one size only."""
+    if not published or not published.fixed_input_size or config.get("dynamic_img_size"):
+        return None
+    size = config.get("img_size") or published.input_size[1:]
+    sides = {size} if isinstance(size, int) else set(size)
+    if len(sides) != 1:
+        raise ValueError("its input is not square")
+    return int(sides.pop())
+
+
+def _preprocessing(source: Source, config: dict[str, Any], published: Any) -> tuple[Normalisation, bool]:
+    """That of an Albumentations pipeline saved beside it, else that of the encoder's pretraining."""
+    bands, encoder, pretraining = int(config["in_channels"]), config["encoder_name"], config["encoder_weights"]
+    pipeline = source.json("albumentations_config_eval.json") or {}
+    for step in pipeline.get("transform", {}).get("transforms", []):
+        if step["__class_fullname__"].rpartition(".")[2] == "Normalize":
+            if step.get("normalization", "standard") != "standard":
+                raise ValueError("it normalises each picture by that picture's own statistics")
+            return per_band(step["mean"], step["std"], bands, 255 / float(step["max_pixel_value"])), True
+    if published:
+        colours = published.mean, published.std
+    elif encoder.startswith(_WITH_HALVES) or pretraining == "advprop":
+        colours = _HALVES
+    else:
+        colours = _DPN if encoder.startswith("dpn") else IMAGENET
+    known = published or encoder in smp.encoders.encoders
+    return usual_normalisation(bands, colours), bool(known and pretraining) and bands == 3
