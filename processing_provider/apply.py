@@ -6,17 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
+    QgsProcessing,
     QgsProcessingContext,
     QgsProcessingOutputMultipleLayers,
     QgsProcessingOutputNumber,
     QgsProcessingOutputRasterLayer,
     QgsProcessingOutputVectorLayer,
     QgsProcessingParameterBoolean,
+    QgsProcessingParameterVectorLayer,
 )
 
 from ..engine.options import ApplyOptions
 from ..ui.texts import tr
-from .layers import load, raster_files
+from .layers import load, raster_files, vector_source
 from .parameters import advanced, raster_list
 from .reviewed import ReviewedAlgorithm
 
@@ -31,16 +33,21 @@ class ApplyAlgorithm(ReviewedAlgorithm):
         return tr("Apply corrections")
 
     def shortHelpString(self) -> str:
-        return tr(
+        rasters = tr(
             "Writes the map with all reviewers' corrections: a raster for each sheet, the same map as polygons without "
             "gaps, and a layer of the changes with who made them and when. The original rasters stay as they are.\n"
             "The minimum mapping unit and the simplification affect the polygons only."
         )
+        polygons = tr("A polygon map gets a corrected copy instead, which keeps its ids, attributes and outlines.")
+        return f"{rasters}\n{polygons}"
 
     def initAlgorithm(self, config: Any = None) -> None:
         self.add_queue()
         self.add_options(main=("polygons", "min_area", "simplify", "dataset"))
         self.addParameter(advanced(raster_list("IMAGE")))
+        kinds = [QgsProcessing.SourceType.TypeVectorPolygon]
+        moved = QgsProcessingParameterVectorLayer("POLYGON_MAP", tr("Polygon map, if it has moved"), kinds, None, True)
+        self.addParameter(advanced(moved))
         self.addParameter(QgsProcessingParameterBoolean("LOAD", tr("Open the results in the project"), True))
         self.add_folder()
         self.addOutput(QgsProcessingOutputRasterLayer("CORRECTED", tr("Corrected raster of the first sheet")))
@@ -52,14 +59,21 @@ class ApplyAlgorithm(ReviewedAlgorithm):
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         self._load = self.parameterAsBoolean(parameters, "LOAD", context)
         photos = raster_files(self.parameterDefinition("IMAGE"), parameters, context)
-        return {**super().arguments(parameters, context), "image": photos}
+        arguments = super().arguments(parameters, context)
+        if (moved := self.parameterAsVectorLayer(parameters, "POLYGON_MAP", context)) is not None:
+            arguments["classes"].append(vector_source(moved, context, fields=True))
+        return {**arguments, "image": photos}
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         rasters, polygons, changes = result["rasters"], result["polygons"], result["changes"]
+        copies = [f"{path}|layername={name}" for path, name in zip(result["copies"], result["copy_layers"])]
+        polygons = next(iter(copies), polygons)
         if self._load:
             for path in rasters[:_MOST_RASTERS_LOADED]:
                 load(path, Path(path).stem, context, 0)
-            if polygons:
+            for source in copies:
+                load(source, Path(source.partition("|")[0]).name, context, 1)
+            if polygons and not copies:
                 load(polygons, tr("Corrected polygons"), context, 1)
             load(changes, tr("Changes"), context, 2)
         layers = {"CORRECTED": rasters[0], "RASTERS": rasters, "MAP": polygons, "CHANGES": changes}

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from qgis.core import (
     QgsFeature,
     QgsFields,
+    QgsFileUtils,
     QgsProcessingContext,
     QgsProcessingLayerPostProcessorInterface,
     QgsProcessingParameterDefinition,
@@ -19,6 +20,7 @@ from qgis.core import (
 )
 
 from ..engine.errors import MapTriageError
+from ..engine.outputs import unused_folder, writing
 from ..ui.styles import style_layer
 
 
@@ -38,13 +40,23 @@ def raster_files(parameter: QgsProcessingParameterDefinition, values: dict[str, 
     return files
 
 
-def vector_source(layer: QgsVectorLayer, context: QgsProcessingContext, fields: bool = False) -> str:
-    """A layer as the engine takes it. One that is not simply a file is copied, with its ids and maybe ``fields``."""
+def vector_source(
+    layer: QgsVectorLayer, context: QgsProcessingContext, fields: bool = False, lasting: Path | None = None
+) -> str:
+    """A layer as the engine takes it. One that is not simply a file is copied, with its ids and maybe ``fields``.
+
+    The copy is temporary, or else goes in a new folder that is named after ``lasting``.
+    """
     parts = QgsProviderRegistry.instance().decodeUri("ogr", layer.source()) if layer.providerType() == "ogr" else {}
     plain = not (layer.subsetString() or layer.isModified() or parts.get("layerId") or parts.get("geometryType"))
     if plain and Path(parts.get("path", "")).is_file() and layer.crs() == layer.dataProvider().crs():
         return str(parts["path"]) + (f"|layername={parts['layerName']}" if parts.get("layerName") else "")
     path = str(QgsProcessingUtils.generateTempFilename("polygons.gpkg"))
+    if lasting:
+        folder = unused_folder(lasting.parent, lasting.name)
+        with writing(folder):
+            folder.mkdir(parents=True)
+        path = str(folder / f"{QgsFileUtils.stringToSafeFilename(layer.name())[:60] or 'map'}.gpkg")
     kept = [field for field in layer.fields() if fields and field.name().lower() != "fid"]
     columns = QgsFields()
     for field in (QgsVectorLayer("None?field=fid:long", "", "memory").fields()[0], *kept):

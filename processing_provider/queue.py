@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 from qgis.core import (
     QgsProcessing,
     QgsProcessingContext,
+    QgsProcessingException,
     QgsProcessingOutputNumber,
+    QgsProcessingParameterBoolean,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterVectorDestination,
     QgsProcessingParameterVectorLayer,
@@ -34,7 +37,7 @@ class QueueAlgorithm(EngineAlgorithm):
         return tr("quality control,review,rank,triage,uncertainty,tiles").split(",")
 
     def shortHelpString(self) -> str:
-        return tr(
+        ours = tr(
             "Cuts one or many class rasters into tiles or polygons, ranks them for review, and draws the audit.\n"
             "expected-error ranks by the wrong area that a unit is expected to hold, per unit of effort. paper ranks "
             "by an uncertainty measure over the foreground. boundary ranks by class boundaries, and needs no "
@@ -42,29 +45,52 @@ class QueueAlgorithm(EngineAlgorithm):
             "Rasters from “Segment orthophoto” know their uncertainty raster, photo and legend, so those can stay "
             "empty. A queue that has review decisions is never replaced."
         )
+        others = tr(
+            "A map made elsewhere may be class rasters or a polygon layer. With probability rasters, from “Segment "
+            "orthophoto” or any other tool, it is ranked by how far the model disagrees. Without any, it is ranked by "
+            "boundary. Probability rasters alone give the map of their likeliest classes."
+        )
+        return f"{ours}\n{others}"
 
     def initAlgorithm(self, config: Any = None) -> None:
         raster, polygons = QgsProcessing.SourceType.TypeRaster, QgsProcessing.SourceType.TypeVectorPolygon
-        self.addParameter(QgsProcessingParameterMultipleLayers("CLASSES", tr("Class rasters"), raster))
+        self.addParameter(QgsProcessingParameterMultipleLayers("CLASSES", tr("Class rasters"), raster, None, True))
         self.addParameter(raster_list("UNCERTAINTY"))
+        self.addParameter(QgsProcessingParameterVectorLayer("MAP", tr("Or a polygon map"), [polygons], None, True))
+        self.addParameter(raster_list("PROBABILITY_RASTER"))
         self.add_options(main=("unit", "policy", "tile_size", "audit"), omitted=("units",))
         self.addParameter(QgsProcessingParameterVectorLayer("UNITS", labels()["units"], [polygons], None, True))
         self.addParameter(advanced(raster_list("IMAGE")))
         self.addParameter(advanced(table_file("LEGEND", labels()["legend"], optional=True)))
+        self.addParameter(advanced(table_file("LEGEND_MAP", labels()["legend_map"], optional=True)))
+        by_feature = QgsProcessingParameterBoolean("BY_FEATURE", tr("Review a polygon map feature by feature"), True)
+        self.addParameter(advanced(by_feature))
         self.addParameter(QgsProcessingParameterVectorDestination("OUTPUT", tr("Review queue"), polygons))
         self.addOutput(QgsProcessingOutputNumber("UNIT_COUNT", tr("Units in the queue")))
         self.addOutput(QgsProcessingOutputNumber("EXPECTED_ERRORS", tr("Expected wrong pixels")))
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         self._target = destination(self.parameterDefinition("OUTPUT"), parameters, context, "queue")
-        rasters = {
+        arguments: dict[str, Any] = {
             name: raster_files(self.parameterDefinition(name.upper()), parameters, context)
-            for name in ("classes", "uncertainty", "image")
+            for name in ("classes", "uncertainty", "image", "probability_raster")
         }
+        for name in ("legend", "legend_map"):
+            arguments[name] = self.parameterAsFile(parameters, name.upper(), context) or None
         layer = self.parameterAsVectorLayer(parameters, "UNITS", context)
-        legend = self.parameterAsFile(parameters, "LEGEND", context) or None
-        units = None if layer is None else vector_source(layer, context)
-        return {**rasters, "out": self._target, "legend": legend, "units": units}
+        arguments["units"] = None if layer is None else vector_source(layer, context)
+        if (polygons := self.parameterAsVectorLayer(parameters, "MAP", context)) is not None:
+            # apply reads the map again, maybe weeks later.
+            beside = Path(self._target).with_name(f"{Path(self._target).stem}_map")
+            arguments["classes"].append(vector_source(polygons, context, fields=True, lasting=beside))
+            if self.parameterAsBoolean(parameters, "BY_FEATURE", context):
+                arguments["unit"] = None
+        elif parameters.get("MAP"):
+            raise QgsProcessingException(self.invalidSourceError(parameters, "MAP"))
+        # The dialog cannot leave the policy open, so its default counts as no choice.
+        if self.option_values(parameters, context)["policy"] == QueueOptions.policy:
+            arguments["policy"] = None
+        return {**arguments, "out": self._target}
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         load_styled(self._target, context, _ABOVE_RASTERS)

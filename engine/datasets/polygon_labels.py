@@ -4,14 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pyogrio
 import shapely
-from pyogrio import raw
-from pyproj import Transformer
-from pyproj.exceptions import ProjError
 from rasterio.features import rasterize
 from rasterio.transform import Affine
 from rasterio.windows import Window
@@ -19,11 +14,11 @@ from rasterio.windows import Window
 from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
 from ..options import DatasetOptions
+from ..rasters.class_fields import class_field, class_indices
 from ..rasters.grid import Grid
-from ..rasters.polygon_files import known_crs, open_polygons, polygonal
+from ..rasters.polygon_files import read_polygons
 
 MAX_FEATURES = 5_000_000
-_USUAL_FIELDS = ("class", "code", "label", "class_name", "dn", "ann_cd")
 
 
 class PolygonLabels:
@@ -36,44 +31,26 @@ class PolygonLabels:
             if legend and legend.background is None:
                 raise MapTriageError("no_background_to_fill", path=path)
             self._fill = (legend and legend.background) or 0
-        with open_polygons(path, layer) as (address, name):
-            info = pyogrio.read_info(address, layer=name)
-            columns = [self._field(list(info["fields"]), options.label_field)] if legend and info["features"] else []
-            _, _, wkb, values = raw.read(
-                address, layer=name, columns=columns, force_2d=True, max_features=MAX_FEATURES + 1
-            )
-            shapes = polygonal(shapely.from_wkb(wkb, on_invalid="fix"))
-        if len(shapes) > MAX_FEATURES:
-            raise MapTriageError("too_many_labels", path=path, limit=MAX_FEATURES)
-        indices = self._indices(values[0].tolist(), legend) if legend and columns else np.zeros(len(shapes), np.uint8)
-        order = np.argsort(-shapely.area(shapes), kind="stable")
-        self._shapes, self._classes, self.crs = shapes[order], indices[order], known_crs(info["crs"])
+        too_many = MapTriageError("too_many_labels", path=path, limit=MAX_FEATURES)
+        self._layer = found = read_polygons(
+            path, layer, MAX_FEATURES, too_many, lambda x: [self._field(x, options.label_field)] if legend else []
+        )
+        indices = np.zeros(len(found.shapes), np.uint8)
+        if legend and found.values:
+            indices = class_indices(next(iter(found.values.values())), legend, path)
+        self._order = np.argsort(-shapely.area(found.shapes), kind="stable")
+        self._classes, self.crs = indices[self._order], found.crs
         self.touched = False
         """Whether a polygon has touched a photo yet."""
         self._trees: dict[str | None, shapely.STRtree] = {}
 
     def __len__(self) -> int:
-        return len(self._shapes)
+        return len(self._order)
 
     def _field(self, fields: list[str], chosen: str) -> str:
-        named = {field.casefold(): field for field in fields}
-        for name in [chosen.casefold()] if chosen else _USUAL_FIELDS:
-            if name in named:
-                return named[name]
-        if len(fields) == 1 and not chosen:
-            return fields[0]
-        raise MapTriageError("which_field", path=self._path, fields=", ".join(fields) or "none")
-
-    def _indices(self, values: list[Any], legend: Legend) -> np.ndarray:
-        texts = [f"{value:g}" if isinstance(value, float) else str(value).strip() for value in values]
-        known = dict.fromkeys(("", "None", "nan", str(NO_CLASS)), NO_CLASS)
-        for text in dict.fromkeys(texts):
-            try:
-                known[text] = legend.codes.index(legend.code_of(int(text) if text.isdecimal() else text))
-            except MapTriageError:
-                if text not in known:
-                    raise MapTriageError("unknown_code", path=self._path, value=text) from None
-        return np.array([known[text] for text in texts], np.uint8)
+        if (field := class_field(fields, chosen)) is None:
+            raise MapTriageError("which_field", path=self._path, fields=", ".join(fields) or "none")
+        return field
 
     def on(self, grid: Grid, photo: Path) -> Callable[[Window], np.ndarray]:
         """A reader of windows of the photo's grid. A layer without a CRS is taken to have the photo's."""
@@ -97,14 +74,5 @@ class PolygonLabels:
 
     def _tree(self, crs: str | None, photo: Path) -> shapely.STRtree:
         if crs not in self._trees:
-            shapes = self._shapes
-            if crs:
-                try:
-                    transformer = Transformer.from_crs(self.crs, crs, always_xy=True)
-                except ProjError as error:
-                    raise MapTriageError("crs_unreachable", path=self._path, other=photo) from error
-                shapes = shapely.transform(shapes, transformer.transform, interleaved=False)
-            self._trees[crs] = shapely.STRtree(
-                np.where(np.isfinite(shapely.bounds(shapes)).all(axis=1), shapes, shapely.Polygon())
-            )
+            self._trees[crs] = shapely.STRtree(self._layer.shapes_in(crs, photo)[self._order])
         return self._trees[crs]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,19 +19,27 @@ from ..options import ApplyOptions
 from ..outputs import check_targets, signature
 from ..progress import Feedback, Progress
 from ..queues.owned import BLOCK_SIDE, open_owned
+from ..rasters.polygon_files import is_vector
 from ..rasters.reading import gdal_settings, read_tags
 from ..rasters.vectors import write_geopackage
 from ..rasters.writing import Bands, new_raster
 from ..review.protection import protect_rasters
 from ..tags import Tags
 from .changes import Change, find_changes
+from .corrected_maps import Origin, origins, write_copy
 from .dataset import export_dataset
+from .layer_copy import attribute_digest
 from .polygons import sheet_polygons
 from .reviewed import Reviewed
 
 
 @dataclass(frozen=True)
 class ApplyResult:
+    """``copies`` are the corrected polygon maps, if the queue was built on such. ``polygons`` is then the first.
+
+    ``copy_layers`` has the name of the map's layer in each.
+    """
+
     rasters: list[Path]
     polygons: Path | None
     changes: Path
@@ -40,6 +48,8 @@ class ApplyResult:
     changed_pixels: int
     conflicts: int
     skipped: bool
+    copies: list[Path] = field(default_factory=list)
+    copy_layers: list[str] = field(default_factory=list)
 
 
 def apply(
@@ -53,29 +63,42 @@ def apply(
 ) -> ApplyResult:
     """Write the corrected map into the folder ``out``: a raster per sheet, polygons, and a layer of the changes.
 
-    ``classes`` and ``image`` name class rasters and photos that have moved. ``options`` are the flags of
-    ``maptriage apply``, with underscores.
+    For a polygon map, the polygons are a corrected copy of it. ``classes`` and ``image`` name maps and photos that
+    have moved. ``options`` are the flags of ``maptriage apply``, with underscores.
     """
     settings, progress, folder = ApplyOptions(**options), Progress.of(feedback), absolute(out)
     with gdal_settings():
-        reviewed = Reviewed(absolute(queue), path_list(classes), progress.part(0, 0.05))
+        layers = [str(path) for path in path_list(classes) if is_vector(str(path))]
+        moved = [path for path in path_list(classes) if str(path) not in layers]
+        reviewed = Reviewed(absolute(queue), moved, progress.part(0, 0.05))
+        maps = {
+            folder / f"{x.stem}_corrected.gpkg": (x.open(layers, reviewed.queue), x)
+            for x in _origins(reviewed, settings, progress)
+        }
         stems = [Path(source.classes).stem.removesuffix("_classes") for source in reviewed.info.sources]
         unique_names(zip(stems, (sheet.classes for sheet in reviewed.mosaic.sheets)))
         photos = _photos(reviewed, path_list(image)) if settings.dataset else []
         rasters = [folder / f"{stem}_corrected.tif" for stem in stems]
-        polygons, changes = folder / "map.gpkg" if settings.polygons else None, folder / "changes.gpkg"
+        polygons, changes = (
+            next(iter(maps), folder / "map.gpkg") if settings.polygons else None,
+            folder / "changes.gpkg",
+        )
         check_targets(rasters, reviewed.files, (".tif",))
         decided = [row.decision_id for row in reviewed.decisions]
         pictures = [(relative(photo, folder), photo.exists() and photo.stat().st_size) for photo in photos]
-        wanted = signature(reviewed.info.queue_id, decided, pictures, settings.without("overwrite"))
-        bundle = Bundle(folder, "apply", wanted, settings.overwrite, [*reviewed.files, *photos])
+        originals, attributes = (
+            [x.path for x, _ in maps.values()],
+            [attribute_digest(x.layer) for x, _ in maps.values()],
+        )
+        wanted = signature(reviewed.info.queue_id, decided, pictures, settings.without("overwrite"), *attributes)
+        bundle = Bundle(folder, "apply", wanted, settings.overwrite, [*reviewed.files, *photos, *originals])
         if conflicts := len(reviewed.conflicts()):
             progress.warn(MapTriageError("conflicts", count=conflicts))
         if strays := reviewed.strays():
             progress.warn(MapTriageError("stray_corrections", path=reviewed.queue, count=strays))
         if not bundle.finished:
             protect_rasters(path for path in rasters if path.exists())
-            with bundle.staged(filter(None, [*rasters, polygons, changes])) as stage:
+            with bundle.staged(filter(None, [*rasters, polygons, *maps, changes])) as stage:
                 if settings.dataset:
                     exporting = progress.part(0.05, 0.15, "Exporting the dataset")
                     export_dataset(reviewed, stems, photos, stage / "dataset", exporting)
@@ -84,7 +107,10 @@ def apply(
                     _write_raster(reviewed, index, stage / target.name, target, wanted, writing)
                 found = find_changes(reviewed, True, progress.part(0.35, 0.5, "Tracing the changes"))
                 _write_layer(reviewed, stage, changes, _change_columns(reviewed, found))
-                if polygons:
+                for (target, (original, origin)), part in progress.part(0.5, 0.98).shares(list(maps.items())):
+                    writing = part.part(0, 1, f"Writing {target.name}")
+                    write_copy(reviewed, original, origin.sheets, stage / target.name, target, writing)
+                if polygons and not maps:
                     tracing = progress.part(0.5, 0.98, "Tracing the polygons")
                     _write_layer(reviewed, stage, polygons, _polygon_columns(reviewed, settings, tracing))
                 bundle.facts["changed_pixels"] = sum(change.pixels for change in found)
@@ -92,7 +118,15 @@ def apply(
     progress.finish()
     dataset = folder / "dataset" if settings.dataset else None
     counts = len(reviewed.fixes), bundle.facts["changed_pixels"], conflicts
-    return ApplyResult(rasters, polygons, changes, dataset, *counts, skipped=bundle.finished)
+    names = [original.layer.name for original, _ in maps.values()]
+    return ApplyResult(rasters, polygons, changes, dataset, *counts, bundle.finished, list(maps), names)
+
+
+def _origins(reviewed: Reviewed, options: ApplyOptions, progress: Progress) -> list[Origin]:
+    found = origins(reviewed) if options.polygons else []
+    if found and (options.min_area or options.simplify):
+        progress.warn(MapTriageError("copy_not_generalised", path=found[0].path))
+    return found
 
 
 def _photos(reviewed: Reviewed, given: list[Path]) -> list[Path]:

@@ -34,8 +34,8 @@ class Reviewed:
         self.rows = history.rows()
         self.decisions = replay(self.rows)[0]
         self.fixes = [row for row in self.decisions if row.kind in CORRECTIONS]
-        self._geometries = shapely.from_wkb([row.geometry for row in self.fixes], on_invalid="fix")
-        self._tree = shapely.STRtree(self._geometries)
+        self.geometries = shapely.from_wkb([row.geometry for row in self.fixes], on_invalid="fix")
+        self._tree = shapely.STRtree(self.geometries)
         self.mosaic = Mosaic(self._sheets(classes, progress.part(0, 1, "Checking the class rasters")))
         self.files = [queue, *history.journals, *(sheet.classes for sheet in self.mosaic.sheets)]
 
@@ -82,7 +82,7 @@ class Reviewed:
         listed = {conflict.unit_id for conflict in conflicts} - {None}
         passed = [row for row in self.decisions if row.kind == "verdict" and row.verdict == "correct"]
         outlines = shapely.from_wkb(geometries_of(self.queue, [row.unit_id or 0 for row in passed]))
-        rows, shapes = [*self.fixes, *passed], np.array([*self._geometries, *outlines], object)
+        rows, shapes = [*self.fixes, *passed], np.array([*self.geometries, *outlines], object)
         for first, second in self._tree.query(shapes).T.tolist():
             one, other = rows[first], rows[second]
             rivals = one.time < other.time and one.reviewer != other.reviewer and one.new_class != other.new_class

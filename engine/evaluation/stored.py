@@ -19,10 +19,11 @@ from ..options import MEASURES
 from ..outputs import signature
 from ..progress import Progress
 from ..rasters.grid import require_same_grid
+from ..rasters.probabilities import probability_bands, read_probabilities
 from ..rasters.reading import blocks, open_raster, read_tags, read_valid
 from ..tags import Tags
 from ..training.temperature import EPSILON
-from .probability_files import measure_bands, probability_bands, read_measure, read_probabilities
+from .probability_files import measure_bands, read_measure
 from .reliability import tempered
 from .sources import Prediction, Source, file_hash, raster_hash
 

@@ -35,4 +35,50 @@ MESSAGES = {
     "no_background_to_audit": "{path} has no background class, or none of it is mapped. Leave --audit-scope out.",
     "audit_too_small": "An audit of {count} points is too small to cover every class. Raise --audit to {needed} or "
     "more.",
+    "ranked_by_boundary": "{path} has no uncertainty, so it is ranked by class boundaries. For a model's opinion on "
+    "it, give --probability-raster.",
+    "legend_assumed": "{path} names no classes, so they are taken to be: {classes}. Give --legend if that is wrong.",
+    "too_many_classes": "{path} has more than {limit} different values, so it is no class map. Give class codes, or "
+    "name a polygon map's field with --class-field.",
+    "no_class_code": "{path} has the value {value}, and class codes are whole numbers from 0 to {limit}. Make it "
+    "nodata, or give probabilities with --probability-raster.",
+    "which_class_field": "{path} has the fields: {fields}. Name the one with the class in --class-field.",
+    "empty_map": "{path} has no polygon with a class. Check the layer and --class-field.",
+    "mixed_maps": "{path} is a raster and {other} has polygons, and a queue takes one kind of map. Build a queue for "
+    "each, or give the polygons with --units.",
+    "features_left_out": "{count} of the {total} features of {path} are not in the queue: they have no class, lie "
+    "outside the rasters or under another feature, or hold no pixel's centre.",
+    "not_a_probability_raster": "{path} does not hold probabilities. Give a raster with a band for each class, as "
+    "segment --probabilities writes it.",
+    "scale_assumed": "{path} has one band, in which {value} is taken as certainty. Scale it to run from 0 to 1 if "
+    "that is wrong.",
+    "measure_underived": "{path} holds probabilities, which give no {measure}. Set --measure to msp or entropy, or "
+    "leave --policy out.",
+    "uncertainty_unused": "{path} cannot be used with a polygon map or a probability raster. Leave --uncertainty out.",
+    "map_elsewhere": "{path} and {other} have no mapped place in common. Check the CRS and the nodata of both.",
+    "probabilities_unplaced": "{path} and {other} cannot be matched by place, as one has no georeferencing. Give one "
+    "--probability-raster for each class raster, in the same order.",
+    "probabilities_unused": "{path} lies on none of the maps, and is not used.",
+    "partly_judged": "{share} of {path} has no probabilities. No errors are expected there, so it comes last in the "
+    "queue. The audit still covers it.",
+    "mostly_disputed": "{other} disagrees with {share} of {path}. Check that their classes are paired rightly, and "
+    "that the model suits this place.",
+    "legends_unpaired": "{path} has the classes {names}, and {other} has {others}. Pair them with --legend-map, a CSV "
+    "with the columns map and model.",
+    "classes_assumed": "The classes of {path} are paired with those of {other} as: {pairs}. Give --legend-map if that "
+    "is wrong.",
+    "classes_unpaired": "{other} has no class for these of {path}: {names}. No errors are expected in them, so they "
+    "come last in the queue. Pair them with --legend-map.",
+    "legend_map_unused": "{path} pairs the map's classes with a model's, and no probabilities were given. Add "
+    "--probability-raster.",
+    "legend_map_empty": "{path} pairs no classes. Add a row for each class of the map, with the model's class.",
+    "legend_map_class": "{path}, line {line}: '{value}' is no class. In that column, choose from: {names}.",
+    "legend_map_band": "{path}, line {line}: '{value}' could count the bands from 0 or from 1. Write the band's name, "
+    "such as {example}.",
+    "map_moved": "{path}, the polygon map that {queue} was built on, is not there. Move it back, or name it with "
+    "--classes.",
+    "map_changed": "The outlines or classes of {path} are not those that {queue} was built on. Name the original with "
+    "--classes, or write only rasters with --no-polygons.",
+    "copy_not_generalised": "The corrected copy of {path} keeps its outlines, so --min-area and --simplify are not "
+    "used.",
 }

@@ -5,10 +5,11 @@ from __future__ import annotations
 import hashlib
 import json
 import uuid
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..errors import MapTriageError
 from ..inputs import AnyPath, AnyPaths, absolute, path_list, relative
 from ..legend import find_legend
 from ..options import QueueOptions
-from ..outputs import check_targets, folder_for_outputs, signature, staged, writing
+from ..outputs import check_targets, folder_for_outputs, put_in_place, signature, staged, writing
 from ..progress import Feedback, Progress
 from ..rasters.ground import area_unit
 from ..rasters.polygon_files import split_source
@@ -27,10 +28,13 @@ from ..rasters.vectors import Columns
 from ..review.protection import journals, protect_queue
 from ..review.queue_file import QueueInfo, Source, read_info
 from .audit import draw_audit
+from .elsewhere.inventory import take_inventory
+from .elsewhere.legends import found_legend
+from .elsewhere.preparing import Given, Preparation
 from .geopackage import write_queue
 from .layers import audit_columns, unit_columns
 from .mosaic import Mosaic
-from .sheets import Sheet, gather_sheets
+from .sheets import Sheet, class_tags, gather_sheets
 
 _LATER_OPTIONS = ("class_field",)
 """The first release's queues lack these. At their defaults they are left out, so that those queues stay up to date."""
@@ -50,53 +54,101 @@ class QueueResult:
 
 
 def queue(
-    classes: AnyPaths,
+    classes: AnyPaths | None,
     out: AnyPath,
     *,
     uncertainty: AnyPaths | None = None,
     image: AnyPaths | None = None,
     legend: AnyPath | None = None,
+    probability_raster: AnyPaths | None = None,
+    legend_map: AnyPath | None = None,
     feedback: Feedback | None = None,
     **options: Any,
 ) -> QueueResult:
-    """Rank the units of one or many class rasters, draw the audit, and write both to the GeoPackage ``out``.
+    """Rank the units of one or many maps, draw the audit, and write both to the GeoPackage ``out``.
 
     Rasters from ``segment`` name their own uncertainty raster, photo and legend. ``uncertainty``, ``image`` and
-    ``legend`` are for files that have moved or were made elsewhere. ``options`` are the flags of
-    ``maptriage queue``, with underscores.
+    ``legend`` are for files that have moved or were made elsewhere. ``classes`` may also be polygon layers, or be
+    empty. ``probability_raster`` is any model's opinion on them, and ``legend_map`` pairs their classes with the
+    model's. ``options`` are the flags of ``maptriage queue``, with underscores.
     """
-    settings = QueueOptions(**options)
-    progress = Progress.of(feedback)
-    given = None if legend is None else find_legend(legend)
+    settings, progress, target = QueueOptions(**options), Progress.of(feedback), absolute(out)
+    unasked = {name for name in ("policy", "unit") if options.get(name) is None}
+    known = None if legend is None else find_legend(legend)
     with gdal_settings():
-        sheets = gather_sheets(path_list(classes), path_list(uncertainty), path_list(image), given)
-        result = build_queue(sheets, absolute(out), settings, progress)
+        given = Given.sort(classes, path_list(probability_raster), path_list(image), known, legend_map)
+        if given.need_deriving:
+            for path in path_list(uncertainty):
+                raise MapTriageError("uncertainty_unused", path=path)
+            result = _of_derived(given, target, settings, unasked, progress)
+        else:
+            rasters = [Path(path) for path in given.maps]
+            if known is None and rasters and not any(map(class_tags, rasters)):
+                found = take_inventory(rasters, progress.part(0, 0, "Checking the class rasters"))
+                known = found_legend(found, None, None, rasters[0], progress)
+            sheets = gather_sheets(rasters, path_list(uncertainty), given.photos, known)
+            if "policy" in unasked and all(sheet.stands_alone for sheet in sheets):
+                settings = _by_boundary(settings, rasters[0], progress)
+            result = build_queue(sheets, target, settings, progress)
     progress.finish()
     return result
 
 
-def build_queue(
-    sheets: Sequence[Sheet], target: Path, options: QueueOptions, progress: Progress, missing: Sequence[Path] = ()
+def _by_boundary(options: QueueOptions, path: Path, progress: Progress) -> QueueOptions:
+    progress.warn(MapTriageError("ranked_by_boundary", path=path))
+    return replace(options, policy="boundary")
+
+
+def _of_derived(
+    given: Given, target: Path, options: QueueOptions, unasked: set[str], progress: Progress
 ) -> QueueResult:
+    layers = [source for source in given.maps if isinstance(source, str)]
+    by_feature = bool(layers) and not options.units and ("unit" in unasked or options.unit == "polygon")
+    if by_feature:
+        options = replace(options, unit="polygon", units=layers[0])
+    if "policy" in unasked and not given.probabilities:
+        options = _by_boundary(options, split_source(layers[0])[0], progress)
+    prepared = Preparation(given, target, options, progress.part(0, 0.5))
+    check_targets([target], prepared.inputs, (".gpkg",))
+    refuse_other_queue(target, prepared.classes, options)
+    with prepared.sheets(by_feature) as (sheets, drafts):
+        return build_queue(sheets, target, options, progress.part(0.5, 1), drafts=drafts)
+
+
+def build_queue(
+    sheets: Sequence[Sheet],
+    target: Path,
+    options: QueueOptions,
+    progress: Progress,
+    missing: Sequence[Path] = (),
+    drafts: Mapping[Path, Path] = MappingProxyType({}),
+) -> QueueResult:
+    """``drafts`` has the targets of those of the sheets' rasters that are put in place together with the queue."""
     folder, legend = target.parent, sheets[0].legend
+
+    def stored(path: Path) -> str:
+        return relative(drafts.get(path, path), folder)
+
     inputs = [path for sheet in sheets for path in (sheet.classes, sheet.uncertainty, sheet.photo) if path]
     check_targets([target], [*inputs, *split_source(options.units)[:1]] if options.units else inputs, (".gpkg",))
-    refuse_other_queue(target, [sheet.classes for sheet in sheets], options)
+    refuse_other_queue(target, [drafts.get(sheet.classes, sheet.classes) for sheet in sheets], options)
     mosaic = Mosaic(sheets)
-    paths = [relative(sheet.classes, folder) for sheet in sheets]
+    paths = [stored(sheet.classes) for sheet in sheets]
     with folder_for_outputs(folder):
         units = unit_columns(mosaic, paths, options, progress.part(0, 0.7))
+        _count_features(sheets, units, progress)
         sample, strata = draw_audit(mosaic, options, progress.part(0.7, 0.9, "Drawing the audit"))
         points = audit_columns(sample, units, legend, paths, options)
         pixels, mapped = int(units["pixels"].sum()), sum(stratum.pixels for stratum in strata)
         if pixels < mapped:
             progress.warn(MapTriageError("units_partial", pixels=mapped - pixels, mapped=mapped))
-        sources = [_source(sheet, folder, part) for sheet, part in progress.part(0.9, 0.95).shares(sheets)]
+        sources = [_source(sheet, stored, part) for sheet, part in progress.part(0.9, 0.95).shares(sheets)]
         settings = _settings(options)
         maps = [(source.classes, source.run_id, source.digest) for source in sources]
+        grids, derived = [x.grid.describe() for x in sheets], filter(None, (x.derived_from for x in sheets))
         info = QueueInfo(
             queue_id=str(uuid.uuid4()),
-            signature=signature(settings, legend.to_json(), maps, [x.grid.describe() for x in sheets], _digest(units)),
+            signature=signature(settings, legend.to_json(), maps, grids, _digest(units), *derived),
             software=f"MapTriage {__version__}",
             settings=settings,
             legend=legend,
@@ -107,12 +159,14 @@ def build_queue(
             georeferenced=sheets[0].grid.transform is not None,
         )
         kept = _kept(target, info, options.overwrite)
-        if not kept:
-            progress.part(0.95, 1, f"Writing {target.name}").report(0)
-            with staged(target) as draft:
-                write_queue(draft, target, units, points, mosaic.crs, info)
+        with ExitStack() as staging:
+            if not kept:
+                progress.part(0.95, 1, f"Writing {target.name}").report(0)
+                write_queue(staging.enter_context(staged(target)), target, units, points, mosaic.crs, info)
                 # A review may have begun while this queue was being built.
                 protect_queue(target)
+            for draft, raster in drafts.items():
+                put_in_place(draft, raster)
     expected = float(units["expected_errors"].sum())
     counts = len(units["rank"]), pixels, None if np.isnan(expected) else expected, len(points["order"])
     return QueueResult(target, (kept or info).queue_id, *counts, skipped=kept is not None)
@@ -140,12 +194,22 @@ def refuse_other_queue(target: Path, classes: Sequence[Path], options: QueueOpti
         raise MapTriageError("output_exists", path=target)
 
 
-def _source(sheet: Sheet, folder: Path, progress: Progress) -> Source:
+def _count_features(sheets: Sequence[Sheet], units: Columns, progress: Progress) -> None:
+    """Say how many features of a polygon map did not become units."""
+    maps = [sheet.features.map if sheet.features else None for sheet in sheets]
+    for polygons in filter(None, dict.fromkeys(maps)):
+        own = np.array([other is polygons for other in maps])[units["sheet"]]
+        total = len(polygons.layer.ids)
+        if count := total - len(np.unique(units["feature_id"][own])):
+            progress.warn(MapTriageError("features_left_out", path=polygons.path, count=count, total=total))
+
+
+def _source(sheet: Sheet, stored: Callable[[Path], str], progress: Progress) -> Source:
     with open_raster(sheet.classes) as dataset:
         digest = pixel_digest(dataset, progress)
-    uncertainty, photo = (relative(path, folder) if path else None for path in (sheet.uncertainty, sheet.photo))
+    uncertainty, photo = (stored(path) if path else None for path in (sheet.uncertainty, sheet.photo))
     transform = list(sheet.grid.placement.to_gdal())
-    return Source(relative(sheet.classes, folder), uncertainty, photo, sheet.run_id, digest, transform)
+    return Source(stored(sheet.classes), uncertainty, photo, sheet.run_id, digest, transform)
 
 
 def _digest(units: Columns) -> str:

@@ -14,11 +14,15 @@ from ..rasters.classes import class_bands
 from ..rasters.grid import Grid
 from ..rasters.reading import open_raster, read_tags
 from ..tags import Tags, sibling
+from .elsewhere.features import MapFeatures
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """``tags`` is None for a map made elsewhere."""
+    """``tags`` is None for a raster made elsewhere. ``features`` are the units, if a polygon map brings them.
+
+    ``derived_from`` is the signature of the map and probabilities that its rasters were derived from, if they were.
+    """
 
     classes: Path
     grid: Grid
@@ -27,10 +31,17 @@ class Sheet:
     uncertainty: Path | None = None
     photo: Path | None = None
     runner_up: Path | None = None
+    features: MapFeatures | None = None
+    derived_from: str | None = None
 
     @property
     def run_id(self) -> str | None:
         return self.tags.run_id if self.tags else None
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it has no uncertainty raster, and never had one that may have moved."""
+        return not self.uncertainty and not (self.tags and "uncertainty" in self.tags.files)
 
 
 def gather_sheets(
@@ -55,21 +66,28 @@ def gather_sheets(
             sheet,
             uncertainty=paired.get(index) or _find(sheet, "uncertainty"),
             runner_up=_find(sheet, "runner_up"),
-            photo=photos[index] if photos else _find_photo(sheet),
+            photo=photos[index] if photos else photo_of(sheet.tags, sheet.classes),
         )
         for index, sheet in enumerate(sheets)
     ]
 
 
-def _sheet(path: Path, legend: Legend | None) -> Sheet:
+def class_tags(path: Path) -> Tags | None:
+    """The tags of a class raster. Any other raster is refused."""
     with open_raster(path) as dataset:
         tags = Tags.decode(dataset.tags(), path)
         class_bands(dataset)
-        if tags and tags.kind != "classes":
-            raise MapTriageError("not_classes", path=path)
-        legend = legend or (tags.legend if tags else None)
-        if legend is None:
-            raise MapTriageError("no_legend", path=path)
+    if tags and tags.kind != "classes":
+        raise MapTriageError("not_classes", path=path)
+    return tags
+
+
+def _sheet(path: Path, legend: Legend | None) -> Sheet:
+    tags = class_tags(path)
+    legend = legend or (tags.legend if tags else None)
+    if legend is None:
+        raise MapTriageError("no_legend", path=path)
+    with open_raster(path) as dataset:
         return Sheet(path, Grid.of(dataset), legend, tags)
 
 
@@ -106,12 +124,12 @@ def _find(sheet: Sheet, kind: str) -> Path | None:
     return None
 
 
-def _find_photo(sheet: Sheet) -> Path | None:
+def photo_of(tags: Tags | None, tagged: Path) -> Path | None:
     """Beside the rasters if it moved with them, and else where it was."""
-    if not sheet.tags:
+    if not tags or tags.photo == "none":
         return None
-    moved = sheet.tags.locate("photo", sheet.classes)
+    moved = tags.locate("photo", tagged)
     with suppress(OSError):
         if moved and moved.exists():
             return moved
-    return Path(sheet.tags.photo)
+    return Path(tags.photo)

@@ -12,9 +12,8 @@ from rasterio.windows import Window
 from ..legend import NO_CLASS
 from ..options import QueueOptions
 from ..progress import Progress
+from ..rasters.burning import Burner
 from ..rasters.outlines import Outlines
-from ..rasters.reading import box_of
-from ..review.shapes import Shape, overlap, within
 from .objects import group_pieces
 from .owned import OwnedMap
 from .pieces import enclose, survey
@@ -109,21 +108,14 @@ class Features(Units):
     def __init__(self, owned: OwnedMap, layer: UnitLayer) -> None:
         mosaic, sheet = owned.mosaic, owned.sheet
         self._unowned, self._place = _Unowned(owned), partial(mosaic.place, sheet)
-        self._ids, self._geometries = layer.on(mosaic.footprint(sheet))
-        to_pixels = mosaic.pixel_transform(sheet)
-        self._shapes = [Shape.from_wkb(wkb).transformed(to_pixels) for wkb in shapely.to_wkb(self._geometries)]
-        boxes = np.array([shape.box() for shape in self._shapes], np.int64).reshape(-1, 4)
-        self.boxes = boxes.clip(0, sheet.grid.shape * 2)
-        self._tree = shapely.STRtree(shapely.box(*self.boxes.T))
-        self.windows = owned.windows()
+        self._columns = layer.on(sheet)
+        self._burner = Burner(self._columns["geometry"], mosaic.pixel_transform(sheet), sheet.grid.shape)
+        self.boxes, self.windows = self._burner.boxes, owned.windows()
 
     def labels(self, window: Window, indices: np.ndarray) -> np.ndarray:
         self._unowned.add(window, indices)
-        labels, box = np.full(indices.shape, -1), box_of(window)
-        for unit in self._tree.query(shapely.box(*box)):
-            if part := overlap(self._shapes[unit].box(), box):
-                labels[within(part, box)][self._shapes[unit].cover(part)] = unit
-        return labels
+        return self._burner.labels(window)
 
     def columns(self, kept: np.ndarray) -> dict[str, np.ndarray]:
-        return {"geometry": self._unowned.cut_from(self._geometries[kept], self._place), "feature_id": self._ids[kept]}
+        columns = {name: values[kept] for name, values in self._columns.items()}
+        return {**columns, "geometry": self._unowned.cut_from(columns["geometry"], self._place)}

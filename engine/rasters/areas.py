@@ -8,16 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import shapely
-from pyogrio import raw
-from pyproj import Transformer
-from pyproj.exceptions import ProjError
 from rasterio.features import rasterize
 from rasterio.transform import Affine
 from rasterio.windows import Window
 
 from ..errors import MapTriageError
 from .grid import Grid
-from .polygon_files import known_crs, open_polygons, polygonal, split_source
+from .polygon_files import PolygonLayer, read_polygons, split_source
 from .reading import window_of
 
 MAX_FEATURES = 2_000_000
@@ -29,17 +26,14 @@ class Area:
 
     def __init__(self, extent: Sequence[float], mask: str | None) -> None:
         self._extent = shapely.box(*extent) if extent else None
-        self._shapes: np.ndarray | None = None
+        self._layer: PolygonLayer | None = None
         self._placed: dict[str | None, shapely.STRtree] = {}
         self.digest = None
         if mask:
-            self._path, name = split_source(mask)
-            with open_polygons(self._path, name) as (address, layer):
-                info, _, wkb, _ = raw.read(address, layer, columns=[], force_2d=True, max_features=MAX_FEATURES + 1)
-                self._shapes, self._crs = polygonal(shapely.from_wkb(wkb)), known_crs(info["crs"])
-            if len(wkb) > MAX_FEATURES:
-                raise MapTriageError("mask_too_large", path=self._path, limit=MAX_FEATURES)
-            self.digest = hashlib.sha256(b"".join([str(self._crs).encode(), *filter(None, wkb)])).hexdigest()
+            path, name = split_source(mask)
+            too_many = MapTriageError("mask_too_large", path=path, limit=MAX_FEATURES)
+            self._layer = layer = read_polygons(path, name, MAX_FEATURES, too_many)
+            self.digest = hashlib.sha256(b"".join([str(layer.crs).encode(), *filter(None, layer.wkb)])).hexdigest()
 
     def on(self, grid: Grid, photo: Path) -> tuple[Window, shapely.STRtree | None]:
         """The photo's pixels that the area reaches, and the polygons in its coordinates."""
@@ -47,33 +41,23 @@ class Area:
         if self._extent is not None:
             frame = frame.intersection(self._extent)
         parts, tree = np.array([frame]), None
-        if self._shapes is not None:
-            everywhere = self._place(self._shapes, grid, photo)
+        if self._layer is not None:
+            everywhere = self._place(self._layer, grid, photo)
             parts = shapely.intersection(everywhere.geometries[everywhere.query(frame, "intersects")], frame)
         parts = parts[shapely.area(parts) > 0]
         if not len(parts):
             bounds = ",".join(f"{value:.10g}" for value in footprint.bounds)
             raise MapTriageError("outside_area", path=photo, bounds=bounds)
-        if self._shapes is not None or (self._extent is not None and not grid.placement.is_rectilinear):
+        if self._layer is not None or (self._extent is not None and not grid.placement.is_rectilinear):
             tree = shapely.STRtree(parts)
         cols, rows = np.round(grid.to_pixels(*shapely.get_coordinates(parts).T), 4)
         start = np.floor([rows.min(), cols.min()]).clip(0, np.subtract(grid.shape, 1))
         return window_of([*start, *np.ceil([rows.max(), cols.max()]).clip(start + 1, grid.shape)]), tree
 
-    def _place(self, shapes: np.ndarray, grid: Grid, photo: Path) -> shapely.STRtree:
-        """Where either side has no CRS, the coordinates are taken as they are, as QGIS draws them."""
-        crs = grid.crs.to_wkt() if grid.crs and self._crs else None
+    def _place(self, layer: PolygonLayer, grid: Grid, photo: Path) -> shapely.STRtree:
+        crs = grid.crs.to_wkt() if grid.crs else None
         if crs not in self._placed:
-            try:
-                way = Transformer.from_crs(self._crs, crs, always_xy=True) if crs else None
-            except ProjError as error:
-                raise MapTriageError("crs_unreachable", path=self._path, other=photo) from error
-            if way and way.source_crs != way.target_crs:
-                shapes = shapes[shapely.area(shapes) > 0]
-                shapes = shapely.segmentize(shapes, shapely.length(shapes) / _EDGE_PARTS)
-                shapes = shapely.transform(shapes, way.transform, interleaved=False)
-                shapes = polygonal(shapes[np.isfinite(shapely.bounds(shapes)).all(axis=1)])
-            self._placed[crs] = shapely.STRtree(shapes)
+            self._placed[crs] = shapely.STRtree(layer.shapes_in(crs, photo, _EDGE_PARTS))
         return self._placed[crs]
 
 

@@ -66,3 +66,25 @@ def test_a_scratch_layer_serves_as_units_and_keeps_its_ids(rasters, tmp_path):
     parcels.dataProvider().deleteFeatures([2])
     units = QgsVectorLayer(queue(rasters, tmp_path, UNITS=parcels))
     assert {unit["feature_id"]: unit["pixels"] for unit in units.getFeatures()} == {1: 5000, 3: 5000}
+
+
+def test_a_scratch_polygon_map_gets_a_second_opinion_and_a_corrected_copy(
+    plugin, make_photo, module, run_and_load, tmp_path
+):
+    outputs = dict.fromkeys(("CLASSES", "UNCERTAINTY", "PROBABILITIES"), TEMPORARY)
+    model = processing.run("maptriage:segment", {"INPUT": str(make_photo(tmp_path / "p.tif")), "PASSES": 0, **outputs})
+    cover = QgsVectorLayer("Polygon?crs=EPSG:2154&field=kind:string&field=owner:integer", "cover", "memory")
+    for left, values in ((650000, ["Town", 7]), (650020, ["Park", None])):
+        feature = QgsFeature(cover.fields())
+        feature.setGeometry(QgsGeometry.fromRect(QgsRectangle(left, 6859990, left + 20, 6860000)))
+        feature.setAttributes(values)
+        cover.dataProvider().addFeature(feature)
+    (tmp_path / "pairs.csv").write_text("map,model\nTown,Building\nTown,Road\nPark,Vegetation\n")
+    files = {"PROBABILITY_RASTER": [model["PROBABILITIES"]], "LEGEND_MAP": str(tmp_path / "pairs.csv")}
+    parameters = {"MAP": cover, "CLASS_FIELD": "kind", "OUTPUT": str(tmp_path / "queue.gpkg"), **files}
+    built = processing.run("maptriage:queue", parameters)
+    assert built["UNIT_COUNT"] == 2
+    module("engine").Review(built["OUTPUT"], "ana").relabel(1, "Park")
+    run_and_load("maptriage:apply", {"QUEUE": built["OUTPUT"], "OUTPUT": TEMPORARY})
+    (copy,) = QgsProject.instance().mapLayersByName("cover_corrected.gpkg")
+    assert [(x.id(), x["kind"], x["owner"] or None) for x in copy.getFeatures()] == [(1, "Park", 7), (2, "Park", None)]

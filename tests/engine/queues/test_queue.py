@@ -89,8 +89,7 @@ def test_files_that_do_not_fit_are_refused(rank, tmp_path):
         return write(tmp_path / "other.tif", values, ("risk",), **profile)
 
     for code, options in (
-        ("no_uncertainty", lambda: {"uncertainty": None}),
-        ("no_legend", lambda: {"legend": None}),
+        ("no_uncertainty", lambda: {"uncertainty": None, "policy": "expected-error"}),
         ("measure_missing", lambda: {"policy": "paper", "measure": "std"}),
         ("grid_mismatch", lambda: {"uncertainty": doubt(RISK[1:])}),
         ("grid_mismatch", lambda: {"uncertainty": doubt(RISK, transform=from_origin(0, 0, 2, 2))}),
