@@ -55,7 +55,9 @@ class InferenceOptions(NetworkOptions):
     passes: int = option(20, "MC-dropout passes. 0 gives the single pass with dropout off.", limits=(0, 100))
     window: int = option(512, "Side of the windows that the network sees, in pixels.", limits=(64, 2048), step=32)
     overlap: int = option(64, "Pixels over which neighbouring windows are blended.", limits=(0, 1024), step=32)
-    batch_size: int | None = option(None, "Windows per batch. Default: 1 on a CPU, else what fits the card.", int, (1, 256))
+    batch_size: int | None = option(
+        None, "Windows per batch. Default: 1 on a CPU, else what fits the card.", int, (1, 256)
+    )
 
     def check(self) -> None:
         super().check()

@@ -115,7 +115,7 @@ def of_import(result: ImportResult) -> Iterator[str]:
     yield _outcome(result.model, result.skipped)
     network = " on ".join(filter(None, (result.architecture, result.backbone)))
     size = f", for pixels of {result.resolution:g} m" if result.resolution else ""
-    passes = f"MC dropout at {result.dropout:g}" if result.dropout else "no MC passes, since its layers are sealed"
+    passes = f"MC dropout at {result.dropout:g}" if result.dropout else "no MC passes"
     yield f"Network: {network}{size}, with {passes}. Bands: {result.bands}."
     yield f"Classes: {', '.join(result.classes)}."
 

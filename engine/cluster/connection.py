@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import logging
-import re
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pkgutil import resolve_name
@@ -21,11 +19,9 @@ from ..errors import MapTriageError
 from . import worker
 from .crew import cause_of
 
-CONNECT_SECONDS = 10
 SILENT_SECONDS = 120
 """How long the scheduler may take to answer. It loads libraries when it first sees a job."""
 _POLL_SECONDS = 0.5
-_ADDRESS = re.compile(r"((tcp|tls|ucxx?|wss?)://)?(\[[\da-fA-F:.]+\]|[\w.-]+):(?P<port>\d{1,5})")
 VERSION_PROBE = partial(resolve_name, f"{worker.__name__}:VERSION")
 """Made of the standard library alone, so that it runs where MapTriage is lacking."""
 
@@ -58,8 +54,7 @@ class Connection:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def submit(self, address: str, function: Callable[[], Any]) -> Call:
-        """The key ends in the worker's address."""
-        key = f"maptriage-{uuid.uuid4().hex}-{address}"
+        key = f"maptriage-{uuid.uuid4().hex}"
         try:
             future = self._client.submit(function, key=key, workers=[address], pure=False)
         except Exception as error:
@@ -108,10 +103,12 @@ class Connection:
     def _watch(self) -> None:
         # The scheduler unpacks every task, so it needs MapTriage too.
         try:
+            self._client.subscribe_topic(worker.TOPIC, self._on_news)
             self._refusal = misfit(self.address, self._client.run_on_scheduler(VERSION_PROBE))
+        except OSError:
+            self._refusal = self._lost()
         except Exception as error:
             self._refusal = misfit(self.address, error)
-        self._client.subscribe_topic(worker.TOPIC, self._on_news)
         while not (self._refusal or self.closed.is_set()):
             with suppress(Exception):
                 # Unlike the second, the first fails when there is no answer.
@@ -128,38 +125,3 @@ def misfit(address: str, found: object) -> MapTriageError | None:
     if found != worker.VERSION:
         return MapTriageError("node_version", address=address, found=found, version=worker.VERSION)
     return None
-
-
-@contextmanager
-def connect(text: str) -> Iterator[Connection]:
-    address = text.strip().rstrip("/")
-    if not (parts := _ADDRESS.fullmatch(address)) or not 0 < int(parts["port"]) < 2**16:
-        raise MapTriageError("bad_scheduler", value=text)
-    with _unlogged():
-        try:
-            client: Any = distributed.Client(  # type: ignore[no-untyped-call]
-                address, timeout=CONNECT_SECONDS, set_as_default=False, name="maptriage"
-            )
-        except Exception as error:
-            cause = cause_of(error.__cause__ or error)
-            raise MapTriageError("scheduler_unreachable", address=address, cause=cause) from error
-        connection = Connection(client, address)
-        try:
-            yield connection
-        finally:
-            connection.closed.set()
-            with suppress(Exception):
-                client.close(timeout=CONNECT_SECONDS)
-
-
-@contextmanager
-def _unlogged() -> Iterator[None]:
-    """Dask logs a traceback for each lost connection. Here those become one message."""
-    loggers = {logger: logger.level for logger in map(logging.getLogger, ("distributed", "distributed.client"))}
-    for logger in loggers:
-        logger.setLevel(logging.CRITICAL + 1)
-    try:
-        yield
-    finally:
-        for logger, level in loggers.items():
-            logger.setLevel(level)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,15 +10,12 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from ..errors import Cancelled, MapTriageError
-from ..inputs import absolute
 from ..progress import Feedback, Progress
 
 Kit = TypeVar("Kit")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _MOST_PROBES = 200
-_HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+(@.+)?")
-_MODEL_FILES = (".onnx", ".pt", ".pth", ".safetensors", ".json")
 
 
 @dataclass(frozen=True)
@@ -101,9 +97,3 @@ def attempt(subject: object, function: Callable[..., Result], *arguments: Any) -
 
 def cause_of(error: BaseException) -> str:
     return " ".join(f"{type(error).__name__}: {error}".split()).rstrip(":")[:200]
-
-
-def anchored(model: str) -> str:
-    """A model as every machine must name it: by its full path here, unless it can only be a hub id."""
-    on_hub = _HUB_ID.fullmatch(model) and not model.lower().endswith(_MODEL_FILES)
-    return model if on_hub and not os.path.lexists(model.partition("/")[0]) else str(absolute(model))

@@ -18,14 +18,14 @@ def hire(scheduler: str, outfit: Outfit[Kit], progress: Progress) -> Iterator[Cr
         yield LocalCrew(outfit.build(progress))
         return
     try:
-        from .connection import connect
+        from .dialling import connect
         from .dispatch import ClusterCrew
         from .roster import Roster
     except ImportError as error:
         raise MapTriageError("no_dask", path=sys.executable, cause=cause_of(error)) from error
     loading = progress.part(0, 0, "Loading the model")
     loading.report(0)
-    with connect(scheduler) as connection:
+    with connect(scheduler, loading) as connection:
         roster = Roster(connection, outfit, progress)
         try:
             while not roster.ready():

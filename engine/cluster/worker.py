@@ -39,6 +39,7 @@ class Answer:
 @dataclass
 class _Station:
     kit: Any
+    worker: Any
     task: Callable[[Any, Any, Progress], Any] | None = None
     busy: threading.Lock = field(default_factory=threading.Lock)
 
@@ -94,8 +95,8 @@ def _relay() -> Iterator[_Relay]:
     relay = _Relay()
 
     def tidy() -> None:
-        for key in list(_stations):
-            if key.endswith(relay.worker.address) and not relay.is_wanted(key):
+        for key, station in list(_stations.items()):
+            if station.worker is relay.worker and not relay.is_wanted(key):
                 _stations.pop(key, None)
 
     tidy()
@@ -113,7 +114,7 @@ def join(build: Callable[[Progress], Any], identify: Callable[[Any], str], share
             for path in shared:
                 if not os.access(path, os.R_OK):
                     raise MapTriageError("not_shared", address=relay.worker.address, path=path)
-            _stations[relay.key] = station = _Station(build(progress))
+            _stations[relay.key] = station = _Station(build(progress), relay.worker)
             return identify(station.kit)
 
         return relay.answer(relay.worker.address, equip)

@@ -108,8 +108,8 @@ def apply(
                 found = find_changes(reviewed, True, progress.part(0.35, 0.5, "Tracing the changes"))
                 _write_layer(reviewed, stage, changes, _change_columns(reviewed, found))
                 for (target, (original, origin)), part in progress.part(0.5, 0.98).shares(list(maps.items())):
-                    writing = part.part(0, 1, f"Writing {target.name}")
-                    write_copy(reviewed, original, origin.sheets, stage / target.name, target, writing)
+                    draft, writing = stage / target.name, part.part(0, 1, f"Writing {target.name}")
+                    write_copy(reviewed, original, origin.sheets, settings.min_area, draft, target, writing)
                 if polygons and not maps:
                     tracing = progress.part(0.5, 0.98, "Tracing the polygons")
                     _write_layer(reviewed, stage, polygons, _polygon_columns(reviewed, settings, tracing))
@@ -124,7 +124,7 @@ def apply(
 
 def _origins(reviewed: Reviewed, options: ApplyOptions, progress: Progress) -> list[Origin]:
     found = origins(reviewed) if options.polygons else []
-    if found and (options.min_area or options.simplify):
+    if found and options.simplify:
         progress.warn(MapTriageError("copy_not_generalised", path=found[0].path))
     return found
 

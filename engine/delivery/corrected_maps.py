@@ -66,14 +66,20 @@ def origins(reviewed: Reviewed) -> list[Origin]:
 
 
 def write_copy(
-    reviewed: Reviewed, polygons: PolygonMap, sheets: Sequence[int], draft: Path, target: Path, progress: Progress
+    reviewed: Reviewed,
+    polygons: PolygonMap,
+    sheets: Sequence[int],
+    min_area: float,
+    draft: Path,
+    target: Path,
+    progress: Progress,
 ) -> None:
     """Only the class fields of corrected features change, and the geometries of those that are split."""
     layer, indices = polygons.layer, polygons.indices(reviewed.legend)
     terms = _terms(polygons, indices, reviewed.legend)
     onward = way_between(layer.crs, reviewed.mosaic.crs, polygons.path, reviewed.queue)
     with copied_layer(layer, draft, target) as copy:
-        for edit in find_edits(reviewed, polygons, sheets, progress):
+        for edit in find_edits(reviewed, polygons, sheets, min_area, progress):
             fid = int(layer.ids[edit.row])
             if edit.index is not None:
                 copy.update(fid, terms[edit.index])
@@ -122,9 +128,8 @@ def _pieces(
     def restore(points: np.ndarray) -> np.ndarray:
         distances, nearest = tree.query(points[:, :2])
         result, new = old[nearest], distances > 2 * edit.precision
-        result[new, :2] = (
-            np.column_stack(onward.transform(*points[new, :2].T, direction="INVERSE")) if onward else points[new, :2]
-        )
+        xs, ys = points[new, :2].T
+        result[new, 0], result[new, 1] = onward.transform(xs, ys, direction="INVERSE") if onward else (xs, ys)
         return np.asarray(result[:, : points.shape[1]])
 
     pieces = []

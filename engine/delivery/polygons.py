@@ -13,6 +13,7 @@ from ..progress import Progress
 from ..queues.objects import connect, group_pieces
 from ..queues.owned import OwnedMap
 from ..queues.pieces import survey
+from ..rasters.grid import Grid
 from ..rasters.ground import pixel_areas
 from ..rasters.outlines import Outlines
 from .reviewed import Corrector
@@ -27,7 +28,7 @@ def sheet_polygons(
         return corrector(window, owned.read(window))[0]
 
     grid, windows = owned.sheet.grid, owned.windows()
-    pixel_area = float(pixel_areas(grid, Window(grid.shape[1] // 2, grid.shape[0] // 2, 1, 1))[0, 0])
+    pixel_area = central_pixel_area(grid)
     block_side = max(windows[0].height, windows[0].width)
     pieces = survey(read, windows, block_side, owned.sheet.classes, progress.part(0, 0.3))
     grouping = group_pieces(pieces, options.min_area / pixel_area, cut_large=False)
@@ -49,6 +50,10 @@ def sheet_polygons(
         "area": areas * shapely.area(shapes) / shapely.area(traced),
         "geometry": owned.mosaic.place(owned.sheet, shapes),
     }
+
+
+def central_pixel_area(grid: Grid) -> float:
+    return float(pixel_areas(grid, Window(grid.shape[1] // 2, grid.shape[0] // 2, 1, 1))[0, 0])
 
 
 def _simplified(polygons: np.ndarray, tolerance: float) -> np.ndarray:

@@ -18,11 +18,11 @@ import rasterio
 
 from ... import __version__
 from ..bundles import Bundle
-from ..cluster.crew import anchored
 from ..datasets.inventory import Inventory
 from ..datasets.summary import partition_rows
 from ..datasets.tiles import Tile
 from ..errors import MapTriageError
+from ..inference.job import anchored
 from ..inputs import AnyPath, AnyPaths, absolute, path_list
 from ..legend import Legend, find_legend
 from ..options import EvaluateOptions

@@ -82,7 +82,7 @@ class ConvolutionPasses(Passes):
         top, rows = 0, self._rows(self.count * whole[0].numel())
         for band in shares:
             for strip in band.split(rows):
-                strip = strip.to(torch.float32, memory_format=torch.contiguous_format)
+                strip = strip.contiguous().float()
                 yield torch.sub(whole[top : top + len(strip)], strip, out=strip)
                 top += len(strip)
 
@@ -122,7 +122,7 @@ def _enlarged(bands: Iterator[Tensor], height: int, shape: tuple[int, ...], alig
     held: list[Tensor] = []
     for band in bands:
         weights, seen = weights.to(band.device), seen + len(band)
-        lines = band.to(torch.float32, memory_format=torch.contiguous_format).flatten(1, 2)
+        lines = band.contiguous().float().flatten(1, 2)
         lines = functional.interpolate(lines, shape[1], mode="linear", align_corners=aligned).flatten(1)
         known = torch.cat([*held, lines])
         held, ready = [lines[-1:]], sum(row < seen for row in last_needed[done:])

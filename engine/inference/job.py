@@ -10,10 +10,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..cluster.crew import Crew, Outfit, anchored
+from ..cluster.crew import Crew, Outfit
 from ..cluster.hiring import hire
 from ..errors import MapTriageError
 from ..inputs import AnyPath, AnyPaths, absolute, path_list, unique_names
+from ..models.sources import HubSource, locate
 from ..options import SegmentOptions
 from ..outputs import check_targets, clear_abandoned, folder_for_outputs, stage_in, staging_inside
 from ..progress import Feedback, Progress
@@ -109,6 +110,11 @@ def _crew(
             options = replace(options, model=tuple(map(anchored, options.model)), mask=mask)
         outfit = Outfit(partial(_segmenter, options), _model_hash, shared, stage)
         yield held.enter_context(hire(options.scheduler, outfit, progress)), stage
+
+
+def anchored(model: str) -> str:
+    """A model as a worker must be told it: by its hub id, or else by its full path on this machine."""
+    return model if isinstance(locate(model), HubSource) else str(absolute(model))
 
 
 def _segmenter(options: SegmentOptions, progress: Progress) -> Segmenter:

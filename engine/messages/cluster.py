@@ -7,7 +7,7 @@ MESSAGES = {
     "bad_scheduler": "--scheduler cannot be '{value}'. Give the address that dask scheduler prints, as "
     "tcp://host:8786.",
     "scheduler_unreachable": "No Dask scheduler answers at {address} ({cause}). Start one with dask scheduler, or "
-    "check the address and the firewall.",
+    "check the firewall and the address. Its usual port is 8786.",
     "scheduler_lost": "The scheduler at {address} stopped answering. Start it again and repeat the command. Finished "
     "rasters are kept.",
     "no_workers": "The scheduler at {address} has had no worker for {seconds} seconds, or only ones that are paused "

@@ -30,7 +30,7 @@ MESSAGES = {
     "import_legend": "{path} has {count} classes, and {model} has {needed}. Give the legend that it was trained with.",
     "onnx_failed": "{path} cannot be run ({cause}). Export it again, with standard operators and one output of class "
     "probabilities at the size of the input.",
-    "onnx_sealed": "{path} is an ONNX model, whose layers cannot be changed, so {option} does not apply. Use the "
+    "onnx_sealed": "{path} is an ONNX model, whose layers cannot be changed, so --{option} does not apply. Use the "
     "PyTorch model that it was exported from.",
     "init_window": "{path} takes only pictures of {side} pixels. Train it with --crop-size {side}.",
     "no_head_dropout": "{path} shows no dropout before its last layer in training. The MC passes add it at the rate "

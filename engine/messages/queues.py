@@ -79,6 +79,5 @@ MESSAGES = {
     "--classes.",
     "map_changed": "The outlines or classes of {path} are not those that {queue} was built on. Name the original with "
     "--classes, or write only rasters with --no-polygons.",
-    "copy_not_generalised": "The corrected copy of {path} keeps its outlines, so --min-area and --simplify are not "
-    "used.",
+    "copy_not_generalised": "The corrected copy of {path} keeps its outlines, so --simplify is not used.",
 }

@@ -56,12 +56,12 @@ class SegFormer(HubNetwork):
         stages = self.body.segformer(self.normalise(pixels), output_hidden_states=True).hidden_states
         shares = decoder.linear_fuse.weight.flatten(1).chunk(len(stages), dim=1)[::-1]
         parts = (
-            functional.conv2d(stage, (share @ layer.proj.weight)[..., None, None], share @ layer.proj.bias)
+            functional.linear(stage.movedim(1, 3), share @ layer.proj.weight, share @ layer.proj.bias).movedim(3, 1)
             for stage, share, layer in zip(stages, shares, decoder.linear_projections)
         )
         fused = next(parts)
         for part in parts:
-            fused = fused + functional.interpolate(part, fused.shape[2:], mode="bilinear")
+            fused += functional.interpolate(part, fused.shape[2:], mode="bilinear")
         return (decoder.activation(decoder.batch_norm(fused)),)
 
     def head(self, *features: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""What is known about each pixel of a sheet, read block by block: class, boundary, runner-up and uncertainty."""
+"""What is known about each pixel of a sheet, read block by block: class, boundary, runner-up, uncertainty, colour."""
 
 from __future__ import annotations
 
@@ -16,19 +16,21 @@ from ..progress import Progress
 from ..rasters.classes import ClassRaster
 from ..rasters.grid import require_same_grid
 from ..rasters.reading import open_raster, read
+from .colours import PhotoColours
 from .owned import OwnedMap
 from .policies import class_boundaries
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """``measures`` has the one that was needed, and ``risk`` if the sheet has it."""
+    """``measures`` has the one that was needed, and ``risk`` if the sheet has it. ``colours`` are a sample."""
 
     window: Window
     indices: np.ndarray
     boundary: np.ndarray
     runner_up: np.ndarray | None
     measures: dict[str, np.ndarray]
+    colours: np.ndarray | None = None
 
 
 def read_evidence(
@@ -43,11 +45,13 @@ def read_evidence(
             require_same_grid(dataset, owned.raster.dataset)
         bands = _bands(uncertainty, owned.raster.dataset, needed)
         seconds = ClassRaster(runner_up, sheet.legend) if runner_up else None
+        photo = PhotoColours(sheet, owned.raster.dataset, files)
         for window in progress.over(windows):
             indices, boundary = _read_with_boundaries(owned.raster, window)
             indices = owned.own(window, indices)
             measures = {name: _measure(uncertainty, name, band, window, indices) for name, band in bands.items()}
-            yield Evidence(window, indices, boundary, seconds.read(window) if seconds else None, measures)
+            second = seconds.read(window) if seconds else None
+            yield Evidence(window, indices, boundary, second, measures, photo.read(window))
 
 
 def _bands(uncertainty: DatasetReader | None, classes: DatasetReader, needed: str | None) -> dict[str, int]:

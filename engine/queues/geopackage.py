@@ -7,19 +7,31 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+
 from ..outputs import writing
 from ..rasters.vectors import Columns, write_geopackage
 from ..review.queue_file import AUDIT_LAYER, LAYER, QueueInfo, connect, read_info
 
+TRAIT = "trait:"
+"""Columns of the units that start with this go to the table ``unit_traits``, as one array each."""
+
 
 def write_queue(draft: Path, target: Path, units: Columns, points: Columns, crs: str | None, info: QueueInfo) -> None:
-    write_geopackage(draft, target, {LAYER: ("Polygon", units), AUDIT_LAYER: ("Point", points)}, crs, info.rows())
+    fields = {name: values for name, values in units.items() if not name.startswith(TRAIT)}
+    by_id = np.argsort(units["unit_id"])
+    traits = ((name.removeprefix(TRAIT), units[name][by_id].tobytes()) for name in units if name not in fields)
+    write_geopackage(draft, target, {LAYER: ("Polygon", fields), AUDIT_LAYER: ("Point", points)}, crs, info.rows())
     with writing(target, sqlite3.Error), closing(connect(draft, "rw")) as connection:
         connection.execute("CREATE UNIQUE INDEX queue_unit_id ON queue (unit_id)")
         connection.execute("CREATE INDEX queue_object_id ON queue (object_id)")
         # It has all that the dock reads on opening, which then need not page through the geometries.
         walked = 'rank, unit_id, "class", sheet, pixels, reviewer, area, expected_errors'
         connection.execute(f"CREATE INDEX queue_walk ON queue ({walked})")
+        connection.execute("BEGIN")
+        connection.execute("CREATE TABLE unit_traits (name TEXT PRIMARY KEY, data BLOB NOT NULL)")
+        connection.executemany("INSERT INTO unit_traits VALUES (?, ?)", traits)
+        connection.execute("COMMIT")
     read_info(draft)
 
 

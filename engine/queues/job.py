@@ -140,7 +140,7 @@ def build_queue(
         sample, strata = draw_audit(mosaic, options, progress.part(0.7, 0.9, "Drawing the audit"))
         points = audit_columns(sample, units, legend, paths, options)
         pixels, mapped = int(units["pixels"].sum()), sum(stratum.pixels for stratum in strata)
-        if pixels < mapped:
+        if pixels < mapped and not sheets[0].features:
             progress.warn(MapTriageError("units_partial", pixels=mapped - pixels, mapped=mapped))
         sources = [_source(sheet, stored, part) for sheet, part in progress.part(0.9, 0.95).shares(sheets)]
         settings = _settings(options)

@@ -13,7 +13,9 @@ from ..options import QueueOptions
 from ..progress import Progress
 from ..rasters.ground import pixel_areas
 from ..rasters.vectors import Columns
+from ..review.traits import LEADING, STORED_AS
 from .evidence import read_evidence
+from .geopackage import TRAIT
 from .mosaic import Mosaic
 from .owned import OwnedMap, open_owned
 from .policies import class_weights, rank
@@ -25,7 +27,7 @@ MAX_UNITS = 2_000_000
 
 
 def unit_columns(mosaic: Mosaic, paths: Sequence[str], options: QueueOptions, progress: Progress) -> Columns:
-    """The layer ``queue`` in order of rank. ``paths`` is how the queue refers to each sheet."""
+    """The layer ``queue`` in order of rank, with the learner's traits. ``paths`` is how the queue refers to each sheet."""
     legend = mosaic.sheets[0].legend
     weights = class_weights(options.class_weights, legend)
     layer = UnitLayer(options.units, mosaic, MAX_UNITS, progress.part(0, 0)) if options.units else None
@@ -72,7 +74,15 @@ def _measure(owned: OwnedMap, units: Units, weights: np.ndarray, options: QueueO
     table = {**table, "index": tally.commonest("index", kept), **units.columns(kept)}
     top, left, bottom, right = units.boxes[kept].T
     window = {"col_off": left, "row_off": top, "width": right - left, "height": bottom - top}
+    traits = {"edge": table["edge_pixels"] / table["pixels"], "col": (left + right) / 2, "row": (top + bottom) / 2}
+    for number, (indices, pixels) in enumerate(zip(*tally.leading("index", kept, LEADING)), 1):
+        traits.update({f"index_{number}": indices, f"share_{number}": pixels / table["pixels"]})
+    table.update(_traits({**traits, **tally.colours.columns(kept)}))
     return {**table, **window, "runner_up": tally.commonest("runner_up", kept, besides=table["index"])}
+
+
+def _traits(columns: Columns) -> Columns:
+    return {TRAIT + name: values.astype(STORED_AS) for name, values in columns.items()}
 
 
 def _ranked(units: Mapping[str, np.ndarray], legend: Legend, paths: Sequence[str], options: QueueOptions) -> Columns:
@@ -91,6 +101,8 @@ def _ranked(units: Mapping[str, np.ndarray], legend: Legend, paths: Sequence[str
         "feature_id": np.ma.masked_array(units.get("feature_id", absent), "feature_id" not in units),
         **_place(units["sheet"], paths, options, np.arange(len(order))),
         **{name: units[name] for name in ("col_off", "row_off", "width", "height", "geometry")},
+        **{name: values for name, values in units.items() if name.startswith(TRAIT)},
+        **_traits({"score": scores[order], "runner_up": np.array([*legend.codes, -1])[units["runner_up"]]}),
     }
 
 

@@ -6,10 +6,10 @@ from collections import defaultdict
 
 import numpy as np
 
-from ..class_codes import compact
 from ..legend import NO_CLASS, Legend
 from ..options import QueueOptions
 from ..rasters.reading import box_of
+from .colours import ColourTally
 from .evidence import Evidence
 from .policies import statistic
 
@@ -26,19 +26,39 @@ class Tally:
         self._votes: dict[str, list[np.ndarray]] = {name: [np.zeros((3, 0), int)] for name in ("index", "runner_up")}
         self._foreground: dict[int, list[np.ndarray]] = defaultdict(list)
         self._statistics = np.full(len(boxes), np.nan)
+        self.colours = ColourTally(len(boxes))
 
     def add(self, block: Evidence, labels: np.ndarray, areas: np.ndarray) -> None:
         counted = (labels >= 0) & (block.indices != NO_CLASS)
-        present, local = compact(labels[counted])
-        indices, edge = block.indices[counted], block.boundary[counted]
-        risk = block.measures["risk"][counted] if "risk" in block.measures else np.full(len(local), np.nan)
-        weights = self._weights[indices]
-        self._vote("index", present, local, indices)
-        if block.runner_up is not None:
-            self._vote("runner_up", present, local, block.runner_up[counted])
-            weights = np.maximum(weights, self._weights[block.runner_up[counted]])
-        for name, values in zip(_SUMS, (None, areas[counted], risk, risk * weights, edge, risk * edge, weights * edge)):
-            self._sums[name][present] += np.bincount(local, values, len(present))
+        chosen = slice(None) if counted.all() else counted.ravel()
+        units, indices = labels.ravel()[chosen], block.indices.ravel()[chosen]
+        edge = np.flatnonzero(block.boundary.ravel()[chosen])
+        starts, lengths = _runs(units)
+        present, of_run = np.unique(units[starts], return_inverse=True)
+        local = np.repeat(of_run, lengths)
+        sums = {
+            "pixels": np.bincount(of_run, lengths),
+            "area": np.bincount(of_run, np.add.reduceat(areas.ravel()[chosen], starts)),
+            "edge_pixels": np.bincount(local[edge], minlength=len(present)),
+        }
+        self._vote("index", units, indices)
+        runner_up = None if block.runner_up is None else block.runner_up.ravel()[chosen]
+        if runner_up is not None:
+            self._vote("runner_up", units, runner_up)
+        # Risk is added pixel by pixel, in order: a queue's signature has these sums to the last bit.
+        risk = block.measures["risk"].ravel()[chosen] if "risk" in block.measures else np.full(len(local), np.nan)
+        sums["risk"] = sums["weighted_risk"] = np.bincount(local, risk)
+        sums["edge_risk"] = np.bincount(local[edge], risk[edge], len(present))
+        sums["weighted_edge"] = sums["edge_pixels"]
+        if self._options.class_weights:
+            weights = self._weights[indices]
+            weights = weights if runner_up is None else np.maximum(weights, self._weights[runner_up])
+            sums["weighted_risk"] = np.bincount(local, risk * weights)
+            sums["weighted_edge"] = np.bincount(local[edge], weights[edge], len(present))
+        for name, values in sums.items():
+            self._sums[name][present] += values
+        if block.colours is not None:
+            self.colours.add(block.colours, labels, counted)
         if self._options.policy == "paper":
             foreground = indices != self._legend.background
             self._hold(present, local[foreground], block.measures[self._options.measure][counted][foreground])
@@ -55,28 +75,31 @@ class Tally:
                 "boundary_risk": sums["edge_risk"] / sums["edge_pixels"],
                 "interior_risk": np.where(inner > 0, (sums["risk"] - sums["edge_risk"]) / inner, np.nan),
                 "foreground_statistic": self._statistics,
-                **{name: sums[name] for name in ("area", "weighted_risk", "weighted_edge")},
+                **{name: sums[name] for name in ("area", "edge_pixels", "weighted_risk", "weighted_edge")},
             }
         kept = np.flatnonzero(sums["pixels"])
         return kept, {name: values[kept] for name, values in columns.items()}
 
     def commonest(self, name: str, kept: np.ndarray, besides: np.ndarray | None = None) -> np.ndarray:
         """The commonest ``index`` or ``runner_up`` of each kept unit other than its class ``besides``, or -1."""
-        units, indices, counts = np.concatenate(self._votes[name], axis=1)
-        keys, inverse = np.unique(np.searchsorted(kept, units) * 256 + indices, return_inverse=True)
-        (units, indices), counts = np.divmod(keys, 256), np.bincount(inverse, counts)
-        order = np.lexsort((indices, -counts, units))
-        if besides is not None:
-            order = order[indices[order] != besides[units[order]]]
-        voted, first = np.unique(units[order], return_index=True)
-        result = np.full(len(kept), -1)
-        result[voted] = indices[order[first]]
-        return result
+        first, second = self.leading(name, kept, 2)[0]
+        return np.asarray(first if besides is None else np.where(first == besides, second, first))
 
-    def _vote(self, name: str, present: np.ndarray, local: np.ndarray, indices: np.ndarray) -> None:
-        known = indices != NO_CLASS
-        keys, inverse = compact(local[known] * 256 + indices[known])
-        self._votes[name].append(np.stack([present[keys // 256], keys % 256, np.bincount(inverse)]))
+    def leading(self, name: str, kept: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """A row for each of the ``count`` commonest of them, with -1 where a unit has no more, and their pixels."""
+        units, indices, pixels = _summed(*np.concatenate(self._votes[name], axis=1))
+        order = np.lexsort((indices, -pixels, units))
+        turns = np.arange(len(units)) - np.searchsorted(units, units)
+        order, turns = order[turns < count], turns[turns < count]
+        found, sizes = np.full((count, len(kept)), -1), np.zeros((count, len(kept)))
+        cells = turns, np.searchsorted(kept, units[order])
+        found[cells], sizes[cells] = indices[order], pixels[order]
+        return found, sizes
+
+    def _vote(self, name: str, units: np.ndarray, indices: np.ndarray) -> None:
+        starts, lengths = _runs(units, indices)
+        known = indices[starts] != NO_CLASS
+        self._votes[name].append(_summed(units[starts[known]], indices[starts[known]], lengths[known]))
 
     def _hold(self, present: np.ndarray, local: np.ndarray, values: np.ndarray) -> None:
         ends = np.cumsum(np.bincount(local, minlength=len(present)))
@@ -87,3 +110,16 @@ class Tally:
         """A percentile needs all of a unit's values, so they are held until its last block has passed."""
         for unit in [unit for unit in self._foreground if (self._boxes[unit, 2:] <= (bottom, right)).all()]:
             self._statistics[unit] = statistic(self._options.statistic, np.concatenate(self._foreground.pop(unit)))
+
+
+def _runs(*arrays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The start and length of each stretch in which none of the arrays changes."""
+    differs = np.logical_or.reduce([values[1:] != values[:-1] for values in arrays])
+    starts = np.flatnonzero(np.append(len(arrays[0]) > 0, differs))
+    return starts, np.diff(starts, append=len(arrays[0]))
+
+
+def _summed(units: np.ndarray, indices: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    """The same three rows, with one column for each unit and class index, in order."""
+    keys, inverse = np.unique(units.astype(np.int64) * 256 + indices, return_inverse=True)
+    return np.stack([*np.divmod(keys, 256), np.bincount(inverse, pixels).astype(np.int64)])

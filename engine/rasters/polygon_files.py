@@ -163,5 +163,14 @@ def without_overlaps(shapes: np.ndarray, progress: Progress, wanted: np.ndarray 
 def clipped(shapes: np.ndarray, frame: shapely.Geometry) -> np.ndarray:
     """The polygons' parts in ``frame``. One that is wholly inside stays as it is."""
     shapes, beyond = shapes.copy(), ~shapely.covers(frame, shapes)
-    shapes[beyond] = polygonal(shapely.intersection(shapes[beyond], frame))
+    shapes[beyond] = areas_of(shapely.intersection(shapes[beyond], frame))
+    return shapes
+
+
+def areas_of(overlaid: np.ndarray) -> np.ndarray:
+    """The results of an overlay without their lines and points. Unlike ``polygonal``, it repairs nothing."""
+    shapes = overlaid.copy()
+    for index in np.flatnonzero(~np.isin(shapely.get_type_id(shapes), (3, 6))):
+        parts = [part for part in shapely.get_parts(shapes[index]) if part.area]
+        shapes[index] = shapely.MultiPolygon(parts) if len(parts) > 1 else next(iter(parts), shapely.Polygon())
     return shapes

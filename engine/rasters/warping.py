@@ -24,7 +24,7 @@ _ANY_CRS = CRS.from_epsg(3857)
 
 def reach(source: Grid, target: Grid, back: Transformer | None, window: Window) -> Window | None:
     """The pixels of ``source`` under ``window`` of ``target``. ``back`` leads from the target's CRS to the source's."""
-    rows, cols = (np.linspace(*span, _LATTICE) for span in window.toranges())
+    rows, cols = (np.linspace(start, stop, _LATTICE) for start, stop in window.toranges())
     xs, ys = target.to_map(*np.meshgrid(cols, rows))
     with np.errstate(invalid="ignore"):
         points = np.reshape(source.to_pixels(*(back.transform(xs, ys) if back else (xs, ys))), (2, -1))

@@ -91,7 +91,7 @@ class AuditPoint:
 
 
 @contextmanager
-def _reading(queue: Path) -> Iterator[sqlite3.Connection]:
+def reading(queue: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(connect(queue, "ro")) as connection:
             yield connection
@@ -102,7 +102,7 @@ def _reading(queue: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _select(queue: Path, statement: str, *values: Any) -> list[tuple[Any, ...]]:
-    with _reading(queue) as connection:
+    with reading(queue) as connection:
         return connection.execute(statement, values).fetchall()
 
 
@@ -127,7 +127,7 @@ def read_unit_table(queue: Path, dealt: Sequence[str], reviewer: str) -> UnitTab
         'SELECT unit_id, rank, "class", sheet, pixels, ? IS NULL OR reviewer IS ?, area, ifnull(expected_errors, -1) '
         "FROM queue ORDER BY rank"
     )
-    with _reading(queue) as connection:
+    with reading(queue) as connection:
         columns = (
             np.fromiter(chain.from_iterable(connection.execute(statement, (share, share))), float).reshape(-1, 8).T
         )
@@ -164,7 +164,7 @@ def _stamp(queue: Path) -> tuple[int, ...]:
 @lru_cache(maxsize=4)
 def _unit_and_geometry(queue: Path, stamp: tuple[int, ...], unit_id: int) -> tuple[Unit, bytes]:
     """One key asks for its unit several times, and each new connection has to read the whole schema."""
-    with _reading(queue) as connection:
+    with reading(queue) as connection:
         for row in connection.execute(_UNITS + " WHERE unit_id = ?", (unit_id,)).fetchall():
             (blob,) = connection.execute("SELECT geom FROM queue WHERE unit_id = ?", (unit_id,)).fetchone()
             return Unit(*row), _wkb(blob)
@@ -176,7 +176,7 @@ def unit_geometries(queue: Path) -> dict[int, bytes]:
 
 
 def geometries_of(queue: Path, unit_ids: Sequence[int]) -> list[bytes]:
-    with _reading(queue) as connection:
+    with reading(queue) as connection:
         rows = (connection.execute("SELECT geom FROM queue WHERE unit_id = ?", (key,)) for key in unit_ids)
         return [_wkb(row.fetchone()[0]) for row in rows]
 

@@ -46,6 +46,14 @@ class Shape:
         points = np.concatenate([ring for polygon in self.polygons for ring in polygon])
         return (*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
 
+    def area(self) -> float:
+        """By the shoelace formula, in the square of the coordinates' unit."""
+        total = 0.0
+        for polygon in self.polygons:
+            outer, *holes = (abs(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2 for x, y in ((r - r[0]).T for r in polygon))
+            total += float(outer - sum(holes))
+        return total
+
     def box(self) -> Box:
         """For a shape in pixel coordinates: the pixels whose centres it can cover."""
         left, top, right, bottom = (math.ceil(edge - 0.5) for edge in self.bounds())

@@ -172,7 +172,7 @@ class Sitting:
         self.walk.narrow(chosen)
 
     def _mark_all(self) -> None:
-        self.walk.states[:] = 0
+        self.walk.clear()
         self.walk.mark(self.review.unit_verdicts)
         self.walk.mark({-(row.point_id or 0): str(row.verdict) for row in self.review.answer_rows})
 

@@ -5,7 +5,7 @@ An item is known by a *key*: a unit's id, or minus an audit point's.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,36 +31,60 @@ class Walk:
     """One item in ``every`` is the audit's next point. A point whose own unit would come first is asked before it.
 
     ``since`` has how many units and points were done when this mix was chosen. Its count starts behind those.
+    ``keys`` and ``states`` are by place, and ``shown`` has the places that the filter lets through.
     """
 
     def __init__(self, units: UnitTable, points: Sequence[AuditPoint], every: int, since: Sequence[int]) -> None:
-        self.every = every
-        self._units = units = units.where(np.full(len(units.ids), every != AUDIT_ONLY))
-        points = [] if every == QUEUE_ONLY else points
-        start = min(since[0], len(units.ids))
-        places, waiting = [start] * len(points[: since[1]]), points[since[1] :]
+        self.every, self._since = every, since
+        units = units.where(np.full(len(units.ids), every != AUDIT_ONLY))
+        self._points = points = [] if every == QUEUE_ONLY else points
+        self._own = units.find([point.unit_id or 0 for point in points])
+        # These hold the units by rank and then the points, whatever the walk's order is.
+        self._keys = np.append(units.ids, np.array([-point.point_id for point in points], np.int64))
+        self._ranks = np.append(units.ranks, np.zeros(len(points), np.int64))
+        self._codes = np.append(units.codes, np.full(len(points), NO_CODE))
+        self._sheets = np.append(units.sheets, np.array([point.sheet for point in points], np.int64))
+        self._states, self._matches = np.zeros(len(self._keys), np.int8), np.ones(len(self._keys), bool)
+        self._by_key = np.argsort(self._keys)
+        self._sorted = self._keys[self._by_key]
+        self.filter = Filter()
+        self.arrange(np.arange(len(units.ids)))
+
+    def arrange(self, order: np.ndarray) -> None:
+        """Put the units in this order, given as their positions by rank. The points fall in between."""
+        count = len(order)
+        # The last entry stands for the unit of a point that has none here.
+        turns = np.full(count + 1, -1)
+        turns[order] = np.arange(count)
+        # Once its unit is decided, asking a point early no longer makes it blind.
+        late = (self._states[self._own] > 0) & (self._states[count:] == 0)
+        owns, start, done = np.where(late, -1, turns[self._own]).tolist(), min(self._since[0], count), self._since[1]
+        places, slot = [start] * len(self._points[:done]), start + self.every - 1
         self.early: set[int] = set()
-        slot = start + every - 1
-        for point, own in zip(waiting, units.find([point.unit_id or 0 for point in waiting]).tolist()):
+        for point, own in zip(self._points[done:], owns[done:]):
             if start <= own < slot:
                 places.append(own)
                 self.early.add(point.point_id)
             else:
-                places.append(min(slot, len(units.ids)))
-                slot += every - 1
-        self.keys = np.insert(units.ids, places, [-point.point_id for point in points])
-        self.ranks = np.insert(units.ranks, places, 0)
-        self.codes = np.insert(units.codes, places, NO_CODE)
-        self.sheets = np.insert(units.sheets, places, [point.sheet for point in points])
-        self.states = np.zeros(len(self.keys), np.int8)
-        self._by_key = np.argsort(self.keys)
-        self._sorted = self.keys[self._by_key]
-        self.filter = Filter()
-        self.shown = np.arange(len(self.keys))
+                places.append(min(slot, count))
+                slot += self.every - 1
+        self._items = np.insert(order, places, np.arange(count, len(self._keys)))
+        self._places = np.empty_like(self._items)
+        self._places[self._items] = np.arange(len(self._items))
+        self.keys, self.states = self._keys[self._items], self._states[self._items]
+        self.shown = np.flatnonzero(self._matches[self._items])
 
     def place(self, key: int) -> int | None:
         found = int(np.searchsorted(self._sorted, key))
-        return int(self._by_key[found]) if found < len(self.keys) and self._sorted[found] == key else None
+        return int(self._places[self._by_key[found]]) if self._sorted[found : found + 1].tolist() == [key] else None
+
+    def describe(self, place: int) -> tuple[int, int, int]:
+        """An item's rank, class and sheet. A point has rank 0 and ``NO_CODE``."""
+        item = self._items[place]
+        return int(self._ranks[item]), int(self._codes[item]), int(self._sheets[item])
+
+    def clear(self) -> None:
+        self._states[:] = self.states[:] = 0
 
     def mark(self, verdicts: Mapping[int, str]) -> None:
         """Set the state of these keys. Those of other reviewers' shares are passed over."""
@@ -69,16 +93,17 @@ class Walk:
             states = np.array([STATES.index(verdict) for verdict in verdicts.values()], np.int8)
             found = np.searchsorted(self._sorted, keys).clip(max=len(self.keys) - 1)
             known = self._sorted[found] == keys
-            self.states[self._by_key[found[known]]] = states[known]
+            items = self._by_key[found[known]]
+            self._states[items] = self.states[self._places[items]] = states[known]
 
     def narrow(self, chosen: Filter) -> None:
         """Show the items that match now. They stay as they are decided, so that the list does not shift."""
-        matches = np.ones(len(self.keys), bool)
+        self._matches = np.ones(len(self.keys), bool)
         state = None if chosen.state is None else STATES.index(chosen.state)
-        for values, wanted in ((self.codes, chosen.code), (self.states, state), (self.sheets, chosen.sheet)):
+        for values, wanted in ((self._codes, chosen.code), (self._states, state), (self._sheets, chosen.sheet)):
             if wanted is not None:
-                matches &= values == wanted
-        self.filter, self.shown = chosen, np.flatnonzero(matches)
+                self._matches &= values == wanted
+        self.filter, self.shown = chosen, np.flatnonzero(self._matches[self._items])
 
     def beside(self, place: int | None, step: int) -> int | None:
         """The shown item after or before ``place``. None, which is past the end, has the last one before it."""
@@ -86,9 +111,16 @@ class Walk:
         row = int(np.searchsorted(self.shown, place + (step > 0))) - (step < 0)
         return int(self.shown[row]) if 0 <= row < len(self.shown) else None
 
-    def onward(self, place: int) -> int | None:
-        """The next item to decide, coming round to skipped ones at the end. Under a verdict's filter, the next one."""
+    def onward(self, place: int, passed: Collection[int] | None = None) -> int | None:
+        """The next item to decide, coming round to skipped ones at the end. Under a verdict's filter, the next one.
+
+        Without the keys that were ``passed`` over, every open item before ``place`` counts as skipped.
+        """
         if self.filter.state in VERDICTS:
             return self.beside(place, 1)
         waiting = self.shown[self.states[self.shown] == 0]
+        if passed is not None:
+            first = waiting[: len(passed) + 1]
+            for found in first[~np.isin(self.keys[first], list(passed))][:1]:
+                return int(found)
         return int(waiting[np.searchsorted(waiting, place + 1) % len(waiting)]) if len(waiting) else None

@@ -25,7 +25,7 @@ def untrained_card(legend: Legend, options: TrainOptions, parent: Model | None) 
     if parent:
         card = parent.card
         if not parent.network.has_passes:
-            raise MapTriageError("onnx_sealed", path=parent.folder, option="--init")
+            raise MapTriageError("onnx_sealed", path=parent.folder, option="init")
         if card.window not in (None, options.crop_size):
             raise MapTriageError("init_window", path=parent.folder, side=card.window)
         if options.architecture not in (TrainOptions.architecture, card.architecture) or options.backbone not in (

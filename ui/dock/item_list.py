@@ -46,17 +46,18 @@ class _Rows(QAbstractTableModel):
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.DecorationRole):
             return None
         walk, place, field = self.walk, self.shown[index.row()], index.column()
-        name, icon = self._classes.get(walk.codes[place], (tr("Audit point"), None))
+        rank, code, sheet = walk.describe(place)
+        name, icon = self._classes.get(code, (tr("Audit point"), None))
         if icon is not None and self._sitting.blind:  # The point's own unit is often the next row.
             name, icon = "", None
         if role == Qt.ItemDataRole.DecorationRole:
             return icon if field == 1 else None
         if field == 0:
-            return number(walk.ranks[place]) if walk.ranks[place] else ""
+            return number(rank) if rank else ""
         if field == 2:
             state = STATES[walk.states[place]]
             return f"{VERDICT_MARKS[state][1]} {self._states[state]}" if state in VERDICT_MARKS else ""
-        return name if field == 1 else sheet_name(self._sitting.info, walk.sheets[place])
+        return name if field == 1 else sheet_name(self._sitting.info, sheet)
 
 
 class ItemList(QWidget):

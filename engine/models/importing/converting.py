@@ -33,7 +33,7 @@ def convert(
         found = _read(source)
         has_passes = found.layout["architecture"] != ONNX
         if options.dropout and not has_passes:
-            raise MapTriageError("onnx_sealed", path=source.path, option="--dropout")
+            raise MapTriageError("onnx_sealed", path=source.path, option="dropout")
         if legend is None and not found.names:
             legend = source.file(CLASS_MAPPINGS)
         classes, named = legend_for(found, legend, source.path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from scipy.special import entr
@@ -28,7 +28,7 @@ def judge(
     for where, own, rival, best in _contests(indices, probabilities, pairs):
         risk[where] = (1 - own).clip(0, 1)
         other[where] = np.where((rival > own) if disputed else (rival >= 0), best, NO_CLASS)
-    formulas = {
+    formulas: dict[str, Callable[[], np.ndarray]] = {
         "risk": lambda: risk,
         "msp": lambda: 1 - probabilities.max(axis=0),
         "entropy": lambda: entr(probabilities).sum(axis=0),

@@ -114,6 +114,21 @@ def pair_classes(
     return np.asarray(pairs)
 
 
+def named_after(legend: Legend, found: Inventory, pairs: np.ndarray, model: ModelClasses) -> Legend:
+    """A class that is a bare code gets its partners' names, as in ``110 Building``, and an only partner's look."""
+    classes, coloured = list(legend.classes), {entry.code for entry in found.entries if entry.color}
+    for index, (item, paired) in enumerate(zip(legend.classes, pairs)):
+        partners = [other for other, is_partner in zip(model.legend.classes, paired) if is_partner]
+        if model.named and partners and item.name == str(item.code):
+            item = replace(item, name=f"{item.code} {'/'.join(other.name for other in partners)}")
+            if pairs[:, paired].sum() == 1:
+                color = item.color if item.code in coloured else partners[0].color
+                taken = any(other.background for other in classes)
+                item = replace(item, color=color, background=partners[0].background and not taken)
+            classes[index] = item
+    return Legend(tuple(classes))
+
+
 def _guess(legend: Legend, model: ModelClasses, by_name: np.ndarray) -> np.ndarray | None:
     """By code where the model has codes, and else in order, unless a name speaks against it."""
     if len(legend) != len(model.legend) and model.named:

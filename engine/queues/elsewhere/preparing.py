@@ -28,7 +28,7 @@ from .inventory import take_inventory
 from .judging import MEASURES
 from .layout import lay_out
 from .legend_maps import LegendMap
-from .legends import found_legend, pair_classes
+from .legends import found_legend, named_after, pair_classes
 from .opinions import ModelClasses, Opinion, holds_probabilities
 
 _BYTES_PER_PIXEL = 2
@@ -93,14 +93,16 @@ class Preparation:
         paths = [*(x if isinstance(x, Path) else x.path for x in maps), *given.probabilities]
         self.inputs = [*paths, *given.photos]
         model, checking = _model(opinions), progress.part(0.2, 0.25, "Checking the class rasters")
-        legend, coded = given.legend or _stated_legend(maps, model, table), True
+        legend, found = given.legend or _stated_legend(maps, model, table), None
         if legend is None:
             found = take_inventory(maps, checking)
             legend = found_legend(found, model, table, paths[0], progress)
-            coded = all(entry.code is not None for entry in found.entries)
-        self.legend, pairs = legend, np.zeros((len(legend), 0), bool)
+        pairs = np.zeros((len(legend), 0), bool)
         if model:
+            coded = not found or all(entry.code is not None for entry in found.entries)
             pairs = pair_classes(legend, coded, model, table, (paths[0], opinions[0].path), progress)
+            legend = named_after(legend, found, pairs, model) if found else legend
+        self.legend = legend
         sheets = lay_out(maps, opinions, given.photos, legend, progress)
         unique_names((sheet.stem, sheet.path) for sheet in sheets)
         require_alike([(sheet.path, sheet.grid) for sheet in sheets])

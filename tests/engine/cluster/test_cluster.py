@@ -20,11 +20,12 @@ from samples import Recorder, listing, read, refused, write
 
 from maptriage.engine import Cancelled, evaluate, run, segment
 from maptriage.engine.cli import main
-from maptriage.engine.cluster import connection, roster, worker
-from maptriage.engine.cluster.crew import Outfit, anchored
+from maptriage.engine.cluster import dialling, roster, worker
+from maptriage.engine.cluster.crew import Outfit
 from maptriage.engine.cluster.hiring import hire
 from maptriage.engine.evaluation import lots, networks
 from maptriage.engine.inference import sheet
+from maptriage.engine.inference.job import anchored
 from maptriage.engine.progress import Progress
 from maptriage.engine.rasters.reading import read_tags
 
@@ -126,10 +127,11 @@ def test_an_evaluation_equals_a_local_one(address, small, tmp_path, monkeypatch)
 
 
 def test_the_faults_of_a_job_are_those_of_a_local_one(address, photo, small, dataset, tmp_path):
-    with refused("missing_file", "gone"):
-        segment(photo, tmp_path / "out", scheduler=address, **{**small, "model": tmp_path / "gone"})
-    with refused("missing_file", "gone"):
-        evaluate(dataset, tmp_path / "out", partition="val", scheduler=address, model=tmp_path / "gone")
+    (tmp_path / "empty").mkdir()
+    with refused("not_a_model", "empty"):
+        segment(photo, tmp_path / "out", scheduler=address, **{**small, "model": tmp_path / "empty"})
+    with refused("not_a_model", "empty"):
+        evaluate(dataset, tmp_path / "out", partition="val", scheduler=address, model=tmp_path / "empty")
     assert not (tmp_path / "out").exists()
 
 
@@ -217,13 +219,15 @@ def test_bad_addresses_and_a_lacking_dask(photo, tmp_path, monkeypatch):
     for text in ("127.0.0.1", "http://127.0.0.1:8787/status", "tcp://127.0.0.1:99999", "a b:1"):
         with refused("bad_scheduler", text):
             segment(photo, tmp_path / "out", scheduler=text)
-    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(dialling, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        with refused("scheduler_unreachable"):
-            segment(photo, tmp_path / "out", scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
+        for _ in ("refusing", "silent"):
+            with refused("scheduler_unreachable"):
+                segment(photo, tmp_path / "out", scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
+            deaf.listen()
         monkeypatch.setitem(sys.modules, "distributed", None)
-        monkeypatch.delitem(sys.modules, connection.__name__)
+        monkeypatch.delitem(sys.modules, dialling.__name__)
         with refused("no_dask", ".[cluster]"):
             segment(photo, tmp_path / "out", scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
     assert not (tmp_path / "out").exists()
@@ -232,7 +236,7 @@ def test_bad_addresses_and_a_lacking_dask(photo, tmp_path, monkeypatch):
 def test_paths_are_the_clients_and_hub_ids_stay(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("my/model").mkdir(parents=True)
-    for text in ("my/model", "my/lacking", "lacking", "./org/name", "a/b/c", "org/net.onnx"):
-        assert anchored(text) == str(tmp_path / text)
-    for text in ("org/name", "org/name@refs/pr/1"):
-        assert anchored(text) == text
+    assert anchored("my/model") == str(tmp_path / "my/model")
+    assert anchored("org/name@refs/pr/1") == "org/name@refs/pr/1"
+    with refused("missing_file", tmp_path / "my/lacking"):
+        anchored("my/lacking")

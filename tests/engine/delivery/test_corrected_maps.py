@@ -144,6 +144,14 @@ def test_corrections_along_pixels_units_and_sheets_split_nothing(tmp_path, legen
     assert (after["code"].to_numpy() != before["code"].to_numpy()).sum() > 1
 
 
+def test_a_piece_under_the_minimum_mapping_unit_goes_with_its_neighbour(tmp_path):
+    review = reviewing(save(parcels(), tmp_path / "map.gpkg"), tmp_path)
+    review.draw(box(20, 20, 42, 38), "Road")
+    assert len(features(apply(review.queue, tmp_path / "all").polygons)) == 8
+    after = features(apply(review.queue, tmp_path / "large", min_area=11).polygons)
+    assert after["class"].tolist() == ["Land", "Road", "Forest"] * 2
+
+
 def test_a_class_that_is_new_to_the_map_is_written_in_its_manner(tmp_path, legend):
     review = reviewing(save(parcels(["010", "010", "070"] * 2), tmp_path / "map.shp"), tmp_path, legend=legend)
     review.relabel(2, "Road")

@@ -45,7 +45,7 @@ def test_many_to_one_one_to_many_and_a_class_that_the_model_lacks(judged):
 )
 def test_tables_by_code_and_name(judged, text, names):
     found = judged([110, 110, 310, 110, 110, 310], text, names)
-    assert found == [(0.2, ""), (0.95, "120"), (0.2, "")] * 2
+    assert found == [(0.2, ""), (0.95, "120 Road" if names == NAMES else "120"), (0.2, "")] * 2
 
 
 def test_names_pair_without_a_table_and_the_rest_is_announced(judged):

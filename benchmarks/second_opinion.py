@@ -1,0 +1,163 @@
+"""``make benchmark-second-opinion``: how early a second opinion finds objects that were given a wrong class."""
+
+from __future__ import annotations
+
+import argparse
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyogrio
+import rasterio
+import shapely
+from rasterio import features
+from scipy import ndimage
+
+from maptriage.engine import queue, segment
+from maptriage.engine.options import QueueOptions
+from maptriage.engine.rasters.vectors import write_geopackage
+
+from . import scoring
+from .dubai import DATA
+from .markdown import table
+
+CHANGED_SHARE = 0.05
+WAYS = ("Class raster, polygons", "Class raster, tiles", "Polygon map, features")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One queue on one changed map. Shares are taken in the first 20% of its cost, unless they say otherwise.
+
+    ``found_by_tile_budget`` stops at 20% of the cost of the scene's 256-pixel tiles, which is less.
+    """
+
+    changed_share: float
+    found: float
+    found_by_tile_budget: float
+    oracle: float
+    suggested_rightly: float
+    unchanged_cost: float
+    unchanged_disputed: float
+    unchanged_disputed_later: float
+    unchanged_pairs: Counter[tuple[str, str]]
+
+
+def change_objects(labels: np.ndarray, seed: int) -> np.ndarray:
+    """``CHANGED_SHARE`` of the 4-connected objects, whatever their size, each with another class at random."""
+    rng, codes = np.random.default_rng(seed), np.unique(labels[labels != scoring.UNLABELLED])
+    objects, classes = np.zeros(labels.shape, np.int32), [scoring.UNLABELLED]
+    for code in codes:
+        numbers, count = ndimage.label(labels == code)
+        objects += np.where(numbers, numbers + len(classes) - 1, 0)
+        classes += [code] * count
+    for number in 1 + rng.choice(len(classes) - 1, round(CHANGED_SHARE * (len(classes) - 1)), replace=False):
+        classes[number] = rng.choice(codes[codes != classes[number]])
+    return np.asarray(np.array(classes, np.uint8)[objects])
+
+
+def trials(
+    label: Path, model_classes: Path, probabilities: Path, seed: int, out: Path, ways: Sequence[str]
+) -> Iterator[Trial]:
+    """One for each of ``ways``. Its files go in the empty folder ``out``."""
+    with rasterio.open(label) as source:
+        truth, place = source.read(1), {"crs": source.crs, "transform": source.transform}
+    changed = change_objects(truth, seed)
+    with rasterio.open(out / "map.tif", "w", "GTiff", *truth.shape[::-1], 1, dtype="uint8", **place) as target:
+        target.write(changed, 1)
+    shapes, codes = zip(*features.shapes(changed, changed != scoring.UNLABELLED, transform=place["transform"]))
+    columns = {"class": np.array(codes, int), "geometry": np.array([shapely.geometry.shape(x) for x in shapes])}
+    write_geopackage(out / "map.gpkg", out / "map.gpkg", {"map": ("Polygon", columns)}, place["crs"].to_wkt(), {})
+    for way in ways:
+        name, unit = dict(zip(WAYS, (("map.tif", "polygon"), ("map.tif", "tile"), ("map.gpkg", None))))[way]
+        files: dict[str, Any] = {"probability_raster": probabilities, "legend": DATA / "dubai" / "classes.csv"}
+        built = queue(out / name, out / f"queue{WAYS.index(way)}.gpkg", **files, unit=unit, audit=0)
+        yield _score(built.queue, place["transform"], truth, changed, scoring.band(model_classes))
+
+
+def _score(path: Path, transform: rasterio.Affine, truth: np.ndarray, mapped: np.ndarray, model: np.ndarray) -> Trial:
+    units = pyogrio.read_dataframe(path, layer="queue").sort_values("rank")
+    ranks = features.rasterize(zip(units.geometry, units["rank"]), truth.shape, transform=transform, dtype="int32")
+
+    def count(mask: np.ndarray) -> np.ndarray:
+        return np.bincount(ranks[mask], minlength=len(units) + 1)[1:]
+
+    wrong, labelled, pixels = mapped != truth, truth != scoring.UNLABELLED, units["pixels"].to_numpy()
+    changed, disputed, cost = count(wrong), count(labelled & (model != mapped)), pixels + QueueOptions.unit_cost
+    suggested = np.append(-1, units["runner_up"].fillna(-1))[ranks]
+    first, untouched = np.cumsum(cost) <= scoring.BUDGET * cost.sum(), changed == 0
+    tiles = np.ceil(np.divide(truth.shape, QueueOptions.tile_size)).prod()
+    tile_budget = scoring.BUDGET * (pixels.sum() + tiles * QueueOptions.unit_cost) / cost.sum()
+    early, late = first & untouched, ~first & untouched
+    return Trial(
+        changed_share=wrong.sum() / labelled.sum(),
+        found=scoring.captured(cost, changed),
+        found_by_tile_budget=scoring.captured(cost, changed, tile_budget),
+        oracle=scoring.oracle(cost, changed),
+        suggested_rightly=count(wrong & (suggested == truth))[first].sum() / max(changed[first].sum(), 1),
+        unchanged_cost=cost[early].sum() / cost[first].sum(),
+        unchanged_disputed=disputed[early].sum() / max(pixels[early].sum(), 1),
+        unchanged_disputed_later=disputed[late].sum() / max(pixels[late].sum(), 1),
+        unchanged_pairs=Counter(zip(units["class_name"][early], units["runner_up_name"][early].fillna("none"))),
+    )
+
+
+def report(results: dict[tuple[str, str], list[Trial]]) -> Iterator[str]:
+    """Markdown, as the docs show it. ``results`` has the seeds' trials by scene and way."""
+
+    def mean(found: list[Trial], *names: str) -> list[str]:
+        return [f"{np.mean([getattr(trial, name) for trial in found]):.1%}" for name in names]
+
+    def span(found: list[Trial], name: str) -> str:
+        values = [getattr(trial, name) for trial in found]
+        return f"{np.mean(values):.1%} ({min(values):.1%} to {max(values):.1%})"
+
+    def pairs(found: list[Trial]) -> str:
+        counts = sum((trial.unchanged_pairs for trial in found), Counter[tuple[str, str]]())
+        return ", ".join(f"{old} → {new} {n / counts.total():.0%}" for (old, new), n in counts.most_common(2))
+
+    header = ["Scene", "Map and units", "Changed area found", "Oracle", "At the tile budget", "Suggested rightly"]
+    others = "oracle", "found_by_tile_budget", "suggested_rightly"
+    yield from table(header, *([*key, span(x, "found"), *mean(x, *others)] for key, x in results.items()))
+    header = [
+        "Scene",
+        "Map and units",
+        "Share of the cost",
+        "Model disagrees",
+        "In later units",
+        "Commonest suggestions",
+    ]
+    others = "unchanged_cost", "unchanged_disputed", "unchanged_disputed_later"
+    yield from table(header, *([*key, *mean(x, *others), pairs(x)] for key, x in results.items()))
+    for (scene, way), found in results.items():
+        if way == WAYS[0]:
+            seeds = ", ".join(f"{trial.found:.1%} of {trial.changed_share:.1%}" for trial in found)
+            yield f"{scene}, by seed, found of the changed share of the map: {seeds}."
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--partition", choices=("val", "test"), default="test", help="tune on val only")
+    parser.add_argument("--seeds", type=int, default=5, help="changed maps for each scene")
+    parser.add_argument("--segmented", type=Path, help="a folder that segment --probabilities has filled already")
+    arguments = parser.parse_args()
+    scenes = DATA / "dubai" / arguments.partition
+    if not scenes.is_dir():
+        parser.error(f"{scenes} does not exist. Set MAPTRIAGE_DATA to the folder that holds dubai.")
+    measured: dict[tuple[str, str], list[Trial]] = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.segmented or Path(scratch)
+        for photo in sorted((scenes / "image").glob("*.tif")):
+            if not arguments.segmented:
+                segment(photo, folder, probabilities=True, measures=["risk"])
+            rasters = folder / f"{photo.stem}_classes.tif", folder / f"{photo.stem}_probabilities.tif"
+            for trial_seed in range(arguments.seeds):
+                with tempfile.TemporaryDirectory() as work:
+                    done = trials(scenes / "label" / photo.name, *rasters, trial_seed, Path(work), WAYS)
+                    for name, result in zip(WAYS, done):
+                        measured.setdefault((photo.stem, name), []).append(result)
+    print("\n".join(report(measured)))
