@@ -1,0 +1,52 @@
+"""Maps of the Dubai scenes by models that have not been trained on them. What is finished in ``WORK`` is kept."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from maptriage.engine import segment, train
+
+from .dubai import DATA
+
+WORK = Path("build/held-out")
+FOLDS = {("scene1", "scene4"): 6, ("scene7",): 2}
+"""The train scenes in two parts, each with the epochs that its model gets. That model maps the other part."""
+
+
+def mapped(partition: str) -> list[Path]:
+    """The class rasters. The val and test scenes are mapped by the starter model."""
+    photos = sorted((DATA / "dubai" / partition / "image").glob("*.tif"))
+    if partition != "train":
+        return [x.classes for x in segment(photos, WORK / partition, measures=["risk"], probabilities=True).sheets]
+    rasters = []
+    for scenes, epochs in FOLDS.items():
+        unseen = [photo for photo in photos if photo.stem not in scenes]
+        result = segment(unseen, WORK / partition, model=_model(scenes, epochs), passes=0, measures=["risk"])
+        rasters += [sheet.classes for sheet in result.sheets]
+    return sorted(rasters)
+
+
+def _model(scenes: tuple[str, ...], epochs: int) -> Path:
+    """The starter's network, trained briefly."""
+    folder = WORK / "-".join(scenes)
+    if not (folder / "model").exists():
+        for partition, names in (("train", scenes), ("val", ("scene2",))):
+            for kind in ("image", "label"):
+                (target := folder / partition / kind).mkdir(parents=True, exist_ok=True)
+                for name in names:
+                    shutil.copyfile(DATA / "dubai" / partition / kind / f"{name}.tif", target / f"{name}.tif")
+        train(
+            folder,
+            folder / "model",
+            legend=DATA / "dubai" / "classes.csv",
+            backbone="tu-resnet18",
+            encoder_depth=4,
+            decoder_channels=(96, 48, 24, 16),
+            epochs=epochs,
+            crop_size=128,
+            learning_rate=0.001,
+            color_jitter=0.6,
+            class_balance=0.5,
+        )
+    return folder / "model"
