@@ -8,7 +8,7 @@ LIGHT := __init__.py plugin.py ui processing_provider engine/messages engine/run
 	$(filter-out engine/pipeline.py,$(wildcard engine/*.py))
 
 .PHONY: demo test lint test-engine test-plugin test-desktop benchmark benchmark-dock benchmark-evaluation \
-	benchmark-architectures starter screenshot plugin translations pins test-install test-figures
+	benchmark-architectures benchmark-second-opinion starter screenshot plugin translations pins test-install test-figures
 
 # IMAGE reaches the script through the environment, so no shell or make reads the name.
 demo: export MAPTRIAGE_DEMO_IMAGE := $(value IMAGE)
@@ -74,6 +74,9 @@ benchmark-evaluation: $(READY)
 
 benchmark-architectures: $(READY)
 	$(BIN)/python -m benchmarks.architectures
+
+benchmark-second-opinion: $(READY)
+	$(BIN)/python -m benchmarks.second_opinion
 
 starter: $(READY)
 	$(BIN)/python -m scripts.starter

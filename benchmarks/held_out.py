@@ -38,8 +38,8 @@ def _model(scenes: tuple[str, ...], epochs: int) -> Path:
                     shutil.copyfile(DATA / "dubai" / partition / kind / f"{name}.tif", target / f"{name}.tif")
         train(
             folder,
+            DATA / "dubai" / "classes.csv",
             folder / "model",
-            legend=DATA / "dubai" / "classes.csv",
             backbone="tu-resnet18",
             encoder_depth=4,
             decoder_channels=(96, 48, 24, 16),

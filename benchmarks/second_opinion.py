@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,13 @@ import shapely
 from rasterio import features
 from scipy import ndimage
 
-from maptriage.engine import queue, segment
+from maptriage.engine import queue
 from maptriage.engine.options import QueueOptions
 from maptriage.engine.rasters.vectors import write_geopackage
 
 from . import scoring
 from .dubai import DATA
+from .held_out import mapped
 from .markdown import table
 
 CHANGED_SHARE = 0.05
@@ -47,6 +49,10 @@ class Trial:
     unchanged_pairs: Counter[tuple[str, str]]
 
 
+Results = dict[tuple[str, str], list[Trial]]
+"""The seeds' trials, by scene and way."""
+
+
 def change_objects(labels: np.ndarray, seed: int) -> np.ndarray:
     """``CHANGED_SHARE`` of the 4-connected objects, whatever their size, each with another class at random."""
     rng, codes = np.random.default_rng(seed), np.unique(labels[labels != scoring.UNLABELLED])
@@ -60,10 +66,20 @@ def change_objects(labels: np.ndarray, seed: int) -> np.ndarray:
     return np.asarray(np.array(classes, np.uint8)[objects])
 
 
-def trials(
-    label: Path, model_classes: Path, probabilities: Path, seed: int, out: Path, ways: Sequence[str]
-) -> Iterator[Trial]:
+def measure(rasters: Sequence[Path], labels: Path, seeds: int, ways: Sequence[str] = WAYS) -> Results:
+    """``rasters`` are the model's classes, with its probabilities beside them. ``labels`` is a folder."""
+    results: Results = {}
+    for classes, seed in product(rasters, range(seeds)):
+        scene = classes.stem.removesuffix("_classes")
+        with tempfile.TemporaryDirectory() as work:
+            for way, trial in zip(ways, trials(labels / f"{scene}.tif", classes, seed, Path(work), ways)):
+                results.setdefault((scene, way), []).append(trial)
+    return results
+
+
+def trials(label: Path, model_classes: Path, seed: int, out: Path, ways: Sequence[str]) -> Iterator[Trial]:
     """One for each of ``ways``. Its files go in the empty folder ``out``."""
+    probabilities = model_classes.with_name(f"{label.stem}_probabilities.tif")
     with rasterio.open(label) as source:
         truth, place = source.read(1), {"crs": source.crs, "transform": source.transform}
     changed = change_objects(truth, seed)
@@ -79,15 +95,15 @@ def trials(
         yield _score(built.queue, place["transform"], truth, changed, scoring.band(model_classes))
 
 
-def _score(path: Path, transform: rasterio.Affine, truth: np.ndarray, mapped: np.ndarray, model: np.ndarray) -> Trial:
+def _score(path: Path, transform: rasterio.Affine, truth: np.ndarray, given: np.ndarray, model: np.ndarray) -> Trial:
     units = pyogrio.read_dataframe(path, layer="queue").sort_values("rank")
     ranks = features.rasterize(zip(units.geometry, units["rank"]), truth.shape, transform=transform, dtype="int32")
 
     def count(mask: np.ndarray) -> np.ndarray:
         return np.bincount(ranks[mask], minlength=len(units) + 1)[1:]
 
-    wrong, labelled, pixels = mapped != truth, truth != scoring.UNLABELLED, units["pixels"].to_numpy()
-    changed, disputed, cost = count(wrong), count(labelled & (model != mapped)), pixels + QueueOptions.unit_cost
+    wrong, labelled, pixels = given != truth, truth != scoring.UNLABELLED, units["pixels"].to_numpy()
+    changed, disputed, cost = count(wrong), count(labelled & (model != given)), pixels + QueueOptions.unit_cost
     suggested = np.append(-1, units["runner_up"].fillna(-1))[ranks]
     first, untouched = np.cumsum(cost) <= scoring.BUDGET * cost.sum(), changed == 0
     tiles = np.ceil(np.divide(truth.shape, QueueOptions.tile_size)).prod()
@@ -106,8 +122,8 @@ def _score(path: Path, transform: rasterio.Affine, truth: np.ndarray, mapped: np
     )
 
 
-def report(results: dict[tuple[str, str], list[Trial]]) -> Iterator[str]:
-    """Markdown, as the docs show it. ``results`` has the seeds' trials by scene and way."""
+def report(results: Results) -> Iterator[str]:
+    """Markdown, as the docs show it."""
 
     def mean(found: list[Trial], *names: str) -> list[str]:
         return [f"{np.mean([getattr(trial, name) for trial in found]):.1%}" for name in names]
@@ -143,21 +159,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--partition", choices=("val", "test"), default="test", help="tune on val only")
     parser.add_argument("--seeds", type=int, default=5, help="changed maps for each scene")
-    parser.add_argument("--segmented", type=Path, help="a folder that segment --probabilities has filled already")
     arguments = parser.parse_args()
     scenes = DATA / "dubai" / arguments.partition
     if not scenes.is_dir():
         parser.error(f"{scenes} does not exist. Set MAPTRIAGE_DATA to the folder that holds dubai.")
-    measured: dict[tuple[str, str], list[Trial]] = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.segmented or Path(scratch)
-        for photo in sorted((scenes / "image").glob("*.tif")):
-            if not arguments.segmented:
-                segment(photo, folder, probabilities=True, measures=["risk"])
-            rasters = folder / f"{photo.stem}_classes.tif", folder / f"{photo.stem}_probabilities.tif"
-            for trial_seed in range(arguments.seeds):
-                with tempfile.TemporaryDirectory() as work:
-                    done = trials(scenes / "label" / photo.name, *rasters, trial_seed, Path(work), WAYS)
-                    for name, result in zip(WAYS, done):
-                        measured.setdefault((photo.stem, name), []).append(result)
-    print("\n".join(report(measured)))
+    print("\n".join(report(measure(mapped(arguments.partition), scenes / "label", arguments.seeds))))

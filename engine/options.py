@@ -156,6 +156,7 @@ class ReportOptions(JobOptions):
 class SimulateOptions(JobOptions):
     budget: float = option(1.0, "Stop at this share of the effort of a full review. 1 reviews all.", limits=(0, 1))
     mistakes: float = option(0.0, "The share of units that the simulated reviewer misjudges.", limits=(0, 0.5))
+    learning: bool = option(False, "Review the copy in the order that learns. The curves show both orders anyway.")
 
 
 @dataclass(frozen=True)

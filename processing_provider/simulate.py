@@ -34,10 +34,13 @@ class SimulateAlgorithm(ReviewedAlgorithm):
         self.add_folder()
         self.addOutput(QgsProcessingOutputVectorLayer("REVIEWED", tr("The queue with the simulated decisions")))
         self.addOutput(QgsProcessingOutputNumber("CAPTURE_AT_20", tr("Share of errors met at 20% of the effort")))
+        self.addOutput(QgsProcessingOutputNumber("LEARNING_AT_20", tr("The same share in the order that learns")))
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         labels = raster_files(self.parameterDefinition("REFERENCE"), parameters, context)
         return {**super().arguments(parameters, context), "reference": labels}
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
-        return {"OUTPUT": self.folder, "REVIEWED": result["queue"], "CAPTURE_AT_20": result["capture_at_20"]["fixed"]}
+        met = result["capture_at_20"]
+        shares = {"CAPTURE_AT_20": met["fixed"], "LEARNING_AT_20": met["learning"]}
+        return {"OUTPUT": self.folder, "REVIEWED": result["queue"], **shares}

@@ -92,7 +92,8 @@ def of_simulate(result: SimulateResult) -> Iterator[str]:
     yield _outcome(result.queue, result.skipped)
     yield (
         f"At 20% of the effort, the simulated reviewer meets {met['fixed']:.1%} of the wrong pixels (random order "
-        f"{met['random']:.1%}, oracle {met['oracle']:.1%}) and fixes {result.repair_at_20['fixed']:.1%}."
+        f"{met['random']:.1%}, oracle {met['oracle']:.1%}) and fixes {result.repair_at_20['fixed']:.1%}. In the order "
+        f"that learns, it meets {met['learning']:.1%} and fixes {result.repair_at_20['learning']:.1%}."
     )
     yield f"Units reviewed: {result.reviewed_units:,}."
     yield f"Wrong pixels fixed: {result.fixed_pixels:,} of {result.wrong_pixels:,}."

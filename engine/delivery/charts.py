@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 from ..figures import COLOURS, GREY, drawing, svg
 
 Lines = Mapping[str, Sequence[float]]
-_COLOURS = (*COLOURS[:2], GREY)
+_COLOURS = (*COLOURS[:2], GREY, COLOURS[2])
 
 
 def effort_chart(effort: Sequence[float], panels: Mapping[str, Lines], shares: bool = False) -> bytes:

@@ -30,12 +30,15 @@ TILE = 256
 
 @dataclass(frozen=True)
 class Finding:
-    """Pixels of one unit. ``fixes`` has the WKB and the right code of each error that is large enough."""
+    """Pixels of one unit. ``fixes`` has the WKB, the right code and the pixels of each error that is large enough."""
 
     labelled: int
     wrong: int
-    fixed: int
-    fixes: list[tuple[bytes, int]]
+    fixes: list[tuple[bytes, int, int]]
+
+    @property
+    def fixed(self) -> int:
+        return sum(pixels for *_, pixels in self.fixes)
 
 
 @dataclass(frozen=True)
@@ -112,7 +115,7 @@ def _inspect(owned: OwnedMap, labels: ClassRaster, shape: Shape) -> Finding:
     mapped, truth = owned.read(window), labels.read(window)
     known = shape.cover(box) & (mapped != NO_CLASS) & (truth != NO_CLASS)
     wrong = known & (mapped != truth)
-    fixed, fixes = 0, []
+    fixes = []
     if wrong.sum() >= MIN_FIX:
         errors, _ = regions(np.where(wrong, truth, NO_CLASS))
         _, first, sizes = np.unique(errors[wrong], return_index=True, return_counts=True)
@@ -121,5 +124,5 @@ def _inspect(owned: OwnedMap, labels: ClassRaster, shape: Shape) -> Finding:
         outlines.add(window, np.where(wrong & (sizes[errors] >= MIN_FIX), errors, -1))
         shapes = owned.mosaic.place(owned.sheet, np.array([outlines.take(error) for error in large.tolist()], object))
         right = np.array(owned.sheet.legend.codes)[truth[wrong][first[large]]].tolist()
-        fixed, fixes = int(sizes[large].sum()), [(item.wkb, code) for item, code in zip(shapes, right)]
-    return Finding(int(known.sum()), int(wrong.sum()), fixed, fixes)
+        fixes = list(zip([item.wkb for item in shapes], right, sizes[large].tolist()))
+    return Finding(int(known.sum()), int(wrong.sum()), fixes)

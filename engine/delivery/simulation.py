@@ -28,8 +28,8 @@ from ..tables import write_table
 from .charts import effort_chart
 from .references import Comparison, compare, pair_references
 from .reviewed import Reviewed
+from .reviewer import REVIEWER, Rows, judge, learning_order, record
 
-REVIEWER = "simulated"
 HEADLINE_EFFORT = 0.2
 _SHUFFLES = 200
 _EFFORTS = np.linspace(0, 1, 101)
@@ -39,7 +39,8 @@ _EFFORTS = np.linspace(0, 1, 101)
 class SimulateResult:
     """Shares are of all wrong pixels. ``capture_at_20`` has those met, and ``repair_at_20`` those fixed.
 
-    Each has the orders ``fixed`` (as stored), ``random`` (a mean) and ``oracle`` (by true errors per cost).
+    Each has the orders ``fixed`` (as stored), ``random`` (a mean), ``oracle`` (by true errors per cost) and
+    ``learning`` (as the dock reorders it after each decision).
     """
 
     queue: Path
@@ -71,20 +72,26 @@ def simulate(
         references = pair_references(reviewed.mosaic.sheets, path_list(reference), progress)
         copy = folder / reviewed.queue.name
         units, points = read_units(reviewed.queue), read_points(reviewed.queue)
-        found = compare(reviewed, references, units, points, progress.part(0.05, 0.7, "Comparing with the reference"))
-    efforts = _efforts(reviewed, units, found)
-    curves = _curves(efforts, units, found)
-    reached = np.searchsorted(np.cumsum(efforts), settings.budget + 1e-12, side="right")
-    done = units if settings.budget == 1 else units[:reached]
-    met, fixed = (sum(getattr(found.findings[unit.unit_id], key) for unit in done) for key in ("wrong", "fixed"))
+        found = compare(reviewed, references, units, points, progress.part(0.05, 0.6, "Comparing with the reference"))
+    decided = judge(units, found.findings, reviewed.info, settings.mistakes)
+    learned = learning_order(reviewed.queue, reviewed.info, decided, progress.part(0.6, 0.7, "Learning"))
+    counts = {
+        "wrong": np.array([found.findings[unit.unit_id].wrong for unit in units]),
+        "fixed": np.array([sum(row.changed_pixels or 0 for row in rows if row.geometry) for rows in decided]),
+    }
+    efforts, order = _efforts(reviewed, units, found), learned if settings.learning else np.arange(len(units))
+    curves = _curves(efforts, counts, found.wrong, learned)
+    reached = np.searchsorted(np.cumsum(efforts[order]), settings.budget + 1e-12, side="right")
+    done = order if settings.budget == 1 else order[:reached]
+    met, fixed = (int(values[done].sum()) for values in counts.values())
     headlines = [
-        {order: float(np.interp(HEADLINE_EFFORT, _EFFORTS, curve)) for order, curve in curves[key].items()}
-        for key in ("wrong", "fixed")
+        {name: float(np.interp(HEADLINE_EFFORT, _EFFORTS, curve)) for name, curve in lines.items()}
+        for lines in curves.values()
     ]
-    outcome = [
-        (key, item.wrong, [(wkb.hex(), code) for wkb, code in item.fixes]) for key, item in found.findings.items()
-    ]
-    wanted = signature(reviewed.info.queue_id, outcome, list(found.seen.items()), settings.budget)
+    outcome = [(key, x.wrong, [(wkb.hex(), code) for wkb, code, _ in x.fixes]) for key, x in found.findings.items()]
+    # Left out at their defaults, so that the first release's folders stay up to date.
+    manner = [settings.mistakes, settings.learning] if settings.mistakes or settings.learning else []
+    wanted = signature(reviewed.info.queue_id, outcome, list(found.seen.items()), settings.budget, *manner)
     bundle = Bundle(folder, "simulate", wanted, settings.overwrite, [*reviewed.files, *references])
     result = SimulateResult(copy, headlines[0], headlines[1], found.wrong, len(done), met, fixed, bundle.finished)
     if not bundle.finished:
@@ -95,7 +102,8 @@ def simulate(
             sources = [_moved(reviewed, index, folder) for index in range(len(references))]
             info = replace(reviewed.info, queue_id=str(uuid.uuid4()), signature=wanted, sources=sources, simulated=True)
             copy_queue(reviewed.queue, stage / copy.name, copy, info)
-            _review(Review(stage / copy.name, REVIEWER), done, found, progress.part(0.7, 0.95, "Reviewing"))
+            work = [(units[index], decided[index]) for index in done]
+            _review(Review(stage / copy.name, REVIEWER), work, found, progress.part(0.7, 0.95, "Reviewing"))
             _write_results(stage, result, curves)
     progress.finish()
     return result
@@ -114,21 +122,27 @@ def _efforts(reviewed: Reviewed, units: Sequence[Unit], found: Comparison) -> np
     return np.asarray((pixels + QueueOptions.unit_cost) / (mapped + found.tiles * QueueOptions.unit_cost))
 
 
-def _curves(efforts: np.ndarray, units: Sequence[Unit], found: Comparison) -> dict[str, dict[str, np.ndarray]]:
+def _curves(
+    efforts: np.ndarray, counts: dict[str, np.ndarray], wrong: int, learned: np.ndarray
+) -> dict[str, dict[str, np.ndarray]]:
     """The shares of wrong pixels met and fixed at ``_EFFORTS``. The unit that crosses one counts in proportion."""
-    counts = {key: np.array([getattr(found.findings[x.unit_id], key) for x in units]) for key in ("wrong", "fixed")}
 
     def curve(values: np.ndarray, order: np.ndarray) -> np.ndarray:
         spent, gained = (np.append(0, np.cumsum(steps[order])) for steps in (efforts, values))
-        return np.asarray(np.interp(_EFFORTS, spent, gained / max(found.wrong, 1)))
+        return np.asarray(np.interp(_EFFORTS, spent, gained / max(wrong, 1)))
 
     def shuffled(values: np.ndarray) -> np.ndarray:
         rng = np.random.default_rng(0)
-        return np.asarray(np.mean([curve(values, rng.permutation(len(units))) for _ in range(_SHUFFLES)], axis=0))
+        return np.asarray(np.mean([curve(values, rng.permutation(len(efforts))) for _ in range(_SHUFFLES)], axis=0))
 
-    stored, best = np.arange(len(units)), np.argsort(-counts["wrong"] / efforts, kind="stable")
+    stored, best = np.arange(len(efforts)), np.argsort(-counts["wrong"] / efforts, kind="stable")
     return {
-        key: {"fixed": curve(values, stored), "random": shuffled(values), "oracle": curve(values, best)}
+        key: {
+            "fixed": curve(values, stored),
+            "random": shuffled(values),
+            "oracle": curve(values, best),
+            "learning": curve(values, learned),
+        }
         for key, values in counts.items()
     }
 
@@ -143,25 +157,22 @@ def _moved(reviewed: Reviewed, index: int, folder: Path) -> Source:
     return replace(source, classes=classes, uncertainty=uncertainty, photo=photo)
 
 
-def _review(review: Review, units: Sequence[Unit], found: Comparison, progress: Progress) -> None:
+def _review(review: Review, work: Sequence[tuple[Unit, Rows]], found: Comparison, progress: Progress) -> None:
     with review.batch():
         for point_id, code in sorted(found.seen.items()):
             review.answer(point_id, code)
-        for unit in progress.over(units):
-            finding = found.findings[unit.unit_id]
-            for wkb, right in finding.fixes:
-                review.draw(wkb, right, unit_id=unit.unit_id)
-            if not finding.fixes:
-                review.decide(unit.unit_id, "correct" if finding.labelled else "unsure")
+        for unit, rows in progress.over(work):
+            record(review, unit, rows)
 
 
 def _write_results(stage: Path, result: SimulateResult, curves: dict[str, dict[str, np.ndarray]]) -> None:
     figures = {key: value for key, value in asdict(result).items() if key not in ("queue", "skipped")}
     (stage / "simulation.json").write_text(json.dumps({"format_version": 1, **figures}, indent=1), encoding="utf-8")
     names = {"wrong": "met", "fixed": "repaired"}
-    columns = {f"{names[key]}_{order}": curve for key, lines in curves.items() for order, curve in lines.items()}
+    cells = sorted(((key, order) for key in curves for order in curves[key]), key=lambda cell: cell[1] == "learning")
+    columns = {f"{names[key]}_{order}": curves[key][order] for key, order in cells}
     write_table(stage / "curves.csv", ("effort", *columns), np.column_stack([_EFFORTS, *columns.values()]).tolist())
-    labels = {"fixed": "This queue", "oracle": "Oracle", "random": "Random order"}
+    labels = {"fixed": "Stored order", "oracle": "Oracle", "random": "Random order", "learning": "Learning order"}
     panels = {
         title: {label: curves[key][order].tolist() for order, label in labels.items()}
         for key, title in (("wrong", "Wrong area met (simulated)"), ("fixed", "Wrong area fixed (simulated)"))

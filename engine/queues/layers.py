@@ -27,7 +27,7 @@ MAX_UNITS = 2_000_000
 
 
 def unit_columns(mosaic: Mosaic, paths: Sequence[str], options: QueueOptions, progress: Progress) -> Columns:
-    """The layer ``queue`` in order of rank, with the learner's traits. ``paths`` is how the queue refers to each sheet."""
+    """The layer ``queue`` in order of rank, with the learner's traits. ``paths`` names each sheet."""
     legend = mosaic.sheets[0].legend
     weights = class_weights(options.class_weights, legend)
     layer = UnitLayer(options.units, mosaic, MAX_UNITS, progress.part(0, 0)) if options.units else None

@@ -16,7 +16,8 @@ class Bookmark:
     """``key`` is 0 for no item. ``seen`` has the audit points whose mapped class has been on the screen.
 
     ``every`` and ``since`` lay out the ``Walk``. ``moved`` gives the present place of files, by the path that
-    the queue has for them.
+    the queue has for them. ``order`` is ``learning`` or ``fixed`` once the reviewer has chosen. ``passed`` has the keys
+    that they have left open.
     """
 
     format_version: int = 1
@@ -26,6 +27,8 @@ class Bookmark:
     target: float = ReportOptions.target
     seen: list[int] = field(default_factory=list)
     moved: dict[str, str] = field(default_factory=dict)
+    order: str = ""
+    passed: list[int] = field(default_factory=list)
 
     @classmethod
     def read(cls, path: Path) -> Bookmark:

@@ -6,6 +6,7 @@ Its state is one finding for each reviewed unit and nothing else, so any way to 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -29,6 +30,15 @@ Kinds that are expected to be a third wrong need no probe."""
 _GRADES = 2**16 - 1
 
 
+@dataclass(frozen=True)
+class Ranking:
+    """``shares`` has what is expected to be wrong of every unit. ``probe`` leads ``order`` for what it may teach."""
+
+    order: np.ndarray
+    shares: np.ndarray | None = None
+    probe: int | None = None
+
+
 class Learner:
     """Units are known by their position in ``traits``."""
 
@@ -43,36 +53,40 @@ class Learner:
         self._kind_stakes = np.bincount(self._kinds.of, self._stakes)
         self._found, self._vague = np.full(len(self._prior), np.nan), np.zeros(len(self._prior), bool)
 
-    def forget(self) -> None:
-        self._found[:] = np.nan
-
     def learn(self, unit: int, rows: Sequence[Decision]) -> Finding | None:
         """Take in all the standing rows on a unit, in place of any earlier ones."""
-        finding = finding_of(rows, self.traits.pixels[unit], self.traits.pixel_areas[unit])
+        finding = finding_of(rows, self.traits.pixels[unit], self.traits.pixel_areas[unit]) if rows else None
         self._found[unit] = np.nan
         if finding:
             unmeasured = min(1, self._prior[unit] + _UNFIXED) if finding.vague else 0
             self._found[unit], self._vague[unit] = max(finding.share, unmeasured), finding.vague
         return finding
 
-    def expected(self) -> np.ndarray:
-        """The share of each unit that is expected to be wrong. For a reviewed one, that is before its corrections."""
-        return self._posterior(np.flatnonzero(~np.isnan(self._found)))[0]
-
-    def order(self, waiting: np.ndarray) -> np.ndarray:
+    def rank(self, waiting: np.ndarray) -> Ranking:
         """The positions that are true in ``waiting``, best first. Ties, and all before any finding, keep their rank."""
         seen, positions = np.flatnonzero(~np.isnan(self._found)), np.flatnonzero(waiting)
         if not len(seen) or not len(positions):
-            return positions
+            return Ranking(positions)
         shares, misses, covariance = self._posterior(seen)
         scores = (shares * self._worth)[positions]
         # Sixteen bits sort in linear time, and leave no say to the last digits of the arithmetic.
         grades = (_GRADES * (1 - np.sqrt(scores / max(scores.max(), 1e-12)))).astype(np.uint16)
+        probe = None
         if len(seen) % PROBE_EVERY == PROBE_EVERY - 1:
-            probe = (scores + self._lessons(seen, misses, covariance)[positions]).argmax()
-            grades = np.maximum(grades, 1)
-            grades[probe] = 0
-        return np.asarray(positions[np.argsort(grades, kind="stable")])
+            first = (scores + self._lessons(seen, misses, covariance)[positions]).argmax()
+            if grades[first]:
+                grades, probe = np.maximum(grades, 1), int(positions[first])
+                grades[first] = 0
+        return Ranking(positions[np.argsort(grades, kind="stable")], shares, probe)
+
+    def look_alikes(self, examples: Sequence[int], found: int, among: np.ndarray) -> np.ndarray:
+        """The positions true in ``among``, by worth and likeness to ``examples``, which were of the class ``found``."""
+        kinds, positions = self._kinds, np.flatnonzero(among)
+        deviations = np.sqrt(np.diag(kinds.covariance))
+        likeness = ((kinds.covariance / np.outer(deviations, deviations))[kinds.of[examples]].clip(0) ** 4).mean(axis=0)
+        shares = self._posterior(np.flatnonzero(~np.isnan(self._found)))[0]
+        scores = shares * self._worth * likeness[kinds.of] * (1 + (self.traits.runners_up == found))
+        return np.asarray(positions[np.argsort(-scores[positions], kind="stable")])
 
     def _posterior(self, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each unit's wrong share, and the mean and covariance of each kind's miss.

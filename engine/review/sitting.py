@@ -13,16 +13,20 @@ import numpy as np
 from ..outputs import signature
 from . import items
 from .bookmark import Bookmark
+from .findings import Pattern
 from .items import AuditPoint, Unit
 from .journal import Decision
 from .outlook import class_at
 from .standing import Standing
-from .walk import ONE_IN_FIVE, Filter, Walk
+from .steering import Steering
+from .walk import AUDIT_ONLY, ONE_IN_FIVE, Filter, Walk
 
 LONGEST_LOOK = 300.0
 """Seconds. An item that stays longer on the screen was left there during a break."""
 MOST_PASSED_OVER = 3
 """Audit points in a row. An answer beyond more than these is a jump, and out of turn."""
+LEARNING_POLICIES = ("expected-error", "boundary")
+"""Queues that learn unless they are told not to. Whoever ranks by the others wants just that order."""
 
 
 class Sitting:
@@ -42,9 +46,11 @@ class Sitting:
         self.unit: Unit | None = None
         self.point: AuditPoint | None = None
         self._since = time.monotonic()
+        order = self.bookmark.order
+        learning = order == "learning" if order else self.info.settings["policy"] in LEARNING_POLICIES
+        self.steering = Steering(review, self.units) if learning else None
         self._lay_out(self.bookmark.every, Filter())
-        place = self.walk.place(self.bookmark.key)
-        self.go(self.walk.onward(-1) if place is None else place)
+        self.go(self.onward(-1) if self.place is None else self.place)
 
     @property
     def blind(self) -> bool:
@@ -71,16 +77,40 @@ class Sitting:
 
     def step(self, step: int) -> None:
         if (place := self.walk.beside(self.place, step)) is not None:
+            if step > 0 and self._is_open(key := self.bookmark.key):
+                self.bookmark.passed = [*filter(self._is_open, {*self.bookmark.passed, key})]
             self.go(place)
+
+    def onward(self, place: int) -> int | None:
+        """Where to go once the item at ``place`` is done with."""
+        return self.walk.onward(place, self.bookmark.passed if self.steering else None)
 
     def mix(self, every: int) -> None:
         self._lay_out(every, self.walk.filter)
-        self.go(self.walk.onward(-1))
+        self.go(self.onward(-1))
+
+    def learn(self, learning: bool) -> None:
+        """Change to the learning order or the stored one, and go to its first open item."""
+        self.steering = Steering(self.review, self.units) if learning else None
+        self.bookmark.order = "learning" if learning else "fixed"
+        self._lay_out(self.bookmark.every, self.walk.filter, afresh=True)
+        self.go(self.onward(-1))
+
+    def pattern(self) -> Pattern | None:
+        """After a decision: what its unit has in common with the last ones of its class."""
+        row = self.review.own_rows[-1]
+        return self.steering.pattern(row.unit_id) if self.steering and row.unit_id and not row.point_id else None
+
+    def more_like(self, pattern: Pattern) -> None:
+        if self.steering:
+            self.steering.bring_forward(pattern)
+            self._steer()
+            self.go(self.onward(-1))
 
     def narrow(self, chosen: Filter) -> None:
         self.walk.narrow(chosen)
         if self.place is None or self.walk.beside(self.place - 1, 1) != self.place:
-            place = self.walk.onward(-1)
+            place = self.onward(-1)
             self.go(self.walk.beside(-1, 1) if place is None else place)
 
     def keep(self) -> None:
@@ -139,6 +169,7 @@ class Sitting:
         """Take in what other reviewers have decided. True if there was something."""
         if changed := self.review.refresh():
             self._mark_all()
+            self._steer()
         return changed
 
     def _details(self, note: str) -> dict[str, Any]:
@@ -161,15 +192,24 @@ class Sitting:
         place = self.walk.place(key)
         return place is None or not self.walk.states[place]
 
-    def _lay_out(self, every: int, chosen: Filter) -> None:
+    def _lay_out(self, every: int, chosen: Filter, afresh: bool = False) -> None:
         units, bookmark = self.units.where(self.units.mine), self.bookmark
-        if every != bookmark.every:
+        if afresh or every != bookmark.every:
             answered = [row.point_id or 0 for row in self.review.answer_rows]
             done = np.isin(units.ids, list(self.review.unit_verdicts)), np.isin(list(self.points), answered)
             bookmark.every, bookmark.since = every, [int(np.append(marks, False).argmin()) for marks in done]
+            if self.steering:
+                bookmark.since[0] = int(done[0].sum())
         self.walk = Walk(units, list(self.points.values()), every, bookmark.since)
         self._mark_all()
+        self._steer()
         self.walk.narrow(chosen)
+
+    def _steer(self) -> None:
+        """The present item stays, at its new place."""
+        if self.steering and self.walk.every != AUDIT_ONLY:
+            self.walk.arrange(self.steering.order())
+        self.place = self.walk.place(self.bookmark.key)
 
     def _mark_all(self) -> None:
         self.walk.clear()
@@ -184,13 +224,16 @@ class Sitting:
         verdict = self.review.unit_verdicts[self.unit.unit_id] if self.unit else self.review.own_rows[-1].verdict
         if self.unit or advance:
             self.walk.mark({self.bookmark.key: str(verdict)})
+        if self.unit or self.review.replays > replays:
+            self._steer()
         self._since = time.monotonic()
         if advance and self.place is not None:
-            self.go(self.walk.onward(self.place))
+            self.go(self.onward(self.place))
 
     def _return_to(self, row: Decision | None) -> Decision | None:
         self.review.catch_up()
         self._mark_all()
+        self._steer()
         if row and (key := -row.point_id if row.point_id else row.unit_id):
             self.go_to(key)
         return row

@@ -13,6 +13,8 @@ from onnx import TensorProto, helper, numpy_helper
 from torch.nn import functional
 
 from maptriage.engine import segment
+from maptriage.engine.inference.heads import dropout_mask
+from maptriage.engine.models.folder import load_model
 
 IMAGENET = (0.485, 0.456, 0.406, 0.5), (0.229, 0.224, 0.225, 0.225)
 PIXELS = samples.scene(64, 64)[0]
@@ -126,3 +128,15 @@ def assert_reproduces(model, expected, folder, pixels=PIXELS):
     np.testing.assert_allclose(
         samples.read(segmented(model, folder, pixels).probabilities), expected, atol=1e-4, rtol=0
     )
+
+
+@torch.no_grad()
+def assert_passes_are_plain(model, folder, pixels=PIXELS):
+    """``segment`` rewrites the trunk and batches the head. Its two passes equal those of the network as loaded."""
+    network = load_model(model).network.eval()
+    first, *others = network.trunk(torch.tensor(pixels / np.iinfo(pixels.dtype).max, dtype=torch.float32)[None])
+    kept = (first * dropout_mask(seed, first.shape, network.dropout) / (1 - network.dropout) for seed in (1, 2))
+    one, two = (network.head(features, *others)[0].softmax(0).numpy() for features in kept)
+    assert np.abs(one - two).max() > 0.01
+    found = samples.read(segmented(model, folder, pixels, passes=2).probabilities)
+    np.testing.assert_allclose(found, (one + two) / 2, atol=1e-4, rtol=0)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from qgis.PyQt.QtWidgets import QFrame, QLabel
 
+from ...engine.legend import Legend
+from ...engine.review.findings import Pattern
 from ...engine.review.items import AuditPoint, Unit
 from ...engine.review.queue_file import QueueInfo
 from ...engine.review.sitting import Sitting
@@ -14,6 +16,8 @@ from ..texts import tr
 from .parts import area_text, column, label, number, padded, percent, row, swatch
 
 _LINES = 6
+_NOTABLE = 0.1
+"""By this share of a unit, the learner must differ from the model to be mentioned."""
 
 
 def state_names() -> dict[str, str]:
@@ -28,6 +32,15 @@ def state_names() -> dict[str, str]:
 
 def sheet_name(info: QueueInfo, index: int) -> str:
     return Path(info.sources[index].classes).stem.removesuffix("_classes")
+
+
+def pattern_text(pattern: Pattern, legend: Legend) -> str:
+    if pattern.mostly:
+        text = tr("{hits} of the last {count} {mapped} items were {found}.")
+    else:
+        text = tr("{hits} of the last {count} {mapped} items were partly {found}.")
+    names = {"mapped": legend.name_of(pattern.mapped), "found": legend.name_of(pattern.found)}
+    return text.format(hits=number(pattern.hits), count=number(pattern.count), **names)
 
 
 class Card(QFrame):
@@ -82,7 +95,7 @@ class Card(QFrame):
         self.heading.setText(" · ".join(parts))
         mapped = tr("Mapped mostly as {name}") if unit.object_id is None else tr("Mapped as {name}")
         self._show_classes((mapped, unit.mapped), (tr("Runner-up: {name}"), unit.runner_up))
-        self.reason.setText(_reason(info, unit))
+        self.reason.setText(_learned_reason(sitting, unit) or _reason(info, unit))
         if rows := sitting.review.on_unit.get(unit.unit_id):
             verdict = state_names()[sitting.review.unit_verdicts[unit.unit_id]]
             note = next((row.note for row in reversed(rows) if row.note), None)
@@ -101,6 +114,21 @@ class Card(QFrame):
         self.reason.setText(tr("To fix the map here, click an object or draw a shape, then press its class."))
         if answer.new_class is None:
             self.state.setText(state_names()["unsure"])
+
+
+def _learned_reason(sitting: Sitting, unit: Unit) -> str | None:
+    if sitting.steering is None or unit.unit_id in sitting.review.unit_verdicts:
+        return None
+    learned, probe = sitting.steering.expectation(unit.unit_id)
+    if probe:
+        return tr("A spot check: much of the map is like it, and little of that has been reviewed.")
+    if learned is None:
+        return None
+    if unit.expected_errors is None:
+        return tr("The decisions so far suggest that {share} of it is wrong.").format(share=percent(learned))
+    modelled = unit.expected_errors / max(1, unit.pixels)
+    text = tr("The decisions so far suggest that {share} of it is wrong. The model expects {other}.")
+    return text.format(share=percent(learned), other=percent(modelled)) if abs(learned - modelled) >= _NOTABLE else None
 
 
 def _reason(info: QueueInfo, unit: Unit) -> str:

@@ -10,12 +10,13 @@ from qgis.core import QgsGeometry, QgsPointXY
 from qgis.PyQt.QtCore import QObject, QTimer
 
 from ...engine.errors import MapTriageError
+from ...engine.review.findings import Pattern
 from ...engine.review.items import AuditPoint, Unit
 from ...engine.review.journal import Decision
 from ...engine.review.sitting import Sitting
 from ..canvas.view import View
 from ..texts import tr
-from .card import state_names
+from .card import pattern_text, state_names
 from .keys import Keys
 from .notices import Notices
 from .parts import number
@@ -35,6 +36,7 @@ class Desk(QObject):
         self.page = page = ReviewPage(keys, sitting)
         self._troubles = Troubles(view, notices)
         self._disputed: AuditPoint | None = None
+        self._pattern: Pattern | None = None
         self._replacing: list[int | None] = []
         self.exporting = False
         self._commands: dict[str, Callable[[], object]] = {
@@ -51,6 +53,7 @@ class Desk(QObject):
             "corner": view.tool.drop_corner,
             "deselect": self._deselect,
             "spot": self._fix_spot,
+            "more": self._more_like_it,
             "note": self._write_note,
         }
         keys.pressed.connect(self._command)
@@ -60,6 +63,7 @@ class Desk(QObject):
         page.mix.activated.connect(lambda _: self._move(sitting.mix, page.mix.currentData()))
         page.items.chosen.connect(partial(self._move, sitting.go))
         page.items.narrowed.connect(partial(self._move, sitting.narrow))
+        page.items.learning.clicked.connect(partial(self._move, sitting.learn))
         page.deciding.fill.valueChanged.connect(self._set_fill)
         self._others = QTimer(self, interval=_OTHERS_MS, timeout=self.take_in_others)
         self._others.start()
@@ -121,9 +125,9 @@ class Desk(QObject):
 
         self._attempt(move)
 
-    def _say(self, text: str, disputed: AuditPoint | None = None) -> None:
-        self._disputed, self._replacing = disputed, []
-        self.page.say(text, disputed is not None)
+    def _say(self, text: str, disputed: AuditPoint | None = None, pattern: Pattern | None = None) -> None:
+        self._disputed, self._pattern, self._replacing = disputed, pattern, []
+        self.page.say(text, disputed is not None, pattern is not None)
 
     def _saved(self, frame: bool = True) -> None:
         self.page.deciding.note.clear()
@@ -132,6 +136,8 @@ class Desk(QObject):
             point, (seen, mapped) = dispute[0], map(self._legend.name_of, dispute[1:])
             text = tr("At point {number} you saw {seen}. The map has {mapped}.")
             self._say(text.format(number=number(point.point_id), seen=seen, mapped=mapped), point)
+        elif frame and not self.sitting.blind and (pattern := self.sitting.pattern()):
+            self._say(pattern_text(pattern, self._legend), pattern=pattern)
         else:
             self._say(self._describe(self.sitting.review.own_rows[-1]))
 
@@ -159,7 +165,7 @@ class Desk(QObject):
         elif sitting.point and sitting.blind:
             self._say(tr("This is an audit point. Press the class that you see, or Unsure."))
         elif sitting.point and sitting.place is not None:
-            self._move(sitting.go, sitting.walk.onward(sitting.place))
+            self._move(sitting.go, sitting.onward(sitting.place))
 
     def _give(self, code: int) -> None:
         self.view.tool.finish()
@@ -217,6 +223,12 @@ class Desk(QObject):
                 self.view.select_object(QgsPointXY(point.x, point.y))
             if not self.view.selection or self.view.selection_is_cut():
                 self._draw(True)
+
+    def _more_like_it(self) -> None:
+        if pattern := self._pattern:
+            self._move(self.sitting.more_like, pattern)
+            text = tr("Next come the {name} items that are most like those.")
+            self._say(text.format(name=self._legend.name_of(pattern.mapped)))
 
     def _undo(self) -> None:
         """What is not saved yet goes first."""

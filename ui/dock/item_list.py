@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from qgis.PyQt.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
-from qgis.PyQt.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
+from qgis.PyQt.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView, QWidget
 
 from ...engine.review.sitting import Sitting
 from ...engine.review.walk import STATES, Filter
@@ -77,6 +77,8 @@ class ItemList(QWidget):
         ]
         for choice in self.filters:
             choice.activated.connect(lambda _: self.narrowed.emit(Filter(*(x.currentData() for x in self.filters))))
+        self.learning = QCheckBox(tr("Learn from the decisions"), focusPolicy=Qt.FocusPolicy.NoFocus)
+        tip(self.learning, tr("Put the items first that are like those found wrong. The audit is not affected."))
         self._rows = _Rows(sitting, self)
         self.table = table = tip(QTableView(showGrid=False, wordWrap=False), tr("Click an item to go to it."))
         table.verticalHeader().hide()
@@ -90,11 +92,12 @@ class ItemList(QWidget):
         table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         table.clicked.connect(lambda index: self.chosen.emit(int(self._rows.shown[index.row()])))
-        self.setLayout(padded(column(row(*self.filters), table)))
+        self.setLayout(padded(column(self.learning, row(*self.filters), table)))
         self.filters[2].setVisible(len(info.sources) > 1)
 
     def follow(self) -> None:
         """Show the walk as it is now, with the present item selected."""
+        self.learning.setChecked(self._sitting.steering is not None)
         if not self.isVisible():
             return
         self._rows.follow()

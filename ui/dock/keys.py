@@ -36,6 +36,7 @@ def _commands() -> dict[str, tuple[str, str]]:
         "corner": (tr("Remove the last corner"), "Backspace"),
         "deselect": (tr("Deselect"), "Esc"),
         "spot": (tr("Fix the spot"), "F"),
+        "more": (tr("More like it"), "M"),
         "note": (tr("Write a note"), "E"),
     }
     for index, key in enumerate(CLASS_KEYS):

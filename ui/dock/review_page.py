@@ -30,6 +30,7 @@ class ReviewPage(QWidget):
         self.card, self.status, self.tally = Card(), label(), label()
         self.status.setMinimumHeight(2 * self.fontMetrics().height())
         self.spot = KeyButton(keys, "spot", tr("Return to that audit point, with the map shown."))
+        self.more = KeyButton(keys, "more", tr("Review the items that are most like those next."))
         self.deciding, self.items, self.stopping = (
             Deciding(keys, sitting.info.legend),
             ItemList(sitting),
@@ -41,7 +42,7 @@ class ReviewPage(QWidget):
             self.tabs.addTab(tab, name)
         finish = KeyButton(keys, "finish", tr("Export the corrected map and open its report."), tr("Finish"))
         close = KeyButton(keys, "close", tr("Every decision is already saved."), tr("Close"))
-        lines = [row(self.mix, finish, close), row(self.status, self.spot)]
+        lines = [row(self.mix, finish, close), row(self.status, self.spot, self.more)]
         for line in lines:
             line.setStretch(0, 1)
         self.setLayout(column(lines[0], self.card, lines[1], self.tabs, self.tally))
@@ -55,9 +56,10 @@ class ReviewPage(QWidget):
     def _take_keys(self, *_: object) -> None:
         self.setFocus()
 
-    def say(self, text: str, offer_fix: bool = False) -> None:
+    def say(self, text: str, offer_fix: bool = False, offer_more: bool = False) -> None:
         self.status.setText(text)
         self.spot.setVisible(offer_fix)
+        self.more.setVisible(offer_more)
 
     def follow(self) -> None:
         """Show the sitting as it is now."""
