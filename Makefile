@@ -7,7 +7,7 @@ TORCH := torch==2.14.1 torchvision==0.29.1
 LIGHT := __init__.py plugin.py ui processing_provider engine/messages engine/runtime engine/review \
 	$(filter-out engine/pipeline.py,$(wildcard engine/*.py))
 
-.PHONY: demo test lint test-engine test-plugin test-desktop benchmark benchmark-dock benchmark-evaluation \
+.PHONY: demo test lint test-engine test-plugin test-desktop bench benchmark benchmark-dock benchmark-evaluation \
 	benchmark-architectures benchmark-second-opinion starter screenshot plugin translations pins test-install test-figures
 
 # IMAGE reaches the script through the environment, so no shell or make reads the name.
@@ -61,6 +61,9 @@ pins: $(READY)
 	echo uv | $(BIN)/uv pip compile --quiet - pyproject.toml --constraints .venv/frozen.txt --universal \
 		--python-version 3.11 --fork-strategy fewest --no-annotate --no-header > .venv/pins.txt
 	grep -vE "^(nvidia-|cuda-|triton)|== 'emscripten'" .venv/pins.txt > resources/requirements.txt
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.speed
 
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks.dubai

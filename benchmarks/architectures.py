@@ -11,7 +11,7 @@ from pathlib import Path
 
 from maptriage.engine.cli import main as maptriage
 
-from .dubai import DATA
+from .scenes import DATA
 
 WORK = Path("build/architectures")
 BUDGET = "--epochs 3 --crop-size 192 --batch-size 8 --precision fp32"

@@ -18,8 +18,8 @@ from maptriage.engine.options import MEASURES, SegmentOptions
 
 from . import review, scoring
 from .markdown import table
+from .scenes import DATA
 
-DATA = Path(os.environ.get("MAPTRIAGE_DATA", "../shared/data"))
 BUDGETS = (0.05, 0.1, 0.2, 0.3, 0.5)
 
 

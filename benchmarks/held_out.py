@@ -7,7 +7,7 @@ from pathlib import Path
 
 from maptriage.engine import segment, train
 
-from .dubai import DATA
+from .scenes import DATA
 
 WORK = Path("build/held-out")
 FOLDS = {("scene1", "scene4"): 6, ("scene7",): 2}

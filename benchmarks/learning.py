@@ -11,7 +11,7 @@ import numpy as np
 
 from maptriage.engine import queue, simulate
 
-from .dubai import DATA
+from .scenes import DATA
 from .held_out import mapped
 from .markdown import table
 

@@ -23,7 +23,7 @@ from maptriage.engine.options import QueueOptions
 from maptriage.engine.rasters.vectors import write_geopackage
 
 from . import scoring
-from .dubai import DATA
+from .scenes import DATA
 from .held_out import mapped
 from .markdown import table
 

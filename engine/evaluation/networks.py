@@ -20,7 +20,7 @@ from ..inference.devices import Device, memory_guard
 from ..inference.ensemble import Ensemble
 from ..inference.measures import Summary
 from ..inference.passes import Predictor
-from ..inference.sheet import UNCERTAINTY_BITS
+from ..inference.recording import UNCERTAINTY_BITS
 from ..inference.stitching import stitch
 from ..inputs import AnyPath
 from ..legend import Legend

@@ -31,11 +31,9 @@ from ..tags import KINDS, Tags, sibling
 from .devices import Device, memory_guard
 from .ensemble import Ensemble
 from .framing import Frame, FramedPhoto
-from .measures import Summary
+from .recording import Recording
 from .stitching import stitch
 
-UNCERTAINTY_BITS = 12
-PROBABILITY_BITS = 16
 _BYTES_PER_FLOAT = 2
 """About what a pixel of one band takes on disk, with its overviews."""
 
@@ -112,11 +110,13 @@ class Segmenter:
                     files = {key: relative(to, targets[kind].parent) for key, to in known.items()}
                     tags[kind] = Tags(
                         kind, run_id, wanted, self.model.legend, str(known["photo"]), self.model.hash, settings, files
-                    )
+                    ).encode()
                 stale = _stale_probabilities(targets, run_id)
                 part = progress.part(0.02, 0.97, f"Segmenting {image.name}")
+                temperature = self.model.temperature or 1.0
+                recording = Recording(image, frame.grid, targets, tags, self.model.legend, temperature, options)
                 with _copied(image, targets.get("photo")):
-                    self._write(FramedPhoto(photo, frame), targets, tags, part)
+                    recording.write(stitch(FramedPhoto(photo, frame), self.predictor, options, part), part)
                 if stale:
                     with writing(stale):
                         stale.unlink()
@@ -150,50 +150,6 @@ class Segmenter:
             pixels = min(pixels, shapely.area(frame.polygons.geometries).sum() / abs(frame.grid.placement.determinant))
         for kind in bands.keys() & targets.keys():
             require_room(targets[kind], pixels * bands[kind] * _BYTES_PER_FLOAT)
-
-    def _write(
-        self, photo: FramedPhoto, targets: Mapping[str, Path], tags: Mapping[str, Tags], progress: Progress
-    ) -> None:
-        options, legend = self.options, self.model.legend
-        bands = {
-            "classes": Bands.of_classes("class", legend),
-            "runner_up": Bands.of_classes("runner_up", legend),
-            "uncertainty": Bands(options.written_measures, mantissa_bits=UNCERTAINTY_BITS),
-            "probabilities": Bands(legend.names, mantissa_bits=PROBABILITY_BITS),
-        }
-        grid, stride = photo.frame.grid, options.window - options.overlap
-        with ExitStack() as staging:
-            # All are finished before any is put in place.
-            drafts = {kind: staging.enter_context(staged(targets[kind])) for kind in tags}
-            with ExitStack() as files:
-                writers = {
-                    kind: files.enter_context(
-                        new_raster(draft, targets[kind], grid, bands[kind], tags[kind].encode(), stride)
-                    )
-                    for kind, draft in drafts.items()
-                }
-                mapped = False
-                for block in stitch(photo, self.predictor, options, progress):
-                    mapped = mapped or block.channels is not None
-                    values = {} if block.channels is None else self._values(block.channels)
-                    for kind, writer in writers.items():
-                        writer.write(block.window, values.get(kind), block.valid)
-                if not mapped:
-                    raise MapTriageError("no_valid_pixels", path=photo.photo.dataset.name)
-            progress.report(1)
-
-    def _values(self, channels: np.ndarray) -> dict[str, np.ndarray]:
-        legend = self.model.legend
-        summary = Summary(channels, len(legend))
-        temperature = self.model.temperature or 1.0
-        decision = summary.decide(temperature, self.options.background_threshold, legend.background)
-        codes = np.array(legend.codes)
-        return {
-            "classes": codes[decision.classes.numpy()],
-            "runner_up": codes[decision.runner_up.numpy()],
-            "uncertainty": summary.measures(self.options.written_measures, decision),
-            "probabilities": decision.probabilities.numpy(),
-        }
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
 from rasterio.windows import Window
@@ -12,8 +13,10 @@ from rasterio.windows import Window
 from ..options import InferenceOptions
 from ..progress import Progress
 from ..rasters.photo import Photo
-from .framing import FramedPhoto
 from .passes import Predictor
+
+if TYPE_CHECKING:
+    from .framing import FramedPhoto
 
 SIDE_MULTIPLE = 32
 

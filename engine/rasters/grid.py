@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import shapely
 from rasterio.crs import CRS
 from rasterio.io import DatasetReader
 from rasterio.transform import Affine, from_gcps
 from rasterio.windows import Window
 
 from ..errors import MapTriageError
+
+if TYPE_CHECKING:
+    import shapely
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Grid:
 
     def outline(self, window: Window | None = None) -> shapely.Polygon:
         """Of ``window``, or of the whole grid, in map coordinates."""
+        import shapely
+
         (top, bottom), (left, right) = (window or Window(0, 0, *self.shape[::-1])).toranges()
         corners = self.to_map(np.array([left, right, right, left]), np.array([top, top, bottom, bottom]))
         return shapely.Polygon(np.transpose(corners))

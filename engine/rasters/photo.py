@@ -11,7 +11,6 @@ import numpy as np
 from rasterio.enums import MaskFlags
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
-from scipy import ndimage
 
 from ..brightness import Brightness
 from ..progress import Progress
@@ -120,6 +119,8 @@ def fill_gaps(pixels: np.ndarray, valid: np.ndarray) -> np.ndarray:
         return pixels
     if not valid.any():
         return np.zeros_like(pixels)
+    from scipy import ndimage
+
     nearest = ndimage.distance_transform_edt(~valid, return_distances=False, return_indices=True)
     limits = np.array(valid.shape).reshape(2, 1, 1) - 1
     mirrored = np.clip(2 * nearest - np.indices(valid.shape), 0, limits)

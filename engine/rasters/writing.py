@@ -71,11 +71,12 @@ class RasterWriter:
 
 @contextmanager
 def new_raster(
-    draft: Path, target: Path, grid: Grid, bands: Bands, tags: Mapping[str, str], stride: int
+    draft: Path, target: Path, grid: Grid, bands: Bands, tags: Mapping[str, str], stride: int, threads: int = 1
 ) -> Iterator[RasterWriter]:
     """Write ``draft``, which messages call ``target``, in windows that start at multiples of ``stride``.
 
-    The file's tiles divide the stride, so that none is compressed twice.
+    The file's tiles divide the stride, so that none is compressed twice. Several ``threads`` compress while the
+    caller goes on. Averages keep all their bits, so floats start at the second overview: the first would add half.
     """
     floats = bands.dtype == "float32"
     tile = max(side for side in range(16, 513, 16) if stride % side == 0)
@@ -98,7 +99,8 @@ def new_raster(
             interleave="band",
             compress="deflate",
             predictor=3 if floats else 1,
-            zlevel=4,
+            zlevel=1 if floats else 4,
+            num_threads=threads,
             bigtiff="if_safer",
         )
     with dataset:
@@ -108,7 +110,8 @@ def new_raster(
         if bands.colors:
             dataset.write_colormap(1, bands.colors)
         yield RasterWriter(dataset, bands, target)
-        factors = [2**level for level in range(1, 20) if level == 1 or max(grid.shape) >> level >= _SMALLEST_OVERVIEW]
+        first, *levels = range(2 if floats else 1, 20)
+        factors = [2**first, *(2**level for level in levels if max(grid.shape) >> level >= _SMALLEST_OVERVIEW)]
         with writing(target, *_GDAL_ERRORS):
             dataset.build_overviews(factors, Resampling.average if floats else Resampling.mode)
     with writing(target):

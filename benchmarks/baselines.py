@@ -1,0 +1,49 @@
+"""The libraries' own forward passes in fp32, behind the interface of the engine's predictor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from maptriage.engine.inference.devices import Device
+from maptriage.engine.models.network import Network
+
+
+class Stock:
+    """The paper's way: ``passes`` forwards with dropout on, and then the statistics.
+
+    It is spared a further forward with dropout off: the first pass stands in for that.
+    """
+
+    batch_size = 1
+
+    def __init__(self, network: Network, passes: int, device: Device) -> None:
+        self.network, self.passes, self.device = network.to(device.name), passes, device
+        network.last_layer().register_forward_pre_hook(
+            lambda _, inputs: functional.dropout(inputs[0], network.dropout, training=self.passes > 0)
+        )
+
+    @torch.inference_mode()
+    def forward(self, windows: np.ndarray) -> Tensor:
+        """The probabilities of one window."""
+        network = self.network
+        output = network.body((torch.from_numpy(windows).to(self.device.name) - network.mean) / network.std)
+        if isinstance(output, Tensor):
+            return output[0].softmax(dim=0)
+        masks = getattr(output, "masks_queries_logits", None)
+        large = functional.interpolate(output.logits if masks is None else masks, windows.shape[2:], mode="bilinear")[0]
+        if masks is None:
+            return large.softmax(dim=0)
+        scores = torch.einsum("qc,qhw->chw", output.class_queries_logits[0].softmax(dim=1)[:, :-1], large.sigmoid())
+        return scores / scores.sum(dim=0)
+
+    def start(self, windows: np.ndarray) -> Callable[[], np.ndarray]:
+        passes = torch.stack([self.forward(windows) for _ in range(self.passes)])
+        mean = passes.mean(dim=0)
+        bald = torch.special.entr(mean).sum(dim=0) - torch.special.entr(passes).sum(dim=1).mean(dim=0)
+        std = passes.std(dim=0, correction=0).amax(dim=0)
+        return torch.cat([passes[0], mean, bald[None], std[None]])[None].cpu().numpy

@@ -1,0 +1,73 @@
+"""``make bench``: 20 passes our way, beside the paper's way and one stock forward, for the paper's four networks.
+
+It needs only torch, the model libraries and rasterio. Without the real data, it generates a photo.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+import tempfile
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from maptriage.engine.options import ARCHITECTURES, SegmentOptions
+
+from . import scenes
+from .markdown import table
+from .processes import run
+
+CONTENDERS = {
+    "paper": "The paper's way",
+    "forward": "One stock forward",
+    "onnxruntime": "One onnxruntime forward on the CPU",
+    "ours_fp32": "Ours, fp32",
+    "ours": "Ours",
+}
+COLUMNS = ("Network", "Way", "s per window", "Mpx/s", "× the paper's way", "Stock forwards", "Peak GB", "Start-up, s")
+_STRIDE = SegmentOptions.window - SegmentOptions.overlap
+
+
+def measure(folder: Path, architecture: str, device: str, small: bool) -> Iterator[list[str]]:
+    """A row for each contender. ``folder`` holds the photo."""
+
+    def contend(name: str) -> tuple[dict[str, float], float, list[str]]:
+        done = run(sys.executable, "-m", "benchmarks.contenders", name, folder, architecture, device, *["--small"] * small)
+        return json.loads(done.lines[-1]), done.gigabytes, done.lines[:-1]
+
+    contend("weights")
+    if onnx := architecture == "unet" and all(map(find_spec, ("onnx", "onnxruntime"))):
+        contend("export")
+    found = {name: contend(name) for name in CONTENDERS if onnx or name != "onnxruntime"}
+    paper, forward = (found[name][0]["seconds"] for name in ("paper", "forward"))
+    for name, (times, gigabytes, said) in found.items():
+        seconds = times["seconds"]
+        label = f"Ours: {said[-1]}" if name == "ours" else CONTENDERS[name]
+        rates = f"{seconds:.3g}", f"{_STRIDE**2 / 1e6 / seconds:.3g}", f"{paper / seconds:.1f}", f"{seconds / forward:.2f}"
+        yield [architecture, label, *rates, f"{gigabytes:.2f}", f"{times['start_up']:.1f}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=ARCHITECTURES, default=ARCHITECTURES)
+    parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    parser.add_argument("--windows", type=int, default=4, help="along each side of the photo; a card needs 10 or more")
+    parser.add_argument("--generated", action="store_true", help="generate the photo even if the real data is there")
+    parser.add_argument("--small", action="store_true", help="only try the benchmark, with small networks and windows")
+    given = parser.parse_args()
+    real = scenes.DENSE.exists() and not given.generated
+    side = 128 if given.small else given.windows * _STRIDE + SegmentOptions.overlap
+    with tempfile.TemporaryDirectory() as folder:
+        scenes.write(Path(folder, "photo.tif"), scenes.real() if real else scenes.generated(), (side, side))
+        print(f"{side} pixels a side of {scenes.DENSE.name if real else 'generated ground'}.", end=" ")
+        print("On a CPU, the paper's way is timed on two windows.\n")
+        print(*list(table(COLUMNS))[:2], sep="\n")
+        for architecture in given.only:
+            for row in measure(Path(folder), architecture, given.device, given.small):
+                print(next(table(row)), flush=True)
+
+
+if __name__ == "__main__":
+    main()
