@@ -11,9 +11,9 @@ import numpy as np
 
 from maptriage.engine import queue, simulate
 
-from .scenes import DATA
 from .held_out import mapped
 from .markdown import table
+from .scenes import DATA
 
 MISTAKES, SEEDS = 0.1, 3
 COLUMNS = ("Fixed", "Learning", "With mistakes", "boundary", "boundary, learning", "Oracle")

@@ -23,9 +23,9 @@ from maptriage.engine.options import QueueOptions
 from maptriage.engine.rasters.vectors import write_geopackage
 
 from . import scoring
-from .scenes import DATA
 from .held_out import mapped
 from .markdown import table
+from .scenes import DATA
 
 CHANGED_SHARE = 0.05
 WAYS = ("Class raster, polygons", "Class raster, tiles", "Polygon map, features")

@@ -34,7 +34,9 @@ def measure(folder: Path, architecture: str, device: str, small: bool) -> Iterat
     """A row for each contender. ``folder`` holds the photo."""
 
     def contend(name: str) -> tuple[dict[str, float], float, list[str]]:
-        done = run(sys.executable, "-m", "benchmarks.contenders", name, folder, architecture, device, *["--small"] * small)
+        done = run(
+            sys.executable, "-m", "benchmarks.contenders", name, folder, architecture, device, *["--small"] * small
+        )
         return json.loads(done.lines[-1]), done.gigabytes, done.lines[:-1]
 
     contend("weights")
@@ -45,7 +47,12 @@ def measure(folder: Path, architecture: str, device: str, small: bool) -> Iterat
     for name, (times, gigabytes, said) in found.items():
         seconds = times["seconds"]
         label = f"Ours: {said[-1]}" if name == "ours" else CONTENDERS[name]
-        rates = f"{seconds:.3g}", f"{_STRIDE**2 / 1e6 / seconds:.3g}", f"{paper / seconds:.1f}", f"{seconds / forward:.2f}"
+        rates = (
+            f"{seconds:.3g}",
+            f"{_STRIDE**2 / 1e6 / seconds:.3g}",
+            f"{paper / seconds:.1f}",
+            f"{seconds / forward:.2f}",
+        )
         yield [architecture, label, *rates, f"{gigabytes:.2f}", f"{times['start_up']:.1f}"]
 
 

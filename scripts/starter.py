@@ -7,7 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.dubai import DATA, measure
+from benchmarks.dubai import measure
+from benchmarks.scenes import DATA
 from maptriage.engine.cli import main as maptriage
 from maptriage.engine.models.card import read_card
 from maptriage.engine.models.folder import CARD, STARTER, WEIGHTS, save_model

@@ -11,7 +11,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import shapely
 
 from ..brightness import scale_for
@@ -25,7 +24,7 @@ from ..rasters.bands import choose_bands, guesses
 from ..rasters.grid import Grid
 from ..rasters.photo import Photo, Survey
 from ..rasters.reading import open_raster, read_tags
-from ..rasters.writing import Bands, is_whole, new_raster
+from ..rasters.writing import is_whole
 from ..review.protection import protect_rasters
 from ..tags import KINDS, Tags, sibling
 from .devices import Device, memory_guard
