@@ -8,7 +8,8 @@ LIGHT := __init__.py plugin.py ui processing_provider engine/messages engine/run
 	$(filter-out engine/pipeline.py,$(wildcard engine/*.py))
 
 .PHONY: demo test lint test-engine test-plugin test-desktop bench benchmark benchmark-dock benchmark-evaluation \
-	benchmark-architectures benchmark-second-opinion starter screenshot plugin translations pins test-install test-figures
+	benchmark-architectures benchmark-second-opinion benchmark-learning benchmark-precision benchmark-scale \
+	starter screenshot plugin translations pins test-install test-figures
 
 # IMAGE reaches the script through the environment, so no shell or make reads the name.
 demo: export MAPTRIAGE_DEMO_IMAGE := $(value IMAGE)
@@ -80,6 +81,9 @@ benchmark-architectures: $(READY)
 
 benchmark-second-opinion: $(READY)
 	$(BIN)/python -m benchmarks.second_opinion
+
+benchmark-learning benchmark-precision benchmark-scale: benchmark-%: $(READY)
+	$(BIN)/python -m benchmarks.$*
 
 starter: $(READY)
 	$(BIN)/python -m scripts.starter

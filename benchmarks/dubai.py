@@ -17,7 +17,7 @@ from maptriage.engine.options import MEASURES, SegmentOptions
 
 from . import review, scoring
 from .markdown import table
-from .scenes import DATA
+from .scenes import DATA, require_data
 
 BUDGETS = (0.05, 0.1, 0.2, 0.3, 0.5)
 
@@ -104,8 +104,7 @@ if __name__ == "__main__":
     parser.add_argument("--partition", choices=("val", "test"), default="test", help="tune on val only")
     parser.add_argument("--model", type=Path, help="default: the starter model")
     arguments = parser.parse_args()
-    if not (DATA / "dubai").is_dir():
-        parser.error(f"{DATA / 'dubai'} does not exist. Set MAPTRIAGE_DATA to the folder that holds it.")
+    require_data(parser)
     with tempfile.TemporaryDirectory() as folder:
         print("\n".join(report(measure(DATA, arguments.partition, Path(folder), arguments.model))), flush=True)
         print("\n".join(review.report(review.measure(Path(folder), DATA / "dubai" / arguments.partition / "label"))))

@@ -13,7 +13,7 @@ from maptriage.engine import queue, simulate
 
 from .held_out import mapped
 from .markdown import table
-from .scenes import DATA
+from .scenes import DATA, require_data
 
 MISTAKES, SEEDS = 0.1, 3
 COLUMNS = ("Fixed", "Learning", "With mistakes", "boundary", "boundary, learning", "Oracle")
@@ -55,6 +55,5 @@ if __name__ == "__main__":
     parser.add_argument("--partition", choices=("train", "val", "test"), default="test", help="never tune on test")
     parser.add_argument("--unit", nargs="+", choices=("polygon", "tile"), default=("polygon", "tile"))
     arguments = parser.parse_args()
-    if not (DATA / "dubai").is_dir():
-        parser.error(f"{DATA / 'dubai'} does not exist. Set MAPTRIAGE_DATA to the folder that holds it.")
+    require_data(parser)
     print("\n".join(report(arguments.partition, arguments.unit)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import os
 from pathlib import Path
 
@@ -14,6 +15,11 @@ DATA = Path(os.environ.get("MAPTRIAGE_DATA", "../shared/data"))
 DENSE = DATA / "dubai" / "val" / "image" / "scene2.tif"
 """Town all over, which costs the most to store and to cut into polygons."""
 _TILE = 512
+
+
+def require_data(parser: argparse.ArgumentParser) -> None:
+    if not (DATA / "dubai").is_dir():
+        parser.error(f"{DATA / 'dubai'} does not exist. Set MAPTRIAGE_DATA to the folder that holds it.")
 
 
 def real(path: Path = DENSE) -> np.ndarray:

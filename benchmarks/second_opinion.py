@@ -25,7 +25,7 @@ from maptriage.engine.rasters.vectors import write_geopackage
 from . import scoring
 from .held_out import mapped
 from .markdown import table
-from .scenes import DATA
+from .scenes import DATA, require_data
 
 CHANGED_SHARE = 0.05
 WAYS = ("Class raster, polygons", "Class raster, tiles", "Polygon map, features")
@@ -161,6 +161,5 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, default=5, help="changed maps for each scene")
     arguments = parser.parse_args()
     scenes = DATA / "dubai" / arguments.partition
-    if not scenes.is_dir():
-        parser.error(f"{scenes} does not exist. Set MAPTRIAGE_DATA to the folder that holds dubai.")
+    require_data(parser)
     print("\n".join(report(measure(mapped(arguments.partition), scenes / "label", arguments.seeds))))

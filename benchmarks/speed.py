@@ -60,7 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=ARCHITECTURES, default=ARCHITECTURES)
     parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
-    parser.add_argument("--windows", type=int, default=4, help="along each side of the photo; a card needs 10 or more")
+    parser.add_argument("--windows", type=int, default=3, help="along each side of the photo; a card needs 10 or more")
     parser.add_argument("--generated", action="store_true", help="generate the photo even if the real data is there")
     parser.add_argument("--small", action="store_true", help="only try the benchmark, with small networks and windows")
     given = parser.parse_args()

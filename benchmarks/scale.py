@@ -1,0 +1,59 @@
+"""``make benchmark-scale``: time, peak memory and disk of each command on one sheet, from small to very large."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import statistics
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from maptriage.engine import Review
+from maptriage.engine.options import MEASURES
+
+from . import scenes
+from .markdown import table
+from .processes import Run, run
+
+COLUMNS = ("Megapixels", "`segment`", "Tile queue", "Polygon queue", "`apply`", "Bytes per pixel and measure")
+_COMMAND = Path(sys.executable).with_name("maptriage")
+_CORRECTIONS = 1000
+
+
+def measure(megapixels: float, folder: Path) -> tuple[list[Run], float]:
+    """The runs of ``COLUMNS``, with the starter model and the defaults, and the uncertainty's bytes."""
+    side = round(math.sqrt(megapixels * 1e6))
+    photo = scenes.write(folder / "photo.tif", scenes.real(), (side, side))
+    classes, polygons = folder / "photo_classes.tif", folder / "polygons.gpkg"
+    runs = [
+        run(_COMMAND, "segment", photo, "--out", folder),
+        run(_COMMAND, "queue", classes, "--out", folder / "tiles.gpkg"),
+        run(_COMMAND, "queue", classes, "--out", polygons, "--unit", "polygon"),
+    ]
+    review = Review(polygons, "simulated")
+    with review.batch():
+        for unit in review.units()[:_CORRECTIONS]:
+            review.relabel(unit.unit_id, unit.runner_up or unit.mapped)
+    runs.append(run(_COMMAND, "apply", polygons, "--out", folder / "delivery"))
+    return runs, (folder / "photo_uncertainty.tif").stat().st_size / side**2 / len(MEASURES)
+
+
+def report(sizes: list[float]) -> Iterator[str]:
+    """Markdown, as the docs show it."""
+    yield f"--help takes {statistics.median(run(_COMMAND, '--help').seconds for _ in range(9)):.2f} s.\n"
+    yield from list(table(COLUMNS))[:2]
+    for megapixels in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            runs, stored = measure(megapixels, Path(folder))
+        cells = [f"{each.seconds:.1f} s, {each.gigabytes:.2f} GB" for each in runs]
+        yield next(table([f"{megapixels:g}", *cells, f"{stored:.2f}"]))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megapixels", nargs="+", type=float, default=[40, 100, 400])
+    scenes.require_data(parser)
+    for line in report(parser.parse_args().megapixels):
+        print(line, flush=True)
