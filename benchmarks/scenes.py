@@ -34,14 +34,14 @@ def generated(side: int = 1024) -> np.ndarray:
     return np.asarray(150 * layers[0] + 75 * layers[1] + 30 * layers[2], np.uint8)
 
 
-def write(path: Path, pixels: np.ndarray, shape: tuple[int, int]) -> Path:
+def write(path: Path, pixels: np.ndarray, shape: tuple[int, int], nodata: int | None = None) -> Path:
     """``pixels``, cut or mirrored out to ``shape``, as a tiled and compressed GeoTIFF at 25 cm."""
     rows, cols = (
         np.pad(np.arange(have), (0, max(wanted - have, 0)), mode="symmetric")[:wanted]
         for have, wanted in zip(pixels.shape[1:], shape)
     )
     place = {"crs": "EPSG:32640", "transform": from_origin(300_000, 2_800_000, 0.25, 0.25)}
-    size = {"height": shape[0], "width": shape[1], "count": len(pixels), "dtype": pixels.dtype}
+    size = {"height": shape[0], "width": shape[1], "count": len(pixels), "dtype": pixels.dtype, "nodata": nodata}
     layout = {"tiled": True, "blockxsize": _TILE, "blockysize": _TILE, "compress": "deflate", "zlevel": 1}
     with rasterio.Env(GDAL_CACHEMAX=2**26), rasterio.open(path, "w", "GTiff", **place, **size, **layout) as dataset:
         for top in range(0, shape[0], _TILE):

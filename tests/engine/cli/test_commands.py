@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import samples
 from samples import listing, write
@@ -107,7 +108,7 @@ def test_a_partly_failed_batch_has_status_1(cli, photo, flags, tmp_path):
     [
         ("run a.tif", "usage"),
         ("run a.tif --out o --colour red", "usage"),
-        ("run a.tif --out o --model a --model b", "usage"),
+        ("calibrate data --out o --model a --model b", "usage"),
         ("run a.tif --out o --passes many", "option_number"),
         ("queue a.tif --out q.gpkg --policy best", "option_choice"),
         ("train data --legend gone.csv --out m", "missing_file"),
@@ -126,6 +127,29 @@ def test_help_loads_no_heavy_library():
     words = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "--tile-size" in words
     assert not {"torch", "rasterio"} & set(words)
+
+
+def test_commands_without_a_network_do_not_load_torch(dataset, legend, tmp_path):
+    labels = samples.scene()[1]
+    write(tmp_path / "map.tif", labels)
+    write(tmp_path / "stored" / "2.tif", np.random.default_rng(0).dirichlet([1] * 3, (96, 120)).transpose(2, 0, 1))
+    write(tmp_path / "chances.tif", (samples.CODES[:, None, None] == labels) * np.float32(0.7) + 0.1)
+    lines = [
+        "queue map.tif --legend legend.csv --policy boundary --out alone.gpkg",
+        "queue map.tif --probability-raster chances.tif --legend legend.csv --unit polygon --out q.gpkg",
+        "simulate q.gpkg --reference map.tif --out sim",
+        "apply sim/q.gpkg --out map",
+        "report sim/q.gpkg --out map",
+        "estimate map/sample.csv --strata map/strata.csv",
+        "split data --out manifest.csv",
+        "evaluate data --partition val --predictions stored --legend legend.csv --replicates 0 --out scores",
+    ]
+    script = (
+        "import sys; from maptriage.engine.cli import main\n"
+        "for line in sys.argv[1:]: assert main(line.split()) == 0 and 'torch' not in sys.modules, line"
+    )
+    done = subprocess.run([sys.executable, "-c", script, *lines], cwd=tmp_path, capture_output=True, check=False)
+    assert done.returncode == 0, done.stderr.decode()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
@@ -152,7 +176,7 @@ def test_from_photos_to_a_report(cli, flags, tmp_path, monkeypatch):
     )
     simulated = json.loads(out.splitlines()[-1])
     wrong = sum((samples.read(f"job/{x}_classes.tif") != samples.read(f"label/{x}.png")).sum() for x in "ab")
-    assert (status, set(simulated["capture_at_20"])) == (0, {"fixed", "random", "oracle"})
+    assert (status, set(simulated["capture_at_20"])) == (0, {"fixed", "random", "oracle", "learning"})
     assert simulated["wrong_pixels"] == simulated["met_pixels"] == wrong
     assert f"changed {simulated['fixed_pixels']:,} pixels" in cli("apply", "sim/queue.gpkg", "--out", "map")[1]
     assert "Against the target of 10.0%: pass" in cli("report", "sim/queue.gpkg", "--out", "map", "--target", 0.1)[1]

@@ -9,6 +9,7 @@ from maptriage.engine.inference.devices import Device
 from maptriage.engine.inference.heads import dropout_mask
 from maptriage.engine.inference.passes import Predictor
 from maptriage.engine.options import ARCHITECTURES, NetworkOptions
+from maptriage.engine.progress import Progress
 
 CPU = Device("cpu", "fp32")
 WINDOWS = np.stack([samples.scene(64, 96, seed)[0] for seed in range(3)]) / np.float32(255)
@@ -32,21 +33,25 @@ def whole_forward(network, window, seed):
     return (scores / scores.sum(dim=0)).numpy()
 
 
+def channels_of(single, passes):
+    mean = np.mean(passes, axis=0)
+    bald = entr(mean).sum(axis=0) - entr(passes).sum(axis=1).mean(axis=0)
+    return [*single, *mean, bald, np.std(passes, axis=0).max(axis=0)]
+
+
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_trunk_once_equals_twenty_whole_passes(architecture):
     network = samples.network(samples.card(architecture))
     single, *passes = (whole_forward(network, WINDOWS[0], seed) for seed in range(21))
-    mean = np.mean(passes, axis=0)
-    bald = entr(mean).sum(axis=0) - entr(passes).sum(axis=1).mean(axis=0)
-    std = np.std(passes, axis=0).max(axis=0)
-    assert std.mean() > 0.01, "the masks must matter for this test to mean anything"
+    expected = channels_of(single, passes)
+    assert expected[-1].mean() > 0.01, "the masks must matter for this test to mean anything"
 
     trunk_runs = []
     next(x for x in network.modules() if isinstance(x, torch.nn.Conv2d)).register_forward_hook(
         lambda *_: trunk_runs.append(1)
     )
     channels = Predictor(network, 20, CPU)(WINDOWS[:1])[0]
-    np.testing.assert_allclose(channels, [*single, *mean, bald, std], atol=1e-5, rtol=0)
+    np.testing.assert_allclose(channels, expected, atol=1e-5, rtol=0)
     assert len(trunk_runs) == 1
 
 
@@ -64,22 +69,28 @@ def test_masks_drop_a_tenth_and_differ_by_seed():
     assert (first & second).float().mean() == pytest.approx(0.81, abs=0.01)
 
 
-def test_bf16_stays_close_to_fp32():
-    network = samples.network(samples.card())
-    exact, quick = (Predictor(network, 3, Device("cpu", precision))(WINDOWS) for precision in ("fp32", "bf16"))
-    assert 0 < np.abs(exact - quick).mean() < 0.02
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_cuda_agrees_with_the_cpu(architecture):
-    network = samples.network(samples.card(architecture))
-    on_cpu = Predictor(network, 20, CPU)(WINDOWS)
-    np.testing.assert_allclose(Predictor(network, 20, Device("cuda", "fp32"))(WINDOWS), on_cpu, atol=1e-4)
+def test_flips_and_several_networks_pool_all_their_passes():
+    """The second network has its classes in another order."""
+    networks = [samples.network(samples.card()), samples.network(samples.card("segformer", legend=samples.LEGEND[::-1]))]
+    views = np.array(
+        [
+            [np.flip(whole_forward(network, np.flip(WINDOWS[0], axes).copy(), seed), axes)[::step] for seed in range(4)]
+            for network, step in zip(networks, (1, -1))
+            for axes in ((), (1,), (2,))
+        ]
+    )
+    expected = channels_of(views[:, 0].mean(axis=0), np.concatenate(views[:, 1:]))
+    np.testing.assert_allclose(Predictor(networks, 3, CPU, flips=True)(WINDOWS[:1])[0], expected, atol=1e-5, rtol=0)
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
-def test_without_cuda():
-    assert Device.choose(NetworkOptions()).name == "cpu"
+def test_without_a_usable_card(monkeypatch):
+    feedback = samples.Recorder()
+    assert Device.choose(NetworkOptions(), Progress.of(feedback)).name == "cpu"
     with samples.refused("no_cuda"):
+        Device.choose(NetworkOptions(device="cuda"))
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert Device.choose(NetworkOptions(), Progress.of(feedback)).name == "cpu"
+    assert feedback.warnings == ["cuda_fallback"]
+    with samples.refused("cuda_fault"):
         Device.choose(NetworkOptions(device="cuda"))

@@ -46,8 +46,8 @@ def test_the_rasters_follow_the_contract(photo, small, tmp_path):
 def test_the_result_does_not_depend_on_batch_size(photo, small, tmp_path):
     one, five = (segment(photo, tmp_path / str(size), batch_size=size, **small).sheets[0] for size in (1, 5))
     np.testing.assert_array_equal(read(one.classes), read(five.classes))
-    # Stored values have 12 mantissa bits, so a last-bit difference can show as one step.
-    np.testing.assert_allclose(read(one.uncertainty), read(five.uncertainty), rtol=2**-12, atol=1e-5)
+    # Stored values have 11 mantissa bits, so a last-bit difference can show as one step.
+    np.testing.assert_allclose(read(one.uncertainty), read(five.uncertainty), rtol=2**-11, atol=1e-5)
 
 
 def test_measures_can_be_chosen(photo, small, tmp_path):
@@ -132,3 +132,27 @@ def test_a_replaced_run_takes_its_probabilities_along(photo, small, tmp_path):
     segment(photo, tmp_path / "out", probabilities=True, **small)
     segment(photo, tmp_path / "out", overwrite=True, **{**small, "passes": 0})
     assert listing(tmp_path / "out") == NAMES
+
+
+def test_an_ensemble_writes_the_mean_of_its_models(photo, small, tmp_path):
+    models = [samples.model(tmp_path / name, architecture=name, temperature=1.0) for name in ("unet", "segformer")]
+    *alone, together = (
+        read(segment(photo, tmp_path / str(n), probabilities=True, **{**small, "model": x}).sheets[0].probabilities)
+        for n, x in enumerate([*models, models])
+    )
+    assert np.abs(alone[0] - alone[1]).mean() > 0.05
+    np.testing.assert_allclose(together, np.mean(alone, axis=0), atol=1e-4)
+    with refused("output_exists"):
+        segment(photo, tmp_path / "2", flips=True, **{**small, "model": models})
+
+
+@pytest.mark.parametrize(
+    ("code", "changes"),
+    [
+        ("ensemble_legends", {"legend": [*samples.LEGEND[:2], {"code": 70, "name": "Water"}]}),
+        ("ensemble_inputs", {"bands": ["nir", "red", "green"]}),
+    ],
+)
+def test_models_that_differ_make_no_ensemble(code, changes, photo, model, tmp_path):
+    with refused(code, "other"):
+        segment(photo, tmp_path / "out", model=[model, samples.model(tmp_path / "other", **changes)])

@@ -1,0 +1,86 @@
+"""Each device's quick way against the plain network on the CPU. It needs only torch, the model libraries and rasterio."""
+
+import numpy as np
+import pytest
+import torch
+
+from benchmarks import networks, scenes
+from maptriage.engine.inference.devices import Device
+from maptriage.engine.inference.passes import Predictor
+from maptriage.engine.inference.stitching import stitch
+from maptriage.engine.inference.streamlining import streamline
+from maptriage.engine.options import ARCHITECTURES, NetworkOptions, SegmentOptions
+from maptriage.engine.progress import Progress
+from maptriage.engine.rasters.photo import Photo
+from maptriage.engine.rasters.reading import open_raster
+
+needs_card = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")
+each_device = pytest.mark.parametrize("name", ["cpu", pytest.param("cuda", marks=needs_card)])
+CPU = Device("cpu", "fp32")
+PIXELS = scenes.generated(512)
+WINDOWS = np.stack([PIXELS[:, :96, :128], PIXELS[:, 200:296, 50:178]]) / np.float32(255)
+
+
+def network(architecture="unet"):
+    return networks.settle(networks.build(architecture, small=True), PIXELS)
+
+
+@each_device
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_both_precisions_agree_with_the_plain_network(architecture, name):
+    built = network(architecture)
+    expected = Predictor(built, 5, CPU)(WINDOWS)
+    for precision in ("fp32", "bf16"):
+        device = Device(name, precision)
+        found = Predictor(streamline(built, device), 5, device)(WINDOWS)
+        assert np.abs(found - expected).max() < 1e-3 if precision == "fp32" else np.abs(found - expected).mean() < 0.02
+
+
+@each_device
+def test_a_photo_is_the_same_in_batches_with_flips_and_holes(name, tmp_path):
+    pixels = PIXELS.copy()
+    pixels[:, :150, :150] = 0
+    path = scenes.write(tmp_path / "photo.tif", pixels, (200, 330), nodata=0)
+
+    def blocks(device, batch_size):
+        options = SegmentOptions(window=128, overlap=32, batch_size=batch_size)
+        with open_raster(path) as dataset:
+            predictor = Predictor(network(), 2, device, flips=True)
+            found = stitch(Photo.of(dataset, [1, 2, 3]), predictor, options, Progress.of(None))
+            return [None if block.channels is None else block.channels[:, block.valid] for block in found]
+
+    expected = blocks(CPU, 1)
+    assert expected[0] is None
+    for batch_size in (3, None) if name == "cuda" else (3,):
+        first, *found = blocks(Device(name, "fp32"), batch_size)
+        assert first is None
+        np.testing.assert_allclose(np.hstack(found), np.hstack(expected[1:]), atol=1e-3)
+
+
+@each_device
+def test_a_batch_that_runs_out_of_memory_is_halved(name):
+    built, sizes, room = network(), [], [2]
+    windows = np.concatenate([WINDOWS] * 4)[:7]
+    expected = Predictor(built, 2, CPU)(windows)
+
+    def crowd(_, inputs):
+        sizes.append(len(inputs[0]))
+        if sizes[-1] > room[0]:
+            raise torch.OutOfMemoryError
+
+    built.body.encoder.register_forward_pre_hook(crowd)
+    predictor = Predictor(built, 2, Device(name, "fp32"))
+    np.testing.assert_allclose(predictor(windows), expected, atol=1e-3)
+    assert (sizes, predictor.batch_size) == ([7, 3, *[1] * 7], 1)
+    room[0] = 0
+    with pytest.raises(torch.OutOfMemoryError):
+        predictor(windows)
+
+
+@needs_card
+def test_the_first_window_shows_how_many_fit_on_the_card():
+    window = PIXELS[None] / np.float32(255)
+    predictor = Predictor(network(), 20, Device.choose(NetworkOptions(device="cuda", precision="fp32")))
+    expected = predictor(window)[0]
+    assert predictor.batch_size > 1
+    np.testing.assert_allclose(predictor(window.repeat(predictor.batch_size, axis=0))[-1], expected, atol=1e-3)

@@ -1,0 +1,19 @@
+import os
+import subprocess
+import sys
+
+# What a borrowed machine with a card may lack.
+ABSENT = ("pydantic", "shapely", "pyproj", "pyogrio", "scipy", "matplotlib", "jinja2", "onnxruntime", "hypothesis")
+
+
+def test_the_device_tests_and_the_speed_benchmark_need_only_the_networks_libraries(root, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.modules.update(dict.fromkeys({ABSENT}))")
+    bare = {**os.environ, "PYTHONPATH": str(tmp_path), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+
+    def run(line):
+        return subprocess.check_output([sys.executable, "-m", *line.split()], cwd=root, env=bare, text=True)
+
+    assert "1 passed" in run("pytest tests/devices/test_devices.py::test_a_photo_is_the_same_in_batches_with_flips_and_holes[cpu]")
+    rows = [line.split(" | ") for line in run("benchmarks.speed --small --generated --only unet").splitlines()[4:]]
+    assert [row[1].split(":")[0] for row in rows] == ["The paper's way", "One stock forward", "Ours, fp32", "Ours"]
+    assert all(float(row[2]) > 0 for row in rows)
