@@ -40,7 +40,9 @@ def measure(partition: Path, out: Path) -> Agreement:
 
 
 def report(found: Agreement) -> Iterator[str]:
-    yield from table(["Same class", *found.aurocs], [f"{found.pixels:.2%}", *map("{:+.5f}".format, found.aurocs.values())])
+    yield from table(
+        ["Same class", *found.aurocs], [f"{found.pixels:.2%}", *map("{:+.5f}".format, found.aurocs.values())]
+    )
 
 
 if __name__ == "__main__":

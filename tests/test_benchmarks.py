@@ -13,7 +13,9 @@ def test_the_device_tests_and_the_speed_benchmark_need_only_the_networks_librari
     def run(line):
         return subprocess.check_output([sys.executable, "-m", *line.split()], cwd=root, env=bare, text=True)
 
-    assert "1 passed" in run("pytest tests/devices/test_devices.py::test_a_photo_is_the_same_in_batches_with_flips_and_holes[cpu]")
+    assert "1 passed" in run(
+        "pytest tests/devices/test_devices.py::test_a_photo_is_the_same_in_batches_with_flips_and_holes[cpu]"
+    )
     rows = [line.split(" | ") for line in run("benchmarks.speed --small --generated --only unet").splitlines()[4:]]
     assert [row[1].split(":")[0] for row in rows] == ["The paper's way", "One stock forward", "Ours, fp32", "Ours"]
     assert all(float(row[2]) > 0 for row in rows)

@@ -71,7 +71,10 @@ def test_masks_drop_a_tenth_and_differ_by_seed():
 
 def test_flips_and_several_networks_pool_all_their_passes():
     """The second network has its classes in another order."""
-    networks = [samples.network(samples.card()), samples.network(samples.card("segformer", legend=samples.LEGEND[::-1]))]
+    networks = [
+        samples.network(samples.card()),
+        samples.network(samples.card("segformer", legend=samples.LEGEND[::-1])),
+    ]
     views = np.array(
         [
             [np.flip(whole_forward(network, np.flip(WINDOWS[0], axes).copy(), seed), axes)[::step] for seed in range(4)]
