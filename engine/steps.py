@@ -11,6 +11,7 @@ STEPS = (
     "Fetching the installer",
     "Finding a Python",
     "Installing the packages",
+    "Learning",
     "Listing the tiles",
     "Loading the libraries",
     "Loading the model",

@@ -10,6 +10,8 @@
 <message><source>Writes the map with all reviewers' corrections: a raster for each sheet, the same map as polygons without gaps, and a layer of the changes with who made them and when. The original rasters stay as they are.
 The minimum mapping unit and the simplification affect the polygons only.</source><translation>모든 검수자의 수정 사항을 반영한 지도를 저장합니다. 도엽별 래스터, 같은 지도를 빈틈없이 나타낸 폴리곤, 누가 언제 바꾸었는지 기록한 변경 내역 레이어가 만들어집니다. 원본 래스터는 그대로 유지됩니다.
 최소 지도화 단위와 단순화는 폴리곤에만 적용됩니다.</translation></message>
+<message><source>A polygon map gets a corrected copy instead, which keeps its ids, attributes and outlines.</source><translation>폴리곤 지도는 대신 수정본이 만들어지며, ID와 속성, 외곽선이 그대로 유지됩니다.</translation></message>
+<message><source>Polygon map, if it has moved</source><translation>폴리곤 지도(옮겨진 경우)</translation></message>
 <message><source>Open the results in the project</source><translation>결과를 프로젝트에서 열기</translation></message>
 <message><source>Corrected raster of the first sheet</source><translation>첫 도엽의 수정된 래스터</translation></message>
 <message><source>Corrected rasters</source><translation>수정된 래스터</translation></message>
@@ -45,6 +47,18 @@ It writes one page with the figures, a CSV for each table, and metrics.json. Wit
 <message><source>Overall accuracy</source><translation>전체 정확도</translation></message>
 <message><source>Lower end of its 95% interval</source><translation>95% 신뢰구간 하한</translation></message>
 <message><source>Upper end of its 95% interval</source><translation>95% 신뢰구간 상한</translation></message>
+<message><source>Import a model</source><translation>모델 가져오기</translation></message>
+<message><source>Makes a model folder from a SegFormer or Mask2Former of Hugging Face, a model of segmentation-models-pytorch, a state dict of one of the paper's networks, or a Deepness ONNX file.
+Type a model on the hub as org/name@revision. No code in a model is ever run. Give the new model to “Calibrate a model” next.</source><translation>Hugging Face의 SegFormer나 Mask2Former, segmentation-models-pytorch 모델, 논문에 쓰인 신경망의 state dict, Deepness ONNX 파일로 모델 폴더를 만듭니다.
+허브의 모델은 org/name@revision 형식으로 입력하세요. 모델에 든 코드는 실행하지 않습니다. 새 모델은 이어서 “모델 보정”에 넣으세요.</translation></message>
+<message><source>Models (*.onnx *.pt *.pth *.ckpt *.bin *.safetensors);;All files (*.*)</source><translation>모델 (*.onnx *.pt *.pth *.ckpt *.bin *.safetensors);;모든 파일 (*.*)</translation></message>
+<message><source>Model file or hub id</source><translation>모델 파일 또는 허브 ID</translation></message>
+<message><source>Or a folder from save_pretrained</source><translation>또는 save_pretrained로 만든 폴더</translation></message>
+<message><source>Legends (*.csv *.json *.txt);;All files (*.*)</source><translation>범례 (*.csv *.json *.txt);;모든 파일 (*.*)</translation></message>
+<message><source>A CSV or a class_mappings.json, in the order of the model's outputs. Default: its own.</source><translation>모델 출력 순서대로 된 CSV 또는 class_mappings.json입니다. 기본값: 모델 자체의 범례.</translation></message>
+<message><source>Resolution in metres</source><translation>해상도(미터)</translation></message>
+<message><source>Revision on the hub</source><translation>허브의 리비전</translation></message>
+<message><source>Choose either a model file or hub id, or a folder.</source><translation>모델 파일이나 허브 ID, 또는 폴더 중 하나만 고르세요.</translation></message>
 <message><source>Dataset folder</source><translation>데이터셋 폴더</translation></message>
 <message><source>Or a manifest</source><translation>또는 매니페스트</translation></message>
 <message><source>A CSV with the columns code and name. Type aihub for the paper's legend.</source><translation>code, name 열이 있는 CSV입니다. 논문의 범례를 쓰려면 aihub라고 입력하세요.</translation></message>
@@ -58,7 +72,10 @@ expected-error ranks by the wrong area that a unit is expected to hold, per unit
 Rasters from “Segment orthophoto” know their uncertainty raster, photo and legend, so those can stay empty. A queue that has review decisions is never replaced.</source><translation>하나 이상의 클래스 래스터를 타일이나 폴리곤으로 나누어 검수 순위를 매기고, 표본점을 추출합니다.
 expected-error는 검수 단위에서 예상되는 작업량 대비 오류 면적으로 순위를 매깁니다. paper는 전경의 불확실성 척도로 순위를 매깁니다. boundary는 클래스 경계로 순위를 매기며 불확실성이 필요 없습니다. random은 비교 기준입니다.
 “정사영상 분류”로 만든 래스터에는 불확실성 래스터, 영상, 범례 정보가 들어 있으므로 해당 입력란은 비워 두어도 됩니다. 검수 결정이 있는 대기열은 절대 덮어쓰지 않습니다.</translation></message>
+<message><source>A map made elsewhere may be class rasters or a polygon layer. With probability rasters, from “Segment orthophoto” or any other tool, it is ranked by how far the model disagrees. Without any, it is ranked by boundary. Probability rasters alone give the map of their likeliest classes.</source><translation>다른 곳에서 만든 지도는 클래스 래스터나 폴리곤 레이어일 수 있습니다. “정사영상 분할”이나 다른 도구의 확률 래스터가 있으면 모델과 어긋나는 정도로 순위를 매기고, 없으면 boundary로 매깁니다. 확률 래스터만 주면 가장 유력한 클래스로 지도를 만듭니다.</translation></message>
 <message><source>Class rasters</source><translation>클래스 래스터</translation></message>
+<message><source>Or a polygon map</source><translation>또는 폴리곤 지도</translation></message>
+<message><source>Review a polygon map feature by feature</source><translation>폴리곤 지도를 피처별로 검수</translation></message>
 <message><source>Review queue</source><translation>검수 대기열</translation></message>
 <message><source>Units in the queue</source><translation>대기열의 검수 단위 수</translation></message>
 <message><source>Expected wrong pixels</source><translation>예상 오류 픽셀 수</translation></message>
@@ -79,6 +96,7 @@ The starter model is for trying the tool. For production, train a model on your 
 어떤 래스터 레이어든 사용할 수 있습니다. 웹 지도(WMS, WMTS, XYZ)에는 범위나 마스크 레이어가 필요하며, 해당 부분의 영상이 클래스 래스터와 같은 폴더에 저장됩니다.
 기본 제공 모델은 체험용입니다. 실무에는 보유한 영상으로 학습한 모델을 사용하세요.</translation></message>
 <message><source>Orthophoto</source><translation>정사영상</translation></message>
+<message><source>Models to average it with (their card.json)</source><translation>함께 평균할 모델(각 card.json)</translation></message>
 <message><source>Classes</source><translation>클래스</translation></message>
 <message><source>Uncertainty</source><translation>불확실성</translation></message>
 <message><source>Runner-up classes</source><translation>차순위 클래스</translation></message>
@@ -103,6 +121,7 @@ The copy can go on to “Apply corrections” and “Accuracy report”.</source
 이 사본은 “수정 사항 적용”과 “정확도 보고서”에 이어서 사용할 수 있습니다.</translation></message>
 <message><source>The queue with the simulated decisions</source><translation>시뮬레이션한 결정이 담긴 대기열</translation></message>
 <message><source>Share of errors met at 20% of the effort</source><translation>작업량 20%에서 발견한 오류 비율</translation></message>
+<message><source>The same share in the order that learns</source><translation>학습 순서에서의 같은 비율</translation></message>
 <message><source>Split a dataset by sheets</source><translation>도엽별 데이터셋 분할</translation></message>
 <message><source>Deals whole map sheets out to training, validation and test, within each region, and writes a manifest. No tile is moved or changed.
 The folder has the subfolders image and label. Sheets and regions come from AI Hub names, a pattern, a manifest or a grid. Screening finds no cloud or shadow.</source><translation>권역마다 도엽을 통째로 학습, 검증, 테스트에 배정하고 매니페스트를 저장합니다. 타일을 옮기거나 변경하지 않습니다.
@@ -122,6 +141,8 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>Corrected</source><translation>수정됨</translation></message>
 <message><source>Wrong</source><translation>틀림</translation></message>
 <message><source>Unsure</source><translation>모름</translation></message>
+<message><source>{hits} of the last {count} {mapped} items were {found}.</source><translation>최근 {mapped} 항목 {count}개 중 {hits}개가 {found}(으)로 판정되었습니다.</translation></message>
+<message><source>{hits} of the last {count} {mapped} items were partly {found}.</source><translation>최근 {mapped} 항목 {count}개 중 {hits}개가 일부 {found}(으)로 판정되었습니다.</translation></message>
 <message><source>Nothing is left under this filter</source><translation>이 필터에는 남은 항목이 없습니다</translation></message>
 <message><source>Change the filter in the list to go on.</source><translation>계속하려면 목록에서 필터를 바꾸세요.</translation></message>
 <message><source>Nothing is left in this walk</source><translation>이번 검수 순서에 남은 항목이 없습니다</translation></message>
@@ -136,6 +157,9 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>What is at the centre of the crosshair? Press its class. The map is hidden until you answer.</source><translation>십자선 중심에 무엇이 있습니까? 해당 클래스를 누르세요. 응답할 때까지 지도는 숨겨집니다.</translation></message>
 <message><source>You saw {name}</source><translation>내 판독: {name}</translation></message>
 <message><source>To fix the map here, click an object or draw a shape, then press its class.</source><translation>이곳의 지도를 수정하려면 객체를 클릭하거나 도형을 그린 다음 클래스를 누르세요.</translation></message>
+<message><source>A spot check: much of the map is like it, and little of that has been reviewed.</source><translation>확인용 항목: 지도에 이와 비슷한 곳이 많은데 아직 거의 검수되지 않았습니다.</translation></message>
+<message><source>The decisions so far suggest that {share} of it is wrong.</source><translation>지금까지의 판정으로 보면 {share}가 틀렸을 것입니다.</translation></message>
+<message><source>The decisions so far suggest that {share} of it is wrong. The model expects {other}.</source><translation>지금까지의 판정으로 보면 {share}가 틀렸을 것입니다. 모델의 예상은 {other}입니다.</translation></message>
 <message><source>The model expects {share} of it to be wrong, and not just at class edges.</source><translation>모델의 예상 오류 비율은 {share}이며, 오류가 클래스 경계에만 있지는 않습니다.</translation></message>
 <message><source>The model expects {share} of it to be wrong, most likely at class edges.</source><translation>모델의 예상 오류 비율은 {share}이며, 오류는 주로 클래스 경계에 있을 것입니다.</translation></message>
 <message><source>Ranked by the {statistic} of {measure} over its foreground, which is {score}.</source><translation>전경에서 구한 {measure}의 {statistic} 값({score})으로 순위를 매겼습니다.</translation></message>
@@ -180,6 +204,7 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>A shape needs three corners.</source><translation>도형에는 꼭짓점이 3개 이상 필요합니다.</translation></message>
 <message><source>That would change no pixel.</source><translation>바뀌는 픽셀이 없습니다.</translation></message>
 <message><source>Select what to fix first. Or press again to replace your answer, which is then not blind.</source><translation>먼저 수정할 곳을 선택하세요. 한 번 더 누르면 응답이 바뀌며, 이는 블라인드 응답이 아니게 됩니다.</translation></message>
+<message><source>Next come the {name} items that are most like those.</source><translation>그와 가장 비슷한 {name} 항목이 이어서 나옵니다.</translation></message>
 <message><source>Undone: {decision}</source><translation>실행 취소함: {decision}</translation></message>
 <message><source>There is nothing to undo.</source><translation>실행 취소할 결정이 없습니다.</translation></message>
 <message><source>Click the corners, then press the class.</source><translation>꼭짓점을 클릭한 다음 클래스를 누르세요.</translation></message>
@@ -195,6 +220,8 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>All classes</source><translation>모든 클래스</translation></message>
 <message><source>All verdicts</source><translation>모든 판정</translation></message>
 <message><source>All sheets</source><translation>모든 도엽</translation></message>
+<message><source>Learn from the decisions</source><translation>판정에서 학습</translation></message>
+<message><source>Put the items first that are like those found wrong. The audit is not affected.</source><translation>틀린 것으로 판정된 항목과 비슷한 항목을 앞에 둡니다. 표본점에는 영향이 없습니다.</translation></message>
 <message><source>Click an item to go to it.</source><translation>항목을 클릭하면 그곳으로 이동합니다.</translation></message>
 <message><source>Cancel</source><translation>취소</translation></message>
 <message><source>Stop, and remove what is unfinished.</source><translation>중지하고 미완성 결과를 삭제합니다.</translation></message>
@@ -209,6 +236,7 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>Remove the last corner</source><translation>마지막 꼭짓점 제거</translation></message>
 <message><source>Deselect</source><translation>선택 해제</translation></message>
 <message><source>Fix the spot</source><translation>지점 수정</translation></message>
+<message><source>More like it</source><translation>비슷한 항목 보기</translation></message>
 <message><source>Write a note</source><translation>메모 쓰기</translation></message>
 <message><source>Class {number:02}</source><translation>클래스 {number:02}</translation></message>
 <message><source>Close this message</source><translation>이 메시지 닫기</translation></message>
@@ -222,6 +250,7 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>Audit only</source><translation>표본 검사만</translation></message>
 <message><source>A point also comes before its own unit, so that you answer it blind.</source><translation>지도를 보지 않고 응답할 수 있도록, 표본점은 그 점이 속한 검수 단위 직전에도 나옵니다.</translation></message>
 <message><source>Return to that audit point, with the map shown.</source><translation>지도를 표시한 상태로 그 표본점에 돌아갑니다.</translation></message>
+<message><source>Review the items that are most like those next.</source><translation>그와 가장 비슷한 항목을 이어서 검수합니다.</translation></message>
 <message><source>Decide</source><translation>결정</translation></message>
 <message><source>List</source><translation>목록</translation></message>
 <message><source>Progress</source><translation>진행 상황</translation></message>
@@ -432,6 +461,14 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>Uncertainty rasters</source><translation>불확실성 래스터</translation></message>
 <message><source>Orthophotos</source><translation>정사영상</translation></message>
 <message><source>Legend</source><translation>범례</translation></message>
+<message><source>Average flipped views</source><translation>뒤집은 영상과 평균</translation></message>
+<message><source>Score the ensemble too</source><translation>앙상블도 평가</translation></message>
+<message><source>Class field of a polygon map</source><translation>폴리곤 지도의 클래스 필드</translation></message>
+<message><source>Probability rasters</source><translation>확률 래스터</translation></message>
+<message><source>Table from the map's legend to the model's</source><translation>지도 범례와 모델 범례의 대응표</translation></message>
+<message><source>Share of units misjudged</source><translation>잘못 판정하는 검수 단위의 비율</translation></message>
+<message><source>Review in the order that learns</source><translation>학습 순서로 검수</translation></message>
+<message><source>Dropout rate</source><translation>드롭아웃 비율</translation></message>
 <message><source>CPU</source><translation>CPU</translation></message>
 <message><source>CUDA</source><translation>CUDA</translation></message>
 <message><source>Whatever the default package index has</source><translation>기본 패키지 인덱스가 제공하는 빌드</translation></message>
@@ -445,8 +482,10 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>MC-dropout passes. 0 gives the single pass with dropout off.</source><translation>MC 드롭아웃 반복 횟수입니다. 0이면 드롭아웃을 끄고 한 번만 실행합니다.</translation></message>
 <message><source>Side of the windows that the network sees, in pixels.</source><translation>신경망에 입력하는 윈도 한 변의 길이(픽셀)입니다.</translation></message>
 <message><source>Pixels over which neighbouring windows are blended.</source><translation>이웃한 윈도를 겹쳐서 혼합하는 너비(픽셀)입니다.</translation></message>
-<message><source>Windows per batch. Default: 1 on a CPU, 4 on CUDA.</source><translation>배치당 윈도 수입니다. 기본값: CPU에서는 1, CUDA에서는 4.</translation></message>
-<message><source>A model folder. Default: the starter model.</source><translation>모델 폴더입니다. 기본값: 기본 제공 모델.</translation></message>
+<message><source>Windows per batch. Default: 1 on a CPU, else what fits the card.</source><translation>배치당 창 수입니다. 기본값: CPU에서는 1, 그 밖에는 그래픽 카드에 들어가는 만큼.</translation></message>
+<message><source>The address of a Dask scheduler whose workers see the same files, as tcp://host:8786.</source><translation>워커가 같은 파일을 볼 수 있는 Dask 스케줄러의 주소입니다. 예: tcp://host:8786.</translation></message>
+<message><source>A model. Several with one legend are averaged. Default: the starter model.</source><translation>모델입니다. 범례가 같은 모델을 여럿 주면 평균합니다. 기본값: 시작용 모델.</translation></message>
+<message><source>Average the photo with its two mirror images, in about three times the time.</source><translation>영상을 두 거울상과 함께 평균합니다. 시간은 약 세 배 걸립니다.</translation></message>
 <message><source>Measures to write besides risk. Default: all.</source><translation>위험도(risk) 외에 저장할 척도입니다. 기본값: 전부.</translation></message>
 <message><source>Also write the calibrated probability of every class.</source><translation>모든 클래스의 보정된 확률도 저장합니다.</translation></message>
 <message><source>Write background where no class reaches this probability. The paper uses 0.5.</source><translation>어느 클래스도 이 확률에 이르지 못하는 곳은 배경으로 저장합니다. 논문에서는 0.5를 사용합니다.</translation></message>
@@ -457,6 +496,7 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>Polygons with fewer pixels join a neighbour.</source><translation>픽셀 수가 이보다 적은 폴리곤은 이웃 폴리곤에 병합됩니다.</translation></message>
 <message><source>Polygons longer than this many pixels are cut on a grid.</source><translation>길이가 이 픽셀 수를 넘는 폴리곤은 격자로 잘립니다.</translation></message>
 <message><source>Your own polygons as the units: a file, or 'file|layername=name'.</source><translation>검수 단위로 쓸 사용자 폴리곤입니다. 파일 또는 'file|layername=name' 형식으로 지정합니다.</translation></message>
+<message><source>A polygon map's field with the class's code or name. Default: class, code or label.</source><translation>폴리곤 지도에서 클래스의 코드나 이름이 든 필드입니다. 기본값: class, code 또는 label.</translation></message>
 <message><source>How units are ranked.</source><translation>검수 단위의 순위를 매기는 방식입니다.</translation></message>
 <message><source>The measure that the paper policy ranks by.</source><translation>paper 방식에서 순위의 기준이 되는 척도입니다.</translation></message>
 <message><source>How the paper policy sums up a unit's foreground.</source><translation>paper 방식에서 검수 단위의 전경을 요약하는 통계량입니다.</translation></message>
@@ -473,6 +513,11 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>The half-width that the overall accuracy's interval should have.</source><translation>전체 정확도의 신뢰구간이 가져야 할 반폭입니다.</translation></message>
 <message><source>The page's heading.</source><translation>페이지의 제목입니다.</translation></message>
 <message><source>Stop at this share of the effort of a full review. 1 reviews all.</source><translation>전체 검수 작업량 중 이 비율에 이르면 멈춥니다. 1이면 모두 검수합니다.</translation></message>
+<message><source>The share of units that the simulated reviewer misjudges.</source><translation>모의 검수자가 잘못 판정하는 검수 단위의 비율입니다.</translation></message>
+<message><source>Review the copy in the order that learns. The curves show both orders anyway.</source><translation>사본을 학습 순서로 검수합니다. 곡선에는 어느 경우든 두 순서가 모두 나옵니다.</translation></message>
+<message><source>The branch, tag or commit of a model on the hub. It may also follow the id after @.</source><translation>허브에 있는 모델의 브랜치, 태그 또는 커밋입니다. ID 뒤에 @를 붙여 써도 됩니다.</translation></message>
+<message><source>The dropout rate of the MC passes. Default: the source's, or else the paper's.</source><translation>MC 패스의 드롭아웃 비율입니다. 기본값: 원본의 값, 없으면 논문의 값.</translation></message>
+<message><source>The ground size of a pixel that the model was trained on, in metres.</source><translation>모델을 학습한 영상의 지상 픽셀 크기(미터)입니다.</translation></message>
 <message><source>A regular expression that finds (?P&lt;sheet&gt;…) and (?P&lt;region&gt;…) in file names. AI Hub names need none.</source><translation>파일 이름에서 (?P&lt;sheet&gt;…) 및 (?P&lt;region&gt;…) 그룹을 찾는 정규 표현식입니다. AI Hub 파일 이름에는 필요 없습니다.</translation></message>
 <message><source>Make sheets of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 도엽으로 삼습니다.</translation></message>
 <message><source>Make regions of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 권역으로 삼습니다.</translation></message>
@@ -487,6 +532,8 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>Largest share of a photo that is unlabelled.</source><translation>영상에서 라벨이 없는 영역의 최대 비율입니다.</translation></message>
 <message><source>Least standard deviation of brightness, which runs from 0 to 1.</source><translation>밝기(0~1)의 최소 표준편차입니다.</translation></message>
 <message><source>Largest correlation of two tiles' thumbnails.</source><translation>두 타일의 섬네일 간 최대 상관계수입니다.</translation></message>
+<message><source>Also score each model averaged with the photo's two mirror images.</source><translation>각 모델을 영상의 두 거울상과 평균한 결과도 평가합니다.</translation></message>
+<message><source>Also score the average of all the models.</source><translation>모든 모델의 평균도 평가합니다.</translation></message>
 <message><source>The partition to score.</source><translation>평가할 파티션입니다.</translation></message>
 <message><source>Fit the temperature on this dataset even for a calibrated model.</source><translation>이미 보정된 모델이라도 이 데이터셋에서 온도를 추정합니다.</translation></message>
 <message><source>The threshold of conditions 2 and 3.</source><translation>조건 2와 3의 임계값입니다.</translation></message>
@@ -526,6 +573,7 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>Fetching the installer</source><translation>설치 프로그램 가져오는 중</translation></message>
 <message><source>Finding a Python</source><translation>Python 찾는 중</translation></message>
 <message><source>Installing the packages</source><translation>패키지 설치 중</translation></message>
+<message><source>Learning</source><translation>학습하는 중</translation></message>
 <message><source>Listing the tiles</source><translation>타일 목록 작성 중</translation></message>
 <message><source>Loading the libraries</source><translation>라이브러리 불러오는 중</translation></message>
 <message><source>Loading the model</source><translation>모델 불러오는 중</translation></message>
@@ -609,17 +657,38 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>{path} has the value {value}, which is not in the legend. Add it as a class or an alias, or make it nodata.</source><translation>{path}에 범례에 없는 값({value})이 있습니다. 클래스나 별칭으로 추가하거나 NoData로 지정하세요.</translation></message>
 <message><source>{path} has the colour {value}, which no class of the legend has. Give a raster of class codes, or paint it in the legend's colours only.</source><translation>{path}에 범례의 어느 클래스에도 없는 색상({value})이 있습니다. 클래스 코드로 된 래스터를 지정하거나 범례의 색상으로만 칠하세요.</translation></message>
 <message><source>{path} has damaged MapTriage tags. Run segment again.</source><translation>{path}의 MapTriage 태그가 손상되었습니다. segment를 다시 실행하세요.</translation></message>
-<message><source>{path} is not a model folder: it lacks {file}. Give a folder made by maptriage train.</source><translation>{path}에 {file} 파일이 없어 모델 폴더가 아닙니다. maptriage train 명령으로 만든 폴더를 지정하세요.</translation></message>
+<message><source>{path} is not a model folder: it lacks {file}. Give a folder made by maptriage train, maptriage import-model or save_pretrained.</source><translation>{path}: {file} 파일이 없어 모델 폴더가 아닙니다. maptriage train, maptriage import-model 또는 save_pretrained로 만든 폴더를 지정하세요.</translation></message>
 <message><source>{path} is not a valid model card ({cause}). Restore it, or train the model again.</source><translation>{path} 파일은 올바른 모델 카드가 아닙니다({cause}). 복원하거나 모델을 다시 학습하세요.</translation></message>
 <message><source>{path} is damaged or does not fit its card ({cause}). Copy the whole model folder again.</source><translation>{path} 파일이 손상되었거나 모델 카드와 맞지 않습니다({cause}). 모델 폴더 전체를 다시 복사하세요.</translation></message>
 <message><source>{architecture} cannot be built on '{backbone}' ({cause}). Check the backbone, the encoder depth and the decoder channels.</source><translation>'{backbone}' 백본으로는 {architecture} 모델을 만들 수 없습니다({cause}). 백본, 인코더 단계 수, 디코더 너비를 확인하세요.</translation></message>
 <message><source>The pretrained weights of '{backbone}' could not be fetched ({cause}). Check the connection, choose another --backbone, or train with --no-pretrained.</source><translation>'{backbone}'의 사전 학습 가중치를 가져오지 못했습니다({cause}). 연결을 확인하거나, --backbone 값을 바꾸거나, --no-pretrained 옵션으로 학습하세요.</translation></message>
 <message><source>The model {path} is not calibrated, so risk and expected errors may be too high or too low. Run maptriage calibrate.</source><translation>{path} 모델은 보정되지 않아 위험도와 예상 오류가 너무 높거나 낮을 수 있습니다. maptriage calibrate 명령을 실행하세요.</translation></message>
+<message><source>{path} is not valid JSON ({cause}). Correct it, or copy it again.</source><translation>{path}: 올바른 JSON이 아닙니다({cause}). 고치거나 다시 복사하세요.</translation></message>
+<message><source>{path} is not a class_mappings.json. It needs a dn_map with the code of each class index from 0, and may have a color_map for the same indices. Correct it, or give a legend CSV.</source><translation>{path}: class_mappings.json이 아닙니다. 0부터 시작하는 클래스 번호마다 코드를 적은 dn_map이 있어야 하고, 같은 번호의 color_map은 있어도 됩니다. 고치거나 범례 CSV를 지정하세요.</translation></message>
+<message><source>{path} has the value '{value}'. Write codes as whole numbers from 0 to 65534, and colours as three whole numbers from 0 to 255.</source><translation>{path}에 '{value}' 값이 있습니다. 코드는 0에서 65534 사이의 정수로, 색은 0에서 255 사이의 정수 세 개로 쓰세요.</translation></message>
+<message><source>{name} is no file or folder, and no hub id with one revision. Check the path, or write it like {example}.</source><translation>{name}: 파일이나 폴더가 아니며, 리비전이 하나인 허브 ID도 아닙니다. 경로를 확인하거나 {example}처럼 쓰세요.</translation></message>
+<message><source>{name} could not be fetched from the hub ({cause}). Check the id, the revision and the connection. A private model needs HF_TOKEN.</source><translation>{name}: 허브에서 받지 못했습니다({cause}). ID와 리비전, 연결을 확인하세요. 비공개 모델에는 HF_TOKEN이 필요합니다.</translation></message>
+<message><source>{path} is a MapTriage model already. Give it to --model as it is.</source><translation>{path}: 이미 MapTriage 모델입니다. 그대로 --model 에 지정하세요.</translation></message>
+<message><source>{path} cannot be imported ({cause}). Give a segmentation model from save_pretrained, a state dict of one of the paper's networks, or a Deepness ONNX file.</source><translation>{path}: 가져올 수 없습니다({cause}). save_pretrained로 저장한 분할 모델, 논문에 쓰인 신경망의 state dict, 또는 Deepness ONNX 파일을 지정하세요.</translation></message>
+<message><source>{path} holds more than tensors ({name}), and loading it could run code. Where you trust it, load it yourself and save only the model's state_dict().</source><translation>{path}에 텐서가 아닌 것({name})이 들어 있어, 불러오면 코드가 실행될 수 있습니다. 믿을 수 있는 파일이면 직접 불러와 모델의 state_dict()만 저장하세요.</translation></message>
+<message><source>The weights in {path} do not fit the {architecture} that it describes ({cause}). Save the whole model again, best with save_pretrained.</source><translation>{path}의 가중치가 파일에 적힌 {architecture} 구조와 맞지 않습니다({cause}). 모델 전체를 다시 저장하세요. save_pretrained가 가장 좋습니다.</translation></message>
+<message><source>{path} has {count} classes, and {model} has {needed}. Give the legend that it was trained with.</source><translation>{path}의 클래스는 {count}개이고 {model}의 클래스는 {needed}개입니다. 학습에 쓴 범례를 지정하세요.</translation></message>
+<message><source>{path} cannot be run ({cause}). Export it again, with standard operators and one output of class probabilities at the size of the input.</source><translation>{path}: 실행할 수 없습니다({cause}). 표준 연산자만 쓰고, 입력과 같은 크기의 클래스 확률 하나를 출력하도록 다시 내보내세요.</translation></message>
+<message><source>{path} is an ONNX model, whose layers cannot be changed, so --{option} does not apply. Use the PyTorch model that it was exported from.</source><translation>{path}: 레이어를 바꿀 수 없는 ONNX 모델이어서 --{option} 옵션이 적용되지 않습니다. 내보내기 전의 PyTorch 모델을 쓰세요.</translation></message>
+<message><source>{path} takes only pictures of {side} pixels. Train it with --crop-size {side}.</source><translation>{path}: {side}픽셀 영상만 받습니다. --crop-size {side} 옵션으로 학습하세요.</translation></message>
+<message><source>{path} shows no dropout before its last layer in training. The MC passes add it at the rate {rate}, so their spread, as in bald and std, says less than for a model trained with it.</source><translation>{path}: 학습할 때 마지막 레이어 앞에 드롭아웃이 있었던 흔적이 없습니다. MC 패스가 {rate} 비율로 드롭아웃을 더하므로, bald와 std 같은 퍼짐 값은 드롭아웃으로 학습한 모델보다 의미가 적습니다.</translation></message>
+<message><source>{path} does not state how its input was normalised. For pixels from 0 to 1, the mean {mean} and the deviation {std} are assumed. If training used others, correct them in the imported card.json.</source><translation>{path}에 입력 정규화 방법이 적혀 있지 않습니다. 0에서 1 사이의 픽셀에 대해 평균 {mean}, 표준편차 {std}(으)로 가정합니다. 학습 때의 값이 다르면 가져온 card.json에서 고치세요.</translation></message>
+<message><source>{path} does not name its classes, so they are numbered from 0. To name them, run maptriage import-model with --legend.</source><translation>{path}에 클래스 이름이 없어 0부터 번호를 붙입니다. 이름을 붙이려면 maptriage import-model에 --legend 옵션을 주세요.</translation></message>
+<message><source>The outputs of {path} are not probabilities that sum to 1, so they are made into such. The likeliest class stays the same. Run maptriage calibrate before you rely on risk.</source><translation>{path}의 출력은 합이 1인 확률이 아니어서 그런 확률로 바꿉니다. 가장 유력한 클래스는 그대로입니다. 위험도를 믿기 전에 maptriage calibrate를 실행하세요.</translation></message>
 <message><source>CUDA was asked for, but torch finds no usable card. Use --device cpu, or install a CUDA build of torch and a driver.</source><translation>CUDA를 요청했지만 torch가 사용할 수 있는 그래픽 카드를 찾지 못했습니다. --device cpu 설정을 사용하거나, torch의 CUDA용 빌드와 드라이버를 설치하세요.</translation></message>
 <message><source>CUDA was asked for, but the card cannot be used ({cause}). Set --device to cpu, or update the driver.</source><translation>CUDA를 요청했지만 그래픽 카드를 사용할 수 없습니다({cause}). --device 값을 cpu로 지정하거나 드라이버를 업데이트하세요.</translation></message>
 <message><source>The card cannot be used ({cause}), so the CPU does the work.</source><translation>그래픽 카드를 사용할 수 없어({cause}) CPU로 처리합니다.</translation></message>
 <message><source>There is not enough memory. Lower --batch-size, or the size of the window or crop.</source><translation>메모리가 부족합니다. --batch-size 값이나 윈도 또는 크롭의 크기를 줄이세요.</translation></message>
 <message><source>The measure {measure} needs MC passes. Raise --passes, or leave the measure out.</source><translation>{measure} 척도에는 MC 드롭아웃 반복이 필요합니다. --passes 값을 늘리거나 이 척도를 빼세요.</translation></message>
+<message><source>{path} is a closed graph with no place for dropout, so mc_msp, mc_entropy, bald and std are missing. For those, import the model as its own library saved it.</source><translation>{path}: 드롭아웃을 넣을 수 없는 닫힌 그래프여서 mc_msp, mc_entropy, bald, std가 없습니다. 이 값이 필요하면 원래 라이브러리가 저장한 모델을 가져오세요.</translation></message>
+<message><source>More than {limit} models were given. Average fewer.</source><translation>모델이 {limit}개를 넘습니다. 더 적은 수로 평균하세요.</translation></message>
+<message><source>{path} has other class codes or names than {other}, so they cannot be averaged. Give models with one legend.</source><translation>{path}의 클래스 코드나 이름이 {other}의 것과 달라 평균할 수 없습니다. 범례가 같은 모델을 지정하세요.</translation></message>
+<message><source>The cards of {path} and {other} differ in {field}, so they cannot be averaged. Give models that take the same input.</source><translation>{path} 및 {other}의 카드에서 {field} 값이 달라 평균할 수 없습니다. 같은 입력을 받는 모델을 지정하세요.</translation></message>
 <message><source>The legend of {path} has no background class for --background-threshold to assign. Leave the option out.</source><translation>{path}의 범례에는 --background-threshold 옵션으로 부여할 배경 클래스가 없습니다. 이 옵션을 빼세요.</translation></message>
 <message><source>{path} carries no legend. Give one with --legend.</source><translation>{path}에 범례가 없습니다. --legend 옵션으로 지정하세요.</translation></message>
 <message><source>{path} has another legend than {other}. Build a queue for each.</source><translation>{path}의 범례가 {other}의 범례와 다릅니다. 대기열을 각각 만드세요.</translation></message>
@@ -645,6 +714,33 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>--class-weights cannot have '{value}'. Write a class and a weight of 0 or more, with a point for decimals, like Building=2.5.</source><translation>--class-weights에 '{value}' 값은 쓸 수 없습니다. Building=2.5처럼 클래스와 0 이상의 가중치를 입력하고, 소수점에는 마침표를 쓰세요.</translation></message>
 <message><source>{path} has no background class, or none of it is mapped. Leave --audit-scope out.</source><translation>{path}에 배경 클래스가 없거나 배경으로 분류된 곳이 없습니다. --audit-scope 옵션을 빼세요.</translation></message>
 <message><source>An audit of {count} points is too small to cover every class. Raise --audit to {needed} or more.</source><translation>표본점 {count}개로는 모든 클래스를 검사할 수 없습니다. --audit 값을 {needed} 이상으로 늘리세요.</translation></message>
+<message><source>{path} has no uncertainty, so it is ranked by class boundaries. For a model's opinion on it, give --probability-raster.</source><translation>{path}에 불확실성이 없어 클래스 경계로 순위를 매깁니다. 모델의 의견을 쓰려면 --probability-raster 옵션을 주세요.</translation></message>
+<message><source>{path} names no classes, so they are taken to be: {classes}. Give --legend if that is wrong.</source><translation>{path}에 클래스 이름이 없어 다음과 같이 간주합니다: {classes}. 틀리면 --legend 옵션을 주세요.</translation></message>
+<message><source>{path} has more than {limit} different values, so it is no class map. Give class codes, or name a polygon map's field with --class-field.</source><translation>{path}: 서로 다른 값이 {limit}개를 넘어 클래스 지도가 아닙니다. 클래스 코드를 주거나, 폴리곤 지도의 필드를 --class-field 옵션으로 지정하세요.</translation></message>
+<message><source>{path} has the value {value}, and class codes are whole numbers from 0 to {limit}. Make it nodata, or give probabilities with --probability-raster.</source><translation>{path}에 {value} 값이 있는데, 클래스 코드는 0에서 {limit} 사이의 정수여야 합니다. nodata로 바꾸거나, 확률이라면 --probability-raster 옵션으로 주세요.</translation></message>
+<message><source>{path} has the fields: {fields}. Name the one with the class in --class-field.</source><translation>{path}의 필드: {fields}. 클래스가 든 필드를 --class-field 옵션으로 지정하세요.</translation></message>
+<message><source>{path} has no polygon with a class. Check the layer and --class-field.</source><translation>{path}에 클래스가 있는 폴리곤이 없습니다. 레이어와 --class-field 옵션을 확인하세요.</translation></message>
+<message><source>{path} is a raster and {other} has polygons, and a queue takes one kind of map. Build a queue for each, or give the polygons with --units.</source><translation>{path}에는 래스터가, {other}에는 폴리곤이 들어 있는데 대기열 하나는 한 종류의 지도만 받습니다. 대기열을 따로 만들거나 폴리곤을 --units 옵션으로 주세요.</translation></message>
+<message><source>{count} of the {total} features of {path} are not in the queue: they have no class, lie outside the rasters or under another feature, or hold no pixel's centre.</source><translation>{path}의 피처 {total}개 중 {count}개가 대기열에 없습니다. 클래스가 없거나, 래스터 밖 또는 다른 피처 아래에 있거나, 픽셀 중심을 하나도 포함하지 않습니다.</translation></message>
+<message><source>{path} does not hold probabilities. Give a raster with a band for each class, as segment --probabilities writes it.</source><translation>{path}에 든 값은 확률이 아닙니다. segment --probabilities 결과처럼 클래스마다 밴드가 하나인 래스터를 지정하세요.</translation></message>
+<message><source>{path} has one band, in which {value} is taken as certainty. Scale it to run from 0 to 1 if that is wrong.</source><translation>{path}의 밴드는 하나이며 {value} 값을 확률 1로 간주합니다. 틀리면 0에서 1 사이로 변환하세요.</translation></message>
+<message><source>{path} holds probabilities, which give no {measure}. Set --measure to msp or entropy, or leave --policy out.</source><translation>{path}에 든 확률로는 {measure} 값을 구할 수 없습니다. --measure 옵션을 msp나 entropy로 하거나 --policy 옵션을 빼세요.</translation></message>
+<message><source>{path} cannot be used with a polygon map or a probability raster. Leave --uncertainty out.</source><translation>{path}: 폴리곤 지도나 확률 래스터와 함께 쓸 수 없습니다. --uncertainty 옵션을 빼세요.</translation></message>
+<message><source>{path} and {other} have no mapped place in common. Check the CRS and the nodata of both.</source><translation>{path} 및 {other}에 함께 분류된 곳이 없습니다. 두 파일의 좌표계와 nodata를 확인하세요.</translation></message>
+<message><source>{path} and {other} cannot be matched by place, as one has no georeferencing. Give one --probability-raster for each class raster, in the same order.</source><translation>{path} 및 {other} 중 하나에 지리 참조가 없어 위치로 맞출 수 없습니다. 클래스 래스터마다 --probability-raster 옵션을 같은 순서로 하나씩 주세요.</translation></message>
+<message><source>{path} lies on none of the maps, and is not used.</source><translation>{path}: 어느 지도와도 겹치지 않아 쓰지 않습니다.</translation></message>
+<message><source>{share} of {path} has no probabilities. No errors are expected there, so it comes last in the queue. The audit still covers it.</source><translation>{path}의 {share}에 확률이 없습니다. 그곳은 예상 오류가 없어 대기열의 맨 뒤에 옵니다. 표본점은 그곳에서도 뽑습니다.</translation></message>
+<message><source>{other} disagrees with {share} of {path}. Check that their classes are paired rightly, and that the model suits this place.</source><translation>{other}의 의견이 {path}의 {share}에서 어긋납니다. 클래스가 바르게 대응되었는지, 모델이 이 지역에 맞는지 확인하세요.</translation></message>
+<message><source>{path} has the classes {names}, and {other} has {others}. Pair them with --legend-map, a CSV with the columns map and model.</source><translation>{path}의 클래스는 {names}이고 {other}의 클래스는 {others}입니다. map과 model 열이 있는 CSV를 --legend-map 옵션으로 주어 대응시키세요.</translation></message>
+<message><source>The classes of {path} are paired with those of {other} as: {pairs}. Give --legend-map if that is wrong.</source><translation>{path}의 클래스를 {other}의 클래스와 다음과 같이 대응시킵니다: {pairs}. 틀리면 --legend-map 옵션을 주세요.</translation></message>
+<message><source>{other} has no class for these of {path}: {names}. No errors are expected in them, so they come last in the queue. Pair them with --legend-map.</source><translation>{other}에는 {path}의 다음 클래스에 해당하는 것이 없습니다: {names}. 이 클래스는 예상 오류가 없어 대기열의 맨 뒤에 옵니다. --legend-map 옵션으로 대응시키세요.</translation></message>
+<message><source>{path} pairs the map's classes with a model's, and no probabilities were given. Add --probability-raster.</source><translation>{path}: 지도의 클래스를 모델의 클래스에 대응시키는 표인데 확률이 지정되지 않았습니다. --probability-raster 옵션을 추가하세요.</translation></message>
+<message><source>{path} pairs no classes. Add a row for each class of the map, with the model's class.</source><translation>{path}에 대응된 클래스가 없습니다. 지도의 클래스마다 모델의 클래스를 적은 행을 추가하세요.</translation></message>
+<message><source>{path}, line {line}: '{value}' is no class. In that column, choose from: {names}.</source><translation>{path}, {line}행: '{value}' 값은 클래스가 아닙니다. 그 열에는 다음 중에서 고르세요: {names}.</translation></message>
+<message><source>{path}, line {line}: '{value}' could count the bands from 0 or from 1. Write the band's name, such as {example}.</source><translation>{path}, {line}행: '{value}' 값이 밴드를 0부터 센 것인지 1부터 센 것인지 알 수 없습니다. {example}처럼 밴드 이름을 쓰세요.</translation></message>
+<message><source>{path}, the polygon map that {queue} was built on, is not there. Move it back, or name it with --classes.</source><translation>{queue} 대기열을 만들 때 쓴 폴리곤 지도 {path} 파일이 없습니다. 제자리로 옮기거나 --classes 옵션으로 지정하세요.</translation></message>
+<message><source>The outlines or classes of {path} are not those that {queue} was built on. Name the original with --classes, or write only rasters with --no-polygons.</source><translation>{path}의 외곽선이나 클래스가 {queue} 대기열을 만들 때와 다릅니다. 원본을 --classes 옵션으로 지정하거나, --no-polygons 옵션으로 래스터만 쓰세요.</translation></message>
+<message><source>The corrected copy of {path} keeps its outlines, so --simplify is not used.</source><translation>{path}의 수정본은 외곽선을 그대로 유지하므로 --simplify 옵션을 쓰지 않습니다.</translation></message>
 <message><source>'{value}' cannot be a reviewer's name. Give 1 to {limit} printable characters.</source><translation>'{value}'은(는) 검수자 이름으로 쓸 수 없습니다. 표시 가능한 문자 1~{limit}자로 입력하세요.</translation></message>
 <message><source>{path} has no unit {value}. Give a unit_id of its layer queue.</source><translation>{path}에 {value}번 검수 단위가 없습니다. queue 레이어의 unit_id를 지정하세요.</translation></message>
 <message><source>{path} has no audit point {value}. Give a point_id of its layer audit.</source><translation>{path}에 {value}번 표본점이 없습니다. audit 레이어의 point_id를 지정하세요.</translation></message>
@@ -709,7 +805,9 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>The class '{name}' has no pixel in the training partition, so the model will not learn it.</source><translation>학습 파티션에 '{name}' 클래스의 픽셀이 없어 모델이 이 클래스를 학습하지 못합니다.</translation></message>
 <message><source>The loss stopped being finite in epoch {epoch}. Lower --learning-rate.</source><translation>에포크 {epoch}에서 손실이 유한한 값을 벗어났습니다. --learning-rate 값을 줄이세요.</translation></message>
 <message><source>The best temperature is at its bound, {value}. The model fits the validation scenes poorly, so do not trust its expected errors.</source><translation>최적 온도가 한계값({value})에 걸렸습니다. 모델이 검증 영상에 잘 맞지 않으므로 예상 오류를 신뢰하지 마세요.</translation></message>
-<message><source>More than {limit} models and folders of predictions were given. Evaluate them in groups.</source><translation>지정한 모델과 예측 결과 폴더가 {limit}개를 넘습니다. 여러 번에 나누어 평가하세요.</translation></message>
+<message><source>There are more than {limit} models, variants and folders of predictions. Evaluate them in groups.</source><translation>모델과 변형, 예측 폴더가 {limit}개를 넘습니다. 나누어 평가하세요.</translation></message>
+<message><source>--flips needs a model, since stored predictions cannot be made again. Add a --model.</source><translation>저장된 예측은 다시 만들 수 없으므로 --flips 옵션에는 모델이 필요합니다. --model 옵션을 추가하세요.</translation></message>
+<message><source>--ensemble needs two models or more. Give --model for each.</source><translation>--ensemble 옵션에는 모델이 둘 이상 필요합니다. 모델마다 --model 옵션을 주세요.</translation></message>
 <message><source>{path} has more than {limit} sheets to score. Group its tiles with --sheet-pattern, --sheet-grid or a manifest.</source><translation>{path}에서 평가할 도엽이 {limit}개를 넘습니다. --sheet-pattern, --sheet-grid 또는 매니페스트로 타일을 묶으세요.</translation></message>
 <message><source>{path} has the class codes {found}, and the evaluation has {wanted}. Evaluate it on its own.</source><translation>{path}의 클래스 코드는 {found}이지만, 이 평가의 클래스 코드는 {wanted}입니다. 따로 평가하세요.</translation></message>
 <message><source>{path} has no prediction for {tile}. Add {name}_probabilities.tif, as segment --probabilities writes it.</source><translation>{path}에 {tile}의 예측 결과가 없습니다. segment --probabilities 명령이 저장하는 형식의 {name}_probabilities.tif 파일을 추가하세요.</translation></message>
@@ -724,6 +822,19 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>{path} has no temperature, and lacks a validation partition, or a prediction for one of its tiles, to fit one on. The calibrated figures are left empty.</source><translation>{path}에 온도가 없으며, 온도를 추정할 검증 파티션이 없거나 그 타일 중 일부의 예측 결과가 없습니다. 보정 후 수치는 비워 둡니다.</translation></message>
 <message><source>{path} gives no {measure}, so the paper's review analyses rank by {other}.</source><translation>{path}에 {measure} 척도가 없어, 논문의 검수 분석은 {other} 척도로 순위를 매깁니다.</translation></message>
 <message><source>The models do not cover the same pixels, so their figures are not strictly comparable. Check the nodata of the predictions.</source><translation>모델마다 예측한 픽셀이 달라 수치를 엄밀하게 비교할 수 없습니다. 예측 결과의 NoData를 확인하세요.</translation></message>
+<message><source>The work on {path} failed unexpectedly ({cause}). Check the file, and report this if it is sound.</source><translation>{path} 작업이 예기치 않게 실패했습니다({cause}). 파일을 확인하고, 파일에 이상이 없으면 이 오류를 알려 주세요.</translation></message>
+<message><source>--scheduler needs Dask, which the Python {path} cannot load ({cause}). In MapTriage's folder, run: pip install ".[cluster]"</source><translation>--scheduler 옵션에는 Dask가 필요한데 Python {path}에서 불러올 수 없습니다({cause}). MapTriage 폴더에서 실행하세요: pip install ".[cluster]"</translation></message>
+<message><source>--scheduler cannot be '{value}'. Give the address that dask scheduler prints, as tcp://host:8786.</source><translation>--scheduler 값은 '{value}'일 수 없습니다. dask scheduler가 출력하는 주소를 tcp://host:8786 형식으로 주세요.</translation></message>
+<message><source>No Dask scheduler answers at {address} ({cause}). Start one with dask scheduler, or check the firewall and the address. Its usual port is 8786.</source><translation>{address}에서 Dask 스케줄러가 응답하지 않습니다({cause}). dask scheduler로 시작하거나 방화벽과 주소를 확인하세요. 보통 포트는 8786입니다.</translation></message>
+<message><source>The scheduler at {address} stopped answering. Start it again and repeat the command. Finished rasters are kept.</source><translation>{address}의 스케줄러가 응답을 멈췄습니다. 다시 시작한 뒤 명령을 반복하세요. 완성된 래스터는 남아 있습니다.</translation></message>
+<message><source>The scheduler at {address} has had no worker for {seconds} seconds, or only ones that are paused for lack of memory. Start some with dask worker, and repeat the command.</source><translation>{address}의 스케줄러에 {seconds}초 동안 워커가 없거나, 메모리 부족으로 멈춘 워커만 있습니다. dask worker로 워커를 시작한 뒤 명령을 반복하세요.</translation></message>
+<message><source>The Dask process at {address} cannot load MapTriage {version} ({cause}). Install it on the scheduler and on every worker, and start them again.</source><translation>{address}의 Dask 프로세스가 MapTriage {version} 버전을 불러올 수 없습니다({cause}). 스케줄러와 모든 워커에 설치하고 다시 시작하세요.</translation></message>
+<message><source>The Dask process at {address} has MapTriage {found}, and this is {version}. Install the same version everywhere, and start the cluster again.</source><translation>{address}의 Dask 프로세스에는 MapTriage {found} 버전이, 여기에는 {version} 버전이 있습니다. 모든 곳에 같은 버전을 설치하고 클러스터를 다시 시작하세요.</translation></message>
+<message><source>The worker at {address} cannot see {path}. Keep the inputs, the model and the results on storage that every machine has under the same path.</source><translation>{address}의 워커에서 {path} 경로가 보이지 않습니다. 입력과 모델, 결과를 모든 컴퓨터가 같은 경로로 접근하는 저장소에 두세요.</translation></message>
+<message><source>The worker at {address} finds another model under the same name than the first worker did. Leave the model unchanged while a job runs, and keep it on shared storage.</source><translation>{address}의 워커가 같은 이름에서 첫 워커와 다른 모델을 찾았습니다. 작업 중에는 모델을 바꾸지 말고 공유 저장소에 두세요.</translation></message>
+<message><source>The worker at {address} is left out. {cause}</source><translation>{address}의 워커를 제외합니다. {cause}</translation></message>
+<message><source>The workers at {address} die while they load the model. See their logs, and give them more memory.</source><translation>{address}의 워커가 모델을 불러오다 종료됩니다. 로그를 확인하고 메모리를 늘리세요.</translation></message>
+<message><source>{count} workers in turn died while they worked on {path}. See their logs. If memory ran out, give them more, or lower --batch-size or --window.</source><translation>{path} 작업 중에 워커 {count}개가 차례로 종료되었습니다. 로그를 확인하세요. 메모리가 부족했다면 늘리거나 --batch-size 또는 --window 값을 낮추세요.</translation></message>
 <message><source>MapTriage's engine is not set up yet. Choose Raster &gt; MapTriage &gt; Set Up Engine, or run the algorithm maptriage:setup.</source><translation>MapTriage 엔진이 아직 설치되지 않았습니다. 래스터 &gt; MapTriage &gt; 엔진 설치를 선택하거나 maptriage:setup 알고리즘을 실행하세요.</translation></message>
 <message><source>The engine's Python, {path}, could not be started ({cause}). Set the engine up again, or correct the setting or MAPTRIAGE_PYTHON.</source><translation>엔진의 Python({path})을 시작하지 못했습니다({cause}). 엔진을 다시 설치하거나, 설정 또는 MAPTRIAGE_PYTHON 값을 고치세요.</translation></message>
 <message><source>The engine's Python, {path}, is version {version}. Name a Python 3.11 or newer.</source><translation>엔진의 Python({path}) 버전은 {version}입니다. Python 3.11 이상을 지정하세요.</translation></message>

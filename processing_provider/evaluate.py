@@ -5,19 +5,17 @@ from __future__ import annotations
 from typing import Any
 
 from qgis.core import (
-    QgsProcessing,
     QgsProcessingContext,
     QgsProcessingOutputFile,
     QgsProcessingOutputHtml,
     QgsProcessingOutputNumber,
     QgsProcessingParameterFolderDestination,
-    QgsProcessingParameterMultipleLayers,
 )
 
 from ..engine.options import EvaluateOptions
 from ..ui.texts import tr
 from .labelled import LabelledAlgorithm
-from .parameters import input_folder
+from .parameters import input_folder, model_list
 
 
 class EvaluateAlgorithm(LabelledAlgorithm):
@@ -37,8 +35,7 @@ class EvaluateAlgorithm(LabelledAlgorithm):
 
     def initAlgorithm(self, config: Any = None) -> None:
         self.add_dataset()
-        files, label = QgsProcessing.SourceType.TypeFile, tr("Models (choose the card.json of each)")
-        self.addParameter(QgsProcessingParameterMultipleLayers("MODEL", label, files, None, True))
+        self.addParameter(model_list("MODEL", tr("Models (choose the card.json of each)")))
         self.addParameter(input_folder("PREDICTIONS", tr("Folder of probability rasters"), optional=True))
         self.add_legend(optional=True)
         self.add_options(main=("partition",))

@@ -58,6 +58,10 @@ def table_file(name: str, label: str, optional: bool = False) -> QgsProcessingPa
     return QgsProcessingParameterFile(name, label, optional=optional, fileFilter=kinds)
 
 
+def model_list(name: str, label: str) -> QgsProcessingParameterDefinition:
+    return QgsProcessingParameterMultipleLayers(name, label, QgsProcessing.SourceType.TypeFile, None, True)
+
+
 def advanced(parameter: QgsProcessingParameterDefinition) -> QgsProcessingParameterDefinition:
     """It is optional too. A user's model that lacks a mandatory parameter is invalid, even with a default."""
     flags = QgsProcessingParameterDefinition.Flag

@@ -33,6 +33,7 @@ from ..ui.wording import labels
 from .algorithm import EngineAlgorithm
 from .feedback import ProcessingFeedback
 from .layers import destination, load_styled, raster_files, vector_source
+from .parameters import advanced, model_list
 
 _BOTTOM_TO_TOP = ("probabilities", "runner_up", "classes", "uncertainty")
 _UNCHECKED = QgsFeatureRequest.InvalidGeometryCheck.GeometryNoCheck
@@ -66,11 +67,17 @@ class SegmentAlgorithm(EngineAlgorithm):
         polygons = [QgsProcessing.SourceType.TypeVectorPolygon]
         self.addParameter(QgsProcessingParameterFeatureSource("MASK", labels()["mask"], polygons, None, True))
         self.add_options(main=("model", "resolution"), omitted=("probabilities", "extent", "mask"))
+        self.addParameter(advanced(model_list("MORE_MODELS", tr("Models to average it with (their card.json)"))))
         self.addOutput(QgsProcessingOutputRasterLayer("PHOTO", tr("Orthophoto")))
         for name, label in (("CLASSES", tr("Classes")), ("UNCERTAINTY", tr("Uncertainty"))):
             self.addParameter(QgsProcessingParameterRasterDestination(name, label))
         for name, label in (("RUNNER_UP", tr("Runner-up classes")), ("PROBABILITIES", tr("Class probabilities"))):
             self.addParameter(QgsProcessingParameterRasterDestination(name, label, None, True, False))
+
+    def option_values(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        values = super().option_values(parameters, context)
+        more = self.parameterAsFileList(parameters, "MORE_MODELS", context)
+        return {**values, "model": [model for model in (values["model"], *more) if model]}
 
     def prepareAlgorithm(self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any) -> bool:
         """Layers may be touched only here, in their own thread. An error waits, since QGIS would garble it."""

@@ -1,4 +1,7 @@
-"""Each device's quick way against the plain network on the CPU. It needs only torch, the model libraries and rasterio."""
+"""Each device's quick way against the plain network on the CPU, with only torch, the model libraries and rasterio."""
+
+from copy import deepcopy
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -32,7 +35,7 @@ def test_both_precisions_agree_with_the_plain_network(architecture, name):
     expected = Predictor(built, 5, CPU)(WINDOWS)
     for precision in ("fp32", "bf16"):
         device = Device(name, precision)
-        found = Predictor(streamline(built, device), 5, device)(WINDOWS)
+        found = Predictor(streamline(deepcopy(built), device), 5, device)(WINDOWS)
         assert np.abs(found - expected).max() < 1e-3 if precision == "fp32" else np.abs(found - expected).mean() < 0.02
 
 
@@ -40,21 +43,21 @@ def test_both_precisions_agree_with_the_plain_network(architecture, name):
 def test_a_photo_is_the_same_in_batches_with_flips_and_holes(name, tmp_path):
     pixels = PIXELS.copy()
     pixels[:, :150, :150] = 0
-    path = scenes.write(tmp_path / "photo.tif", pixels, (200, 330), nodata=0)
+    holed = bool(find_spec("scipy"))  # It fills the gaps within a window.
+    path = scenes.write(tmp_path / "photo.tif", pixels, (200, 330), nodata=0 if holed else None)
 
     def blocks(device, batch_size):
         options = SegmentOptions(window=128, overlap=32, batch_size=batch_size)
         with open_raster(path) as dataset:
             predictor = Predictor(network(), 2, device, flips=True)
             found = stitch(Photo.of(dataset, [1, 2, 3]), predictor, options, Progress.of(None))
-            return [None if block.channels is None else block.channels[:, block.valid] for block in found]
+            return [block.channels[:, block.valid] for block in found if block.channels is not None]
 
     expected = blocks(CPU, 1)
-    assert expected[0] is None
+    assert len(expected) == 8 - holed
     for batch_size in (3, None) if name == "cuda" else (3,):
-        first, *found = blocks(Device(name, "fp32"), batch_size)
-        assert first is None
-        np.testing.assert_allclose(np.hstack(found), np.hstack(expected[1:]), atol=1e-3)
+        found = blocks(Device(name, "fp32"), batch_size)
+        np.testing.assert_allclose(np.hstack(found), np.hstack(expected), atol=1e-3)
 
 
 @each_device

@@ -108,7 +108,6 @@ def test_a_partly_failed_batch_has_status_1(cli, photo, flags, tmp_path):
     [
         ("run a.tif", "usage"),
         ("run a.tif --out o --colour red", "usage"),
-        ("calibrate data --out o --model a --model b", "usage"),
         ("run a.tif --out o --passes many", "option_number"),
         ("queue a.tif --out q.gpkg --policy best", "option_choice"),
         ("train data --legend gone.csv --out m", "missing_file"),

@@ -149,7 +149,8 @@ def test_the_simulated_reviewer_fixes_large_errors_in_a_copy(tmp_path):
     result = simulate(queue, labels, tmp_path / "sim")
     assert samples.listing(queue.parent) == before
     assert (result.wrong_pixels, result.met_pixels, result.fixed_pixels) == (527, 527, 464)
-    assert result.capture_at_20 == pytest.approx({"fixed": 63 / 527, "random": 0.2, "oracle": 400 / 527}, abs=0.04)
+    shares = {"fixed": 63 / 527, "learning": 63 / 527, "random": 0.2, "oracle": 400 / 527}
+    assert result.capture_at_20 == pytest.approx(shares, abs=0.04)
     assert (result.capture_at_20["fixed"], result.repair_at_20["fixed"]) == (pytest.approx(63 / 527), 0)
 
     copy = Review(result.queue, "reader")

@@ -53,9 +53,11 @@ def test_the_audit_and_the_queue_can_be_walked_apart(queue):
     assert (sitting.point.point_id, sitting.blind) == (1, True)
 
 
-def test_a_sitting_goes_on_where_it_was_and_comes_round_to_what_was_skipped(tmp_path):
+@pytest.mark.parametrize(("learning", "last"), [(False, 4), (True, 1)])
+def test_a_sitting_goes_on_where_it_was_and_comes_round_to_what_was_skipped(learning, last, tmp_path):
     queue = maps.build(tmp_path / "job", maps.noisy(32, 32), audit=0)
     sitting = sit(queue)
+    sitting.learn(learning)
     sitting.step(1)
     decide(sitting)
     sitting = sit(queue, "Ana")
@@ -65,7 +67,7 @@ def test_a_sitting_goes_on_where_it_was_and_comes_round_to_what_was_skipped(tmp_
         decide(sitting)
     assert (ranks, sitting.place, sit(queue).place) == ([3, 4, 1], None, None)
     sitting.step(-1)
-    assert sitting.unit.rank == 4
+    assert sitting.unit.rank == last
     next((tmp_path / "bookmarks").iterdir()).write_text('{"key": "')
     sitting.undo()
     assert sit(queue).unit.rank == 1
@@ -143,6 +145,7 @@ def test_the_docks_figures_are_the_reports(tmp_path_factory, seed):
 def test_finds_are_running_totals_beside_the_models_expectation(queue):
     sitting = sit(queue)
     sitting.mix(QUEUE_ONLY)
+    sitting.learn(False)
     sitting.relabel(sitting.unit, 20, None, 100, "")
     decide(sitting)
     sitting.decide(sitting.unit, "wrong", "")

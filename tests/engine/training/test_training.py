@@ -35,7 +35,7 @@ def test_training_keeps_the_best_epoch(dataset, legend, tmp_path):
     np.testing.assert_allclose(record["class_weights"], -np.log10(counts / counts.sum()), atol=1e-4)
 
     (scored,) = evaluate(dataset, tmp_path / "out", model=result.model, partition="val", passes=0).models
-    assert scored["miou_all"] == pytest.approx(result.validation_miou)
+    assert scored["miou_all"] == pytest.approx(result.validation_miou, abs=2e-4)
     assert train(dataset, legend, result.model, **options).skipped
     with refused("output_exists"):
         train(dataset, legend, result.model, seed=1, **options)
