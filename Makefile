@@ -9,7 +9,7 @@ LIGHT := __init__.py plugin.py ui processing_provider engine/messages engine/run
 
 .PHONY: demo test lint test-engine test-plugin test-desktop bench benchmark benchmark-dock benchmark-evaluation \
 	benchmark-architectures benchmark-second-opinion benchmark-learning benchmark-precision benchmark-scale \
-	starter screenshot plugin translations pins test-install test-figures
+	benchmark-variants starter screenshot plugin translations pins test-install test-figures
 
 # IMAGE reaches the script through the environment, so no shell or make reads the name.
 demo: export MAPTRIAGE_DEMO_IMAGE := $(value IMAGE)
@@ -82,7 +82,7 @@ benchmark-architectures: $(READY)
 benchmark-second-opinion: $(READY)
 	$(BIN)/python -m benchmarks.second_opinion
 
-benchmark-learning benchmark-precision benchmark-scale: benchmark-%: $(READY)
+benchmark-learning benchmark-precision benchmark-scale benchmark-variants: benchmark-%: $(READY)
 	$(BIN)/python -m benchmarks.$*
 
 starter: $(READY)

@@ -7,6 +7,7 @@ import json
 import statistics
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,9 @@ class Contest:
     def export(self) -> Callable[[], float]:
         import torch
 
-        torch.onnx.export(self._network().body, (torch.from_numpy(self.window),), self.folder / "onnx", dynamo=False)
+        network, window = self._network().body, torch.from_numpy(self.window)
+        with warnings.catch_warnings(action="ignore"):  # The newer exporter needs a further package.
+            torch.onnx.export(network, (window,), self.folder / "onnx", dynamo=False)
         return float
 
     def ours(self, precision: str = "auto") -> Callable[[], float]:

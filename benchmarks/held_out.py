@@ -20,11 +20,15 @@ def mapped(partition: str) -> list[Path]:
     if partition != "train":
         return [x.classes for x in segment(photos, WORK / partition, measures=["risk"], probabilities=True).sheets]
     rasters = []
-    for scenes, epochs in FOLDS.items():
+    for scenes, model in zip(FOLDS, models()):
         unseen = [photo for photo in photos if photo.stem not in scenes]
-        result = segment(unseen, WORK / partition, model=_model(scenes, epochs), passes=0, measures=["risk"])
+        result = segment(unseen, WORK / partition, model=model, passes=0, measures=["risk"])
         rasters += [sheet.classes for sheet in result.sheets]
     return sorted(rasters)
+
+
+def models() -> list[Path]:
+    return [_model(scenes, epochs) for scenes, epochs in FOLDS.items()]
 
 
 def _model(scenes: tuple[str, ...], epochs: int) -> Path:

@@ -72,7 +72,7 @@ expected-error ranks by the wrong area that a unit is expected to hold, per unit
 Rasters from “Segment orthophoto” know their uncertainty raster, photo and legend, so those can stay empty. A queue that has review decisions is never replaced.</source><translation>하나 이상의 클래스 래스터를 타일이나 폴리곤으로 나누어 검수 순위를 매기고, 표본점을 추출합니다.
 expected-error는 검수 단위에서 예상되는 작업량 대비 오류 면적으로 순위를 매깁니다. paper는 전경의 불확실성 척도로 순위를 매깁니다. boundary는 클래스 경계로 순위를 매기며 불확실성이 필요 없습니다. random은 비교 기준입니다.
 “정사영상 분류”로 만든 래스터에는 불확실성 래스터, 영상, 범례 정보가 들어 있으므로 해당 입력란은 비워 두어도 됩니다. 검수 결정이 있는 대기열은 절대 덮어쓰지 않습니다.</translation></message>
-<message><source>A map made elsewhere may be class rasters or a polygon layer. With probability rasters, from “Segment orthophoto” or any other tool, it is ranked by how far the model disagrees. Without any, it is ranked by boundary. Probability rasters alone give the map of their likeliest classes.</source><translation>다른 곳에서 만든 지도는 클래스 래스터나 폴리곤 레이어일 수 있습니다. “정사영상 분할”이나 다른 도구의 확률 래스터가 있으면 모델과 어긋나는 정도로 순위를 매기고, 없으면 boundary로 매깁니다. 확률 래스터만 주면 가장 유력한 클래스로 지도를 만듭니다.</translation></message>
+<message><source>A map made elsewhere may be class rasters or a polygon layer. With probability rasters, from “Segment orthophoto” or any other tool, it is ranked by how far the model disagrees. Without any, it is ranked by boundary. Probability rasters alone give the map of their likeliest classes.</source><translation>다른 곳에서 만든 지도는 클래스 래스터나 폴리곤 레이어일 수 있습니다. “정사영상 분류”이나 다른 도구의 확률 래스터가 있으면 모델과 어긋나는 정도로 순위를 매기고, 없으면 boundary로 매깁니다. 확률 래스터만 주면 가장 유력한 클래스로 지도를 만듭니다.</translation></message>
 <message><source>Class rasters</source><translation>클래스 래스터</translation></message>
 <message><source>Or a polygon map</source><translation>또는 폴리곤 지도</translation></message>
 <message><source>Review a polygon map feature by feature</source><translation>폴리곤 지도를 피처별로 검수</translation></message>
@@ -484,7 +484,7 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>Pixels over which neighbouring windows are blended.</source><translation>이웃한 윈도를 겹쳐서 혼합하는 너비(픽셀)입니다.</translation></message>
 <message><source>Windows per batch. Default: 1 on a CPU, else what fits the card.</source><translation>배치당 창 수입니다. 기본값: CPU에서는 1, 그 밖에는 그래픽 카드에 들어가는 만큼.</translation></message>
 <message><source>The address of a Dask scheduler whose workers see the same files, as tcp://host:8786.</source><translation>워커가 같은 파일을 볼 수 있는 Dask 스케줄러의 주소입니다. 예: tcp://host:8786.</translation></message>
-<message><source>A model. Several with one legend are averaged. Default: the starter model.</source><translation>모델입니다. 범례가 같은 모델을 여럿 주면 평균합니다. 기본값: 시작용 모델.</translation></message>
+<message><source>A model. Several with one legend are averaged. Default: the starter model.</source><translation>모델입니다. 범례가 같은 모델을 여럿 주면 평균합니다. 기본값: 기본 제공 모델.</translation></message>
 <message><source>Average the photo with its two mirror images, in about three times the time.</source><translation>영상을 두 거울상과 함께 평균합니다. 시간은 약 세 배 걸립니다.</translation></message>
 <message><source>Measures to write besides risk. Default: all.</source><translation>위험도(risk) 외에 저장할 척도입니다. 기본값: 전부.</translation></message>
 <message><source>Also write the calibrated probability of every class.</source><translation>모든 클래스의 보정된 확률도 저장합니다.</translation></message>
