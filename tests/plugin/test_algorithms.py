@@ -55,7 +55,7 @@ def test_every_option_is_a_parameter_with_its_default(module):
         algorithm = QgsApplication.processingRegistry().algorithmById(f"maptriage:{name}")
         for option, spec in getattr(module("engine.options"), options).specs().items():
             parameter = algorithm.parameterDefinition(option.upper())
-            if option not in ("overwrite", "probabilities", "units", "labels"):
+            if option not in ("overwrite", "probabilities", "units", "labels", "scheduler"):
                 value = module("processing_provider.parameters").option_value(
                     parameter, spec, {}, QgsProcessingContext()
                 )

@@ -21,7 +21,7 @@ def labels():
     return {"LABELS": layer, "LABEL_FIELD": "cover", "UNCOVERED": 1}
 
 
-def test_from_tiles_to_an_evaluation(plugin, make_photo, labels, tmp_path):
+def test_from_tiles_to_an_evaluation(plugin, make_photo, labels, root, tmp_path):
     (tmp_path / "tiles/image").mkdir(parents=True)
     for height in (80, 100, 120):
         make_photo(tmp_path / f"tiles/image/{height}.tif", height)
@@ -45,6 +45,12 @@ def test_from_tiles_to_an_evaluation(plugin, make_photo, labels, tmp_path):
     assert first["temperature"] == pytest.approx(calibrated["TEMPERATURE"], abs=1e-3)
     assert first["classes"]["Water"]["pixels"] == first["pixels"] / 3
     assert Path(scored["PAGE"]).stat().st_size > 100_000
+
+    mapping = {"INPUT": str(tmp_path / "tiles/image/80.tif"), "CLASSES": TEMPORARY, "UNCERTAINTY": TEMPORARY}
+    with pytest.raises(QgsProcessingException, match="cannot be averaged"):
+        processing.run(
+            "maptriage:segment", {**mapping, "MODEL": str(root / "resources/starter"), "MORE_MODELS": models}
+        )
 
 
 def test_a_dataset_is_a_folder_or_a_manifest(plugin):

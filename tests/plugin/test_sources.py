@@ -39,7 +39,7 @@ def test_nothing_is_for_qt5_alone(root):
 def test_every_job_is_an_algorithm_with_help(plugin, module):
     jobs = {name for name in module("engine").__all__ if name.islower()} - {"run", "object_at"}
     algorithms = {item.name(): item for item in plugin.provider.algorithms()}
-    assert set(algorithms) == {*jobs, "setup"}
+    assert set(algorithms) == {"setup", *(name.replace("_", "") for name in jobs)}
     assert all(item.shortHelpString() and item.group() and item.outputDefinitions() for item in algorithms.values())
 
 

@@ -12,8 +12,9 @@ def rows(desktop):
 
 def test_a_hundred_fast_keys_land_on_a_hundred_items_in_order(desktop, queue_of):
     desktop.open(queue_of(audit=40))
-    expected = desktop.sitting.walk.keys[:100].tolist()
+    expected = []
     for key in "u2u4" * 25:
+        expected.append(desktop.sitting.bookmark.key)
         desktop.press(key)
         QTest.qWait(20)
     assert [row.unit_id or -row.point_id for row in rows(desktop)] == expected
@@ -23,6 +24,7 @@ def test_a_hundred_fast_keys_land_on_a_hundred_items_in_order(desktop, queue_of)
 
 def test_each_key_saves_and_advances_and_undo_returns(desktop, queue_of):
     desktop.open(queue_of())
+    desktop.desk.page.items.learning.click()
     desktop.press("c", "w", "n", "u", "b", "b", "Shift+A", "Alt+4")
     ranks = {unit.unit_id: unit.rank for unit in desktop.sitting.review.units()}
     assert [(ranks[row.unit_id], row.verdict, row.new_class) for row in rows(desktop)] == [
@@ -37,6 +39,22 @@ def test_each_key_saves_and_advances_and_undo_returns(desktop, queue_of):
     desktop.press("Ctrl+Shift+Z")
     assert len(rows(desktop)) == 4
     assert "Corrected, by ana" in desktop.desk.page.card.state.text()
+
+
+def test_a_pattern_is_told_and_one_key_shows_more_like_it(desktop, queue_of):
+    desktop.open(queue_of())
+    page = desktop.desk.page
+    desktop.press("m", "2", "2", "2")
+    assert not page.more.isVisible()
+    desktop.press("2")
+    assert (page.status.text(), page.more.isVisible()) == ("4 of the last 4 Land items were <b>R&D.", True)
+    assert "The decisions so far suggest" in page.card.reason.text()
+    desktop.press("m")
+    assert (page.status.text()[:24], page.more.isVisible(), len(rows(desktop))) == (
+        "Next come the Land items",
+        False,
+        4,
+    )
 
 
 def test_keys_are_text_in_the_note_and_a_held_key_decides_once(desktop, queue_of):

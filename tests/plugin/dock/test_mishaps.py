@@ -126,18 +126,20 @@ def test_a_project_reopens_at_its_item_also_after_a_move(desktop, queue_of, monk
     desktop.open(queue)
     project.write(str(queue.with_name("p.qgz")))
     desktop.press("c", "n", "n")
+    unit = desktop.sitting.unit
+    assert unit.rank > 2
     project.clear()
     assert (desktop.desk, desktop.notices) == (None, {})
     folder = queue.parent.rename(queue.parent.with_name("moved"))
     project.read(str(folder / "p.qgz"))
     desktop.wait(lambda: desktop.desk)
-    assert desktop.sitting.unit.rank == 4
+    assert desktop.sitting.unit == unit
     project.clear()
     choose(monkeypatch, (folder / "queue.gpkg").rename(folder / "north.gpkg"))
     project.read(str(folder / "p.qgz"))
     desktop.wait(lambda: desktop.notices)
     desktop.remedy()
-    assert desktop.sitting.unit.rank == 4
+    assert desktop.sitting.unit == unit
 
 
 def test_a_file_that_is_no_queue_is_refused(desktop, queue_of):
