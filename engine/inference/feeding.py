@@ -32,7 +32,7 @@ class Feeder:
         while True:
             size = min(len(windows), self._limit or len(windows))
             try:
-                parts = [self._compute(part) for part in windows.split(size)]
+                parts = [self._compute(part) for part in torch.split(windows, size)]
                 return parts[0] if len(parts) == 1 else torch.cat(parts)
             except (MemoryError, RuntimeError) as error:
                 if size == 1 or not is_out_of_memory(error):

@@ -62,7 +62,7 @@ class QueryPasses(Passes):
         queries, coverage = features
         kept = queries.float() * (self._dropped(queries, (0, 1)) + 1) / (1 - self.network.dropout)
         classes, _, width = logits.shape
-        for part in coverage.split(self._rows(self.count * classes * width // 4), dim=2):
+        for part in torch.split(coverage, self._rows(self.count * classes * width // 4), dim=2):
             yield self.network.head(kept, part).view(self.count, classes, -1, width).mul_(BITS).permute(2, 0, 1, 3)
 
 
@@ -81,7 +81,7 @@ class ConvolutionPasses(Passes):
             shares = _enlarged(shares, first.shape[2], logits.shape[1:], self.network.aligned_corners)
         top, rows = 0, self._rows(self.count * whole[0].numel())
         for band in shares:
-            for strip in band.split(rows):
+            for strip in torch.split(band, rows):
                 strip = strip.contiguous().float()
                 yield torch.sub(whole[top : top + len(strip)], strip, out=strip)
                 top += len(strip)

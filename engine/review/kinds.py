@@ -105,7 +105,7 @@ def _cluster(points: np.ndarray, classes: np.ndarray, worth: np.ndarray) -> np.n
     sample = np.union1d(firsts, np.arange(0, len(points), -(-len(points) // _SAMPLE) or 1))
     few, few_classes, few_worth = points[sample], classes[sample], worth[sample]
     members = {index: np.flatnonzero(few_classes == index) for index in present.tolist()}
-    nearest, centres = np.full(len(sample), np.inf), []
+    nearest, centres = np.full(len(sample), np.inf), list[int]()
     while len(centres) < KINDS + len(present) and nearest.any():
         centre = int((nearest * few_worth).argmax())
         same = members[int(few_classes[centre])]
