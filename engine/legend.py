@@ -189,8 +189,10 @@ def _color(text: str, path: Path, line: int) -> str:
         return "#" + lower[-6:]
     if re.fullmatch(r"#[0-9a-f]{3}", lower):
         return "#" + "".join(2 * digit for digit in lower[1:])
-    match = re.fullmatch(r"(?:rgb)?[(\[]?\s*(\d{1,3})[,;\s]+(\d{1,3})[,;\s]+(\d{1,3})\s*[)\]]?", lower)
-    if match and max(map(int, match.groups())) <= 255:
+    part = r"'?(\d{1,3})(?:\.0)?'?"
+    match = re.fullmatch(rf"(?:rgb)?[(\[]?\s*{part}[,;\s]+{part}[,;\s]+{part}\s*[)\]]?", lower)
+    # 1.0, 0.0, 0.0 is red on a scale of 0 to 1.
+    if match and ("." in lower) * 2 <= max(map(int, match.groups())) <= 255:
         return "#" + bytes(map(int, match.groups())).hex()
     raise MapTriageError("legend_color", path=path, line=line, value=text)
 

@@ -71,6 +71,12 @@ def test_the_studys_folder_describes_itself(tmp_path):
     assert (legend.codes, legend.names[1], legend.classes[1].color) == ([0, 20, 70], "Class 20", "#ff0010")
 
 
+def test_numbers_may_be_text_or_have_a_point(tmp_path):
+    colours = {0: [255.0, 0.0, 16.0], 1: ["1", "2", "3"]}
+    (tmp_path / "a.json").write_text(json.dumps({"dn_map": {0: 10.0, 1: "20"}, "color_map": colours}))
+    assert [(x.code, x.color) for x in find_legend(tmp_path / "a.json").classes] == [(10, "#ff0010"), (20, "#010203")]
+
+
 def test_the_codes_of_ai_hub_get_their_names(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps({"dn_map": dict(enumerate(AIHUB))}))
     legend = find_legend(tmp_path / "a.json")
@@ -85,6 +91,7 @@ def test_the_codes_of_ai_hub_get_their_names(tmp_path):
         ('{"dn_map": {"0": 1, "2": 2}}', "legend_mappings"),
         ('{"dn_map": {"0": 1, "1": 2.5}}', "legend_mapping_value"),
         ('{"dn_map": {"0": 1, "1": 2}, "color_map": {"0": [0, 0, 300]}}', "legend_mapping_value"),
+        ('{"dn_map": {"0": 1, "1": 2}, "color_map": {"0": [1.0, 0.0, 0.0]}}', "legend_mapping_value"),
         ('{"dn_map": {"0": 1, "1": 1}}', "legend_twice"),
     ],
 )
