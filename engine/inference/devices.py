@@ -36,7 +36,7 @@ class Device:
             cuda = False
         precision = options.precision
         if precision == "auto":
-            precision = "bf16" if _native_bf16(cuda) else "fp32"
+            precision = "bf16" if native_bf16(cuda) else "fp32"
         return cls("cuda" if cuda else "cpu", precision)
 
     @property
@@ -62,7 +62,7 @@ def card_fault() -> str | None:
     return None
 
 
-def _native_bf16(cuda: bool) -> bool:
+def native_bf16(cuda: bool) -> bool:
     """Emulated bf16 is slower than fp32."""
     if cuda:
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from itertools import product
 from typing import Any
 
 import torch
@@ -13,6 +14,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from ..models.network import Network
 from .devices import Device
+from .rounding import convolve, lower, rounded
 
 _PROBE_SIDE = 64
 
@@ -23,13 +25,12 @@ def streamline(network: Network, device: Device) -> Network:
         return network
     with torch.no_grad():
         _fold_batch_norms(network.eval().requires_grad_(False))
-        _replace(network, lambda layer: _SplitBlock(layer) if _SplitBlock.fits(layer) else layer)
+        _replace(network, lambda layer: _SplitBlock(layer, device.dtype) if _SplitBlock.fits(layer) else layer)
         if device.name == "cpu":
             _replace(network, lambda layer: _SparseTaps(layer) if _SparseTaps.fits(layer) else layer)
-    for layer in network.modules():
-        # Autocast would convert these again for every window.
-        if type(layer) in (nn.Conv2d, nn.ConvTranspose2d, nn.Linear) and layer is not network.last_layer():
-            layer.to(device.dtype)
+        exact = [layer.block.conv1[0] for layer in network.modules() if isinstance(layer, _SplitBlock)]
+        for layer in set(network.modules()) - {network.last_layer(), *exact}:
+            lower(layer, device)
     return network
 
 
@@ -83,8 +84,9 @@ class _SplitBlock(nn.Module):
             and isinstance(layer.attention1.attention, nn.Identity)
         )
 
-    def __init__(self, block: Any) -> None:
+    def __init__(self, block: Any, dtype: torch.dtype) -> None:
         super().__init__()
+        self._dtype = dtype
         self.block, self.rest = block, nn.Sequential(*list(block.conv1)[1:], block.conv2, block.attention2)
         self._kernels: tuple[Tensor, Tensor] | None = None
 
@@ -94,13 +96,19 @@ class _SplitBlock(nn.Module):
         layer, depth = self.block.conv1[0], coarse.shape[1]
         if self._kernels is None or self._kernels[0].device != coarse.device:
             # Doubling the pixels is a transposed convolution with a box of ones, which merges with the kernel.
-            padded = functional.pad(layer.weight[:, :depth].float().flip(2, 3).transpose(0, 1), (1, 1, 1, 1))
-            parts = functional.avg_pool2d(padded, 2, stride=1, divisor_override=1), layer.weight[:, depth:]
-            up, across = (part.to(layer.weight.dtype).contiguous(memory_format=torch.channels_last) for part in parts)
+            padded = functional.pad(layer.weight[:, :depth].flip(2, 3).transpose(0, 1), (1, 1, 1, 1))
+            merged = functional.avg_pool2d(padded, 2, stride=1, divisor_override=1)
+            up = merged.to(self._dtype, memory_format=torch.channels_last)
+            for row, col in product((0, 1), repeat=2):  # Each pixel of the result meets one of these four.
+                up[:, :, row::2, col::2] = rounded(merged[:, :, row::2, col::2], self._dtype)
+            across = rounded(layer.weight[:, depth:], self._dtype).contiguous(memory_format=torch.channels_last)
             self._kernels = up, across
-        sums = functional.conv_transpose2d(coarse, self._kernels[0], layer.bias, stride=2, padding=1)
-        if skip_connection is not None:
-            sums += functional.conv2d(skip_connection, self._kernels[1], padding=1)
+        up, across = self._kernels
+        if skip_connection is None:
+            sums = functional.conv_transpose2d(coarse, up, layer.bias, stride=2, padding=1)
+        else:
+            sums = functional.conv_transpose2d(coarse, up, stride=2, padding=1)
+            sums += convolve(skip_connection, across, layer.bias, layer)
         return self.rest(sums)  # type: ignore[no-any-return]
 
 
