@@ -19,13 +19,14 @@ class Stock:
     It is spared a further forward with dropout off: the first pass stands in for that.
     """
 
-    batch_size = 1
-
     def __init__(self, network: Network, passes: int, device: Device) -> None:
         self.network, self.passes, self.device = network.to(device.name), passes, device
         network.last_layer().register_forward_pre_hook(
             lambda _, inputs: functional.dropout(inputs[0], network.dropout, training=self.passes > 0)
         )
+
+    def batch_size(self, pixels: int) -> int:
+        return 1
 
     @torch.inference_mode()
     def forward(self, windows: np.ndarray) -> Tensor:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from .errors import MapTriageError
 from .inference.job import SegmentResult, segment_batch
 from .inputs import AnyPath, AnyPaths, absolute, path_list
 from .options import QueueOptions, SegmentOptions
@@ -18,6 +19,7 @@ from .queues.mosaic import require_alike
 from .queues.sheets import gather_sheets
 from .rasters.grid import Grid
 from .rasters.reading import gdal_settings, open_raster
+from .review.queue_file import read_info
 
 QUEUE_NAME = "queue.gpkg"
 
@@ -37,23 +39,37 @@ def run(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **o
     segmenting = SegmentOptions(
         **{name: value for name, value in options.items() if name == "overwrite" or name not in ranking.specs()}
     )
-    if ranking.needed_measure and ranking.needed_measure not in segmenting.written_measures:
-        segmenting = replace(segmenting, measures=(*segmenting.written_measures, ranking.needed_measure))
+    if ranking.needed_measure not in (None, "risk"):  # Named, so that a model that cannot give it is refused at once.
+        measures = dict.fromkeys((*segmenting.written_measures, str(ranking.needed_measure)))
+        segmenting = replace(segmenting, measures=tuple(measures))
     progress = Progress.of(feedback)
     photos, target = path_list(images), absolute(out) / QUEUE_NAME
     check_targets([target], photos, (".gpkg",))
-    refuse_other_queue(target, [target.with_name(f"{photo.stem}_classes.tif") for photo in photos], ranking)
+    refuse_other_queue(target, [_raster(target, photo) for photo in photos], ranking)
     require_alike(list(_grids(photos)))
     segmented = segment_batch(photos, target.parent, segmenting, progress.part(0, 0.95))
-    done = segmented.sheets
+    failed = [failure.image for failure in segmented.failed]
+    earlier = _already_queued(target, failed) if failed and not ranking.overwrite else set()
+    mapped = {sheet.image for sheet in segmented.sheets} | earlier
+    done, missing = [photo for photo in photos if photo in mapped], [photo for photo in failed if photo not in mapped]
     with gdal_settings():
-        sheets = gather_sheets(
-            [sheet.classes for sheet in done], [sheet.uncertainty for sheet in done], [x.image for x in done], None
-        )
-        missing = [failure.image for failure in segmented.failed]
+        classes, uncertainty = ([_raster(target, photo, kind) for photo in done] for kind in ("classes", "uncertainty"))
+        sheets = gather_sheets(classes, uncertainty, done, None)
         ranked = build_queue(sheets, target, ranking, progress.part(0.95, 1), missing)
     progress.finish()
     return RunResult(**vars(segmented), **vars(ranked))
+
+
+def _raster(queue: Path, photo: Path, kind: str = "classes") -> Path:
+    return queue.with_name(f"{photo.stem}_{kind}.tif")
+
+
+def _already_queued(queue: Path, photos: Sequence[Path]) -> set[Path]:
+    """A photo that has gone bad since it was mapped keeps its place in the queue."""
+    with suppress(MapTriageError):
+        names = {source.classes for source in read_info(queue).sources}
+        return {photo for photo in photos if (path := _raster(queue, photo)).name in names and path.exists()}
+    return set()
 
 
 def _grids(photos: Sequence[Path]) -> Iterator[tuple[Path, Grid]]:

@@ -78,6 +78,7 @@ def write_copy(
     layer, indices = polygons.layer, polygons.indices(reviewed.legend)
     terms = _terms(polygons, indices, reviewed.legend)
     onward = way_between(layer.crs, reviewed.mosaic.crs, polygons.path, reviewed.queue)
+    split = 0
     with copied_layer(layer, draft, target) as copy:
         for edit in find_edits(reviewed, polygons, sheets, min_area, progress):
             fid = int(layer.ids[edit.row])
@@ -91,6 +92,9 @@ def write_copy(
             ids = [fid, *(copy.duplicate(fid) for _ in pieces[1:])]
             for number, (index, shape) in zip(ids, pieces):
                 copy.update(number, {} if index == own else terms[index], shape)
+            split += len(pieces) > 1
+    if split:
+        progress.warn(MapTriageError("features_split", path=polygons.path, count=split))
 
 
 def _terms(polygons: PolygonMap, indices: np.ndarray, legend: Legend) -> list[dict[str, Any]]:

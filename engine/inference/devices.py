@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import platform
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -77,8 +78,9 @@ def keep_freed_memory() -> None:
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """On a CPU, torch raises a bare ``RuntimeError`` for it."""
-    return isinstance(error, (MemoryError, torch.OutOfMemoryError)) or "can't allocate memory" in str(error)
+    """The CPU's allocator, the driver, cuBLAS and cuDNN each raise a bare ``RuntimeError`` for it."""
+    said = re.search(r"can't allocate memory|out of memory|ALLOC(ATION)?_FAILED", str(error))
+    return isinstance(error, (MemoryError, torch.OutOfMemoryError)) or bool(said)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -22,23 +23,30 @@ class Feeder:
 
     def __init__(self, compute: Callable[[Tensor], Tensor]) -> None:
         self._compute = compute
-        self._limit: int | None = None
-        self.batch_size = 1
+        # Both count pixels, as the next photo's windows may be larger.
+        self._fitting, self._limit = 0.0, math.inf
+
+    def batch_size(self, pixels: int) -> int:
+        """For windows of this many pixels."""
+        return max(1, int(min(self._fitting, self._limit) / pixels))
 
     def start(self, windows: np.ndarray) -> Pending:
         return self._in_parts(torch.from_numpy(windows)).numpy
 
     def _in_parts(self, windows: Tensor) -> Tensor:
         while True:
-            size = min(len(windows), self._limit or len(windows))
+            size = self._part(windows)
             try:
                 parts = [self._compute(part) for part in torch.split(windows, size)]
                 return parts[0] if len(parts) == 1 else torch.cat(parts)
             except (MemoryError, RuntimeError) as error:
                 if size == 1 or not is_out_of_memory(error):
                     raise
-            parts = []
-            self._limit = self.batch_size = size // 2
+            parts, self._limit = [], size // 2 * windows[0, 0].numel()
+            torch.cuda.empty_cache()
+
+    def _part(self, windows: Tensor) -> int:
+        return max(1, int(min(len(windows), self._limit / windows[0, 0].numel())))
 
 
 class CardFeeder(Feeder):
@@ -72,8 +80,7 @@ class CardFeeder(Feeder):
         torch.cuda.reset_peak_memory_stats()
         before = torch.cuda.memory_allocated()
         result = self._in_parts(pixels)
-        each = max(1, torch.cuda.max_memory_allocated() - before) / min(len(pixels), self._limit or len(pixels))
+        each = max(1, torch.cuda.max_memory_allocated() - before) / (self._part(pixels) * pixels[0, 0].numel())
         free = torch.cuda.mem_get_info()[0] + torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
-        fitting = int(min(_SHARE_OF_CARD * free / each, _MOST_PIXELS / pixels[0, 0].numel()))
-        self.batch_size, self._measured = max(1, min(fitting, self._limit or fitting)), tuple(pixels.shape[1:])
+        self._fitting, self._measured = min(_SHARE_OF_CARD * free / each, _MOST_PIXELS), tuple(pixels.shape[1:])
         return result

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 import torch
 from torch import Tensor, nn
@@ -115,16 +116,25 @@ class ConvolutionPasses(Passes):
 
 def _enlarged(bands: Iterator[Tensor], height: int, shape: tuple[int, ...], aligned: bool) -> Iterator[Tensor]:
     """Bilinear enlargement to ``shape`` of ``height`` rows that come in bands. A row goes out once its two are in."""
-    identity = torch.eye(height)[None]
-    weights = functional.interpolate(identity, shape[0], mode="linear", align_corners=aligned)[0].T.contiguous()
-    last_needed = (height - 1 - (weights.flip(1) > 0).int().argmax(dim=1)).tolist()
     done = seen = 0
     held: list[Tensor] = []
     for band in bands:
-        weights, seen = weights.to(band.device), seen + len(band)
+        (weights, last_needed), seen = _row_weights(height, shape[0], aligned, band.device), seen + len(band)
         lines = band.contiguous().float().flatten(1, 2)
-        lines = functional.interpolate(lines, shape[1], mode="linear", align_corners=aligned).flatten(1)
+        if lines.is_cuda:  # There the one-dimensional kernel has only a thread for each column.
+            rows = lines.view(1, 1, -1, lines.shape[2])
+            lines = functional.interpolate(rows, (rows.shape[2], shape[1]), mode="bilinear", align_corners=aligned)
+        else:
+            lines = functional.interpolate(lines, shape[1], mode="linear", align_corners=aligned)
+        lines = lines.view(len(band), -1)
         known = torch.cat([*held, lines])
         held, ready = [lines[-1:]], sum(row < seen for row in last_needed[done:])
         yield (weights[done : done + ready, seen - len(known) : seen] @ known).view(ready, *band.shape[1:3], shape[1])
         done += ready
+
+
+@lru_cache(maxsize=32)
+def _row_weights(height: int, enlarged: int, aligned: bool, device: torch.device) -> tuple[Tensor, list[int]]:
+    """What each enlarged row takes of each row, and the last row that it needs."""
+    weights = functional.interpolate(torch.eye(height)[None], enlarged, mode="linear", align_corners=aligned)[0].T
+    return weights.contiguous().to(device), (height - 1 - (weights.flip(1) > 0).int().argmax(dim=1)).tolist()

@@ -32,10 +32,9 @@ class Predictor:
         self._mirrors = _MIRRORS if flips else _MIRRORS[:1]
         self._feeder = (CardFeeder if device.name == "cuda" else Feeder)(self._summaries)
 
-    @property
-    def batch_size(self) -> int:
-        """How many windows the device should be given next."""
-        return self._feeder.batch_size
+    def batch_size(self, pixels: int) -> int:
+        """How many windows of this many pixels the device should be given next."""
+        return self._feeder.batch_size(pixels)
 
     def start(self, windows: np.ndarray) -> Pending:
         """As a call, but a card goes on working until the result is asked for."""

@@ -168,8 +168,10 @@ def _plan(targets: Mapping[str, Path], wanted: str, overwrite: bool) -> tuple[st
     needed = [kind for kind in targets if found[kind] != run_id]
     replaced = [targets[kind] for kind in needed if targets[kind].exists()]
     protect_rasters(replaced)
-    if replaced and not overwrite:
-        raise MapTriageError("output_exists", path=replaced[0])
+    for kind in [] if overwrite else needed:
+        # One of this very result that is cut short is simply written again.
+        if targets[kind].exists() and (found[kind] or not _tags(targets[kind], kind, wanted)):
+            raise MapTriageError("output_exists", path=targets[kind])
     return run_id, needed
 
 
@@ -185,8 +187,13 @@ def _stale_probabilities(targets: Mapping[str, Path], run_id: str) -> Path | Non
 
 def _run_id(path: Path, kind: str, wanted: str) -> str | None:
     """The id of the run that wrote ``path``, if that is whole and has the ``wanted`` signature."""
+    tags = _tags(path, kind, wanted)
+    return tags.run_id if tags and is_whole(path) else None
+
+
+def _tags(path: Path, kind: str, wanted: str) -> Tags | None:
     try:
         tags = read_tags(path)
     except MapTriageError:
         return None
-    return tags.run_id if tags and (tags.kind, tags.signature) == (kind, wanted) and is_whole(path) else None
+    return tags if tags and (tags.kind, tags.signature) == (kind, wanted) else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -113,10 +114,10 @@ def _predictions(
     A card is given the next batch before this one is handed on, so that it works during the reading and writing.
     """
     waiting: Iterable[_Prediction] = ()
-    first = 0
+    first, pixels = 0, math.prod(span.end + -span.end % SIDE_MULTIPLE for span in cells[0])
     while first < len(cells):
         progress.report(first / len(cells))
-        batch = cells[first : first + (batch_size or predict.batch_size)]
+        batch = cells[first : first + (batch_size or predict.batch_size(pixels))]
         started, first = _start(photo, predict, batch), first + len(batch)
         yield from waiting if predict.device.name == "cuda" else started
         waiting = started

@@ -75,6 +75,10 @@ MESSAGES = {
     "legend_map_class": "{path}, line {line}: '{value}' is no class. In that column, choose from: {names}.",
     "legend_map_band": "{path}, line {line}: '{value}' could count the bands from 0 or from 1. Write the band's name, "
     "such as {example}.",
+    "codes_ambiguous": "The codes of {path} could count the {count} probability bands from 0 or from 1. Give --legend "
+    "with a row for each band, or --legend-map.",
+    "features_split": "{count} features of {path} were split. The new pieces have new feature ids and the same "
+    "attributes, so an id field of your own now has repeats.",
     "map_moved": "{path}, the polygon map that {queue} was built on, is not there. Move it back, or name it with "
     "--classes.",
     "map_changed": "The outlines or classes of {path} are not those that {queue} was built on. Name the original with "

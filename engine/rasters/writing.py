@@ -110,10 +110,16 @@ def new_raster(
         if bands.colors:
             dataset.write_colormap(1, bands.colors)
         yield RasterWriter(dataset, bands, target)
-        first, *levels = range(2 if floats else 1, 20)
-        factors = [2**first, *(2**level for level in levels if max(grid.shape) >> level >= _SMALLEST_OVERVIEW)]
-        with writing(target, *_GDAL_ERRORS):
-            dataset.build_overviews(factors, Resampling.average if floats else Resampling.mode)
+    # GDAL crashes if it builds overviews on a file whose last tiles could not be written.
+    _require_whole(draft, target)
+    first, *levels = range(2 if floats else 1, 20)
+    factors = [2**first, *(2**level for level in levels if max(grid.shape) >> level >= _SMALLEST_OVERVIEW)]
+    with writing(target, *_GDAL_ERRORS), rasterio.open(draft, "r+", num_threads=threads) as dataset:
+        dataset.build_overviews(factors, Resampling.average if floats else Resampling.mode)
+    _require_whole(draft, target)
+
+
+def _require_whole(draft: Path, target: Path) -> None:
     with writing(target):
         if not is_whole(draft):
             raise OSError(0, "part of it did not reach the disk")

@@ -17,7 +17,7 @@ class Bookmark:
 
     ``every`` and ``since`` lay out the ``Walk``. ``moved`` gives the present place of files, by the path that
     the queue has for them. ``order`` is ``learning`` or ``fixed`` once the reviewer has chosen. ``passed`` has the keys
-    that they have left open.
+    that they have left open, and ``held`` the points that were asked early, for a unit that may since have moved back.
     """
 
     format_version: int = 1
@@ -29,6 +29,7 @@ class Bookmark:
     moved: dict[str, str] = field(default_factory=dict)
     order: str = ""
     passed: list[int] = field(default_factory=list)
+    held: list[int] = field(default_factory=list)
 
     @classmethod
     def read(cls, path: Path) -> Bookmark:

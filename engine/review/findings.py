@@ -37,6 +37,9 @@ def finding_of(rows: Sequence[Decision], pixels: float, pixel_area: float) -> Fi
     for row in rows:
         if row.kind not in CORRECTIONS or row.new_class is None:
             continue
+        if became and row.kind != "shape" and row.from_class is None:  # It paints over the earlier corrections.
+            became = {} if row.new_class == row.old_class else {row.new_class: 1.0}
+            continue
         if row.changed_pixels is not None:
             changed = float(max(0, row.changed_pixels))
         elif row.kind == "shape" and row.from_class is None:
@@ -48,7 +51,7 @@ def finding_of(rows: Sequence[Decision], pixels: float, pixel_area: float) -> Fi
         became[row.new_class] = min(1.0, became.get(row.new_class, 0) + changed / pixels)
     if not became and rows[-1].verdict == "unsure":
         return None
-    return Finding(became, vague or (not became and rows[-1].verdict == "corrected"))
+    return Finding(became, vague or (rows[-1].verdict == "corrected" and not any(x.kind in CORRECTIONS for x in rows)))
 
 
 @dataclass(frozen=True)

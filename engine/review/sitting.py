@@ -127,6 +127,8 @@ class Sitting:
     def answer(self, point: AuditPoint, code: int | None, note: str) -> None:
         flags = {"out_of_turn": self._out_of_turn(point), "map_seen": point.point_id in self.bookmark.seen}
         self.review.answer(point.point_id, code, **flags, **self._details(note))
+        if self.steering and point.point_id in self.walk.early:
+            self.bookmark.held = sorted({*self.bookmark.held, point.point_id})
         self._decided()
 
     def fix(self, wkb: bytes, code: int, only: int | None, changed_pixels: int | None, note: str) -> None:
@@ -145,7 +147,7 @@ class Sitting:
         row = self.review.own_rows[-1]
         point = self.points.get(row.point_id or 0)
         unit_id = point.unit_id if point else row.unit_id
-        held = [key for key in self._points_in.get(unit_id, []) if key in self.walk.early]
+        held = [key for key in self._points_in.get(unit_id, []) if key in self.walk.early or key in self.bookmark.held]
         due = [] if row.kind == "shape" and not point else held
         if point and point.point_id not in held:
             due = [point.point_id] if row.kind == "answer" else []
@@ -208,7 +210,9 @@ class Sitting:
     def _steer(self) -> None:
         """The present item stays, at its new place."""
         if self.steering and self.walk.every != AUDIT_ONLY:
-            self.walk.arrange(self.steering.order())
+            order, since = self.steering.order(), self.bookmark.since
+            since[0] = min(since[0], self.steering.decided)  # The walk shares the list. An undo may go back past it.
+            self.walk.arrange(order)
         self.place = self.walk.place(self.bookmark.key)
 
     def _mark_all(self) -> None:

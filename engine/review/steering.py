@@ -38,6 +38,11 @@ class Steering:
         order = np.concatenate([self._reviewed[mine[self._reviewed]], asked_for, self._ranking.order])
         return order if len(order) == len(mine) else self._among_mine[order]
 
+    @property
+    def decided(self) -> int:
+        """How many units of this reviewer's share led the last order, as reviewed."""
+        return int(self._units.mine[self._reviewed].sum())
+
     def expectation(self, unit_id: int) -> tuple[float | None, bool]:
         """The share of a unit that is now expected to be wrong, and whether it comes next for what it may teach."""
         position, ranking = int(self._units.find([unit_id])[0]), self._ranking

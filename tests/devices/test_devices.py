@@ -61,7 +61,8 @@ def test_a_photo_is_the_same_in_batches_with_flips_and_holes(name, tmp_path):
 
 
 @each_device
-def test_a_batch_that_runs_out_of_memory_is_halved(name):
+@pytest.mark.parametrize("error", [torch.OutOfMemoryError(), RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED")])
+def test_a_batch_that_runs_out_of_memory_is_halved(error, name):
     built, sizes, room = network(), [], [2]
     windows = np.concatenate([WINDOWS] * 4)[:7]
     expected = Predictor(built, 2, CPU)(windows)
@@ -69,14 +70,14 @@ def test_a_batch_that_runs_out_of_memory_is_halved(name):
     def crowd(_, inputs):
         sizes.append(len(inputs[0]))
         if sizes[-1] > room[0]:
-            raise torch.OutOfMemoryError
+            raise error
 
     built.body.encoder.register_forward_pre_hook(crowd)
     predictor = Predictor(built, 2, Device(name, "fp32"))
     np.testing.assert_allclose(predictor(windows), expected, atol=1e-3)
-    assert (sizes, predictor.batch_size) == ([7, 3, *[1] * 7], 1)
+    assert (sizes, predictor.batch_size(96 * 128)) == ([7, 3, *[1] * 7], 1)
     room[0] = 0
-    with pytest.raises(torch.OutOfMemoryError):
+    with pytest.raises(type(error)):
         predictor(windows)
 
 
@@ -85,5 +86,7 @@ def test_the_first_window_shows_how_many_fit_on_the_card():
     window = PIXELS[None] / np.float32(255)
     predictor = Predictor(network(), 20, Device.choose(NetworkOptions(device="cuda", precision="fp32")))
     expected = predictor(window)[0]
-    assert predictor.batch_size > 1
-    np.testing.assert_allclose(predictor(window.repeat(predictor.batch_size, axis=0))[-1], expected, atol=1e-3)
+    size = predictor.batch_size(512**2)
+    assert size > 1
+    assert predictor.batch_size(2048**2) == 1
+    np.testing.assert_allclose(predictor(window.repeat(size, axis=0))[-1], expected, atol=1e-3)

@@ -26,7 +26,7 @@ def found_legend(
     if table:
         entries += _listed(entries, table, coded)
     elif model and coded and not any(entry.name for entry in entries):
-        entries = _as_the_model(found, model) or entries
+        entries = _as_the_model(found, model, path) or entries
     elif model and model.named and not any(entry.code is not None for entry in entries):
         own, theirs = {(entry.name or "").casefold() for entry in entries}, model.legend.classes
         if own <= {item.name.casefold() for item in theirs}:
@@ -49,12 +49,14 @@ def _listed(entries: list[Entry], table: LegendMap, coded: bool) -> list[Entry]:
     return codes if coded else names if entries else codes + names
 
 
-def _as_the_model(found: Inventory, model: ModelClasses) -> list[Entry] | None:
+def _as_the_model(found: Inventory, model: ModelClasses, path: Path) -> list[Entry] | None:
     """The model's classes under the map's bare codes: its own, or band numbers from 0 or 1, or all in their order."""
     classes, own = model.legend.classes, {entry.code: entry for entry in found.entries}
     ways = [model.legend.codes]
     if not model.coded:
         ways = [codes for codes in (*ways, [code + 1 for code in ways[0]]) if not found.taken & set(codes)]
+        if sum(set(own) <= set(codes) for codes in ways) > 1:
+            raise MapTriageError("codes_ambiguous", path=path, count=len(classes))
         ways += [sorted(code or 0 for code in own)] * (len(own) == len(classes))
     for codes in ways:
         if set(own) <= set(codes):

@@ -32,6 +32,7 @@ from ...rasters.warping import reach, warped
 from ...tags import Tags
 
 _SCALES = (1, 100, 255, 1000, 10_000, 65_535)
+_MOST_CODES = 60
 _NO_NAME = re.compile(r"((band|b|layer|lyr|channel)[ _.]?\d+|prob[a-z]*|gr[ae]y|red|green|blue|alpha)?", re.IGNORECASE)
 
 
@@ -113,10 +114,17 @@ def holds_probabilities(path: Path, legend: Legend | None) -> bool:
         if not values.size or values.min() < 0:
             return False
         if len(bands) == 1:
-            return bool((values % 1).any() and values.max() <= 1.001)
+            graded = values.max() <= 255 and (legend is None or len(legend) == 2) and _is_graded(raster, values)
+            return bool(graded or ((values % 1).any() and values.max() <= 1.001))
         if len(bands) == 3 and raster.dtypes[0] == "uint8":
             return _is_no_picture(values.astype(np.uint8)[:, None], legend)
         return are_even(values.sum(axis=0), len(bands) * ("int" in raster.dtypes[0])) or bool(values.max() <= 1.001)
+
+
+def _is_graded(raster: DatasetReader, values: np.ndarray) -> bool:
+    """Whether one band runs through most of the values in a long range, as percentages do and class codes do not."""
+    count = len(np.unique(values.round()))
+    return raster.colorinterp[0] != ColorInterp.palette and count > max(_MOST_CODES, np.ptp(values) / 2)
 
 
 def _is_no_picture(colours: np.ndarray, legend: Legend | None) -> bool:

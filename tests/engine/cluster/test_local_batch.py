@@ -3,9 +3,11 @@ import subprocess
 import sys
 
 import pytest
+import samples
+from rasterio import Affine
 from samples import Recorder, listing
 
-from maptriage.engine import outputs, segment
+from maptriage.engine import outputs, run, segment
 from maptriage.engine.inference.sheet import Segmenter
 
 _STAGER = """
@@ -52,3 +54,19 @@ def test_the_drafts_of_a_killed_job_are_cleared_and_those_of_a_running_one_stay(
         other.kill()
     with outputs.folder_for_outputs(tmp_path):
         assert listing(tmp_path) == foreign
+
+
+def test_a_photo_that_goes_bad_later_stays_in_the_queue(photo, small, tmp_path):
+    other = samples.write(tmp_path / "in" / "other.tif", samples.scene(seed=1)[0], transform=Affine.scale(0.5, -0.5))
+    first = run([photo, other], tmp_path / "out", **small)
+    photo.write_text("lost")
+    again = run([photo, other], tmp_path / "out", **small)
+    assert (again.queue_id, again.skipped, [x.image for x in again.failed]) == (first.queue_id, True, [photo])
+
+
+def test_a_raster_that_is_cut_short_is_written_again(photo, small, tmp_path):
+    (sheet,) = segment(photo, tmp_path / "out", **small).sheets
+    whole = sheet.uncertainty.read_bytes()
+    sheet.uncertainty.write_bytes(whole[:-100])
+    assert not segment(photo, tmp_path / "out", **small).sheets[0].skipped
+    assert sheet.uncertainty.stat().st_size == len(whole)

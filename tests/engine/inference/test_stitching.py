@@ -15,7 +15,7 @@ lengths = st.integers(1, 300)
 class WindowMean:
     """Passes a band through, beside a value that differs from window to window."""
 
-    batch_size = 2
+    batch_size = staticmethod(lambda pixels: 2)
 
     def __init__(self, device):
         self.device = SimpleNamespace(name=device)

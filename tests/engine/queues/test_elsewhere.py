@@ -47,6 +47,19 @@ def test_probabilities_alone_on_any_scale(tmp_path, legend, scale, dtype, nodata
     assert result.expected_errors == pytest.approx((1 - values[:, 5:].max(axis=0) / scale).sum(), rel=0.005)
 
 
+@pytest.mark.parametrize(("scale", "dtype"), [(255, "u1"), (100, "u1"), (100, "f4")])
+def test_one_graded_band_is_no_class_map(tmp_path, scale, dtype):
+    values = np.linspace(0, 1, 2400).reshape(SHAPE)
+    result = queue(write(tmp_path / "p.tif", (values * scale).round().astype(dtype)), tmp_path / "q.gpkg")
+    assert (len(classes_of(result)), result.expected_errors) == (2, pytest.approx(600, rel=0.01))
+
+
+def test_codes_that_could_start_at_0_or_1_are_refused(tmp_path):
+    classes = write(tmp_path / "map.tif", (truth() % 2 + 1).astype("u1"))
+    with refused("codes_ambiguous"):
+        queue(classes, tmp_path / "q.gpkg", probability_raster=probabilities(tmp_path, names=None))
+
+
 def test_a_fourth_byte_band_is_a_class_or_a_true_alpha(tmp_path):
     four = (sure_of(truth(), 4) * 255).round().astype("u1")
     four[3, :10] = 0

@@ -127,6 +127,33 @@ def test_the_audit_neither_teaches_nor_moves(path, built, tmp_path):
     assert not any(row.map_seen for row in answers)
 
 
+def test_points_stay_blind_after_an_undo_past_a_change_of_mix(path):
+    sitting = sit(path)
+    shown = set(work(sitting, 12)) | {sitting.bookmark.key}
+    sitting.mix(5)
+    for _ in range(12):
+        sitting.undo()
+    assert sitting.bookmark.since[0] == 0
+    sitting.relabel(sitting.unit, 70, None, SIDE**2, "")
+    work(sitting, 120)
+    assert {sitting.points[row.point_id].unit_id for row in sitting.review.answer_rows if row.map_seen} <= shown
+
+
+def test_a_disagreement_waits_for_a_unit_that_moves_back(path):
+    sitting = sit(path, every=20)
+    while not (sitting.point and sitting.point.point_id in sitting.walk.early and sitting.point.stratum != 20):
+        work(sitting, 1)
+    point = sitting.point
+    work(sitting, 1)
+    for key in [key for key in ahead(sitting) if key != point.unit_id][:-1]:
+        sitting.review.decide(key, "correct")
+    sitting = sit(path, every=20)
+    sitting.go_to(point.unit_id)
+    sitting.decide(sitting.unit, "correct", "")
+    assert point.point_id not in sitting.walk.early
+    assert sitting.dispute() == (point, 20, point.stratum)
+
+
 def test_a_pattern_is_told_and_more_like_it_come_next(path):
     sitting = sit(path)
     for count, key in enumerate(np.flatnonzero(KINDS == 3)[:4].tolist(), 1):
@@ -182,6 +209,7 @@ def test_the_kinds_posterior_is_that_of_a_plain_gaussian_process(path):
         ([{"verdict": "unsure"}], None),
         ([{"verdict": "wrong"}], Finding({}, True)),
         ([{"kind": "unit", "old_class": 10, "new_class": 20}], Finding({20: 1.0}, False)),
+        ([{"kind": "unit", "old_class": 10, "new_class": code} for code in (20, 10)], Finding({}, False)),
         ([{"kind": "shape", "new_class": 20, "geometry": maps.box(0, 0, 5, 5).wkb}], Finding({20: 0.25}, False)),
         ([{"kind": "shape", "new_class": 70, "changed_pixels": 10}, {"verdict": "wrong"}], Finding({70: 0.1}, True)),
     ],
