@@ -14,21 +14,25 @@ NEIGHBOURHOOD, SHIFTS = 768, 3
 """The side of a neighbourhood in pixels, and on how many shifted grids a unit has one."""
 _SAMPLE, _CHUNK = 6000, 8192
 _SMALL_PIXELS = 1000
-_USUAL_RATE = 0.25
+USUAL_RATE = 0.25
 
 # Prior standard deviations of what each term adds to a unit's wrong share.
-_MAP, _RISK, _EDGE = 0.05, 0.4, 0.2
-_CLASS, _CLASS_RISK, _RUNNER_UP, _TREND, _LOOK = 0.12, 0.3, 0.1, 0.02, 0.14
-_LOOK_RANGE = 2.0
+_MAP, _RISK, _EDGE = 0.04, 0.3, 0.4
+_CLASS, _CLASS_RISK, _RUNNER_UP, _TREND, _LOOK = 0.07, 0.4, 0.06, 0.015, 0.22
+LOOK_RANGE = 2.2
 
 
 @dataclass(frozen=True)
 class Kinds:
-    """``of`` has each unit's kind. ``prior`` has each kind's mean, and ``covariance`` is of its miss."""
+    """``of`` has each unit's kind. ``prior`` has each kind's mean, and ``covariance`` is of its miss.
+
+    ``look`` has each unit's traits in standard deviations.
+    """
 
     of: np.ndarray
     prior: np.ndarray
     covariance: np.ndarray
+    look: np.ndarray
 
 
 def sort_into_kinds(traits: Traits, prior: np.ndarray) -> Kinds:
@@ -55,16 +59,16 @@ def sort_into_kinds(traits: Traits, prior: np.ndarray) -> Kinds:
     risks, edges, classes, runners_up, trends = (
         values @ values.T
         for values in (
-            rate - _USUAL_RATE,
+            rate - USUAL_RATE,
             mean(edge),
             mix(traits.leading, traits.shares),
             mix(traits.runners_up[:, None], np.ones(1)),
             looks,
         )
     )
-    alike = np.exp(-np.linalg.norm(looks[:, None] - looks, axis=2) / _LOOK_RANGE)
+    alike = np.exp(-np.linalg.norm(looks[:, None] - looks, axis=2) / LOOK_RANGE)
     within = _CLASS**2 + _CLASS_RISK**2 * risks + _RUNNER_UP**2 * runners_up + _TREND**2 * trends + _LOOK**2 * alike
-    return Kinds(of, rate[:, 0], _MAP**2 + _RISK**2 * risks + _EDGE**2 * edges + classes * within)
+    return Kinds(of, rate[:, 0], _MAP**2 + _RISK**2 * risks + _EDGE**2 * edges + classes * within, look)
 
 
 def _look(traits: Traits, prior: np.ndarray, edge: np.ndarray, worth: np.ndarray) -> np.ndarray:
@@ -76,11 +80,11 @@ def _look(traits: Traits, prior: np.ndarray, edge: np.ndarray, worth: np.ndarray
     floor = 0.15 * known.mean() if known.any() else 1.0
     level = np.abs(brightness) + floor
     columns = (
-        (1.0, brightness),
-        (1.0, (red - blue) / level),
-        (1.0, (2 * green - red - blue) / level),
-        (0.7, np.log(contrast / floor + 0.1)),
-        (0.5, np.sqrt(prior)),
+        (2.3, brightness),
+        (1.6, (red - blue) / level),
+        (1.5, (2 * green - red - blue) / level),
+        (0.55, np.log(contrast / floor + 0.1)),
+        (0.3, np.sqrt(prior)),
         (0.5, np.sqrt(edge)),
         (0.7, np.log(traits.pixels + _SMALL_PIXELS)),
     )

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .close_look import CANDIDATES, MOST_FINDINGS, CloseLook
 from .findings import Finding, finding_of
 from .journal import Decision
 from .kinds import SHIFTS, sort_into_kinds, sort_into_neighbourhoods
@@ -17,9 +18,9 @@ from .traits import Traits
 
 PROBE_EVERY = 3
 """At most one unit in this many is chosen for what it may teach."""
-_NOISE, _NOISY_PIXELS = 0.12, 6000
+_NOISE, _NOISY_PIXELS = 0.1, 5000
 """The standard deviation of a large unit about its kind and neighbours, and the size at which its variance doubles."""
-_NEARBY = 0.12
+_NEARBY = 0.15
 """The prior standard deviation of a neighbourhood."""
 _UNFIXED = 0.3
 """What is taken to be wrong, beyond the expected share, where a reviewer found errors and gave no amount."""
@@ -47,6 +48,8 @@ class Learner:
         by_edges = np.minimum(0.1 + np.nan_to_num(traits.edge), 0.5)
         self._prior = np.where(np.isnan(traits.risk), by_edges, traits.risk).clip(0, 1)
         self._kinds, self._places = sort_into_kinds(traits, self._prior), sort_into_neighbourhoods(traits)
+        self._close = CloseLook(traits, self._prior, self._kinds.look)
+        self._reviewed = np.zeros(len(self._prior), bool)
         self._worth = traits.weight * traits.pixels / traits.costs
         self._noise = _NOISE**2 * (1 + _NOISY_PIXELS / traits.pixels)
         self._stakes = traits.weight * traits.pixels * min(1, _HORIZON / max(1, traits.pixels.sum()))
@@ -56,7 +59,7 @@ class Learner:
     def learn(self, unit: int, rows: Sequence[Decision]) -> Finding | None:
         """Take in all the standing rows on a unit, in place of any earlier ones."""
         finding = finding_of(rows, self.traits.pixels[unit], self.traits.pixel_areas[unit]) if rows else None
-        self._found[unit] = np.nan
+        self._found[unit], self._reviewed[unit] = np.nan, bool(rows)
         if finding:
             unmeasured = min(1, self._prior[unit] + _UNFIXED) if finding.vague else 0
             self._found[unit], self._vague[unit] = max(finding.share, unmeasured), finding.vague
@@ -69,15 +72,18 @@ class Learner:
             return Ranking(positions)
         shares, misses, covariance = self._posterior(seen)
         scores = (shares * self._worth)[positions]
-        # Sixteen bits sort in linear time, and leave no say to the last digits of the arithmetic.
-        grades = (_GRADES * (1 - np.sqrt(scores / max(scores.max(), 1e-12)))).astype(np.uint16)
-        probe = None
-        if len(seen) % PROBE_EVERY == PROBE_EVERY - 1:
+        grades, probe = _graded(scores), None
+        if np.count_nonzero(self._reviewed) % PROBE_EVERY == PROBE_EVERY - 1:
             first = (scores + self._lessons(seen, misses, covariance)[positions]).argmax()
             if grades[first]:
                 grades, probe = np.maximum(grades, 1), int(positions[first])
                 grades[first] = 0
-        return Ranking(positions[np.argsort(grades, kind="stable")], shares, probe)
+        order = positions[np.argsort(grades, kind="stable")]
+        if len(seen) <= MOST_FINDINGS and len(best := order[probe is not None : CANDIDATES]):
+            doubt = self._noise_of(seen) - self._noise[seen]
+            shares[best], hopes = self._close.shares(best, seen, self._found[seen], doubt)
+            best[:] = best[np.argsort(_graded(hopes * self._worth[best]), kind="stable")]
+        return Ranking(order, shares, probe)
 
     def look_alikes(self, examples: Sequence[int], found: int, among: np.ndarray) -> np.ndarray:
         """The positions true in ``among``, by worth and likeness to ``examples``, which were of the class ``found``."""
@@ -124,3 +130,8 @@ class Learner:
         trusted = (1 - (kinds.prior + misses) / _DOUBTED).clip(0, 1)
         reach = _SURPRISE * covariance**2 @ (stakes * trusted * (now / before) ** 3 / before)
         return np.asarray(reach[kinds.of] / (((now + _NEARBY**2)[kinds.of] + self._noise) * self.traits.costs))
+
+
+def _graded(scores: np.ndarray) -> np.ndarray:
+    """The best is 0. Sixteen bits sort in linear time, and leave no say to the last digits of the arithmetic."""
+    return np.asarray(_GRADES * (1 - np.sqrt(scores / max(scores.max(), 1e-12))), np.uint16)

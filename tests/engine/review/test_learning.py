@@ -140,14 +140,14 @@ def test_points_stay_blind_after_an_undo_past_a_change_of_mix(path):
 
 
 def test_a_disagreement_waits_for_a_unit_that_moves_back(path):
-    sitting = sit(path, every=20)
+    sitting = sit(path, every=5)
     while not (sitting.point and sitting.point.point_id in sitting.walk.early and sitting.point.stratum != 20):
         work(sitting, 1)
     point = sitting.point
     work(sitting, 1)
     for key in [key for key in ahead(sitting) if key != point.unit_id][:-1]:
         sitting.review.decide(key, "correct")
-    sitting = sit(path, every=20)
+    sitting = sit(path, every=5)
     sitting.go_to(point.unit_id)
     sitting.decide(sitting.unit, "correct", "")
     assert point.point_id not in sitting.walk.early
@@ -195,7 +195,7 @@ def test_the_kinds_posterior_is_that_of_a_plain_gaussian_process(path):
     for unit, share in zip(seen, shares):
         learner.learn(unit, [replace(ROW, kind="shape", new_class=20, changed_pixels=share * SIDE**2)])
     kernel, of = learner._kinds.covariance, learner._kinds.of[seen]
-    noise = 0.12**2 * (2 + 6000 / SIDE**2)
+    noise = 0.15**2 + 0.1**2 * (1 + 5000 / SIDE**2)
     gains = kernel[:, of] @ np.linalg.inv(kernel[np.ix_(of, of)] + noise * np.eye(len(seen)))
     _, means, covariance = learner._posterior(seen)
     np.testing.assert_allclose(means, gains @ (shares - traits.risk[seen]), atol=1e-9)
