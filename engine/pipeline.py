@@ -54,7 +54,7 @@ def run(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **o
     done, missing = [photo for photo in photos if photo in mapped], [photo for photo in failed if photo not in mapped]
     with gdal_settings():
         classes, uncertainty = ([_raster(target, photo, kind) for photo in done] for kind in ("classes", "uncertainty"))
-        sheets = gather_sheets(classes, uncertainty, done, None)
+        sheets = gather_sheets(classes, uncertainty, [] if earlier else done, None)
         ranked = build_queue(sheets, target, ranking, progress.part(0.95, 1), missing)
     progress.finish()
     return RunResult(**vars(segmented), **vars(ranked))

@@ -105,6 +105,24 @@ def test_the_order_follows_from_the_journals_alone(built, tmp_path_factory, step
     assert ahead(ana) == ahead(sit(path, "cy"))
 
 
+def test_spot_checks_stay_one_in_three_for_a_reviewer_who_is_unsure_of_them(path):
+    sitting, probes = sit(path), 0
+    for _ in range(30):
+        probe = sitting.steering.expectation(sitting.unit.unit_id)[1]
+        sitting.decide(sitting.unit, "unsure" if probe else "correct", "")
+        probes += probe
+    assert 0 < probes <= 10
+
+
+def test_a_find_raises_its_neighbours_more_than_its_like_far_away(path):
+    sitting = sit(path)
+    land = np.flatnonzero(KINDS == 0)
+    sitting.go_to(int(land[0]) + 1)
+    sitting.relabel(sitting.unit, 20, None, SIDE**2, "")
+    near, far = (sitting.steering.expectation(int(key) + 1)[0] - RISK.flat[key] for key in (land[1], land[-1]))
+    assert near > far + 0.1 > 0.15
+
+
 def test_undo_takes_back_what_was_learnt(path):
     sitting = sit(path)
     work(sitting, 7)
