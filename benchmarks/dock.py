@@ -1,10 +1,11 @@
-"""``make benchmark-dock``: how fast the dock opens and answers keys, on a long queue that is well under way."""
+"""``make benchmark-dock``: how fast the dock opens and answers keys, on a long queue, new and well under way."""
 
 from __future__ import annotations
 
 import json
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,9 @@ from maptriage.engine import Review, queue
 
 from .markdown import table
 
-TILE, TILES_ACROSS, DECIDED = 16, 448, 5000
+TILE, TILES_ACROSS = 16, 448
+DECIDED = 0, 5000
+"""The learner works hardest in the first few hundred decisions."""
 NAMES = ("Land", "Building", "Road", "Vegetation", "Water")
 
 
@@ -28,7 +31,7 @@ def _write(path: Path, bands: np.ndarray, name: str = "") -> Path:
     return path
 
 
-def prepare(folder: Path) -> None:
+def prepare(folder: Path, decided: int) -> None:
     """A generated map, its queue, and earlier decisions of which every fifth is a correction."""
     rng = np.random.default_rng(0)
     coarse = rng.random((2, 1, 2 * TILES_ACROSS, 2 * TILES_ACROSS), np.float32)
@@ -40,22 +43,28 @@ def prepare(folder: Path) -> None:
     photo, classes = _write(folder / "map.tif", 50 * codes.repeat(3, 0)), _write(folder / "map_classes.tif", codes)
     review = Review(queue([classes], folder / "queue.gpkg", image=[photo], legend=legend, tile_size=TILE).queue, "ana")
     with review.batch():
-        for unit in review.units()[:DECIDED]:
+        for unit in review.units()[:decided]:
             if unit.rank % 5:
                 review.decide(unit.unit_id, "correct", seconds=3)
             else:
                 review.relabel(unit.unit_id, "Road", seconds=3, changed_pixels=100)
 
 
-if __name__ == "__main__":
+def measure(decided: int) -> Iterator[str]:
+    """Markdown."""
     with tempfile.TemporaryDirectory() as name:
-        prepare(Path(name))
+        prepare(Path(name), decided)
         script = Path(__file__).with_name("dock_desktop.py").resolve()
         subprocess.run(["scripts/qgis-python", "-m", "scripts.desktop", script, name], check=True)
         report = json.loads(Path(name, "report.json").read_text())
-    print(f"QGIS {report['version']}, {report['units']:,} units, {DECIDED:,} of them decided before.\n")
+    yield f"\nQGIS {report['version']}, {report['units']:,} units, {decided:,} of them decided before.\n"
     rows = [
         [step, str(len(times)), *(f"{1000 * x:.0f} ms" for x in np.percentile(times, [50, 95, 100]))]
         for step, times in report["seconds"].items()
     ]
-    print("\n".join(table(["Step", "Times", "Median", "95th percentile", "Longest"], *rows)))
+    yield from table(["Step", "Times", "Median", "95th percentile", "Longest"], *rows)
+
+
+if __name__ == "__main__":
+    for count in DECIDED:
+        print("\n".join(measure(count)), flush=True)
