@@ -29,9 +29,9 @@ from ..progress import Progress
 from ..rasters.bands import choose_bands
 from ..rasters.grid import Grid
 from ..rasters.ground import pixel_size, same_size
+from ..rasters.mantissa import round_mantissa
 from ..rasters.photo import Photo
 from ..rasters.reading import open_raster
-from ..rasters.writing import round_mantissa
 from .sources import Prediction, Source
 
 _TIMED_RUNS = 3

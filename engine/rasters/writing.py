@@ -17,7 +17,9 @@ from rasterio.windows import Window
 
 from ..legend import Legend
 from ..outputs import writing
+from . import overviews
 from .grid import Grid
+from .mantissa import round_mantissa
 
 _GDAL_ERRORS = (RasterioError, CPLE_BaseError)
 _SMALLEST_OVERVIEW = 256
@@ -45,13 +47,6 @@ class Bands:
         )
 
 
-def round_mantissa(values: np.ndarray, bits: int) -> np.ndarray:
-    """The nearest Float32 values with only ``bits`` mantissa bits. The relative error is at most 2 ** -(bits + 1)."""
-    step = 1 << (23 - bits)
-    raw = np.ascontiguousarray(values, np.float32).view(np.uint32)
-    return np.asarray((raw + np.uint32(step // 2)) & np.uint32(2**32 - step)).view(np.float32)
-
-
 class RasterWriter:
     def __init__(self, dataset: DatasetWriter, bands: Bands, target: Path) -> None:
         self._dataset = dataset
@@ -76,11 +71,13 @@ def new_raster(
     """Write ``draft``, which messages call ``target``, in windows that start at multiples of ``stride``.
 
     The file's tiles divide the stride, so that none is compressed twice. Several ``threads`` compress while the
-    caller goes on. Averages keep all their bits, so floats start at the second overview: the first would add half.
+    caller goes on. Floats start at the second overview, as the first would add a quarter.
     """
     floats = bands.dtype == "float32"
     tile = max(side for side in range(16, 513, 16) if stride % side == 0)
     height, width = grid.shape
+    first, *levels = range(2 if floats else 1, 20)
+    factors = [2**first, *(2**level for level in levels if max(grid.shape) >> level >= _SMALLEST_OVERVIEW)]
     with writing(target, *_GDAL_ERRORS):
         dataset = rasterio.open(
             draft,
@@ -109,31 +106,37 @@ def new_raster(
         dataset.update_tags(1, **bands.tags)
         if bands.colors:
             dataset.write_colormap(1, bands.colors)
+        if floats:
+            with writing(target, *_GDAL_ERRORS):
+                overviews.reserve(dataset, factors)
         yield RasterWriter(dataset, bands, target)
     # GDAL crashes if it builds overviews on a file whose last tiles could not be written.
-    _require_whole(draft, target)
-    first, *levels = range(2 if floats else 1, 20)
-    factors = [2**first, *(2**level for level in levels if max(grid.shape) >> level >= _SMALLEST_OVERVIEW)]
-    with writing(target, *_GDAL_ERRORS), rasterio.open(draft, "r+", num_threads=threads) as dataset:
-        dataset.build_overviews(factors, Resampling.average if floats else Resampling.mode)
-    _require_whole(draft, target)
+    require_whole(draft, target, levels=0)
+    with writing(target, *_GDAL_ERRORS):
+        if floats:
+            for level in range(len(factors)):
+                overviews.fill(draft, level, threads)
+        else:
+            with rasterio.open(draft, "r+", num_threads=threads) as dataset:
+                dataset.build_overviews(factors, Resampling.mode)
+    require_whole(draft, target)
 
 
-def _require_whole(draft: Path, target: Path) -> None:
+def require_whole(draft: Path, target: Path, levels: int | None = None) -> None:
     with writing(target):
-        if not is_whole(draft):
+        if not is_whole(draft, levels):
             raise OSError(0, "part of it did not reach the disk")
 
 
-def is_whole(path: Path) -> bool:
-    """Whether every tile of one of our GeoTIFFs is in the file.
+def is_whole(path: Path, levels: int | None = None) -> bool:
+    """Whether every tile of one of our GeoTIFFs is in the file, down to that many ``levels`` of overviews.
 
     GDAL only logs a failure to flush its cache, and later reads a tile that it never wrote as nodata.
     """
     try:
         with rasterio.open(path) as dataset:
-            levels = [{}, *({"overview_level": level} for level in range(len(dataset.overviews(1))))]
-        for level in levels:
+            count = len(dataset.overviews(1)[:levels])
+        for level in [{}, *({"overview_level": level} for level in range(count))]:
             with rasterio.open(path, **level) as dataset:
                 if not _has_tiles(dataset, path.stat().st_size):
                     return False
