@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from ..progress import Feedback, Progress
 from ..queues.owned import BLOCK_SIDE, open_owned
 from ..rasters.polygon_files import is_vector
 from ..rasters.reading import gdal_settings, read_tags
-from ..rasters.vectors import write_geopackage
+from ..rasters.vectors import Columns, write_geopackage
 from ..rasters.writing import Bands, new_raster
 from ..review.protection import protect_rasters
 from ..tags import Tags
@@ -165,14 +165,14 @@ def _write_raster(reviewed: Reviewed, index: int, draft: Path, target: Path, wan
             writer.write(window, values, valid)
 
 
-def _write_layer(reviewed: Reviewed, stage: Path, target: Path, columns: dict[str, np.ndarray]) -> None:
+def _write_layer(reviewed: Reviewed, stage: Path, target: Path, columns: Columns | Iterator[Columns]) -> None:
     info = reviewed.info
     record = {"kind": target.stem, "queue_id": info.queue_id, "legend": info.legend.to_json(), "format_version": 1}
     values = {key: json.dumps(value) for key, value in {**record, "area_unit": info.area_unit}.items()}
     write_geopackage(stage / target.name, target, {target.stem: ("Polygon", columns)}, reviewed.mosaic.crs, values)
 
 
-def _change_columns(reviewed: Reviewed, changes: Sequence[Change]) -> dict[str, np.ndarray]:
+def _change_columns(reviewed: Reviewed, changes: Sequence[Change]) -> Columns:
     rows = [reviewed.fixes[change.fix] for change in changes]
     columns = {}
     for name, codes in (("old", [x.old_class for x in changes]), ("new", [row.new_class or 0 for row in rows])):
@@ -187,12 +187,15 @@ def _change_columns(reviewed: Reviewed, changes: Sequence[Change]) -> dict[str, 
     return columns
 
 
-def _polygon_columns(reviewed: Reviewed, options: ApplyOptions, progress: Progress) -> dict[str, np.ndarray]:
-    tables = []
+def _polygon_columns(reviewed: Reviewed, options: ApplyOptions, progress: Progress) -> Iterator[Columns]:
+    legend = reviewed.legend
     for index, part in progress.shares(range(len(reviewed.mosaic.sheets))):
         with open_owned(reviewed.mosaic, index) as owned:
-            table = sheet_polygons(owned, reviewed.corrector(index), options, part)
-        tables.append({**table, "source": np.full(len(table["index"]), owned.sheet.classes.name, object)})
-    columns = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
-    indices, legend = columns.pop("index"), reviewed.legend
-    return {"class": np.array(legend.codes)[indices], "class_name": np.array(legend.names, object)[indices], **columns}
+            for lot in sheet_polygons(owned, reviewed.corrector(index), options, part):
+                indices = lot.pop("index")
+                yield {
+                    "class": np.array(legend.codes)[indices],
+                    "class_name": np.array(legend.names, object)[indices],
+                    **lot,
+                    "source": np.full(len(indices), owned.sheet.classes.name, object),
+                }
