@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -15,7 +17,7 @@ from ..legend import NO_CLASS
 from ..progress import Progress
 from ..rasters.classes import ClassRaster
 from ..rasters.grid import require_same_grid
-from ..rasters.reading import open_raster, read
+from ..rasters.reading import gdal_settings, open_raster, read
 from .colours import PhotoColours
 from .owned import OwnedMap
 from .policies import class_boundaries
@@ -35,7 +37,8 @@ class Evidence:
 
 def read_evidence(
     owned: OwnedMap, windows: Sequence[Window], needed: str | None, progress: Progress
-) -> Iterator[Evidence]:
+) -> Generator[Evidence]:
+    """The next block is read while the caller works, so it must close this before it touches ``owned``."""
     sheet = owned.sheet
     with ExitStack() as files:
         uncertainty, runner_up = (
@@ -46,12 +49,22 @@ def read_evidence(
         bands = _bands(uncertainty, owned.raster.dataset, needed)
         seconds = ClassRaster(runner_up, sheet.legend) if runner_up else None
         photo = PhotoColours(sheet, owned.raster.dataset, files)
+
+        def gather(window: Window) -> Evidence:
+            with gdal_settings():
+                indices, boundary = _read_with_boundaries(owned.raster, window)
+                indices = owned.own(window, indices)
+                measures = {name: _measure(uncertainty, name, band, window, indices) for name, band in bands.items()}
+                second = seconds.read(window) if seconds else None
+                return Evidence(window, indices, boundary, second, measures, photo.read(window))
+
+        reader = files.enter_context(ThreadPoolExecutor(1))
+        coming: deque[Future[Evidence]] = deque()
         for window in progress.over(windows):
-            indices, boundary = _read_with_boundaries(owned.raster, window)
-            indices = owned.own(window, indices)
-            measures = {name: _measure(uncertainty, name, band, window, indices) for name, band in bands.items()}
-            second = seconds.read(window) if seconds else None
-            yield Evidence(window, indices, boundary, second, measures, photo.read(window))
+            coming.append(reader.submit(gather, window))
+            if len(coming) > 1:
+                yield coming.popleft().result()
+        yield from (block.result() for block in coming)
 
 
 def _bands(uncertainty: DatasetReader | None, classes: DatasetReader, needed: str | None) -> dict[str, int]:

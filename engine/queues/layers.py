@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 
 import numpy as np
 import shapely
@@ -68,8 +69,9 @@ def _check_count(count: float) -> None:
 
 def _measure(owned: OwnedMap, units: Units, weights: np.ndarray, options: QueueOptions, progress: Progress) -> Columns:
     tally = Tally(units.boxes, owned.sheet.legend, weights, options)
-    for block in read_evidence(owned, units.windows, options.needed_measure, progress):
-        tally.add(block, units.labels(block.window, block.indices), pixel_areas(owned.sheet.grid, block.window))
+    with closing(read_evidence(owned, units.windows, options.needed_measure, progress)) as blocks:
+        for block in blocks:
+            tally.add(block, units.labels(block.window, block.indices), pixel_areas(owned.sheet.grid, block.window))
     kept, table = tally.columns()
     table = {**table, "index": tally.commonest("index", kept), **units.columns(kept)}
     top, left, bottom, right = units.boxes[kept].T

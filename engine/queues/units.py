@@ -19,6 +19,8 @@ from .owned import OwnedMap
 from .pieces import enclose, survey
 from .unit_layer import UnitLayer
 
+_LOT = 2000
+
 
 class Units:
     """``boxes`` has each unit's top, left, bottom and right. ``windows`` are the blocks to ask for, in order."""
@@ -94,9 +96,13 @@ class Polygons(Units):
         return labels
 
     def columns(self, kept: np.ndarray) -> dict[str, np.ndarray]:
-        outlines = np.array([self._outlines.take(unit) for unit in kept], object)
+        shapes = np.empty(len(kept), object)
+        # Placing copies the vertices several times over, so it is done a few units at a time.
+        for start in range(0, len(kept), _LOT):
+            outlines = np.array([self._outlines.take(unit) for unit in kept[start : start + _LOT]], object)
+            shapes[start : start + _LOT] = self._owned.mosaic.place(self._owned.sheet, outlines)
         return {
-            "geometry": self._owned.mosaic.place(self._owned.sheet, outlines),
+            "geometry": shapes,
             "index": self._grouping.classes[kept],
             "object_id": self._grouping.objects[kept],
         }

@@ -25,17 +25,19 @@ def pixel_areas(grid: Grid, window: Window) -> np.ndarray:
     """
     if not grid.crs:
         return np.ones((window.height, window.width))
-    (rows, down), (cols, across) = _lattice(window.row_off, window.height), _lattice(window.col_off, window.width)
-    return np.asarray(down @ _exact_areas(grid, *np.meshgrid(cols, rows)) @ across.T)
+    rows, cols = (np.linspace(start, end - 1, min(_LATTICE, end - start)) for start, end in window.toranges())
+    exact = _exact_areas(grid, *np.meshgrid(cols, rows))
+    return _stretched(_stretched(exact.T, window.width).T, window.height)
 
 
-def _lattice(start: int, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """Positions along an axis, and the matrix that interpolates from them to every pixel."""
-    count = min(_LATTICE, length)
-    position = np.linspace(0, count - 1, length)
-    return np.linspace(start, start + length - 1, count), np.maximum(
-        0, 1 - np.abs(position[:, None] - np.arange(count))
-    )
+def _stretched(rows: np.ndarray, count: int) -> np.ndarray:
+    """``count`` rows from the first to the last, interpolated linearly."""
+    before, beyond = np.divmod(np.linspace(0, len(rows) - 1, count), 1)
+    rows, before = np.ascontiguousarray(rows), before.astype(int)
+    result = np.diff(rows, axis=0, append=rows[-1:])[before]
+    result *= beyond[:, None]
+    result += rows[before]
+    return np.asarray(result)
 
 
 def pixel_size(grid: Grid, box: Window | None = None) -> tuple[float, float]:
