@@ -14,7 +14,7 @@ from ..progress import Progress
 from ..queues.objects import connect, group_pieces
 from ..queues.owned import OwnedMap
 from ..queues.pieces import survey
-from ..rasters.coverage import Coverage
+from ..rasters.coverage import trace
 from ..rasters.grid import Grid
 from ..rasters.ground import pixel_areas
 from .reviewed import Corrector
@@ -41,15 +41,15 @@ def sheet_polygons(
     areas, polygon_of_piece = np.zeros(len(classes)), dissolved[grouping.groups]
 
     def labelled() -> Iterator[tuple[Window, np.ndarray]]:
-        for window in progress.part(0.3, 0.6).over(windows):
+        for window in progress.part(0.3, 0.7).over(windows):
             labels = pieces.paint(window, read(window), polygon_of_piece)
             np.add.at(areas, labels[labels >= 0], pixel_areas(grid, window)[labels >= 0])
             yield window, labels
 
-    lots, done = Coverage(labelled(), grid.shape, progress.part(0.6, 0.65)).lots(), 0
+    lots, done = trace(labelled(), grid.shape), 0
     tolerance = options.simplify / math.sqrt(pixel_area)
     for traced in [np.concatenate(list(lots))] if tolerance and len(classes) else lots:
-        progress.part(0.8, 1).report(done / len(classes))
+        progress.part(0.7, 1).report(done / len(classes))
         # The map's outer edge stays exact.
         shapes = shapely.coverage_simplify(traced, tolerance, simplify_boundary=False) if tolerance else traced
         here, done = slice(done, done + len(traced)), done + len(traced)

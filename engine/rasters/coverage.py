@@ -1,96 +1,91 @@
 """A sheet of labelled regions as polygons whose neighbours share every vertex, a few at a time.
 
-GDAL traces the whole sheet from a temporary raster. Joining the parts of blocks would take gigabytes for one road net.
+One road net can have millions of vertices. Tracing it with rasterio, or joining its parts with GEOS, takes gigabytes.
 """
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from itertools import pairwise
 
 import numpy as np
-import rasterio
 import shapely
-from rasterio import features
-from rasterio._err import CPLE_BaseError
-from rasterio.errors import RasterioError
-from rasterio.io import DatasetReader
 from rasterio.windows import Window
-
-from ..outputs import writing
-from ..progress import Progress
-from .reading import read, strips
-from .writing import require_whole
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, depth_first_order
 
 LOT_VERTICES = 2**20
-_LINE = 2**31
-"""A corner's key is its line times this, plus its place along the line."""
-_LAYOUT = {"tiled": True, "compress": "deflate", "zlevel": 1, "bigtiff": "if_safer"}
+_VERTEX = np.dtype([("label", "i4"), ("y", "i4"), ("x", "i4"), ("arriving", "i1"), ("leaving", "i1")])
+"""Rings have their region on the right. They head east, south, west or north, which are 0 to 3."""
 
 
-class Coverage:
-    """``blocks`` cover ``shape``. Each label from 0 is one 4-connected region, and a negative one is nothing."""
+def trace(blocks: Iterable[tuple[Window, np.ndarray]], shape: tuple[int, int]) -> Iterator[np.ndarray]:
+    """Lots of polygons in pixel coordinates, by label.
 
-    def __init__(self, blocks: Iterable[tuple[Window, np.ndarray]], shape: tuple[int, int], progress: Progress) -> None:
-        self._rings: dict[int, tuple[np.ndarray, list[int]]] = {}
-        with writing(Path(tempfile.gettempdir()), RasterioError, CPLE_BaseError), tempfile.TemporaryDirectory() as work:
-            path = Path(work, "labels.tif")
-            with rasterio.open(path, "w", "GTiff", *shape[::-1], 1, dtype="int32", **_LAYOUT) as dataset:
-                for window, labels in blocks:
-                    dataset.write(labels.astype(np.int32), 1, window=window)
-            require_whole(path, path.parent.parent)
-            with rasterio.open(path) as dataset:
-                xs, ys = _junctions(dataset, progress)
-                for geometry, label in features.shapes(rasterio.band(dataset, 1), connectivity=4):
-                    if label >= 0:
-                        rings = [np.array(ring, np.int32) for ring in geometry.pop("coordinates")]
-                        self._rings[int(label)] = np.concatenate(rings), [len(ring) for ring in rings]
-        self._junctions = np.sort(ys * _LINE + xs), np.sort(xs * _LINE + ys)
-
-    def lots(self) -> Iterator[np.ndarray]:
-        """The polygons in pixel coordinates, by label. Each is given once, and then forgotten."""
-        lot, vertices = [], 0
-        for label in range(len(self._rings)):
-            lot.append(self._rings.pop(label))
-            vertices += len(lot[-1][0])
-            if vertices >= LOT_VERTICES or not self._rings:
-                yield self._polygons(lot)
-                lot, vertices = [], 0
-
-    def _polygons(self, lot: list[tuple[np.ndarray, list[int]]]) -> np.ndarray:
-        corners = np.concatenate([corners for corners, _ in lot])
-        ends = np.cumsum([0, *(length for _, lengths in lot for length in lengths)])
-        found = [_passed(corners, ends, keys, axis) for axis, keys in enumerate(self._junctions)]
-        places, points = (np.concatenate(parts) for parts in zip(*found))
-        offsets = ends + np.searchsorted(np.sort(places), ends), np.cumsum([0, *(len(lengths) for _, lengths in lot)])
-        vertices = np.insert(corners, places, points, axis=0).astype(float)
-        return np.asarray(shapely.from_ragged_array(shapely.GeometryType.POLYGON, vertices, offsets))
+    ``blocks`` cover ``shape`` row by row. Each label from 0 is one 4-connected region, and -1 is nothing.
+    """
+    parts = [_vertices(labels, window) for window, labels in _framed(blocks, shape)]
+    counts = np.zeros(max(part["label"].max(initial=-1) for part in parts) + 1, np.int64)
+    for part in parts:
+        np.add.at(counts, part["label"], 1)
+    firsts = np.unique(np.cumsum(counts) // LOT_VERTICES, return_index=True)[1]
+    cuts = [np.searchsorted(part["label"], [*firsts, len(counts)]) for part in parts]
+    for start, end in pairwise(range(len(firsts) + 1)):
+        yield _polygons(np.concatenate([part[cut[start] : cut[end]] for part, cut in zip(parts, cuts)]))
 
 
-def _junctions(dataset: DatasetReader, progress: Progress) -> np.ndarray:
-    """The x and y of the pixel corners where three borders meet, so that one region's edge runs straight on."""
-    found = []
-    for strip in progress.over(strips(dataset.shape)):
-        top = max(strip.row_off - 1, 0)
-        labels = read(dataset, 1, Window(0, top, strip.width, strip.row_off + strip.height - top))
-        upright, level = (labels[:, 1:] != labels[:, :-1]).view(np.uint8), (labels[1:] != labels[:-1]).view(np.uint8)
-        rows, cols = np.nonzero(upright[1:] + upright[:-1] + level[:, 1:] + level[:, :-1] == 3)
-        found.append([cols + 1, rows + top + 1])
-    return np.concatenate(found, axis=1).astype(np.int64)
+def _framed(blocks: Iterable[tuple[Window, np.ndarray]], shape: tuple[int, int]) -> Iterator[tuple[Window, np.ndarray]]:
+    """Each block with the row above and the column to its left, and with nothing beyond the sheet's far edges."""
+    above, left = np.full(shape[1], -1), np.empty(0)
+    for window, labels in blocks:
+        (_, bottom), (start, end) = window.toranges()
+        column = np.vstack([above[start:end], labels])
+        framed = np.column_stack([left if start else np.full(len(column), -1), column]).astype(np.int32)
+        above[start:end], left = labels[-1], column[:, -1]
+        yield window, np.pad(framed, ((0, int(bottom == shape[0])), (0, int(end == shape[1]))), constant_values=-1)
 
 
-def _passed(corners: np.ndarray, ends: np.ndarray, junctions: np.ndarray, axis: int) -> tuple[np.ndarray, np.ndarray]:
-    """The junctions inside the rings' edges along ``axis``, in order: the corner after each, and its x and y."""
-    along = corners[1:, 1 - axis] == corners[:-1, 1 - axis]
-    along[ends[1:-1] - 1] = False
-    edges = np.flatnonzero(along)
-    start, end = (corners[at, 1 - axis].astype(np.int64) * _LINE + corners[at, axis] for at in (edges, edges + 1))
-    low = np.searchsorted(junctions, np.minimum(start, end), "right")
-    counts = np.searchsorted(junctions, np.maximum(start, end)) - low
-    edge = np.repeat(np.arange(len(edges)), counts)
-    turn = np.arange(len(edge)) - np.searchsorted(edge, edge)
-    line, place = np.divmod(
-        junctions[low[edge] + np.where(start[edge] < end[edge], turn, counts[edge] - 1 - turn)], _LINE
-    )
-    return edges[edge] + 1, np.column_stack([line, place] if axis else [place, line])
+def _vertices(labels: np.ndarray, window: Window) -> np.ndarray:
+    """Where a ring turns or its neighbour changes, in order of label."""
+    around = labels[1:, 1:], labels[1:, :-1], labels[:-1, :-1], labels[:-1, 1:]
+    rows, cols = np.nonzero((around[0] != around[2]) | (around[0] != around[1]) | (around[0] != around[3]))
+    pixels, found = np.array([each[rows, cols] for each in around]), []
+    for heading in range(4):
+        own, beside, diagonal, across = np.roll(pixels, -heading, axis=0)
+        # Where a region touches itself at a corner, the ring crosses over, so that no ring touches itself.
+        arriving = (heading + np.select([diagonal == own, beside == own], [1, 0], -1)) % 4
+        kept = (own >= 0) & (own != across) & ((beside != own) | (diagonal != across))
+        columns = own, rows + window.row_off, cols + window.col_off, arriving, np.full(len(own), heading)
+        found.append(np.rec.fromarrays([column[kept] for column in columns], dtype=_VERTEX))
+    vertices = np.concatenate(found)
+    return np.asarray(vertices[np.argsort(vertices["label"])])
+
+
+def _polygons(vertices: np.ndarray) -> np.ndarray:
+    # A region's top left vertex is on its shell, so that comes before its holes.
+    vertices = vertices[np.lexsort((vertices["x"], vertices["y"], vertices["label"]))]
+    following = np.empty(len(vertices), np.int32)
+    following[_by_edge(vertices, "leaving")] = _by_edge(vertices, "arriving")
+    ring = connected_components(_graph(following), directed=False)[1]
+    _, starts, lengths = np.unique(ring, return_index=True, return_counts=True)
+    # With each ring leading on to the next, one walk passes all vertices in order.
+    closing = np.flatnonzero(following == starts[ring])
+    following[closing] = np.roll(starts, -1)[ring[closing]]
+    walk = depth_first_order(_graph(following), 0, return_predecessors=False)
+    closed = vertices[np.insert(walk, np.cumsum(lengths), starts)]
+    shells = np.unique(vertices["label"][starts], return_index=True)[1]
+    offsets = np.append(0, np.cumsum(lengths + 1)), np.append(shells, len(starts))
+    corners = np.stack([closed["x"], closed["y"]], axis=1, dtype=float)
+    return np.asarray(shapely.from_ragged_array(shapely.GeometryType.POLYGON, corners, offsets))
+
+
+def _by_edge(vertices: np.ndarray, side: str) -> np.ndarray:
+    """Edges of one heading never overlap, so their starts and their ends sort alike."""
+    headings, xs, ys = vertices[side], vertices["x"], vertices["y"]
+    upright = headings % 2 == 1
+    return np.lexsort((np.where(upright, ys, xs), np.where(upright, xs, ys), headings))
+
+
+def _graph(following: np.ndarray) -> csr_array:
+    count = len(following)
+    return csr_array((np.ones(count), following, np.arange(count + 1, dtype=np.int32)), (count, count))

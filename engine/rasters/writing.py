@@ -111,7 +111,7 @@ def new_raster(
                 overviews.reserve(dataset, factors)
         yield RasterWriter(dataset, bands, target)
     # GDAL crashes if it builds overviews on a file whose last tiles could not be written.
-    require_whole(draft, target, levels=0)
+    _require_whole(draft, target, levels=0)
     with writing(target, *_GDAL_ERRORS):
         if floats:
             for level in range(len(factors)):
@@ -119,10 +119,10 @@ def new_raster(
         else:
             with rasterio.open(draft, "r+", num_threads=threads) as dataset:
                 dataset.build_overviews(factors, Resampling.mode)
-    require_whole(draft, target)
+    _require_whole(draft, target)
 
 
-def require_whole(draft: Path, target: Path, levels: int | None = None) -> None:
+def _require_whole(draft: Path, target: Path, levels: int | None = None) -> None:
     with writing(target):
         if not is_whole(draft, levels):
             raise OSError(0, "part of it did not reach the disk")
