@@ -16,6 +16,8 @@ from .reading import blocks
 
 _BITS = 8
 _BLOCK = 256
+_CACHE = 2**25
+"""Bytes. GDAL's threads do not reuse the memory that the job has freed, so what they cache adds to its peak."""
 
 
 def reserve(empty: DatasetWriter, factors: Sequence[int]) -> None:
@@ -27,6 +29,7 @@ def reserve(empty: DatasetWriter, factors: Sequence[int]) -> None:
 def fill(path: Path, level: int, threads: int) -> None:
     """With the rounded averages of the level before."""
     with (
+        rasterio.Env(GDAL_CACHEMAX=_CACHE),
         rasterio.open(path, OVERVIEW_LEVEL=f"{level - 1}only" if level else "NONE", num_threads=threads) as source,
         rasterio.open(path, "r+", overview_level=level) as target,
     ):
