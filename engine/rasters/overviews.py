@@ -16,8 +16,6 @@ from .reading import blocks
 
 _BITS = 8
 _BLOCK = 256
-_CACHE = 2**25
-"""Bytes. GDAL's threads do not reuse the memory that the job has freed, so what they cache adds to its peak."""
 
 
 def reserve(empty: DatasetWriter, factors: Sequence[int]) -> None:
@@ -26,11 +24,10 @@ def reserve(empty: DatasetWriter, factors: Sequence[int]) -> None:
         empty.build_overviews(factors, Resampling.nearest)
 
 
-def fill(path: Path, level: int, threads: int) -> None:
+def fill(path: Path, level: int) -> None:
     """With the rounded averages of the level before."""
     with (
-        rasterio.Env(GDAL_CACHEMAX=_CACHE),
-        rasterio.open(path, OVERVIEW_LEVEL=f"{level - 1}only" if level else "NONE", num_threads=threads) as source,
+        rasterio.open(path, OVERVIEW_LEVEL=f"{level - 1}only" if level else "NONE") as source,
         rasterio.open(path, "r+", overview_level=level) as target,
     ):
         down, across = np.divide(source.shape, target.shape)

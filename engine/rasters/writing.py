@@ -112,12 +112,13 @@ def new_raster(
         yield RasterWriter(dataset, bands, target)
     # GDAL crashes if it builds overviews on a file whose last tiles could not be written.
     _require_whole(draft, target, levels=0)
+    # Further threads would not reuse the memory that the job has freed, and so add a second cache to its peak.
     with writing(target, *_GDAL_ERRORS):
         if floats:
             for level in range(len(factors)):
-                overviews.fill(draft, level, threads)
+                overviews.fill(draft, level)
         else:
-            with rasterio.open(draft, "r+", num_threads=threads) as dataset:
+            with rasterio.open(draft, "r+") as dataset:
                 dataset.build_overviews(factors, Resampling.mode)
     _require_whole(draft, target)
 
