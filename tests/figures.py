@@ -1,8 +1,12 @@
 """``make test-figures``: what the starter model and the default queue promise, on real scenes."""
 
+from statistics import mean
+
 import pytest
 
-from benchmarks import dubai, review
+from benchmarks import dubai, learning, precision, review, second_opinion
+from maptriage.engine import segment
+from maptriage.engine.inference.devices import native_bf16
 from maptriage.engine.models.folder import load_model
 
 
@@ -46,3 +50,26 @@ def test_audit_intervals_hold_the_truth(reviews):
 
 def test_windows_leave_no_seams(figures):
     assert max(figures.seam_ratios) <= 1.3
+
+
+def test_the_order_that_learns_beats_the_fixed_ones_and_loses_on_no_scene(figures, data, folder):
+    maps = sorted(folder.glob("*_classes.tif"))
+    pooled, *scenes = (
+        learning.measure(some, data / "dubai/test/label", "polygon", seeds=1) for some in (maps, maps[:1], maps[1:])
+    )
+    assert min(pooled["Learning"], pooled["With mistakes"]) > max(1.03 * pooled["Fixed"], pooled["boundary"])
+    assert all(scene["Learning"] >= scene["Fixed"] - 0.02 for scene in scenes)
+
+
+def test_a_second_opinion_finds_most_of_the_changed_area_early(data, tmp_path):
+    photos = sorted((data / "dubai/test/image").glob("*.tif"))
+    maps = [sheet.classes for sheet in segment(photos, tmp_path, measures=["risk"], probabilities=True).sheets]
+    trials = second_opinion.measure(maps, data / "dubai/test/label", seeds=5, ways=second_opinion.WAYS[:1])
+    assert mean(trial.found for scene in trials.values() for trial in scene) >= 0.6
+
+
+@pytest.mark.skipif(not native_bf16(cuda=False), reason="The default precision is fp32 on this CPU.")
+def test_the_default_precision_agrees_with_fp32(data, tmp_path):
+    found = precision.measure(data / "dubai/test", tmp_path)
+    assert found.pixels >= 0.995
+    assert max(map(abs, found.aurocs.values())) <= 0.002
