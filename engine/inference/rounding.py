@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from .devices import Device, native_bf16
 
-_HAS_ONEDNN_BF16 = native_bf16(cuda=False) and torch.backends.mkldnn.is_available()
+_HAS_ONEDNN_BF16 = native_bf16(cuda=False) and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
 
 def rounded(kernels: Tensor, dtype: torch.dtype) -> Tensor:

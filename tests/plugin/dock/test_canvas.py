@@ -149,6 +149,7 @@ def test_sheets_are_loaded_on_demand_and_go_with_the_review(desktop, queue_of):
 
 def test_the_map_and_the_list_show_what_is_done(desktop, queue_of, module):
     desktop.open(queue_of(side=64))
+    desktop.desk.page.items.learning.click()
     first = desktop.origin()
     desktop.press("w", "c")
     mark = np.subtract(first, desktop.origin()) + np.array([14.6, 15.8])

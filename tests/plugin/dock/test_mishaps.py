@@ -46,10 +46,11 @@ def test_a_decision_that_cannot_be_saved_can_be_made_again(mishap, desktop, queu
     desktop.settle()
     desktop.click(16, 16)
     desktop.desk.page.deciding.note.setText("a shed")
+    unit = desktop.sitting.unit
     with mishap(queue.parent):
         desktop.press("2", "w")
     assert "was not saved" in desktop.notices["saving"]
-    assert desktop.sitting.unit.rank == 2
+    assert desktop.sitting.unit == unit
     desktop.press("2")
     assert not desktop.notices
     desktop.open(queue)
@@ -75,11 +76,13 @@ def test_a_second_qgis_is_told_and_both_keep_their_decisions(desktop, queue_of, 
     assert desktop.desk is None
     assert "ana has this queue open in another QGIS" in desktop.notices["opening"]
     desktop.remedy()
+    desktop.desk.page.items.learning.click()
     other.decide(other.units()[1].unit_id, "wrong")
     desktop.press("c")
     assert (desktop.sitting.unit.rank, len(other.decisions())) == (3, 2)
     desktop.open(queue, "bo")
     assert "Another reviewer" in desktop.notices["opening"]
+    desktop.desk.page.items.learning.click()
     other.decide(other.units()[3].unit_id, "wrong")
     desktop.desk.take_in_others()
     desktop.press("c")
@@ -125,9 +128,11 @@ def test_a_project_reopens_at_its_item_also_after_a_move(desktop, queue_of, monk
     queue, project = queue_of(), QgsProject.instance()
     desktop.open(queue)
     project.write(str(queue.with_name("p.qgz")))
-    desktop.press("c", "n", "n")
+    desktop.press("c")
+    first_open = desktop.sitting.unit
+    desktop.press("n", "n")
     unit = desktop.sitting.unit
-    assert unit.rank > 2
+    assert unit != first_open
     project.clear()
     assert (desktop.desk, desktop.notices) == (None, {})
     folder = queue.parent.rename(queue.parent.with_name("moved"))
