@@ -7,9 +7,9 @@ TORCH := torch==2.14.1 torchvision==0.29.1
 LIGHT := __init__.py plugin.py ui processing_provider engine/messages engine/runtime engine/review \
 	$(filter-out engine/pipeline.py,$(wildcard engine/*.py))
 
-.PHONY: demo test lint test-engine test-plugin test-desktop bench benchmark benchmark-dock benchmark-evaluation \
-	benchmark-architectures benchmark-second-opinion benchmark-learning benchmark-precision benchmark-scale \
-	benchmark-variants starter screenshot plugin translations pins test-install test-figures
+.PHONY: demo test lint test-engine test-project test-plugin test-desktop bench benchmark benchmark-dock \
+	benchmark-evaluation benchmark-architectures benchmark-second-opinion benchmark-learning benchmark-precision \
+	benchmark-scale benchmark-variants starter screenshot plugin translations pins test-install test-figures
 
 # IMAGE reaches the script through the environment, so no shell or make reads the name.
 demo: export MAPTRIAGE_DEMO_IMAGE := $(value IMAGE)
@@ -21,7 +21,7 @@ test: plugin
 	scripts/need-xvfb
 	scripts/qgis-python -c pass
 	OMP_NUM_THREADS=1 $(MAKE) --jobs 2 --keep-going --output-sync --assume-old plugin \
-		test-engine test-plugin test-desktop lint
+		test-engine test-plugin test-project test-desktop lint
 
 # mypy takes a package's name from its folder, so it gets a link of the right name.
 lint: $(READY)
@@ -33,7 +33,10 @@ lint: $(READY)
 	$(BIN)/vermin --target=3.9- --violations --no-tips --quiet $(LIGHT)
 
 test-engine: $(READY)
-	$(BIN)/pytest tests --ignore tests/plugin
+	$(BIN)/pytest tests/engine
+
+test-project: $(READY)
+	$(BIN)/pytest tests --ignore tests/engine --ignore tests/plugin
 
 # It maps both Dubai test scenes, which takes minutes.
 test-figures: $(READY)
