@@ -16,6 +16,7 @@ _HOPE = 0.26
 _MAP, _RISK, _EDGE, _ANY_LOOK = 0.04, 0.27, 0.46, 0.07
 _CLASS, _CLASS_RISK, _RUNNER_UP, _LOOK, _NEAR, _NEAR_LOOK = 0.05, 0.43, 0.05, 0.26, 0.31, 0.13
 _NEAR_PIXELS = 700
+_STRIP = 48
 
 
 class CloseLook:
@@ -45,23 +46,28 @@ class CloseLook:
         return np.asarray((self._prior[units] / USUAL_RATE + 0.1) ** 0.3)
 
     def _kernel(self, units: np.ndarray) -> np.ndarray:
+        """One triangle is worked out, in strips that fit the cache, and mirrored."""
         traits = self._traits
         mix = np.zeros((len(units), traits.leading[units].max() + 2))
         np.put_along_axis(mix, traits.leading[units] + 1, traits.shares[units], axis=1)
-        risks, edges, spreads = (
-            np.outer(values, values)
-            for values in (self._prior[units] - USUAL_RATE, np.nan_to_num(traits.edge[units]), self._spread(units))
-        )
-        alike, near = _closeness(self._look[units] / LOOK_RANGE), _closeness(traits.places[units] / _NEAR_PIXELS)
-        rivals = np.equal.outer(traits.runners_up[units], traits.runners_up[units])
-        within = _CLASS**2 + _CLASS_RISK**2 * risks + _RUNNER_UP**2 * rivals + _LOOK**2 * alike
-        within += near * (_NEAR**2 + _NEAR_LOOK**2 * alike)
-        anywhere = _MAP**2 + _RISK**2 * risks + _EDGE**2 * edges + _ANY_LOOK**2 * alike
-        return np.asarray(spreads * (anywhere + (mix[:, 1:] @ mix[:, 1:].T) * within))
+        risk, edge, spread = self._prior[units] - USUAL_RATE, np.nan_to_num(traits.edge[units]), self._spread(units)
+        looks, places = (x - x.mean(axis=0) for x in (self._look[units], traits.places[units]))
+        looks, places, runners_up = looks / LOOK_RANGE, places / _NEAR_PIXELS, traits.runners_up[units]
+        kernel = np.empty((len(units), len(units)))
+        for start in range(0, len(units), _STRIP):
+            rows, cols = slice(start, start + _STRIP), slice(start, None)
+            risks, edges, spreads = (values[rows, None] * values[cols] for values in (risk, edge, spread))
+            alike, near = _closeness(looks[rows], looks[cols]), _closeness(places[rows], places[cols])
+            rivals = runners_up[rows, None] == runners_up[cols]
+            within = _CLASS**2 + _CLASS_RISK**2 * risks + _RUNNER_UP**2 * rivals + _LOOK**2 * alike
+            within += near * (_NEAR**2 + _NEAR_LOOK**2 * alike)
+            anywhere = _MAP**2 + _RISK**2 * risks + _EDGE**2 * edges + _ANY_LOOK**2 * alike
+            strip = spreads * (anywhere + (mix[rows, 1:] @ mix[cols, 1:].T) * within)
+            kernel[cols, rows], kernel[rows, cols] = strip.T, strip
+        return kernel
 
 
-def _closeness(points: np.ndarray) -> np.ndarray:
-    """e to the minus distance between each two rows."""
-    points = points - points.mean(axis=0)
-    squares = (points**2).sum(axis=1)
-    return np.asarray(np.exp(-np.sqrt((squares[:, None] + squares - 2 * points @ points.T).clip(0))))
+def _closeness(rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
+    """e to the minus distance between each point of ``rows`` and each of ``cols``."""
+    squares = (rows**2).sum(axis=1)[:, None] + (cols**2).sum(axis=1) - 2 * rows @ cols.T
+    return np.asarray(np.exp(-np.sqrt(np.maximum(squares, 0))))

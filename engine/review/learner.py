@@ -71,14 +71,14 @@ class Learner:
         if not len(seen) or not len(positions):
             return Ranking(positions)
         shares, misses, covariance = self._posterior(seen)
-        scores = (shares * self._worth)[positions]
+        scores = (shares * self._worth)[waiting]
         grades, probe = _graded(scores), None
         if np.count_nonzero(self._reviewed) % PROBE_EVERY == PROBE_EVERY - 1:
-            first = (scores + self._lessons(seen, misses, covariance)[positions]).argmax()
+            first = (scores + self._lessons(seen, misses, covariance)[waiting]).argmax()
             if grades[first]:
                 grades, probe = np.maximum(grades, 1), int(positions[first])
                 grades[first] = 0
-        order = positions[np.argsort(grades, kind="stable")]
+        order = positions.take(np.argsort(grades, kind="stable"))
         if len(seen) <= MOST_FINDINGS and len(best := order[probe is not None : CANDIDATES]):
             doubt = self._noise_of(seen) - self._noise[seen]
             shares[best], hopes = self._close.shares(best, seen, self._found[seen], doubt)
@@ -112,7 +112,9 @@ class Learner:
         for around in places.around:
             weights, sums = (np.bincount(around[places.of[seen]], x, len(around)) for x in (1 / noise, left / noise))
             nearby = nearby + (sums / (weights + _NEARBY**-2))[around] / SHIFTS
-        shares = self._prior + misses[kinds.of] + np.take(nearby, places.of)
+        shares = misses.take(kinds.of)
+        shares += self._prior
+        shares += np.take(nearby, places.of)
         return shares.clip(0, 1, out=shares), misses, kinds.covariance - across.T @ gains
 
     def _noise_of(self, seen: np.ndarray) -> np.ndarray:
@@ -129,9 +131,14 @@ class Learner:
         stakes = self._kind_stakes - np.bincount(kinds.of[seen], self._stakes[seen], len(now))
         trusted = (1 - (kinds.prior + misses) / _DOUBTED).clip(0, 1)
         reach = _SURPRISE * covariance**2 @ (stakes * trusted * (now / before) ** 3 / before)
-        return np.asarray(reach[kinds.of] / (((now + _NEARBY**2)[kinds.of] + self._noise) * self.traits.costs))
+        return np.asarray(
+            reach.take(kinds.of) / (((now + _NEARBY**2).take(kinds.of) + self._noise) * self.traits.costs)
+        )
 
 
 def _graded(scores: np.ndarray) -> np.ndarray:
     """The best is 0. Sixteen bits sort in linear time, and leave no say to the last digits of the arithmetic."""
-    return np.asarray(_GRADES * (1 - np.sqrt(scores / max(scores.max(), 1e-12))), np.uint16)
+    grades = scores / max(scores.max(), 1e-12)
+    np.subtract(1, np.sqrt(grades, out=grades), out=grades)
+    grades *= _GRADES
+    return np.asarray(grades, np.uint16)

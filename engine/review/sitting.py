@@ -62,7 +62,7 @@ class Sitting:
         return next((row for row in rows if row.reviewer == self.review.reviewer), None)
 
     def go(self, place: int | None) -> None:
-        key = 0 if place is None else int(self.walk.keys[place])
+        key = 0 if place is None else self.walk.key(place)
         self.unit = items.read_unit(self.review.queue, key) if key > 0 else None
         self.place, self.point, self._since = place, self.points.get(-key), time.monotonic()
         self.bookmark.key = key
@@ -77,8 +77,8 @@ class Sitting:
 
     def step(self, step: int) -> None:
         if (place := self.walk.beside(self.place, step)) is not None:
-            if step > 0 and self._is_open(key := self.bookmark.key):
-                self.bookmark.passed = [*filter(self._is_open, {*self.bookmark.passed, key})]
+            if step > 0 and self.walk.is_open(key := self.bookmark.key):
+                self.bookmark.passed = [*filter(self.walk.is_open, {*self.bookmark.passed, key})]
             self.go(place)
 
     def onward(self, place: int) -> int | None:
@@ -152,7 +152,7 @@ class Sitting:
         if point and point.point_id not in held:
             due = [point.point_id] if row.kind == "answer" else []
         elif point:
-            due = [] if self._is_open(unit_id or 0) else held[held.index(point.point_id) + (row.kind == "shape") :]
+            due = [] if self.walk.is_open(unit_id or 0) else held[held.index(point.point_id) + (row.kind == "shape") :]
         for point in (self.points[key] for key in due):
             answer, mapped = self.own_answer(point), self.info.legend.codes[class_at(self.review, point, prompted=True)]
             if answer and answer.new_class is not None and answer.new_class != mapped:
@@ -186,13 +186,9 @@ class Sitting:
         in_turn = {row.point_id for row in self.review.answer_rows if not row.out_of_turn}
         earlier = list(takewhile(lambda key: key != point.point_id, self.points))
         if point.point_id in self.walk.early or self.walk.filter != Filter():
-            return any(self._is_open(-key) for key in earlier)
+            return any(self.walk.is_open(-key) for key in earlier)
         passed = takewhile(lambda key: key not in in_turn, reversed(earlier))
-        return sum(self._is_open(-key) for key in passed) > MOST_PASSED_OVER
-
-    def _is_open(self, key: int) -> bool:
-        place = self.walk.place(key)
-        return place is None or not self.walk.states[place]
+        return sum(self.walk.is_open(-key) for key in passed) > MOST_PASSED_OVER
 
     def _lay_out(self, every: int, chosen: Filter, afresh: bool = False) -> None:
         units, bookmark = self.units.where(self.units.mine), self.bookmark

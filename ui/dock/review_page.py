@@ -70,11 +70,6 @@ class ReviewPage(QWidget):
         self._figures.start()
         self.mix.setCurrentIndex(self.mix.findData(walk.every))
         self.tabs.setTabText(1, tr("List") if walk.filter == Filter() else tr("List (filtered)"))
-        counts = []
-        for chosen, text in (
-            (walk.keys > 0, tr("{done} of {all} units")),
-            (walk.keys < 0, tr("{done} of {all} audit points")),
-        ):
-            if chosen.any():
-                counts.append(text.format(done=number((chosen & (walk.states > 0)).sum()), all=number(chosen.sum())))
+        tallies = zip((tr("{done} of {all} units"), tr("{done} of {all} audit points")), walk.tally())
+        counts = [text.format(done=number(done), all=number(count)) for text, (done, count) in tallies if count]
         self.tally.setText(" · ".join([sitting.review.reviewer, *counts]))
