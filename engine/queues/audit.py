@@ -10,9 +10,10 @@ from ..legend import NO_CLASS
 from ..options import QueueOptions
 from ..progress import Progress
 from ..rasters.ground import pixel_areas
+from ..rasters.reading import one_pass
 from ..review.queue_file import Stratum
 from .mosaic import Mosaic
-from .owned import open_owned
+from .owned import BLOCK_SIDE, open_owned
 
 FLOOR = 10
 BACKGROUND_FLOOR = 30
@@ -86,7 +87,7 @@ def _survey(mosaic: Mosaic, options: QueueOptions, progress: Progress) -> tuple[
     kept, ceilings = np.empty(0, _CANDIDATE), np.full(NO_CLASS + 1, np.inf)
     ceilings[NO_CLASS] = 0
     for number, part in progress.shares(range(len(mosaic.sheets))):
-        with open_owned(mosaic, number) as owned:
+        with open_owned(mosaic, number) as owned, one_pass(owned.raster.dataset, BLOCK_SIDE):
             for window in part.over(owned.windows()):
                 indices, ground = owned.read(window).ravel(), pixel_areas(owned.sheet.grid, window).ravel()
                 pixels += np.bincount(indices, minlength=count)[:count]

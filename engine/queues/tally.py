@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import defaultdict
 
 import numpy as np
@@ -23,7 +24,8 @@ class Tally:
         self._boxes, self._legend, self._options = boxes, legend, options
         self._weights = np.append(weights, np.zeros(NO_CLASS + 1 - len(weights)))
         self._sums = {name: np.zeros(len(boxes)) for name in _SUMS}
-        self._votes: dict[str, list[np.ndarray]] = {name: [np.zeros((3, 0), int)] for name in ("index", "runner_up")}
+        # One buffer each. A small array for each block would break up the heap that the next block needs.
+        self._votes = {name: array("q") for name in ("index", "runner_up")}
         self._foreground: dict[int, list[np.ndarray]] = defaultdict(list)
         self._statistics = np.full(len(boxes), np.nan)
         self.colours = ColourTally(len(boxes))
@@ -87,7 +89,7 @@ class Tally:
 
     def leading(self, name: str, kept: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """A row for each of the ``count`` commonest of them, with -1 where a unit has no more, and their pixels."""
-        units, indices, pixels = _summed(*np.concatenate(self._votes[name], axis=1))
+        units, indices, pixels = _summed(*np.frombuffer(self._votes[name], np.int64).reshape(-1, 3).T)
         order = np.lexsort((indices, -pixels, units))
         turns = np.arange(len(units)) - np.searchsorted(units, units)
         order, turns = order[turns < count], turns[turns < count]
@@ -99,7 +101,8 @@ class Tally:
     def _vote(self, name: str, units: np.ndarray, indices: np.ndarray) -> None:
         starts, lengths = _runs(units, indices)
         known = indices[starts] != NO_CLASS
-        self._votes[name].append(_summed(units[starts[known]], indices[starts[known]], lengths[known]))
+        votes = _summed(units[starts[known]], indices[starts[known]], lengths[known])
+        self._votes[name].frombytes(votes.T.tobytes())
 
     def _hold(self, present: np.ndarray, local: np.ndarray, values: np.ndarray) -> None:
         ends = np.cumsum(np.bincount(local, minlength=len(present)))

@@ -22,6 +22,7 @@ from ..progress import Progress
 from ..tags import Tags
 
 _SCAN_PIXELS = 2**21
+_CACHE_BYTES = 256 * 2**20
 
 # Both describe ordinary photos, which are handled here.
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
@@ -34,7 +35,18 @@ def gdal_settings() -> rasterio.Env:
     The block cache is capped, or it would grow to 5% of the machine's memory. GDAL's shortcut for reading a whole
     PNG is off, because it does not report a file that is cut short.
     """
-    return rasterio.Env(GDAL_CACHEMAX=256 * 2**20, GDAL_PNG_WHOLE_IMAGE_OPTIM="NO")
+    return rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES, GDAL_PNG_WHOLE_IMAGE_OPTIM="NO")
+
+
+def one_pass(dataset: DatasetReader, rows: int) -> rasterio.Env:
+    """The context for reading a raster once, from the top, ``rows`` at a time. The cache holds little but those.
+
+    A full cache would come on top of one that another thread has filled and freed, as threads keep their memory.
+    """
+    pixels = (rows + 2 * dataset.block_shapes[0][0]) * dataset.width
+    needed = pixels * sum(np.dtype(dtype).itemsize for dtype in dataset.dtypes)
+    # A virtual raster does not show the blocks of its sources.
+    return rasterio.Env(GDAL_CACHEMAX=min(needed, _CACHE_BYTES) if dataset.driver == "GTiff" else _CACHE_BYTES)
 
 
 @contextmanager
@@ -110,9 +122,11 @@ def strips(shape: tuple[int, int]) -> list[Window]:
 def pixel_digest(dataset: DatasetReader, progress: Progress) -> str:
     """A digest of all pixel values. Unlike one of the file's bytes, it survives new pyramids, styles and tags."""
     digest = hashlib.sha256(repr((dataset.shape, dataset.nodata)).encode())
-    for window in progress.over(strips(dataset.shape)):
-        for band in dataset.indexes:
-            digest.update(read(dataset, band, window).tobytes())
+    windows = strips(dataset.shape)
+    with one_pass(dataset, windows[0].height):
+        for window in progress.over(windows):
+            for band in dataset.indexes:
+                digest.update(read(dataset, band, window).tobytes())
     return digest.hexdigest()
 
 
