@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 import shapely
+from rasterio.windows import Window
 
 from ..errors import MapTriageError
 from ..legend import NO_CLASS
 from ..options import QueueOptions
 from ..progress import Progress
+from ..rasters.grid import Grid
 from ..rasters.ground import pixel_areas
 from ..rasters.reading import one_pass
 from ..review.queue_file import Stratum
+from .ahead import one_ahead
 from .mosaic import Mosaic
 from .owned import BLOCK_SIDE, open_owned
 
@@ -88,13 +93,12 @@ def _survey(mosaic: Mosaic, options: QueueOptions, progress: Progress) -> tuple[
     ceilings[NO_CLASS] = 0
     for number, part in progress.shares(range(len(mosaic.sheets))):
         with open_owned(mosaic, number) as owned, one_pass(owned.raster.dataset, BLOCK_SIDE):
-            for window in part.over(owned.windows()):
-                indices, ground = owned.read(window).ravel(), pixel_areas(owned.sheet.grid, window).ravel()
+            for window, ground, keys in one_ahead(partial(_keyed, owned.sheet.grid, rng), part.over(owned.windows())):
+                indices = owned.read(window).ravel()
                 pixels += np.bincount(indices, minlength=count)[:count]
                 areas += np.bincount(indices, ground, count)[:count]
                 if not options.audit:
                     continue
-                keys = rng.standard_exponential(len(indices)) / ground
                 found = np.flatnonzero(keys < ceilings[indices])
                 found = found[_lowest(keys[found], indices[found], options.audit)]
                 rows, cols = np.divmod(found, window.width)
@@ -105,6 +109,12 @@ def _survey(mosaic: Mosaic, options: QueueOptions, progress: Progress) -> tuple[
                 for index in np.flatnonzero(np.bincount(kept["index"]) == options.audit):
                     ceilings[index] = kept["key"][kept["index"] == index][-1]
     return kept, pixels, areas
+
+
+def _keyed(grid: Grid, rng: np.random.Generator, window: Window) -> tuple[Window, np.ndarray, np.ndarray]:
+    """The window, with its pixels' areas and keys."""
+    ground = pixel_areas(grid, window).ravel()
+    return window, ground, rng.standard_exponential(len(ground)) / ground
 
 
 def _lowest(keys: np.ndarray, indices: np.ndarray, count: int) -> np.ndarray:

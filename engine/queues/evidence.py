@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Generator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -18,6 +16,7 @@ from ..progress import Progress
 from ..rasters.classes import ClassRaster
 from ..rasters.grid import require_same_grid
 from ..rasters.reading import gdal_settings, open_raster, read
+from .ahead import one_ahead
 from .colours import PhotoColours
 from .owned import OwnedMap
 from .policies import class_boundaries
@@ -58,13 +57,7 @@ def read_evidence(
                 second = seconds.read(window) if seconds else None
                 return Evidence(window, indices, boundary, second, measures, photo.read(window))
 
-        reader = files.enter_context(ThreadPoolExecutor(1))
-        coming: deque[Future[Evidence]] = deque()
-        for window in progress.over(windows):
-            coming.append(reader.submit(gather, window))
-            if len(coming) > 1:
-                yield coming.popleft().result()
-        yield from (block.result() for block in coming)
+        yield from one_ahead(gather, progress.over(windows))
 
 
 def _bands(uncertainty: DatasetReader | None, classes: DatasetReader, needed: str | None) -> dict[str, int]:
