@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from maptriage.engine import segment, train
+from maptriage.engine.models.folder import WEIGHTS
 
 from .scenes import DATA
 
@@ -34,7 +35,7 @@ def models() -> list[Path]:
 def _model(scenes: tuple[str, ...], epochs: int) -> Path:
     """The starter's network, trained briefly."""
     folder = WORK / "-".join(scenes)
-    if not (folder / "model").exists():
+    if not (folder / "model" / WEIGHTS).exists():
         for partition, names in (("train", scenes), ("val", ("scene2",))):
             for kind in ("image", "label"):
                 (target := folder / partition / kind).mkdir(parents=True, exist_ok=True)
