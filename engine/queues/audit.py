@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from rasterio.windows import Window
 
+from ..ahead import map_ahead
 from ..errors import MapTriageError
 from ..legend import NO_CLASS
 from ..options import QueueOptions
@@ -16,7 +17,6 @@ from ..rasters.grid import Grid
 from ..rasters.ground import pixel_areas
 from ..rasters.reading import one_pass
 from ..review.queue_file import Stratum
-from .ahead import one_ahead
 from .mosaic import Mosaic
 from .owned import BLOCK_SIDE, open_owned
 
@@ -87,17 +87,17 @@ def _survey(mosaic: Mosaic, options: QueueOptions, progress: Progress) -> tuple[
     a sample without replacement in which every square metre has the same chance, and so is any beginning of them.
     """
     count = len(mosaic.sheets[0].legend)
-    rng = np.random.default_rng([options.seed, 1])
+    rng = np.random.default_rng([options.seed, 1]) if options.audit else None
     pixels, areas = np.zeros(count, np.int64), np.zeros(count)
     kept, ceilings = np.empty(0, _CANDIDATE), np.full(NO_CLASS + 1, np.inf)
     ceilings[NO_CLASS] = 0
     for number, part in progress.shares(range(len(mosaic.sheets))):
         with open_owned(mosaic, number) as owned, one_pass(owned.raster.dataset, BLOCK_SIDE):
-            for window, ground, keys in one_ahead(partial(_keyed, owned.sheet.grid, rng), part.over(owned.windows())):
+            for window, ground, keys in map_ahead(partial(_keyed, owned.sheet.grid, rng), part.over(owned.windows())):
                 indices = owned.read(window).ravel()
                 pixels += np.bincount(indices, minlength=count)[:count]
                 areas += np.bincount(indices, ground, count)[:count]
-                if not options.audit:
+                if keys is None:
                     continue
                 found = np.flatnonzero(keys < ceilings[indices])
                 found = found[_lowest(keys[found], indices[found], options.audit)]
@@ -111,10 +111,10 @@ def _survey(mosaic: Mosaic, options: QueueOptions, progress: Progress) -> tuple[
     return kept, pixels, areas
 
 
-def _keyed(grid: Grid, rng: np.random.Generator, window: Window) -> tuple[Window, np.ndarray, np.ndarray]:
-    """The window, with its pixels' areas and keys."""
+def _keyed(grid: Grid, rng: np.random.Generator | None, window: Window) -> tuple[Window, np.ndarray, np.ndarray | None]:
+    """The window, with its pixels' areas, and their keys if there is a sample to draw."""
     ground = pixel_areas(grid, window).ravel()
-    return window, ground, rng.standard_exponential(len(ground)) / ground
+    return window, ground, rng.standard_exponential(len(ground)) / ground if rng else None
 
 
 def _lowest(keys: np.ndarray, indices: np.ndarray, count: int) -> np.ndarray:

@@ -10,13 +10,13 @@ import numpy as np
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
+from ..ahead import map_ahead
 from ..errors import MapTriageError
 from ..legend import NO_CLASS
 from ..progress import Progress
 from ..rasters.classes import ClassRaster
 from ..rasters.grid import require_same_grid
 from ..rasters.reading import gdal_settings, open_raster, read
-from .ahead import one_ahead
 from .colours import PhotoColours
 from .owned import OwnedMap
 from .policies import class_boundaries
@@ -57,7 +57,7 @@ def read_evidence(
                 second = seconds.read(window) if seconds else None
                 return Evidence(window, indices, boundary, second, measures, photo.read(window))
 
-        yield from one_ahead(gather, progress.over(windows))
+        yield from map_ahead(gather, progress.over(windows))
 
 
 def _bands(uncertainty: DatasetReader | None, classes: DatasetReader, needed: str | None) -> dict[str, int]:

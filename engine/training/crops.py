@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 import torch
@@ -12,6 +10,7 @@ from rasterio.windows import Window
 from torch import Tensor
 from torch.nn import functional
 
+from ..ahead import map_ahead
 from ..legend import NO_CLASS
 from ..options import TrainOptions
 from .augmentation import flip_turn_and_brighten, random_zoom, vary_colors
@@ -71,13 +70,4 @@ class Crops:
 
     def batches(self, steps: range, threads: int) -> Iterator[tuple[Tensor, Tensor]]:
         """The batches of ``steps``, with up to ``threads`` of them being read ahead."""
-        if threads == 0:
-            yield from map(self.batch, steps)
-            return
-        with ThreadPoolExecutor(threads) as pool:
-            ahead: deque[Future[tuple[Tensor, Tensor]]] = deque()
-            for step in steps:
-                ahead.append(pool.submit(self.batch, step))
-                if len(ahead) > threads:
-                    yield ahead.popleft().result()
-            yield from (future.result() for future in ahead)
+        return map_ahead(self.batch, steps, threads)
