@@ -8,8 +8,8 @@ from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import Qt
 
 from .processing_provider.provider import MapTriageProvider
+from .ui.i18n import install_translator
 from .ui.setup.engine import need
-from .ui.texts import install_translator
 
 
 class MapTriagePlugin:
@@ -29,7 +29,7 @@ class MapTriagePlugin:
             QgsApplication.processingRegistry().addProvider(self.provider)
 
     def initGui(self) -> None:
-        from .ui.dock.window import ReviewDock
+        from .ui.dock.dock_widget import ReviewDock
         from .ui.menu import Menu
 
         self.initProcessing()

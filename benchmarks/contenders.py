@@ -47,8 +47,8 @@ class Contest:
 
     def ours(self, precision: str = "auto") -> Callable[[], float]:
         from maptriage.engine.inference.devices import keep_freed_memory
-        from maptriage.engine.inference.passes import Predictor
-        from maptriage.engine.inference.streamlining import streamline
+        from maptriage.engine.inference.layer_fusion import streamline
+        from maptriage.engine.inference.predictor import Predictor
 
         device = self._device(precision)
         keep_freed_memory()
@@ -105,8 +105,8 @@ class Contest:
 
     def _end_to_end(self, predictor: Any, path: Path) -> float:
         """Seconds per window of what ``segment`` does: survey, read, predict, blend, and write three rasters."""
-        from maptriage.engine.inference.recording import Recording
-        from maptriage.engine.inference.stitching import spans, stitch
+        from maptriage.engine.inference.sliding_window import spans, stitch
+        from maptriage.engine.inference.write_rasters import Recording
         from maptriage.engine.legend import Legend
         from maptriage.engine.options import SegmentOptions
         from maptriage.engine.progress import Progress

@@ -16,8 +16,8 @@ from rasterio.transform import from_origin
 from scipy import ndimage
 from scipy.special import softmax
 
+from maptriage.engine.files.csv_tables import write_table
 from maptriage.engine.legend import find_legend
-from maptriage.engine.tables import write_table
 
 from .markdown import table
 

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from maptriage.engine import segment, train
-from maptriage.engine.models.folder import WEIGHTS
+from maptriage.engine.models.save_load import WEIGHTS
 
 from .scenes import DATA
 

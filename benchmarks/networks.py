@@ -21,7 +21,7 @@ _CONFIDENCE = 4.0
 
 def build(architecture: str, small: bool = False) -> Network:
     """At the paper's size, or the family's smallest. The card is a stand-in, as a real one needs pydantic."""
-    module, name = _CLASSES.get(architecture, ("convolutional", "SmpNetwork"))
+    module, name = _CLASSES.get(architecture, ("smp_network", "SmpNetwork"))
     kind = getattr(import_module(f"maptriage.engine.models.{module}"), name)
     config: dict[str, Any] = {}
     if architecture == "segformer":

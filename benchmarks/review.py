@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from maptriage.engine import apply, queue, simulate
-from maptriage.engine.queues.audit import interleave
-from maptriage.engine.review.accuracy import UNSURE, assess
-from maptriage.engine.review.estimators import Sample
-from maptriage.engine.review.queue_file import QueueInfo, read_info
+from maptriage.engine.auditing.accuracy import UNSURE, assess
+from maptriage.engine.auditing.estimators import Sample
+from maptriage.engine.auditing.sampling import interleave
+from maptriage.engine.store.queue_info import QueueInfo, read_info
 
 from . import scoring
 from .markdown import table

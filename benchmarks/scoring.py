@@ -10,7 +10,7 @@ import pyogrio
 import rasterio
 from sklearn.metrics import jaccard_score, roc_auc_score
 
-from maptriage.engine.inference.stitching import spans
+from maptriage.engine.inference.sliding_window import spans
 
 UNLABELLED = 255
 BUDGET = 0.2

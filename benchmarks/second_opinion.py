@@ -20,7 +20,7 @@ from scipy import ndimage
 
 from maptriage.engine import queue
 from maptriage.engine.options import QueueOptions
-from maptriage.engine.rasters.vectors import write_geopackage
+from maptriage.engine.vectors.writing import write_geopackage
 
 from . import scoring
 from .held_out import mapped

@@ -12,21 +12,21 @@ from .errors import Cancelled, MapTriageError
 from .progress import Feedback
 
 if TYPE_CHECKING:
-    from .datasets.splitting import split
-    from .delivery.applying import apply
-    from .delivery.estimating import estimate
-    from .delivery.picking import object_at
-    from .delivery.reporting import report
-    from .delivery.simulation import simulate
-    from .diagnosis import doctor
-    from .evaluation.job import evaluate
-    from .inference.job import segment
-    from .models.importing.job import import_model
-    from .pipeline import run
-    from .queues.job import queue
-    from .review.session import Review
-    from .training.calibration import calibrate
-    from .training.job import train
+    from .export.object_lookup import object_at
+    from .jobs.apply import apply
+    from .jobs.calibrate import calibrate
+    from .jobs.doctor import doctor
+    from .jobs.estimate import estimate
+    from .jobs.evaluate import evaluate
+    from .jobs.import_model import import_model
+    from .jobs.queue import queue
+    from .jobs.report import report
+    from .jobs.run import run
+    from .jobs.segment import segment
+    from .jobs.simulate import simulate
+    from .jobs.split import split
+    from .jobs.train import train
+    from .review.api import Review
 
 __all__ = [
     "Cancelled",
@@ -50,21 +50,21 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Review": ".review.session",
-    "apply": ".delivery.applying",
-    "calibrate": ".training.calibration",
-    "doctor": ".diagnosis",
-    "estimate": ".delivery.estimating",
-    "evaluate": ".evaluation.job",
-    "import_model": ".models.importing.job",
-    "object_at": ".delivery.picking",
-    "queue": ".queues.job",
-    "report": ".delivery.reporting",
-    "run": ".pipeline",
-    "segment": ".inference.job",
-    "simulate": ".delivery.simulation",
-    "split": ".datasets.splitting",
-    "train": ".training.job",
+    "Review": ".review.api",
+    "apply": ".jobs.apply",
+    "calibrate": ".jobs.calibrate",
+    "doctor": ".jobs.doctor",
+    "estimate": ".jobs.estimate",
+    "evaluate": ".jobs.evaluate",
+    "import_model": ".jobs.import_model",
+    "object_at": ".export.object_lookup",
+    "queue": ".jobs.queue",
+    "report": ".jobs.report",
+    "run": ".jobs.run",
+    "segment": ".jobs.segment",
+    "simulate": ".jobs.simulate",
+    "split": ".jobs.split",
+    "train": ".jobs.train",
 }
 
 

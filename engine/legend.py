@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from .errors import MapTriageError
-from .inputs import AnyPath, absolute, read_text
-from .tables import read_table
+from .files.csv_tables import read_table
+from .files.paths import AnyPath, absolute, read_text
 
 MAX_CLASSES = 255
 MAX_CODE = 65534

@@ -17,10 +17,10 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..engine.errors import Cancelled, MapTriageError
 from ..engine.option_specs import Options
-from ..ui.rasters import crs_is_overridden
+from ..ui.engine_strings import wording
+from ..ui.i18n import ICON, tr
+from ..ui.layer_sources import crs_is_overridden
 from ..ui.setup.engine import job
-from ..ui.texts import ICON, tr
-from ..ui.wording import wording
 from .feedback import ProcessingFeedback
 from .parameters import advanced, option_parameter, option_value
 

@@ -17,10 +17,10 @@ from qgis.core import (
 )
 
 from ..engine.options import ApplyOptions
-from ..ui.texts import tr
+from ..ui.i18n import tr
+from .base_queue import ReviewedAlgorithm
 from .layers import load, raster_files, vector_source
 from .parameters import advanced, raster_list
-from .reviewed import ReviewedAlgorithm
 
 _MOST_RASTERS_LOADED = 20
 

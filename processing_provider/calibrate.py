@@ -7,8 +7,8 @@ from typing import Any
 from qgis.core import QgsProcessingContext, QgsProcessingOutputNumber, QgsProcessingParameterFolderDestination
 
 from ..engine.options import CalibrateOptions
-from ..ui.texts import tr
-from .labelled import LabelledAlgorithm
+from ..ui.i18n import tr
+from .base_dataset import LabelledAlgorithm
 from .parameters import input_folder
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from qgis.core import QgsProcessingContext, QgsProcessingOutputString
 
+from ..ui.i18n import tr
 from ..ui.setup.engine import job
-from ..ui.texts import tr
 from .algorithm import Algorithm
 from .feedback import ProcessingFeedback
 

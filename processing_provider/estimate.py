@@ -8,12 +8,12 @@ from typing import Any
 
 from qgis.core import QgsProcessingContext, QgsProcessingParameterFileDestination
 
-from ..engine.inputs import absolute
+from ..engine.files.atomic import check_targets, staged, writing
+from ..engine.files.paths import absolute
 from ..engine.option_specs import Options
-from ..engine.outputs import check_targets, staged, writing
-from ..ui.texts import tr
+from ..ui.i18n import tr
+from .accuracy_outputs import accuracy_outputs, accuracy_values
 from .algorithm import EngineAlgorithm
-from .figures import accuracy_outputs, accuracy_values
 from .parameters import table_file
 
 

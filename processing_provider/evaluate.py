@@ -13,8 +13,8 @@ from qgis.core import (
 )
 
 from ..engine.options import EvaluateOptions
-from ..ui.texts import tr
-from .labelled import LabelledAlgorithm
+from ..ui.i18n import tr
+from .base_dataset import LabelledAlgorithm
 from .parameters import input_folder, model_list
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from qgis.core import QgsApplication, QgsProcessingFeedback
 
 from ..engine.progress import Feedback
-from ..ui.wording import step_text, wording
+from ..ui.engine_strings import step_text, wording
 
 
 class ProcessingFeedback(Feedback):

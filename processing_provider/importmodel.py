@@ -13,8 +13,8 @@ from qgis.core import (
 )
 
 from ..engine.options import ImportOptions
-from ..ui.texts import tr
-from ..ui.wording import labels
+from ..ui.engine_strings import labels
+from ..ui.i18n import tr
 from .algorithm import EngineAlgorithm
 from .parameters import input_folder
 

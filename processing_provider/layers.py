@@ -20,7 +20,7 @@ from qgis.core import (
 )
 
 from ..engine.errors import MapTriageError
-from ..engine.outputs import unused_folder, writing
+from ..engine.files.atomic import unused_folder, writing
 from ..ui.styles import style_layer
 
 

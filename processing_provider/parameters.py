@@ -17,8 +17,8 @@ from qgis.core import (
 )
 
 from ..engine.option_specs import Spec
-from ..ui.texts import tr
-from ..ui.wording import labels
+from ..ui.engine_strings import labels
+from ..ui.i18n import tr
 
 
 def option_parameter(name: str, spec: Spec) -> QgsProcessingParameterDefinition:

@@ -7,8 +7,8 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .. import __version__
+from ..ui.i18n import ICON, tr
 from ..ui.setup.engine import PYTHON_SETTING
-from ..ui.texts import ICON, tr
 from .apply import ApplyAlgorithm
 from .calibrate import CalibrateAlgorithm
 from .doctor import DoctorAlgorithm

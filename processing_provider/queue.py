@@ -17,8 +17,8 @@ from qgis.core import (
 )
 
 from ..engine.options import QueueOptions
-from ..ui.texts import tr
-from ..ui.wording import labels
+from ..ui.engine_strings import labels
+from ..ui.i18n import tr
 from .algorithm import EngineAlgorithm
 from .layers import destination, load_styled, raster_files, vector_source
 from .parameters import advanced, raster_list, table_file

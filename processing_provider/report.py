@@ -7,9 +7,9 @@ from typing import Any
 from qgis.core import QgsProcessingContext, QgsProcessingOutputHtml, QgsProcessingOutputString
 
 from ..engine.options import ReportOptions
-from ..ui.texts import tr
-from .figures import accuracy_outputs, accuracy_values
-from .reviewed import ReviewedAlgorithm
+from ..ui.i18n import tr
+from .accuracy_outputs import accuracy_outputs, accuracy_values
+from .base_queue import ReviewedAlgorithm
 
 
 class ReportAlgorithm(ReviewedAlgorithm):

@@ -22,14 +22,14 @@ from qgis.core import (
 
 from ..engine.errors import MapTriageError
 from ..engine.options import SegmentOptions
-from ..engine.tags import KINDS, sibling
-from ..ui.canvas.frames import bounds_of
-from ..ui.exporting import Export, with_export
-from ..ui.rasters import engine_file, is_export
+from ..engine.rasters.tags import KINDS, sibling
+from ..ui.canvas.crs_transform import bounds_of
+from ..ui.engine_strings import labels
+from ..ui.i18n import tr
+from ..ui.layer_export import Export, with_export
+from ..ui.layer_sources import engine_file, is_export
 from ..ui.setup.engine import job
 from ..ui.styles import raster_tags
-from ..ui.texts import tr
-from ..ui.wording import labels
 from .algorithm import EngineAlgorithm
 from .feedback import ProcessingFeedback
 from .layers import destination, load_styled, raster_files, vector_source

@@ -11,10 +11,10 @@ from qgis.core import (
     QgsProcessingParameterFile,
 )
 
-from ..engine.runtime.builds import BUILDS
+from ..engine.runtime.torch_builds import BUILDS
+from ..ui.engine_strings import build_names
+from ..ui.i18n import tr
 from ..ui.setup.engine import home, setting_up
-from ..ui.texts import tr
-from ..ui.wording import build_names
 from .algorithm import Algorithm
 from .feedback import ProcessingFeedback
 from .parameters import advanced, input_folder

@@ -7,10 +7,10 @@ from typing import Any
 from qgis.core import QgsProcessingContext, QgsProcessingOutputNumber, QgsProcessingOutputVectorLayer
 
 from ..engine.options import SimulateOptions
-from ..ui.texts import tr
+from ..ui.i18n import tr
+from .base_queue import ReviewedAlgorithm
 from .layers import raster_files
 from .parameters import raster_list
-from .reviewed import ReviewedAlgorithm
 
 
 class SimulateAlgorithm(ReviewedAlgorithm):

@@ -7,8 +7,8 @@ from typing import Any
 from qgis.core import QgsProcessingContext, QgsProcessingOutputFile, QgsProcessingParameterFileDestination
 
 from ..engine.options import SplitOptions
-from ..ui.texts import tr
-from .labelled import LabelledAlgorithm
+from ..ui.i18n import tr
+from .base_dataset import LabelledAlgorithm
 
 
 class SplitAlgorithm(LabelledAlgorithm):

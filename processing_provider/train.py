@@ -12,8 +12,8 @@ from qgis.core import (
 )
 
 from ..engine.options import TrainOptions
-from ..ui.texts import tr
-from .labelled import LabelledAlgorithm
+from ..ui.i18n import tr
+from .base_dataset import LabelledAlgorithm
 
 
 class TrainAlgorithm(LabelledAlgorithm):

@@ -11,8 +11,8 @@ import zipfile
 from pathlib import Path
 
 from maptriage.engine.cli import main as maptriage
-from maptriage.engine.inputs import absolute
-from maptriage.engine.outputs import staged
+from maptriage.engine.files.atomic import staged
+from maptriage.engine.files.paths import absolute
 
 from .preview import draw_preview
 

@@ -13,7 +13,7 @@ from matplotlib.patches import Patch, Rectangle
 from rasterio.enums import Resampling
 
 from maptriage.engine.rasters.reading import open_raster, read
-from maptriage.engine.tags import Tags
+from maptriage.engine.rasters.tags import Tags
 
 MAX_SIDE = 1200
 TOP_SHARE = 0.2

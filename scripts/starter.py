@@ -11,7 +11,7 @@ from benchmarks.dubai import measure
 from benchmarks.scenes import DATA
 from maptriage.engine.cli import main as maptriage
 from maptriage.engine.models.card import read_card
-from maptriage.engine.models.folder import CARD, STARTER, WEIGHTS, save_model
+from maptriage.engine.models.save_load import CARD, STARTER, WEIGHTS, save_model
 
 from .starter_data import assemble
 

@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 
 from maptriage.engine import options
 from maptriage.engine.messages import MESSAGES
+from maptriage.engine.messages.progress_steps import STEPS
 from maptriage.engine.option_specs import Options
-from maptriage.engine.steps import STEPS
 
 ROOT = Path(__file__).parents[1]
 CATALOGUES = sorted((ROOT / "i18n").glob("*.ts"))

@@ -7,7 +7,7 @@ import pytest
 from benchmarks import dubai, learning, precision, review, second_opinion
 from maptriage.engine import segment
 from maptriage.engine.inference.devices import native_bf16
-from maptriage.engine.models.folder import load_model
+from maptriage.engine.models.save_load import load_model
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ import tomllib
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from maptriage.engine.steps import STEPS
+from maptriage.engine.messages.progress_steps import STEPS
 from scripts import plugin_zip, translations
 
 

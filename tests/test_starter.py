@@ -6,7 +6,7 @@ import samples
 from matplotlib.image import imread
 
 from benchmarks import scoring
-from maptriage.engine.models.folder import STARTER, load_model
+from maptriage.engine.models.save_load import STARTER, load_model
 from scripts import demo
 
 

@@ -10,8 +10,8 @@ from qgis.core import QgsProcessingModelAlgorithm
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QMenu
 
+from .i18n import ICON, tr
 from .styles import style_layer
-from .texts import ICON, tr
 
 SAMPLE_MODEL = Path(__file__).parents[1] / "resources" / "orthophoto_to_queue.model3"
 

@@ -29,9 +29,9 @@ from qgis.PyQt.QtGui import QColor
 
 from ..engine.errors import MapTriageError
 from ..engine.legend import Legend
-from ..engine.review.queue_file import read_info, read_legend_of
-from ..engine.tags import Tags
-from .texts import tr
+from ..engine.rasters.tags import Tags
+from ..engine.store.queue_info import read_info, read_legend_of
+from .i18n import tr
 
 CLASS_OPACITY = 0.6
 RISK_RAMP = ((0.0, "#00ff8af0"), (0.25, "#00ff8af0"), (0.45, "#a0f531d8"), (0.7, "#f0560087"))

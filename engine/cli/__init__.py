@@ -13,7 +13,7 @@ import typer
 
 from ..errors import MapTriageError
 from .commands import app
-from .reporting import BAD_INPUT, reporter
+from .console import BAD_INPUT, reporter
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

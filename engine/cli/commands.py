@@ -20,8 +20,8 @@ from ..options import (
     TrainOptions,
 )
 from . import summaries
+from .console import execute
 from .flags import with_flags
-from .reporting import execute
 
 app = typer.Typer(
     add_completion=False,

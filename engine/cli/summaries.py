@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..datasets.splitting import SplitResult
-    from ..delivery.applying import ApplyResult
-    from ..delivery.reporting import ReportResult
-    from ..delivery.simulation import SimulateResult
-    from ..evaluation.job import EvaluateResult
-    from ..inference.job import SegmentResult
-    from ..models.importing.job import ImportResult
-    from ..pipeline import RunResult
-    from ..queues.job import QueueResult
-    from ..review.accuracy import Accuracy
-    from ..review.estimators import Estimate
-    from ..training.calibration import CalibrateResult
-    from ..training.job import TrainResult
+    from ..auditing.accuracy import Accuracy
+    from ..auditing.estimators import Estimate
+    from ..jobs.apply import ApplyResult
+    from ..jobs.calibrate import CalibrateResult
+    from ..jobs.evaluate import EvaluateResult
+    from ..jobs.import_model import ImportResult
+    from ..jobs.queue import QueueResult
+    from ..jobs.report import ReportResult
+    from ..jobs.run import RunResult
+    from ..jobs.segment import SegmentResult
+    from ..jobs.simulate import SimulateResult
+    from ..jobs.split import SplitResult
+    from ..jobs.train import TrainResult
 
 
 def _outcome(path: Path, skipped: bool) -> str:

@@ -17,7 +17,7 @@ import distributed
 
 from ..errors import MapTriageError
 from . import worker
-from .crew import cause_of
+from .executor import cause_of
 
 SILENT_SECONDS = 120
 """How long the scheduler may take to answer. It loads libraries when it first sees a job."""

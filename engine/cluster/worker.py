@@ -18,7 +18,7 @@ import distributed
 from ..errors import Cancelled, MapTriageError
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings
-from .crew import attempt
+from .executor import attempt
 
 VERSION: str = import_module("...", __package__).__version__
 """The client asks for it by name, which also shows that this module loads."""

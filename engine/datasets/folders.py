@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ..errors import MapTriageError
-from ..inputs import unique_names, unreadable
+from ..files.paths import unique_names, unreadable
 from .tiles import PARTITIONS, Tile, pairing_name, spelled
 
 RASTER_SUFFIXES = {".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jp2", ".vrt", ".img", ".bmp", ".webp", ".gpkg"}

@@ -11,10 +11,10 @@ import numpy as np
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
-from ..class_codes import ClassCodes
 from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
 from ..options import DatasetOptions
+from ..rasters.class_codes import ClassCodes
 from ..rasters.classes import ClassRaster, class_bands
 from ..rasters.grid import Grid, require_same_grid
 from ..rasters.reading import open_raster, read, read_valid

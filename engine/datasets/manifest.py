@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import MapTriageError
-from ..inputs import absolute, relative
-from ..tables import Rows, read_counts, read_table, write_table
+from ..files.csv_tables import Rows, read_counts, read_table, write_table
+from ..files.paths import absolute, relative
 from .tiles import PARTITIONS, Tile, spelled
 
 COLUMNS = ("image", "label", "sheet", "region", "partition", "x", "y")

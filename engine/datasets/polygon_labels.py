@@ -14,9 +14,9 @@ from rasterio.windows import Window
 from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
 from ..options import DatasetOptions
-from ..rasters.class_fields import class_field, class_indices
 from ..rasters.grid import Grid
-from ..rasters.polygon_files import read_polygons
+from ..vectors.class_fields import class_field, class_indices
+from ..vectors.reading import read_polygons
 
 MAX_FEATURES = 5_000_000
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..figures import COLOURS, drawing, svg
-from .places import sheet_centres
+from ..html.svg import COLOURS, drawing, svg
+from .centroids import sheet_centres
 from .tiles import Tile
 
 _SHOWN = {"train": ("Training", "o"), "test": ("Test", "s"), "val": ("Validation", "^")}

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from ..metrics import calibration, classification, error_detection
 from ..progress import Progress
-from . import agreement, detection, reliability, reviews
-from .counts import Counts
+from . import error_capture
+from .accumulators import Counts
 from .review_tiles import ReviewTiles
 from .scoring import Scores
 
@@ -44,18 +45,23 @@ def draws(groups: int, replicates: int, seed: int) -> Iterator[np.ndarray]:
 
 def resample(scores: Scores, tiles: ReviewTiles, progress: Progress) -> dict[str, Replicates]:
     """The groups' counts are coarse. What that does to a figure of the whole cohort is taken out of each resample."""
-    orders = {policy: reviews.queue_order(tiles.units, policy) for policy in reviews.POLICIES}
+    orders = {policy: error_capture.queue_order(tiles.units, policy) for policy in error_capture.POLICIES}
     groups, options = scores.groups, scores.options
 
     def figures(counts: Counts, weights: np.ndarray) -> dict[str, float]:
-        found = agreement.overall(counts.matrix, scores.cohort.legend.background)
-        found["ece"] = reliability.ece(counts.bins(calibrated=False))
-        found["ece_calibrated"] = reliability.ece(counts.bins(calibrated=True)) if scores.source.temperature else np.nan
+        found = classification.overall(counts.matrix, scores.cohort.legend.background)
+        found["ece"] = calibration.ece(counts.bins(calibrated=False))
+        found["ece_calibrated"] = calibration.ece(counts.bins(calibrated=True)) if scores.source.temperature else np.nan
         for index, name in enumerate(scores.source.measures):
             histogram = counts.histogram(index)
-            found.update({f"auroc.{name}": detection.auroc(histogram), f"ause.{name}": detection.ause(histogram)})
+            found.update(
+                {f"auroc.{name}": error_detection.auroc(histogram), f"ause.{name}": error_detection.ause(histogram)}
+            )
         errors, costs = (weights[tiles.truth["group"]] * x for x in (tiles.truth["errors"], tiles.truth["scored"]))
-        met = {policy: reviews.capture(errors, costs, order, reviews.BUDGET) for policy, order in orders.items()}
+        met = {
+            policy: error_capture.capture(errors, costs, order, error_capture.BUDGET)
+            for policy, order in orders.items()
+        }
         return {**found, **{f"capture.{policy}": share for policy, share in met.items()}}
 
     stacks = [np.stack(arrays) for arrays in zip(*(vars(group).values() for group in groups))]
@@ -78,8 +84,8 @@ def resample(scores: Scores, tiles: ReviewTiles, progress: Progress) -> dict[str
 
 def within_model(found: Mapping[str, Replicates]) -> dict[str, Any]:
     """Differences between policies, and between MC and a single pass. Random order counts at its expectation."""
-    met = {policy: found[f"capture.{policy}"] for policy in reviews.POLICIES}
-    met["random"] = Replicates(reviews.BUDGET, np.array(reviews.BUDGET))
+    met = {policy: found[f"capture.{policy}"] for policy in error_capture.POLICIES}
+    met["random"] = Replicates(error_capture.BUDGET, np.array(error_capture.BUDGET))
     pairs = [{"first": a, "second": b, **(met[a] - met[b]).interval()} for a, b in combinations(met, 2)]
     both = "auroc.msp" in found and "auroc.mc_msp" in found
     gain = (found["auroc.mc_msp"] - found["auroc.msp"]).interval() if both else None

@@ -9,10 +9,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from ..figures import COLOURS, GREY, drawing, short, svg
+from ..html.svg import COLOURS, GREY, drawing, short, svg
+from ..metrics.error_detection import REMOVED
 from ..options import MEASURES
-from .detection import REMOVED
-from .reviews import BUDGET, BUDGETS, POLICIES
+from .error_capture import BUDGET, BUDGETS, POLICIES
 from .tables import Entry
 
 _COLOUR_OF = {**dict(zip(MEASURES, COLOURS)), **dict(zip((*POLICIES, "reference-conditioned"), COLOURS))}

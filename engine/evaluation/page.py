@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ..datasets.inventory import Inventory
+from ..datasets.index import Inventory
 from ..datasets.summary import partition_map
-from ..pages import templates
-from ..tables import write_table
+from ..files.csv_tables import write_table
+from ..html.templates import templates
 from .charts import charts
-from .cohort import FEWEST_SHEETS, Cohort
-from .pictures import Pictures, pictures
+from .eval_set import FEWEST_SHEETS, Cohort
+from .examples import Pictures, pictures
 from .tables import Entry, tables
 
 PAGE = "report.html"

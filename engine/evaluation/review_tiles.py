@@ -13,7 +13,7 @@ from ..legend import NO_CLASS, Legend
 from ..options import STATISTICS
 from ..queues.policies import statistic
 from ..rasters.reading import blocks
-from ..rasters.vectors import Columns
+from ..vectors.writing import Columns
 
 
 @dataclass(frozen=True)

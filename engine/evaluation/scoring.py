@@ -6,15 +6,15 @@ from itertools import groupby
 from typing import Any
 
 from ..errors import MapTriageError
+from ..metrics import calibration, classification, error_detection
 from ..options import EvaluateOptions
 from ..progress import Progress
-from . import agreement, detection, reliability
-from .bench import Bench
-from .cohort import Cohort
-from .counts import Counts
-from .lot_scoring import Scorer
-from .lots import cohort_lots
-from .sources import Source
+from .accumulators import Counts
+from .batch_scoring import Scorer
+from .batches import cohort_lots
+from .eval_set import Cohort
+from .prediction_source import Source
+from .runner import Bench
 
 
 class Scores:
@@ -51,7 +51,7 @@ class Scores:
                 for group, coarse in groups.items():
                     self.groups[group].add(coarse)
                 self._findings.merge(findings)
-            self.regions[region] = {**self.subset(total), "miou_present": agreement.miou_present(total.matrix)}
+            self.regions[region] = {**self.subset(total), "miou_present": classification.miou_present(total.matrix)}
             self.pooled.merge(total)
         if not self.pooled.confusion.any():
             raise MapTriageError("no_reference_labels", path=cohort.tiles[0].label)
@@ -60,7 +60,7 @@ class Scores:
     def subset(self, counts: Counts) -> dict[str, Any]:
         return {
             "pixels": counts.confusion.sum(),
-            **agreement.overall(counts.matrix, self.cohort.legend.background),
-            "ece": reliability.ece(counts.bins(calibrated=False)),
-            "auroc": {name: detection.auroc(counts.histogram(i)) for i, name in enumerate(self.source.measures)},
+            **classification.overall(counts.matrix, self.cohort.legend.background),
+            "ece": calibration.ece(counts.bins(calibrated=False)),
+            "auroc": {name: error_detection.auroc(counts.histogram(i)) for i, name in enumerate(self.source.measures)},
         }

@@ -9,13 +9,13 @@ from itertools import combinations
 from typing import TypeVar
 
 from ..errors import MapTriageError
-from ..inputs import AnyPath
-from ..models.folder import Model, load_model
+from ..files.atomic import signature
+from ..files.paths import AnyPath
+from ..models.save_load import Model, load_model
 from ..options import InferenceOptions
-from ..outputs import signature
 from .devices import Device, keep_freed_memory, memory_guard
-from .passes import Predictor
-from .streamlining import streamline
+from .layer_fusion import streamline
+from .predictor import Predictor
 
 MAX_MODELS = 12
 _INPUT = ("bands", "band_numbers", "full_scales", "resolution")

@@ -17,8 +17,8 @@ from .card import SMP_ARCHITECTURES, Card
 from .network import Network
 
 _NETWORKS = {
-    **dict.fromkeys(SMP_ARCHITECTURES, (".convolutional", "SmpNetwork")),
-    "dpt": (".convolutional", "Dpt"),
+    **dict.fromkeys(SMP_ARCHITECTURES, (".smp_network", "SmpNetwork")),
+    "dpt": (".smp_network", "Dpt"),
     "segformer": (".segformer", "SegFormer"),
     "mask2former": (".mask2former", "Mask2Former"),
 }

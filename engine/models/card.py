@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ..errors import MapTriageError
-from ..inputs import read_text
+from ..files.paths import read_text
 from ..options import ARCHITECTURES
 
 FORMAT_VERSION = 1

@@ -11,8 +11,8 @@ from transformers import Mask2FormerConfig, Mask2FormerForUniversalSegmentation,
 
 from ..legend import NO_CLASS
 from ..options import TrainOptions
-from .hub import HubNetwork, settings
 from .network import Features
+from .transformers_base import HubNetwork, settings
 
 _SWIN_SETTINGS = (
     *("patch_size", "embed_dim", "depths", "num_heads", "window_size", "mlp_ratio", "qkv_bias", "drop_path_rate"),

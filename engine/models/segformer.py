@@ -9,8 +9,8 @@ from torch.nn import functional
 from transformers import SegformerConfig, SegformerForSemanticSegmentation
 
 from ..options import TrainOptions
-from .hub import HubNetwork, settings
 from .network import Features
+from .transformers_base import HubNetwork, settings
 
 _SETTINGS = (
     *("num_encoder_blocks", "depths", "sr_ratios", "hidden_sizes", "patch_sizes", "strides", "num_attention_heads"),

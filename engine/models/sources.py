@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import MapTriageError
-from ..inputs import AnyPath, absolute, unreadable
+from ..files.paths import AnyPath, absolute, unreadable
 from ..legend import read_json
 
 CARD = "card.json"

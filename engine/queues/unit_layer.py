@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 
 from ..errors import MapTriageError
+from ..mosaic.mosaic import Mosaic
+from ..mosaic.sheets import Sheet
 from ..progress import Progress
-from ..rasters.polygon_files import Bounds, clipped, read_polygons, split_source, way_between, without_overlaps
-from ..rasters.vectors import Columns
-from .mosaic import Mosaic
-from .sheets import Sheet
+from ..vectors.reading import Bounds, clipped, read_polygons, split_source, way_between, without_overlaps
+from ..vectors.writing import Columns
 
 
 class UnitLayer:

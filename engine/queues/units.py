@@ -10,13 +10,13 @@ import shapely
 from rasterio.windows import Window
 
 from ..legend import NO_CLASS
+from ..mosaic.reader import OwnedMap
+from ..mosaic.region_graph import enclose, survey
+from ..mosaic.region_merging import group_pieces
 from ..options import QueueOptions
 from ..progress import Progress
-from ..rasters.burning import Burner
-from ..rasters.outlines import Outlines
-from .objects import group_pieces
-from .owned import OwnedMap
-from .pieces import enclose, survey
+from ..vectors.polygonize import Outlines
+from ..vectors.rasterize import Burner
 from .unit_layer import UnitLayer
 
 _LOT = 2000

@@ -7,9 +7,9 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
-from ..class_codes import COLOUR, UNKNOWN, ClassCodes
 from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
+from .class_codes import COLOUR, UNKNOWN, ClassCodes
 from .reading import glance, read, read_valid
 
 

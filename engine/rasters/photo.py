@@ -12,12 +12,12 @@ from rasterio.enums import MaskFlags
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
-from ..brightness import Brightness
 from ..progress import Progress
-from ..tags import SCALE_TAG
 from .bands import alpha_bands, masking_bands, palette_of
 from .grid import Grid
 from .reading import glance, read, read_valid, strips
+from .tags import SCALE_TAG
+from .value_range import Brightness
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,11 @@ from rasterio.errors import NodataShadowWarning, NotGeoreferencedWarning, Raster
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
-from ..class_codes import GLANCE
 from ..errors import MapTriageError
-from ..inputs import require_size, unreadable
+from ..files.paths import require_size, unreadable
 from ..progress import Progress
-from ..tags import Tags
+from .class_codes import GLANCE
+from .tags import Tags
 
 _SCAN_PIXELS = 2**21
 _CACHE_BYTES = 256 * 2**20

@@ -15,8 +15,8 @@ from rasterio.errors import RasterioError
 from rasterio.io import DatasetReader, DatasetWriter
 from rasterio.windows import Window
 
+from ..files.atomic import writing
 from ..legend import Legend
-from ..outputs import writing
 from . import overviews
 from .grid import Grid
 from .mantissa import round_mantissa

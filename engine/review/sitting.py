@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from ..outputs import signature
-from . import items
-from .bookmark import Bookmark
-from .findings import Pattern
-from .items import AuditPoint, Unit
-from .journal import Decision
-from .outlook import class_at
-from .standing import Standing
-from .steering import Steering
-from .walk import AUDIT_ONLY, ONE_IN_FIVE, Filter, Walk
+from ..active_learning.observed_errors import Pattern
+from ..files.atomic import signature
+from ..store import queue_items
+from ..store.journal import Decision
+from ..store.queue_items import AuditPoint, Unit
+from .item_order import AUDIT_ONLY, ONE_IN_FIVE, Filter, Walk
+from .progress_stats import class_at
+from .reranking import Steering
+from .saved_position import Bookmark
+from .state import Standing
 
 LONGEST_LOOK = 300.0
 """Seconds. An item that stays longer on the screen was left there during a break."""
@@ -37,7 +37,7 @@ class Sitting:
         self.info = review.info
         self._file = bookmarks / f"{signature(self.info.queue_id, review.reviewer.casefold())[:32]}.json"
         self.bookmark = Bookmark.read(self._file)
-        self.units = items.read_unit_table(review.queue, self.info.settings["reviewers"], review.reviewer)
+        self.units = queue_items.read_unit_table(review.queue, self.info.settings["reviewers"], review.reviewer)
         self.points = {point.point_id: point for point in review.points()}
         self._points_in: dict[int | None, list[int]] = defaultdict(list)
         for point in self.points.values():
@@ -63,7 +63,7 @@ class Sitting:
 
     def go(self, place: int | None) -> None:
         key = 0 if place is None else self.walk.key(place)
-        self.unit = items.read_unit(self.review.queue, key) if key > 0 else None
+        self.unit = queue_items.read_unit(self.review.queue, key) if key > 0 else None
         self.place, self.point, self._since = place, self.points.get(-key), time.monotonic()
         self.bookmark.key = key
         self._reveal([-key] if self.point and not self.blind else self._points_in.get(key, []))

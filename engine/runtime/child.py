@@ -25,7 +25,7 @@ def main() -> int:
         raise ImportError(f"{root} is not a package")
     sys.modules["maptriage"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["maptriage"])
-    return int(importlib.import_module("maptriage.engine.runtime.serving").serve())
+    return int(importlib.import_module("maptriage.engine.runtime.job_server").serve())
 
 
 if __name__ == "__main__":

@@ -14,14 +14,14 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import MapTriageError
-from ..inputs import absolute
-from ..outputs import writing
+from ..files.atomic import writing
+from ..files.paths import absolute
 from ..progress import Feedback, Progress
-from .builds import Build, builds_to_try
-from .home import REQUIREMENTS, Home, Record, pins
+from .engine_dir import REQUIREMENTS, Home, Record, pins
 from .interpreter import child_environment, named_python
 from .launcher import launch
-from .tools import pips, run_tool
+from .subprocesses import pips, run_tool
+from .torch_builds import Build, builds_to_try
 
 PYTHONS = ">=3.11,<3.15"
 """Those that the pinned versions have wheels for."""

@@ -16,7 +16,7 @@ from typing import IO, Any
 from ..errors import Cancelled, MapTriageError
 from ..progress import Feedback
 from .interpreter import child_environment
-from .serving import GRACE_SECONDS
+from .job_server import GRACE_SECONDS
 
 _CHILD = Path(__file__).with_name("child.py")
 _POLL_SECONDS = 0.1

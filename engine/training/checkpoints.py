@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
 from ..errors import MapTriageError
-from ..outputs import staged, writing
+from ..files.atomic import staged, writing
 
 CHECKPOINT = "checkpoint.safetensors"
 

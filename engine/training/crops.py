@@ -10,9 +10,9 @@ from rasterio.windows import Window
 from torch import Tensor
 from torch.nn import functional
 
-from ..ahead import map_ahead
 from ..legend import NO_CLASS
 from ..options import TrainOptions
+from ..prefetch import map_ahead
 from .augmentation import flip_turn_and_brighten, random_zoom, vary_colors
 from .scenes import CELL, Scene, class_counts
 

@@ -13,16 +13,16 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from ..errors import MapTriageError
 from ..inference.devices import Device
-from ..inference.passes import Predictor
-from ..models.folder import dump_weights
+from ..inference.predictor import Predictor
 from ..models.network import Network
+from ..models.save_load import dump_weights
 from ..options import InferenceOptions, TrainOptions
 from ..progress import Progress
 from .checkpoints import Checkpoint, Fit
 from .crops import Crops
-from .curve import CURVE, draw_curve
+from .gradient_checkpointing import recompute_blocks
+from .learning_curve import CURVE, draw_curve
 from .losses import total_loss
-from .recomputing import recompute_blocks
 from .scenes import Scene, class_counts
 from .validation import confusion, labelled_predictions, mean_iou
 

@@ -19,8 +19,8 @@ from ..options import FeedingOptions
 from ..progress import Progress
 from ..rasters.bands import choose_bands
 from ..rasters.grid import Grid
-from ..rasters.ground import pixel_size, same_size
 from ..rasters.photo import Photo
+from ..rasters.pixel_area import pixel_size, same_size
 from ..rasters.reading import blocks
 
 CELL = 128

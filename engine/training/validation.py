@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..inference.measures import Summary
-from ..inference.passes import Predictor
-from ..inference.stitching import stitch
+from ..inference.predictor import Predictor
+from ..inference.sliding_window import stitch
+from ..inference.uncertainty import Summary
 from ..legend import NO_CLASS
 from ..options import InferenceOptions
 from ..progress import Progress

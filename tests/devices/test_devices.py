@@ -9,9 +9,9 @@ import torch
 
 from benchmarks import networks, scenes
 from maptriage.engine.inference.devices import Device
-from maptriage.engine.inference.passes import Predictor
-from maptriage.engine.inference.stitching import stitch
-from maptriage.engine.inference.streamlining import streamline
+from maptriage.engine.inference.layer_fusion import streamline
+from maptriage.engine.inference.predictor import Predictor
+from maptriage.engine.inference.sliding_window import stitch
 from maptriage.engine.options import ARCHITECTURES, NetworkOptions, SegmentOptions
 from maptriage.engine.progress import Progress
 from maptriage.engine.rasters.photo import Photo

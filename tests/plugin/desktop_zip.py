@@ -22,7 +22,7 @@ def steps():
     yield from arrange()
     pyplugin_installer.instance().installFromZipFile(os.environ["DESKTOP_ZIP"])
     iface.messageBar().clearWidgets()
-    plugin, tr = plugins["maptriage"], sys.modules["maptriage.ui.texts"].tr
+    plugin, tr = plugins["maptriage"], sys.modules["maptriage.ui.i18n"].tr
     dock = plugin.dock
     QgsProject.instance().addMapLayer(QgsRasterLayer(str(OUT / "orthophoto.tif"), "Orthophoto"))
     yield from drawn()

@@ -44,7 +44,7 @@ def dock(module, monkeypatch, tmp_path):
         QgsSettings().setValue(key, values[name])
     QgsProject.instance().clear()
     window = Window()
-    dock = module("ui.dock.window").ReviewDock(window)
+    dock = module("ui.dock.dock_widget").ReviewDock(window)
     yield dock
     dock.remove()
     window.canvas.waitWhileRendering()

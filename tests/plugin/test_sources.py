@@ -53,7 +53,7 @@ def test_the_sample_model_is_valid(plugin, module):
 def test_the_zip_speaks_korean(locale, plugin, module, root, tmp_path, monkeypatch):
     with zipfile.ZipFile(root / "dist" / f"maptriage-{plugin.provider.versionInfo()}.zip") as archive:
         archive.extract("maptriage/i18n/maptriage_ko.qm", tmp_path)
-    texts, wording = module("ui.texts"), module("ui.wording")
+    texts, wording = module("ui.i18n"), module("ui.engine_strings")
     monkeypatch.setattr(texts, "_ROOT", tmp_path / "maptriage")
     monkeypatch.setattr(QgsApplication, "locale", lambda: locale)
     translator = texts.install_translator()

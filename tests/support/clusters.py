@@ -62,10 +62,10 @@ def workers(folder, count):
 
 def dask_setup(worker):
     """Each load of a model is noted in loads.txt. A photo named fatal kills one worker, between two of its rasters."""
-    from maptriage.engine import outputs
-    from maptriage.engine.inference import job
+    from maptriage.engine.files import atomic
+    from maptriage.engine.jobs import segment
 
-    place, load = outputs.put_in_place, job._segmenter
+    place, load = atomic.put_in_place, segment._segmenter
 
     def put_in_place(draft, target):
         place(draft, target)
@@ -79,7 +79,7 @@ def dask_setup(worker):
             print(os.getpid(), file=file)
         return load(*arguments)
 
-    outputs.put_in_place, job._segmenter = put_in_place, segmenter
+    atomic.put_in_place, segment._segmenter = put_in_place, segmenter
 
 
 def empty_kit(progress):

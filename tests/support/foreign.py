@@ -13,8 +13,8 @@ from onnx import TensorProto, helper, numpy_helper
 from torch.nn import functional
 
 from maptriage.engine import segment
-from maptriage.engine.inference.heads import dropout_mask
-from maptriage.engine.models.folder import load_model
+from maptriage.engine.inference.mc_dropout import dropout_mask
+from maptriage.engine.models.save_load import load_model
 
 IMAGENET = (0.485, 0.456, 0.406, 0.5), (0.229, 0.224, 0.225, 0.225)
 PIXELS = samples.scene(64, 64)[0]

@@ -12,7 +12,7 @@ from scipy import ndimage
 from maptriage.engine import Feedback, MapTriageError
 from maptriage.engine.models.architectures import build_network
 from maptriage.engine.models.card import Card
-from maptriage.engine.models.folder import dump_weights, save_model
+from maptriage.engine.models.save_load import dump_weights, save_model
 
 LEGEND = [
     {"code": 10, "name": "Land", "color": "#e8dcc0", "background": True},

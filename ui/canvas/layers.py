@@ -11,9 +11,9 @@ from qgis.core import QgsLayerTree, QgsProject, QgsRasterLayer
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ...engine.errors import MapTriageError
-from ...engine.review.queue_file import read_legend_of
+from ...engine.store.queue_info import read_legend_of
 from ..styles import file_of, raster_tags
-from .sheets import Lost, Sheets
+from .sheet_reader import Lost, Sheets
 
 MOST_PHOTOS = 8
 # Properties of layers, so that they hold in a project that is saved during a review.

@@ -8,10 +8,10 @@ from qgis.PyQt.QtCore import QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QPainter, QPalette, QPen, QPolygonF
 from qgis.PyQt.QtWidgets import QLabel
 
-from ...engine.review.estimators import Estimate
-from ...engine.review.outlook import Finds
-from ..texts import tr
-from .parts import area_text, percent
+from ...engine.auditing.estimators import Estimate
+from ...engine.review.progress_stats import Finds
+from ..i18n import tr
+from ..widgets.basic import area_text, percent
 
 _MEASURED, _EXPECTED = QColor("#3a9ad9"), QColor("#e69f00")
 _LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight

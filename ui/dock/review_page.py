@@ -5,15 +5,15 @@ from __future__ import annotations
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import QTabWidget, QWidget
 
+from ...engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, Filter
 from ...engine.review.sitting import Sitting
-from ...engine.review.walk import AUDIT_ONLY, QUEUE_ONLY, Filter
-from ..texts import tr
-from .card import Card
-from .deciding import Deciding
-from .item_list import ItemList
-from .keys import Keys
-from .parts import KeyButton, column, combo, label, number, row
-from .stopping import Stopping
+from ..i18n import tr
+from ..widgets.basic import KeyButton, column, combo, label, number, row
+from .decide_tab import Deciding
+from .item_panel import Card
+from .list_tab import ItemList
+from .progress_tab import Stopping
+from .shortcuts import Keys
 
 _MIXES = (2, 3, 5, 10, 20)
 _FIGURES_MS = 300

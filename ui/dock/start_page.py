@@ -12,17 +12,17 @@ from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from ...engine.errors import MapTriageError
-from ...engine.outputs import signature
+from ...engine.files.atomic import signature
 from ...engine.progress import Feedback
-from ...engine.review.session import MAX_NAME
-from ..canvas.frames import bounds_of
-from ..exporting import Export, with_export
-from ..jobs import Step
-from ..rasters import crs_is_overridden, engine_file, file_stem, has_own_grid
+from ...engine.review.api import MAX_NAME
+from ..canvas.crs_transform import bounds_of
+from ..i18n import tr
+from ..layer_export import Export, with_export
+from ..layer_sources import crs_is_overridden, engine_file, file_stem, has_own_grid
 from ..setup.engine import job
 from ..styles import file_of
-from ..texts import tr
-from .parts import button, column, combo, label, scrolling, tip
+from ..tasks import Step
+from ..widgets.basic import button, column, combo, label, scrolling, tip
 
 REVIEWER, LAST_QUEUE, _MODEL = (f"maptriage/{name}" for name in ("reviewer", "last_queue", "model"))
 

@@ -11,14 +11,14 @@ from qgis.PyQt.QtGui import QFontDatabase
 from qgis.PyQt.QtWidgets import QApplication, QDialog, QFormLayout, QMessageBox, QPlainTextEdit, QWidget
 
 from ...engine.errors import MapTriageError
-from ...engine.runtime.builds import BUILDS, builds_to_try
-from ...engine.runtime.home import REQUIREMENTS
-from ..dock.job_bar import JobBar
-from ..dock.notices import Notices
-from ..dock.parts import button, column, combo, label, number, row, tip
-from ..jobs import EngineTask, Step
-from ..texts import tr
-from ..wording import build_names, wording
+from ...engine.runtime.engine_dir import REQUIREMENTS
+from ...engine.runtime.torch_builds import BUILDS, builds_to_try
+from ..engine_strings import build_names, wording
+from ..i18n import tr
+from ..tasks import EngineTask, Step
+from ..widgets.basic import button, column, combo, label, number, row, tip
+from ..widgets.job_bar import JobBar
+from ..widgets.message_bar import Notices
 from .engine import diagnostics, engine_python, home, setting_up
 
 _LOG_LINES = 5000

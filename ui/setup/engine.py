@@ -17,11 +17,11 @@ from qgis.PyQt.QtNetwork import QNetworkProxy
 from ... import __version__
 from ...engine.errors import MapTriageError
 from ...engine.progress import Feedback, Progress
-from ...engine.runtime.home import Home
+from ...engine.runtime.engine_dir import Home
 from ...engine.runtime.installer import Installer
 from ...engine.runtime.interpreter import find_python
 from ...engine.runtime.launcher import launch
-from ..jobs import Step
+from ..tasks import Step
 
 PYTHON_SETTING = "MAPTRIAGE_PYTHON"
 

@@ -13,9 +13,9 @@ import torch
 from torch import Tensor
 
 from ...errors import MapTriageError
-from ...inputs import unreadable
+from ...files.paths import unreadable
 from ..sources import LIBRARY_WEIGHTS, WEIGHTS, Source
-from .found import Weights
+from .imported_model import Weights
 
 LIMIT_MB = 4000
 SMP_HEAD, DPT_HEAD = "segmentation_head.0", "segmentation_head.head.4"

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from .... import __version__
 from ...errors import MapTriageError
-from ...inputs import AnyPath, unreadable
+from ...files.paths import AnyPath, unreadable
 from ...options import ImportOptions
 from ..architectures import build_network, restore
 from ..card import DROPOUT, ONNX, Card, first_fault
@@ -19,10 +19,10 @@ from ..normalisation import band_names
 from ..onnx_network import Graph, OnnxNetwork
 from ..sources import CONFIG, Source
 from .deepness import read_deepness
-from .found import Found
 from .huggingface import MODEL_TYPES, read_transformers
+from .imported_model import Found
 from .legends import CLASS_MAPPINGS, legend_for
-from .study import read_state_dict
+from .state_dict import read_state_dict
 
 
 def convert(

@@ -9,7 +9,7 @@ from ..card import LARGEST_WINDOW, ONNX
 from ..onnx_file import LIMIT_MB, metadata, stated_resolution
 from ..onnx_network import Graph
 from .checkpoints import require_at_most
-from .found import Found, per_band
+from .imported_model import Found, per_band
 
 _SLACK = 1e-2
 """How far probabilities may stray from their range and sum, as those of a half-precision model do."""

@@ -10,7 +10,7 @@ from ..card import Normalisation
 from ..normalisation import usual_normalisation
 from ..sources import CONFIG, Source
 from .checkpoints import MASK2FORMER_HEAD, SEGFORMER_HEAD, published_weights, with_classes
-from .found import Found, per_band
+from .imported_model import Found, per_band
 
 MODEL_TYPES = ("segformer", "mask2former")
 SEGFORMER_DROPOUT = 0.1

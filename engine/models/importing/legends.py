@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 
 from ...errors import MapTriageError
-from ...inputs import AnyPath
+from ...files.paths import AnyPath
 from ...legend import Legend, find_legend
-from .found import Found, names_in_order
+from .imported_model import Found, names_in_order
 
 CLASS_MAPPINGS = "class_mappings.json"
 

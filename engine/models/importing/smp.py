@@ -9,12 +9,12 @@ import segmentation_models_pytorch as smp
 import timm
 
 from ..card import SMP_ARCHITECTURES, Normalisation
-from ..convolutional import SETTINGS
+from ..config_allowlist import settings
 from ..normalisation import IMAGENET, usual_normalisation
-from ..settings import settings
+from ..smp_network import SETTINGS
 from ..sources import Source
 from .checkpoints import DPT_HEAD, SMP_HEAD, published_weights, with_classes
-from .found import Found, per_band
+from .imported_model import Found, per_band
 
 _READ = (
     *("encoder_name", "encoder_depth", "encoder_weights", "decoder_channels", "in_channels", "classes", "activation"),

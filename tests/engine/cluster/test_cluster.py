@@ -20,12 +20,12 @@ from samples import Recorder, listing, read, refused, write
 
 from maptriage.engine import Cancelled, evaluate, run, segment
 from maptriage.engine.cli import main
-from maptriage.engine.cluster import dialling, roster, worker
-from maptriage.engine.cluster.crew import Outfit
-from maptriage.engine.cluster.hiring import hire
-from maptriage.engine.evaluation import lots, networks
-from maptriage.engine.inference import sheet
-from maptriage.engine.inference.job import anchored
+from maptriage.engine.cluster import connect, worker, worker_pool
+from maptriage.engine.cluster.executor import Outfit
+from maptriage.engine.cluster.factory import hire
+from maptriage.engine.evaluation import batches, model_source
+from maptriage.engine.inference import segmenter
+from maptriage.engine.jobs.segment import anchored
 from maptriage.engine.progress import Progress
 from maptriage.engine.rasters.reading import read_tags
 
@@ -91,7 +91,7 @@ def test_a_batch_equals_a_local_one_and_a_rerun_does_what_is_missing(address, ho
     options = {**samples.SMALL, "model": "my/model", "mask": "mask.geojson", "tile_size": 32}
     local, feedback = run(images, "local", **options), Recorder()
     with monkeypatch.context() as client:
-        client.delattr(sheet, "Segmenter")
+        client.delattr(segmenter, "Segmenter")
         spread = run(images, "spread", scheduler=address, feedback=feedback, **options)
     assert_alike(local, spread)
     assert spread.failed == local.failed != []
@@ -115,11 +115,11 @@ def test_a_batch_equals_a_local_one_and_a_rerun_does_what_is_missing(address, ho
 
 def test_an_evaluation_equals_a_local_one(address, small, tmp_path, monkeypatch):
     predictions.make(tmp_path, 6)
-    monkeypatch.setattr(lots, "LOT_PIXELS", 2 * np.prod(predictions.SHAPE))
-    monkeypatch.setattr("maptriage.engine.evaluation.job.write_report", lambda *arguments: None)
+    monkeypatch.setattr(batches, "LOT_PIXELS", 2 * np.prod(predictions.SHAPE))
+    monkeypatch.setattr("maptriage.engine.jobs.evaluate.write_report", lambda *arguments: None)
     options = {**small, "replicates": 5, "refit_temperature": True, "distance": 2}
     local = predictions.metrics(tmp_path, **options)
-    monkeypatch.delattr(networks, "NetworkSource")
+    monkeypatch.delattr(model_source, "NetworkSource")
     spread = predictions.metrics(tmp_path, out="spread", scheduler=address, **options)
     assert [bool(metrics["models"][0].pop("timing")) for metrics in (local, spread)] == [True, True]
     assert spread == local
@@ -203,7 +203,7 @@ def test_every_process_must_have_this_version(address, client, monkeypatch):
 def test_a_scheduler_without_workers_and_one_that_dies(tmp_path, monkeypatch):
     with clusters.scheduler(tmp_path) as (address, process):
         with monkeypatch.context() as hurried:
-            hurried.setattr(roster, "EMPTY_SECONDS", 0)
+            hurried.setattr(worker_pool, "EMPTY_SECONDS", 0)
             with refused("no_workers", address), hire(address, LIGHT, Progress.of(None)):
                 pass
 
@@ -219,7 +219,7 @@ def test_bad_addresses_and_a_lacking_dask(photo, tmp_path, monkeypatch):
     for text in ("127.0.0.1", "http://127.0.0.1:8787/status", "tcp://127.0.0.1:99999", "a b:1"):
         with refused("bad_scheduler", text):
             segment(photo, tmp_path / "out", scheduler=text)
-    monkeypatch.setattr(dialling, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(connect, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         for _ in ("refusing", "silent"):
@@ -227,7 +227,7 @@ def test_bad_addresses_and_a_lacking_dask(photo, tmp_path, monkeypatch):
                 segment(photo, tmp_path / "out", scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
             deaf.listen()
         monkeypatch.setitem(sys.modules, "distributed", None)
-        monkeypatch.delitem(sys.modules, dialling.__name__)
+        monkeypatch.delitem(sys.modules, connect.__name__)
         with refused("no_dask", ".[cluster]"):
             segment(photo, tmp_path / "out", scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
     assert not (tmp_path / "out").exists()

@@ -7,8 +7,9 @@ import samples
 from rasterio import Affine
 from samples import Recorder, listing
 
-from maptriage.engine import outputs, run, segment
-from maptriage.engine.inference.sheet import Segmenter
+from maptriage.engine import run, segment
+from maptriage.engine.files import atomic
+from maptriage.engine.inference.segmenter import Segmenter
 
 _STAGER = """
 import sys, pathlib
@@ -48,11 +49,11 @@ def test_the_drafts_of_a_killed_job_are_cleared_and_those_of_a_running_one_stay(
     command = [sys.executable, "-c", _STAGER, tmp_path]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as other:
         stage = other.stdout.readline().strip()
-        with outputs.stage_in(tmp_path) as own, outputs.folder_for_outputs(tmp_path):
+        with atomic.stage_in(tmp_path) as own, atomic.folder_for_outputs(tmp_path):
             assert own.is_dir()
             assert (tmp_path / stage / "draft.tif").exists()
         other.kill()
-    with outputs.folder_for_outputs(tmp_path):
+    with atomic.folder_for_outputs(tmp_path):
         assert listing(tmp_path) == foreign
 
 

@@ -1,7 +1,7 @@
 import pytest
 from samples import refused
 
-from maptriage.engine.datasets.inventory import Inventory
+from maptriage.engine.datasets.index import Inventory
 from maptriage.engine.options import DatasetOptions
 from maptriage.engine.progress import Progress
 

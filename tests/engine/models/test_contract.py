@@ -11,10 +11,10 @@ from samples import read, refused, write
 
 from maptriage.engine import calibrate, evaluate, segment, train
 from maptriage.engine.models.architectures import build_network, layout
-from maptriage.engine.models.folder import CARD, load_model
+from maptriage.engine.models.save_load import CARD, load_model
 from maptriage.engine.options import ARCHITECTURES, MEASURES, TrainOptions
+from maptriage.engine.training.gradient_checkpointing import recompute_blocks
 from maptriage.engine.training.losses import total_loss
-from maptriage.engine.training.recomputing import recompute_blocks
 
 PIXELS, CODES = (np.stack(parts) for parts in zip(*(samples.scene(64, 64, seed) for seed in range(2))))
 BATCH = torch.from_numpy(PIXELS / np.float32(255)), torch.from_numpy(np.searchsorted(samples.CODES, CODES))

@@ -10,7 +10,7 @@ from huggingface_hub import constants
 from samples import refused
 
 from maptriage.engine import import_model
-from maptriage.engine.models.folder import load_model
+from maptriage.engine.models.save_load import load_model
 
 COMMIT = "c0" * 20
 

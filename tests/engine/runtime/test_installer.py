@@ -16,11 +16,11 @@ import pytest
 from samples import Recorder, refused
 
 from maptriage.engine import Cancelled
-from maptriage.engine.runtime import builds, home, installer, tools
-from maptriage.engine.runtime.builds import Build, builds_to_try
-from maptriage.engine.runtime.home import Home
+from maptriage.engine.runtime import engine_dir, installer, subprocesses, torch_builds
+from maptriage.engine.runtime.engine_dir import Home
 from maptriage.engine.runtime.installer import Installer
 from maptriage.engine.runtime.interpreter import child_environment
+from maptriage.engine.runtime.torch_builds import Build, builds_to_try
 
 
 def wheel(folder, name, files):
@@ -47,7 +47,7 @@ def wheels(tmp_path, monkeypatch):
     uv_wheel(folder)
     wheel(folder, "lent", {"lent.pth": sysconfig.get_path("purelib")})
     requirements.write_text("lent==1.0\nuv==1.0\n")
-    for module in (home, installer):
+    for module in (engine_dir, installer):
         monkeypatch.setattr(module, "REQUIREMENTS", requirements)
     return folder
 
@@ -74,7 +74,7 @@ def test_a_folder_of_wheels_gives_an_engine_that_passes_its_self_test(place, whe
     assert "Self-test: passed" in log[-1]
     assert feedback.fractions == sorted(feedback.fractions)
     assert (content(place), place.record().outdated) == (["engine.json", "env", "lock"], False)
-    home.REQUIREMENTS.write_text("lent==2.0")
+    engine_dir.REQUIREMENTS.write_text("lent==2.0")
     assert place.record().outdated
     place.remove()
     assert (content(place), place.record()) == (["lock"], None)
@@ -127,7 +127,7 @@ def proxy(wheels, monkeypatch):
 
 
 def test_downloads_go_through_the_proxy_and_on_to_the_default_index(place, wheels, proxy, no_self_test, monkeypatch):
-    monkeypatch.setattr(builds, "has_nvidia_driver", lambda: False)
+    monkeypatch.setattr(torch_builds, "has_nvidia_driver", lambda: False)
     monkeypatch.setattr(Build, "on_disk", 0)
     uv_wheel(wheels, 'case "$*" in *"--torch-backend cpu") echo unreachable; exit 1;; esac')
     with refused("setup_failed", "unreachable"):
@@ -152,7 +152,7 @@ def test_a_python_of_ones_own_is_adopted_only_if_it_works(place, tmp_path):
     with refused("engine_incomplete", "torch"):
         Installer(place, Recorder(), print).use(f'"{tmp_path / "bare"}"')
     assert place.record() is None
-    place.adopt(home.Record(str(tmp_path / "bare/bin/python")))
+    place.adopt(engine_dir.Record(str(tmp_path / "bare/bin/python")))
     place.remove()
     assert (tmp_path / "bare/bin/python").exists()
 
@@ -175,8 +175,8 @@ WITH, WITHOUT = Build(None, True), Build(None, False)
 def test_each_system_gets_its_build(system, machine, driver, expected, monkeypatch):
     monkeypatch.setattr(platform, "system", lambda: system)
     monkeypatch.setattr(platform, "machine", lambda: machine)
-    monkeypatch.setattr(builds, "has_nvidia_driver", lambda: driver)
-    for wanted, outcome in zip(builds.BUILDS, expected, strict=True):
+    monkeypatch.setattr(torch_builds, "has_nvidia_driver", lambda: driver)
+    for wanted, outcome in zip(torch_builds.BUILDS, expected, strict=True):
         if isinstance(outcome, str):
             with refused(outcome):
                 builds_to_try(wanted)
@@ -199,7 +199,7 @@ def test_qgis_is_never_taken_for_its_python(prefix, program, python, tmp_path, m
     monkeypatch.setattr(sys, "prefix", str(tmp_path / prefix))
     monkeypatch.setattr(sys, "executable", str(tmp_path / program))
     monkeypatch.setenv("PATH", str(tmp_path / "nowhere"))
-    assert {command[0] for command, _ in tools.pips()} == {str(tmp_path / python)}
+    assert {command[0] for command, _ in subprocesses.pips()} == {str(tmp_path / python)}
 
 
 def test_on_windows_qgis_leaves_the_path():
@@ -211,7 +211,7 @@ def test_a_tool_ends_when_qgis_dies(tmp_path):
     """The tool holds a pipe open, so reading that ends only when it does."""
     os.mkfifo(tmp_path / "pipe")
     script = (
-        "import os; from maptriage.engine import Feedback; from maptriage.engine.runtime.tools import run_tool;"
+        "import os; from maptriage.engine import Feedback; from maptriage.engine.runtime.subprocesses import run_tool;"
         "run_tool(['sh', '-c', 'exec >pipe; sleep 100; echo lived on'], os.environ, '.', print, Feedback())"
     )
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as qgis, (tmp_path / "pipe").open() as pipe:

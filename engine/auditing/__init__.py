@@ -1,0 +1,1 @@
+"""The accuracy audit: the sampling design, the answers that count, the estimators and the verdict."""

@@ -1,0 +1,62 @@
+"""Which audit answers form a valid sample, and what they say. The report and the dock both ask here."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..store.history import audit_answers
+from ..store.journal import Decision
+from ..store.queue_info import QueueInfo
+from ..store.queue_items import AuditPoint
+from .accuracy import Accuracy, assess
+from .estimators import Sample
+
+
+@dataclass(frozen=True)
+class AuditRow:
+    """An answered point. Classes are indices, and ``reference`` may be ``UNSURE``."""
+
+    point: AuditPoint
+    before: int
+    after: int
+    reference: int
+
+
+def counted_answers(points: Sequence[AuditPoint], decisions: Sequence[Decision]) -> dict[int, int | None]:
+    """``audit_answers`` without those given out of turn whose turn has not come. ``points`` are in the audit's order.
+
+    Points are asked early because their unit ranks high, so they hold more errors than a random sample would.
+    """
+    answers = audit_answers(decisions)
+    in_turn = {row.point_id for row in decisions if row.kind == "answer" and not row.out_of_turn}
+    shares: dict[str | None, list[int]] = defaultdict(list)
+    for point in points:
+        shares[point.reviewer].append(point.point_id)
+    counted: set[int] = set()
+    for share in shares.values():
+        reached = max((place + 1 for place, point_id in enumerate(share) if point_id in in_turn), default=0)
+        while reached < len(share) and share[reached] in answers:
+            reached += 1
+        counted.update(share[:reached])
+    return {point_id: seen for point_id, seen in answers.items() if point_id in counted}
+
+
+def assess_audit(info: QueueInfo, rows: Sequence[AuditRow]) -> tuple[Accuracy, Accuracy]:
+    """Before and after. An audit of the background alone says nothing but its omission."""
+    legend = info.legend
+    areas, pixels = np.zeros((2, len(legend)))
+    for stratum in info.strata:
+        index = legend.codes.index(stratum.code)
+        areas[index], pixels[index] = stratum.area, stratum.pixels
+    before, after, reference = np.array([(row.before, row.after, row.reference) for row in rows], int).reshape(-1, 3).T
+    sample = Sample(before, areas, pixels)
+    results = [assess(sample, mapped, reference, legend.names, legend.background) for mapped in (before, after)]
+    if info.settings["audit_scope"] == "background":
+        results = [
+            replace(x, overall_accuracy=None, overall_bounds=None, classes={}, unsampled_share=0) for x in results
+        ]
+    return results[0], results[1]

@@ -1,0 +1,78 @@
+"""Giving each tile its map sheet and its region."""
+
+from __future__ import annotations
+
+import filecmp
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import MapTriageError
+from ..options import DatasetOptions
+from ..progress import Progress
+from . import aihub
+from .centroids import locate
+from .tiles import Tile
+
+ONE_REGION = "all"
+
+
+def name_sheets(tiles: Sequence[Tile], options: DatasetOptions, progress: Progress) -> list[Tile]:
+    """By the options, else the manifest, else an AI Hub name. Otherwise a file is a sheet, and all are one region."""
+    pattern = re.compile(options.sheet_pattern) if options.sheet_pattern else None
+    grids = {name: size for name, size in (("sheet", options.sheet_grid), ("region", options.region_grid)) if size}
+    places = locate(tiles, progress) if grids else np.zeros((len(tiles), 2))
+    named = []
+    for tile, place, own in zip(tiles, places, _own_names(tiles)):
+        found = {"sheet": own, "region": ONE_REGION}
+        if match := aihub.NAME.match(tile.name):
+            found = {"sheet": match["sheet"], "region": match["region"].upper()}
+        found.update({key: text for key, text in (("sheet", tile.sheet), ("region", tile.region)) if text})
+        if pattern:
+            found.update(_matched(pattern, tile))
+        if np.isnan(place).any():
+            raise MapTriageError("no_place", path=tile.path)
+        found.update({key: "E{:.0f}_N{:.0f}".format(*place // size) for key, size in grids.items()})
+        named.append(replace(tile, sheet=found["sheet"], region=found["region"]))
+    return named
+
+
+def _matched(pattern: re.Pattern[str], tile: Tile) -> dict[str, str]:
+    match = pattern.search(tile.path.name)
+    groups = {key: match[key] for key in ("sheet", "region") if key in pattern.groupindex} if match else {}
+    if match and not groups:
+        groups = {"sheet": match[min(1, pattern.groups)]}
+    if not groups or not all(groups.values()):
+        raise MapTriageError("pattern_unmatched", path=tile.path)
+    return groups
+
+
+def _own_names(tiles: Sequence[Tile]) -> list[str]:
+    """Files are often numbered from 1 in each folder, so equal names are one sheet only if the files are equal too."""
+    distinct: dict[str, list[Tile]] = defaultdict(list)
+    names = []
+    for tile in tiles:
+        earlier = distinct[tile.name.casefold()]
+        number = next((index for index, other in enumerate(earlier[:3]) if _same_file(tile, other)), len(earlier))
+        if number == len(earlier):
+            earlier.append(tile)
+        names.append(earlier[number].name + (f" ({number + 1})" if number else ""))
+    return names
+
+
+def _same_file(tile: Tile, other: Tile) -> bool:
+    with suppress(OSError):
+        return filecmp.cmp(tile.path, other.path, shallow=False)
+    return False
+
+
+def require_disjoint(tiles: Sequence[Tile]) -> None:
+    first: dict[str, Tile] = {}
+    for tile in tiles:
+        other = first.setdefault(tile.sheet, tile)
+        if other.partition != tile.partition:
+            raise MapTriageError("sheet_in_two_partitions", path=tile.path, sheet=tile.sheet, other=other.path)

@@ -1,0 +1,56 @@
+"""Fitting a source's temperature on the validation tiles. Each lot gives a sample, and the fit is on all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from ..datasets.labels import Labels
+from ..datasets.tiles import Tile
+from ..errors import MapTriageError
+from ..legend import NO_CLASS, Legend
+from ..metrics.temperature import fit_temperature, sample, warn_at_bound
+from ..progress import Progress
+from ..rasters.reading import open_raster
+from .batches import Lot, cut
+from .eval_set import Cohort
+from .prediction_source import Source
+from .runner import Bench
+
+
+def fitted_temperature(
+    bench: Bench, source: Source, tiles: Sequence[Tile], cohort: Cohort, progress: Progress
+) -> float:
+    pixels = []
+    for tile in progress.part(0, 0).over(tiles):
+        with open_raster(tile.path) as frame:
+            pixels.append(frame.width * frame.height)
+    lots = [Lot(own) for own in cut(tiles, range(len(tiles)), pixels)]
+    samples = bench.over(partial(_sample, cohort.legend, sum(pixels)), source, cohort, lots, progress)
+    log_p, reference = (np.concatenate(parts, axis=-1) for parts in zip(*samples))
+    if not len(reference):
+        raise MapTriageError("empty_partition", partition="val", path=tiles[0].label)
+    temperature = fit_temperature(log_p, reference)
+    warn_at_bound(temperature, progress)
+    return temperature
+
+
+def _sample(
+    legend: Legend, pixels: int, source: Source, labels: Labels, lot: Lot, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """The lot's share of a sample from ``pixels`` in all."""
+    order = source.order(legend)
+
+    def labelled() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        yield np.empty((len(legend), 0), np.float32), np.empty(0, np.uint8)
+        for tile, part in progress.shares(list(lot.tiles.values())):
+            with labels.open(tile) as opened:
+                for block in source.predict(tile, opened.frame, part):
+                    if block.probabilities is not None:
+                        reference = opened.labels(block.window)
+                        scored = block.valid & (reference != NO_CLASS)
+                        yield block.probabilities[order][:, scored], reference[scored]
+
+    return sample(labelled(), pixels)

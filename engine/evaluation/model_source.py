@@ -1,0 +1,117 @@
+"""A model as a source. It predicts what ``segment`` would write."""
+
+from __future__ import annotations
+
+import statistics
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from ..datasets.tiles import Tile
+from ..errors import MapTriageError
+from ..files.paths import AnyPath
+from ..inference.devices import Device, memory_guard
+from ..inference.ensemble import Ensemble
+from ..inference.predictor import Predictor
+from ..inference.sliding_window import stitch
+from ..inference.uncertainty import Summary
+from ..inference.write_rasters import UNCERTAINTY_BITS
+from ..legend import Legend
+from ..options import MEASURES, SINGLE_PASS_MEASURES, EvaluateOptions
+from ..progress import Progress
+from ..rasters.bands import choose_bands
+from ..rasters.grid import Grid
+from ..rasters.mantissa import round_mantissa
+from ..rasters.photo import Photo
+from ..rasters.pixel_area import pixel_size, same_size
+from ..rasters.reading import open_raster
+from ..rasters.value_range import scale_for
+from .prediction_source import Prediction, Source
+
+_TIMED_RUNS = 3
+
+
+class NetworkSource(Source):
+    """The average of the models in ``folders``, or the starter model if there are none."""
+
+    def __init__(
+        self, folders: Sequence[AnyPath], options: EvaluateOptions, progress: Progress, flips: bool = False
+    ) -> None:
+        self._model = model = Ensemble(folders, Device.choose(options, progress))
+        alone = len(model.models) == 1
+        for notice in model.notices(options.passes) if alone and not flips else ():
+            progress.warn(notice)
+        self._options, self._flips = model.suited(options), flips
+        self._predictor: Predictor | None = None
+        self.path, self.legend = model.folder, model.legend
+        self.name = (model.folder.name if alone else "ensemble") + " + flips" * flips
+        self.temperature = model.temperature if alone else None
+        self.measures = MEASURES if self._options.passes else SINGLE_PASS_MEASURES
+        cards = [member.card for member in model.models]
+        self.about = {
+            "kind": "model",
+            **{key: ", ".join(dict.fromkeys(getattr(x, key) for x in cards)) for key in ("architecture", "backbone")},
+            "parameters": model.parameters,
+            "members": len(cards),
+            "flips": flips,
+            "passes": self._options.passes,
+            "device": model.device.name,
+            "precision": model.device.precision,
+        }
+
+    def prepare(self, tiles: Sequence[Tile], legend: Legend, progress: Progress) -> str:
+        metres = self._model.card.resolution
+        for tile in progress.over(tiles):
+            with open_raster(tile.path) as frame:
+                self._bands(frame)
+                if metres and (grid := Grid.of(frame)).crs and not same_size(size := pixel_size(grid), metres):
+                    found, stated, metres = f"{size[0]:.3g}", f"{metres:.3g}", None
+                    progress.warn(MapTriageError("pixel_size_differs", path=tile.path, found=found, model=stated))
+        return self._model.hash
+
+    def _bands(self, frame: DatasetReader) -> list[int]:
+        return choose_bands(frame, self._model.card.bands, self._options.bands or self._model.card.band_numbers)
+
+    def _photo(self, frame: DatasetReader, progress: Progress) -> Photo:
+        photo = Photo.of(frame, self._bands(frame), self._options.alpha)
+        trained = self._model.card.full_scales.get(photo.dtype.name)
+        if self._options.max_value or photo.dtype == np.uint8:
+            return replace(photo, full_scale=self._options.max_value or scale_for(photo.full_scale, trained))
+        return replace(photo, full_scale=scale_for(photo.survey(progress).full_scale, trained))
+
+    def predict(self, tile: Tile, frame: DatasetReader, progress: Progress) -> Iterator[Prediction]:
+        with memory_guard():
+            self._predictor = self._predictor or self._model.predictor(self._options.passes, self._flips)
+            for block in stitch(self._photo(frame, progress.part(0, 0)), self._predictor, self._options, progress):
+                if block.channels is None:
+                    yield Prediction(block.window, block.valid, None, {})
+                    continue
+                summary = Summary(block.channels, len(self._model.legend))
+                values = summary.measures(self.measures, summary.decide(self.temperature or 1.0))
+                measures = dict(zip(self.measures, round_mantissa(values, UNCERTAINTY_BITS)))
+                yield Prediction(block.window, block.valid, summary.mean.numpy(), measures)
+
+    def finish(self, tile: Tile) -> dict[str, Any]:
+        """Seconds for one window with its statistics, without reading or writing: the median of a few warm runs."""
+        side = self._options.window
+        with open_raster(tile.path) as frame:
+            window = Window(0, 0, min(side, frame.width), min(side, frame.height))
+            pixels = Photo(frame, self._bands(frame), ()).read(window)[0]
+        batch = np.pad(pixels, [(0, 0), *((0, side - length) for length in pixels.shape[1:])], mode="symmetric")[None]
+        self._predictor = None
+        seconds = {}
+        for key, passes in (("one_pass_seconds", 0), ("all_passes_seconds", self._options.passes)):
+            with memory_guard():
+                predictor, marks = self._model.predictor(passes, self._flips), []
+                for _ in range(1 + _TIMED_RUNS):
+                    predictor(batch)
+                    marks.append(time.perf_counter())
+            seconds[key] = statistics.median(np.diff(marks).tolist())
+        self._model.release()
+        return {**seconds, "window": side, "threads": torch.get_num_threads()}

@@ -1,0 +1,1 @@
+"""Third-party maps and probability rasters as the input of a queue."""

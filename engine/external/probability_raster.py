@@ -1,0 +1,168 @@
+"""A probability raster of any tool, as an opinion on a map."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from pyproj import Transformer
+from rasterio.enums import ColorInterp
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from ..errors import MapTriageError
+from ..legend import MAX_CLASSES, Legend
+from ..progress import Progress
+from ..rasters.class_codes import UNKNOWN, ClassCodes
+from ..rasters.grid import Grid
+from ..rasters.probabilities import (
+    are_even,
+    band_names,
+    class_bands_of,
+    probability_bands,
+    read_probabilities,
+    read_sigmoid,
+)
+from ..rasters.reading import glance, open_raster, pixel_digest, strips
+from ..rasters.tags import Tags
+from ..rasters.warping import reach, warped
+from ..vectors.reading import way_between
+
+_SCALES = (1, 100, 255, 1000, 10_000, 65_535)
+_MOST_CODES = 60
+_NO_NAME = re.compile(r"((band|b|layer|lyr|channel)[ _.]?\d+|prob[a-z]*|gr[ae]y|red|green|blue|alpha)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ModelClasses:
+    """What the bands stand for. Where the file gives no names or codes, ``legend`` has Band 1 and 0 for the first.
+
+    One ``sigmoid`` band makes two classes: all else, and the band's own.
+    """
+
+    legend: Legend
+    named: bool
+    coded: bool
+    sigmoid: bool
+
+
+class Opinion:
+    def __init__(self, path: Path, progress: Progress) -> None:
+        self.path = path
+        with open_raster(path) as raster:
+            self.grid, self.tags = Grid.of(raster), Tags.decode(raster.tags(), path)
+            self._bands = class_bands_of(raster)
+            painted = raster.colorinterp[0] == ColorInterp.palette or raster.dtypes[0].startswith("complex")
+            if painted or len(self._bands) > MAX_CLASSES or (self.tags and self.tags.kind != "probabilities"):
+                raise MapTriageError("not_a_probability_raster", path=path)
+            self.classes = _classes(band_names(raster)[: len(self._bands)], self.tags, path)
+            if len(self.classes.legend) == raster.count:
+                self._bands = probability_bands(raster, self.classes.legend)
+            self._scale = _scale(raster, progress.part(0, 0)) if self.classes.sigmoid else 1
+            self.digest = pixel_digest(raster, progress)
+
+    def reaches(self, grid: Grid, other: Path) -> bool:
+        """Whether it lies on ``grid``, which is that of the file ``other``."""
+        whole = Window(0, 0, *grid.shape[::-1])
+        if self.is_on(grid):
+            return True
+        if self.grid.transform is None or grid.transform is None:
+            return False
+        return reach(self.grid, grid, self._way_from(grid, other), whole) is not None
+
+    def is_on(self, grid: Grid) -> bool:
+        """Whether its pixels are those of ``grid``. A local CRS, or none, is taken for the other's."""
+        if self.grid.shape != grid.shape or self.grid.transform is None or grid.transform is None:
+            return self.grid.shape == grid.shape
+        aligned = self.grid.box_under(grid) == Window(0, 0, *grid.shape[::-1])
+        return aligned and (not _on_earth(self.grid, grid) or self.grid.crs == grid.crs)
+
+    def read(self, raster: DatasetReader, grid: Grid, other: Path, window: Window) -> np.ndarray:
+        """The probability of each of ``classes`` in ``window`` of ``grid``, or NaN. ``raster`` is this file, open."""
+        if self.is_on(grid):
+            values, valid = self._read(raster, window)
+            return np.where(valid, values, np.float32("nan"))
+        count, back = len(self.classes.legend), self._way_from(grid, other)
+        return warped(partial(self._read, raster), count, self.grid, grid, back, window)
+
+    def _read(self, raster: DatasetReader, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        if not self.classes.sigmoid:
+            return read_probabilities(raster, self._bands, window)
+        values, valid = read_sigmoid(raster, window)
+        values = np.minimum(values / np.float32(self._scale), 1)
+        return np.stack([1 - values, values]), valid
+
+    def _way_from(self, grid: Grid, other: Path) -> Transformer | None:
+        if not (grid.crs and self.grid.crs and _on_earth(grid, self.grid)):
+            return None
+        return way_between(grid.crs.to_wkt(), self.grid.crs.to_wkt(), other, self.path)
+
+
+def holds_probabilities(path: Path, legend: Legend | None) -> bool:
+    """Whether a raster that was given as a map has probabilities, and neither codes nor painted classes."""
+    with open_raster(path) as raster:
+        if tags := Tags.decode(raster.tags(), path):
+            return tags.kind == "probabilities"
+        if raster.dtypes[0].startswith("complex"):
+            return False
+        bands = class_bands_of(raster)
+        values = glance(raster, bands).reshape(len(bands), -1).astype(np.float64)
+        values = values[:, np.isfinite(values).all(axis=0) & (values != raster.nodata).any(axis=0) & values.any(axis=0)]
+        if not values.size or values.min() < 0:
+            return False
+        if len(bands) == 1:
+            graded = values.max() <= 255 and (legend is None or len(legend) == 2) and _is_graded(raster, values)
+            return bool(graded or ((values % 1).any() and values.max() <= 1.001))
+        if len(bands) == 3 and raster.dtypes[0] == "uint8":
+            return _is_no_picture(values.astype(np.uint8)[:, None], legend)
+        return are_even(values.sum(axis=0), len(bands) * ("int" in raster.dtypes[0])) or bool(values.max() <= 1.001)
+
+
+def _is_graded(raster: DatasetReader, values: np.ndarray) -> bool:
+    """Whether one band runs through most of the values in a long range, as percentages do and class codes do not."""
+    count = len(np.unique(values.round()))
+    return raster.colorinterp[0] != ColorInterp.palette and count > max(_MOST_CODES, np.ptp(values) / 2)
+
+
+def _is_no_picture(colours: np.ndarray, legend: Legend | None) -> bool:
+    """Three bytes that sum to 255 or 100 are probabilities, unless they are a legend's or pure red, green and blue."""
+    sums = colours.sum(axis=0, dtype=np.int64)
+    if not any((np.abs(sums - total) <= 3).all() for total in (100, 255)):
+        return False
+    if legend is None:
+        return not np.isin(colours, (0, 255)).all()
+    codes = ClassCodes(legend, glance=colours)
+    return bool((codes.indices(codes.values(colours)) == UNKNOWN).any())
+
+
+def _on_earth(*grids: Grid) -> bool:
+    return all(grid.crs and (grid.crs.is_projected or grid.crs.is_geographic) for grid in grids)
+
+
+def _classes(names: list[str], tags: Tags | None, path: Path) -> ModelClasses:
+    if tags and len(tags.legend) == len(names):
+        return ModelClasses(tags.legend, named=True, coded=True, sigmoid=False)
+    sigmoid, distinct = len(names) == 1, len({name.casefold() for name in names}) == len(names)
+    coded = distinct and not sigmoid and all(re.fullmatch(r"[0-9]{1,4}", name) for name in names)
+    named = distinct and not any(_NO_NAME.fullmatch(name) or name.isdecimal() for name in names)
+    if not (named or coded):
+        names = [f"Band {number}" for number in range(1, len(names) + 1)]
+    rows = [{"code": int(name) if coded else code, "name": name} for code, name in enumerate(names, sigmoid)]
+    if sigmoid:
+        rows.insert(0, {"code": 0, "name": "Rest" if names[0].casefold() == "other" else "Other", "background": "yes"})
+    return ModelClasses(Legend.from_json(rows, path), named, coded, sigmoid)
+
+
+def _scale(raster: DatasetReader, progress: Progress) -> float:
+    """The value that stands for certainty in one band: as the file states it, or the least usual one that fits."""
+    largest = max(float(read_sigmoid(raster, window)[0].max()) for window in progress.over(strips(raster.shape)))
+    stated = [1 / raster.scales[0]] if 0 < raster.scales[0] < 1 else []
+    scale = next((scale for scale in (*stated, *_SCALES) if largest <= scale * 1.001), None)
+    if scale is None:
+        raise MapTriageError("not_a_probability_raster", path=raster.name)
+    if scale != 1 and not stated and (scale, raster.dtypes[0]) not in ((255, "uint8"), (65_535, "uint16")):
+        progress.warn(MapTriageError("scale_assumed", path=raster.name, value=scale))
+    return float(scale)

@@ -1,0 +1,1 @@
+"""Paths, atomic writes, sets of outputs and CSV tables."""

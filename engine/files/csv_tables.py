@@ -1,0 +1,99 @@
+"""CSV tables, read as spreadsheets save them and written so that they open safely."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from ..errors import MapTriageError
+from .paths import read_text
+
+SEPARATORS = ",;\t|"
+Rows = list[tuple[int, dict[str, str]]]
+_FORMULA = r"\s*[=+@-]"
+
+
+def read_table(path: Path, required: Sequence[str], synonyms: Mapping[str, str], limit_mb: int) -> Rows:
+    """The rows under the header, each with its line number and its cells by lower-case column name.
+
+    The header is the first row that has the ``required`` columns under some separator, so titles above it do no
+    harm. Blank rows and repeats of the header are dropped. ``synonyms`` maps other spellings of a column's name.
+    """
+    text = read_text(path, limit_mb)
+
+    def names(cells: list[str]) -> list[str]:
+        return [synonyms.get(cell.lower(), cell.lower()) for cell in cells]
+
+    for separator in SEPARATORS:
+        rows = _rows(path, text, separator)
+        header = next((names(cells) for _, cells in rows if set(required) <= set(names(cells))), None)
+        if header is None:
+            continue
+        for column in header:
+            if column and header.count(column) > 1:
+                raise MapTriageError("table_column_twice", path=path, column=column)
+        table = []
+        for line, cells in rows:
+            if any(cells[len(header) :]):
+                raise MapTriageError("table_row", path=path, line=line)
+            if names(cells) != header:
+                table.append((line, dict(zip(header, cells + [""] * len(header)))))
+        return table
+    raise MapTriageError("table_columns", path=path, columns=", ".join(required))
+
+
+def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text + "\n"), delimiter=separator, skipinitialspace=True)
+    lines = text.count("\n") + 1
+    try:
+        for row in reader:
+            if row and row[-1].endswith("\n") and reader.line_num >= lines:
+                raise MapTriageError("table_quote", path=path)
+            cells = [re.sub(f"^'(?={_FORMULA})", "", cell.strip()) for cell in row]
+            if any(cells):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise MapTriageError("unreadable_file", path=path, cause=error) from error
+
+
+def read_counts(rows: Rows, column: str, path: Path, whole: bool = False, fractional: bool = False) -> list[float]:
+    """A column of sizes, written with any usual marks for thousands and decimals.
+
+    "12,345" is twelve thousand unless the column's other values speak against it. In a column that is often
+    ``fractional`` they must speak for it. In one of small ``whole`` numbers, "8.000" is refused too.
+    """
+    texts = {line: re.sub(r"[\s'’_]", "", row[column]) for line, row in rows}
+    unclear = {line for line, text in texts.items() if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)}
+    values = {line: _count(text, line in unclear) for line, text in texts.items()}
+    for line, row in rows:
+        if not 0 <= values[line] < 1e30 or (whole and values[line] % 1):
+            raise MapTriageError("table_number", path=path, line=line, value=row[column])
+    others = [text for line, text in texts.items() if line not in unclear]
+    ungrouped = any(re.fullmatch(r"\d{4,}([.,]\d+)?|\d+[.,](\d{1,2}|\d{4,})|0[.,]\d+", text) for text in others)
+    grouped = any(len(re.findall(r"[.,]", text)) > 1 for text in others)
+    padded = whole and all(texts[line].endswith("000") for line in unclear)
+    if unclear and (ungrouped or padded or (fractional and not grouped)):
+        raise MapTriageError("table_ambiguous", path=path, line=min(unclear), value=texts[min(unclear)])
+    return list(values.values())
+
+
+def _count(text: str, grouped: bool) -> float:
+    marks = re.findall(r"[.,]", text)
+    if grouped or len(marks) > 1:
+        match = re.fullmatch(r"\d{1,3}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,]\d+)?", text)
+        text = text.replace(match[1], "") if match else ""
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return -1
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Text that a spreadsheet would take for a formula gets an apostrophe before it, which ``read_table`` drops."""
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        for row in (header, *rows):
+            writer.writerow(f"'{cell}" if isinstance(cell, str) and re.match(_FORMULA, cell) else cell for cell in row)

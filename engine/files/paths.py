@@ -1,0 +1,72 @@
+"""The paths and small text files that users hand to a job."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Union
+
+from ..errors import MapTriageError
+
+AnyPath = Union[str, "os.PathLike[str]"]
+AnyPaths = Union[AnyPath, Iterable[AnyPath]]
+MAX_SIDE = 500_000
+MAX_GIGAPIXELS = 20
+
+
+def absolute(path: AnyPath) -> Path:
+    """An absolute path without ``..``. Links keep their names, since outputs are named after them."""
+    text = os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
+    if (printable := text.encode(errors="replace").decode()) != text:
+        raise MapTriageError("name_encoding", path=printable)
+    return Path(text)
+
+
+def path_list(paths: AnyPaths | None) -> list[Path]:
+    """Absolute paths from one path, several or none."""
+    if isinstance(paths, (str, os.PathLike)):
+        return [absolute(paths)]
+    return [absolute(path) for path in paths or ()]
+
+
+def relative(path: Path, folder: Path) -> str:
+    """How a file in ``folder`` refers to ``path``: relative with forward slashes, or absolute on another drive."""
+    if path.drive != folder.drive:
+        return path.as_posix()
+    return Path(os.path.relpath(path, folder)).as_posix()
+
+
+def unique_names(named: Iterable[tuple[str, Path]]) -> None:
+    """Refuse two files of one name. Letter case is no difference, as on Windows and macOS."""
+    seen: dict[str, Path] = {}
+    for name, path in named:
+        if name.casefold() in seen:
+            raise MapTriageError("same_stem", first=seen[name.casefold()], second=path)
+        seen[name.casefold()] = path
+
+
+def unreadable(path: Path, error: OSError) -> MapTriageError:
+    if isinstance(error, FileNotFoundError):
+        return MapTriageError("missing_file", path=path)
+    return MapTriageError("unreadable_file", path=path, cause=error.strerror)
+
+
+def require_size(path: object, shape: tuple[int, int]) -> None:
+    height, width = shape
+    if max(height, width) > MAX_SIDE or height * width > MAX_GIGAPIXELS * 10**9:
+        raise MapTriageError(
+            "raster_too_large", path=path, width=width, height=height, side=MAX_SIDE, gigapixels=MAX_GIGAPIXELS
+        )
+
+
+def read_text(path: Path, limit_mb: int) -> str:
+    """The text of a UTF-8 file of at most ``limit_mb`` megabytes."""
+    try:
+        if path.stat().st_size > limit_mb * 1_000_000:
+            raise MapTriageError("file_too_large", path=path, limit=limit_mb)
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise unreadable(path, error) from error
+    except UnicodeDecodeError as error:
+        raise MapTriageError("not_utf8", path=path) from error

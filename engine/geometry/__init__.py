@@ -1,0 +1,1 @@
+"""Pixel boxes and polygons in plain numpy, shared by QGIS and the engine."""

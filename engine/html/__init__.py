@@ -1,0 +1,1 @@
+"""Jinja and SVG helpers for the accuracy report and the evaluation report."""

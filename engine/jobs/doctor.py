@@ -1,0 +1,111 @@
+"""The ``doctor`` job. It imports its libraries late, so that it can say which one is missing."""
+
+from __future__ import annotations
+
+import os
+import platform
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+from ... import __version__
+from ..errors import MapTriageError, import_failure
+from ..options import SegmentOptions
+from ..progress import Feedback, Progress
+from ..runtime.torch_builds import has_nvidia_driver
+
+PACKAGES = (
+    *("torch", "torchvision", "segmentation-models-pytorch", "transformers", "safetensors", "numpy", "scipy"),
+    *("rasterio", "pyogrio", "pyproj", "shapely", "matplotlib", "jinja2", "pydantic"),
+)
+_SIDE = 96
+
+
+@dataclass(frozen=True)
+class DoctorResult:
+    """``cuda`` names the card, or says why none is in use. ``report`` is all of it as text."""
+
+    python: str
+    versions: dict[str, str]
+    device: str
+    precision: str
+    cuda: str
+    self_test_seconds: float
+    report: str
+
+
+def doctor(*, feedback: Feedback | None = None) -> DoctorResult:
+    """Report the versions and the device, after mapping and ranking a small photo with the starter model."""
+    progress = Progress.of(feedback)
+    progress.part(0, 0, "Loading the libraries").report(0)
+    try:
+        versions = {name: metadata.version(name) for name in PACKAGES}
+        import rasterio
+        import torch
+
+        from ..inference.devices import Device
+
+        device = Device.choose(SegmentOptions())
+        seconds = _self_test(progress.part(0.5, 1, "Running the self-test"))
+    except (ImportError, OSError) as error:  # torch raises OSError for a library that will not load.
+        raise import_failure(error) from error
+    versions = {
+        "maptriage": __version__,
+        "python": platform.python_version(),
+        **versions,
+        "gdal": rasterio.__gdal_version__,
+        "proj": rasterio.__proj_version__,
+    }
+    cuda = torch.cuda.get_device_name() if device.name == "cuda" else f"not in use: {_why_no_cuda()}"
+    lines = [
+        f"System: {platform.platform()}",
+        f"Python: {sys.executable}",
+        "Versions: " + ", ".join(f"{name} {version}" for name, version in versions.items()),
+        f"Device: {device.name}, {device.precision}, {torch.get_num_threads()} threads",
+        f"CUDA: {cuda}",
+        f"Self-test: passed in {seconds:.1f} s",
+    ]
+    progress.finish()
+    return DoctorResult(sys.executable, versions, device.name, device.precision, cuda, seconds, "\n".join(lines))
+
+
+def _why_no_cuda() -> str:
+    import torch
+
+    from ..inference.devices import card_fault
+
+    if sys.platform == "darwin":
+        return "macOS has no CUDA."
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return "CUDA_VISIBLE_DEVICES hides every card."
+    if not has_nvidia_driver():
+        return "no NVIDIA driver was found. CUDA needs an NVIDIA card and its driver."
+    if torch.version.cuda is None:
+        return "this torch is a CPU build. Set the engine up again with the CUDA build."
+    return f"torch, built for CUDA {torch.version.cuda}, cannot use the card ({card_fault()}). A newer driver may help."
+
+
+def _self_test(progress: Progress) -> float:
+    import numpy as np
+    import rasterio
+
+    from .run import run
+
+    progress.report(0)
+    start, sound = time.perf_counter(), False
+    with tempfile.TemporaryDirectory(prefix="maptriage-") as folder, suppress(rasterio.errors.CRSError):
+        photo = Path(folder, "photo.tif")
+        place = {"crs": "EPSG:32652", "transform": rasterio.Affine(0.5, 0, 500_000, 0, -0.5, 4_000_000)}
+        with rasterio.open(photo, "w", "GTiff", _SIDE, _SIDE, 3, dtype="uint8", **place) as raster:
+            raster.write(np.random.default_rng(0).integers(0, 256, (3, _SIDE, _SIDE), np.uint8))
+        result = run(photo, folder, audit=0)
+        with rasterio.open(result.sheets[0].uncertainty) as raster:
+            risk = raster.read(1)
+            sound = raster.crs.to_epsg() == 32652 and ((risk >= 0) & (risk <= 1)).all() and result.pixels == _SIDE**2
+    if not sound:
+        raise MapTriageError("self_test", path=sys.executable)
+    return time.perf_counter() - start

@@ -1,0 +1,111 @@
+"""The ``train`` job."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ... import __version__
+from ..datasets.index import Inventory
+from ..errors import MapTriageError
+from ..files.atomic import folder_for_outputs, signature
+from ..files.paths import AnyPath, absolute
+from ..inference.devices import Device, memory_guard
+from ..legend import find_legend
+from ..models.save_load import finished_card, load_model, save_model
+from ..options import DatasetOptions, TrainOptions
+from ..progress import Feedback, Progress
+from ..rasters.reading import gdal_settings
+from ..training.checkpoints import Checkpoint
+from ..training.initial_model import first_network, untrained_card
+from ..training.learning_curve import CURVE
+from ..training.loop import fit
+from ..training.losses import class_weights
+from ..training.scenes import Scene, class_counts, digests, read_scenes, shared_resolution
+from ..training.tiled_cache import tiled
+
+
+@dataclass(frozen=True)
+class TrainResult:
+    model: Path
+    best_epoch: int
+    validation_miou: float
+    skipped: bool
+    curve: Path
+
+
+def train(
+    dataset: AnyPath, legend: AnyPath, out: AnyPath, *, feedback: Feedback | None = None, **options: Any
+) -> TrainResult:
+    """Train on a dataset's ``train`` partition, and save the epoch with the best mIoU on ``val`` in the folder ``out``.
+
+    ``dataset`` is a folder or a manifest, and ``legend`` a CSV of the label codes. ``options`` are the flags of
+    ``maptriage train``, with underscores. The same call goes on from the last whole epoch of an interrupted one.
+    """
+    settings = TrainOptions(**options)
+    progress = Progress.of(feedback)
+    folder = absolute(out)
+    classes = find_legend(legend)
+    device = Device.choose(settings, progress)
+    with gdal_settings(), folder_for_outputs(folder), memory_guard():
+        reading = progress.part(0, 0.02, "Checking the dataset")
+        inventory = Inventory.read(absolute(dataset), settings, reading.part(0, 0))
+        everything = settings.class_weights_from == "all"
+        names = ["train", "val", *(["test"] if everything and inventory.has("test") else [])]
+        partitions = {name: inventory.partition(name) for name in names}
+        parent = load_model(settings.init) if settings.init else None
+        card = untrained_card(classes, settings, parent)
+        if parent:
+            parent.protect_from(folder, card)
+        training, validation, *others = scenes = read_scenes(partitions, classes, card, settings, reading)
+        weights = class_weights(
+            sum(map(class_counts, [validation, *others] if everything else []), class_counts(training))
+        )
+        recipe = {
+            **settings.without("device", "gradient_checkpointing", *DatasetOptions.specs()),
+            **card.model_dump(include={"architecture", "backbone"}),
+            "init": parent and parent.hash,
+        }
+        wanted = signature(recipe, card.legend, card.config, *map(digests, scenes))
+        finished = finished_card(folder, "training", wanted, settings.overwrite)
+        if not finished:
+            checkpoint = Checkpoint(folder, wanted, settings.overwrite)
+            for name, count in zip(classes.names, class_counts(training)):
+                if count == 0:
+                    progress.warn(MapTriageError("class_absent", name=name))
+            with (
+                torch.random.fork_rng(devices=[0] if device.name == "cuda" else []),
+                tiled(training, reading.part(1, 1)) as cropped,
+            ):
+                torch.manual_seed(settings.seed)
+                network = first_network(card, classes, settings, parent)
+                result = fit(
+                    network, cropped, validation, weights, settings, device, checkpoint, progress.part(0.02, 1)
+                )
+            record = {
+                "software": f"MapTriage {__version__}",
+                "signature": wanted,
+                "options": {**recipe, "device": device.name, "precision": device.precision},
+                "data": {"train": _inventory(training), "val": _inventory(validation)},
+                "class_weights": weights.round(4).tolist(),
+                "best_epoch": result.best_epoch,
+                "validation_miou": result.validation_mious[result.best_epoch - 1],
+                "epoch_losses": [round(loss, 4) for loss in result.losses],
+                "epoch_validation_mious": [round(miou, 4) for miou in result.validation_mious],
+            }
+            scales = {**card.full_scales, **{scene.dtype: scene.full_scale for scene in training}}
+            metres = shared_resolution(training) if settings.scale_jitter == 1 else None
+            learned = {"training": record, "full_scales": scales, "resolution": metres}
+            save_model(folder, card.model_copy(update=learned), result.weights)
+            checkpoint.remove()
+        else:
+            record = finished.training
+    progress.finish()
+    return TrainResult(folder, record["best_epoch"], record["validation_miou"], finished is not None, folder / CURVE)
+
+
+def _inventory(scenes: list[Scene]) -> dict[str, Any]:
+    return {"scenes": [scene.tile.path.name for scene in scenes], "class_pixels": class_counts(scenes).tolist()}

@@ -1,0 +1,1 @@
+"""Classification, calibration and error-detection metrics, as functions of arrays."""

@@ -1,0 +1,1 @@
+"""Several class rasters as one map, and the regions that it consists of."""

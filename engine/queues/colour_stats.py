@@ -1,0 +1,75 @@
+"""The photo's colour in each unit. The learner does without it wherever the photo cannot give it."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack, suppress
+
+import numpy as np
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from ..errors import MapTriageError
+from ..mosaic.sheets import Sheet
+from ..rasters.bands import RGB, choose_bands, palette_of
+from ..rasters.class_codes import compact
+from ..rasters.grid import Grid, require_same_grid
+from ..rasters.reading import open_raster, read
+from ..vectors.writing import Columns
+
+SAMPLED = np.s_[::2, ::2]
+"""Every fourth pixel is enough for a mean."""
+
+
+class PhotoColours:
+    """A sheet's photo, if it has the sheet's grid or the one that the sheet was cut or resampled from."""
+
+    def __init__(self, sheet: Sheet, classes: DatasetReader, files: ExitStack) -> None:
+        self._shape = sheet.grid.shape
+        self._dataset: DatasetReader | None = None
+        if sheet.photo is None:
+            return
+        with suppress(MapTriageError):
+            dataset = files.enter_context(open_raster(sheet.photo))
+            box = Grid.of(dataset).box_under(sheet.grid)
+            if box is None:
+                require_same_grid(dataset, classes)
+            self._box = box or Window(0, 0, dataset.width, dataset.height)
+            self._bands = choose_bands(dataset, RGB if dataset.count >= len(RGB) else ("gray",), ())
+            self._dataset = dataset if palette_of(dataset) is None else None
+
+    def read(self, window: Window) -> np.ndarray | None:
+        """Red, green and blue at the ``SAMPLED`` pixels, with NaN for nodata. A grey photo has three equal bands."""
+        if self._dataset is None:
+            return None
+        box = self._box
+        down, across = box.height / self._shape[0], box.width / self._shape[1]
+        left, top = box.col_off + window.col_off * across, box.row_off + window.row_off * down
+        under = Window(left, top, window.width * across, window.height * down)
+        try:
+            bands = read(self._dataset, self._bands, under, out_shape=(len(self._bands), window.height, window.width))
+        except MapTriageError:
+            self._dataset = None
+            return None
+        values = bands[(slice(None), *SAMPLED)].astype(np.float32)
+        if self._dataset.nodata is not None:
+            values[:, (values == self._dataset.nodata).all(axis=0)] = np.nan
+        return np.broadcast_to(values, (len(RGB), *values.shape[1:]))
+
+
+class ColourTally:
+    def __init__(self, count: int) -> None:
+        self._sums = np.zeros((5, count))
+
+    def add(self, colours: np.ndarray, labels: np.ndarray, counted: np.ndarray) -> None:
+        brightness = colours.mean(axis=0)
+        known = counted[SAMPLED] & np.isfinite(brightness)
+        present, local = compact(labels[SAMPLED][known])
+        squares = np.square(brightness[known], dtype=np.float64)
+        for sums, values in zip(self._sums, (None, *(band[known] for band in colours), squares)):
+            sums[present] += np.bincount(local, values, len(present))
+
+    def columns(self, kept: np.ndarray) -> Columns:
+        """Each band's mean, and as ``contrast`` the standard deviation of brightness. NaN where nothing was seen."""
+        with np.errstate(invalid="ignore"):
+            *means, squares = self._sums[1:, kept] / self._sums[0, kept]
+            return {**dict(zip(RGB, means)), "contrast": np.sqrt(np.maximum(squares - np.mean(means, axis=0) ** 2, 0))}

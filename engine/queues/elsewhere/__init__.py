@@ -1,1 +1,0 @@
-"""Maps and probabilities made elsewhere."""

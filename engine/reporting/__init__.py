@@ -1,0 +1,1 @@
+"""The accuracy report: the audit's status, the review effort, charts and the HTML page."""

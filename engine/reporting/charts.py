@@ -1,0 +1,27 @@
+"""Line charts against effort."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from matplotlib.ticker import PercentFormatter
+
+from ..html.svg import COLOURS, GREY, drawing, svg
+
+Lines = Mapping[str, Sequence[float]]
+_COLOURS = (*COLOURS[:2], GREY, COLOURS[2])
+
+
+def effort_chart(effort: Sequence[float], panels: Mapping[str, Lines], shares: bool = False) -> bytes:
+    """An SVG with a panel for each title. With ``shares``, the values are shown as percentages."""
+    with drawing(4.6 * len(panels), 3) as figure:
+        for axes, (title, lines) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels.items()):
+            for (label, values), colour in zip(lines.items(), _COLOURS):
+                axes.plot(effort, values, label=label, color=colour, clip_on=False)
+            axes.set(title=title, xlabel="Share of the effort of a full review", xlim=(0, None), ylim=(0, None))
+            axes.xaxis.set_major_formatter(PercentFormatter(1))
+            if shares:
+                axes.yaxis.set_major_formatter(PercentFormatter(1))
+            if len(lines) > 1:
+                axes.legend()
+        return svg(figure)

@@ -1,0 +1,153 @@
+"""The order in which one reviewer meets units and audit points.
+
+An item is known by a *key*: a unit's id, or minus an audit point's.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..store.queue_items import AuditPoint, UnitTable
+from .api import VERDICTS
+
+QUEUE_ONLY, AUDIT_ONLY, ONE_IN_FIVE = 0, 1, 5
+STATES = ("open", *VERDICTS)
+NO_CODE = -1
+
+
+@dataclass(frozen=True)
+class Filter:
+    """``state`` is one of ``STATES``. A class leaves the audit points out, since it would give their answers away."""
+
+    code: int | None = None
+    state: str | None = None
+    sheet: int | None = None
+
+
+class Walk:
+    """One item in ``every`` is the audit's next point. A point whose own unit would come first is asked before it.
+
+    ``since`` has how many units and points were done when this mix was chosen. Its count starts behind those.
+    ``keys`` and ``states`` are by place, and ``shown`` has the places that the filter lets through.
+    """
+
+    def __init__(self, units: UnitTable, points: Sequence[AuditPoint], every: int, since: Sequence[int]) -> None:
+        self.every, self._since = every, since
+        units = units.where(np.full(len(units.ids), every != AUDIT_ONLY))
+        self._points = points = [] if every == QUEUE_ONLY else points
+        self._own = units.find([point.unit_id or 0 for point in points])
+        self._has_point = np.isin(np.arange(len(units.ids)), self._own)
+        # These hold the units by rank and then the points, whatever the walk's order is.
+        self._keys = np.append(units.ids, np.array([-point.point_id for point in points], np.int64))
+        self._ranks = np.append(units.ranks, np.zeros(len(points), np.int64))
+        self._codes = np.append(units.codes, np.full(len(points), NO_CODE))
+        self._sheets = np.append(units.sheets, np.array([point.sheet for point in points], np.int64))
+        self._states, self._matches = np.zeros(len(self._keys), np.int8), np.ones(len(self._keys), bool)
+        self._by_key = np.argsort(self._keys)
+        self._sorted = self._keys[self._by_key]
+        self.filter = Filter()
+        self.arrange(np.arange(len(units.ids)))
+        self._show()
+
+    def arrange(self, order: np.ndarray) -> None:
+        """Put the units in this order, given as their positions by rank. The points fall in between."""
+        count = len(order)
+        found = np.flatnonzero(self._has_point.take(order))
+        turns = dict(zip(order[found].tolist(), found.tolist()))
+        # Once its unit is decided, asking a point early no longer makes it blind.
+        late = (self._states[self._own] > 0) & (self._states[count:] == 0)
+        owns = [turns.get(unit, -1) for unit in np.where(late, -1, self._own).tolist()]
+        start, done = min(self._since[0], count), self._since[1]
+        places, slot = [start] * len(self._points[:done]), start + self.every - 1
+        self.early: set[int] = set()
+        for point, own in zip(self._points[done:], owns[done:]):
+            if start <= own < slot:
+                places.append(own)
+                self.early.add(point.point_id)
+            else:
+                places.append(min(slot, count))
+                slot += self.every - 1
+        self._items = np.insert(order, places, np.arange(count, len(self._keys)))
+        self.states = self._states.take(self._items)
+        if self.filter != Filter():
+            self._show()
+
+    @property
+    def keys(self) -> np.ndarray:
+        return np.asarray(self._keys.take(self._items))
+
+    def key(self, place: int) -> int:
+        return int(self._keys[self._items[place]])
+
+    def place(self, key: int) -> int | None:
+        item = self._item(key)
+        return None if item is None else int((self._items == item).argmax())
+
+    def is_open(self, key: int) -> bool:
+        """What is not in this walk counts as open."""
+        item = self._item(key)
+        return item is None or not self._states[item]
+
+    def tally(self) -> list[tuple[int, int]]:
+        """How many are decided and how many there are: of the units, and of the points."""
+        parts = np.split(self._states, [len(self._has_point)])
+        return [(int(np.count_nonzero(states)), len(states)) for states in parts]
+
+    def describe(self, place: int) -> tuple[int, int, int]:
+        """An item's rank, class and sheet. A point has rank 0 and ``NO_CODE``."""
+        item = self._items[place]
+        return int(self._ranks[item]), int(self._codes[item]), int(self._sheets[item])
+
+    def clear(self) -> None:
+        self._states[:] = self.states[:] = 0
+
+    def mark(self, verdicts: Mapping[int, str]) -> None:
+        """Set the state of these keys. Those of other reviewers' shares are passed over."""
+        if verdicts and len(self._keys):
+            keys = np.fromiter(verdicts, np.int64, len(verdicts))
+            states = np.array([STATES.index(verdict) for verdict in verdicts.values()], np.int8)
+            found = np.searchsorted(self._sorted, keys).clip(max=len(self._keys) - 1)
+            known = self._sorted[found] == keys
+            self._states[self._by_key[found[known]]] = states[known]
+            self.states = self._states.take(self._items)
+
+    def narrow(self, chosen: Filter) -> None:
+        """Show the items that match now. They stay as they are decided, so that the list does not shift."""
+        self._matches = np.ones(len(self._keys), bool)
+        state = None if chosen.state is None else STATES.index(chosen.state)
+        for values, wanted in ((self._codes, chosen.code), (self._states, state), (self._sheets, chosen.sheet)):
+            if wanted is not None:
+                self._matches &= values == wanted
+        self.filter = chosen
+        self._show()
+
+    def beside(self, place: int | None, step: int) -> int | None:
+        """The shown item after or before ``place``. None, which is past the end, has the last one before it."""
+        place = len(self._keys) if place is None else place
+        row = int(np.searchsorted(self.shown, place + (step > 0))) - (step < 0)
+        return int(self.shown[row]) if 0 <= row < len(self.shown) else None
+
+    def onward(self, place: int, passed: Collection[int] | None = None) -> int | None:
+        """The next item to decide, coming round to skipped ones at the end. Under a verdict's filter, the next one.
+
+        Without the keys that were ``passed`` over, every open item before ``place`` counts as skipped.
+        """
+        if self.filter.state in VERDICTS:
+            return self.beside(place, 1)
+        waiting = np.flatnonzero(self._is_shown & (self.states == 0))
+        if passed is not None:
+            first = waiting[: len(passed) + 1]
+            for found in first[~np.isin(self._keys[self._items[first]], list(passed))][:1]:
+                return int(found)
+        return int(waiting[np.searchsorted(waiting, place + 1) % len(waiting)]) if len(waiting) else None
+
+    def _show(self) -> None:
+        self._is_shown = self._matches.take(self._items)
+        self.shown = np.flatnonzero(self._is_shown)
+
+    def _item(self, key: int) -> int | None:
+        found = int(np.searchsorted(self._sorted, key))
+        return int(self._by_key[found]) if self._sorted[found : found + 1].tolist() == [key] else None

@@ -1,0 +1,107 @@
+"""What tells a reviewer when to stop: their finds, the model's expectation and the audit's measurement, apart."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..auditing.accuracy import UNSURE, judge
+from ..auditing.answers import AuditRow, assess_audit, counted_answers
+from ..auditing.estimators import Estimate
+from ..store.corrections import correct
+from ..store.queue_items import AuditPoint, UnitTable
+from .state import Standing
+
+RECENT = 20
+_CURVE_POINTS = 200
+
+
+@dataclass(frozen=True)
+class Finds:
+    """Running totals in order of review, from 0: ``effort`` as a share of the queue's cost, and areas.
+
+    ``expected`` and ``expected_left`` are the model's, and None without one. ``recent`` has true for each of the last
+    units that held an error. ``pace`` is this reviewer's items an hour.
+    """
+
+    reviewed: int
+    effort: np.ndarray
+    corrected: np.ndarray
+    expected: np.ndarray | None
+    expected_left: float | None
+    recent: list[bool]
+    pace: float | None
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """``figure`` is the accuracy after correction, or the omission if the audit is of the background alone.
+
+    ``verdict`` is None until every planned point is answered.
+    """
+
+    planned: int
+    answered: int
+    counted: int
+    figure: Estimate | None
+    verdict: str | None
+
+
+def finds(review: Standing, units: UnitTable) -> Finds:
+    verdicts = review.unit_verdicts
+    done = units.find(list(verdicts))
+    costs, pixel_areas = units.pixels + review.info.settings["unit_cost"], units.areas / units.pixels.clip(min=1)
+    changed = np.array([sum(row.changed_pixels or 0 for row in review.on_unit[key]) for key in verdicts], float)
+    expected = units.expected_errors * pixel_areas
+    shown = np.unique(np.linspace(0, len(done), _CURVE_POINTS).round().astype(int))
+    effort, corrected, hoped = (
+        np.append(0, np.cumsum(steps))[shown]
+        for steps in (costs[done] / costs.sum(), changed * pixel_areas[done], expected[done])
+    )
+    modelled = bool(expected.min() >= 0)
+    timed = [row for row in review.own_rows[-3 * RECENT :] if row.seconds]
+    seconds = sum(row.seconds or 0 for row in timed)
+    return Finds(
+        reviewed=len(done),
+        effort=effort,
+        corrected=corrected,
+        expected=hoped if modelled else None,
+        expected_left=max(0.0, float(expected.sum() - hoped[-1])) if modelled else None,
+        recent=[verdict in ("corrected", "wrong") for verdict in list(verdicts.values())[-RECENT:]],
+        pace=3600 * len({(row.unit_id, row.point_id) for row in timed}) / seconds if seconds else None,
+    )
+
+
+def measurement(review: Standing, target: float) -> Measurement:
+    points, codes = review.points(everyone=True), review.info.legend.codes
+    answers = counted_answers(points, review.answer_rows)
+    rows = []
+    for point in points:
+        if point.point_id in answers:
+            seen = answers[point.point_id]
+            reference = UNSURE if seen is None else codes.index(seen)
+            rows.append(AuditRow(point, codes.index(point.stratum), class_at(review, point, False), reference))
+    after = assess_audit(review.info, rows)[1]
+    whole = review.info.settings["audit_scope"] == "map"
+    return Measurement(
+        planned=len(points),
+        answered=len({row.point_id for row in review.answer_rows}),
+        counted=len(rows),
+        figure=after.overall_accuracy if whole else after.background_omission,
+        verdict=judge(after, target) if whole and 0 < len(points) == len(rows) else None,
+    )
+
+
+def class_at(review: Standing, point: AuditPoint, prompted: bool) -> int:
+    """The index of the corrected map's class at a point, with or without the fixes that audit points ``prompted``."""
+    bounds = (point.x, point.y, point.x, point.y)
+    fixes = review.fixes.near(bounds, point.sheet, partial(_around, point), lambda x: prompted or x.point_id is None)
+    mapped = np.full((1, 1), review.info.legend.codes.index(point.stratum), np.uint8)
+    return int(correct(mapped, (0, 0, 1, 1), fixes)[0][0, 0])
+
+
+def _around(point: AuditPoint, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """To a grid whose first pixel has the point as its centre."""
+    return xs - point.x + 0.5, point.y - ys + 0.5

@@ -1,0 +1,63 @@
+"""The child's side of a job: read one request, run it, and end when the parent closes the pipe or dies."""
+
+from __future__ import annotations
+
+import json
+import os
+import threading
+import time
+from contextlib import suppress
+from importlib import import_module
+from typing import TextIO
+
+from ..errors import Cancelled, MapTriageError, import_failure
+from ..files.atomic import discard_unfinished
+from .events import EventWriter
+
+GRACE_SECONDS = 1.0
+"""How long a cancelled job may take to reach its next step before the process exits under it."""
+CANCELLED = 130
+
+
+class _ChildEvents(EventWriter):
+    def __init__(self, stream: TextIO) -> None:
+        super().__init__(stream)
+        self.stop = threading.Event()
+
+    def cancelled(self) -> bool:
+        return self.stop.is_set()
+
+
+def serve() -> int:
+    """Run the request on the first line of standard input: ``{"job": name, "arguments": {…}}``."""
+    # Both pipes move to private descriptors. A library's prints then cannot corrupt the events, and on Windows
+    # loading a DLL does not wait for the thread that is reading standard input.
+    requests, events = os.dup(0), _ChildEvents(os.fdopen(os.dup(1), "w", encoding="utf-8"))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    with os.fdopen(requests, encoding="utf-8", closefd=False) as stream:
+        request = json.loads(stream.readline())
+    threading.Thread(target=_watch, args=(requests, events.stop), daemon=True).start()
+    # In Processing the user names each of a photo's rasters. The other jobs are the public ones.
+    module, function = ("..jobs.segment", "segment_to") if request["job"] == "segment" else ("..", request["job"])
+    try:
+        job = getattr(import_module(module, __package__), function)
+        events.result(job(**request["arguments"], feedback=events))
+    except ImportError as error:
+        events.error(import_failure(error))
+        return 2
+    except MapTriageError as error:
+        events.error(error)
+        return 2
+    except (Cancelled, BrokenPipeError):
+        return CANCELLED
+    return 0
+
+
+def _watch(requests: int, stop: threading.Event) -> None:
+    with suppress(OSError):
+        os.read(requests, 1)
+    stop.set()
+    time.sleep(GRACE_SECONDS)
+    discard_unfinished()
+    os._exit(CANCELLED)

@@ -1,0 +1,1 @@
+"""A simulated reviewer, which answers a queue from reference labels."""

@@ -1,0 +1,44 @@
+"""Keeping the files that review decisions depend on from being replaced."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from ..errors import MapTriageError
+from .history import History
+from .journal import PATTERN, is_named_for
+from .queue_info import read_info
+
+
+def journals(queue: Path) -> list[Path]:
+    """The journals beside a queue that are named for it or, if it was renamed, carry its id."""
+    found = {path for path in queue.parent.glob(PATTERN) if is_named_for(path, queue)}
+    with suppress(MapTriageError):
+        found.update(History(queue, read_info(queue).queue_id).journals)
+    return sorted(found)
+
+
+def protect_queue(queue: Path) -> None:
+    """Refuse to go on if ``queue`` has decisions."""
+    for journal in journals(queue):
+        raise MapTriageError("has_decisions", path=queue, journal=journal)
+
+
+def protect_rasters(rasters: Iterable[Path]) -> None:
+    """Refuse to go on if a queue with decisions, in a raster's folder or the one above, was built on the raster."""
+    for raster in rasters:
+        reviewed = [folder for folder in (raster.parent, raster.parent.parent) if any(folder.glob(PATTERN))]
+        for queue in (queue for folder in reviewed for queue in folder.glob("*.gpkg")):
+            for journal in journals(queue)[:1]:
+                if os.path.realpath(raster) in _sources(queue):
+                    raise MapTriageError("has_decisions", path=raster, journal=journal)
+
+
+def _sources(queue: Path) -> set[str]:
+    with suppress(MapTriageError):
+        files = [file for source in read_info(queue).sources for file in (source.classes, source.uncertainty)]
+        return {os.path.realpath(queue.parent / file) for file in files if file}
+    return set()

@@ -1,0 +1,85 @@
+"""Taking a review out of a temporary folder."""
+
+from __future__ import annotations
+
+import html
+import json
+import os
+import re
+import shutil
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+
+from ..errors import MapTriageError
+from ..files.atomic import put_in_place, stage_in, writing
+from ..files.paths import absolute, read_text, relative, unique_names
+from ..progress import Progress
+from ..rasters.tags import sibling
+from .history import History
+from .queue_info import QueueInfo, connect, read_info
+
+_FILES = ("classes", "uncertainty", "photo")
+_VRT_SOURCE = re.compile(r"<(SourceFilename|SourceDataset)([^<>]*)>([^<]*)<")
+
+
+def files_of(queue: Path, info: QueueInfo) -> list[Path]:
+    names = (getattr(source, key) for source in info.sources for key in _FILES)
+    return [queue, *(absolute(queue.parent / name) for name in names if name)]
+
+
+def copy_review(queue: Path, folder: Path, is_temporary: Callable[[Path], bool], progress: Progress) -> Path:
+    """Copy a queue, its journals and those of its rasters that are temporary into ``folder``. Nothing is deleted."""
+    info = read_info(queue)
+    # By file, the text that takes its place, if any.
+    files: dict[Path, str | None] = dict.fromkeys(History(queue, info.queue_id).journals)
+
+    def carried(stored: str | None, base: Path = queue.parent) -> str | None:
+        if stored is None:
+            return None
+        path = absolute(base / stored)
+        if not (is_temporary(path) and path.is_file()):
+            return relative(path, folder)
+        if path not in files:
+            files.update(dict.fromkeys(filter(Path.is_file, [path, *_companions(path)])))
+            if path.suffix.lower() == ".vrt":
+                files[path] = _VRT_SOURCE.sub(lambda found: relinked(found, path.parent), read_text(path, limit_mb=200))
+        return path.name
+
+    def relinked(found: re.Match[str], base: Path) -> str:
+        if not (base / (stored := html.unescape(found[3]))).is_file():
+            return found[0]
+        attributes = re.sub(r'relativeToVRT="\d"', "", found[2], flags=re.IGNORECASE)
+        return f'<{found[1]} relativeToVRT="1"{attributes}>{html.escape(str(carried(stored, base)))}<'
+
+    sources = [{**asdict(source), **{key: carried(getattr(source, key)) for key in _FILES}} for source in info.sources]
+    # The queue comes last, so that it is never there without the rest.
+    paths = [*files, queue]
+    unique_names((path.name, path) for path in paths)
+    for path in paths:
+        if os.path.lexists(folder / path.name):
+            raise MapTriageError("move_clash", path=folder / path.name)
+    with stage_in(folder) as stage:
+        with writing(folder, sqlite3.Error):
+            for path in progress.over(paths):
+                if text := files.get(path):
+                    (stage / path.name).write_text(text, encoding="utf-8")
+                else:
+                    shutil.copyfile(path, stage / path.name)
+            with closing(connect(stage / queue.name, "rw")) as connection:
+                text = json.dumps(sources, ensure_ascii=False)
+                connection.execute("UPDATE maptriage SET value = ? WHERE key = 'sources'", (text,))
+        progress.report(1)
+        for path in sorted(paths, key=lambda path: (path == queue, len(path.name))):
+            put_in_place(stage / path.name, folder / path.name)
+    return folder / queue.name
+
+
+def _companions(raster: Path) -> list[Path]:
+    """The run's runner-up raster, and what GDAL reads beside a file."""
+    ending = raster.suffix
+    worlds = (f"{ending[:2]}{ending[-1:]}w", f"{ending}w", ".wld", ".prj", ".hdr", ".ige", ".rrd") if ending else ()
+    beside = [raster.with_name(raster.name + suffix) for suffix in (".aux.xml", ".ovr", ".msk")]
+    return [sibling(raster, "runner_up"), *beside, *map(raster.with_suffix, worlds)]

@@ -1,0 +1,76 @@
+"""What a training starts from: a new network, or a model that is fine-tuned."""
+
+from __future__ import annotations
+
+import torch
+
+from ..errors import MapTriageError
+from ..legend import Legend
+from ..models.architectures import build_network, layout, pretrain
+from ..models.card import DROPOUT, Card
+from ..models.network import Network
+from ..models.normalisation import band_names, usual_normalisation
+from ..models.save_load import Model
+from ..options import TrainOptions
+from ..rasters.bands import RGB
+
+_INHERITED = {
+    *("architecture", "backbone", "encoder_depth", "decoder_channels", "config"),
+    *("bands", "band_numbers", "full_scales", "normalisation", "dropout", "window", "overlap"),
+}
+
+
+def untrained_card(legend: Legend, options: TrainOptions, parent: Model | None) -> Card:
+    """Three bands are red, green and blue with ImageNet's statistics. Any others get the study's for infrared."""
+    if parent:
+        card = parent.card
+        if not parent.network.has_passes:
+            raise MapTriageError("onnx_sealed", path=parent.folder, option="init")
+        if card.window not in (None, options.crop_size):
+            raise MapTriageError("init_window", path=parent.folder, side=card.window)
+        if options.architecture not in (TrainOptions.architecture, card.architecture) or options.backbone not in (
+            "",
+            card.backbone,
+        ):
+            raise MapTriageError("init_differs", path=parent.folder, found=f"{card.architecture} on {card.backbone}")
+        fields = {**card.model_dump(include=_INHERITED), "band_numbers": list(options.bands) or card.band_numbers}
+        return Card(**fields, legend=legend.to_json(), temperature=None)
+    count = len(options.bands) or len(RGB)
+    return Card(
+        **layout(options),
+        legend=legend.to_json(),
+        bands=band_names(count),
+        band_numbers=list(options.bands),
+        normalisation=usual_normalisation(count),
+        dropout=DROPOUT,
+        temperature=None,
+    )
+
+
+def first_network(card: Card, legend: Legend, options: TrainOptions, parent: Model | None) -> Network:
+    network = build_network(card)
+    if parent:
+        _inherit(network, legend, parent)
+    elif options.pretrained:
+        pretrain(network, options)
+    return network
+
+
+@torch.no_grad()
+def _inherit(network: Network, legend: Legend, parent: Model) -> None:
+    """All weights pass on. In the last layer, those of the classes that keep their name do."""
+    last, old_last = network.last_layer(), parent.network.last_layer()
+    fresh = {name: tensor.clone() for name, tensor in last.state_dict().items()}
+    own = network.body.state_dict()
+    fitting = {
+        name: tensor for name, tensor in parent.network.body.state_dict().items() if tensor.shape == own[name].shape
+    }
+    network.body.load_state_dict(fitting, strict=False)
+    old_rows = {name.casefold(): row for row, name in enumerate(parent.legend.names)}
+    for name, tensor in fresh.items():
+        old = old_last.state_dict()[name]
+        tensor[len(legend) :] = old[len(parent.legend) :]
+        for row, item in enumerate(legend.names):
+            if item.casefold() in old_rows:
+                tensor[row] = old[old_rows[item.casefold()]]
+    last.load_state_dict(fresh)

@@ -1,0 +1,1 @@
+"""Reading and writing polygon layers, and converting between polygons and pixels."""

@@ -1,0 +1,70 @@
+"""The part of a photo that is to be mapped: an extent, polygons, or both."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import shapely
+from rasterio.features import rasterize
+from rasterio.transform import Affine
+from rasterio.windows import Window
+
+from ..errors import MapTriageError
+from ..rasters.grid import Grid
+from ..rasters.reading import window_of
+from .reading import PolygonLayer, read_polygons, split_source
+
+MAX_FEATURES = 2_000_000
+_EDGE_PARTS = 32
+
+
+class Area:
+    """``extent`` is west, south, east and north, in each photo's own coordinates. ``mask`` names a polygon layer."""
+
+    def __init__(self, extent: Sequence[float], mask: str | None) -> None:
+        self._extent = shapely.box(*extent) if extent else None
+        self._layer: PolygonLayer | None = None
+        self._placed: dict[str | None, shapely.STRtree] = {}
+        self.digest = None
+        if mask:
+            path, name = split_source(mask)
+            too_many = MapTriageError("mask_too_large", path=path, limit=MAX_FEATURES)
+            self._layer = layer = read_polygons(path, name, MAX_FEATURES, too_many)
+            self.digest = hashlib.sha256(b"".join([str(layer.crs).encode(), *filter(None, layer.wkb)])).hexdigest()
+
+    def on(self, grid: Grid, photo: Path) -> tuple[Window, shapely.STRtree | None]:
+        """The photo's pixels that the area reaches, and the polygons in its coordinates."""
+        frame = footprint = grid.outline()
+        if self._extent is not None:
+            frame = frame.intersection(self._extent)
+        parts, tree = np.array([frame]), None
+        if self._layer is not None:
+            everywhere = self._place(self._layer, grid, photo)
+            parts = shapely.intersection(everywhere.geometries[everywhere.query(frame, "intersects")], frame)
+        parts = parts[shapely.area(parts) > 0]
+        if not len(parts):
+            bounds = ",".join(f"{value:.10g}" for value in footprint.bounds)
+            raise MapTriageError("outside_area", path=photo, bounds=bounds)
+        if self._layer is not None or (self._extent is not None and not grid.placement.is_rectilinear):
+            tree = shapely.STRtree(parts)
+        cols, rows = np.round(grid.to_pixels(*shapely.get_coordinates(parts).T), 4)
+        start = np.floor([rows.min(), cols.min()]).clip(0, np.subtract(grid.shape, 1))
+        return window_of([*start, *np.ceil([rows.max(), cols.max()]).clip(start + 1, grid.shape)]), tree
+
+    def _place(self, layer: PolygonLayer, grid: Grid, photo: Path) -> shapely.STRtree:
+        crs = grid.crs.to_wkt() if grid.crs else None
+        if crs not in self._placed:
+            self._placed[crs] = shapely.STRtree(layer.shapes_in(crs, photo, _EDGE_PARTS))
+        return self._placed[crs]
+
+
+def covered(polygons: shapely.STRtree, grid: Grid, window: Window) -> np.ndarray:
+    """The pixels whose centres lie in a polygon."""
+    near = polygons.geometries[polygons.query(grid.outline(window))]
+    inside = np.zeros((window.height, window.width), np.uint8)
+    if len(near):
+        rasterize(near, out=inside, transform=grid.placement @ Affine.translation(window.col_off, window.row_off))
+    return inside.astype(bool)

@@ -1,0 +1,20 @@
+"""Overall accuracy as outputs that a model can go on from."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsProcessingOutputNumber
+
+from ..ui.i18n import tr
+
+_FIELDS = {"OVERALL_ACCURACY": "estimate", "LOW": "low", "HIGH": "high"}
+
+
+def accuracy_outputs() -> list[QgsProcessingOutputNumber]:
+    labels = tr("Overall accuracy"), tr("Lower end of its 95% interval"), tr("Upper end of its 95% interval")
+    return [QgsProcessingOutputNumber(name, label) for name, label in zip(_FIELDS, labels)]
+
+
+def accuracy_values(accuracy: dict[str, Any]) -> dict[str, float | None]:
+    return {name: (accuracy["overall_accuracy"] or {}).get(field) for name, field in _FIELDS.items()}

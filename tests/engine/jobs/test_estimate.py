@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+from samples import Recorder, refused
+from scipy import stats
+
+from maptriage.engine import estimate
+from maptriage.engine.auditing.estimators import Z
+
+SAMPLE = "stratum,mapped,reference\n" + "1,Forest,Forest\n" * 8 + "1,Forest,Water\n" * 2 + "2,Water,Water\n" * 5
+STRATA = "stratum,pixels\n1,1200500\n2,12500\n"
+
+
+@pytest.fixture
+def of(tmp_path):
+    def call(sample=SAMPLE, strata=STRATA, **more):
+        (tmp_path / "sample.csv").write_text(sample, encoding="utf-8")
+        (tmp_path / "strata.csv").write_text(strata, encoding="utf-8")
+        return estimate(tmp_path / "sample.csv", tmp_path / "strata.csv", **more)
+
+    return call
+
+
+def published(data, name):
+    return estimate(data / "estimates" / f"{name}_sample.csv", data / "estimates" / f"{name}_strata.csv")
+
+
+def test_olofsson_2014(data):
+    result = published(data, "olofsson")
+    assert (result.overall_accuracy.estimate, result.overall_accuracy.se) == pytest.approx((0.9465, 0.00943), abs=2e-5)
+    for name, hectares, accuracies in (
+        ("Deforestation", (21158, 6158), (0.880, 0.074, 0.749, 0.213)),
+        ("Forest gain", (11686, 3756), (0.733, 0.101, 0.847, 0.254)),
+        ("Stable forest", (285770, 15510), (0.927, 0.040, 0.935, 0.034)),
+        ("Stable non-forest", (581386, 16281), (0.963, 0.021, 0.962, 0.018)),
+    ):
+        found = result.classes[name]
+        assert (found.area.estimate * 0.09, 1.96 * found.area.se * 0.09) == pytest.approx(hectares, rel=2e-4)
+        figures = [
+            x for item in (found.users_accuracy, found.producers_accuracy) for x in (item.estimate, 1.96 * item.se)
+        ]
+        assert figures == pytest.approx(accuracies, abs=6e-4)
+
+
+def test_stehman_2014(data):
+    result = published(data, "stehman")
+    for found, value, error in (
+        (result.overall_accuracy, 0.630, 0.0846),
+        (result.classes["A"].area_share, 0.350, 0.0822),
+        (result.classes["C"].area_share, 0.200, 0.0643),
+        (result.classes["B"].users_accuracy, 0.574, 0.1248),
+        (result.classes["B"].producers_accuracy, 0.794, 0.1165),
+    ):
+        assert (found.estimate, found.se) == (pytest.approx(value, abs=5e-4), pytest.approx(error, abs=5e-5))
+
+
+def test_intervals_are_wilsons_and_never_collapse(of):
+    classes = of().classes
+    perfect = classes["Water"].users_accuracy
+    assert (perfect.estimate, perfect.se) == (1, 0)
+    assert (perfect.low, perfect.high) == pytest.approx(stats.binomtest(5, 5).proportion_ci(method="wilson"))
+    mixed = classes["Forest"].users_accuracy
+    assert mixed.se == pytest.approx(stats.sem([1] * 8 + [0] * 2), rel=1e-4)
+    for end in (mixed.low, mixed.high):
+        assert abs(0.8 - end) == pytest.approx(Z * np.sqrt(end * (1 - end) / 9), rel=1e-4)
+
+
+def test_unsure_answers_are_left_out_and_bound_the_result(of):
+    result = of(SAMPLE + "1,Forest,\n1,Forest,Unsure\n")
+    assert (result.unsure, result.overall_accuracy, list(result.classes)) == (
+        2,
+        of().overall_accuracy,
+        ["Forest", "Water"],
+    )
+    forest = 1200500 / 1213000
+    assert result.overall_bounds == pytest.approx([1 - forest * 4 / 12, 1 - forest * 2 / 12])
+
+
+def test_an_unsampled_stratum_widens_the_interval(of):
+    feedback = Recorder()
+    found, known = (
+        of(strata=STRATA + "3,1000000\n4,213000\n", feedback=feedback).overall_accuracy,
+        of().overall_accuracy,
+    )
+    assert (found.low, found.high) == pytest.approx((known.low / 2, known.high / 2 + 0.5))
+    assert feedback.warnings == ["strata_unsampled"]
+
+
+def test_round_pixel_counts_have_thousands(of):
+    assert of(strata='stratum,pixels\n1,"40,000"\n2,"30,000"\n') == of(strata="stratum,pixels\n1,40000\n2,30000\n")
+
+
+def test_a_reference_that_is_no_class_of_the_map_is_pointed_out(of):
+    feedback = Recorder()
+    of(SAMPLE + "1,Forest,Forset\n", feedback=feedback)
+    assert feedback.warnings == ["reference_only"]
+
+
+@pytest.mark.parametrize(
+    ("sample", "strata"),
+    [
+        ("Audit 2026\n\n" + SAMPLE.replace(",", ";").replace("\n", "\r\n;;\n"), "\ufeff" + STRATA.upper()),
+        (SAMPLE.replace("Forest\n", " FOREST\n").replace("1,", "1.0,"), STRATA + "Total,1213000\n"),
+        ("Reference,Mapped,Stratum,Count\nForest,Forest,1,8\nWater,Forest,1,2\nWater,Water,2,5", STRATA),
+        (SAMPLE, STRATA + "Totals:,1213000\n"),
+        (SAMPLE, STRATA + "Gesamt,1213000\n"),
+        (SAMPLE, 'stratum,pixels\n1,"1,200,500"\n2,"12,500"\n'),
+        (SAMPLE, "stratum;pixels\n1;1.200.500,00\n2;12.500,00\n"),
+        (SAMPLE, "stratum\tpixels\n1\t1\u202f200\u202f500\n2\t1.25E+04\n"),
+    ],
+)
+def test_files_read_the_same_however_they_were_saved(sample, strata, of):
+    assert of(sample, strata) == of()
+
+
+@pytest.mark.parametrize(
+    ("sample", "strata", "code"),
+    [
+        (SAMPLE + "3,Water,Water\n", STRATA, "stratum_unknown"),
+        (SAMPLE + "2,,Water\n", STRATA, "table_blank"),
+        (SAMPLE + '2,Water,"Water\n2,Water,Water\n', STRATA, "table_quote"),
+        ("stratum,mapped,reference\n", STRATA, "empty_sample"),
+        (SAMPLE, STRATA + "2,7\n", "stratum_twice"),
+        (SAMPLE, "stratum,pixels\n1,0.9\n2,0.1\n", "stratum_overfull"),
+        (SAMPLE, "stratum,pixels\n1,many\n2,5\n", "table_number"),
+        (SAMPLE, "stratum,pixels\n1,1200.5\n2,12.345\n", "table_ambiguous"),
+        (SAMPLE, "stratum,pixels,ground_area\n1,3600,900\n2,1080,270.125\n", "table_ambiguous"),
+        ("stratum,mapped,reference,count\n1,Forest,Forest,8.000\n", STRATA, "table_ambiguous"),
+    ],
+)
+def test_faulty_files_name_their_cause(sample, strata, code, of):
+    with refused(code):
+        of(sample, strata)

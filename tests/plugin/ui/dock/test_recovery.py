@@ -1,0 +1,168 @@
+"""Each gives a message that names the cause, and loses nothing."""
+
+import os
+import resource
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from qgis.core import QgsProject, QgsRasterLayer
+from qgis.PyQt.QtCore import QLockFile
+from qgis.PyQt.QtWidgets import QFileDialog
+
+
+def choose(monkeypatch, path):
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
+
+
+@contextmanager
+def read_only(folder):
+    """Permissions do not bind root."""
+    user = os.geteuid()
+    folder.chmod(0o555)
+    os.seteuid(user or 65534)
+    try:
+        yield
+    finally:
+        os.seteuid(user)
+        folder.chmod(0o755)
+
+
+@contextmanager
+def full_disk(_):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.parametrize("mishap", [read_only, full_disk])
+def test_a_decision_that_cannot_be_saved_can_be_made_again(mishap, desktop, queue_of):
+    queue = queue_of()
+    desktop.open(queue)
+    desktop.press("c")
+    desktop.settle()
+    desktop.click(16, 16)
+    desktop.desk.page.deciding.note.setText("a shed")
+    unit = desktop.sitting.unit
+    with mishap(queue.parent):
+        desktop.press("2", "w")
+    assert "was not saved" in desktop.notices["saving"]
+    assert desktop.sitting.unit == unit
+    desktop.press("2")
+    assert not desktop.notices
+    desktop.open(queue)
+    assert [(x.kind, x.note) for x in desktop.sitting.review.decisions()] == [("verdict", None), ("shape", "a shed")]
+
+
+def test_a_read_only_folder_is_announced_on_opening(desktop, queue_of):
+    queue = queue_of()
+    desktop.open(queue)
+    desktop.dock.close_queue()
+    with read_only(queue.parent):
+        desktop.dock.open_queue(queue)
+    assert "read-only" in desktop.notices["saving"]
+    assert desktop.sitting.unit.rank == 1
+
+
+def test_a_second_qgis_is_told_and_both_keep_their_decisions(desktop, queue_of, module):
+    queue = queue_of()
+    other = module("engine").Review(queue, "ana")
+    lock = QLockFile(str(queue.with_name("queue.ana.decisions.sqlite.open")))
+    assert lock.tryLock(0)
+    desktop.open(queue)
+    assert desktop.desk is None
+    assert "ana has this queue open in another QGIS" in desktop.notices["opening"]
+    desktop.remedy()
+    desktop.desk.page.items.learning.click()
+    other.decide(other.units()[1].unit_id, "wrong")
+    desktop.press("c")
+    assert (desktop.sitting.unit.rank, len(other.decisions())) == (3, 2)
+    desktop.open(queue, "bo")
+    assert "Another reviewer" in desktop.notices["opening"]
+    desktop.desk.page.items.learning.click()
+    other.decide(other.units()[3].unit_id, "wrong")
+    desktop.desk.take_in_others()
+    desktop.press("c")
+    assert desktop.sitting.unit.rank == 5
+
+
+def test_a_photo_removed_from_the_project_comes_back(desktop, queue_of):
+    queue, project = queue_of(), QgsProject.instance()
+    layer = project.addMapLayer(QgsRasterLayer(str(queue.with_name("s0.tif")), "My photo"))
+    desktop.open(queue)
+    assert project.count() == 1
+    project.removeMapLayer(layer)
+    assert "My photo was removed" in desktop.notices["photo"]
+    desktop.remedy()
+    desktop.press("c")
+    assert (project.count(), desktop.notices, len(desktop.sitting.review.decisions())) == (1, {}, 1)
+
+
+def test_moved_files_are_relinked_for_the_canvas_and_the_export(desktop, queue_of, monkeypatch, module):
+    queue = queue_of()
+    elsewhere = queue.parent.with_name("elsewhere")
+    elsewhere.mkdir()
+    for path in list(queue.parent.glob("*.tif")):
+        shutil.move(path, elsewhere)
+    desktop.open(queue)
+    assert "s0.tif has moved" in desktop.notices["photo"]
+    desktop.dock.notices.withdraw("classes")
+    choose(monkeypatch, elsewhere / "s0.tif")
+    desktop.remedy()
+    assert not desktop.notices
+    desktop.open(queue)
+    desktop.press("2")
+    opened = []
+    monkeypatch.setattr(module("ui.dock.export").QDesktopServices, "openUrl", opened.append)
+    desktop.dock.keys.pressed.emit("finish")
+    desktop.press("3")
+    assert len(desktop.sitting.review.decisions()) == 1
+    desktop.wait(lambda: desktop.notices)
+    assert [url.toLocalFile() for url in opened] == [str(queue.parent / "queue_delivery_1" / "report.html")]
+
+
+def test_a_project_reopens_at_its_item_also_after_a_move(desktop, queue_of, monkeypatch):
+    queue, project = queue_of(), QgsProject.instance()
+    desktop.open(queue)
+    project.write(str(queue.with_name("p.qgz")))
+    desktop.press("c")
+    first_open = desktop.sitting.unit
+    desktop.press("n", "n")
+    unit = desktop.sitting.unit
+    assert unit != first_open
+    project.clear()
+    assert (desktop.desk, desktop.notices) == (None, {})
+    folder = queue.parent.rename(queue.parent.with_name("moved"))
+    project.read(str(folder / "p.qgz"))
+    desktop.wait(lambda: desktop.desk)
+    assert desktop.sitting.unit == unit
+    project.clear()
+    choose(monkeypatch, (folder / "queue.gpkg").rename(folder / "north.gpkg"))
+    project.read(str(folder / "p.qgz"))
+    desktop.wait(lambda: desktop.notices)
+    desktop.remedy()
+    assert desktop.sitting.unit == unit
+
+
+def test_a_file_that_is_no_queue_is_refused(desktop, queue_of):
+    desktop.open(queue_of().with_name("s0.tif"))
+    assert "is not a MapTriage queue" in desktop.notices["opening"]
+    assert desktop.dock.start_page.isVisible()
+
+
+def test_mapping_can_be_cancelled_and_a_bad_photo_is_named(desktop, make_photo, tmp_path):
+    page, jobs = desktop.dock.start_page, desktop.dock.jobs
+    assert not page.start.isEnabled()
+    QgsProject.instance().addMapLayer(QgsRasterLayer(str(make_photo(tmp_path / "grey.tif", bands=1)), "grey"))
+    page.start.click()
+    assert not page.isEnabled()
+    jobs.stop.click()
+    desktop.wait(page.isEnabled)
+    assert (desktop.desk, desktop.notices) == (None, {})
+    page.start.click()
+    desktop.wait(page.isEnabled)
+    assert "grey.tif has 1 band" in desktop.notices["job"]
+    assert not (tmp_path / "grey_tile_review").exists()

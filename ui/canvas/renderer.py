@@ -1,0 +1,109 @@
+"""Painting the corrected map, its risk and the decided units, for the canvas as it is now."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from qgis.PyQt.QtCore import QPointF, QRectF, Qt
+from qgis.PyQt.QtGui import QColor, QImage, QPainter
+
+from ...engine.geometry.polygons import Box
+from ...engine.legend import NO_CLASS
+from ...engine.review.state import Standing
+from ...engine.store import queue_items
+from ..styles import RISK_RAMP, VERDICT_MARKS
+from .crs_transform import Frames, geometry_of
+from .overlay import draw_between, screen_path, screen_point, stroke
+from .sheet_reader import Sheet
+
+_EDGE_ALPHA = 230
+_MOST_OUTLINES = 400
+_BADGE = 8
+
+
+class Picture:
+    def __init__(self, frames: Frames, review: Standing) -> None:
+        self._frames, self._review = frames, review
+        self._size = frames.canvas.mapSettings().outputSize()
+        self._bounds = frames.visible()
+        self.image = self._blank()
+
+    def _blank(self) -> QImage:
+        image = QImage(self._size, QImage.Format.Format_ARGB32)
+        image.fill(0)
+        return image
+
+    def paint_classes(self, sheets: Sequence[Sheet], opacity: float) -> None:
+        """A light fill with clear edges. Where sheets overlap, the first owns the place."""
+        colours = [QColor(item.color).rgb() for item in self._review.info.legend.classes]
+        for sheet in sorted(sheets, key=lambda sheet: -sheet.index):
+            if box := sheet.box_of(self._bounds):
+                self._draw(sheet, box, sheet.classes(box, self._thinned(box)), colours)
+        memory = self.image.bits()
+        memory.setsize(self.image.sizeInBytes())
+        pixels = np.frombuffer(memory, np.uint32).reshape(self.image.height(), -1)
+        edges = np.zeros(pixels.shape, bool)
+        for first, second in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
+            differs = pixels[first] != pixels[second]
+            edges[first] |= differs
+            edges[second] |= differs
+        # Mapped pixels are opaque and the rest clear, so masking sets the alpha of the former alone.
+        pixels &= np.where(edges, *(np.uint32(alpha << 24 | 0xFFFFFF) for alpha in (_EDGE_ALPHA, round(255 * opacity))))
+
+    def paint_risk(self, sheets: Sequence[Sheet]) -> None:
+        stops = [stop for stop, _ in RISK_RAMP]
+        channels = np.array([QColor(colour).getRgb() for _, colour in RISK_RAMP]).T
+        ramp = np.column_stack([np.interp(np.linspace(0, 1, NO_CLASS), stops, channel) for channel in channels])
+        colours = [QColor(*row).rgba() for row in ramp.round().astype(int).tolist()]
+        for sheet in sheets:
+            if (box := sheet.box_of(self._bounds)) and (risk := sheet.risk(box, self._thinned(box))) is not None:
+                self._draw(sheet, box, (np.nan_to_num(risk).clip(0, 1) * (NO_CLASS - 1)).astype(np.uint8), colours)
+
+    def paint_done(self, sheet: int | None, besides: int) -> None:
+        """Each decided unit's outline and mark, or a dot where many are in view. ``sheet`` leaves out the others."""
+        verdicts, canvas = self._review.unit_verdicts, self._frames.canvas
+        near = queue_items.units_in(self._review.queue, self._bounds) if verdicts else []
+        done = [row for row in near if row[0] in verdicts and row[0] != besides and sheet in (None, row[1])]
+        shapes = (
+            queue_items.geometries_of(self._review.queue, [x[0] for x in done]) if len(done) <= _MOST_OUTLINES else []
+        )
+        painter = QPainter(self.image)
+        try:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for row, wkb in zip(done, shapes):
+                geometry = self._frames.to_canvas(geometry_of(wkb))
+                path, (colour, mark) = screen_path(canvas, geometry), VERDICT_MARKS[verdicts[row[0]]]
+                stroke(painter, path, colour, 1)
+                if min(path.boundingRect().width(), path.boundingRect().height()) > 3 * _BADGE:
+                    _badge(painter, screen_point(canvas, geometry.pointOnSurface().asPoint()), colour, mark, _BADGE)
+            if not shapes:
+                for row, point in zip(done, self._frames.canvas_points(row[2:] for row in done)):
+                    _badge(painter, screen_point(canvas, point), VERDICT_MARKS[verdicts[row[0]]][0], "", 3)
+        finally:
+            painter.end()
+
+    def _thinned(self, box: Box) -> tuple[int, int]:
+        """No more pixels than the screen can show."""
+        height, width = box[2] - box[0], box[3] - box[1]
+        step = max(1.0, max(height, width) / max(self._size.width(), self._size.height(), 1))
+        return math.ceil(height / step), math.ceil(width / step)
+
+    def _draw(self, sheet: Sheet, box: Box, indices: np.ndarray, colours: list[int]) -> None:
+        table = np.zeros(NO_CLASS + 1, np.uint32)
+        table[: len(colours)] = colours
+        pixels = table[indices].tobytes()
+        image = QImage(pixels, indices.shape[1], indices.shape[0], QImage.Format.Format_ARGB32)
+        corners = [screen_point(self._frames.canvas, x) for x in self._frames.canvas_points(sheet.corners(box))]
+        painter = QPainter(self.image)
+        draw_between(painter, image, corners)
+        painter.end()
+
+
+def _badge(painter: QPainter, centre: QPointF, colour: str, mark: str, radius: int) -> None:
+    painter.setPen(QColor("black"))
+    painter.setBrush(QColor(colour))
+    painter.drawEllipse(centre, radius, radius)
+    area = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, mark)

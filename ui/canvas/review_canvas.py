@@ -1,0 +1,236 @@
+"""A sitting on the canvas: it goes to each item, shows the map around it, and holds what the reviewer has selected."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from qgis.core import QgsCoordinateReferenceSystem, QgsCsException, QgsGeometry, QgsPointXY, QgsWkbTypes
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+
+from ...engine.errors import MapTriageError
+from ...engine.review.sitting import Sitting
+from ...engine.store import queue_items
+from .crs_transform import Frames, geometry_of
+from .layers import MOST_PHOTOS, Layers
+from .map_tool import ReviewTool
+from .object_selection import object_at
+from .overlay import Overlay
+from .renderer import Picture
+from .sheet_reader import Lost, Sheets
+
+FILL = 0.3
+_SETTLE_MS = 25
+
+
+class View(QObject):
+    """``trouble`` gives a topic, and an exception or None once it has passed. ``selection`` is in the queue's CRS."""
+
+    trouble = pyqtSignal(str, object)
+    selected = pyqtSignal()
+
+    def __init__(self, iface: Any, sitting: Sitting) -> None:
+        super().__init__()
+        self._iface, self._sitting, self.canvas = iface, sitting, iface.mapCanvas()
+        self.sheets = Sheets(sitting.review, sitting.bookmark.moved)
+        wkt = self.sheets.crs.ExportToWkt(["FORMAT=WKT2"]) if self.sheets.crs else ""
+        self.frames = Frames(self.canvas, QgsCoordinateReferenceSystem.fromWkt(wkt))
+        self.layers, self.overlay, self.tool = Layers(self.sheets), Overlay(self.canvas), ReviewTool(self.canvas)
+        self.selection = self._item = QgsGeometry()
+        self.fill, self.with_risk = FILL, False
+        self._near: list[int] = []
+        self._arrived, self._shown = False, True
+        # Photos and the picture wait a moment, so that fast keys do not pay for items that nobody sees.
+        self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS, timeout=self._settle)
+        self._links = (
+            (self.canvas.extentsChanged, self.redraw),
+            (self.canvas.rotationChanged, self.redraw),
+            (self.canvas.layersChanged, self.redraw),
+            (self.canvas.destinationCrsChanged, self._reproject),
+        )
+        for signal, slot in self._links:
+            signal.connect(slot)
+        self.tool.picked.connect(self._pick)
+        self.tool.drawn.connect(self._take_shape)
+        self.layers.hide_maps()
+
+    def close(self) -> None:
+        self._timer.stop()
+        for signal, slot in self._links:
+            signal.disconnect(slot)
+        self.tool.remove()
+        # Left to the garbage collector, it could outlive the canvas.
+        sip.delete(self.overlay)
+        self.layers.close()
+
+    @property
+    def settled(self) -> bool:
+        return not self._timer.isActive()
+
+    @property
+    def sheet(self) -> int | None:
+        item = self._sitting.unit or self._sitting.point
+        return item.sheet if item else None
+
+    def show_item(self, frame: bool = True) -> None:
+        unit, point = self._sitting.unit, self._sitting.point
+        self._item = QgsGeometry.fromPointXY(QgsPointXY(point.x, point.y)) if point else QgsGeometry()
+        if unit:
+            self._item = geometry_of(queue_items.unit_geometry(self._sitting.review.queue, unit))
+        if self._near[:1] != [self.sheet]:
+            self._near = [] if self.sheet is None else [self.sheet]
+        if self._sitting.blind:
+            self.layers.hide_maps()
+        if self._sitting.blind or frame:
+            self.overlay.set_picture(None)
+        self.tool.take_over()
+        self.tool.set_drawing(False)
+        self.select(QgsGeometry())
+        if frame:
+            self.frame()
+        self.redraw()
+
+    def frame(self) -> None:
+        """Go to the item, and load its photos."""
+        self._arrived = True
+        self._fit()
+        self.redraw()
+
+    def set_shown(self, shown: bool) -> None:
+        """While the dock is closed, the canvas is the user's."""
+        self._shown = shown
+        self.overlay.setVisible(shown)
+        self.redraw()
+
+    def relink(self, stored: str, path: Path) -> None:
+        self.sheets.relink(stored, path)
+        self._sitting.keep()
+        self.frame()
+
+    def redraw(self, *_: Any) -> None:
+        self._timer.start()
+
+    def select(self, geometry: QgsGeometry) -> None:
+        self.selection = geometry
+        with self._minding("place"):
+            self.overlay.selection = self.frames.to_canvas(geometry)
+        self.overlay.update()
+        self.selected.emit()
+
+    def select_object(self, point: QgsPointXY, add: bool = False) -> None:
+        """``point`` is in the queue's CRS. A click on what is selected lets go of it."""
+        if self._sitting.blind or self.sheet is None:
+            return
+        if self.selection.contains(point):
+            self.select(self.selection if add else QgsGeometry())
+            return
+        with self._minding("classes"):
+            visible = self.frames.visible()
+            found = (object_at(self.sheets[index], point, visible) for index in sorted(self._near))
+            chosen = next((geometry for geometry in found if geometry), QgsGeometry())
+            if chosen and self.canvas.rotation():
+                chosen = chosen.intersection(self.frames.screen())
+                chosen.convertGeometryCollectionToSubclass(QgsWkbTypes.GeometryType.PolygonGeometry)
+            if add and self.selection:
+                chosen = self.selection.combine(chosen) if chosen else self.selection
+            self.select(chosen)
+
+    def selection_is_cut(self) -> bool:
+        """Whether it reaches the edge of the view."""
+        with self._minding("place"):
+            return not self.frames.screen(margin=2).contains(self.selection)
+        return True
+
+    def census(self, wkb: bytes, around: bool) -> np.ndarray | None:
+        """The pixels of each class in a shape, on the item's sheet and those ``around``. None if one is unreadable."""
+        with self._minding("classes"):
+            return np.asarray(sum(self.sheets[index].census(wkb) for index in self._near[: None if around else 1]))
+        return None
+
+    @contextmanager
+    def _minding(self, topic: str) -> Iterator[None]:
+        try:
+            yield
+        except (Lost, MapTriageError, QgsCsException) as error:
+            self.trouble.emit(topic, error)
+        else:
+            self.trouble.emit(topic, None)
+
+    def _pick(self, point: QgsPointXY, add: bool) -> None:
+        with self._minding("place"):
+            self.select_object(self.frames.to_queue(QgsGeometry.fromPointXY(point)).asPoint(), add)
+
+    def _take_shape(self, shape: QgsGeometry) -> None:
+        with self._minding("place"):
+            self.select(self.frames.to_queue(shape))
+
+    def _reproject(self) -> None:
+        self.tool.clear()
+        self.overlay.set_picture(None)
+        self.select(self.selection)
+        self.frame()
+
+    def _fit(self) -> None:
+        with self._minding("item"):
+            self.overlay.item = QgsGeometry()
+            self.overlay.update()
+            if self.sheet is not None:
+                self.overlay.item = self.frames.to_canvas(self._item)
+                self.frames.fit(self.overlay.item, self._pixel(self.sheet))
+
+    def _pixel(self, index: int) -> np.ndarray:
+        """The corners of a pixel at the item. If its raster is lost, the sheet is taken to be in the queue's CRS."""
+        centre = self._item.boundingBox().center()
+        try:
+            sheet = self.sheets[index]
+        except Lost:
+            steps = np.reshape(self._sitting.info.sources[index].transform, (2, 3))[:, 1:]
+            return np.asarray(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) @ steps.T + (centre.x(), centre.y()))
+        col, row = (int(value[0]) for value in sheet.to_pixels(np.array([centre.x()]), np.array([centre.y()])))
+        return sheet.corners((row, col, row + 1, col + 1))
+
+    def _settle(self) -> None:
+        if self._arrived and self.sheet is not None:
+            with self._minding("photo"):
+                self._load_photos(self.sheet)
+        self._arrived = False
+        self._timer.stop()
+        if self._shown and self._sitting.blind:
+            self.layers.hide_maps()
+        elif self._shown:
+            with self._minding("place"):
+                self._paint()
+
+    def _load_photos(self, own: int) -> None:
+        info, self._near = self._sitting.info, [own]
+        if info.georeferenced and len(info.sources) > 1:
+            around = {row[1] for row in queue_items.units_in(self._sitting.review.queue, self.frames.visible())}
+            self._near += sorted(around - {own})[: MOST_PHOTOS - 1]
+        first = not self.canvas.layers()
+        photos = self.layers.show_photos(self._near)
+        if first and (bridge := self._iface.layerTreeCanvasBridge()):
+            # QGIS gives the canvas its first layer's CRS and extent. That happens now, and not after the framing.
+            bridge.setCanvasLayers()
+        # A photo may have been given its CRS in QGIS alone.
+        if placed_here := photos and not self.sheets.crs and photos[0].crs() != self.frames.crs:
+            self.frames.crs = photos[0].crs()
+        if first or placed_here:
+            self._fit()
+
+    def _paint(self) -> None:
+        picture = Picture(self.frames, self._sitting.review)
+        sheets = []
+        with self._minding("classes"):
+            for index in self._near:
+                sheets.append(self.sheets[index])
+        with self._minding("pixels"):
+            picture.paint_classes(sheets, 0 if self.with_risk else self.fill)
+        with self._minding("uncertainty"):
+            picture.paint_risk(sheets if self.with_risk else [])
+        only = None if self._sitting.info.georeferenced else next(iter(self._near), None)
+        picture.paint_done(only, besides=self._sitting.bookmark.key)
+        self.overlay.set_picture(picture.image)

@@ -1,0 +1,189 @@
+"""A queue's sheets: where their files are now, and their pixels as corrected so far, read with QGIS's own GDAL."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+from osgeo import gdal, ogr, osr
+
+from ...engine.errors import MapTriageError
+from ...engine.files.paths import absolute
+from ...engine.geometry.polygons import Box, Shape, overlap
+from ...engine.legend import NO_CLASS
+from ...engine.rasters.class_codes import GLANCE, UNKNOWN, ClassCodes
+from ...engine.rasters.tags import Tags
+from ...engine.review.state import Bounds, Standing
+from ...engine.store.corrections import correct
+from ...engine.store.queue_info import LAYER
+
+_STRIP = 1024
+
+
+class Lost(Exception):
+    """The file that the queue knows as ``stored`` is not at ``path``, or what is there will not do."""
+
+    def __init__(self, stored: str, path: Path) -> None:
+        super().__init__(stored)
+        self.stored, self.path = stored, path
+
+
+class Sheets:
+    """``moved`` is the bookmark's. Other files that are missing are looked for beside those that were found again."""
+
+    def __init__(self, review: Standing, moved: dict[str, str]) -> None:
+        self.review, self._moved = review, moved
+        self._opened: dict[int, Sheet] = {}
+        self.crs = None
+        if review.info.area_unit != "pixels":
+            try:
+                dataset = ogr.Open(str(review.queue))
+                self.crs = dataset.GetLayerByName(LAYER).GetSpatialRef().Clone()
+            except (RuntimeError, AttributeError) as error:
+                raise MapTriageError("not_a_queue", path=review.queue) from error
+
+    def __getitem__(self, index: int) -> Sheet:
+        if index not in self._opened:
+            self._opened[index] = Sheet(self, index)
+        return self._opened[index]
+
+    def locate(self, stored: str) -> Path:
+        usual = absolute(self.review.queue.parent / stored)
+        places = [Path(self._moved.get(stored, usual)), usual]
+        places += [Path(path).with_name(PurePosixPath(stored).name) for path in self._moved.values()]
+        return next((path for path in places if path.exists()), usual)
+
+    def relink(self, stored: str, path: Path) -> None:
+        self._moved[stored] = str(path)
+        self._opened.clear()
+
+    def moved_classes(self) -> list[Path]:
+        """What ``apply`` and ``report`` must be told of."""
+        names = [source.classes for source in self.review.info.sources]
+        return [path for name in names if (path := self.locate(name)) != absolute(self.review.queue.parent / name)]
+
+    @contextmanager
+    def reading(self, stored: str) -> Iterator[Any]:
+        """GDAL raises or returns None, as whoever set it up last has chosen."""
+        path = self.locate(stored)
+        try:
+            yield gdal.Open(str(path))
+        except (RuntimeError, AttributeError, TypeError, MapTriageError) as error:
+            raise Lost(stored, path) from error
+
+
+class Sheet:
+    """One class raster. Map coordinates are in the queue's CRS."""
+
+    def __init__(self, sheets: Sheets, index: int) -> None:
+        self._sheets, self.index = sheets, index
+        self.source = source = sheets.review.info.sources[index]
+        self._inverse = gdal.InvGeoTransform(source.transform)
+        self._into = self._back = None
+        with sheets.reading(source.classes) as dataset:
+            self.box = (0, 0, dataset.RasterYSize, dataset.RasterXSize)
+            self._require_own(dataset)
+            bands = [dataset.GetRasterBand(number + 1) for number in range(dataset.RasterCount)]
+            self._bands = [band.GetBand() for band in bands if band.GetColorInterpretation() != gdal.GCI_AlphaBand]
+            self._masked = bool(bands[0].GetMaskFlags() & gdal.GMF_PER_DATASET)
+            table, glance = bands[0].GetColorTable(), None
+            if len(self._bands) == 3:
+                size = np.minimum(self.box[2:], GLANCE).tolist()
+                glance = np.stack([_read(dataset.GetRasterBand(band), self.box, size) for band in self._bands])
+            palette = [table.GetColorEntry(entry) for entry in range(table.GetCount())] if table else []
+            self._codes = ClassCodes(sheets.review.info.legend, palette, glance)
+            own = dataset.GetSpatialRef() or dataset.GetGCPSpatialRef()
+            if index and own and sheets.crs and not own.IsSame(sheets.crs):
+                self._into, self._back = (
+                    osr.CoordinateTransformation(*x) for x in ((sheets.crs, own), (own, sheets.crs))
+                )
+
+    def _require_own(self, dataset: Any) -> None:
+        """By its run and place. Its pixels are checked at the export, where there is time for it."""
+        path = self._sheets.locate(self.source.classes)
+        tags, placed = Tags.decode(dataset.GetMetadata(), path), dataset.GetGeoTransform(can_return_null=True)
+        elsewhere = (
+            placed
+            and self._sheets.review.info.georeferenced
+            and not np.allclose(placed, self.source.transform, 1e-9, 0)
+        )
+        if elsewhere or (tags and (tags.kind != "classes" or self.source.run_id not in (None, tags.run_id))):
+            raise Lost(self.source.classes, path)
+
+    def to_pixels(self, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return _affine(self._inverse, *_carry(self._into, xs, ys))
+
+    def to_map(self, cols: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return _carry(self._back, *_affine(self.source.transform, cols, rows))
+
+    def corners(self, box: Box) -> np.ndarray:
+        """Clockwise from the top left, with x and y in columns."""
+        top, left, bottom, right = box
+        return np.column_stack(self.to_map(np.array([left, right, right, left]), np.array([top, top, bottom, bottom])))
+
+    def box_of(self, bounds: Bounds) -> Box | None:
+        """The sheet's pixels that reach into ``bounds``."""
+        left, bottom, right, top = bounds
+        corners = np.array(self.to_pixels(np.array([left, right, right, left]), np.array([top, top, bottom, bottom])))
+        if not np.isfinite(corners).all():
+            return self.box
+        (left, top), (right, bottom) = np.floor(corners.min(axis=1)), np.ceil(corners.max(axis=1))
+        return overlap((int(top), int(left), int(bottom), int(right)), self.box)
+
+    def classes(self, box: Box, size: tuple[int, int] | None = None) -> np.ndarray:
+        """The corrected map's class indices in ``box``, thinned to the height and width ``size`` if that is given."""
+        top, left, bottom, right = box
+        height, width = size = size or (bottom - top, right - left)
+        with self._sheets.reading(self.source.classes) as dataset:
+            bands = [dataset.GetRasterBand(band) for band in self._bands]
+            indices = self._codes.indices(self._codes.values(np.stack([_read(band, box, size) for band in bands])))
+            if self._masked:
+                indices[_read(bands[0].GetMaskBand(), box, size) == 0] = NO_CLASS
+        indices[indices == UNKNOWN] = NO_CLASS
+
+        def to_window(xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            cols, rows = self.to_pixels(xs, ys)
+            return (cols - left) * (width / (right - left)), (rows - top) * (height / (bottom - top))
+
+        corners = self.corners(box)
+        bounds = (*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
+        fixes = self._sheets.review.fixes.near(bounds, self.index, to_window)
+        return correct(indices.astype(np.uint8), (0, 0, height, width), fixes)[0]
+
+    def risk(self, box: Box, size: tuple[int, int]) -> np.ndarray | None:
+        if self.source.uncertainty is None:
+            return None
+        with self._sheets.reading(self.source.uncertainty) as dataset:
+            bands = [dataset.GetRasterBand(number + 1) for number in range(dataset.RasterCount)]
+            return _read(next((band for band in bands if band.GetDescription() == "risk"), bands[0]), box, size)
+
+    def census(self, wkb: bytes) -> np.ndarray:
+        """How many pixels of each class index a shape covers now."""
+        shape = Shape.from_wkb(wkb).transformed(self.to_pixels)
+        top, left, bottom, right = overlap(shape.box(), self.box) or (0, 0, 0, 0)
+        counts = np.zeros(NO_CLASS + 1, np.int64)
+        for row in range(top, bottom, _STRIP):
+            strip = (row, left, min(row + _STRIP, bottom), right)
+            counts += np.bincount(self.classes(strip)[shape.cover(strip)], minlength=len(counts))
+        return counts[:NO_CLASS]
+
+
+def _read(band: Any, box: Box, size: Any) -> np.ndarray:
+    top, left, bottom, right = box
+    kind, dtype = (gdal.GDT_Byte, "u1") if band.DataType == gdal.GDT_Byte else (gdal.GDT_Float32, "f4")
+    values = band.ReadRaster(left, top, right - left, bottom - top, size[1], size[0], kind)
+    return np.frombuffer(values, dtype).reshape(size)
+
+
+def _affine(matrix: Any, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return matrix[1] * xs + matrix[2] * ys + matrix[0], matrix[4] * xs + matrix[5] * ys + matrix[3]
+
+
+def _carry(transformation: Any, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if transformation is None:
+        return xs, ys
+    points = np.array(transformation.TransformPoints(np.column_stack([xs, ys]).tolist()))
+    return points[:, 0], points[:, 1]

@@ -1,0 +1,148 @@
+"""The card: what the item is, and why it is here."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.PyQt.QtWidgets import QFrame, QLabel
+
+from ...engine.active_learning.observed_errors import Pattern
+from ...engine.legend import Legend
+from ...engine.review.item_order import Filter
+from ...engine.review.sitting import Sitting
+from ...engine.store.queue_info import QueueInfo
+from ...engine.store.queue_items import AuditPoint, Unit
+from ..i18n import tr
+from ..widgets.basic import area_text, column, label, number, padded, percent, row, swatch
+
+_LINES = 6
+_NOTABLE = 0.1
+"""By this share of a unit, the learner must differ from the model to be mentioned."""
+
+
+def state_names() -> dict[str, str]:
+    return {
+        "open": tr("Open"),
+        "correct": tr("Correct"),
+        "corrected": tr("Corrected"),
+        "wrong": tr("Wrong"),
+        "unsure": tr("Unsure"),
+    }
+
+
+def sheet_name(info: QueueInfo, index: int) -> str:
+    return Path(info.sources[index].classes).stem.removesuffix("_classes")
+
+
+def pattern_text(pattern: Pattern, legend: Legend) -> str:
+    if pattern.mostly:
+        text = tr("{hits} of the last {count} {mapped} items were {found}.")
+    else:
+        text = tr("{hits} of the last {count} {mapped} items were partly {found}.")
+    names = {"mapped": legend.name_of(pattern.mapped), "found": legend.name_of(pattern.found)}
+    return text.format(hits=number(pattern.hits), count=number(pattern.count), **names)
+
+
+class Card(QFrame):
+    def __init__(self) -> None:
+        super().__init__(frameShape=QFrame.Shape.StyledPanel)
+        self.heading, self.reason, self.state = label(bold=True), label(), label(bold=True)
+        self.classes = [(QLabel(), label()) for _ in range(2)]
+        lines = [row(mark, text) for mark, text in self.classes]
+        for line in lines:
+            line.setStretch(1, 1)
+        layout = padded(column(self.heading, *lines, self.reason, self.state, None))
+        layout.setSpacing(1)
+        self.setLayout(layout)
+        # The buttons below should not jump from item to item.
+        self.setMinimumHeight(_LINES * (self.fontMetrics().height() + 1) + 12)
+
+    def show_item(self, sitting: Sitting) -> None:
+        self._info = sitting.info
+        if not sitting.unit:
+            self._show_classes()
+        self.state.clear()
+        if sitting.unit:
+            self._show_unit(sitting, sitting.unit)
+        elif sitting.point:
+            self._show_point(sitting, sitting.point)
+        elif sitting.walk.filter != Filter():
+            self.heading.setText(tr("Nothing is left under this filter"))
+            self.reason.setText(tr("Change the filter in the list to go on."))
+        else:
+            self.heading.setText(tr("Nothing is left in this walk"))
+            self.reason.setText(tr("Press Finish to export the corrected map and open its report."))
+        self.state.setVisible(bool(self.state.text()))
+
+    def _show_classes(self, *lines: tuple[str, int | None]) -> None:
+        legend, known = self._info.legend, [line for line in lines if line[1] is not None]
+        for index, (mark, text) in enumerate(self.classes):
+            text.clear()
+            if shown := index < len(known):
+                item = legend.classes[legend.codes.index(known[index][1] or 0)]
+                mark.setPixmap(swatch(item.color).pixmap(self.fontMetrics().ascent()))
+                text.setText(known[index][0].format(name=item.name))
+            mark.setVisible(shown)
+            text.setVisible(shown)
+
+    def _show_unit(self, sitting: Sitting, unit: Unit) -> None:
+        info = self._info
+        parts = [
+            tr("Rank {rank} of {count}").format(rank=number(unit.rank), count=number(len(sitting.units.ids))),
+            area_text(unit.area, info.area_unit),
+            *([sheet_name(info, unit.sheet)] if len(info.sources) > 1 else []),
+        ]
+        self.heading.setText(" · ".join(parts))
+        mapped = tr("Mapped mostly as {name}") if unit.object_id is None else tr("Mapped as {name}")
+        self._show_classes((mapped, unit.mapped), (tr("Runner-up: {name}"), unit.runner_up))
+        self.reason.setText(_learned_reason(sitting, unit) or _reason(info, unit))
+        if rows := sitting.review.on_unit.get(unit.unit_id):
+            verdict = state_names()[sitting.review.unit_verdicts[unit.unit_id]]
+            note = next((row.note for row in reversed(rows) if row.note), None)
+            text = tr("{verdict}, by {reviewer}: {note}") if note else tr("{verdict}, by {reviewer}")
+            self.state.setText(text.format(verdict=verdict, reviewer=rows[-1].reviewer, note=(note or "")[:200]))
+
+    def _show_point(self, sitting: Sitting, point: AuditPoint) -> None:
+        self.heading.setText(tr("Audit point {number}").format(number=number(point.point_id)))
+        answer = sitting.own_answer(point)
+        if answer is None:
+            self.reason.setText(
+                tr("What is at the centre of the crosshair? Press its class. The map is hidden until you answer.")
+            )
+            return
+        self._show_classes((tr("Mapped as {name}"), point.stratum), (tr("You saw {name}"), answer.new_class))
+        self.reason.setText(tr("To fix the map here, click an object or draw a shape, then press its class."))
+        if answer.new_class is None:
+            self.state.setText(state_names()["unsure"])
+
+
+def _learned_reason(sitting: Sitting, unit: Unit) -> str | None:
+    if sitting.steering is None or unit.unit_id in sitting.review.unit_verdicts:
+        return None
+    learned, probe = sitting.steering.expectation(unit.unit_id)
+    if probe:
+        return tr("A spot check: much of the map is like it, and little of that has been reviewed.")
+    if learned is None:
+        return None
+    if unit.expected_errors is None:
+        return tr("The decisions so far suggest that {share} of it is wrong.").format(share=percent(learned))
+    modelled = unit.expected_errors / max(1, unit.pixels)
+    text = tr("The decisions so far suggest that {share} of it is wrong. The model expects {other}.")
+    return text.format(share=percent(learned), other=percent(modelled)) if abs(learned - modelled) >= _NOTABLE else None
+
+
+def _reason(info: QueueInfo, unit: Unit) -> str:
+    policy = info.settings["policy"]
+    if policy == "expected-error" and unit.expected_errors is not None:
+        edge, inside = unit.boundary_risk or 0, unit.interior_risk or 0
+        if inside >= 0.6 * edge:
+            text = tr("The model expects {share} of it to be wrong, and not just at class edges.")
+        else:
+            text = tr("The model expects {share} of it to be wrong, most likely at class edges.")
+        return text.format(share=percent(unit.expected_errors / max(1, unit.pixels)))
+    if policy == "paper":
+        text = tr("Ranked by the {statistic} of {measure} over its foreground, which is {score}.")
+        return text.format(**info.settings, score=number(unit.score or 0, 3))
+    if policy == "boundary":
+        return tr("Ranked by how much class boundary it holds, where maps are most often wrong.")
+    return tr("This queue is in random order.")

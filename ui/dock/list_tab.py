@@ -1,0 +1,113 @@
+"""The tab that lists the walk's items, with filters."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from qgis.PyQt.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
+from qgis.PyQt.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView, QWidget
+
+from ...engine.review.item_order import STATES, Filter
+from ...engine.review.sitting import Sitting
+from ..i18n import tr
+from ..styles import VERDICT_MARKS
+from ..widgets.basic import column, combo, number, padded, row, swatch, tip
+from .item_panel import sheet_name, state_names
+
+
+class _Rows(QAbstractTableModel):
+    """Cells are made from the walk's arrays as they are drawn, so the length of the queue costs nothing."""
+
+    def __init__(self, sitting: Sitting, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._sitting, self._states = sitting, state_names()
+        self._classes = {item.code: (item.name, swatch(item.color)) for item in sitting.info.legend.classes}
+        self._headings = [tr("Rank"), tr("Class"), tr("Verdict"), tr("Sheet")][: 3 + (len(sitting.info.sources) > 1)]
+        self.walk, self.shown = sitting.walk, sitting.walk.shown
+
+    def follow(self) -> None:
+        if self.shown is not self._sitting.walk.shown:
+            self.beginResetModel()
+            self.walk, self.shown = self._sitting.walk, self._sitting.walk.shown
+            self.endResetModel()
+
+    def rowCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self.shown)
+
+    def columnCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self._headings)
+
+    def headerData(self, section: int, orientation: Any, role: Any = Qt.ItemDataRole.DisplayRole) -> str | None:
+        wanted = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self._headings[section] if wanted else None
+
+    def data(self, index: QModelIndex, role: Any = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.DecorationRole):
+            return None
+        walk, place, field = self.walk, self.shown[index.row()], index.column()
+        rank, code, sheet = walk.describe(place)
+        name, icon = self._classes.get(code, (tr("Audit point"), None))
+        if icon is not None and self._sitting.blind:  # The point's own unit is often the next row.
+            name, icon = "", None
+        if role == Qt.ItemDataRole.DecorationRole:
+            return icon if field == 1 else None
+        if field == 0:
+            return number(rank) if rank else ""
+        if field == 2:
+            state = STATES[walk.states[place]]
+            return f"{VERDICT_MARKS[state][1]} {self._states[state]}" if state in VERDICT_MARKS else ""
+        return name if field == 1 else sheet_name(self._sitting.info, sheet)
+
+
+class ItemList(QWidget):
+    """``chosen`` gives a place in the walk, and ``narrowed`` a ``Filter``."""
+
+    chosen = pyqtSignal(int)
+    narrowed = pyqtSignal(object)
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__()
+        self._sitting, info = sitting, sitting.info
+        follows = tr("The walk keeps to what the list shows.")
+        self.filters = [
+            combo([(tr("All classes"), None), *((item.name, item.code) for item in info.legend.classes)], follows),
+            combo([(tr("All verdicts"), None), *((name, state) for state, name in state_names().items())], follows),
+            combo([(tr("All sheets"), None), *((sheet_name(info, x), x) for x in range(len(info.sources)))], follows),
+        ]
+        for choice in self.filters:
+            choice.activated.connect(lambda _: self.narrowed.emit(Filter(*(x.currentData() for x in self.filters))))
+        self.learning = QCheckBox(tr("Learn from the decisions"), focusPolicy=Qt.FocusPolicy.NoFocus)
+        tip(self.learning, tr("Put the items first that are like those found wrong. The audit is not affected."))
+        self._rows = _Rows(sitting, self)
+        self.table = table = tip(QTableView(showGrid=False, wordWrap=False), tr("Click an item to go to it."))
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+        table.setModel(self._rows)
+        table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+        table.horizontalHeader().setHighlightSections(False)
+        table.setColumnWidth(0, self.fontMetrics().horizontalAdvance(number(2e6)))
+        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        table.clicked.connect(lambda index: self.chosen.emit(int(self._rows.shown[index.row()])))
+        self.setLayout(padded(column(self.learning, row(*self.filters), table)))
+        self.filters[2].setVisible(len(info.sources) > 1)
+
+    def follow(self) -> None:
+        """Show the walk as it is now, with the present item selected."""
+        self.learning.setChecked(self._sitting.steering is not None)
+        if not self.isVisible():
+            return
+        self._rows.follow()
+        place, shown = self._sitting.place, self._rows.shown
+        line = int(np.searchsorted(shown, place or 0))
+        if shown[line : line + 1].tolist() == [place]:
+            self.table.setCurrentIndex(self._rows.index(line, 0))
+        else:
+            self.table.clearSelection()
+        self.table.viewport().update()
+
+    def showEvent(self, event: Any) -> None:
+        self.follow()

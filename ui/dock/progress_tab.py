@@ -1,0 +1,106 @@
+"""The tab that tells when to stop. What the model expects and what the audit measures each have their own heading."""
+
+from __future__ import annotations
+
+from qgis.PyQt.QtWidgets import QDoubleSpinBox, QWidget
+
+from ...engine.review.progress_stats import Finds, Measurement, finds, measurement
+from ...engine.review.sitting import Sitting
+from ..i18n import tr
+from ..widgets.basic import area_text, column, label, number, padded, percent, row, scrolling, tip
+from .charts import FindsChart, IntervalChart
+
+
+class Stopping(QWidget):
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__()
+        self._sitting, self._whole = sitting, sitting.info.settings["audit_scope"] == "map"
+        self.curve = tip(
+            FindsChart(),
+            tr("The area that all reviewers have changed, against effort. Errors left unfixed add nothing."),
+        )
+        self.curve.unit = sitting.info.area_unit
+        self.interval = tip(IntervalChart(), tr("The 95% interval of the corrected map's overall accuracy."))
+        self.found, self.expected, self.measured, self.verdict = label(), label(), label(), label()
+        self.target = tip(QDoubleSpinBox(decimals=1), tr("The overall accuracy that the corrected map must reach."))
+        self.target.setRange(1, 99.9)
+        self.target.setSuffix(tr("{number}%").format(number=""))
+        self.target.setKeyboardTracking(False)
+        self.target.setValue(100 * sitting.bookmark.target)
+        self.target.valueChanged.connect(self._set_target)
+        self.heading = label(bold=True)
+        target_label = label(tr("Target accuracy"))
+        content = column(
+            label(tr("Found in the queue"), bold=True),
+            self.curve,
+            self.found,
+            label(tr("Expected by the model"), bold=True),
+            self.expected,
+            self.heading,
+            self.measured,
+            self.interval,
+            self.verdict,
+            row(target_label, self.target),
+            None,
+        )
+        self.setLayout(column(scrolling(padded(content))))
+        for widget in (target_label, self.target):
+            widget.setVisible(self._whole and bool(sitting.review.points(everyone=True)))
+
+    def follow(self) -> None:
+        if self.isVisible():
+            sitting = self._sitting
+            self._show_finds(finds(sitting.review, sitting.units))
+            self._show_audit(measurement(sitting.review, sitting.bookmark.target))
+
+    def showEvent(self, event: object) -> None:
+        self.follow()
+
+    def _set_target(self, value: float) -> None:
+        self._sitting.bookmark.target = round(value / 100, 4)
+        self._sitting.keep()
+        self.follow()
+
+    def _show_finds(self, found: Finds) -> None:
+        self.curve.finds = found
+        self.curve.update()
+        lines = []
+        if found.recent:
+            text = tr("Units with an error: {hits} of the last {count}.")
+            lines.append(text.format(hits=sum(found.recent), count=len(found.recent)))
+        if found.pace:
+            lines.append(tr("Your pace: {number} items an hour.").format(number=number(found.pace)))
+        self.found.setText("\n".join(lines))
+        if found.expected_left is None:
+            self.expected.setText(tr("Nothing: this queue has no uncertainty raster."))
+        else:
+            text = tr("About {area} wrong in the units not yet reviewed. This is no measurement.")
+            self.expected.setText(text.format(area=area_text(found.expected_left, self.curve.unit)))
+
+    def _show_audit(self, audit: Measurement) -> None:
+        self.interval.estimate, self.interval.target = audit.figure, self._sitting.bookmark.target
+        self.interval.setVisible(self._whole and audit.figure is not None)
+        self.interval.update()
+        if audit.figure:
+            text = tr("Accuracy after correction: {estimate} ({low} to {high}).")
+            if not self._whole:
+                text = tr("Originally mapped background that is really foreground: {estimate} ({low} to {high}).")
+            self.measured.setText(text.format(**{key: percent(x, 1) for key, x in vars(audit.figure).items()}))
+        else:
+            self.measured.setText(tr("Nothing yet.") if audit.planned else tr("Nothing: this queue has no audit."))
+        counts = {key: number(getattr(audit, key)) for key in ("planned", "counted")}
+        self.heading.setText(tr("Measured by the audit"))
+        if audit.counted < audit.planned:
+            self.heading.setText(tr("Measured by the audit (provisional)"))
+            text = tr("Provisional: {counted} of {planned} points.").format(**counts)
+            if waiting := audit.answered - audit.counted:
+                early = tr("Answers given before their units ({count}) count when their turn comes.")
+                text += " " + early.format(count=number(waiting))
+        else:
+            verdicts = {
+                "pass": tr("Pass: the map reaches the target."),
+                "fail": tr("Fail: the map is below the target."),
+                "undecided": tr("Undecided: the audit is complete, and cannot tell the map from the target."),
+            }
+            text = verdicts.get(audit.verdict or "", "")
+        self.verdict.setText(text)

@@ -1,0 +1,34 @@
+"""Noticing a second QGIS on one queue. The journals are safe without this; it spares people doing an item twice."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.PyQt.QtCore import QLockFile
+
+from ...engine.store.journal import SUFFIX, is_named_for
+
+_ENDING = ".open"
+
+
+class Claim:
+    """A lock file beside a reviewer's journal. One left by a QGIS that died on this machine gives way by itself."""
+
+    def __init__(self, journal: Path) -> None:
+        self._path = journal.with_name(journal.name + _ENDING)
+        self._lock = QLockFile(str(self._path))
+        self._lock.setStaleLockTime(0)
+        self.held = bool(self._lock.tryLock(0))
+        self.taken = not self.held and self._lock.error() == QLockFile.LockError.LockFailedError
+
+    def machine(self) -> str:
+        """Of the QGIS that has it."""
+        return str(self._lock.getLockInfo()[2])
+
+    def shared(self, queue: Path) -> bool:
+        """Whether another reviewer has the queue open."""
+        others = (path for path in queue.parent.glob(f"*{SUFFIX}{_ENDING}") if path != self._path)
+        return any(is_named_for(path, queue) for path in others)
+
+    def release(self) -> None:
+        self._lock.unlock()

@@ -1,0 +1,107 @@
+"""The review's keys. They are actions in QGIS's shortcut settings, and work on the dock and the canvas only."""
+
+from __future__ import annotations
+
+from string import ascii_uppercase
+from typing import Any
+
+from qgis.core import QgsVectorLayer
+from qgis.gui import QgsGui, QgsMapCanvas
+from qgis.PyQt.QtCore import QEvent, QObject, Qt, pyqtSignal
+from qgis.PyQt.QtGui import QKeySequence
+from qgis.PyQt.QtWidgets import QAction, QApplication, QLineEdit, QWidget
+
+from ..i18n import tr
+
+_SHARED = ("undo", "redo")
+"""QGIS has the same keys, and Qt fires neither of two shortcuts that both apply. So these are taken as events."""
+_DIGITS = "1234567890"
+CLASS_KEYS = (*_DIGITS, *(f"Shift+{letter}" for letter in ascii_uppercase), *(f"Alt+{digit}" for digit in _DIGITS))
+
+
+def _commands() -> dict[str, tuple[str, str]]:
+    """QGIS has S, T, R and the space bar."""
+    commands = {
+        "correct": (tr("Correct"), "C"),
+        "wrong": (tr("Wrong, not fixed"), "W"),
+        "unsure": (tr("Unsure"), "U"),
+        "previous": (tr("Previous"), "B"),
+        "next": (tr("Next"), "N"),
+        "undo": (tr("Undo"), "Ctrl+Z"),
+        "redo": (tr("Redo"), "Ctrl+Shift+Z"),
+        "peek": (tr("Hold to hide"), "H"),
+        "risk": (tr("Uncertainty"), "V"),
+        "frame": (tr("Zoom to item"), "Z"),
+        "draw": (tr("Draw a shape"), "D"),
+        "corner": (tr("Remove the last corner"), "Backspace"),
+        "deselect": (tr("Deselect"), "Esc"),
+        "spot": (tr("Fix the spot"), "F"),
+        "more": (tr("More like it"), "M"),
+        "note": (tr("Write a note"), "E"),
+    }
+    for index, key in enumerate(CLASS_KEYS):
+        commands[f"class_{index}"] = tr("Class {number:02}").format(number=index + 1), key
+    return commands
+
+
+class Keys(QObject):
+    """``pressed`` gives a command's name. ``released`` comes when a key goes up, or the keyboard goes elsewhere."""
+
+    pressed = pyqtSignal(str)
+    released = pyqtSignal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.actions: dict[str, QAction] = {}
+        self.labels: dict[str, str] = {}
+        self._widgets: list[QWidget] = []
+        for name, (label, key) in _commands().items():
+            action = QAction(f"MapTriage: {label}", self)
+            action.setObjectName(f"maptriage_{name}")
+            action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            # A key that is held down must not decide on items that nobody has seen.
+            action.setAutoRepeat(name in ("previous", "next", "corner"))
+            action.triggered.connect(lambda _=False, name=name: self.pressed.emit(name))
+            QgsGui.shortcutsManager().registerAction(action, key)
+            self.actions[name], self.labels[name] = action, label
+
+    def text(self, name: str) -> str:
+        action = self.actions.get(name)
+        return str(action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)) if action else ""
+
+    def listen_on(self, widgets: list[QWidget]) -> None:
+        """These widgets and their children, in place of the earlier ones. Text fields keep what is typed in them."""
+        for widget in self._widgets:
+            widget.removeEventFilter(self)
+            for action in self.actions.values():
+                widget.removeAction(action)
+        for widget in widgets:
+            widget.installEventFilter(self)
+            widget.addActions([action for name, action in self.actions.items() if name not in _SHARED])
+        self._widgets = widgets
+
+    def remove(self) -> None:
+        self.listen_on([])
+        for action in self.actions.values():
+            QgsGui.shortcutsManager().unregisterAction(action)
+
+    def eventFilter(self, watched: QObject, event: Any) -> bool:
+        kind = event.type()
+        went_up = kind == QEvent.Type.KeyRelease and not event.isAutoRepeat()
+        if went_up or kind in (QEvent.Type.FocusOut, QEvent.Type.WindowDeactivate):
+            self.released.emit()
+        elif kind in (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress) and (name := self._undo_or_redo(event)):
+            event.accept()
+            if kind == QEvent.Type.KeyPress and not event.isAutoRepeat():
+                self.pressed.emit(name)
+            return True
+        return False
+
+    def _undo_or_redo(self, event: Any) -> str | None:
+        modifiers = event.modifiers()
+        pressed = QKeySequence(event.key() | int(getattr(modifiers, "value", modifiers)))
+        focus = QApplication.focusWidget()
+        layer = focus.currentLayer() if isinstance(focus, QgsMapCanvas) else None
+        if isinstance(focus, QLineEdit) or (isinstance(layer, QgsVectorLayer) and layer.isEditable()):
+            return None
+        return next((name for name in _SHARED if self.actions[name].shortcut() == pressed), None)

@@ -1,0 +1,131 @@
+"""The engine's options and messages, translated and in the dialogs' own words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ..engine.messages import MESSAGES
+from ..engine.messages.progress_steps import STEPS
+from .i18n import tr
+
+
+def labels() -> dict[str, str]:
+    """What the dialogs call each option and file."""
+    return {
+        "model": tr("Model folder (empty for the starter model)"),
+        "passes": tr("MC-dropout passes"),
+        "bands": tr("Bands"),
+        "max_value": tr("Value of full brightness"),
+        "alpha": tr("Alpha band"),
+        "resolution": tr("Resolution in metres, or native"),
+        "extent": tr("Extent"),
+        "mask": tr("Mask layer"),
+        "measures": tr("Uncertainty measures"),
+        "background_threshold": tr("Background threshold"),
+        "window": tr("Window size"),
+        "overlap": tr("Window overlap"),
+        "batch_size": tr("Batch size"),
+        "device": tr("Device"),
+        "precision": tr("Precision"),
+        "overwrite": tr("Replace existing outputs"),
+        "unit": tr("Review unit"),
+        "tile_size": tr("Tile size"),
+        "policy": tr("Ranking policy"),
+        "measure": tr("Measure of the paper policy"),
+        "statistic": tr("Statistic of the paper policy"),
+        "unit_cost": tr("Fixed cost of a unit"),
+        "min_size": tr("Smallest polygon, in pixels"),
+        "max_size": tr("Longest polygon, in pixels"),
+        "units": tr("Your own polygons as units"),
+        "class_weights": tr("Class weights"),
+        "audit": tr("Audit points"),
+        "audit_scope": tr("Scope of the audit"),
+        "reviewers": tr("Reviewers"),
+        "seed": tr("Random seed"),
+        "polygons": tr("Write polygons"),
+        "min_area": tr("Minimum mapping unit (m²)"),
+        "simplify": tr("Simplification tolerance (m)"),
+        "dataset": tr("Export a training dataset"),
+        "target": tr("Target overall accuracy"),
+        "margin": tr("Wanted half-width of the interval"),
+        "title": tr("Title"),
+        "budget": tr("Share of the effort to spend"),
+        "sheet_pattern": tr("Pattern of sheet and region in file names"),
+        "sheet_grid": tr("Side of a sheet (m)"),
+        "region_grid": tr("Side of a region (m)"),
+        "labels": tr("Polygons as labels"),
+        "label_field": tr("Class field of the polygons"),
+        "uncovered": tr("Pixels in no polygon"),
+        "test_share": tr("Share of sheets for the test"),
+        "val_share": tr("Share of sheets for validation"),
+        "screen": tr("Drop unfit tiles"),
+        "max_border": tr("Largest black border"),
+        "max_unlabelled": tr("Largest unlabelled share"),
+        "min_contrast": tr("Least contrast"),
+        "max_similarity": tr("Largest similarity of two tiles"),
+        "architecture": tr("Architecture"),
+        "backbone": tr("Backbone"),
+        "revision": tr("Revision of the backbone"),
+        "pretrained": tr("Start from published weights"),
+        "init": tr("Model folder to fine-tune"),
+        "encoder_depth": tr("Encoder stages"),
+        "decoder_channels": tr("Decoder widths"),
+        "epochs": tr("Epochs"),
+        "crop_size": tr("Crop size"),
+        "learning_rate": tr("Learning rate"),
+        "weight_decay": tr("Weight decay"),
+        "scale_jitter": tr("Scale jitter"),
+        "color_jitter": tr("Colour jitter"),
+        "class_balance": tr("Class balance"),
+        "weight_averaging": tr("Weight averaging"),
+        "class_weights_from": tr("Labels that class weights are counted on"),
+        "gradient_checkpointing": tr("Gradient checkpointing"),
+        "half": tr("Store 16-bit weights"),
+        "partition": tr("Partition"),
+        "refit_temperature": tr("Fit the temperature again"),
+        "boundary_width": tr("Width of a boundary, in pixels"),
+        "distance": tr("Distance from training sheets (km)"),
+        "replicates": tr("Bootstrap replicates"),
+        "classes": tr("Class rasters that have moved"),
+        "reference": tr("Reference labels"),
+        "uncertainty": tr("Uncertainty rasters"),
+        "image": tr("Orthophotos"),
+        "legend": tr("Legend"),
+        "flips": tr("Average flipped views"),
+        "ensemble": tr("Score the ensemble too"),
+        "class_field": tr("Class field of a polygon map"),
+        "probability_raster": tr("Probability rasters"),
+        "legend_map": tr("Table from the map's legend to the model's"),
+        "mistakes": tr("Share of units misjudged"),
+        "learning": tr("Review in the order that learns"),
+        "dropout": tr("Dropout rate"),
+    }
+
+
+def build_names() -> list[str]:
+    """In the order of ``BUILDS``."""
+    return [tr("Automatic"), tr("CPU"), tr("CUDA"), tr("Whatever the default package index has")]
+
+
+def step_text(message: str) -> str:
+    for step in STEPS:
+        if found := re.fullmatch(re.sub(r"\\\{\d\\\}", "(.*)", re.escape(step)), message, re.DOTALL):
+            return tr(step).format(*found.groups())
+    return message
+
+
+def wording(code: str, params: Mapping[str, Any]) -> str:
+    """The message of ``code``, with each command-line flag replaced by its parameter's label."""
+    names = labels()
+
+    def label(match: re.Match[str]) -> str:
+        name = str(params["option"] if match[1] == "{option}" else match[1]).replace("-", "_")
+        if name.startswith("no_") and name[3:] in names:
+            return tr("“{label}” switched off").format(label=names[name[3:]])
+        return f"“{names[name]}”" if name in names else match[0]
+
+    if code == "setup_failed":
+        params = {**params, "step": step_text(params["step"])}
+    return re.sub(r"--(\{option\}|[a-z][a-z-]*)", label, tr(MESSAGES[code])).format(**params)

@@ -1,0 +1,65 @@
+"""Work in the background of the desktop."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from qgis.core import QgsTask
+from qgis.PyQt.QtCore import pyqtSignal
+
+from ..engine.errors import Cancelled, MapTriageError
+from ..engine.progress import Feedback
+from .engine_strings import step_text, wording
+
+Step = Callable[[Feedback], Any]
+
+
+class EngineTask(QgsTask):
+    """Steps, one after another. If it is cancelled, it is not ``complete`` and has no ``error``."""
+
+    ended = pyqtSignal()
+    stepped = pyqtSignal(str)
+    warned = pyqtSignal(str)
+
+    def __init__(self, title: str, steps: Sequence[Step]) -> None:
+        super().__init__(title, QgsTask.Flag.CanCancel)
+        self.steps = steps
+        self.results: list[Any] = []
+        self.warnings: list[str] = []
+        self.error: MapTriageError | None = None
+
+    @property
+    def complete(self) -> bool:
+        return len(self.results) == len(self.steps)
+
+    def run(self) -> bool:
+        try:
+            for step in self.steps:
+                self.results.append(step(_TaskFeedback(self)))
+        except MapTriageError as error:
+            self.error = error
+        except Cancelled:
+            pass
+        return self.complete
+
+    def finished(self, succeeded: bool) -> None:
+        self.ended.emit()
+
+
+class _TaskFeedback(Feedback):
+    def __init__(self, task: EngineTask) -> None:
+        self._task, self._message = task, ""
+
+    def progress(self, fraction: float, message: str) -> None:
+        self._task.setProgress(100 * (len(self._task.results) + fraction) / len(self._task.steps))
+        if message != self._message:
+            self._message = message
+            self._task.stepped.emit(step_text(message))
+
+    def warning(self, code: str, params: dict[str, Any], message: str) -> None:
+        self._task.warnings.append(wording(code, params))
+        self._task.warned.emit(self._task.warnings[-1])
+
+    def cancelled(self) -> bool:
+        return bool(self._task.isCanceled())

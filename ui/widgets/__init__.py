@@ -1,0 +1,1 @@
+"""Widgets that the dock and the set-up dialog share."""

@@ -1,0 +1,72 @@
+"""A background job's progress, with a button to cancel it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QProgressBar, QWidget
+
+from ..i18n import tr
+from ..tasks import EngineTask, Step
+from .basic import button, column, label, row
+
+
+class JobBar(QWidget):
+    """It runs one task at a time, and shows only while it does."""
+
+    busy = pyqtSignal(bool)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.task: EngineTask | None = None
+        self.step, self.bar = label(), QProgressBar()
+        self.stop = button(tr("Cancel"), tr("Stop, and remove what is unfinished."), self.cancel)
+        self.setLayout(column(self.step, row(self.bar, self.stop)))
+        self.hide()
+
+    def start(
+        self,
+        title: str,
+        steps: Sequence[Step],
+        then: Callable[[EngineTask], None],
+        warn: Callable[[str], None] | None = None,
+    ) -> None:
+        self.task, self._then = EngineTask(title, steps), then
+        self.task.stepped.connect(self._name_step)
+        if warn:
+            self.task.warned.connect(warn)
+        self.task.progressChanged.connect(self._advance)
+        self.task.ended.connect(self._end)
+        self.step.setText(title)
+        self.bar.setValue(0)
+        self.show()
+        self.busy.emit(True)
+        QgsApplication.taskManager().addTask(self.task)
+
+    def cancel(self) -> None:
+        if self.task is not None:
+            self.task.cancel()
+
+    def abandon(self) -> None:
+        """Cancel, and wait until no Python of the plugin is running for it."""
+        if (task := self.task) is not None:
+            self.task = None
+            task.ended.disconnect(self._end)
+            task.cancel()
+            task.waitForFinished()
+
+    def _name_step(self, text: str) -> None:
+        if text:
+            self.step.setText(text)
+
+    def _advance(self, percent: float) -> None:
+        self.bar.setValue(round(percent))
+
+    def _end(self) -> None:
+        task, self.task = self.task, None
+        self.hide()
+        self.busy.emit(False)
+        if task is not None:
+            self._then(task)

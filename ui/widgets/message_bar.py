@@ -1,0 +1,66 @@
+"""Messages at the top of the dock. Each stays until its cause has passed or it is closed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import QFrame, QToolButton, QWidget
+
+from ...engine.errors import MapTriageError
+from ..engine_strings import wording
+from ..i18n import tr
+from .basic import button, column, label, padded, row, tip
+
+# See-through, so that they suit light and dark themes.
+_WARNING, _NEWS = "230, 159, 0", "86, 180, 233"
+
+
+class Notices(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setLayout(column())
+        self.texts: dict[str, str] = {}
+        self._frames: dict[str, QFrame] = {}
+
+    def post(
+        self,
+        topic: str,
+        message: str | MapTriageError,
+        remedy: tuple[str, Callable[[], object]] | None = None,
+        warning: bool = True,
+    ) -> None:
+        """It replaces the topic's last one. ``remedy`` is a button's text and what it does."""
+        text = message if isinstance(message, str) else wording(message.code, message.params)
+        if self.texts.get(topic) == text:
+            return
+        self.withdraw(topic)
+        frame, tint = QFrame(objectName="notice"), _WARNING if warning else _NEWS
+        frame.setStyleSheet(f"#notice {{ background: rgba({tint}, 50); border-left: 3px solid rgb({tint}) }}")
+        # A path may break after any folder.
+        words = label(text.replace("/", "/\u200b").replace("\\", "\\\u200b"))
+        words.setStyleSheet("background: transparent")
+        closer = tip(QToolButton(autoRaise=True, focusPolicy=Qt.FocusPolicy.NoFocus), tr("Close this message"))
+        closer.setIcon(QgsApplication.getThemeIcon("/mIconClose.svg"))
+        closer.clicked.connect(partial(self.withdraw, topic))
+        body = column(words)
+        if remedy:
+            body.addLayout(row(button(remedy[0], remedy[0], remedy[1]), None))
+        layout = padded(row(body, column(closer, None)))
+        layout.setStretch(0, 1)
+        frame.setLayout(layout)
+        self.layout().addWidget(frame)
+        frame.show()
+        self.texts[topic], self._frames[topic] = text, frame
+
+    def withdraw(self, topic: str, *_: object) -> None:
+        if frame := self._frames.pop(topic, None):
+            del self.texts[topic]
+            frame.hide()
+            frame.deleteLater()
+
+    def withdraw_all(self) -> None:
+        for topic in list(self._frames):
+            self.withdraw(topic)
