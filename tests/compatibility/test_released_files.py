@@ -10,7 +10,7 @@ import pytest
 import shapely
 
 from maptriage.engine import Review, apply, report, run
-from maptriage.engine.review.sitting import Sitting
+from maptriage.engine.review.session import Sitting
 from maptriage.engine.runtime.engine_dir import Home
 from tests.compatibility import results
 from tests.compatibility.comparing import RELEASE, differences, released

@@ -13,7 +13,7 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ...engine.errors import MapTriageError
-from ...engine.review.sitting import Sitting
+from ...engine.review.session import Sitting
 from ...engine.store import queue_items
 from .crs_transform import Frames, geometry_of
 from .layers import MOST_PHOTOS, Layers

@@ -11,7 +11,7 @@ from qgis.PyQt.QtCore import QObject, QTimer
 
 from ...engine.active_learning.observed_errors import Pattern
 from ...engine.errors import MapTriageError
-from ...engine.review.sitting import Sitting
+from ...engine.review.session import Sitting
 from ...engine.store.journal import Decision
 from ...engine.store.queue_items import AuditPoint, Unit
 from ..canvas.review_canvas import View

@@ -15,7 +15,7 @@ from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 from ...engine.errors import MapTriageError
 from ...engine.files.atomic import unused_folder
 from ...engine.progress import Progress
-from ...engine.review.sitting import Sitting
+from ...engine.review.session import Sitting
 from ...engine.store.relocate import copy_review, files_of
 from ..canvas.map_tool import is_editing
 from ..i18n import tr

@@ -9,7 +9,7 @@ from qgis.PyQt.QtWidgets import QFrame, QLabel
 from ...engine.active_learning.observed_errors import Pattern
 from ...engine.legend import Legend
 from ...engine.review.item_order import Filter
-from ...engine.review.sitting import Sitting
+from ...engine.review.session import Sitting
 from ...engine.store.queue_info import QueueInfo
 from ...engine.store.queue_items import AuditPoint, Unit
 from ..i18n import tr

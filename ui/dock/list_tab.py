@@ -9,7 +9,7 @@ from qgis.PyQt.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView, QWidget
 
 from ...engine.review.item_order import STATES, Filter
-from ...engine.review.sitting import Sitting
+from ...engine.review.session import Sitting
 from ..i18n import tr
 from ..styles import VERDICT_MARKS
 from ..widgets.basic import column, combo, number, padded, row, swatch, tip

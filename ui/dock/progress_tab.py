@@ -5,7 +5,7 @@ from __future__ import annotations
 from qgis.PyQt.QtWidgets import QDoubleSpinBox, QWidget
 
 from ...engine.review.progress_stats import Finds, Measurement, finds, measurement
-from ...engine.review.sitting import Sitting
+from ...engine.review.session import Sitting
 from ..i18n import tr
 from ..widgets.basic import area_text, column, label, number, padded, percent, row, scrolling, tip
 from .charts import FindsChart, IntervalChart

@@ -6,7 +6,7 @@ from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import QTabWidget, QWidget
 
 from ...engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, Filter
-from ...engine.review.sitting import Sitting
+from ...engine.review.session import Sitting
 from ..i18n import tr
 from ..widgets.basic import KeyButton, column, combo, label, number, row
 from .decide_tab import Deciding

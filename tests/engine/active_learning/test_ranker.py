@@ -17,7 +17,7 @@ from maptriage.engine import Review, queue, simulate
 from maptriage.engine.active_learning import ranker as learning
 from maptriage.engine.active_learning.observed_errors import Finding, Pattern, finding_of, pattern_in
 from maptriage.engine.review.item_order import QUEUE_ONLY
-from maptriage.engine.review.sitting import Sitting
+from maptriage.engine.review.session import Sitting
 from maptriage.engine.store.journal import Decision
 from maptriage.engine.store.unit_features import read_traits
 

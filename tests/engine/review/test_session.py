@@ -10,7 +10,7 @@ from samples import read
 from maptriage.engine import Review, report
 from maptriage.engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, Filter
 from maptriage.engine.review.progress_stats import finds, measurement
-from maptriage.engine.review.sitting import Sitting
+from maptriage.engine.review.session import Sitting
 
 
 @pytest.fixture
