@@ -47,12 +47,12 @@ class Contest:
 
     def ours(self, precision: str = "auto") -> Callable[[], float]:
         from maptriage.engine.inference.devices import keep_freed_memory
-        from maptriage.engine.inference.layer_fusion import streamline
+        from maptriage.engine.inference.layer_fusion import fuse_for_inference
         from maptriage.engine.inference.predictor import Predictor
 
         device = self._device(precision)
         keep_freed_memory()
-        predictor = Predictor(streamline(self._network(), device), PASSES, device)
+        predictor = Predictor(fuse_for_inference(self._network(), device), PASSES, device)
         predictor(self.window)
         return lambda: self._end_to_end(predictor, self.photo)
 
@@ -106,7 +106,7 @@ class Contest:
     def _end_to_end(self, predictor: Any, path: Path) -> float:
         """Seconds per window of what ``segment`` does: survey, read, predict, blend, and write three rasters."""
         from maptriage.engine.inference.sliding_window import spans, stitch
-        from maptriage.engine.inference.write_rasters import Recording
+        from maptriage.engine.inference.write_rasters import OutputRasters
         from maptriage.engine.legend import Legend
         from maptriage.engine.options import SegmentOptions
         from maptriage.engine.progress import Progress
@@ -123,7 +123,9 @@ class Contest:
             photo.survey(progress)
             targets = {kind: Path(out, f"{kind}.tif") for kind in ("classes", "runner_up", "uncertainty")}
             tags: dict[str, dict[str, str]] = {kind: {} for kind in targets}
-            recording = Recording(path, Grid.of(dataset), targets, tags, Legend.from_json(LEGEND, path), 1.0, options)
+            recording = OutputRasters(
+                path, Grid.of(dataset), targets, tags, Legend.from_json(LEGEND, path), 1.0, options
+            )
             recording.write(stitch(photo, predictor, options, progress), progress)
             rows, cols = (spans(length, options.window, options.overlap) for length in photo.shape)
             return (time.perf_counter() - start) / (len(rows) * len(cols))

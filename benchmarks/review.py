@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from maptriage.engine import apply, queue, simulate
-from maptriage.engine.auditing.accuracy import UNSURE, assess
-from maptriage.engine.auditing.estimators import Sample
+from maptriage.engine.auditing.accuracy import UNSURE, assess_accuracy
+from maptriage.engine.auditing.estimators import StratifiedSample
 from maptriage.engine.auditing.sampling import interleave
 from maptriage.engine.store.queue_info import QueueInfo, read_info
 
@@ -92,8 +92,8 @@ def _coverage(info: QueueInfo, strata: np.ndarray, mapped: np.ndarray, truth: np
             drawn[order == code] = rng.choice(members[code], count, replace=False)
         for column, count in enumerate((len(order), len(order) // 2)):
             seen = np.where(known[drawn], truth[drawn].astype(int), UNSURE)[:count]
-            sample = Sample(order[:count], pixels * 1.0, pixels)
-            accuracy = assess(sample, mapped[drawn[:count]].astype(int), seen, legend.names, legend.background)
+            sample = StratifiedSample(order[:count], pixels * 1.0, pixels)
+            accuracy = assess_accuracy(sample, mapped[drawn[:count]].astype(int), seen, legend.names, legend.background)
             for row, (field, value) in enumerate(zip(_FIGURES.values(), truths)):
                 held[row, column] += getattr(accuracy, field).low <= value <= getattr(accuracy, field).high
     return {name: Coverage(float(value), *row / AUDITS) for name, value, row in zip(_FIGURES, truths, held)}

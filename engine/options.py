@@ -209,12 +209,12 @@ class SplitOptions(DatasetOptions):
 
 
 @dataclass(frozen=True)
-class FeedingOptions(DatasetOptions, NetworkOptions):
+class LabelledNetworkOptions(DatasetOptions, NetworkOptions):
     """For every job that feeds labelled tiles to a network."""
 
 
 @dataclass(frozen=True)
-class CalibrateOptions(FeedingOptions, InferenceOptions):
+class CalibrateOptions(LabelledNetworkOptions, InferenceOptions):
     pass
 
 
@@ -235,7 +235,7 @@ class EvaluateOptions(CalibrateOptions, BatchOptions):
 
 
 @dataclass(frozen=True)
-class TrainOptions(FeedingOptions):
+class TrainOptions(LabelledNetworkOptions):
     architecture: str = option("unet", "The network.", choices=ARCHITECTURES)
     backbone: str = option(
         "",

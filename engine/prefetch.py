@@ -11,7 +11,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def map_ahead(prepare: Callable[[Item], Result], items: Iterable[Item], threads: int = 1) -> Generator[Result]:
+def prefetch_map(prepare: Callable[[Item], Result], items: Iterable[Item], threads: int = 1) -> Generator[Result]:
     """``map``, in order, with each thread working one item ahead of the caller. Closing it waits for the threads."""
     if threads == 0:
         yield from map(prepare, items)

@@ -17,7 +17,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..engine.errors import Cancelled, MapTriageError
 from ..engine.option_specs import Options
-from ..ui.engine_strings import wording
+from ..ui.engine_strings import message_text
 from ..ui.i18n import ICON, tr
 from ..ui.layer_sources import crs_is_overridden
 from ..ui.setup.engine import job
@@ -56,7 +56,7 @@ class Algorithm(QgsProcessingAlgorithm):
         try:
             return self.work(parameters, context, ProcessingFeedback(feedback))
         except MapTriageError as error:
-            raise QgsProcessingException(wording(error.code, error.params)) from None
+            raise QgsProcessingException(message_text(error.code, error.params)) from None
         except Cancelled:
             return {}
 

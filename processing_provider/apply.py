@@ -18,14 +18,14 @@ from qgis.core import (
 
 from ..engine.options import ApplyOptions
 from ..ui.i18n import tr
-from .base_queue import ReviewedAlgorithm
-from .layers import load, raster_files, vector_source
+from .base_queue import QueueInputAlgorithm
+from .layers import load_layer, raster_files, vector_source
 from .parameters import advanced, raster_list
 
 _MOST_RASTERS_LOADED = 20
 
 
-class ApplyAlgorithm(ReviewedAlgorithm):
+class ApplyAlgorithm(QueueInputAlgorithm):
     job = "apply"
     options = ApplyOptions
 
@@ -70,11 +70,11 @@ class ApplyAlgorithm(ReviewedAlgorithm):
         polygons = next(iter(copies), polygons)
         if self._load:
             for path in rasters[:_MOST_RASTERS_LOADED]:
-                load(path, Path(path).stem, context, 0)
+                load_layer(path, Path(path).stem, context, 0)
             for source in copies:
-                load(source, Path(source.partition("|")[0]).name, context, 1)
+                load_layer(source, Path(source.partition("|")[0]).name, context, 1)
             if polygons and not copies:
-                load(polygons, tr("Corrected polygons"), context, 1)
-            load(changes, tr("Changes"), context, 2)
+                load_layer(polygons, tr("Corrected polygons"), context, 1)
+            load_layer(changes, tr("Changes"), context, 2)
         layers = {"CORRECTED": rasters[0], "RASTERS": rasters, "MAP": polygons, "CHANGES": changes}
         return {"OUTPUT": self.folder, **layers, "CHANGED_PIXELS": result["changed_pixels"]}

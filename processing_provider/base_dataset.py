@@ -14,7 +14,7 @@ from .layers import vector_source
 from .parameters import advanced, input_folder, table_file
 
 
-class LabelledAlgorithm(EngineAlgorithm):
+class DatasetAlgorithm(EngineAlgorithm):
     """A dataset is a folder or a manifest. QGIS has no parameter that browses for both, so there are two."""
 
     section = "models"

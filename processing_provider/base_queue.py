@@ -17,7 +17,7 @@ from .layers import raster_files
 from .parameters import advanced, raster_list
 
 
-class ReviewedAlgorithm(EngineAlgorithm):
+class QueueInputAlgorithm(EngineAlgorithm):
     def add_queue(self) -> None:
         self.addParameter(QgsProcessingParameterVectorLayer("QUEUE", tr("Review queue")))
         self.addParameter(advanced(raster_list("CLASSES")))

@@ -8,11 +8,11 @@ from qgis.core import QgsProcessingContext, QgsProcessingOutputNumber, QgsProces
 
 from ..engine.options import CalibrateOptions
 from ..ui.i18n import tr
-from .base_dataset import LabelledAlgorithm
+from .base_dataset import DatasetAlgorithm
 from .parameters import input_folder
 
 
-class CalibrateAlgorithm(LabelledAlgorithm):
+class CalibrateAlgorithm(DatasetAlgorithm):
     job = "calibrate"
     options = CalibrateOptions
     replaces = False

@@ -14,11 +14,11 @@ from qgis.core import (
 
 from ..engine.options import EvaluateOptions
 from ..ui.i18n import tr
-from .base_dataset import LabelledAlgorithm
+from .base_dataset import DatasetAlgorithm
 from .parameters import input_folder, model_list
 
 
-class EvaluateAlgorithm(LabelledAlgorithm):
+class EvaluateAlgorithm(DatasetAlgorithm):
     job = "evaluate"
     options = EvaluateOptions
 

@@ -7,7 +7,7 @@ from typing import Any
 from qgis.core import QgsApplication, QgsProcessingFeedback
 
 from ..engine.progress import Feedback
-from ..ui.engine_strings import step_text, wording
+from ..ui.engine_strings import message_text, step_text
 
 
 class ProcessingFeedback(Feedback):
@@ -23,7 +23,7 @@ class ProcessingFeedback(Feedback):
             self._feedback.pushInfo(step_text(message))
 
     def warning(self, code: str, params: dict[str, Any], message: str) -> None:
-        self._feedback.pushWarning(wording(code, params))
+        self._feedback.pushWarning(message_text(code, params))
 
     def log(self, text: str) -> None:
         self._feedback.pushConsoleInfo(text)

@@ -112,7 +112,7 @@ def load_styled(path: str, context: QgsProcessingContext, order: int) -> None:
         details.setPostProcessor(styler)
 
 
-def load(path: str, name: str, context: QgsProcessingContext, order: int) -> None:
+def load_layer(path: str, name: str, context: QgsProcessingContext, order: int) -> None:
     """Have QGIS load, styled, a file that is no destination parameter."""
     if context.project():
         details = QgsProcessingContext.LayerDetails(name, context.project(), name)

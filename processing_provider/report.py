@@ -9,10 +9,10 @@ from qgis.core import QgsProcessingContext, QgsProcessingOutputHtml, QgsProcessi
 from ..engine.options import ReportOptions
 from ..ui.i18n import tr
 from .accuracy_outputs import accuracy_outputs, accuracy_values
-from .base_queue import ReviewedAlgorithm
+from .base_queue import QueueInputAlgorithm
 
 
-class ReportAlgorithm(ReviewedAlgorithm):
+class ReportAlgorithm(QueueInputAlgorithm):
     job = "report"
     options = ReportOptions
 

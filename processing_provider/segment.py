@@ -26,7 +26,7 @@ from ..engine.rasters.tags import KINDS, sibling
 from ..ui.canvas.crs_transform import bounds_of
 from ..ui.engine_strings import labels
 from ..ui.i18n import tr
-from ..ui.layer_export import Export, with_export
+from ..ui.layer_export import LayerExport, with_export
 from ..ui.layer_sources import engine_file, is_export
 from ..ui.setup.engine import job
 from ..ui.styles import raster_tags
@@ -81,7 +81,7 @@ class SegmentAlgorithm(EngineAlgorithm):
 
     def prepareAlgorithm(self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any) -> bool:
         """Layers may be touched only here, in their own thread. An error waits, since QGIS would garble it."""
-        self._export: Export | None = None
+        self._export: LayerExport | None = None
         self._error: MapTriageError | None = None
         try:
             self._prepare(parameters, context)
@@ -111,7 +111,7 @@ class SegmentAlgorithm(EngineAlgorithm):
             raise MapTriageError("crs_unreachable", path=labels()["extent"], other=layer.name()) from error
         options = SegmentOptions(**self.option_values(parameters, context), **self._area)
         if layer is not None and layer.isValid() and engine_file(layer) is None:
-            self._export = Export(layer, box, options.resolution, next(iter(options.model), None))
+            self._export = LayerExport(layer, box, options.resolution, next(iter(options.model), None))
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         if self._error:

@@ -14,7 +14,7 @@ from qgis.core import (
 from ..engine.runtime.torch_builds import BUILDS
 from ..ui.engine_strings import build_names
 from ..ui.i18n import tr
-from ..ui.setup.engine import home, setting_up
+from ..ui.setup.engine import engine_dir, setting_up
 from .algorithm import Algorithm
 from .feedback import ProcessingFeedback
 from .parameters import advanced, input_folder
@@ -52,7 +52,7 @@ class SetupAlgorithm(Algorithm):
     ) -> dict[str, Any]:
         action, build = (self.parameterAsEnum(parameters, name, context) for name in ("ACTION", "BUILD"))
         if action == _REMOVE:
-            home().remove()
+            engine_dir().remove()
             return {"ENGINE": "", "DEVICE": ""}
         python, wheels = (self.parameterAsFile(parameters, name, context) for name in ("PYTHON", "WHEELS"))
         result = setting_up(action == _USE, BUILDS[build], python, wheels, feedback.log)(feedback)

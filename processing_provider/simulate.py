@@ -8,12 +8,12 @@ from qgis.core import QgsProcessingContext, QgsProcessingOutputNumber, QgsProces
 
 from ..engine.options import SimulateOptions
 from ..ui.i18n import tr
-from .base_queue import ReviewedAlgorithm
+from .base_queue import QueueInputAlgorithm
 from .layers import raster_files
 from .parameters import raster_list
 
 
-class SimulateAlgorithm(ReviewedAlgorithm):
+class SimulateAlgorithm(QueueInputAlgorithm):
     job = "simulate"
     options = SimulateOptions
 

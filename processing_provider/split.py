@@ -8,10 +8,10 @@ from qgis.core import QgsProcessingContext, QgsProcessingOutputFile, QgsProcessi
 
 from ..engine.options import SplitOptions
 from ..ui.i18n import tr
-from .base_dataset import LabelledAlgorithm
+from .base_dataset import DatasetAlgorithm
 
 
-class SplitAlgorithm(LabelledAlgorithm):
+class SplitAlgorithm(DatasetAlgorithm):
     job = "split"
     options = SplitOptions
 

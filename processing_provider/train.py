@@ -13,10 +13,10 @@ from qgis.core import (
 
 from ..engine.options import TrainOptions
 from ..ui.i18n import tr
-from .base_dataset import LabelledAlgorithm
+from .base_dataset import DatasetAlgorithm
 
 
-class TrainAlgorithm(LabelledAlgorithm):
+class TrainAlgorithm(DatasetAlgorithm):
     job = "train"
     options = TrainOptions
     replaces = False

@@ -116,7 +116,7 @@ def step_text(message: str) -> str:
     return message
 
 
-def wording(code: str, params: Mapping[str, Any]) -> str:
+def message_text(code: str, params: Mapping[str, Any]) -> str:
     """The message of ``code``, with each command-line flag replaced by its parameter's label."""
     names = labels()
 

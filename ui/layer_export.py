@@ -28,10 +28,10 @@ from ..engine.errors import Cancelled, MapTriageError
 from ..engine.files.atomic import require_room, staged
 from ..engine.files.paths import absolute, read_text, require_size
 from ..engine.models.onnx_file import file_metadata, stated_resolution
-from ..engine.models.sources import CARD, locate
+from ..engine.models.sources import CARD, locate_model
 from ..engine.progress import Feedback, Progress
 from ..engine.rasters.tags import PHOTO_TAG, SCALE_TAG
-from ..engine.rasters.value_range import Brightness
+from ..engine.rasters.value_range import ValueRange
 from .canvas.crs_transform import bounds_of
 from .layer_sources import file_stem, has_own_grid
 from .tasks import Step
@@ -41,7 +41,7 @@ _BLOCK = 1024
 _BYTES_PER_PIXEL = 3
 
 
-class Export:
+class LayerExport:
     """Made where the layer lives, and then written in any thread. ``path`` is in Processing's temporary folder.
 
     A layer with a grid of its own keeps it, and the engine resamples it. A web map is drawn at ``resolution``, else at
@@ -165,7 +165,7 @@ class Export:
                 progress.warn(MapTriageError("layer_gaps", name=self._name, share=f"{100 * share:.2g}%"))
 
 
-def with_export(export: Export | None, job: Step) -> Step:
+def with_export(export: LayerExport | None, job: Step) -> Step:
     """``job`` after the export, whose file then goes. The engine keeps a copy with its results."""
 
     def both(feedback: Feedback) -> Any:
@@ -212,7 +212,7 @@ def _internal_masks() -> Iterator[None]:
 def _full_scale(dataset: Any) -> float:
     """Of the whole layer's first three bands, since a part of it may be all water."""
     brightness, size = (
-        Brightness(),
+        ValueRange(),
         {"buf_xsize": min(dataset.RasterXSize, 512), "buf_ysize": min(dataset.RasterYSize, 512)},
     )
     for band in map(dataset.GetRasterBand, range(1, min(3, dataset.RasterCount) + 1)):
@@ -237,7 +237,7 @@ def _snapped(
 def _stated_resolution(model: str | None) -> float | None:
     """The engine says what is wrong with a model that cannot be read here."""
     with suppress(MapTriageError, OSError, ValueError, TypeError, KeyError, RecursionError, OverflowError):
-        source = locate(absolute(model) if model else Path(__file__).parents[1] / "resources" / "starter")
+        source = locate_model(absolute(model) if model else Path(__file__).parents[1] / "resources" / "starter")
         if source.single:
             metres = stated_resolution(file_metadata(source.single)) or 0.0
         else:

@@ -10,7 +10,7 @@ from qgis.PyQt.QtCore import pyqtSignal
 
 from ..engine.errors import Cancelled, MapTriageError
 from ..engine.progress import Feedback
-from .engine_strings import step_text, wording
+from .engine_strings import message_text, step_text
 
 Step = Callable[[Feedback], Any]
 
@@ -58,7 +58,7 @@ class _TaskFeedback(Feedback):
             self._task.stepped.emit(step_text(message))
 
     def warning(self, code: str, params: dict[str, Any], message: str) -> None:
-        self._task.warnings.append(wording(code, params))
+        self._task.warnings.append(message_text(code, params))
         self._task.warned.emit(self._task.warnings[-1])
 
     def cancelled(self) -> bool:

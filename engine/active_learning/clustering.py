@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..store.unit_features import Traits
+from ..store.unit_features import UnitFeatures
 
 KINDS = 160
 """A queue has this many at most, and one more for each class. In a shorter queue each unit is its own kind."""
@@ -23,7 +23,7 @@ LOOK_RANGE = 2.2
 
 
 @dataclass(frozen=True)
-class Kinds:
+class UnitClusters:
     """``of`` has each unit's kind. ``prior`` has each kind's mean, and ``covariance`` is of its miss.
 
     ``look`` has each unit's traits in standard deviations.
@@ -35,7 +35,7 @@ class Kinds:
     look: np.ndarray
 
 
-def sort_into_kinds(traits: Traits, prior: np.ndarray) -> Kinds:
+def cluster_units(traits: UnitFeatures, prior: np.ndarray) -> UnitClusters:
     """Units of a kind have one class, and much the same colour, size, risk, boundaries and runner-up."""
     worth = traits.pixels / traits.costs
     edge = np.nan_to_num(traits.edge)
@@ -68,10 +68,10 @@ def sort_into_kinds(traits: Traits, prior: np.ndarray) -> Kinds:
     )
     alike = np.exp(-np.linalg.norm(looks[:, None] - looks, axis=2) / LOOK_RANGE)
     within = _CLASS**2 + _CLASS_RISK**2 * risks + _RUNNER_UP**2 * runners_up + _TREND**2 * trends + _LOOK**2 * alike
-    return Kinds(of, rate[:, 0], _MAP**2 + _RISK**2 * risks + _EDGE**2 * edges + classes * within, look)
+    return UnitClusters(of, rate[:, 0], _MAP**2 + _RISK**2 * risks + _EDGE**2 * edges + classes * within, look)
 
 
-def _look(traits: Traits, prior: np.ndarray, edge: np.ndarray, worth: np.ndarray) -> np.ndarray:
+def _look(traits: UnitFeatures, prior: np.ndarray, edge: np.ndarray, worth: np.ndarray) -> np.ndarray:
     """Columns in standard deviations over the queue, so that the photo's range of values does not matter."""
     red, green, blue, contrast = traits.colours.T
     brightness = (red + green + blue) / 3
@@ -132,7 +132,7 @@ class Neighbourhoods:
     around: list[np.ndarray]
 
 
-def sort_into_neighbourhoods(traits: Traits) -> Neighbourhoods:
+def group_into_neighbourhoods(traits: UnitFeatures) -> Neighbourhoods:
     squares = np.floor(traits.places / (NEIGHBOURHOOD / SHIFTS)).astype(np.int64)
     firsts, of = _numbered(traits.classes, squares)
     grids = [(squares[firsts] + shift) // SHIFTS for shift in range(SHIFTS)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..store.unit_features import Traits
+from ..store.unit_features import UnitFeatures
 from .clustering import LOOK_RANGE, USUAL_RATE
 
 MOST_FINDINGS, CANDIDATES = 400, 150
@@ -19,10 +19,10 @@ _NEAR_PIXELS = 700
 _STRIP = 48
 
 
-class CloseLook:
+class ExactGP:
     """``look`` has a row of standardised traits for each unit."""
 
-    def __init__(self, traits: Traits, prior: np.ndarray, look: np.ndarray) -> None:
+    def __init__(self, traits: UnitFeatures, prior: np.ndarray, look: np.ndarray) -> None:
         self._traits, self._prior, self._look = traits, prior, look
 
     def shares(

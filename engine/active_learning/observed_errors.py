@@ -16,7 +16,7 @@ MOSTLY, PARTLY = 0.5, 0.2
 
 
 @dataclass(frozen=True)
-class Finding:
+class ObservedError:
     """``became`` has the share of the unit that was corrected to each code. If ``vague``, more may be wrong."""
 
     became: dict[int, float]
@@ -27,7 +27,7 @@ class Finding:
         return min(1.0, sum(self.became.values()))
 
 
-def finding_of(rows: Sequence[Decision], pixels: float, pixel_area: float) -> Finding | None:
+def observed_error(rows: Sequence[Decision], pixels: float, pixel_area: float) -> ObservedError | None:
     """From the standing rows on one unit, in order. A reviewer who is unsure and fixed nothing has found nothing.
 
     ``pixel_area`` is in the units of the queue's CRS. It measures a correction that has no ``changed_pixels``.
@@ -51,11 +51,13 @@ def finding_of(rows: Sequence[Decision], pixels: float, pixel_area: float) -> Fi
         became[row.new_class] = min(1.0, became.get(row.new_class, 0) + changed / pixels)
     if not became and rows[-1].verdict == "unsure":
         return None
-    return Finding(became, vague or (rows[-1].verdict == "corrected" and not any(x.kind in CORRECTIONS for x in rows)))
+    return ObservedError(
+        became, vague or (rows[-1].verdict == "corrected" and not any(x.kind in CORRECTIONS for x in rows))
+    )
 
 
 @dataclass(frozen=True)
-class Pattern:
+class RepeatedConfusion:
     """``hits`` of the last ``count`` units of the class ``mapped`` were ``found``, either ``mostly`` or in part."""
 
     mapped: int
@@ -65,7 +67,7 @@ class Pattern:
     mostly: bool
 
 
-def pattern_in(mapped: int, latest: Iterable[Finding]) -> Pattern | None:
+def repeated_confusion(mapped: int, latest: Iterable[ObservedError]) -> RepeatedConfusion | None:
     """The pattern that the first of one class's findings, which is the newest, belongs to."""
     recent = list(islice(latest, RECENT))
     for least in (MOSTLY, PARTLY):
@@ -73,5 +75,5 @@ def pattern_in(mapped: int, latest: Iterable[Finding]) -> Pattern | None:
         hits = Counter(code for each in codes for code in each if code in codes[0])
         for found, count in hits.most_common(1):
             if count >= LEAST_HITS and 2 * count > len(recent):
-                return Pattern(mapped, found, count, len(recent), least == MOSTLY)
+                return RepeatedConfusion(mapped, found, count, len(recent), least == MOSTLY)
     return None

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..store.journal import Decision
-from ..store.unit_features import Traits
-from .clustering import SHIFTS, sort_into_kinds, sort_into_neighbourhoods
-from .exact_gp import CANDIDATES, MOST_FINDINGS, CloseLook
-from .observed_errors import Finding, finding_of
+from ..store.unit_features import UnitFeatures
+from .clustering import SHIFTS, cluster_units, group_into_neighbourhoods
+from .exact_gp import CANDIDATES, MOST_FINDINGS, ExactGP
+from .observed_errors import ObservedError, observed_error
 
 PROBE_EVERY = 3
 """At most one unit in this many is chosen for what it may teach."""
@@ -40,15 +40,15 @@ class Ranking:
     probe: int | None = None
 
 
-class Learner:
+class GPRanker:
     """Units are known by their position in ``traits``."""
 
-    def __init__(self, traits: Traits) -> None:
+    def __init__(self, traits: UnitFeatures) -> None:
         self.traits = traits
         by_edges = np.minimum(0.1 + np.nan_to_num(traits.edge), 0.5)
         self._prior = np.where(np.isnan(traits.risk), by_edges, traits.risk).clip(0, 1)
-        self._kinds, self._places = sort_into_kinds(traits, self._prior), sort_into_neighbourhoods(traits)
-        self._close = CloseLook(traits, self._prior, self._kinds.look)
+        self._kinds, self._places = cluster_units(traits, self._prior), group_into_neighbourhoods(traits)
+        self._close = ExactGP(traits, self._prior, self._kinds.look)
         self._reviewed = np.zeros(len(self._prior), bool)
         self._worth = traits.weight * traits.pixels / traits.costs
         self._noise = _NOISE**2 * (1 + _NOISY_PIXELS / traits.pixels)
@@ -56,9 +56,9 @@ class Learner:
         self._kind_stakes = np.bincount(self._kinds.of, self._stakes)
         self._found, self._vague = np.full(len(self._prior), np.nan), np.zeros(len(self._prior), bool)
 
-    def learn(self, unit: int, rows: Sequence[Decision]) -> Finding | None:
+    def learn(self, unit: int, rows: Sequence[Decision]) -> ObservedError | None:
         """Take in all the standing rows on a unit, in place of any earlier ones."""
-        finding = finding_of(rows, self.traits.pixels[unit], self.traits.pixel_areas[unit]) if rows else None
+        finding = observed_error(rows, self.traits.pixels[unit], self.traits.pixel_areas[unit]) if rows else None
         self._found[unit], self._reviewed[unit] = np.nan, bool(rows)
         if finding:
             unmeasured = min(1, self._prior[unit] + _UNFIXED) if finding.vague else 0

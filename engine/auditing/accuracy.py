@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .estimators import Estimate, Sample, Z
+from .estimators import Estimate, StratifiedSample, Z
 
 UNSURE = -1
 
@@ -42,8 +42,8 @@ class Accuracy:
     matrix: list[list[int]]
 
 
-def assess(
-    sample: Sample, mapped: np.ndarray, reference: np.ndarray, names: Sequence[str], background: int | None
+def assess_accuracy(
+    sample: StratifiedSample, mapped: np.ndarray, reference: np.ndarray, names: Sequence[str], background: int | None
 ) -> Accuracy:
     """``mapped`` and ``reference`` are indices into ``names``, and the latter may be ``UNSURE``."""
     sure = reference != UNSURE
@@ -82,7 +82,7 @@ def assess(
     )
 
 
-def judge(accuracy: Accuracy, target: float) -> str:
+def acceptance_verdict(accuracy: Accuracy, target: float) -> str:
     """pass or fail if the whole interval is on one side of the target, and else undecided.
 
     Unsure answers must not decide it: a pass needs the estimate to reach the target with all of them wrong, and a

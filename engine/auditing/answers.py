@@ -12,8 +12,8 @@ from ..store.history import audit_answers
 from ..store.journal import Decision
 from ..store.queue_info import QueueInfo
 from ..store.queue_items import AuditPoint
-from .accuracy import Accuracy, assess
-from .estimators import Sample
+from .accuracy import Accuracy, assess_accuracy
+from .estimators import StratifiedSample
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,10 @@ def assess_audit(info: QueueInfo, rows: Sequence[AuditRow]) -> tuple[Accuracy, A
         index = legend.codes.index(stratum.code)
         areas[index], pixels[index] = stratum.area, stratum.pixels
     before, after, reference = np.array([(row.before, row.after, row.reference) for row in rows], int).reshape(-1, 3).T
-    sample = Sample(before, areas, pixels)
-    results = [assess(sample, mapped, reference, legend.names, legend.background) for mapped in (before, after)]
+    sample = StratifiedSample(before, areas, pixels)
+    results = [
+        assess_accuracy(sample, mapped, reference, legend.names, legend.background) for mapped in (before, after)
+    ]
     if info.settings["audit_scope"] == "background":
         results = [
             replace(x, overall_accuracy=None, overall_bounds=None, classes={}, unsampled_share=0) for x in results

@@ -34,7 +34,7 @@ def wilson(share: float, size: float) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class Sample:
+class StratifiedSample:
     """``strata`` has each point's stratum, as an index into the strata's ``areas`` and ``pixels``."""
 
     strata: np.ndarray

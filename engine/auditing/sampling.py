@@ -11,9 +11,9 @@ from rasterio.windows import Window
 from ..errors import MapTriageError
 from ..legend import NO_CLASS
 from ..mosaic.mosaic import Mosaic
-from ..mosaic.reader import BLOCK_SIDE, open_owned
+from ..mosaic.reader import BLOCK_SIDE, open_mosaic_sheet
 from ..options import QueueOptions
-from ..prefetch import map_ahead
+from ..prefetch import prefetch_map
 from ..progress import Progress
 from ..rasters.grid import Grid
 from ..rasters.pixel_area import pixel_areas
@@ -92,8 +92,10 @@ def _survey(mosaic: Mosaic, options: QueueOptions, progress: Progress) -> tuple[
     kept, ceilings = np.empty(0, _CANDIDATE), np.full(NO_CLASS + 1, np.inf)
     ceilings[NO_CLASS] = 0
     for number, part in progress.shares(range(len(mosaic.sheets))):
-        with open_owned(mosaic, number) as owned, one_pass(owned.raster.dataset, BLOCK_SIDE):
-            for window, ground, keys in map_ahead(partial(_keyed, owned.sheet.grid, rng), part.over(owned.windows())):
+        with open_mosaic_sheet(mosaic, number) as owned, one_pass(owned.raster.dataset, BLOCK_SIDE):
+            for window, ground, keys in prefetch_map(
+                partial(_keyed, owned.sheet.grid, rng), part.over(owned.windows())
+            ):
                 indices = owned.read(window).ravel()
                 pixels += np.bincount(indices, minlength=count)[:count]
                 areas += np.bincount(indices, ground, count)[:count]

@@ -24,7 +24,7 @@ _dask: Any = distributed
 
 
 @contextmanager
-def connect(text: str, progress: Progress) -> Iterator[Connection]:
+def connect_to_scheduler(text: str, progress: Progress) -> Iterator[Connection]:
     address = text.strip().rstrip("/")
     if not (parts := _ADDRESS.fullmatch(address)) or not 0 < int(parts["port"]) < 2**16:
         raise MapTriageError("bad_scheduler", value=text)

@@ -27,7 +27,7 @@ VERSION_PROBE = partial(resolve_name, f"{worker.__name__}:VERSION")
 
 
 @dataclass
-class Call:
+class RemoteTask:
     """A task on one worker. ``done`` with neither a ``value`` nor an ``error`` means that the worker went away."""
 
     key: str
@@ -47,13 +47,13 @@ class Connection:
     def __init__(self, client: Any, address: str) -> None:
         self.address, self._client = address, client
         self.workers: dict[str, bool] = {}
-        self._calls: dict[str, Call] = {}
+        self._calls: dict[str, RemoteTask] = {}
         self._news, self.closed = threading.Event(), threading.Event()
         self._heard = time.monotonic()
         self._refusal: MapTriageError | None = None
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def submit(self, address: str, function: Callable[[], Any]) -> Call:
+    def submit(self, address: str, function: Callable[[], Any]) -> RemoteTask:
         key = f"maptriage-{uuid.uuid4().hex}"
         try:
             future = self._client.submit(function, key=key, workers=[address], pure=False)
@@ -61,11 +61,11 @@ class Connection:
             if self._client.status == "running":
                 raise
             raise self._lost() from error
-        self._calls[key] = call = Call(key, future)
+        self._calls[key] = call = RemoteTask(key, future)
         threading.Thread(target=self._await, args=(call,), daemon=True).start()
         return call
 
-    def release(self, call: Call) -> None:
+    def release(self, call: RemoteTask) -> None:
         """Let go of its result, or stop it."""
         if self._calls.pop(call.key, None):
             call.future.release()
@@ -82,7 +82,7 @@ class Connection:
     def _lost(self) -> MapTriageError:
         return MapTriageError("scheduler_lost", address=self.address)
 
-    def _await(self, call: Call) -> None:
+    def _await(self, call: RemoteTask) -> None:
         try:
             call.value = call.future.result()
         except CancelledError:
@@ -104,11 +104,11 @@ class Connection:
         # The scheduler unpacks every task, so it needs MapTriage too.
         try:
             self._client.subscribe_topic(worker.TOPIC, self._on_news)
-            self._refusal = misfit(self.address, self._client.run_on_scheduler(VERSION_PROBE))
+            self._refusal = version_error(self.address, self._client.run_on_scheduler(VERSION_PROBE))
         except OSError:
             self._refusal = self._lost()
         except Exception as error:
-            self._refusal = misfit(self.address, error)
+            self._refusal = version_error(self.address, error)
         while not (self._refusal or self.closed.is_set()):
             with suppress(Exception):
                 # Unlike the second, the first fails when there is no answer.
@@ -118,7 +118,7 @@ class Connection:
             self.closed.wait(_POLL_SECONDS)
 
 
-def misfit(address: str, found: object) -> MapTriageError | None:
+def version_error(address: str, found: object) -> MapTriageError | None:
     """What is wrong with a process that gave ``found`` for the version probe."""
     if isinstance(found, Exception):
         return MapTriageError("node_incomplete", address=address, version=worker.VERSION, cause=cause_of(found))

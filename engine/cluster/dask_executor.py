@@ -13,8 +13,8 @@ from typing import Any
 from ..errors import MapTriageError
 from ..progress import Progress
 from . import worker
-from .executor import Crew, Item, Kit, Result
-from .worker_pool import Member, Roster
+from .executor import Executor, Item, Result, WorkerState
+from .worker_pool import WorkerHandle, WorkerPool
 
 ATTEMPTS = 2
 """An item fails when this many workers have died with it."""
@@ -22,13 +22,13 @@ _AHEAD = 2
 """Large results for each worker that may be in the making or waiting for their turn."""
 
 
-class ClusterCrew(Crew[Kit]):
-    def __init__(self, roster: Roster) -> None:
+class DaskExecutor(Executor[WorkerState]):
+    def __init__(self, roster: WorkerPool) -> None:
         self._roster = roster
 
     def map(
         self,
-        task: Callable[[Kit, Item, Progress], Result],
+        task: Callable[[WorkerState, Item, Progress], Result],
         items: Sequence[Item],
         progress: Progress,
         large: bool = False,
@@ -41,13 +41,13 @@ class ClusterCrew(Crew[Kit]):
 
 
 class _Batch:
-    def __init__(self, roster: Roster, task: Callable[..., Any], items: Sequence[Any], progress: Progress) -> None:
+    def __init__(self, roster: WorkerPool, task: Callable[..., Any], items: Sequence[Any], progress: Progress) -> None:
         self._roster, self._task, self._items, self._progress = roster, task, items, progress
         self.finished: dict[int, Any] = {}
         self._fresh = deque(range(len(items)))
         self._again: deque[int] = deque()
         self._deaths: Counter[int] = Counter()
-        self._busy: list[Member] = []
+        self._busy: list[WorkerHandle] = []
         self._ended, self._shown, self._message = 0, 0.0, ""
 
     def step(self, limit: int) -> None:
@@ -62,9 +62,9 @@ class _Batch:
         self._roster.update()
         self._busy = [member for member in self._busy if self._is_busy(member)]
 
-    def _start(self, member: Member, index: int) -> None:
+    def _start(self, member: WorkerHandle, index: int) -> None:
         task = None if member.task is self._task else self._task
-        order = partial(worker.work, member.entry.key, task, self._items[index])
+        order = partial(worker.run_task, member.entry.key, task, self._items[index])
         member.call, member.index, member.task = (
             self._roster.connection.submit(member.address, order),
             index,
@@ -72,7 +72,7 @@ class _Batch:
         )
         self._busy.append(member)
 
-    def _is_busy(self, member: Member) -> bool:
+    def _is_busy(self, member: WorkerHandle) -> bool:
         """Otherwise its item has ended, or is in line again."""
         roster, call, index = self._roster, member.call, member.index
         if call is None:

@@ -12,22 +12,22 @@ from typing import Any, Generic, TypeVar
 from ..errors import Cancelled, MapTriageError
 from ..progress import Feedback, Progress
 
-Kit = TypeVar("Kit")
+WorkerState = TypeVar("WorkerState")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _MOST_PROBES = 200
 
 
 @dataclass(frozen=True)
-class Outfit(Generic[Kit]):
+class WorkerSetup(Generic[WorkerState]):
     """What each member of a crew needs. Its functions travel to the workers by name.
 
     ``build`` makes the kit, such as a loaded model, that all of a member's tasks use. ``identify`` must give the same
     for every member's. ``shared`` are the inputs that the tasks read, and ``stage`` is a folder that they write to.
     """
 
-    build: Callable[[Progress], Kit]
-    identify: Callable[[Kit], str]
+    build: Callable[[Progress], WorkerState]
+    identify: Callable[[WorkerState], str]
     shared: Iterable[Path]
     stage: Path | None = None
 
@@ -40,10 +40,10 @@ class Outfit(Generic[Kit]):
         return [*by_folder.values(), *filter(None, [self.stage])]
 
 
-class Crew(Generic[Kit]):
+class Executor(Generic[WorkerState]):
     def map(
         self,
-        task: Callable[[Kit, Item, Progress], Result],
+        task: Callable[[WorkerState, Item, Progress], Result],
         items: Sequence[Item],
         progress: Progress,
         large: bool = False,
@@ -56,7 +56,7 @@ class Crew(Generic[Kit]):
         raise NotImplementedError
 
     def results(
-        self, task: Callable[[Kit, Item, Progress], Result], items: Sequence[Item], progress: Progress
+        self, task: Callable[[WorkerState, Item, Progress], Result], items: Sequence[Item], progress: Progress
     ) -> Iterator[Result]:
         """``map`` for work that needs every item: the first failure is raised."""
         for outcome in self.map(task, items, progress, large=True):
@@ -65,13 +65,13 @@ class Crew(Generic[Kit]):
             yield outcome
 
 
-class LocalCrew(Crew[Kit]):
-    def __init__(self, kit: Kit) -> None:
+class LocalExecutor(Executor[WorkerState]):
+    def __init__(self, kit: WorkerState) -> None:
         self._kit = kit
 
     def map(
         self,
-        task: Callable[[Kit, Item, Progress], Result],
+        task: Callable[[WorkerState, Item, Progress], Result],
         items: Sequence[Item],
         progress: Progress,
         large: bool = False,

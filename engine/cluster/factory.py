@@ -8,29 +8,31 @@ from contextlib import contextmanager
 
 from ..errors import MapTriageError
 from ..progress import Progress
-from .executor import Crew, Kit, LocalCrew, Outfit, cause_of
+from .executor import Executor, LocalExecutor, WorkerSetup, WorkerState, cause_of
 
 
 @contextmanager
-def hire(scheduler: str, outfit: Outfit[Kit], progress: Progress) -> Iterator[Crew[Kit]]:
+def open_executor(
+    scheduler: str, outfit: WorkerSetup[WorkerState], progress: Progress
+) -> Iterator[Executor[WorkerState]]:
     """The workers of ``scheduler``, or without one this process. When the block ends, no task is left running."""
     if not scheduler:
-        yield LocalCrew(outfit.build(progress))
+        yield LocalExecutor(outfit.build(progress))
         return
     try:
-        from .connect import connect
-        from .dask_executor import ClusterCrew
-        from .worker_pool import Roster
+        from .connect import connect_to_scheduler
+        from .dask_executor import DaskExecutor
+        from .worker_pool import WorkerPool
     except ImportError as error:
         raise MapTriageError("no_dask", path=sys.executable, cause=cause_of(error)) from error
     loading = progress.part(0, 0, "Loading the model")
     loading.report(0)
-    with connect(scheduler, loading) as connection:
-        roster = Roster(connection, outfit, progress)
+    with connect_to_scheduler(scheduler, loading) as connection:
+        roster = WorkerPool(connection, outfit, progress)
         try:
             while not roster.ready():
                 loading.report(0)
                 roster.update()
-            yield ClusterCrew(roster)
+            yield DaskExecutor(roster)
         finally:
             roster.dismiss()

@@ -29,7 +29,7 @@ Notice = tuple[str, dict[str, Any]]
 
 
 @dataclass(frozen=True)
-class Answer:
+class TaskResult:
     """``value`` is the result or a ``MapTriageError``. A task has no answer if its worker is shutting down."""
 
     value: Any
@@ -37,18 +37,18 @@ class Answer:
 
 
 @dataclass
-class _Station:
+class _JobState:
     kit: Any
     worker: Any
     task: Callable[[Any, Any, Progress], Any] | None = None
     busy: threading.Lock = field(default_factory=threading.Lock)
 
 
-_stations: dict[str, _Station] = {}
+_stations: dict[str, _JobState] = {}
 """By the key of the task that made each. Dask knows that key for as long as the client is there."""
 
 
-class _Relay(Feedback):
+class _WorkerFeedback(Feedback):
     """The feedback of the task that is running in this thread."""
 
     def __init__(self) -> None:
@@ -73,7 +73,7 @@ class _Relay(Feedback):
         known = self.worker.state.tasks.get(key)
         return known is not None and known.state not in ("cancelled", "released")
 
-    def answer(self, subject: object, function: Callable[..., Any], *arguments: Any) -> Answer | None:
+    def answer(self, subject: object, function: Callable[..., Any], *arguments: Any) -> TaskResult | None:
         progress = Progress.of(self)
         try:
             progress.report(0)
@@ -86,13 +86,13 @@ class _Relay(Feedback):
                 logging.getLogger("distributed.worker").error("%s", value, exc_info=value.__cause__)
             # Without its causes, which may not travel.
             value = MapTriageError(value.code, **value.params)
-        return Answer(value, self.notices)
+        return TaskResult(value, self.notices)
 
 
 @contextmanager
-def _relay() -> Iterator[_Relay]:
+def _relay() -> Iterator[_WorkerFeedback]:
     """Around every task. The kits of clients that have gone are freed."""
-    relay = _Relay()
+    relay = _WorkerFeedback()
 
     def tidy() -> None:
         for key, station in list(_stations.items()):
@@ -106,7 +106,9 @@ def _relay() -> Iterator[_Relay]:
         tidy()
 
 
-def join(build: Callable[[Progress], Any], identify: Callable[[Any], str], shared: Sequence[Path]) -> Answer | None:
+def setup_worker(
+    build: Callable[[Progress], Any], identify: Callable[[Any], str], shared: Sequence[Path]
+) -> TaskResult | None:
     """Build a job's kit, and answer with its identity."""
     with _relay() as relay:
 
@@ -114,13 +116,13 @@ def join(build: Callable[[Progress], Any], identify: Callable[[Any], str], share
             for path in shared:
                 if not os.access(path, os.R_OK):
                     raise MapTriageError("not_shared", address=relay.worker.address, path=path)
-            _stations[relay.key] = station = _Station(build(progress), relay.worker)
+            _stations[relay.key] = station = _JobState(build(progress), relay.worker)
             return identify(station.kit)
 
         return relay.answer(relay.worker.address, equip)
 
 
-def work(key: str, task: Callable[[Any, Any, Progress], Any] | None, item: Any) -> Answer | None:
+def run_task(key: str, task: Callable[[Any, Any, Progress], Any] | None, item: Any) -> TaskResult | None:
     """Do one item at the station ``key``. Without a ``task``, it is the last one again."""
     with _relay() as relay:
         station = _stations.get(key)
@@ -132,7 +134,7 @@ def work(key: str, task: Callable[[Any, Any, Progress], Any] | None, item: Any) 
             return relay.answer(item, task, station.kit, item)
 
 
-def leave(key: str) -> None:
+def teardown_worker(key: str) -> None:
     """Free the station ``key``, once its task has stopped."""
     if station := _stations.get(key):
         with station.busy:

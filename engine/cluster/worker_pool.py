@@ -12,8 +12,8 @@ from typing import Any
 from ..errors import MapTriageError
 from ..progress import Progress
 from . import worker
-from .connection import VERSION_PROBE, Call, Connection, misfit
-from .executor import Outfit, cause_of
+from .connection import VERSION_PROBE, Connection, RemoteTask, version_error
+from .executor import WorkerSetup, cause_of
 
 EMPTY_SECONDS = 30
 """How long a job waits for a worker, when it has none."""
@@ -22,34 +22,34 @@ _FEWEST_DEATHS = 3
 
 
 @dataclass
-class Member:
+class WorkerHandle:
     """``entry`` is the version probe and then the call that builds the kit, whose key names the worker's station.
 
     ``task`` is the one that the worker holds, and ``call`` is what it is doing for the item at ``index``.
     """
 
     address: str
-    entry: Call
+    entry: RemoteTask
     probed: bool = False
     ready: bool = False
     problem: MapTriageError | None = None
     task: object = None
-    call: Call | None = None
+    call: RemoteTask | None = None
     index: int = 0
 
 
-class Roster:
+class WorkerPool:
     """A worker that does not fit is left out with a warning. If none fits, the first one's problem is the job's."""
 
-    def __init__(self, connection: Connection, outfit: Outfit[Any], progress: Progress) -> None:
+    def __init__(self, connection: Connection, outfit: WorkerSetup[Any], progress: Progress) -> None:
         self.connection, self._progress = connection, progress.unrepeated()
-        self._join = partial(worker.join, outfit.build, outfit.identify, outfit.probes())
-        self._members: dict[str, Member] = {}
+        self._join = partial(worker.setup_worker, outfit.build, outfit.identify, outfit.probes())
+        self._members: dict[str, WorkerHandle] = {}
         self._identity: str | None = None
         self._deaths = 0
         self._staffed = time.monotonic()
 
-    def ready(self) -> list[Member]:
+    def ready(self) -> list[WorkerHandle]:
         """In the order in which they appeared."""
         return [member for member in self._members.values() if member.ready]
 
@@ -64,10 +64,10 @@ class Roster:
                 self._advance(member)
         for address, running in present.items():
             if running and address not in self._members:
-                self._members[address] = Member(address, self.connection.submit(address, VERSION_PROBE))
+                self._members[address] = WorkerHandle(address, self.connection.submit(address, VERSION_PROBE))
         self._require_workers()
 
-    def drop(self, member: Member) -> None:
+    def drop(self, member: WorkerHandle) -> None:
         """Forget a worker. If it is still there, it starts anew."""
         self._deaths += member.probed and not (member.ready or member.problem)
         member.ready = False
@@ -80,7 +80,7 @@ class Roster:
         for code, params in notices:
             self._progress.warn(MapTriageError(code, **params))
 
-    def outcome(self, call: Call, subject: object) -> Any:
+    def outcome(self, call: RemoteTask, subject: object) -> Any:
         """The value or the failure of a call that has one."""
         if call.error:
             return MapTriageError("unexpected", path=subject, cause=cause_of(call.error))
@@ -96,7 +96,7 @@ class Roster:
         with suppress(MapTriageError):
             for member in members:
                 if member.probed and self.connection.workers.get(member.address):
-                    call = self.connection.submit(member.address, partial(worker.leave, member.entry.key))
+                    call = self.connection.submit(member.address, partial(worker.teardown_worker, member.entry.key))
                     if member.ready or member.problem:
                         farewells.append((member.address, call, member.call is not None))
             start = time.monotonic()
@@ -109,12 +109,12 @@ class Roster:
             ):
                 self.connection.wait()
 
-    def _advance(self, member: Member) -> None:
+    def _advance(self, member: WorkerHandle) -> None:
         call = member.entry
         if not (call.value or call.error):
             self.drop(member)
         elif not member.probed:
-            member.problem = misfit(member.address, call.error or call.value)
+            member.problem = version_error(member.address, call.error or call.value)
             self.connection.release(call)
             if not member.problem:
                 member.probed, member.entry = True, self.connection.submit(member.address, self._join)

@@ -21,7 +21,7 @@ from .tiles import Tile
 _DEGREES = "EPSG:4326"
 
 
-def locate(tiles: Sequence[Tile], progress: Progress) -> np.ndarray:
+def tile_centroids(tiles: Sequence[Tile], progress: Progress) -> np.ndarray:
     """Each tile's centre, or NaN. It is from the manifest, else the georeferencing, else an AI Hub sheet number.
 
     The plane is the tiles' own CRS if they share one whose unit is a ground metre, and else one centred on them.

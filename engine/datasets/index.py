@@ -18,14 +18,14 @@ from .tiles import MAX_TILES, Tile
 
 
 @dataclass(frozen=True)
-class Inventory:
+class DatasetIndex:
     """Only names have been read. A partition's files need to be there only once it is asked for."""
 
     path: Path
     tiles: list[Tile]
 
     @classmethod
-    def read(cls, path: Path, options: DatasetOptions, progress: Progress, disjoint: bool = True) -> Inventory:
+    def read(cls, path: Path, options: DatasetOptions, progress: Progress, disjoint: bool = True) -> DatasetIndex:
         tiles = read_folders(path) if path.is_dir() else read_manifest(path)
         if len(tiles) > MAX_TILES:
             raise MapTriageError("too_many_tiles", path=path, limit=MAX_TILES)
@@ -43,15 +43,15 @@ class Inventory:
             require_disjoint(tiles)
         return cls(path, tiles)
 
-    def or_all(self, partition: str) -> Inventory:
+    def or_all(self, partition: str) -> DatasetIndex:
         """A dataset that has no partitions counts as being all of this one."""
-        return Inventory(self.path, [replace(tile, partition=tile.partition or partition) for tile in self.tiles])
+        return DatasetIndex(self.path, [replace(tile, partition=tile.partition or partition) for tile in self.tiles])
 
-    def photos_optional(self) -> Inventory:
+    def photos_optional(self) -> DatasetIndex:
         """A manifest may list photos that were not copied along with the labels."""
         absent = {tile for tile in self.tiles if tile.label and tile.image and not tile.image.exists()}
         tiles = [replace(tile, image=None, own_name=tile.name) if tile in absent else tile for tile in self.tiles]
-        return Inventory(self.path, tiles)
+        return DatasetIndex(self.path, tiles)
 
     def has(self, partition: str) -> bool:
         return any(tile.partition == partition for tile in self.tiles)

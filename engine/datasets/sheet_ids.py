@@ -15,7 +15,7 @@ from ..errors import MapTriageError
 from ..options import DatasetOptions
 from ..progress import Progress
 from . import aihub
-from .centroids import locate
+from .centroids import tile_centroids
 from .tiles import Tile
 
 ONE_REGION = "all"
@@ -25,7 +25,7 @@ def name_sheets(tiles: Sequence[Tile], options: DatasetOptions, progress: Progre
     """By the options, else the manifest, else an AI Hub name. Otherwise a file is a sheet, and all are one region."""
     pattern = re.compile(options.sheet_pattern) if options.sheet_pattern else None
     grids = {name: size for name, size in (("sheet", options.sheet_grid), ("region", options.region_grid)) if size}
-    places = locate(tiles, progress) if grids else np.zeros((len(tiles), 2))
+    places = tile_centroids(tiles, progress) if grids else np.zeros((len(tiles), 2))
     named = []
     for tile, place, own in zip(tiles, places, _own_names(tiles)):
         found = {"sheet": own, "region": ONE_REGION}

@@ -16,7 +16,7 @@ Sparse = list[tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
-class Pixels:
+class ScoredPixels:
     """Flat arrays. ``confidence`` is before and after the temperature, and ``measures`` has a row for each."""
 
     reference: np.ndarray
@@ -27,7 +27,7 @@ class Pixels:
 
 
 @dataclass(frozen=True)
-class Counts:
+class PixelStats:
     """A pixel's *level* is the number of thresholds that its confidence reaches.
 
     ``confusion`` is by level, reference and prediction. ``confidence`` is by temperature (before, after), pixels and
@@ -39,7 +39,7 @@ class Counts:
     confidence: np.ndarray
     ranks: np.ndarray
 
-    def merge(self, other: Counts) -> None:
+    def merge(self, other: PixelStats) -> None:
         for own, theirs in zip(vars(self).values(), vars(other).values()):
             own += theirs
 
@@ -74,25 +74,25 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Counter:
-    """Makes and fills the ``Counts`` of one model."""
+class Accumulator:
+    """Makes and fills the ``PixelStats`` of one model."""
 
     classes: int
     background: int | None
     thresholds: tuple[float, ...]
     measures: int
 
-    def empty(self, coarse: bool = False) -> Counts:
+    def empty(self, coarse: bool = False) -> PixelStats:
         """Coarse counts are small enough to keep for every sheet: one zone, and bins 256 times as wide."""
         levels = len(self.thresholds) + 1
         zones, bins = (1, (BINS >> _COARSE_SHIFT) + 1) if coarse else (2, BINS)
-        return Counts(
+        return PixelStats(
             np.zeros((levels, self.classes, self.classes), np.int64),
             np.zeros((2, 2, levels, CONFIDENCE_BINS, 2, 2)),
             np.zeros((self.measures, zones, 2, bins), np.float32 if coarse else np.int64),
         )
 
-    def add(self, pixels: Pixels, fine: Counts, coarse: Counts) -> None:
+    def add(self, pixels: ScoredPixels, fine: PixelStats, coarse: PixelStats) -> None:
         wrong = pixels.reference != pixels.predicted
         levels = np.zeros(len(wrong), np.uint8)
         for threshold in self.thresholds:

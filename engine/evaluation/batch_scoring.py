@@ -18,26 +18,26 @@ from ..options import EvaluateOptions
 from ..progress import Progress
 from ..queues.policies import class_boundaries
 from ..rasters.reading import window_of
-from .accumulators import Counter, Counts, Pixels, Sparse
-from .batches import Lot
+from .accumulators import Accumulator, PixelStats, ScoredPixels, Sparse
+from .batches import TileBatch
 from .eval_set import Cell
-from .prediction_source import Prediction, Source
+from .prediction_source import Prediction, PredictionSource
 from .rechunk import Box, regroup, widened
-from .review_tiles import Mapped, TileCollector
+from .review_tiles import PixelPredictions, TileCollector
 
 SWEEP = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 
 
 @dataclass(frozen=True)
-class Findings:
+class BatchScores:
     """All but the counts. ``losses`` has the sums of NLL and Brier score, before and after the temperature."""
 
     losses: np.ndarray
-    leaders: dict[str, error_detection.Leaders]
+    leaders: dict[str, error_detection.TopK]
     collectors: list[TileCollector]
     pictures: dict[Cell, tuple[np.ndarray, np.ndarray]]
 
-    def merge(self, other: Findings) -> None:
+    def merge(self, other: BatchScores) -> None:
         self.losses[...] += other.losses
         for name, leaders in self.leaders.items():
             leaders.merge(other.leaders[name])
@@ -51,18 +51,18 @@ class Scorer:
         self.legend, self.options = legend, options
         self._measures, self._review_measure = measures, review_measure
         thresholds = tuple(sorted({*SWEEP, options.background_threshold}))
-        self.counter = Counter(len(legend), legend.background, thresholds, len(measures))
-        self._spare: Counts | None = None
+        self.counter = Accumulator(len(legend), legend.background, thresholds, len(measures))
+        self._spare: PixelStats | None = None
         """Empty counts from the last lot. New ones of this size are slow to touch."""
 
-    def no_findings(self) -> Findings:
+    def no_findings(self) -> BatchScores:
         sizes = (self.options.tile_size, True), (self.options.tile_size // 2, False)
         collectors = [TileCollector(size, self.legend, self._review_measure, detailed) for size, detailed in sizes]
-        return Findings(np.zeros((2, 2)), {name: error_detection.Leaders() for name in self._measures}, collectors, {})
+        return BatchScores(np.zeros((2, 2)), {name: error_detection.TopK() for name in self._measures}, collectors, {})
 
     def score(
-        self, source: Source, labels: Labels, lot: Lot, progress: Progress
-    ) -> tuple[Sparse, dict[int, Sparse], Findings]:
+        self, source: PredictionSource, labels: Labels, lot: TileBatch, progress: Progress
+    ) -> tuple[Sparse, dict[int, Sparse], BatchScores]:
         """The lot's counts, the coarse ones of each unit of resampling, and the rest."""
         sums, self._spare = _Sums(self, source, lot, self._spare or self.counter.empty()), None
         for (index, tile), part in progress.shares(list(lot.tiles.items())):
@@ -71,18 +71,18 @@ class Scorer:
                 for box, outer, layers in regroup(blocks, opened.frame.shape, self.options.tile_size):
                     inner = within(box, outer)
                     classes = layers[0].astype(np.uint8)
-                    mapped = Mapped(classes, class_boundaries(classes), dict(zip(self._measures, layers[3:])))
+                    mapped = PixelPredictions(classes, class_boundaries(classes), dict(zip(self._measures, layers[3:])))
                     sums.add((index, box), mapped.part(inner), layers[(slice(1, 3), *inner)], opened)
         counts, self._spare = sums.counts.drain(), sums.counts
         return counts, {group: coarse.drain() for group, coarse in sums.groups.items()}, sums.findings
 
 
 class _Sums:
-    def __init__(self, scorer: Scorer, source: Source, lot: Lot, counts: Counts) -> None:
+    def __init__(self, scorer: Scorer, source: PredictionSource, lot: TileBatch, counts: PixelStats) -> None:
         self._scorer, self._source, self._lot = scorer, source, lot
         self._order = source.order(scorer.legend)
         self.counts, self.findings = counts, scorer.no_findings()
-        self.groups: dict[int, Counts] = defaultdict(lambda: scorer.counter.empty(coarse=True))
+        self.groups: dict[int, PixelStats] = defaultdict(lambda: scorer.counter.empty(coarse=True))
 
     def layers(self, block: Prediction, opened: OpenTile) -> tuple[Window, np.ndarray]:
         """The class, the confidence before and after the temperature, and the measures."""
@@ -107,12 +107,12 @@ class _Sums:
             layer[...] = measures[name]
         return block.window, layers
 
-    def add(self, cell: Cell, mapped: Mapped, confidence: np.ndarray, opened: OpenTile) -> None:
+    def add(self, cell: Cell, mapped: PixelPredictions, confidence: np.ndarray, opened: OpenTile) -> None:
         labels, zone = _reference(opened, cell[1], self._scorer.options.boundary_width)
         scored = (mapped.classes != NO_CLASS) & (labels != NO_CLASS)
         group = self._lot.groups[cell]
         sureness, measures = ([layer[scored] for layer in part] for part in (confidence, mapped.measures.values()))
-        pixels = Pixels(labels[scored], mapped.classes[scored], sureness, measures, zone[scored])
+        pixels = ScoredPixels(labels[scored], mapped.classes[scored], sureness, measures, zone[scored])
         self._scorer.counter.add(pixels, self.counts, self.groups[group])
         wrong = pixels.reference != pixels.predicted
         for leaders, values in zip(self.findings.leaders.values(), measures):

@@ -12,14 +12,14 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from ..datasets.tiles import Tile
-from .eval_set import Cell, Cohort
+from .eval_set import Cell, EvalSet
 
 LOT_PIXELS = 2**22
 _LOT_TILES = 256
 
 
 @dataclass(frozen=True)
-class Lot:
+class TileBatch:
     """``tiles`` are by their position in the partition. The other fields are the cohort's, for these tiles."""
 
     tiles: dict[int, Tile]
@@ -33,7 +33,7 @@ class Lot:
         return " … ".join([first, *others[-1:]])
 
 
-def cut(tiles: Sequence[Tile], order: Iterable[int], pixels: Sequence[int]) -> Iterator[dict[int, Tile]]:
+def split_into_batches(tiles: Sequence[Tile], order: Iterable[int], pixels: Sequence[int]) -> Iterator[dict[int, Tile]]:
     """Runs of the tiles at ``order``. A tile is never divided."""
     lot: dict[int, Tile] = {}
     size = 0
@@ -45,7 +45,7 @@ def cut(tiles: Sequence[Tile], order: Iterable[int], pixels: Sequence[int]) -> I
     yield lot
 
 
-def cohort_lots(cohort: Cohort) -> list[Lot]:
+def eval_set_batches(cohort: EvalSet) -> list[TileBatch]:
     """Region by region, and in each the tiles near training first. No lot mixes these."""
     cells: dict[int, list[Cell]] = defaultdict(list)
     pixels = [0] * len(cohort.tiles)
@@ -56,7 +56,7 @@ def cohort_lots(cohort: Cohort) -> list[Lot]:
     kinds = [(tile.region, far) for tile, far in zip(cohort.tiles, cohort.far)]
     lots = []
     for kind, members in groupby(sorted(range(len(kinds)), key=kinds.__getitem__), kinds.__getitem__):
-        for tiles in cut(cohort.tiles, members, pixels):
+        for tiles in split_into_batches(cohort.tiles, members, pixels):
             groups = {cell: cohort.groups[cell] for index in tiles for cell in cells[index]}
-            lots.append(Lot(tiles, groups, [cell for cell in cohort.pictured.values() if cell in groups], *kind))
+            lots.append(TileBatch(tiles, groups, [cell for cell in cohort.pictured.values() if cell in groups], *kind))
     return lots

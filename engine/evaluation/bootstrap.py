@@ -12,7 +12,7 @@ import numpy as np
 from ..metrics import calibration, classification, error_detection
 from ..progress import Progress
 from . import error_capture
-from .accumulators import Counts
+from .accumulators import PixelStats
 from .review_tiles import ReviewTiles
 from .scoring import Scores
 
@@ -48,7 +48,7 @@ def resample(scores: Scores, tiles: ReviewTiles, progress: Progress) -> dict[str
     orders = {policy: error_capture.queue_order(tiles.units, policy) for policy in error_capture.POLICIES}
     groups, options = scores.groups, scores.options
 
-    def figures(counts: Counts, weights: np.ndarray) -> dict[str, float]:
+    def figures(counts: PixelStats, weights: np.ndarray) -> dict[str, float]:
         found = classification.overall(counts.matrix, scores.cohort.legend.background)
         found["ece"] = calibration.ece(counts.bins(calibrated=False))
         found["ece_calibrated"] = calibration.ece(counts.bins(calibrated=True)) if scores.source.temperature else np.nan
@@ -68,7 +68,7 @@ def resample(scores: Scores, tiles: ReviewTiles, progress: Progress) -> dict[str
 
     def weighted(weights: np.ndarray) -> Iterator[dict[str, float]]:
         sums = [np.tensordot(weights.astype(np.float32), stack, 1) for stack in stacks]
-        return (figures(Counts(*arrays), own) for own, *arrays in zip(weights, *sums))
+        return (figures(PixelStats(*arrays), own) for own, *arrays in zip(weights, *sums))
 
     once = np.ones((1, len(groups)), int)
     exact, (coarse,) = figures(scores.pooled, once[0]), weighted(once)

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.stats import entropy
 
-from ..datasets.centroids import locate, sheet_centres
-from ..datasets.index import Inventory
+from ..datasets.centroids import sheet_centres, tile_centroids
+from ..datasets.index import DatasetIndex
 from ..datasets.labels import Labels
 from ..datasets.tiles import Tile
 from ..errors import MapTriageError
@@ -34,7 +34,7 @@ Cell = tuple[int, Box]
 
 
 @dataclass(frozen=True)
-class Cohort:
+class EvalSet:
     """``groups`` has each cell's unit of resampling, which ``resampled`` names as sheets or blocks.
 
     ``distances`` has the km from each sheet to the nearest training sheet, and is empty if any is unknown.
@@ -58,9 +58,9 @@ class Cohort:
         return max(self.groups.values()) + 1
 
 
-def gather(
-    inventory: Inventory, tiles: list[Tile], legend: Legend, options: EvaluateOptions, progress: Progress
-) -> Cohort:
+def build_eval_set(
+    inventory: DatasetIndex, tiles: list[Tile], legend: Legend, options: EvaluateOptions, progress: Progress
+) -> EvalSet:
     """Every label is read, so that a fault shows before the work starts."""
     sheets = {name: index for index, name in enumerate(sorted({tile.sheet for tile in tiles}))}
     if len(sheets) > MAX_SHEETS:
@@ -83,7 +83,7 @@ def gather(
     labels.require_overlap()
     if not labelled:
         raise MapTriageError("empty_partition", partition=options.partition, path=tiles[0].label)
-    places = locate(inventory.tiles, progress.part(0.8, 1))
+    places = tile_centroids(inventory.tiles, progress.part(0.8, 1))
     distances = _distances(inventory.tiles, places, list(sheets)) if options.partition != "train" else {}
     by_sheet = len(sheets) >= FEWEST_SHEETS
     if by_sheet:
@@ -97,7 +97,7 @@ def gather(
             pictured.setdefault(tiles[cell[0]].region, cell)
     far = [bool(distances) and distances[tile.sheet] > options.distance for tile in tiles]
     unit = "sheets" if by_sheet else "blocks"
-    return Cohort(
+    return EvalSet(
         tiles, legend, labels, groups, unit, distances, far, pictured, places, int(labelled), signature(hashes)
     )
 

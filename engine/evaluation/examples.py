@@ -19,7 +19,7 @@ from ..progress import Progress
 from ..rasters.bands import RGB, band_tags, choose_bands
 from ..rasters.photo import Photo
 from ..rasters.reading import window_of
-from .eval_set import Cell, Cohort
+from .eval_set import Cell, EvalSet
 
 Pictures = Mapping[str, Mapping[Cell, tuple[np.ndarray, np.ndarray]]]
 """For each model and each pictured cell: the classes and the risk."""
@@ -34,7 +34,7 @@ def _painted(indices: np.ndarray, legend: Legend) -> np.ndarray:
     return np.asarray(palette[indices])
 
 
-def _ground(cohort: Cohort, cell: Cell, bands: Sequence[int]) -> tuple[np.ndarray | None, np.ndarray]:
+def _ground(cohort: EvalSet, cell: Cell, bands: Sequence[int]) -> tuple[np.ndarray | None, np.ndarray]:
     """The photo, if it has one in colour or grey, and the labels."""
     tile, window, picture = cohort.tiles[cell[0]], window_of(cell[1]), None
     with cohort.labels.open(tile) as opened:
@@ -63,7 +63,7 @@ def _grid(figure: Figure, rows: Sequence[tuple[str, Sequence[Panel]]], legend: L
     return grid
 
 
-def pictures(cohort: Cohort, predicted: Pictures, bands: Sequence[int]) -> dict[str, bytes]:
+def example_figures(cohort: EvalSet, predicted: Pictures, bands: Sequence[int]) -> dict[str, bytes]:
     legend, rows = cohort.legend, []
     grounds = {cell: _ground(cohort, cell, bands) for cell in cohort.pictured.values()}
     for region, cell in sorted(cohort.pictured.items()):

@@ -14,20 +14,20 @@ from ..legend import NO_CLASS, Legend
 from ..metrics.temperature import fit_temperature, sample, warn_at_bound
 from ..progress import Progress
 from ..rasters.reading import open_raster
-from .batches import Lot, cut
-from .eval_set import Cohort
-from .prediction_source import Source
-from .runner import Bench
+from .batches import TileBatch, split_into_batches
+from .eval_set import EvalSet
+from .prediction_source import PredictionSource
+from .runner import ModelRunner
 
 
 def fitted_temperature(
-    bench: Bench, source: Source, tiles: Sequence[Tile], cohort: Cohort, progress: Progress
+    bench: ModelRunner, source: PredictionSource, tiles: Sequence[Tile], cohort: EvalSet, progress: Progress
 ) -> float:
     pixels = []
     for tile in progress.part(0, 0).over(tiles):
         with open_raster(tile.path) as frame:
             pixels.append(frame.width * frame.height)
-    lots = [Lot(own) for own in cut(tiles, range(len(tiles)), pixels)]
+    lots = [TileBatch(own) for own in split_into_batches(tiles, range(len(tiles)), pixels)]
     samples = bench.over(partial(_sample, cohort.legend, sum(pixels)), source, cohort, lots, progress)
     log_p, reference = (np.concatenate(parts, axis=-1) for parts in zip(*samples))
     if not len(reference):
@@ -38,7 +38,7 @@ def fitted_temperature(
 
 
 def _sample(
-    legend: Legend, pixels: int, source: Source, labels: Labels, lot: Lot, progress: Progress
+    legend: Legend, pixels: int, source: PredictionSource, labels: Labels, lot: TileBatch, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
     """The lot's share of a sample from ``pixels`` in all."""
     order = source.order(legend)

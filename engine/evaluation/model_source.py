@@ -32,12 +32,12 @@ from ..rasters.photo import Photo
 from ..rasters.pixel_area import pixel_size, same_size
 from ..rasters.reading import open_raster
 from ..rasters.value_range import scale_for
-from .prediction_source import Prediction, Source
+from .prediction_source import Prediction, PredictionSource
 
 _TIMED_RUNS = 3
 
 
-class NetworkSource(Source):
+class ModelPredictions(PredictionSource):
     """The average of the models in ``folders``, or the starter model if there are none."""
 
     def __init__(

@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ..datasets.index import Inventory
+from ..datasets.index import DatasetIndex
 from ..datasets.summary import partition_map
 from ..files.csv_tables import write_table
 from ..html.templates import templates
 from .charts import charts
-from .eval_set import FEWEST_SHEETS, Cohort
-from .examples import Pictures, pictures
+from .eval_set import FEWEST_SHEETS, EvalSet
+from .examples import Pictures, example_figures
 from .tables import Entry, tables
 
 PAGE = "report.html"
@@ -26,9 +26,9 @@ def _shown(value: Any) -> str:
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def write_report(folder: Path, metrics: Entry, inventory: Inventory, cohort: Cohort, predicted: Pictures) -> None:
+def write_report(folder: Path, metrics: Entry, inventory: DatasetIndex, cohort: EvalSet, predicted: Pictures) -> None:
     made = tables(metrics)
-    figures = {**charts(metrics), **pictures(cohort, predicted, metrics["settings"]["bands"])}
+    figures = {**charts(metrics), **example_figures(cohort, predicted, metrics["settings"]["bands"])}
     if drawn := partition_map(inventory.tiles, cohort.places):
         figures["figure01_partitions"] = drawn
     for name, table in made.items():

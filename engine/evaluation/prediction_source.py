@@ -32,7 +32,7 @@ class Prediction:
     measures: dict[str, np.ndarray]
 
 
-class Source:
+class PredictionSource:
     """``legend`` orders the probabilities. A source has none if it takes the evaluation's."""
 
     path: Path
@@ -70,7 +70,7 @@ class Source:
         return [codes.index(code) for code in legend.codes]
 
 
-def compare_names(source: Source, legend: Legend, progress: Progress) -> None:
+def compare_names(source: PredictionSource, legend: Legend, progress: Progress) -> None:
     """Equal codes must mean equal classes. A name at another code is an error, and another name may be a synonym."""
     codes = {item.name.casefold(): item.code for item in legend.classes}
     own = source.legend.classes if source.legend else ()

@@ -24,14 +24,14 @@ from ..rasters.grid import require_same_grid
 from ..rasters.probabilities import probability_bands, read_probabilities
 from ..rasters.reading import blocks, open_raster, read_tags, read_valid
 from ..rasters.tags import Tags
-from .prediction_source import Prediction, Source, file_hash, raster_hash
+from .prediction_source import Prediction, PredictionSource, file_hash, raster_hash
 from .uncertainty_bands import measure_bands, read_measure
 
 _ENDINGS = ("_probabilities", "_probs", "_prob", "")
 _BLOCK = 512
 
 
-class StoredSource(Source):
+class RasterPredictions(PredictionSource):
     """A raster is named after its tile, and lies in the folder or in a subfolder named after the partition."""
 
     def __init__(self, folder: Path, tiles: Sequence[Tile]) -> None:

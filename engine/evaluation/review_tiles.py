@@ -17,18 +17,20 @@ from ..vectors.writing import Columns
 
 
 @dataclass(frozen=True)
-class Mapped:
+class PixelPredictions:
     """What a model says of some pixels: class indices, the map's own boundaries, and the measures."""
 
     classes: np.ndarray
     edge: np.ndarray
     measures: Mapping[str, np.ndarray]
 
-    def part(self, where: tuple[slice, ...]) -> Mapped:
-        return Mapped(self.classes[where], self.edge[where], {k: values[where] for k, values in self.measures.items()})
+    def part(self, where: tuple[slice, ...]) -> PixelPredictions:
+        return PixelPredictions(
+            self.classes[where], self.edge[where], {k: values[where] for k, values in self.measures.items()}
+        )
 
 
-def unit_values(mapped: Mapped, measure: str, background: int | None) -> dict[str, float]:
+def unit_values(mapped: PixelPredictions, measure: str, background: int | None) -> dict[str, float]:
     """The columns that ``queues.policies.rank`` takes."""
     valid = mapped.classes != NO_CLASS
     foreground = valid & (mapped.classes != background)
@@ -66,7 +68,7 @@ class TileCollector:
         self._truth: dict[str, list[Any]] = defaultdict(list)
 
     def add(
-        self, place: tuple[int, int, int], group: int, mapped: Mapped, labels: np.ndarray, zone: np.ndarray
+        self, place: tuple[int, int, int], group: int, mapped: PixelPredictions, labels: np.ndarray, zone: np.ndarray
     ) -> None:
         """``place`` is the cohort's tile and the cell's top and left. ``zone`` marks the reference's boundaries."""
         for window in blocks(labels.shape, self._size, self._size):
@@ -85,7 +87,7 @@ class TileCollector:
             for name, values in theirs.items():
                 columns[name] += values
 
-    def _against(self, mapped: Mapped, labels: np.ndarray, zone: np.ndarray) -> dict[str, Any]:
+    def _against(self, mapped: PixelPredictions, labels: np.ndarray, zone: np.ndarray) -> dict[str, Any]:
         scored = (mapped.classes != NO_CLASS) & (labels != NO_CLASS)
         wrong, foreground = scored & (mapped.classes != labels), scored & (labels != self._legend.background)
         truth: dict[str, Any] = {

@@ -9,61 +9,63 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..cluster.executor import Crew, LocalCrew, Outfit
-from ..cluster.factory import hire
+from ..cluster.executor import Executor, LocalExecutor, WorkerSetup
+from ..cluster.factory import open_executor
 from ..datasets.labels import Labels
 from ..datasets.tiles import Tile
 from ..files.atomic import signature
 from ..legend import Legend
 from ..options import EvaluateOptions
 from ..progress import Progress
-from .batches import Lot
-from .eval_set import Cohort
-from .prediction_source import Source
+from .batches import TileBatch
+from .eval_set import EvalSet
+from .prediction_source import PredictionSource
 from .variants import Variant
 
 Result = TypeVar("Result")
-Networks = dict[int, Source]
+Networks = dict[int, PredictionSource]
 """What each member of the crew holds: a source for each variant, by its position."""
 _FACTS = ("path", "name", "legend", "temperature", "measures", "about")
 
 
 @dataclass(frozen=True)
-class Bench:
+class ModelRunner:
     """``sources`` stand for the variants."""
 
-    crew: Crew[Networks]
-    sources: list[Source]
+    crew: Executor[Networks]
+    sources: list[PredictionSource]
     options: EvaluateOptions
 
     def over(
         self,
-        task: Callable[[Source, Labels, Lot, Progress], Result],
-        source: Source,
-        cohort: Cohort,
-        lots: Sequence[Lot],
+        task: Callable[[PredictionSource, Labels, TileBatch, Progress], Result],
+        source: PredictionSource,
+        cohort: EvalSet,
+        lots: Sequence[TileBatch],
         progress: Progress,
     ) -> Iterator[Result]:
         """``task`` for each lot in order, with the source at its present temperature."""
-        labels = cohort.labels if isinstance(self.crew, LocalCrew) else Labels(cohort.legend, self.options)
-        place = source.index if isinstance(source, _Standin) else source
+        labels = cohort.labels if isinstance(self.crew, LocalExecutor) else Labels(cohort.legend, self.options)
+        place = source.index if isinstance(source, _RemoteSource) else source
         return self.crew.results(partial(_on_lot, task, place, source.temperature, labels), lots, progress)
 
 
 @contextmanager
-def open_bench(
+def open_runner(
     variants: Sequence[Variant], options: EvaluateOptions, shared: Sequence[Path], progress: Progress
-) -> Iterator[Bench]:
-    with hire(options.scheduler, Outfit(partial(_load, variants, options), _identify, shared), progress) as crew:
+) -> Iterator[ModelRunner]:
+    with open_executor(
+        options.scheduler, WorkerSetup(partial(_load, variants, options), _identify, shared), progress
+    ) as crew:
         loading = progress.part(0, 0, "Loading the model")
         described = list(crew.results(_describe, range(len(variants)), loading))
-        yield Bench(crew, [_Standin(crew, index, facts) for index, facts in enumerate(described)], options)
+        yield ModelRunner(crew, [_RemoteSource(crew, index, facts) for index, facts in enumerate(described)], options)
 
 
-class _Standin(Source):
+class _RemoteSource(PredictionSource):
     """Has a network's facts, and passes its calls on to the crew's first member. That keeps timings comparable."""
 
-    def __init__(self, crew: Crew[Networks], index: int, facts: dict[str, Any]) -> None:
+    def __init__(self, crew: Executor[Networks], index: int, facts: dict[str, Any]) -> None:
         self._crew, self.index = crew, index
         vars(self).update(facts)
 
@@ -76,17 +78,17 @@ class _Standin(Source):
         return timing
 
 
-def finish(source: Source, tile: Tile, progress: Progress) -> dict[str, Any] | None:
+def finish(source: PredictionSource, tile: Tile, progress: Progress) -> dict[str, Any] | None:
     """``source.finish``, wherever that is."""
-    return source.time(tile, progress) if isinstance(source, _Standin) else source.finish(tile)
+    return source.time(tile, progress) if isinstance(source, _RemoteSource) else source.finish(tile)
 
 
 def _load(variants: Sequence[Variant], options: EvaluateOptions, progress: Progress) -> Networks:
     if not variants:
         return {}
-    from .model_source import NetworkSource  # Stored predictions are scored without torch.
+    from .model_source import ModelPredictions  # Stored predictions are scored without torch.
 
-    return {index: NetworkSource(x.models, options, progress, x.flips) for index, x in enumerate(variants)}
+    return {index: ModelPredictions(x.models, options, progress, x.flips) for index, x in enumerate(variants)}
 
 
 def _identify(networks: Networks) -> str:
@@ -111,12 +113,12 @@ def _finish(index: int, tile: Tile, networks: Networks, path: Path, progress: Pr
 
 
 def _on_lot(
-    task: Callable[[Source, Labels, Lot, Progress], Result],
-    place: int | Source,
+    task: Callable[[PredictionSource, Labels, TileBatch, Progress], Result],
+    place: int | PredictionSource,
     temperature: float | None,
     labels: Labels,
     networks: Networks,
-    lot: Lot,
+    lot: TileBatch,
     progress: Progress,
 ) -> Result:
     source = _in_turn(networks, place) if isinstance(place, int) else place
@@ -124,7 +126,7 @@ def _on_lot(
     return task(source, labels, lot, progress)
 
 
-def _in_turn(networks: Networks, index: int) -> Source:
+def _in_turn(networks: Networks, index: int) -> PredictionSource:
     """The variants are scored in order, so the earlier ones can leave the card."""
     for earlier in range(index):
         networks.pop(earlier, None)

@@ -9,21 +9,21 @@ from ..errors import MapTriageError
 from ..metrics import calibration, classification, error_detection
 from ..options import EvaluateOptions
 from ..progress import Progress
-from .accumulators import Counts
+from .accumulators import PixelStats
 from .batch_scoring import Scorer
-from .batches import cohort_lots
-from .eval_set import Cohort
-from .prediction_source import Source
-from .runner import Bench
+from .batches import eval_set_batches
+from .eval_set import EvalSet
+from .prediction_source import PredictionSource
+from .runner import ModelRunner
 
 
 class Scores:
-    """``losses``, ``leaders``, ``collectors`` and ``pictures`` are the whole cohort's ``Findings``.
+    """``losses``, ``leaders``, ``collectors`` and ``pictures`` are the whole cohort's ``BatchScores``.
 
     ``regions`` and ``far`` hold finished figures, since exact counts are too large to keep for each subset.
     """
 
-    def __init__(self, source: Source, cohort: Cohort, options: EvaluateOptions) -> None:
+    def __init__(self, source: PredictionSource, cohort: EvalSet, options: EvaluateOptions) -> None:
         self.source, self.cohort, self.options = source, cohort, options
         measures = source.measures
         self.entropy = "mc_entropy" if "mc_entropy" in measures else "entropy"
@@ -39,9 +39,9 @@ class Scores:
         self.regions: dict[str, dict[str, Any]] = {}
         self.far: dict[str, Any] | None = None
 
-    def run(self, bench: Bench, progress: Progress) -> None:
+    def run(self, bench: ModelRunner, progress: Progress) -> None:
         cohort, counter = self.cohort, self._scorer.counter
-        far, lots = counter.empty(), cohort_lots(cohort)
+        far, lots = counter.empty(), eval_set_batches(cohort)
         scored = zip(lots, bench.over(self._scorer.score, self.source, cohort, lots, progress))
         for region, members in groupby(scored, lambda pair: pair[0].region):
             total = counter.empty()
@@ -57,7 +57,7 @@ class Scores:
             raise MapTriageError("no_reference_labels", path=cohort.tiles[0].label)
         self.far = self.subset(far) if any(cohort.far) else None
 
-    def subset(self, counts: Counts) -> dict[str, Any]:
+    def subset(self, counts: PixelStats) -> dict[str, Any]:
         return {
             "pixels": counts.confusion.sum(),
             **classification.overall(counts.matrix, self.cohort.legend.background),

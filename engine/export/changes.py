@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..mosaic.reader import open_owned
+from ..mosaic.reader import open_mosaic_sheet
 from ..progress import Progress
 from ..rasters.class_codes import compact
 from ..rasters.pixel_area import pixel_areas
-from ..vectors.polygonize import Outlines
-from .corrected_map import Reviewed
+from ..vectors.polygonize import Polygonizer
+from .corrected_map import CorrectedMap
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,14 @@ class Change:
     geometry: shapely.Geometry | None
 
 
-def find_changes(reviewed: Reviewed, outlined: bool, progress: Progress) -> list[Change]:
+def find_changes(reviewed: CorrectedMap, outlined: bool, progress: Progress) -> list[Change]:
     """What differs between the original and the corrected map. A pixel counts for the last correction to change it."""
     changes = []
     for index, part in progress.shares(range(len(reviewed.mosaic.sheets))):
-        corrector, outlines = reviewed.corrector(index), Outlines()
+        corrector, outlines = reviewed.corrector(index), Polygonizer()
         pixels: Counter[int] = Counter()
         areas: Counter[int] = Counter()
-        with open_owned(reviewed.mosaic, index) as owned:
+        with open_mosaic_sheet(reviewed.mosaic, index) as owned:
             for window in part.over([window for window in owned.windows() if corrector.near(window)]):
                 before = owned.read(window)
                 labels = corrector(window, before)[1] * 256 + before

@@ -20,11 +20,11 @@ from ..rasters.reading import box_of, open_raster, pixel_digest
 from ..store.corrections import Correction, correct
 from ..store.history import Conflict, History, find_conflicts, replay
 from ..store.journal import CORRECTIONS, Decision
-from ..store.queue_info import Source, read_info
+from ..store.queue_info import SheetRecord, read_info
 from ..store.queue_items import geometries_of
 
 
-class Reviewed:
+class CorrectedMap:
     """``classes`` are rasters that have moved. Each is recognised by its pixels and its place."""
 
     def __init__(self, queue: Path, classes: Sequence[Path], progress: Progress) -> None:
@@ -118,5 +118,5 @@ def _identify(path: Path, progress: Progress) -> tuple[Grid, str]:
         return Grid.of(dataset), pixel_digest(dataset, progress)
 
 
-def _fits(source: Source, grid: Grid, digest: str) -> bool:
+def _fits(source: SheetRecord, grid: Grid, digest: str) -> bool:
     return digest == source.digest and np.allclose(grid.placement.to_gdal(), source.transform, rtol=1e-12, atol=0)

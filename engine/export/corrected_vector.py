@@ -19,13 +19,13 @@ from ..progress import Progress
 from ..rasters.reading import read_tags
 from ..vectors.gpkg_edit import LayerCopy, copied_layer
 from ..vectors.polygon_map import MAP_FILE, PolygonMap
-from ..vectors.reading import polygonal, split_source, way_between
-from .corrected_map import Reviewed
+from ..vectors.reading import crs_transformer, polygonal, split_source
+from .corrected_map import CorrectedMap
 from .feature_edits import Edit, find_edits
 
 
 @dataclass(frozen=True)
-class Origin:
+class SourcePolygonMap:
     """A polygon map, as the tags of the class rasters of ``sheets`` describe it."""
 
     path: Path
@@ -49,9 +49,9 @@ class Origin:
         raise MapTriageError("map_changed", path=places[0][0], queue=queue)
 
 
-def origins(reviewed: Reviewed) -> list[Origin]:
+def source_polygon_maps(reviewed: CorrectedMap) -> list[SourcePolygonMap]:
     """The polygon maps that a queue was built on."""
-    found: dict[str, Origin] = {}
+    found: dict[str, SourcePolygonMap] = {}
     for index, sheet in enumerate(reviewed.mosaic.sheets):
         tags = read_tags(sheet.classes)
         if tags and (record := tags.settings.get(MAP_FILE)):
@@ -61,12 +61,14 @@ def origins(reviewed: Reviewed) -> list[Origin]:
                 layer, field, digest, stem = (str(record[key]) for key in ("layer", "field", "digest", "stem"))
             except (KeyError, TypeError) as error:
                 raise MapTriageError("bad_tags", path=sheet.classes) from error
-            found.setdefault(stem, Origin(path, layer, field, digest, Path(stem).name, [])).sheets.append(index)
+            found.setdefault(stem, SourcePolygonMap(path, layer, field, digest, Path(stem).name, [])).sheets.append(
+                index
+            )
     return list(found.values())
 
 
 def write_copy(
-    reviewed: Reviewed,
+    reviewed: CorrectedMap,
     polygons: PolygonMap,
     sheets: Sequence[int],
     min_area: float,
@@ -77,7 +79,7 @@ def write_copy(
     """Only the class fields of corrected features change, and the geometries of those that are split."""
     layer, indices = polygons.layer, polygons.indices(reviewed.legend)
     terms = _terms(polygons, indices, reviewed.legend)
-    onward = way_between(layer.crs, reviewed.mosaic.crs, polygons.path, reviewed.queue)
+    onward = crs_transformer(layer.crs, reviewed.mosaic.crs, polygons.path, reviewed.queue)
     split = 0
     with copied_layer(layer, draft, target) as copy:
         for edit in find_edits(reviewed, polygons, sheets, min_area, progress):

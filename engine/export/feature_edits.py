@@ -16,7 +16,7 @@ from ..progress import Progress
 from ..vectors.polygon_map import PolygonMap
 from ..vectors.rasterize import holds_a_pixel
 from ..vectors.reading import areas_of, clipped, polygonal, without_overlaps
-from .corrected_map import Reviewed
+from .corrected_map import CorrectedMap
 from .polygons import central_pixel_area
 
 _PRECISION = 1e-6
@@ -55,7 +55,7 @@ class _Scale:
 
 
 def find_edits(
-    reviewed: Reviewed, polygons: PolygonMap, sheets: Sequence[int], min_area: float, progress: Progress
+    reviewed: CorrectedMap, polygons: PolygonMap, sheets: Sequence[int], min_area: float, progress: Progress
 ) -> Iterator[Edit]:
     """For the map that ``sheets`` were drawn from.
 

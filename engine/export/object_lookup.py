@@ -8,13 +8,13 @@ import shapely
 from ..errors import MapTriageError
 from ..files.paths import AnyPath, absolute
 from ..geometry.polygons import overlap
-from ..mosaic.reader import open_owned
+from ..mosaic.reader import open_mosaic_sheet
 from ..progress import Progress
-from ..rasters.connected_components import regions
+from ..rasters.connected_components import label_regions
 from ..rasters.reading import gdal_settings, window_of
 from ..store.queue_items import read_unit
-from ..vectors.polygonize import Outlines
-from .corrected_map import Reviewed
+from ..vectors.polygonize import Polygonizer
+from .corrected_map import CorrectedMap
 
 REACH = 2048
 
@@ -25,7 +25,7 @@ def object_at(queue: AnyPath, x: float, y: float, *, unit_id: int | None = None)
     It is followed for up to ``REACH`` pixels each way. ``unit_id`` names the sheet where there is no georeferencing.
     """
     with gdal_settings():
-        reviewed = Reviewed(absolute(queue), [], Progress.of(None))
+        reviewed = CorrectedMap(absolute(queue), [], Progress.of(None))
         mosaic = reviewed.mosaic
         indices = list(range(len(mosaic.sheets)))
         if len(indices) > 1 and not reviewed.info.georeferenced:
@@ -40,10 +40,10 @@ def object_at(queue: AnyPath, x: float, y: float, *, unit_id: int | None = None)
             col, row = np.clip(mosaic.pixel_transform(sheet)(np.array(x), np.array(y)), 0, last).astype(int).tolist()
             box = overlap((row - REACH, col - REACH, row + REACH, col + REACH), (0, 0, *sheet.grid.shape))
             window = window_of(box or ())
-            with open_owned(mosaic, index) as owned:
-                labels = regions(reviewed.corrector(index)(window, owned.read(window))[0])[0]
+            with open_mosaic_sheet(mosaic, index) as owned:
+                labels = label_regions(reviewed.corrector(index)(window, owned.read(window))[0])[0]
             if (label := labels[row - window.row_off, col - window.col_off]) >= 0:
-                outlines = Outlines()
+                outlines = Polygonizer()
                 outlines.add(window, np.where(labels == label, 0, -1))
                 return bytes(mosaic.place(sheet, np.array([outlines.take(0)]))[0].wkb)
     raise MapTriageError("nothing_there", path=reviewed.queue, x=x, y=y)

@@ -19,7 +19,7 @@ from ..files.atomic import writing
 from ..files.csv_tables import write_table
 from ..geometry.polygons import Shape, overlap
 from ..legend import NO_CLASS
-from ..mosaic.reader import open_owned
+from ..mosaic.reader import open_mosaic_sheet
 from ..progress import Progress
 from ..rasters.bands import band_tags, masking_bands
 from ..rasters.grid import Grid, require_same_grid
@@ -29,7 +29,7 @@ from ..rasters.resampling import resampled
 from ..rasters.tags import Tags
 from ..store.history import unit_verdicts
 from ..store.queue_items import read_units, unit_geometries
-from .corrected_map import Reviewed
+from .corrected_map import CorrectedMap
 
 CHIP = 512
 VALIDATION_SHARE = 0.2
@@ -37,7 +37,9 @@ _Colours = Sequence[tuple[ColorInterp, Optional[str]]]
 """Each band's tag and description."""
 
 
-def export_dataset(reviewed: Reviewed, stems: list[str], photos: list[Path], folder: Path, progress: Progress) -> None:
+def export_dataset(
+    reviewed: CorrectedMap, stems: list[str], photos: list[Path], folder: Path, progress: Progress
+) -> None:
     """Chips on a grid, labelled only in undisputed units that are correct or corrected.
 
     The last fifth, in order of sheet and row, is the validation part, so that it lies apart on the ground.
@@ -53,7 +55,7 @@ def export_dataset(reviewed: Reviewed, stems: list[str], photos: list[Path], fol
     codes[: len(legend)] = legend.codes
     for index, part in progress.shares(sorted({key[0] for key in chips})):
         corrector = reviewed.corrector(index)
-        with open_owned(reviewed.mosaic, index) as owned, open_raster(photos[index]) as photo:
+        with open_mosaic_sheet(reviewed.mosaic, index) as owned, open_raster(photos[index]) as photo:
             grid = Grid.of(owned.raster.dataset)
             chip = _chip_reader(photo, grid, owned.raster.dataset)
             for key in part.over([key for key in chips if key[0] == index]):
@@ -69,7 +71,7 @@ def export_dataset(reviewed: Reviewed, stems: list[str], photos: list[Path], fol
     write_table(folder / "legend.csv", ("code", "name", "color", "background"), rows)
 
 
-def _chips(reviewed: Reviewed) -> dict[tuple[int, int, int], list[Shape]]:
+def _chips(reviewed: CorrectedMap) -> dict[tuple[int, int, int], list[Shape]]:
     """The trusted units' shapes in pixels, by the sheet, row and column of each chip that they touch."""
     verdicts, geometries = unit_verdicts(reviewed.decisions), unit_geometries(reviewed.queue)
     disputed = {conflict.unit_id for conflict in reviewed.conflicts()}

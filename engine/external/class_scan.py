@@ -28,7 +28,7 @@ _NAME_COLUMN = re.compile(r"name|class|label|cover|categ|desc", re.IGNORECASE)
 
 
 @dataclass
-class Entry:
+class ScannedClass:
     """A class, with whatever the map says about it."""
 
     code: int | None = None
@@ -37,13 +37,13 @@ class Entry:
 
 
 @dataclass
-class Inventory:
+class ClassScan:
     """``taken`` are the rasters' nodata values, which no class may have as its code."""
 
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ScannedClass] = field(default_factory=list)
     taken: set[float] = field(default_factory=set)
 
-    def add(self, entry: Entry, path: Path) -> None:
+    def add(self, entry: ScannedClass, path: Path) -> None:
         key = "code" if entry.code is not None else "name" if entry.name else "color"
         known = next(
             (x for x in self.entries if str(vars(x)[key]).casefold() == str(vars(entry)[key]).casefold()), None
@@ -56,9 +56,9 @@ class Inventory:
             raise MapTriageError("too_many_classes", path=path, limit=MAX_CLASSES)
 
 
-def take_inventory(maps: Sequence[Path | PolygonMap], progress: Progress) -> Inventory:
+def scan_classes(maps: Sequence[Path | PolygonMap], progress: Progress) -> ClassScan:
     """In order of code, or else of name. 255 is no class, except in a mask of 0 and 255 or where it has a name."""
-    found = Inventory()
+    found = ClassScan()
     for source, part in progress.shares(maps):
         if isinstance(source, PolygonMap):
             for entry in _of_polygons(source):
@@ -74,7 +74,7 @@ def take_inventory(maps: Sequence[Path | PolygonMap], progress: Progress) -> Inv
     return found
 
 
-def _of_polygons(polygons: PolygonMap) -> Iterator[Entry]:
+def _of_polygons(polygons: PolygonMap) -> Iterator[ScannedClass]:
     columns = [polygons.labels[name] for name in (polygons.field, *polygons.twins)]
     rows = [row for row in dict.fromkeys(zip(*columns)) if row[0] is not None]
     columns = [list(column) for column in zip(*rows)]
@@ -82,10 +82,10 @@ def _of_polygons(polygons: PolygonMap) -> Iterator[Entry]:
     codes = columns[coded.index(True)] if any(coded) else [None] * len(rows)
     names = columns[coded.index(False)] if not all(coded) else [None] * len(rows)
     for code, name in zip(codes, names):
-        yield Entry(code if isinstance(code, int) else None, None if name is None else str(name))
+        yield ScannedClass(code if isinstance(code, int) else None, None if name is None else str(name))
 
 
-def _of_raster(raster: DatasetReader, path: Path, progress: Progress) -> Iterator[Entry]:
+def _of_raster(raster: DatasetReader, path: Path, progress: Progress) -> Iterator[ScannedClass]:
     bands, values = class_bands(raster), np.empty(0)
     for window in progress.over(strips(raster.shape)):
         block = read(raster, bands, window)[:, read_valid(raster, bands, window)]
@@ -95,7 +95,7 @@ def _of_raster(raster: DatasetReader, path: Path, progress: Progress) -> Iterato
             raise MapTriageError("too_many_classes", path=path, limit=MAX_CLASSES)
     if len(bands) == 3:
         if (values % 0x010101).any():
-            yield from (Entry(color=f"#{int(value):06x}") for value in values)
+            yield from (ScannedClass(color=f"#{int(value):06x}") for value in values)
             return
         values = values // 0x010101
     for value in values[(values % 1 != 0) | (values < 0) | (values > MAX_CODE)]:
@@ -103,21 +103,21 @@ def _of_raster(raster: DatasetReader, path: Path, progress: Progress) -> Iterato
     palette = raster.colormap(1) if raster.colorinterp[0] == ColorInterp.palette else {}
     stated = {entry.code: entry for entry in _stated(raster, path) if entry.code != raster.nodata}
     for code in sorted({*map(int, values), *(code for code, entry in stated.items() if code and entry.name)}):
-        entry = stated.get(code, Entry(code))
+        entry = stated.get(code, ScannedClass(code))
         entry.color = entry.color or ("#" + bytes(palette[code][:3]).hex() if code in palette else None)
         yield entry
 
 
-def _stated(raster: DatasetReader, path: Path) -> Iterator[Entry]:
+def _stated(raster: DatasetReader, path: Path) -> Iterator[ScannedClass]:
     """From class tags, category names and the attribute table, of which rasterio shows only the first."""
     for key, name in raster.tags(1).items():
         if re.fullmatch(r"CLASS_[0-9]{1,4}", key):
-            yield Entry(int(key[6:]), name)
+            yield ScannedClass(int(key[6:]), name)
     with MemoryFile(ext="vrt") as file:
         rasterio.shutil.copy(raster, file.name, driver="VRT")
         described = file.read().decode(errors="replace")
     for code, name in enumerate(_texts("Category", described)):
-        yield Entry(code, name or None)
+        yield ScannedClass(code, name or None)
     rows = [_texts("F", row) for row in re.findall(r"<Row .*?</Row>", described, re.DOTALL)]
     table: dict[str, Sequence[object]] = dict(zip(_texts("Name", described), zip(*rows)))
     with suppress(DataSourceError, DataLayerError):
@@ -131,7 +131,7 @@ def _texts(tag: str, xml: str) -> list[str]:
     return [html.unescape(text).strip() for text in re.findall(rf"<{tag}(?: ?/>|>([^<]*)</{tag}>)", xml)]
 
 
-def _of_table(table: dict[str, list[int | str | None]]) -> Iterator[Entry]:
+def _of_table(table: dict[str, list[int | str | None]]) -> Iterator[ScannedClass]:
     """Without a column of values, a row's number is its value."""
     texts = [
         name for name, cells in table.items() if any(isinstance(cell, str) and cell[0].isalpha() for cell in cells)
@@ -142,4 +142,4 @@ def _of_table(table: dict[str, list[int | str | None]]) -> Iterator[Entry]:
         rgb = [table[part][row] for part in ("red", "green", "blue") if part in table]
         parts = [part for part in rgb if isinstance(part, int) and part < 256]
         if isinstance(code, int) and code <= MAX_CODE and name is not None:
-            yield Entry(code, str(name), "#" + bytes(parts).hex() if len(parts) == 3 else None)
+            yield ScannedClass(code, str(name), "#" + bytes(parts).hex() if len(parts) == 3 else None)

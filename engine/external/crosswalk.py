@@ -25,14 +25,14 @@ _NOTHING = ("-", "–", "none", "n/a", "na", "null")
 
 
 @dataclass(frozen=True)
-class LegendMap:
+class Crosswalk:
     """``rows`` have a line number, and what that line says of the map and of the model."""
 
     path: Path
     rows: list[tuple[int, str, str]]
 
     @classmethod
-    def read(cls, path: Path) -> LegendMap:
+    def read(cls, path: Path) -> Crosswalk:
         """A CSV with the columns ``map`` and ``model``. Each cell has a code or a name, or several."""
         rows = [(line, row["map"], row["model"]) for line, row in _table(path) if row["map"] or row["model"]]
         if not any(ours and theirs for _, ours, theirs in rows):

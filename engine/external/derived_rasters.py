@@ -25,9 +25,9 @@ from ..rasters.reading import blocks, open_raster, pixel_digest, read_tags
 from ..rasters.tags import Tags
 from ..rasters.writing import Bands, is_whole, new_raster
 from ..vectors.polygon_map import MAP_FILE, PolygonMap
-from ..vectors.rasterize import Burner
-from .disagreement import disagrees, judge, likeliest
-from .probability_raster import Opinion
+from ..vectors.rasterize import Rasterizer
+from .disagreement import disagrees, likeliest, risk_and_alternative
+from .probability_raster import ProbabilityRaster
 
 _SIDE = 512
 _RISK_BITS = 12
@@ -36,7 +36,7 @@ _Block = tuple[Window, np.ndarray, np.ndarray | None]
 
 
 @dataclass(frozen=True)
-class Derivation:
+class SheetPlan:
     """One sheet. ``source`` is its map: a class raster, polygons, or None for the likeliest class of ``opinions``.
 
     Where ``opinions`` overlap, the first that has a value counts.
@@ -45,7 +45,7 @@ class Derivation:
     stem: str
     grid: Grid
     source: Path | PolygonMap | None
-    opinions: list[Opinion]
+    opinions: list[ProbabilityRaster]
     photo: Path | None
 
     @property
@@ -59,10 +59,10 @@ class Derivation:
 
 
 @dataclass(frozen=True)
-class Deriver:
+class DerivedRasterWriter:
     """``pairs`` is true where a class of ``legend``, by row, counts as a class of the model."""
 
-    sheet: Derivation
+    sheet: SheetPlan
     legend: Legend
     pairs: np.ndarray
     measures: list[str]
@@ -127,7 +127,7 @@ class Deriver:
                     writers["classes"].write(window, codes.take(indices, mode="clip"), valid)
                 if probabilities is not None:
                     judged += int((valid & ~np.isnan(probabilities[0])).sum())
-                    measures, other = judge(indices, probabilities, self.pairs, self.measures, disputed)
+                    measures, other = risk_and_alternative(indices, probabilities, self.pairs, self.measures, disputed)
                     doubted += disputed * int((other != NO_CLASS).sum())
                     writers["uncertainty"].write(window, measures, valid)
                     writers["runner_up"].write(window, codes.take(other, mode="clip"), other != NO_CLASS)
@@ -178,7 +178,7 @@ class Deriver:
         elif source:
             placed = source.placed(self.legend, grid.crs.to_wkt() if grid.crs else None, self.sheet.path)
             near = shapely.intersects(shapely.envelope(placed.shapes), grid.outline())
-            burner = Burner(placed.shapes[near], grid.to_pixels, grid.shape)
+            burner = Rasterizer(placed.shapes[near], grid.to_pixels, grid.shape)
             table = np.append(placed.indices[near], np.uint8(NO_CLASS))
             yield lambda window, _: table[burner.labels(window)]
         else:

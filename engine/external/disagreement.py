@@ -14,7 +14,7 @@ _ROUNDING = 0.01
 """A class raster and its own probabilities, stored as bytes or percentages, may seem to differ by this much."""
 
 
-def judge(
+def risk_and_alternative(
     indices: np.ndarray, probabilities: np.ndarray, pairs: np.ndarray, measures: Sequence[str], disputed: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The ``measures``, and the index of the model's best other class. Where it has no opinion: 0 and ``NO_CLASS``.

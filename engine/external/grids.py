@@ -20,8 +20,8 @@ from ..progress import Progress
 from ..rasters.grid import Grid
 from ..rasters.reading import open_raster
 from ..vectors.polygon_map import PolygonMap
-from .derived_rasters import Derivation
-from .probability_raster import Opinion
+from .derived_rasters import SheetPlan
+from .probability_raster import ProbabilityRaster
 
 _SIDES = (2048, 16_384)
 """The least and the most pixels along the longer side of a grid that is made for a polygon map."""
@@ -29,22 +29,22 @@ _SMALL_FEATURE = 64
 """On such a grid, nine features in ten have at least this many pixels."""
 
 
-def lay_out(
+def plan_sheets(
     maps: Sequence[Path | PolygonMap],
-    opinions: Sequence[Opinion],
+    opinions: Sequence[ProbabilityRaster],
     photos: Sequence[Path],
     legend: Legend,
     progress: Progress,
-) -> list[Derivation]:
+) -> list[SheetPlan]:
     """A class raster keeps its grid. Polygons take those of the probabilities or the photos, or else their own."""
-    sheets = [] if maps else [Derivation(_stem(x.path), x.grid, None, [x], _photo([x])) for x in opinions]
+    sheets = [] if maps else [SheetPlan(_stem(x.path), x.grid, None, [x], _photo([x])) for x in opinions]
     for number, source in enumerate(maps):
         own = [opinions[number]] if len(maps) == len(opinions) else []
         if isinstance(source, Path):
             sheets.append(_of_raster(source, opinions, own))
         else:
-            frames = [Derivation(_stem(x.path), x.grid, source, [x], _photo([x])) for x in opinions]
-            frames = frames or [Derivation(photo.stem, _grid(photo), source, [], photo) for photo in photos]
+            frames = [SheetPlan(_stem(x.path), x.grid, source, [x], _photo([x])) for x in opinions]
+            frames = frames or [SheetPlan(photo.stem, _grid(photo), source, [], photo) for photo in photos]
             # Rasters without georeferencing all lie in one place.
             if frames and frames[0].grid.transform is None and len(frames) > 1:
                 frames = [_in_order(frames, number, len(maps), bool(opinions))]
@@ -63,14 +63,14 @@ def lay_out(
     return [replace(sheet, photo=photo) for sheet, photo in zip(sheets, chosen)]
 
 
-def _in_order(frames: Sequence[Derivation], number: int, maps: int, are_opinions: bool) -> Derivation:
+def _in_order(frames: Sequence[SheetPlan], number: int, maps: int, are_opinions: bool) -> SheetPlan:
     if len(frames) != maps:
         option = "probability-raster" if are_opinions else "image"
         raise MapTriageError("pair_count", option=option, count=len(frames), sheets=maps)
     return frames[number]
 
 
-def _of_raster(source: Path, opinions: Sequence[Opinion], own: list[Opinion]) -> Derivation:
+def _of_raster(source: Path, opinions: Sequence[ProbabilityRaster], own: list[ProbabilityRaster]) -> SheetPlan:
     """``own`` is the probability raster in the same position, which alone can tell where there is no georeferencing."""
     grid, tags = _grid(source), class_tags(source)
     placed = grid.transform is not None and all(item.grid.transform is not None for item in opinions)
@@ -82,14 +82,12 @@ def _of_raster(source: Path, opinions: Sequence[Opinion], own: list[Opinion]) ->
         raise MapTriageError("map_elsewhere", path=source, other=(own or opinions)[0].path)
     if opinions and not found:
         raise MapTriageError("grid_mismatch", path=own[0].path, other=source)
-    return Derivation(
-        source.stem.removesuffix("_classes"), grid, source, found, _photo(found) or photo_of(tags, source)
-    )
+    return SheetPlan(source.stem.removesuffix("_classes"), grid, source, found, _photo(found) or photo_of(tags, source))
 
 
-def _of_polygons(source: PolygonMap, frames: list[Derivation], legend: Legend, progress: Progress) -> list[Derivation]:
+def _of_polygons(source: PolygonMap, frames: list[SheetPlan], legend: Legend, progress: Progress) -> list[SheetPlan]:
     if not frames:
-        return [Derivation(source.stem, _own_grid(source, legend), source, [], None)]
+        return [SheetPlan(source.stem, _own_grid(source, legend), source, [], None)]
     found = []
     for frame in frames:
         other, grid = frame.opinions[0].path if frame.opinions else frame.photo or source.path, frame.grid
@@ -129,5 +127,5 @@ def _stem(path: Path) -> str:
     return re.sub(r"(?<=.)_(probabilities|probs?)$", "", path.stem)
 
 
-def _photo(opinions: Sequence[Opinion]) -> Path | None:
+def _photo(opinions: Sequence[ProbabilityRaster]) -> Path | None:
     return next(filter(None, (photo_of(item.tags, item.path) for item in opinions)), None)

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import MapTriageError
-from ..files.atomic import check_targets, require_room, stage_in
+from ..files.atomic import check_targets, require_room, staging_dir
 from ..files.paths import AnyPath, AnyPaths, absolute, unique_names
 from ..legend import Legend
 from ..mosaic.map_features import MapFeatures
@@ -23,20 +23,20 @@ from ..rasters.reading import open_raster
 from ..store.overwrite_guard import protect_rasters
 from ..vectors.polygon_map import PolygonMap
 from ..vectors.reading import is_vector, split_source
-from .class_scan import take_inventory
-from .crosswalk import LegendMap
-from .derived_rasters import Deriver
+from .class_scan import scan_classes
+from .crosswalk import Crosswalk
+from .derived_rasters import DerivedRasterWriter
 from .disagreement import MEASURES
-from .grids import lay_out
-from .legend_matching import found_legend, named_after, pair_classes
-from .probability_raster import ModelClasses, Opinion, holds_probabilities
+from .grids import plan_sheets
+from .legend_matching import infer_legend, named_after, pair_classes
+from .probability_raster import ModelClasses, ProbabilityRaster, holds_probabilities
 
 _BYTES_PER_PIXEL = 2
 _VECTOR_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb")
 
 
 @dataclass(frozen=True)
-class Given:
+class QueueInputs:
     """``maps`` are class rasters, and as text polygon layers."""
 
     maps: list[Path | str]
@@ -53,7 +53,7 @@ class Given:
         photos: list[Path],
         legend: Legend | None,
         legend_map: AnyPath | None,
-    ) -> Given:
+    ) -> QueueInputs:
         """Each of ``classes`` is told by its content, so a probability raster may be among them."""
         rasters, layers, more = list[Path](), list[str](), list[Path]()
         for item in [classes] if isinstance(classes, (str, os.PathLike)) else classes or ():
@@ -78,32 +78,32 @@ class Given:
         return bool(self.probabilities) or any(isinstance(source, str) for source in self.maps)
 
 
-class Preparation:
+class ExternalMapImport:
     """Reads and checks what was given. The rasters that it derives go in a folder that is named after the queue."""
 
-    def __init__(self, given: Given, queue: Path, options: QueueOptions, progress: Progress) -> None:
+    def __init__(self, given: QueueInputs, queue: Path, options: QueueOptions, progress: Progress) -> None:
         self.folder, self._options = queue.with_name(f"{queue.stem}_rasters"), options
-        table = LegendMap.read(given.legend_map) if given.legend_map else None
+        table = Crosswalk.read(given.legend_map) if given.legend_map else None
         for photo in given.photos:
             with open_raster(photo):
                 pass
         maps = [x if isinstance(x, Path) else PolygonMap(*split_source(x), options.class_field) for x in given.maps]
         reading = progress.part(0, 0.2).shares(given.probabilities)
-        opinions = [Opinion(path, part.part(0, 1, f"Reading {path.name}")) for path, part in reading]
+        opinions = [ProbabilityRaster(path, part.part(0, 1, f"Reading {path.name}")) for path, part in reading]
         paths = [*(x if isinstance(x, Path) else x.path for x in maps), *given.probabilities]
         self.inputs = [*paths, *given.photos]
         model, checking = _model(opinions), progress.part(0.2, 0.25, "Checking the class rasters")
         legend, found = given.legend or _stated_legend(maps, model, table), None
         if legend is None:
-            found = take_inventory(maps, checking)
-            legend = found_legend(found, model, table, paths[0], progress)
+            found = scan_classes(maps, checking)
+            legend = infer_legend(found, model, table, paths[0], progress)
         pairs = np.zeros((len(legend), 0), bool)
         if model:
             coded = not found or all(entry.code is not None for entry in found.entries)
             pairs = pair_classes(legend, coded, model, table, (paths[0], opinions[0].path), progress)
             legend = named_after(legend, found, pairs, model) if found else legend
         self.legend = legend
-        sheets = lay_out(maps, opinions, given.photos, legend, progress)
+        sheets = plan_sheets(maps, opinions, given.photos, legend, progress)
         unique_names((sheet.stem, sheet.path) for sheet in sheets)
         require_alike([(sheet.path, sheet.grid) for sheet in sheets])
         measures = list(dict.fromkeys(["risk", options.needed_measure or "risk"]))
@@ -112,7 +112,9 @@ class Preparation:
         if not opinions and options.needed_measure:
             raise MapTriageError("no_uncertainty", path=paths[0])
         self._derivers = [
-            Deriver(sheet, legend, pairs, measures, self.folder, part.part(0, 1, f"Reading {sheet.path.name}"))
+            DerivedRasterWriter(
+                sheet, legend, pairs, measures, self.folder, part.part(0, 1, f"Reading {sheet.path.name}")
+            )
             for sheet, part in progress.part(0.25, 1).shares(sheets)
         ]
         self.classes = [item.targets.get("classes", item.sheet.path) for item in self._derivers]
@@ -130,7 +132,7 @@ class Preparation:
                 raise MapTriageError("output_exists", path=others[0])
         pixels = sum(int(np.prod(item.sheet.grid.shape)) for item in needed if item.sheet.opinions)
         require_room(targets[0], pixels * _BYTES_PER_PIXEL)
-        with stage_in(self.folder) if needed else nullcontext(self.folder) as stage:
+        with staging_dir(self.folder) if needed else nullcontext(self.folder) as stage:
             drafts = {stage / path.name: path for item in needed for path in item.targets.values()}
             sheets = []
             for item in self._derivers:
@@ -140,7 +142,7 @@ class Preparation:
                 sheets.append(self._sheet(item, files, by_feature))
             yield sheets, drafts
 
-    def _sheet(self, deriver: Deriver, files: dict[str, Path], by_feature: bool) -> Sheet:
+    def _sheet(self, deriver: DerivedRasterWriter, files: dict[str, Path], by_feature: bool) -> Sheet:
         sheet, source = deriver.sheet, deriver.sheet.source
         tags = class_tags(source) if isinstance(source, Path) else deriver.tags("classes")
         features = None
@@ -152,7 +154,7 @@ class Preparation:
         )
 
 
-def _model(opinions: Sequence[Opinion]) -> ModelClasses | None:
+def _model(opinions: Sequence[ProbabilityRaster]) -> ModelClasses | None:
     for opinion in opinions:
         if opinion.classes.legend.names != opinions[0].classes.legend.names:
             raise MapTriageError("legend_mismatch", path=opinion.path, other=opinions[0].path)
@@ -160,7 +162,7 @@ def _model(opinions: Sequence[Opinion]) -> ModelClasses | None:
 
 
 def _stated_legend(
-    maps: Sequence[Path | PolygonMap], model: ModelClasses | None, table: LegendMap | None
+    maps: Sequence[Path | PolygonMap], model: ModelClasses | None, table: Crosswalk | None
 ) -> Legend | None:
     """That in the maps' tags, or the model's if it draws the map itself."""
     if model and not maps and not table:

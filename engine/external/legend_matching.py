@@ -12,13 +12,13 @@ import numpy as np
 from ..errors import MapTriageError
 from ..legend import MAX_CODE, NO_CLASS, Legend
 from ..progress import Progress
-from .class_scan import Entry, Inventory
-from .crosswalk import LegendMap, spelled_out
+from .class_scan import ClassScan, ScannedClass
+from .crosswalk import Crosswalk, spelled_out
 from .probability_raster import ModelClasses
 
 
-def found_legend(
-    found: Inventory, model: ModelClasses | None, table: LegendMap | None, path: Path, progress: Progress
+def infer_legend(
+    found: ClassScan, model: ModelClasses | None, table: Crosswalk | None, path: Path, progress: Progress
 ) -> Legend:
     """The map's own classes, and those that a table or the model shows it to have though none is mapped."""
     entries = list(found.entries)
@@ -30,9 +30,9 @@ def found_legend(
     elif model and model.named and not any(entry.code is not None for entry in entries):
         own, theirs = {(entry.name or "").casefold() for entry in entries}, model.legend.classes
         if own <= {item.name.casefold() for item in theirs}:
-            entries += [Entry(name=item.name) for item in theirs if item.name.casefold() not in own]
+            entries += [ScannedClass(name=item.name) for item in theirs if item.name.casefold() not in own]
     if len(entries) == 1:
-        entries.append(Entry(name="Other"))
+        entries.append(ScannedClass(name="Other"))
     if not entries:
         raise MapTriageError("no_valid_pixels", path=path)
     legend = _legend(entries, found.taken, model, path)
@@ -41,15 +41,15 @@ def found_legend(
     return legend
 
 
-def _listed(entries: list[Entry], table: LegendMap, coded: bool) -> list[Entry]:
+def _listed(entries: list[ScannedClass], table: Crosswalk, coded: bool) -> list[ScannedClass]:
     known = {str(label).casefold() for entry in entries for label in (entry.code, entry.name)}
     new = [label for label in table.map_labels() if str(label).casefold() not in known]
-    codes = [Entry(label) for label in new if isinstance(label, int) and label <= MAX_CODE]
-    names = [Entry(name=label) for label in new if isinstance(label, str)]
+    codes = [ScannedClass(label) for label in new if isinstance(label, int) and label <= MAX_CODE]
+    names = [ScannedClass(name=label) for label in new if isinstance(label, str)]
     return codes if coded else names if entries else codes + names
 
 
-def _as_the_model(found: Inventory, model: ModelClasses, path: Path) -> list[Entry] | None:
+def _as_the_model(found: ClassScan, model: ModelClasses, path: Path) -> list[ScannedClass] | None:
     """The model's classes under the map's bare codes: its own, or band numbers from 0 or 1, or all in their order."""
     classes, own = model.legend.classes, {entry.code: entry for entry in found.entries}
     ways = [model.legend.codes]
@@ -60,12 +60,12 @@ def _as_the_model(found: Inventory, model: ModelClasses, path: Path) -> list[Ent
         ways += [sorted(code or 0 for code in own)] * (len(own) == len(classes))
     for codes in ways:
         if set(own) <= set(codes):
-            entries = [replace(own.get(code, Entry(code)), name=item.name) for code, item in zip(codes, classes)]
+            entries = [replace(own.get(code, ScannedClass(code)), name=item.name) for code, item in zip(codes, classes)]
             return [entry for entry in entries if entry.code not in found.taken]
     return None
 
 
-def _legend(entries: list[Entry], taken: set[float], model: ModelClasses | None, path: Path) -> Legend:
+def _legend(entries: list[ScannedClass], taken: set[float], model: ModelClasses | None, path: Path) -> Legend:
     """A class that the model has too takes from it what the map does not say."""
     alike = {item.name.casefold(): item for item in model.legend.classes} if model else {}
     used: set[float | None] = {NO_CLASS, *taken, *(entry.code for entry in entries)}
@@ -86,7 +86,7 @@ def pair_classes(
     legend: Legend,
     coded: bool,
     model: ModelClasses,
-    table: LegendMap | None,
+    table: Crosswalk | None,
     paths: tuple[Path, Path],
     progress: Progress,
 ) -> np.ndarray:
@@ -116,7 +116,7 @@ def pair_classes(
     return np.asarray(pairs)
 
 
-def named_after(legend: Legend, found: Inventory, pairs: np.ndarray, model: ModelClasses) -> Legend:
+def named_after(legend: Legend, found: ClassScan, pairs: np.ndarray, model: ModelClasses) -> Legend:
     """A class that is a bare code gets its partners' names, as in ``110 Building``, and an only partner's look."""
     classes, coloured = list(legend.classes), {entry.code for entry in found.entries if entry.color}
     for index, (item, paired) in enumerate(zip(legend.classes, pairs)):

@@ -20,16 +20,16 @@ from ..rasters.class_codes import UNKNOWN, ClassCodes
 from ..rasters.grid import Grid
 from ..rasters.probabilities import (
     are_even,
-    band_names,
+    band_descriptions,
     class_bands_of,
     probability_bands,
     read_probabilities,
     read_sigmoid,
 )
-from ..rasters.reading import glance, open_raster, pixel_digest, strips
+from ..rasters.reading import open_raster, pixel_digest, read_decimated, strips
 from ..rasters.tags import Tags
-from ..rasters.warping import reach, warped
-from ..vectors.reading import way_between
+from ..rasters.warping import source_window, warped
+from ..vectors.reading import crs_transformer
 
 _SCALES = (1, 100, 255, 1000, 10_000, 65_535)
 _MOST_CODES = 60
@@ -49,7 +49,7 @@ class ModelClasses:
     sigmoid: bool
 
 
-class Opinion:
+class ProbabilityRaster:
     def __init__(self, path: Path, progress: Progress) -> None:
         self.path = path
         with open_raster(path) as raster:
@@ -58,7 +58,7 @@ class Opinion:
             painted = raster.colorinterp[0] == ColorInterp.palette or raster.dtypes[0].startswith("complex")
             if painted or len(self._bands) > MAX_CLASSES or (self.tags and self.tags.kind != "probabilities"):
                 raise MapTriageError("not_a_probability_raster", path=path)
-            self.classes = _classes(band_names(raster)[: len(self._bands)], self.tags, path)
+            self.classes = _classes(band_descriptions(raster)[: len(self._bands)], self.tags, path)
             if len(self.classes.legend) == raster.count:
                 self._bands = probability_bands(raster, self.classes.legend)
             self._scale = _scale(raster, progress.part(0, 0)) if self.classes.sigmoid else 1
@@ -71,7 +71,7 @@ class Opinion:
             return True
         if self.grid.transform is None or grid.transform is None:
             return False
-        return reach(self.grid, grid, self._way_from(grid, other), whole) is not None
+        return source_window(self.grid, grid, self._way_from(grid, other), whole) is not None
 
     def is_on(self, grid: Grid) -> bool:
         """Whether its pixels are those of ``grid``. A local CRS, or none, is taken for the other's."""
@@ -98,7 +98,7 @@ class Opinion:
     def _way_from(self, grid: Grid, other: Path) -> Transformer | None:
         if not (grid.crs and self.grid.crs and _on_earth(grid, self.grid)):
             return None
-        return way_between(grid.crs.to_wkt(), self.grid.crs.to_wkt(), other, self.path)
+        return crs_transformer(grid.crs.to_wkt(), self.grid.crs.to_wkt(), other, self.path)
 
 
 def holds_probabilities(path: Path, legend: Legend | None) -> bool:
@@ -109,7 +109,7 @@ def holds_probabilities(path: Path, legend: Legend | None) -> bool:
         if raster.dtypes[0].startswith("complex"):
             return False
         bands = class_bands_of(raster)
-        values = glance(raster, bands).reshape(len(bands), -1).astype(np.float64)
+        values = read_decimated(raster, bands).reshape(len(bands), -1).astype(np.float64)
         values = values[:, np.isfinite(values).all(axis=0) & (values != raster.nodata).any(axis=0) & values.any(axis=0)]
         if not values.size or values.min() < 0:
             return False

@@ -96,7 +96,7 @@ def _made(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def stage_in(folder: Path) -> Iterator[Path]:
+def staging_dir(folder: Path) -> Iterator[Path]:
     """A hidden folder for drafts, on the disk where they will end up. It vanishes with all that is left in it."""
     with folder_for_outputs(folder), _stage(folder) as stage:
         yield stage
@@ -156,7 +156,7 @@ def _locked(stage: Path) -> Iterator[None]:
         os.close(handle)
 
 
-def put_in_place(draft: Path, target: Path) -> None:
+def commit_file(draft: Path, target: Path) -> None:
     with writing(target):
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
@@ -173,7 +173,7 @@ def staged(target: Path) -> Iterator[Path]:
             if target.is_dir():
                 raise IsADirectoryError(0, "it is a folder")
         yield stage / target.name
-        put_in_place(stage / target.name, target)
+        commit_file(stage / target.name, target)
 
 
 def discard_unfinished() -> None:

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import MapTriageError
-from .atomic import check_targets, put_in_place, stage_in, writing
+from .atomic import check_targets, commit_file, staging_dir, writing
 
 
-class Bundle:
+class OutputSet:
     """The files of one ``job``. A hidden manifest lists them, with the signature of what they were made from."""
 
     def __init__(self, folder: Path, job: str, signature: str, overwrite: bool, inputs: Sequence[Path]) -> None:
@@ -47,7 +47,7 @@ class Bundle:
         """A folder to write the files in. ``expected`` are checked at once, so that no work is wasted."""
         with writing(self.folder):
             self.check(expected)
-        with stage_in(self.folder) as stage, writing(self.folder):
+        with staging_dir(self.folder) as stage, writing(self.folder):
             yield stage
             drafts = {self.folder / path.relative_to(stage): path for path in stage.rglob("*") if path.is_file()}
             self.check(drafts)
@@ -58,7 +58,7 @@ class Bundle:
             for target in drafts:
                 target.parent.mkdir(parents=True, exist_ok=True)
             for target, draft in drafts.items():
-                put_in_place(draft, target)
+                commit_file(draft, target)
             # What the last run wrote and this one did not would pass for current.
             for path in set(self._old) - set(drafts) - set(self._inputs):
                 path.unlink()

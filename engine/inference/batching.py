@@ -18,7 +18,7 @@ _MOST_PIXELS = 8 * 512**2
 _SHARE_OF_CARD = 0.7
 
 
-class Feeder:
+class BatchRunner:
     """A batch that runs out of memory is done in halves, and later ones are no larger."""
 
     def __init__(self, compute: Callable[[Tensor], Tensor]) -> None:
@@ -49,7 +49,7 @@ class Feeder:
         return max(1, int(min(len(windows), self._limit / windows[0, 0].numel())))
 
 
-class CardFeeder(Feeder):
+class CudaBatchRunner(BatchRunner):
     """Transfers use pinned memory and streams of their own. The first batch shows how many windows fit."""
 
     def __init__(self, compute: Callable[[Tensor], Tensor]) -> None:

@@ -44,7 +44,7 @@ class _Convolution(nn.Conv2d):
         return convolve(features, self.weight, self.bias, self)
 
 
-def lower(layer: nn.Module, device: Device) -> None:
+def cast_to_bf16(layer: nn.Module, device: Device) -> None:
     """To the device's precision, in place. Autocast would convert the weights again for every window."""
     if device.dtype == torch.float32:
         return

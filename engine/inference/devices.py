@@ -30,7 +30,7 @@ class Device:
         cuda = options.device != "cpu" and torch.cuda.is_available()
         if options.device == "cuda" and not cuda:
             raise MapTriageError("no_cuda")
-        if cuda and (cause := card_fault()):
+        if cuda and (cause := cuda_error()):
             if options.device == "cuda":
                 raise MapTriageError("cuda_fault", cause=cause)
             (progress or Progress.of(None)).warn(MapTriageError("cuda_fallback", cause=cause))
@@ -53,7 +53,7 @@ class Device:
         return torch.autocast(self.name, torch.bfloat16, enabled=self.precision == "bf16")
 
 
-def card_fault() -> str | None:
+def cuda_error() -> str | None:
     """Why the card cannot compute. torch calls one available that is too old for its kernels, or full."""
     try:
         ones = torch.ones(1, 1, 4, 4, device="cuda")

@@ -14,7 +14,7 @@ from ..files.paths import AnyPath
 from ..models.save_load import Model, load_model
 from ..options import InferenceOptions
 from .devices import Device, keep_freed_memory, memory_guard
-from .layer_fusion import streamline
+from .layer_fusion import fuse_for_inference
 from .predictor import Predictor
 
 MAX_MODELS = 12
@@ -38,7 +38,7 @@ class Ensemble:
                 _require_alike(later, earlier)
             self.parameters = sum(each.numel() for model in self.models for each in model.network.parameters())
             keep_freed_memory()
-            self._networks = [streamline(model.network, device) for model in self.models]
+            self._networks = [fuse_for_inference(model.network, device) for model in self.models]
         self.legend, self.folder, self.device = first.legend, first.folder, device
         stated = {key: value for model in self.models[::-1] for key in _INPUT if (value := getattr(model.card, key))}
         self.card = first.card.model_copy(update=stated)

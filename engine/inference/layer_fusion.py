@@ -13,13 +13,13 @@ from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from ..models.network import Network
-from .bf16 import convolve, lower, rounded
+from .bf16 import cast_to_bf16, convolve, rounded
 from .devices import Device
 
 _PROBE_SIDE = 64
 
 
-def streamline(network: Network, device: Device) -> Network:
+def fuse_for_inference(network: Network, device: Device) -> Network:
     """In place. The network can then no longer be trained or saved."""
     if not network.has_passes:
         return network
@@ -30,7 +30,7 @@ def streamline(network: Network, device: Device) -> Network:
             _replace(network, lambda layer: _SparseTaps(layer) if _SparseTaps.fits(layer) else layer)
         exact = [layer.block.conv1[0] for layer in network.modules() if isinstance(layer, _SplitBlock)]
         for layer in set(network.modules()) - {network.last_layer(), *exact}:
-            lower(layer, device)
+            cast_to_bf16(layer, device)
     return network
 
 

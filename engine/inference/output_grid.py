@@ -15,14 +15,14 @@ from ..rasters.grid import Grid
 from ..rasters.photo import Photo
 from ..rasters.pixel_area import pixel_size, same_size
 from ..rasters.resampling import resampled
-from ..vectors.area_of_interest import Area, covered
+from ..vectors.area_of_interest import AreaOfInterest, covered
 
 MOST_ENLARGEMENT = 10
 """A photo that is coarser still shows nothing that the model knows, and would grow a hundredfold."""
 
 
 @dataclass(frozen=True)
-class Frame:
+class OutputGrid:
     """``grid`` covers exactly ``box`` of the photo. ``notice`` tells the user of its pixel size."""
 
     box: Window
@@ -31,7 +31,9 @@ class Frame:
     notice: MapTriageError | None
 
     @classmethod
-    def of(cls, own: Grid, path: Path, area: Area, asked: float | str | None, stated: float | None) -> Frame:
+    def of(
+        cls, own: Grid, path: Path, area: AreaOfInterest, asked: float | str | None, stated: float | None
+    ) -> OutputGrid:
         """``asked`` is the user's resolution and ``stated`` the model's, in metres."""
         box, polygons = area.on(own, path)
         shape, notice = (box.height, box.width), None
@@ -52,11 +54,11 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class FramedPhoto:
+class ResampledPhoto:
     """It reads as a ``Photo`` does. Outside the polygons nothing is valid, but the network still sees the ground."""
 
     photo: Photo
-    frame: Frame
+    frame: OutputGrid
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ..models.network import Features, Network
-from .batching import CardFeeder, Feeder, Pending
+from .batching import BatchRunner, CudaBatchRunner, Pending
 from .devices import Device
 from .mc_dropout import Passes
 from .uncertainty import Moments, average, summarise
@@ -30,7 +30,7 @@ class Predictor:
         codes = [[item["code"] for item in network.card.legend] for network in members]
         self._members = [_Member(network, passes, device, own, codes[0]) for network, own in zip(members, codes)]
         self._mirrors = _MIRRORS if flips else _MIRRORS[:1]
-        self._feeder = (CardFeeder if device.name == "cuda" else Feeder)(self._summaries)
+        self._feeder = (CudaBatchRunner if device.name == "cuda" else BatchRunner)(self._summaries)
 
     def batch_size(self, pixels: int) -> int:
         """How many windows of this many pixels the device should be given next."""

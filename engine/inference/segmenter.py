@@ -20,18 +20,18 @@ from ..options import SegmentOptions
 from ..progress import Progress
 from ..rasters.bands import choose_bands, guesses
 from ..rasters.grid import Grid
-from ..rasters.photo import Photo, Survey
+from ..rasters.photo import ImageStats, Photo
 from ..rasters.reading import open_raster, read_tags
 from ..rasters.tags import KINDS, Tags, sibling
 from ..rasters.value_range import scale_for
 from ..rasters.writing import is_whole
 from ..store.overwrite_guard import protect_rasters
-from ..vectors.area_of_interest import Area
+from ..vectors.area_of_interest import AreaOfInterest
 from .devices import Device, memory_guard
 from .ensemble import Ensemble
-from .output_grid import Frame, FramedPhoto
+from .output_grid import OutputGrid, ResampledPhoto
 from .sliding_window import stitch
-from .write_rasters import Recording
+from .write_rasters import OutputRasters
 
 _BYTES_PER_FLOAT = 2
 """About what a pixel of one band takes on disk, with its overviews."""
@@ -55,7 +55,7 @@ class Segmenter:
 
     def __init__(self, options: SegmentOptions, progress: Progress) -> None:
         progress.part(0, 0, "Loading the model").report(0)
-        self._area = Area(options.extent, options.mask)
+        self._area = AreaOfInterest(options.extent, options.mask)
         self.model = Ensemble(options.model, Device.choose(options, progress))
         self._notices = self.model.notices(options.passes)
         uncalibrated = [model.folder for model in self.model.models if not model.card.temperature]
@@ -81,7 +81,7 @@ class Segmenter:
             if Tags.decode(dataset.tags(), image):
                 raise MapTriageError("result_as_photo", path=image)
             bands = choose_bands(dataset, card.bands, self._chosen_bands)
-            frame = Frame.of(Grid.of(dataset), image, self._area, options.resolution, card.resolution)
+            frame = OutputGrid.of(Grid.of(dataset), image, self._area, options.resolution, card.resolution)
             self._require_room(frame, {kind: path for kind, path in rasters.items() if not os.path.lexists(path)})
             photo = Photo.of(dataset, bands, options.alpha)
             survey = photo.survey(progress.part(0, 0.02, f"Reading {image.name}"), frame.box)
@@ -113,9 +113,9 @@ class Segmenter:
                 stale = _stale_probabilities(targets, run_id)
                 part = progress.part(0.02, 0.97, f"Segmenting {image.name}")
                 temperature = self.model.temperature or 1.0
-                recording = Recording(image, frame.grid, targets, tags, self.model.legend, temperature, options)
+                recording = OutputRasters(image, frame.grid, targets, tags, self.model.legend, temperature, options)
                 with _copied(image, targets.get("photo")):
-                    recording.write(stitch(FramedPhoto(photo, frame), self.predictor, options, part), part)
+                    recording.write(stitch(ResampledPhoto(photo, frame), self.predictor, options, part), part)
                 if stale:
                     with writing(stale):
                         stale.unlink()
@@ -125,7 +125,7 @@ class Segmenter:
         paths = targets["classes"], targets["runner_up"], targets["uncertainty"], targets.get("probabilities")
         return SheetResult(image, *paths, run_id, skipped=not needed)
 
-    def _doubts(self, image: Path, photo: Photo, survey: Survey, frame: Frame) -> Iterator[MapTriageError]:
+    def _doubts(self, image: Path, photo: Photo, survey: ImageStats, frame: OutputGrid) -> Iterator[MapTriageError]:
         """What was guessed or lost in reading this photo."""
         options, card, dataset = self.options, self.model.card, photo.dataset
         yield from guesses(dataset, card.bands, self._chosen_bands, options.alpha, photo.masks)
@@ -142,7 +142,7 @@ class Segmenter:
         ):
             yield MapTriageError("scaled", path=image, dtype=survey.dtype, value=f"{photo.full_scale:g}")
 
-    def _require_room(self, frame: Frame, targets: Mapping[str, Path]) -> None:
+    def _require_room(self, frame: OutputGrid, targets: Mapping[str, Path]) -> None:
         bands = {"uncertainty": len(self.options.written_measures), "probabilities": len(self.model.legend)}
         pixels = float(math.prod(frame.grid.shape))
         if frame.polygons is not None:

@@ -17,7 +17,7 @@ from ..rasters.photo import Photo
 from .predictor import Predictor
 
 if TYPE_CHECKING:
-    from .output_grid import FramedPhoto
+    from .output_grid import ResampledPhoto
 
 SIDE_MULTIPLE = 32
 
@@ -68,7 +68,7 @@ class Block:
 
 
 def stitch(
-    photo: Photo | FramedPhoto, predict: Predictor, options: InferenceOptions, progress: Progress
+    photo: Photo | ResampledPhoto, predict: Predictor, options: InferenceOptions, progress: Progress
 ) -> Iterator[Block]:
     """Blocks that cover the photo once, row by row, starting at multiples of ``window - overlap``.
 
@@ -103,7 +103,7 @@ def _blend(channels: np.ndarray, span: Span, overlap: int, earlier: np.ndarray |
 
 
 def _predictions(
-    photo: Photo | FramedPhoto,
+    photo: Photo | ResampledPhoto,
     predict: Predictor,
     cells: list[tuple[Span, Span]],
     batch_size: int | None,
@@ -124,7 +124,7 @@ def _predictions(
     yield from waiting
 
 
-def _start(photo: Photo | FramedPhoto, predict: Predictor, cells: list[tuple[Span, Span]]) -> Iterator[_Prediction]:
+def _start(photo: Photo | ResampledPhoto, predict: Predictor, cells: list[tuple[Span, Span]]) -> Iterator[_Prediction]:
     """The work starts now, and the iterator waits for it."""
     batch, inputs = [], []
     for row, col in cells:

@@ -85,7 +85,7 @@ def calibrated(probabilities: Tensor, temperature: float) -> Tensor:
 
 
 @dataclass(frozen=True)
-class Decision:
+class ClassAssignment:
     """The written class and the runner-up as indices, and the calibrated probabilities behind them."""
 
     classes: Tensor
@@ -101,15 +101,17 @@ class Summary:
         self.single = self._channels[:class_count]
         self.mean = self._channels[class_count : 2 * class_count] if len(channels) > class_count else self.single
 
-    def decide(self, temperature: float, threshold: float | None = None, background: int | None = None) -> Decision:
+    def decide(
+        self, temperature: float, threshold: float | None = None, background: int | None = None
+    ) -> ClassAssignment:
         """Eq. 4, then Eq. 5 if there is a threshold. The runner-up is the likeliest class but the written one."""
         confidence, classes = self.mean.max(dim=0)
         if threshold is not None and background is not None:
             classes = classes.masked_fill(confidence < threshold, background)
         runner_up = self.mean.scatter(0, classes[None], -1.0).max(dim=0).indices
-        return Decision(classes, runner_up, calibrated(self.mean, temperature))
+        return ClassAssignment(classes, runner_up, calibrated(self.mean, temperature))
 
-    def measures(self, names: Sequence[str], decision: Decision) -> np.ndarray:
+    def measures(self, names: Sequence[str], decision: ClassAssignment) -> np.ndarray:
         formulas = {
             # The sum of the other classes, which unlike 1 - p stays exact for a confident pixel.
             "risk": lambda: decision.probabilities.scatter(0, decision.classes[None], 0.0).sum(dim=0).clamp(max=1),

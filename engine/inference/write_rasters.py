@@ -25,7 +25,7 @@ PROBABILITY_BITS = 16
 
 
 @dataclass(frozen=True)
-class Recording:
+class OutputRasters:
     """The rasters to write for ``photo``: ``tags`` has the kinds, and ``targets`` their paths."""
 
     photo: Path

@@ -13,15 +13,15 @@ import numpy as np
 
 from ..errors import MapTriageError
 from ..export.changes import Change, find_changes
-from ..export.corrected_map import Reviewed
-from ..export.corrected_vector import Origin, origins, write_copy
-from ..export.polygons import sheet_polygons
+from ..export.corrected_map import CorrectedMap
+from ..export.corrected_vector import SourcePolygonMap, source_polygon_maps, write_copy
+from ..export.polygons import polygonize_sheet
 from ..export.training_chips import export_dataset
 from ..files.atomic import check_targets, signature
-from ..files.output_set import Bundle
+from ..files.output_set import OutputSet
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list, relative, unique_names
 from ..legend import NO_CLASS
-from ..mosaic.reader import BLOCK_SIDE, open_owned
+from ..mosaic.reader import BLOCK_SIDE, open_mosaic_sheet
 from ..options import ApplyOptions
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings, read_tags
@@ -70,7 +70,7 @@ def apply(
     with gdal_settings():
         layers = [str(path) for path in path_list(classes) if is_vector(str(path))]
         moved = [path for path in path_list(classes) if str(path) not in layers]
-        reviewed = Reviewed(absolute(queue), moved, progress.part(0, 0.05))
+        reviewed = CorrectedMap(absolute(queue), moved, progress.part(0, 0.05))
         maps = {
             folder / f"{x.stem}_corrected.gpkg": (x.open(layers, reviewed.queue), x)
             for x in _origins(reviewed, settings, progress)
@@ -91,7 +91,7 @@ def apply(
             [attribute_digest(x.layer) for x, _ in maps.values()],
         )
         wanted = signature(reviewed.info.queue_id, decided, pictures, settings.without("overwrite"), *attributes)
-        bundle = Bundle(folder, "apply", wanted, settings.overwrite, [*reviewed.files, *photos, *originals])
+        bundle = OutputSet(folder, "apply", wanted, settings.overwrite, [*reviewed.files, *photos, *originals])
         if conflicts := len(reviewed.conflicts()):
             progress.warn(MapTriageError("conflicts", count=conflicts))
         if strays := reviewed.strays():
@@ -122,14 +122,14 @@ def apply(
     return ApplyResult(rasters, polygons, changes, dataset, *counts, bundle.finished, list(maps), names)
 
 
-def _origins(reviewed: Reviewed, options: ApplyOptions, progress: Progress) -> list[Origin]:
-    found = origins(reviewed) if options.polygons else []
+def _origins(reviewed: CorrectedMap, options: ApplyOptions, progress: Progress) -> list[SourcePolygonMap]:
+    found = source_polygon_maps(reviewed) if options.polygons else []
     if found and options.simplify:
         progress.warn(MapTriageError("copy_not_generalised", path=found[0].path))
     return found
 
 
-def _photos(reviewed: Reviewed, given: list[Path]) -> list[Path]:
+def _photos(reviewed: CorrectedMap, given: list[Path]) -> list[Path]:
     sheets = reviewed.mosaic.sheets
     if given and len(given) != len(sheets):
         raise MapTriageError("pair_count", option="image", count=len(given), sheets=len(sheets))
@@ -139,7 +139,9 @@ def _photos(reviewed: Reviewed, given: list[Path]) -> list[Path]:
     return given or [sheet.photo for sheet in sheets if sheet.photo]
 
 
-def _write_raster(reviewed: Reviewed, index: int, draft: Path, target: Path, wanted: str, progress: Progress) -> None:
+def _write_raster(
+    reviewed: CorrectedMap, index: int, draft: Path, target: Path, wanted: str, progress: Progress
+) -> None:
     """Pixels that no correction changed keep their very value, even if it is an alias."""
     legend, sheet, corrector = reviewed.legend, reviewed.mosaic.sheets[index], reviewed.corrector(index)
     bands = Bands.of_classes("class", legend)
@@ -154,7 +156,7 @@ def _write_raster(reviewed: Reviewed, index: int, draft: Path, target: Path, wan
     tags = Tags("classes", str(uuid.uuid4()), wanted, legend, str(sheet.photo or "none"), model_hash, settings, files)
     codes = np.array(legend.codes)
     with (
-        open_owned(reviewed.mosaic, index) as owned,
+        open_mosaic_sheet(reviewed.mosaic, index) as owned,
         new_raster(draft, target, sheet.grid, bands, tags.encode(), BLOCK_SIDE) as writer,
     ):
         for window in progress.over(owned.windows()):
@@ -165,14 +167,14 @@ def _write_raster(reviewed: Reviewed, index: int, draft: Path, target: Path, wan
             writer.write(window, values, valid)
 
 
-def _write_layer(reviewed: Reviewed, stage: Path, target: Path, columns: Columns | Iterator[Columns]) -> None:
+def _write_layer(reviewed: CorrectedMap, stage: Path, target: Path, columns: Columns | Iterator[Columns]) -> None:
     info = reviewed.info
     record = {"kind": target.stem, "queue_id": info.queue_id, "legend": info.legend.to_json(), "format_version": 1}
     values = {key: json.dumps(value) for key, value in {**record, "area_unit": info.area_unit}.items()}
     write_geopackage(stage / target.name, target, {target.stem: ("Polygon", columns)}, reviewed.mosaic.crs, values)
 
 
-def _change_columns(reviewed: Reviewed, changes: Sequence[Change]) -> Columns:
+def _change_columns(reviewed: CorrectedMap, changes: Sequence[Change]) -> Columns:
     rows = [reviewed.fixes[change.fix] for change in changes]
     columns = {}
     for name, codes in (("old", [x.old_class for x in changes]), ("new", [row.new_class or 0 for row in rows])):
@@ -187,11 +189,11 @@ def _change_columns(reviewed: Reviewed, changes: Sequence[Change]) -> Columns:
     return columns
 
 
-def _polygon_columns(reviewed: Reviewed, options: ApplyOptions, progress: Progress) -> Iterator[Columns]:
+def _polygon_columns(reviewed: CorrectedMap, options: ApplyOptions, progress: Progress) -> Iterator[Columns]:
     legend = reviewed.legend
     for index, part in progress.shares(range(len(reviewed.mosaic.sheets))):
-        with open_owned(reviewed.mosaic, index) as owned:
-            for lot in sheet_polygons(owned, reviewed.corrector(index), options, part):
+        with open_mosaic_sheet(reviewed.mosaic, index) as owned:
+            for lot in polygonize_sheet(owned, reviewed.corrector(index), options, part):
                 indices = lot.pop("index")
                 yield {
                     "class": np.array(legend.codes)[indices],

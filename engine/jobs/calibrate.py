@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..datasets.index import Inventory
+from ..datasets.index import DatasetIndex
 from ..files.atomic import folder_for_outputs, signature
 from ..files.paths import AnyPath, absolute
 from ..inference.devices import Device, memory_guard
@@ -47,7 +47,7 @@ def calibrate(
     notices, settings = alone.notices(settings.passes), alone.suited(settings)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.05, "Checking the dataset")
-        tiles = Inventory.read(absolute(dataset), settings, reading.part(0, 0)).partition("val")
+        tiles = DatasetIndex.read(absolute(dataset), settings, reading.part(0, 0)).partition("val")
         (scenes,) = read_scenes({"val": tiles}, source.legend, source.card, settings, reading)
         wanted = signature(
             source.hash, settings.without("device", "batch_size", *DatasetOptions.specs()), digests(scenes)

@@ -76,7 +76,7 @@ def doctor(*, feedback: Feedback | None = None) -> DoctorResult:
 def _why_no_cuda() -> str:
     import torch
 
-    from ..inference.devices import card_fault
+    from ..inference.devices import cuda_error
 
     if sys.platform == "darwin":
         return "macOS has no CUDA."
@@ -86,7 +86,7 @@ def _why_no_cuda() -> str:
         return "no NVIDIA driver was found. CUDA needs an NVIDIA card and its driver."
     if torch.version.cuda is None:
         return "this torch is a CPU build. Set the engine up again with the CUDA build."
-    return f"torch, built for CUDA {torch.version.cuda}, cannot use the card ({card_fault()}). A newer driver may help."
+    return f"torch, built for CUDA {torch.version.cuda}, cannot use the card ({cuda_error()}). A newer driver may help."
 
 
 def _self_test(progress: Progress) -> float:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..auditing.accuracy import UNSURE, Accuracy, assess
-from ..auditing.estimators import Sample
+from ..auditing.accuracy import UNSURE, Accuracy, assess_accuracy
+from ..auditing.estimators import StratifiedSample
 from ..errors import MapTriageError
 from ..files.csv_tables import Rows, read_counts, read_table
 from ..files.paths import AnyPath, absolute
@@ -55,7 +55,7 @@ def estimate(sample: AnyPath, strata: AnyPath, *, feedback: Feedback | None = No
     points, mapped, reference = np.repeat(np.array(table, int).reshape(-1, 3), np.array(counts, int), axis=0).T
     if (reference == UNSURE).all():
         raise MapTriageError("empty_sample", path=sample_path)
-    design = Sample(points, areas, pixels)
+    design = StratifiedSample(points, areas, pixels)
     for name in np.array([*spellings.values()])[(design.counts > pixels) | ((design.counts > 0) & (areas == 0))]:
         raise MapTriageError("stratum_overfull", path=sample_path, value=name)
     answered = set(points[reference != UNSURE].tolist())
@@ -65,7 +65,7 @@ def estimate(sample: AnyPath, strata: AnyPath, *, feedback: Feedback | None = No
     if strangers := [name for key, name in names.items() if key not in known]:
         progress.warn(MapTriageError("reference_only", path=sample_path, names=", ".join(strangers[:20])))
     progress.finish()
-    return assess(design, mapped, reference, list(names.values()), None)
+    return assess_accuracy(design, mapped, reference, list(names.values()), None)
 
 
 def _plain(name: str) -> str:

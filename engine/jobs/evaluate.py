@@ -17,28 +17,28 @@ import numpy as np
 import rasterio
 
 from ... import __version__
-from ..datasets.index import Inventory
+from ..datasets.index import DatasetIndex
 from ..datasets.summary import partition_rows
 from ..datasets.tiles import Tile
 from ..errors import MapTriageError
 from ..evaluation.bootstrap import Replicates, between_models, resample
-from ..evaluation.eval_set import Cell, Cohort, gather
+from ..evaluation.eval_set import Cell, EvalSet, build_eval_set
 from ..evaluation.fit_temperature import fitted_temperature
 from ..evaluation.metrics_json import model_metrics, plain
 from ..evaluation.page import METRICS, PAGE, write_report
-from ..evaluation.prediction_source import Source, compare_names, file_hash
-from ..evaluation.raster_source import StoredSource
-from ..evaluation.runner import Bench, finish, open_bench
+from ..evaluation.prediction_source import PredictionSource, compare_names, file_hash
+from ..evaluation.raster_source import RasterPredictions
+from ..evaluation.runner import ModelRunner, finish, open_runner
 from ..evaluation.scoring import Scores
 from ..evaluation.variants import gains, variants_of
 from ..files.atomic import folder_for_outputs, signature
-from ..files.output_set import Bundle
+from ..files.output_set import OutputSet
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list
 from ..legend import Legend, find_legend
 from ..options import EvaluateOptions
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings
-from .segment import anchored
+from .segment import resolve_model_path
 
 FORMAT_VERSION = 1
 MAX_SOURCES = 12
@@ -75,31 +75,31 @@ def evaluate(
     models = [os.fspath(given) for given in ([model] if isinstance(model, (str, os.PathLike)) else model or ())]
     stored = path_list(predictions)
     variants = variants_of(
-        list(map(anchored, models)) if settings.scheduler else models, not (models or stored), settings
+        list(map(resolve_model_path, models)) if settings.scheduler else models, not (models or stored), settings
     )
     if len(variants) + len(stored) > MAX_SOURCES:
         raise MapTriageError("too_many_models", limit=MAX_SOURCES)
     photos = bool(variants)
     with gdal_settings(), folder_for_outputs(folder), ExitStack() as working:
         checking = progress.part(0, 0.05, "Checking the dataset")
-        inventory = Inventory.read(absolute(dataset), settings, checking.part(0, 0)).or_all(settings.partition)
+        inventory = DatasetIndex.read(absolute(dataset), settings, checking.part(0, 0)).or_all(settings.partition)
         inventory = inventory if photos else inventory.photos_optional()
         tiles = inventory.partition(settings.partition, photos)
         shared = [*path_list(models), *stored, *(path for x in tiles for path in (x.image, x.label) if path)]
-        bench = working.enter_context(open_bench(variants, settings, shared, progress))
-        sources = _named([*bench.sources, *(StoredSource(place, tiles) for place in stored)])
+        bench = working.enter_context(open_runner(variants, settings, shared, progress))
+        sources = _named([*bench.sources, *(RasterPredictions(place, tiles) for place in stored)])
         classes = _legend(legend, sources, inventory.path, progress)
         hashes = []
         for source, part in checking.part(0, 0.5).shares(sources):
             hashes.append(source.prepare(tiles, classes, part))
-        cohort = gather(inventory, tiles, classes, settings, checking.part(0.5, 1))
+        cohort = build_eval_set(inventory, tiles, classes, settings, checking.part(0.5, 1))
         fitting = _to_fit(sources, inventory, settings, photos)
         head = _head(inventory, cohort, settings, fitting)
         fitted_on = [source.digest(validation) for source, validation in fitting.items()]
         wanted = signature(head, hashes, fitted_on, [source.name for source in sources])
         # The sources' names have these in the signature already, and a stored result without them still matches.
         head["settings"].update(flips=settings.flips, ensemble=settings.ensemble)
-        bundle = Bundle(folder, "evaluate", wanted, settings.overwrite, [inventory.path, *path_list(legend)])
+        bundle = OutputSet(folder, "evaluate", wanted, settings.overwrite, [inventory.path, *path_list(legend)])
         if not bundle.finished:
             with bundle.staged([folder / PAGE, folder / METRICS]) as stage:
                 entries, replicates, pictures = [], {}, {}
@@ -120,7 +120,7 @@ def evaluate(
     return EvaluateResult(folder / PAGE, folder / METRICS, bundle.facts["models"], bundle.finished)
 
 
-def _named(sources: list[Source]) -> list[Source]:
+def _named(sources: list[PredictionSource]) -> list[PredictionSource]:
     """The sources, with names that differ."""
     for longer in ("{parent}/{name}", "{name} ({number})"):
         uses = Counter(source.name for source in sources)
@@ -130,7 +130,7 @@ def _named(sources: list[Source]) -> list[Source]:
     return sources
 
 
-def _legend(given: AnyPath | None, sources: Sequence[Source], dataset: Path, progress: Progress) -> Legend:
+def _legend(given: AnyPath | None, sources: Sequence[PredictionSource], dataset: Path, progress: Progress) -> Legend:
     """The given legend, else the first source's, else one that lies with the predictions or the dataset."""
     folders = (sources[0].path, dataset if dataset.is_dir() else dataset.parent)
     lying = [path for folder in folders for name in ("legend.csv", "classes.csv") if (path := folder / name).is_file()]
@@ -149,8 +149,8 @@ def _legend(given: AnyPath | None, sources: Sequence[Source], dataset: Path, pro
 
 
 def _to_fit(
-    sources: Sequence[Source], inventory: Inventory, options: EvaluateOptions, photos: bool
-) -> dict[Source, list[Tile]]:
+    sources: Sequence[PredictionSource], inventory: DatasetIndex, options: EvaluateOptions, photos: bool
+) -> dict[PredictionSource, list[Tile]]:
     """The validation tiles, for each source whose temperature is fitted here."""
     tiles = [tile for tile in inventory.tiles if tile.partition == "val"]
     fitting = {}
@@ -161,7 +161,7 @@ def _to_fit(
 
 
 def _head(
-    inventory: Inventory, cohort: Cohort, options: EvaluateOptions, fitting: dict[Source, list[Tile]]
+    inventory: DatasetIndex, cohort: EvalSet, options: EvaluateOptions, fitting: dict[PredictionSource, list[Tile]]
 ) -> dict[str, Any]:
     """All of ``metrics.json`` but the results. For folders, the manifest's hash is that of the list it would hold."""
     listing = [[tile.name, tile.sheet, tile.region, tile.partition] for tile in inventory.tiles]
@@ -196,7 +196,7 @@ def _head(
 
 
 def _score(
-    bench: Bench, source: Source, cohort: Cohort, validation: list[Tile], progress: Progress
+    bench: ModelRunner, source: PredictionSource, cohort: EvalSet, validation: list[Tile], progress: Progress
 ) -> tuple[dict[str, Any], dict[str, Replicates], dict[Cell, tuple[np.ndarray, np.ndarray]]]:
     options, called = bench.options, source.name if source.about.get("members", 1) > 1 else source.path
     origin, start = "model" if source.temperature else None, 0.0

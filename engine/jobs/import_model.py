@@ -10,7 +10,7 @@ from ..errors import MapTriageError
 from ..files.atomic import folder_for_outputs
 from ..files.paths import AnyPath, absolute
 from ..models.save_load import finished_card, foreign_model, save_model, weights_name
-from ..models.sources import CARD, locate
+from ..models.sources import CARD, locate_model
 from ..options import ImportOptions
 from ..progress import Feedback, Progress
 
@@ -43,7 +43,7 @@ def import_model(
     folder = absolute(out)
     with folder_for_outputs(folder):
         progress.part(0, 0.7, "Loading the model").report(0)
-        found = locate(source, settings.revision)
+        found = locate_model(source, settings.revision)
         if found.is_ours():
             raise MapTriageError("already_imported", path=found.required(CARD).parent)
         model = foreign_model(found, legend or None, settings)

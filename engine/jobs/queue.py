@@ -17,10 +17,10 @@ import numpy as np
 from ... import __version__
 from ..auditing.sampling import draw_audit
 from ..errors import MapTriageError
-from ..external.class_scan import take_inventory
-from ..external.ingest import Given, Preparation
-from ..external.legend_matching import found_legend
-from ..files.atomic import check_targets, folder_for_outputs, put_in_place, signature, staged, writing
+from ..external.class_scan import scan_classes
+from ..external.ingest import ExternalMapImport, QueueInputs
+from ..external.legend_matching import infer_legend
+from ..files.atomic import check_targets, commit_file, folder_for_outputs, signature, staged, writing
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list, relative
 from ..legend import find_legend
 from ..mosaic.mosaic import Mosaic
@@ -32,7 +32,7 @@ from ..queues.writing import write_queue
 from ..rasters.pixel_area import area_unit
 from ..rasters.reading import gdal_settings, open_raster, pixel_digest
 from ..store.overwrite_guard import journals, protect_queue
-from ..store.queue_info import QueueInfo, Source, read_info
+from ..store.queue_info import QueueInfo, SheetRecord, read_info
 from ..vectors.reading import split_source
 from ..vectors.writing import Columns
 
@@ -76,7 +76,7 @@ def queue(
     unasked = {name for name in ("policy", "unit") if options.get(name) is None}
     known = None if legend is None else find_legend(legend)
     with gdal_settings():
-        given = Given.sort(classes, path_list(probability_raster), path_list(image), known, legend_map)
+        given = QueueInputs.sort(classes, path_list(probability_raster), path_list(image), known, legend_map)
         if given.need_deriving:
             for path in path_list(uncertainty):
                 raise MapTriageError("uncertainty_unused", path=path)
@@ -84,8 +84,8 @@ def queue(
         else:
             rasters = [Path(path) for path in given.maps]
             if known is None and rasters and not any(map(class_tags, rasters)):
-                found = take_inventory(rasters, progress.part(0, 0, "Checking the class rasters"))
-                known = found_legend(found, None, None, rasters[0], progress)
+                found = scan_classes(rasters, progress.part(0, 0, "Checking the class rasters"))
+                known = infer_legend(found, None, None, rasters[0], progress)
             sheets = gather_sheets(rasters, path_list(uncertainty), given.photos, known)
             if "policy" in unasked and all(sheet.stands_alone for sheet in sheets):
                 settings = _by_boundary(settings, rasters[0], progress)
@@ -100,7 +100,7 @@ def _by_boundary(options: QueueOptions, path: Path, progress: Progress) -> Queue
 
 
 def _of_derived(
-    given: Given, target: Path, options: QueueOptions, unasked: set[str], progress: Progress
+    given: QueueInputs, target: Path, options: QueueOptions, unasked: set[str], progress: Progress
 ) -> QueueResult:
     layers = [source for source in given.maps if isinstance(source, str)]
     by_feature = bool(layers) and not options.units and ("unit" in unasked or options.unit == "polygon")
@@ -108,7 +108,7 @@ def _of_derived(
         options = replace(options, unit="polygon", units=layers[0])
     if "policy" in unasked and not given.probabilities:
         options = _by_boundary(options, split_source(layers[0])[0], progress)
-    prepared = Preparation(given, target, options, progress.part(0, 0.5))
+    prepared = ExternalMapImport(given, target, options, progress.part(0, 0.5))
     check_targets([target], prepared.inputs, (".gpkg",))
     refuse_other_queue(target, prepared.classes, options)
     with prepared.sheets(by_feature) as (sheets, drafts):
@@ -166,7 +166,7 @@ def build_queue(
                 # A review may have begun while this queue was being built.
                 protect_queue(target)
             for draft, raster in drafts.items():
-                put_in_place(draft, raster)
+                commit_file(draft, raster)
     expected = float(units["expected_errors"].sum())
     counts = len(units["rank"]), pixels, None if np.isnan(expected) else expected, len(points["order"])
     return QueueResult(target, (kept or info).queue_id, *counts, skipped=kept is not None)
@@ -204,12 +204,12 @@ def _count_features(sheets: Sequence[Sheet], units: Columns, progress: Progress)
             progress.warn(MapTriageError("features_left_out", path=polygons.path, count=count, total=total))
 
 
-def _source(sheet: Sheet, stored: Callable[[Path], str], progress: Progress) -> Source:
+def _source(sheet: Sheet, stored: Callable[[Path], str], progress: Progress) -> SheetRecord:
     with open_raster(sheet.classes) as dataset:
         digest = pixel_digest(dataset, progress)
     uncertainty, photo = (stored(path) if path else None for path in (sheet.uncertainty, sheet.photo))
     transform = list(sheet.grid.placement.to_gdal())
-    return Source(stored(sheet.classes), uncertainty, photo, sheet.run_id, digest, transform)
+    return SheetRecord(stored(sheet.classes), uncertainty, photo, sheet.run_id, digest, transform)
 
 
 def _digest(units: Columns) -> str:

@@ -13,10 +13,10 @@ from ... import __version__
 from ..auditing.accuracy import UNSURE, Accuracy
 from ..auditing.answers import AuditRow, assess_audit
 from ..export.changes import Change, find_changes
-from ..export.corrected_map import Reviewed
+from ..export.corrected_map import CorrectedMap
 from ..files.atomic import signature
 from ..files.csv_tables import write_table
-from ..files.output_set import Bundle
+from ..files.output_set import OutputSet
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list
 from ..options import ReportOptions
 from ..progress import Feedback, Progress
@@ -53,13 +53,13 @@ def report(
     """
     settings, progress, folder = ReportOptions(**options), Progress.of(feedback), absolute(out)
     with gdal_settings():
-        reviewed = Reviewed(absolute(queue), path_list(classes), progress.part(0, 0.4))
+        reviewed = CorrectedMap(absolute(queue), path_list(classes), progress.part(0, 0.4))
         changes = find_changes(reviewed, False, progress.part(0.4, 0.9, "Measuring the corrections"))
         rows = audit_rows(reviewed)
     info = reviewed.info
     before, after = assess_audit(info, rows)
     wanted = signature(info.queue_id, [row.decision_id for row in reviewed.rows], settings.without("overwrite"))
-    bundle = Bundle(folder, "report", wanted, settings.overwrite, reviewed.files)
+    bundle = OutputSet(folder, "report", wanted, settings.overwrite, reviewed.files)
     result = ReportResult(
         page=folder / _FILES[0],
         before=before,
@@ -80,7 +80,7 @@ def report(
     return result
 
 
-def _mapped_areas(reviewed: Reviewed, changes: list[Change]) -> dict[str, dict[str, float]]:
+def _mapped_areas(reviewed: CorrectedMap, changes: list[Change]) -> dict[str, dict[str, float]]:
     name = reviewed.legend.name_of
     before = dict.fromkeys(reviewed.legend.names, 0.0) | {name(x.code): x.area for x in reviewed.info.strata}
     after = dict(before)
@@ -90,7 +90,7 @@ def _mapped_areas(reviewed: Reviewed, changes: list[Change]) -> dict[str, dict[s
     return {"before": before, "after": {key: max(0.0, area) for key, area in after.items()}}
 
 
-def _conflicts(reviewed: Reviewed) -> Iterator[dict[str, Any]]:
+def _conflicts(reviewed: CorrectedMap) -> Iterator[dict[str, Any]]:
     for conflict in reviewed.conflicts():
         sides = [
             {
@@ -102,7 +102,7 @@ def _conflicts(reviewed: Reviewed) -> Iterator[dict[str, Any]]:
         yield {"unit_id": conflict.unit_id, "point_id": conflict.point_id, "decisions": sides}
 
 
-def _write(stage: Path, result: ReportResult, reviewed: Reviewed, settings: ReportOptions) -> None:
+def _write(stage: Path, result: ReportResult, reviewed: CorrectedMap, settings: ReportOptions) -> None:
     info = reviewed.info
     about: dict[str, Any] = {
         "title": settings.title,
@@ -120,7 +120,7 @@ def _write(stage: Path, result: ReportResult, reviewed: Reviewed, settings: Repo
     (stage / "report.html").write_text(page, encoding="utf-8")
 
 
-def _write_tables(stage: Path, result: ReportResult, reviewed: Reviewed, rows: list[AuditRow]) -> None:
+def _write_tables(stage: Path, result: ReportResult, reviewed: CorrectedMap, rows: list[AuditRow]) -> None:
     """``sample.csv`` and ``strata.csv`` are what ``estimate`` reads, so anyone can check the figures."""
     figures = []
     for state, accuracy in (("before", result.before), ("after", result.after)):

@@ -10,12 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..cluster.executor import Crew, Outfit
-from ..cluster.factory import hire
+from ..cluster.executor import Executor, WorkerSetup
+from ..cluster.factory import open_executor
 from ..errors import MapTriageError
-from ..files.atomic import check_targets, clear_abandoned, folder_for_outputs, stage_in, staging_inside
+from ..files.atomic import check_targets, clear_abandoned, folder_for_outputs, staging_dir, staging_inside
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list, unique_names
-from ..models.sources import HubSource, locate
+from ..models.sources import HubSource, locate_model
 from ..options import SegmentOptions
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings
@@ -94,12 +94,12 @@ def segment_batch(images: Sequence[Path], folder: Path, options: SegmentOptions,
 @contextmanager
 def _crew(
     images: Sequence[Path], folder: Path, options: SegmentOptions, progress: Progress
-) -> Iterator[tuple[Crew[Segmenter], Path | None]]:
+) -> Iterator[tuple[Executor[Segmenter], Path | None]]:
     """A cluster's crew comes with a stage for its drafts. Seeing that proves that a worker has the same ``folder``."""
     with ExitStack() as held:
         stage, shared = None, []
         if options.scheduler:
-            stage = held.enter_context(stage_in(folder))
+            stage = held.enter_context(staging_dir(folder))
             with suppress(OSError):
                 shutil.copymode(folder, stage)
             shared = [*path_list(options.model), *images]
@@ -107,14 +107,14 @@ def _crew(
             if mask:
                 file, layer = split_source(mask)
                 mask, shared = f"{file}|layername={layer or ''}", [file, *shared]
-            options = replace(options, model=tuple(map(anchored, options.model)), mask=mask)
-        outfit = Outfit(partial(_segmenter, options), _model_hash, shared, stage)
-        yield held.enter_context(hire(options.scheduler, outfit, progress)), stage
+            options = replace(options, model=tuple(map(resolve_model_path, options.model)), mask=mask)
+        outfit = WorkerSetup(partial(_segmenter, options), _model_hash, shared, stage)
+        yield held.enter_context(open_executor(options.scheduler, outfit, progress)), stage
 
 
-def anchored(model: str) -> str:
+def resolve_model_path(model: str) -> str:
     """A model as a worker must be told it: by its hub id, or else by its full path on this machine."""
-    return model if isinstance(locate(model), HubSource) else str(absolute(model))
+    return model if isinstance(locate_model(model), HubSource) else str(absolute(model))
 
 
 def _segmenter(options: SegmentOptions, progress: Progress) -> Segmenter:

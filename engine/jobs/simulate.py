@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from ..errors import MapTriageError
-from ..export.corrected_map import Reviewed
+from ..export.corrected_map import CorrectedMap
 from ..files.atomic import signature
 from ..files.csv_tables import write_table
-from ..files.output_set import Bundle
+from ..files.output_set import OutputSet
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list, relative
 from ..options import QueueOptions, SimulateOptions
 from ..progress import Feedback, Progress
@@ -23,11 +23,11 @@ from ..queues.writing import copy_queue
 from ..rasters.reading import gdal_settings
 from ..reporting.charts import effort_chart
 from ..review.api import Review
-from ..simulation.ground_truth import Comparison, compare, pair_references
-from ..simulation.reviewer import REVIEWER, Rows, judge, learning_order, record
+from ..simulation.ground_truth import ReferenceComparison, compare_with_reference, pair_references
+from ..simulation.reviewer import REVIEWER, Rows, learning_order, record_decisions, simulate_decisions
 from ..store.journal import journal_path
 from ..store.overwrite_guard import journals
-from ..store.queue_info import Source
+from ..store.queue_info import SheetRecord
 from ..store.queue_items import Unit, read_points, read_units
 
 HEADLINE_EFFORT = 0.2
@@ -68,12 +68,14 @@ def simulate(
     """
     settings, progress, folder = SimulateOptions(**options), Progress.of(feedback), absolute(out)
     with gdal_settings():
-        reviewed = Reviewed(absolute(queue), path_list(classes), progress.part(0, 0.05))
+        reviewed = CorrectedMap(absolute(queue), path_list(classes), progress.part(0, 0.05))
         references = pair_references(reviewed.mosaic.sheets, path_list(reference), progress)
         copy = folder / reviewed.queue.name
         units, points = read_units(reviewed.queue), read_points(reviewed.queue)
-        found = compare(reviewed, references, units, points, progress.part(0.05, 0.6, "Comparing with the reference"))
-    decided = judge(units, found.findings, reviewed.info, settings.mistakes)
+        found = compare_with_reference(
+            reviewed, references, units, points, progress.part(0.05, 0.6, "Comparing with the reference")
+        )
+    decided = simulate_decisions(units, found.findings, reviewed.info, settings.mistakes)
     learned = learning_order(reviewed.queue, reviewed.info, decided, progress.part(0.6, 0.7, "Learning"))
     counts = {
         "wrong": np.array([found.findings[unit.unit_id].wrong for unit in units]),
@@ -92,7 +94,7 @@ def simulate(
     # Left out at their defaults, so that the first release's folders stay up to date.
     manner = [settings.mistakes, settings.learning] if settings.mistakes or settings.learning else []
     wanted = signature(reviewed.info.queue_id, outcome, list(found.seen.items()), settings.budget, *manner)
-    bundle = Bundle(folder, "simulate", wanted, settings.overwrite, [*reviewed.files, *references])
+    bundle = OutputSet(folder, "simulate", wanted, settings.overwrite, [*reviewed.files, *references])
     result = SimulateResult(copy, headlines[0], headlines[1], found.wrong, len(done), met, fixed, bundle.finished)
     if not bundle.finished:
         journal = journal_path(copy, REVIEWER)
@@ -109,7 +111,7 @@ def simulate(
     return result
 
 
-def _efforts(reviewed: Reviewed, units: Sequence[Unit], found: Comparison) -> np.ndarray:
+def _efforts(reviewed: CorrectedMap, units: Sequence[Unit], found: ReferenceComparison) -> np.ndarray:
     """Each unit's share of the effort of a full review by tiles.
 
     For tiles that is their share of the area. Other units, which may be tiny, also pay the default fixed charge, and
@@ -147,7 +149,7 @@ def _curves(
     }
 
 
-def _moved(reviewed: Reviewed, index: int, folder: Path) -> Source:
+def _moved(reviewed: CorrectedMap, index: int, folder: Path) -> SheetRecord:
     """A sheet as the copy in ``folder`` refers to it."""
     source = reviewed.info.sources[index]
     uncertainty, photo = (
@@ -157,12 +159,12 @@ def _moved(reviewed: Reviewed, index: int, folder: Path) -> Source:
     return replace(source, classes=classes, uncertainty=uncertainty, photo=photo)
 
 
-def _review(review: Review, work: Sequence[tuple[Unit, Rows]], found: Comparison, progress: Progress) -> None:
+def _review(review: Review, work: Sequence[tuple[Unit, Rows]], found: ReferenceComparison, progress: Progress) -> None:
     with review.batch():
         for point_id, code in sorted(found.seen.items()):
             review.answer(point_id, code)
         for unit, rows in progress.over(work):
-            record(review, unit, rows)
+            record_decisions(review, unit, rows)
 
 
 def _write_results(stage: Path, result: SimulateResult, curves: dict[str, dict[str, np.ndarray]]) -> None:

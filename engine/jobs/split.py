@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..datasets.centroids import locate
-from ..datasets.index import Inventory, require_pairs
+from ..datasets.centroids import tile_centroids
+from ..datasets.index import DatasetIndex, require_pairs
 from ..datasets.labels import Labels
 from ..datasets.manifest import manifest_rows, write_manifest
 from ..datasets.screening import Drop, screen
@@ -20,7 +20,7 @@ from ..datasets.tiles import PARTITIONS, Tile
 from ..errors import MapTriageError
 from ..files.atomic import check_targets, folder_for_outputs, signature
 from ..files.csv_tables import write_table
-from ..files.output_set import Bundle
+from ..files.output_set import OutputSet
 from ..files.paths import AnyPath, absolute, relative
 from ..legend import find_legend
 from ..options import SplitOptions
@@ -59,7 +59,7 @@ def split(
     check_targets([target], [source], (".csv",))
     labels = Labels(None if legend is None else find_legend(legend), settings)
     with gdal_settings(), folder_for_outputs(folder):
-        tiles = Inventory.read(source, settings, progress.part(0, 0.05, "Listing the tiles"), disjoint=False).tiles
+        tiles = DatasetIndex.read(source, settings, progress.part(0, 0.05, "Listing the tiles"), disjoint=False).tiles
         checking = progress.part(0.05, 0.9, "Checking the tiles")
         drops: list[Drop] = []
         if settings.screen:
@@ -74,7 +74,7 @@ def split(
         partitions = assign(tiles, settings, source)
         if len(tiles) > _FEW_FILES and all(tile.sheet == tile.name for tile in tiles):
             progress.warn(MapTriageError("own_sheets", path=source))
-        places = locate(tiles, progress.part(0.9, 0.98))
+        places = tile_centroids(tiles, progress.part(0.9, 0.98))
     tiles = [_placed(replace(tile, partition=partitions[tile.sheet]), place) for tile, place in zip(tiles, places)]
     log_rows = [[relative(drop.tile.path, folder), drop.tile.sheet, drop.reason, drop.detail] for drop in drops]
     table, picture, log = (target.with_name(f"{target.stem}_{end}") for end in ("counts.csv", "map.svg", "dropped.csv"))
@@ -82,7 +82,7 @@ def split(
     if drawn is None:
         progress.warn(MapTriageError("no_map", path=source))
     wanted = signature(manifest_rows(tiles, folder), log_rows, settings.screen)
-    bundle = Bundle(folder, f"split-{signature(target.name)[:8]}", wanted, settings.overwrite, [source])
+    bundle = OutputSet(folder, f"split-{signature(target.name)[:8]}", wanted, settings.overwrite, [source])
     if not bundle.finished:
         with bundle.staged([target]) as stage:
             write_manifest(stage / target.name, tiles, folder)

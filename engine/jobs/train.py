@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from ... import __version__
-from ..datasets.index import Inventory
+from ..datasets.index import DatasetIndex
 from ..errors import MapTriageError
 from ..files.atomic import folder_for_outputs, signature
 from ..files.paths import AnyPath, absolute
@@ -52,7 +52,7 @@ def train(
     device = Device.choose(settings, progress)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.02, "Checking the dataset")
-        inventory = Inventory.read(absolute(dataset), settings, reading.part(0, 0))
+        inventory = DatasetIndex.read(absolute(dataset), settings, reading.part(0, 0))
         everything = settings.class_weights_from == "all"
         names = ["train", "val", *(["test"] if everything and inventory.has("test") else [])]
         partitions = {name: inventory.partition(name) for name in names}

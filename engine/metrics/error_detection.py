@@ -28,7 +28,7 @@ def bins_of(values: np.ndarray) -> np.ndarray:
     return keys
 
 
-class Leaders:
+class TopK:
     """The ``size`` most uncertain pixels, exactly. Among them, bins would blur the AUPRC."""
 
     def __init__(self, size: int = 2**16) -> None:
@@ -45,7 +45,7 @@ class Leaders:
             kept = self._values > self._floor
             self._values, self._wrong = self._values[kept], self._wrong[kept]
 
-    def merge(self, other: Leaders) -> None:
+    def merge(self, other: TopK) -> None:
         self._floor = max(self._floor, other._floor)
         kept = self._values > self._floor
         self._values, self._wrong = self._values[kept], self._wrong[kept]

@@ -13,7 +13,7 @@ import torch
 
 from ..errors import MapTriageError
 from ..options import TrainOptions
-from .card import SMP_ARCHITECTURES, Card
+from .card import SMP_ARCHITECTURES, ModelCard
 from .network import Network
 
 _NETWORKS = {
@@ -49,7 +49,7 @@ def layout(options: TrainOptions) -> dict[str, Any]:
     return {"architecture": architecture, "backbone": name, "config": config}
 
 
-def build_network(card: Card) -> Network:
+def build_network(card: ModelCard) -> Network:
     """The card's network with fresh weights, tried on one small picture."""
     kind, side = network_class(card.architecture), card.window or 64
     with _building(card.architecture, card.backbone), torch.no_grad():

@@ -37,7 +37,7 @@ class Normalisation(_Strict):
     std: list[Annotated[float, Field(gt=0)]]
 
 
-class Card(_Strict):
+class ModelCard(_Strict):
     """Fields that this version does not know are kept, so users may add their own notes."""
 
     model_config = ConfigDict(extra="allow")
@@ -69,7 +69,7 @@ class Card(_Strict):
     importing: dict[str, Any] = {}
 
     @model_validator(mode="after")
-    def _consistent(self) -> Card:
+    def _consistent(self) -> ModelCard:
         if self.architecture not in _ARCHITECTURES:
             raise ValueError(f"the architecture must be one of {', '.join(_ARCHITECTURES)}")
         if not len(self.bands) == len(self.normalisation.mean) == len(self.normalisation.std):
@@ -84,7 +84,7 @@ class Card(_Strict):
         return self.model_dump(exclude=notes | {name for name in _LATER_FIELDS if getattr(self, name) is None})
 
 
-def read_card(path: Path) -> Card:
+def read_card(path: Path) -> ModelCard:
     try:
         fields = json.loads(read_text(path, limit_mb=50))
     except (ValueError, RecursionError) as error:
@@ -96,7 +96,7 @@ def read_card(path: Path) -> Card:
         # In an older card, a field with one of these names is the user's own note.
         fields = {f"{name}_note" if name in _LATER_FIELDS else name: value for name, value in fields.items()}
     try:
-        return Card.model_validate(fields)
+        return ModelCard.model_validate(fields)
     except ValidationError as error:
         raise MapTriageError("bad_card", path=path, cause=first_fault(error)) from error
 
@@ -106,5 +106,5 @@ def first_fault(error: ValidationError) -> str:
     return f"{'.'.join(map(str, first['loc'])) or 'card'}: {first['msg']}"
 
 
-def write_card(card: Card, path: Path) -> None:
+def write_card(card: ModelCard, path: Path) -> None:
     path.write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")

@@ -9,7 +9,7 @@ _LARGEST_SETTING = 2**15
 _MOST_LAYERS = 100
 
 
-def settings(config: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+def allowed_settings(config: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
     """Only ``names`` pass. Other settings can name a repository to take a backbone or a kernel from."""
     kept = {name: config[name] for name in names if name in config}
     for name, value in kept.items():

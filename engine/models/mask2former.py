@@ -11,8 +11,9 @@ from transformers import Mask2FormerConfig, Mask2FormerForUniversalSegmentation,
 
 from ..legend import NO_CLASS
 from ..options import TrainOptions
+from .config_allowlist import allowed_settings
 from .network import Features
-from .transformers_base import HubNetwork, settings
+from .transformers_base import TransformersNetwork
 
 _SWIN_SETTINGS = (
     *("patch_size", "embed_dim", "depths", "num_heads", "window_size", "mlp_ratio", "qkv_bias", "drop_path_rate"),
@@ -35,7 +36,7 @@ def _swin(name: str, width: int, depth: int, window: int) -> tuple[str, dict[str
     return f"facebook/mask2former-{name}-cityscapes-semantic", {"model_type": "swin", "drop_path_rate": 0.3, **shape}
 
 
-class Mask2Former(HubNetwork):
+class Mask2Former(TransformersNetwork):
     """Dropout acts on the final queries that enter ``class_predictor``. The masks belong to the trunk.
 
     A backbone may be a whole Mask2Former, or a Swin alone.
@@ -56,16 +57,16 @@ class Mask2Former(HubNetwork):
         if swin.get("model_type") != "swin":
             raise ValueError("it is neither a Swin nor a Mask2Former on one")
         usual = {name: getattr(Mask2FormerConfig, name) for name in _SETTINGS}
-        config = settings({**usual, **(found if whole else {})}, _SETTINGS)
+        config = allowed_settings({**usual, **(found if whole else {})}, _SETTINGS)
         for width in options.decoder_channels:
             config.update(dict.fromkeys(_WIDTHS, width), encoder_feedforward_dim=4 * width, dim_feedforward=8 * width)
-        return {**config, "backbone_config": settings({**vars(SwinConfig()), **swin}, _SWIN_SETTINGS)}
+        return {**config, "backbone_config": allowed_settings({**vars(SwinConfig()), **swin}, _SWIN_SETTINGS)}
 
     def build(self) -> nn.Module:
         card = self.card
         stages: dict[str, Any] = {"out_indices": [1, 2, 3, 4], "num_channels": len(card.bands)}
-        swin = SwinConfig(**settings(card.config["backbone_config"], _SWIN_SETTINGS), **stages)
-        own: dict[str, Any] = {**settings(card.config, _SETTINGS), "num_labels": len(card.legend)}
+        swin = SwinConfig(**allowed_settings(card.config["backbone_config"], _SWIN_SETTINGS), **stages)
+        own: dict[str, Any] = {**allowed_settings(card.config, _SETTINGS), "num_labels": len(card.legend)}
         return Mask2FormerForUniversalSegmentation(Mask2FormerConfig(backbone_config=swin, **own))
 
     def pretrain(self, backbone: str, revision: str) -> None:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 if TYPE_CHECKING:
-    from .card import Card
+    from .card import ModelCard
 
 Features = tuple[Tensor, ...]
 
@@ -30,7 +30,7 @@ class Network(nn.Module):
     mean: Tensor
     std: Tensor
 
-    def __init__(self, card: Card) -> None:
+    def __init__(self, card: ModelCard) -> None:
         """With fresh weights. It touches neither the disk nor the internet."""
         super().__init__()
         self.card = card

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from ..errors import MapTriageError
-from .card import Card
+from .card import ModelCard
 from .network import Features, Network
 from .onnx_file import self_contained
 
@@ -89,7 +89,7 @@ class OnnxNetwork(Network):
 
     has_passes = False
 
-    def __init__(self, card: Card, graph: Graph) -> None:
+    def __init__(self, card: ModelCard, graph: Graph) -> None:
         super().__init__(card)
         self.graph = graph
         classes = max(2, graph.trial(card.window).shape[1]) if graph.side in (None, card.window) else 0

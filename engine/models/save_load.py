@@ -15,13 +15,13 @@ from ..files.paths import AnyPath, unreadable
 from ..legend import Legend
 from ..options import ImportOptions
 from .architectures import build_network, restore
-from .card import ONNX, Card, read_card, write_card
+from .card import ONNX, ModelCard, read_card, write_card
 from .importing.converting import convert, dropout_notices
 from .network import Network
 from .onnx_network import Graph, OnnxNetwork
 from .sources import CARD as CARD
 from .sources import WEIGHTS as WEIGHTS
-from .sources import Source, locate
+from .sources import ModelSource, locate_model
 
 GRAPH = "model.onnx"
 STARTER = Path(__file__).parents[2] / "resources" / "starter"
@@ -35,7 +35,7 @@ class Model:
     """
 
     folder: Path
-    card: Card
+    card: ModelCard
     legend: Legend
     network: Network
     hash: str
@@ -50,12 +50,12 @@ class Model:
         """As they were loaded, whatever has become of the network since."""
         return _read(self.stored) if isinstance(self.stored, Path) else self.stored
 
-    def protect_from(self, folder: Path, card: Card) -> None:
+    def protect_from(self, folder: Path, card: ModelCard) -> None:
         """Refuse to save the model of ``card`` in ``folder``, if that would replace this one's weights."""
         check_targets([folder / weights_name(card)], self.files, (".safetensors", ".onnx"))
 
 
-def weights_name(card: Card) -> str:
+def weights_name(card: ModelCard) -> str:
     return GRAPH if card.architecture == ONNX else WEIGHTS
 
 
@@ -64,18 +64,18 @@ def load_model(source: AnyPath | None) -> Model:
 
     One of a folder's files may stand for it.
     """
-    found = locate(STARTER if source is None else source)
+    found = locate_model(STARTER if source is None else source)
     return _stored_model(found) if found.is_ours() else foreign_model(found, None, ImportOptions())
 
 
-def foreign_model(source: Source, legend: AnyPath | None, options: ImportOptions) -> Model:
+def foreign_model(source: ModelSource, legend: AnyPath | None, options: ImportOptions) -> Model:
     """Another library's model, with the hash that it has once it is imported."""
     card, network, notices = convert(source, legend, options)
     classes, weights = Legend.from_json(card.legend, source.path), dump_weights(network)
     return Model(source.path, card, classes, network, _hash(weights, card), notices, (*source.read,), weights)
 
 
-def _stored_model(source: Source) -> Model:
+def _stored_model(source: ModelSource) -> Model:
     card_path = source.required(CARD)
     card = read_card(card_path)
     legend = Legend.from_json(card.legend, card_path)
@@ -99,7 +99,7 @@ def _read(path: Path) -> bytes:
         raise unreadable(path, error) from error
 
 
-def _hash(weights: bytes, card: Card) -> str:
+def _hash(weights: bytes, card: ModelCard) -> str:
     return signature(hashlib.sha256(weights).hexdigest(), card.behaviour())
 
 
@@ -115,18 +115,18 @@ def dump_weights(network: Network, half: bool = False) -> bytes:
     return safetensors.torch.save(state)
 
 
-def save_model(folder: Path, card: Card, weights: bytes) -> None:
+def save_model(folder: Path, card: ModelCard, weights: bytes) -> None:
     """Write the two files. Anything else in the folder is left alone."""
     with staged(folder / CARD) as card_draft, staged(folder / weights_name(card)) as weights_draft, writing(folder):
         weights_draft.write_bytes(weights)
         write_card(card, card_draft)
 
 
-def finished_card(folder: Path, job: str, wanted: str, overwrite: bool, weights: str = WEIGHTS) -> Card | None:
+def finished_card(folder: Path, job: str, wanted: str, overwrite: bool, weights: str = WEIGHTS) -> ModelCard | None:
     """The card in ``folder`` if its ``job`` section has the ``wanted`` signature. Other models need ``overwrite``."""
     present = [(folder / name).exists() for name in (CARD, weights)]
     try:
-        card = _stored_model(Source(folder)).card if all(present) else None
+        card = _stored_model(ModelSource(folder)).card if all(present) else None
     except MapTriageError:
         card = None
     if card and getattr(card, job).get("signature") == wanted:

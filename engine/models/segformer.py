@@ -9,8 +9,9 @@ from torch.nn import functional
 from transformers import SegformerConfig, SegformerForSemanticSegmentation
 
 from ..options import TrainOptions
+from .config_allowlist import allowed_settings
 from .network import Features
-from .transformers_base import HubNetwork, settings
+from .transformers_base import TransformersNetwork
 
 _SETTINGS = (
     *("num_encoder_blocks", "depths", "sr_ratios", "hidden_sizes", "patch_sizes", "strides", "num_attention_heads"),
@@ -25,7 +26,7 @@ def _mit(size: int) -> tuple[str, dict[str, Any]]:
     return f"nvidia/mit-b{size}", {"model_type": "segformer", **shape}
 
 
-class SegFormer(HubNetwork):
+class SegFormer(TransformersNetwork):
     presets = {f"mit-b{size}": _mit(size) for size in range(6)}  # noqa: RUF012
     aligned_corners = False
 
@@ -34,12 +35,14 @@ class SegFormer(HubNetwork):
         found = cls.published_config(backbone, options.revision, options.pretrained)
         if found.get("model_type") != "segformer":
             raise ValueError("it is no MiT or SegFormer")
-        config = settings({**SegformerConfig().to_dict(), **found}, _SETTINGS)
+        config = allowed_settings({**SegformerConfig().to_dict(), **found}, _SETTINGS)
         return {**config, **dict(zip(["decoder_hidden_size"], options.decoder_channels))}
 
     def build(self) -> nn.Module:
         sizes: dict[str, Any] = {"num_channels": len(self.card.bands), "num_labels": len(self.card.legend)}
-        return SegformerForSemanticSegmentation(SegformerConfig(**settings(self.card.config, _SETTINGS), **sizes))
+        return SegformerForSemanticSegmentation(
+            SegformerConfig(**allowed_settings(self.card.config, _SETTINGS), **sizes)
+        )
 
     def pretrain(self, backbone: str, revision: str) -> None:
         fresh = self.last_layer()

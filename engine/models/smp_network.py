@@ -9,7 +9,7 @@ import segmentation_models_pytorch as smp
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .config_allowlist import settings
+from .config_allowlist import allowed_settings
 from .network import Features, Network
 
 SETTINGS = (
@@ -31,7 +31,7 @@ class SmpNetwork(Network):
         # timm reads "hf-hub:…" and "local-dir:…" as places to load from, which a stranger's card must not choose.
         if not re.fullmatch(r"[\w.-]+", card.backbone):
             raise ValueError("a backbone is a plain name")
-        own = {**settings(card.config, SETTINGS), **_WITHOUT_DROPOUT.get(card.architecture, {})}
+        own = {**allowed_settings(card.config, SETTINGS), **_WITHOUT_DROPOUT.get(card.architecture, {})}
         if card.architecture in _WIDTH_PER_STAGE:
             own["decoder_channels"] = card.decoder_channels
         elif card.architecture in _ONE_WIDTH:

@@ -21,7 +21,7 @@ LIBRARY_WEIGHTS = (WEIGHTS, "pytorch_model.bin")
 _HUB_ID = re.compile(r"(?:(?:https://)?(?:huggingface|hf)\.co/)?(\w[\w.-]*/\w[\w.-]*)(?:@([\w./-]+))?", re.ASCII)
 
 
-class Source:
+class ModelSource:
     """A folder. With ``single``, the model is that file in it, and the others are only its neighbours."""
 
     commit = ""
@@ -61,7 +61,7 @@ class Source:
             raise unreadable(path, error) from error
 
 
-class HubSource(Source):
+class HubSource(ModelSource):
     """Files come into the hub's cache as they are asked for, all from the commit that the first came from."""
 
     def __init__(self, repository: str, revision: str) -> None:
@@ -96,7 +96,7 @@ class HubSource(Source):
         return path
 
 
-def locate(given: AnyPath, revision: str = "") -> Source:
+def locate_model(given: AnyPath, revision: str = "") -> ModelSource:
     """A path that exists is never taken for a hub id, and without a revision the hub is never asked."""
     path = absolute(given)
     if not os.path.lexists(path) and (match := _HUB_ID.fullmatch(os.fspath(given).strip().replace(os.sep, "/"))):
@@ -120,11 +120,11 @@ def _lone_model(folder: Path) -> Path | None:
     return found[0] if len(found) == 1 else None
 
 
-def _local(path: Path) -> Source:
+def _local(path: Path) -> ModelSource:
     if path.is_dir():
         lone = _lone_model(path)
-        return Source(lone or path, single=bool(lone))
+        return ModelSource(lone or path, single=bool(lone))
     described = (path.with_name(CARD).exists() and path.name in (WEIGHTS, "model.onnx")) or (
         path.with_name(CONFIG).exists() and path.name in LIBRARY_WEIGHTS
     )
-    return Source(path.parent) if described or path.name in (CARD, CONFIG) else Source(path, single=True)
+    return ModelSource(path.parent) if described or path.name in (CARD, CONFIG) else ModelSource(path, single=True)

@@ -16,7 +16,6 @@ from transformers.utils import logging
 
 from ..legend import read_json
 from ..options import TrainOptions
-from .config_allowlist import settings as settings
 from .network import Network
 
 
@@ -35,7 +34,7 @@ def _quiet() -> Iterator[None]:
             library.enable_progress_bar()
 
 
-def load(kind: Any, source: str | None, config: Any, **arguments: Any) -> tuple[Any, list[str]]:
+def load_from_hub(kind: Any, source: str | None, config: Any, **arguments: Any) -> tuple[Any, list[str]]:
     """A module of the class ``kind``, and the names of the weights that it lacks, has no place for or cannot fit."""
     with _quiet():
         module, report = kind.from_pretrained(
@@ -53,7 +52,7 @@ def load(kind: Any, source: str | None, config: Any, **arguments: Any) -> tuple[
     return module, sorted([*faults, *(report["unexpected_keys"] if source is None else ())])
 
 
-class HubNetwork(Network):
+class TransformersNetwork(Network):
     """A backbone is one of ``presets``, which have a hub id and settings, or any hub id or folder."""
 
     presets: ClassVar[Mapping[str, tuple[str, dict[str, Any]]]]
@@ -82,7 +81,7 @@ class HubNetwork(Network):
 
     def fetch(self, kind: Any, config: Any, backbone: str, revision: str, fresh: tuple[str, ...]) -> Any:
         """A published module. Only weights with one of ``fresh`` in their name may stay untrained."""
-        module, faults = load(kind, self.source(backbone), config, revision=revision)
+        module, faults = load_from_hub(kind, self.source(backbone), config, revision=revision)
         if len(self.card.bands) != 3:
             fresh = (*fresh, "patch_embeddings.proj")
         if lacking := [name for name in faults if not any(part in name for part in fresh)]:
@@ -97,6 +96,6 @@ class HubNetwork(Network):
             return safetensors.torch.load(Path(folder, "model.safetensors").read_bytes())
 
     def restore(self, weights: Mapping[str, Tensor]) -> None:
-        self.body, faults = load(type(self.body), None, self.body.config, state_dict=dict(weights))
+        self.body, faults = load_from_hub(type(self.body), None, self.body.config, state_dict=dict(weights))
         if faults:
             raise ValueError(f"{len(faults)} weights are missing, extra or of another size, such as {faults[0]}")

@@ -16,7 +16,7 @@ from .mosaic import Mosaic
 BLOCK_SIDE = 1024
 
 
-class OwnedMap:
+class MosaicSheetReader:
     def __init__(self, mosaic: Mosaic, index: int, raster: ClassRaster) -> None:
         self.mosaic, self.index = mosaic, index
         self.sheet = mosaic.sheets[index]
@@ -37,7 +37,7 @@ class OwnedMap:
 
 
 @contextmanager
-def open_owned(mosaic: Mosaic, index: int) -> Iterator[OwnedMap]:
+def open_mosaic_sheet(mosaic: Mosaic, index: int) -> Iterator[MosaicSheetReader]:
     sheet = mosaic.sheets[index]
     with open_raster(sheet.classes) as dataset:
-        yield OwnedMap(mosaic, index, ClassRaster(dataset, sheet.legend))
+        yield MosaicSheetReader(mosaic, index, ClassRaster(dataset, sheet.legend))

@@ -11,13 +11,13 @@ from rasterio.windows import Window
 
 from ..errors import MapTriageError
 from ..progress import Progress
-from ..rasters.connected_components import regions
+from ..rasters.connected_components import label_regions
 
 MAX_PIECES = 20_000_000
 
 
 @dataclass(frozen=True)
-class Pieces:
+class RegionGraph:
     """Pieces are numbered by their first pixel, so nothing here depends on the blocks that the map was read in.
 
     ``boxes`` has top, left, bottom and right in columns. ``borders`` has two pieces and a length in its rows.
@@ -33,19 +33,19 @@ class Pieces:
     def paint(self, window: Window, indices: np.ndarray, values: np.ndarray) -> np.ndarray:
         """For one of the blocks that were surveyed: each pixel's entry in ``values``, by piece, or -1."""
         table = np.append(values[self._numbers[window.row_off, window.col_off]], -1)
-        return np.asarray(table[regions(indices, self.cell)[0]])
+        return np.asarray(table[label_regions(indices, self.cell)[0]])
 
 
-def survey(
+def build_region_graph(
     read: Callable[[Window], np.ndarray], windows: Sequence[Window], cell: int, path: Path, progress: Progress
-) -> Pieces:
+) -> RegionGraph:
     """Read the map at ``path`` once. ``windows`` run row by row and start on the grid's lines."""
     width = windows[-1].col_off + windows[-1].width
     above, left = np.full(width, -1), np.empty(0, np.int64)
     tables, borders, spans, total = [], [], {}, 0
     for window in progress.over(windows):
         indices = read(window)
-        labels, count = regions(indices, cell)
+        labels, count = label_regions(indices, cell)
         tables.append(_describe(labels, count, indices, window, width))
         spans[window.row_off, window.col_off] = slice(total, total + count)
         numbers = np.where(labels < 0, -1, labels.astype(np.int64) + total)
@@ -62,7 +62,7 @@ def survey(
     joined[:2] = renumbered[joined[:2]]
     table = table[order]
     by_block = {place: renumbered[span] for place, span in spans.items()}
-    return Pieces(cell, table[:, 1], table[:, 2], table[:, 3:], joined, by_block)
+    return RegionGraph(cell, table[:, 1], table[:, 2], table[:, 3:], joined, by_block)
 
 
 def _describe(labels: np.ndarray, count: int, indices: np.ndarray, window: Window, width: int) -> np.ndarray:
@@ -74,7 +74,7 @@ def _describe(labels: np.ndarray, count: int, indices: np.ndarray, window: Windo
     runs = labels.ravel()[starts]
     rows, cols = starts // window.width + window.row_off, starts % window.width + window.col_off
     first = np.unique(runs, return_index=True)[1]
-    boxes = enclose(np.column_stack([rows, cols, rows + 1, cols + lengths]), runs, count)
+    boxes = group_bounds(np.column_stack([rows, cols, rows + 1, cols + lengths]), runs, count)
     pixels = np.bincount(runs, lengths, count).astype(np.int64)
     return np.column_stack([(rows * width + cols)[first], indices.ravel()[starts[first]], pixels, boxes])
 
@@ -88,7 +88,7 @@ def _borders(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
     return np.stack([*np.divmod(unique, MAX_PIECES), lengths])
 
 
-def enclose(boxes: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
+def group_bounds(boxes: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
     """The box round each group of ``boxes``."""
     result = np.zeros((4, count), np.int64)
     result[:2] = np.iinfo(np.int64).max

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from .region_graph import Pieces, enclose
+from .region_graph import RegionGraph, group_bounds
 
 
 @dataclass(frozen=True)
-class Grouping:
+class MergedRegions:
     """``groups`` has each piece's polygon. The others are by polygon, and describe its largest part."""
 
     groups: np.ndarray
@@ -20,7 +20,7 @@ class Grouping:
     objects: np.ndarray
 
 
-def group_pieces(pieces: Pieces, min_pixels: float, cut_large: bool) -> Grouping:
+def merge_regions(pieces: RegionGraph, min_pixels: float, cut_large: bool) -> MergedRegions:
     """Polygons of at least ``min_pixels``, except for islands that have no neighbour to join.
 
     With ``cut_large``, an object that is longer than a cell stays cut along the cells' lines.
@@ -28,22 +28,22 @@ def group_pieces(pieces: Pieces, min_pixels: float, cut_large: bool) -> Grouping
     first, second, _ = pieces.borders
     count = len(pieces.pixels)
     joined = pieces.classes[first] == pieces.classes[second]
-    objects = connect(count, first[joined], second[joined])
+    objects = component_labels(count, first[joined], second[joined])
     if cut_large:
-        boxes = enclose(pieces.boxes, objects, count)
+        boxes = group_bounds(pieces.boxes, objects, count)
         joined &= ((boxes[:, 2:] - boxes[:, :2]).max(axis=1) <= pieces.cell)[objects[first]]
-    groups = connect(count, first[joined], second[joined])
+    groups = component_labels(count, first[joined], second[joined])
     largest_first = np.argsort(-np.bincount(groups, pieces.pixels)[groups], kind="stable")
     while True:
         cores = largest_first[np.unique(groups[largest_first], return_index=True)[1]]
         specks, hosts = _hosts(pieces, groups, objects[cores], pieces.boxes[cores, :2] // pieces.cell, min_pixels)
         if not len(specks):
-            return Grouping(groups, pieces.classes[cores], np.unique(objects[cores], return_inverse=True)[1])
-        groups = connect(len(cores), specks, hosts)[groups]
+            return MergedRegions(groups, pieces.classes[cores], np.unique(objects[cores], return_inverse=True)[1])
+        groups = component_labels(len(cores), specks, hosts)[groups]
 
 
 def _hosts(
-    pieces: Pieces, groups: np.ndarray, objects: np.ndarray, cells: np.ndarray, min_pixels: float
+    pieces: RegionGraph, groups: np.ndarray, objects: np.ndarray, cells: np.ndarray, min_pixels: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Specks, and the neighbour that each joins: its own object, else no speck, and then the longest border."""
     small = np.bincount(groups, pieces.pixels) < min_pixels
@@ -63,7 +63,7 @@ def _hosts(
     return speck[best], host[best]
 
 
-def connect(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def component_labels(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Each node's connected component, numbered by their lowest nodes."""
     graph = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
     return np.asarray(connected_components(graph, directed=False)[1], np.int64)

@@ -56,7 +56,7 @@ class PhotoColours:
         return np.broadcast_to(values, (len(RGB), *values.shape[1:]))
 
 
-class ColourTally:
+class ColourStats:
     def __init__(self, count: int) -> None:
         self._sums = np.zeros((5, count))
 

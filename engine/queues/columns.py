@@ -11,18 +11,18 @@ import shapely
 from ..errors import MapTriageError
 from ..legend import Legend
 from ..mosaic.mosaic import Mosaic
-from ..mosaic.reader import OwnedMap, open_owned
+from ..mosaic.reader import MosaicSheetReader, open_mosaic_sheet
 from ..options import QueueOptions
 from ..progress import Progress
 from ..rasters.pixel_area import pixel_areas
 from ..store.unit_features import LEADING, STORED_AS
 from ..vectors.writing import Columns
-from .pixel_blocks import read_evidence
-from .policies import class_weights, rank
+from .pixel_blocks import read_pixel_blocks
+from .policies import parse_class_weights, rank
 from .unit_layer import UnitLayer
-from .units import Features, Polygons, Tiles, Units
+from .units import FeatureUnits, ObjectUnits, TileUnits, UnitScheme
 from .writing import TRAIT
-from .zonal_stats import Tally
+from .zonal_stats import ZonalStats
 
 MAX_UNITS = 2_000_000
 
@@ -30,7 +30,7 @@ MAX_UNITS = 2_000_000
 def unit_columns(mosaic: Mosaic, paths: Sequence[str], options: QueueOptions, progress: Progress) -> Columns:
     """The layer ``queue`` in order of rank, with the learner's traits. ``paths`` names each sheet."""
     legend = mosaic.sheets[0].legend
-    weights = class_weights(options.class_weights, legend)
+    weights = parse_class_weights(options.class_weights, legend)
     layer = UnitLayer(options.units, mosaic, MAX_UNITS, progress.part(0, 0)) if options.units else None
     if not layer and options.unit == "tile":
         _check_count(sum(np.ceil(np.divide(sheet.grid.shape, options.tile_size)).prod() for sheet in mosaic.sheets))
@@ -38,13 +38,13 @@ def unit_columns(mosaic: Mosaic, paths: Sequence[str], options: QueueOptions, pr
     units_so_far = objects_so_far = 0
     for (index, sheet), share in progress.shares(list(enumerate(mosaic.sheets))):
         part = share.part(0, 1, f"Ranking {sheet.classes.name}")
-        with open_owned(mosaic, index) as owned:
+        with open_mosaic_sheet(mosaic, index) as owned:
             if layer:
-                units: Units = Features(owned, layer)
+                units: UnitScheme = FeatureUnits(owned, layer)
             elif options.unit == "polygon":
-                units, part = Polygons(owned, options, part.part(0, 0.3)), part.part(0.3, 1)
+                units, part = ObjectUnits(owned, options, part.part(0, 0.3)), part.part(0.3, 1)
             else:
-                units = Tiles(owned, options.tile_size)
+                units = TileUnits(owned, options.tile_size)
             _check_count(units_so_far + len(units.boxes))
             table = _measure(owned, units, weights, options, part)
         table["sheet"] = np.full(len(table["pixels"]), index)
@@ -67,9 +67,11 @@ def _check_count(count: float) -> None:
         raise MapTriageError("too_many_units", count=int(count), limit=MAX_UNITS)
 
 
-def _measure(owned: OwnedMap, units: Units, weights: np.ndarray, options: QueueOptions, progress: Progress) -> Columns:
-    tally = Tally(units.boxes, owned.sheet.legend, weights, options)
-    with closing(read_evidence(owned, units.windows, options.needed_measure, progress)) as blocks:
+def _measure(
+    owned: MosaicSheetReader, units: UnitScheme, weights: np.ndarray, options: QueueOptions, progress: Progress
+) -> Columns:
+    tally = ZonalStats(units.boxes, owned.sheet.legend, weights, options)
+    with closing(read_pixel_blocks(owned, units.windows, options.needed_measure, progress)) as blocks:
         for block in blocks:
             tally.add(block, units.labels(block.window, block.indices), pixel_areas(owned.sheet.grid, block.window))
     kept, table = tally.columns()

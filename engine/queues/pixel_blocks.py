@@ -12,8 +12,8 @@ from rasterio.windows import Window
 
 from ..errors import MapTriageError
 from ..legend import NO_CLASS
-from ..mosaic.reader import OwnedMap
-from ..prefetch import map_ahead
+from ..mosaic.reader import MosaicSheetReader
+from ..prefetch import prefetch_map
 from ..progress import Progress
 from ..rasters.classes import ClassRaster
 from ..rasters.grid import require_same_grid
@@ -23,7 +23,7 @@ from .policies import class_boundaries
 
 
 @dataclass(frozen=True)
-class Evidence:
+class PixelBlock:
     """``measures`` has the one that was needed, and ``risk`` if the sheet has it. ``colours`` are a sample."""
 
     window: Window
@@ -34,9 +34,9 @@ class Evidence:
     colours: np.ndarray | None = None
 
 
-def read_evidence(
-    owned: OwnedMap, windows: Sequence[Window], needed: str | None, progress: Progress
-) -> Generator[Evidence]:
+def read_pixel_blocks(
+    owned: MosaicSheetReader, windows: Sequence[Window], needed: str | None, progress: Progress
+) -> Generator[PixelBlock]:
     """The next block is read while the caller works, so it must close this before it touches ``owned``."""
     sheet = owned.sheet
     with ExitStack() as files:
@@ -49,15 +49,15 @@ def read_evidence(
         seconds = ClassRaster(runner_up, sheet.legend) if runner_up else None
         photo = PhotoColours(sheet, owned.raster.dataset, files)
 
-        def gather(window: Window) -> Evidence:
+        def gather(window: Window) -> PixelBlock:
             with gdal_settings():
                 indices, boundary = _read_with_boundaries(owned.raster, window)
                 indices = owned.own(window, indices)
                 measures = {name: _measure(uncertainty, name, band, window, indices) for name, band in bands.items()}
                 second = seconds.read(window) if seconds else None
-                return Evidence(window, indices, boundary, second, measures, photo.read(window))
+                return PixelBlock(window, indices, boundary, second, measures, photo.read(window))
 
-        yield from map_ahead(gather, progress.over(windows))
+        yield from prefetch_map(gather, progress.over(windows))
 
 
 def _bands(uncertainty: DatasetReader | None, classes: DatasetReader, needed: str | None) -> dict[str, int]:

@@ -42,7 +42,7 @@ def class_boundaries(indices: np.ndarray) -> np.ndarray:
     return boundary
 
 
-def class_weights(entries: Sequence[str], legend: Legend) -> np.ndarray:
+def parse_class_weights(entries: Sequence[str], legend: Legend) -> np.ndarray:
     """A weight for each class index, from entries such as ``Building=5``. The others weigh 1."""
     weights = np.ones(len(legend))
     for entry in entries:

@@ -11,7 +11,7 @@ from ..errors import MapTriageError
 from ..mosaic.mosaic import Mosaic
 from ..mosaic.sheets import Sheet
 from ..progress import Progress
-from ..vectors.reading import Bounds, clipped, read_polygons, split_source, way_between, without_overlaps
+from ..vectors.reading import Bounds, clipped, crs_transformer, read_polygons, split_source, without_overlaps
 from ..vectors.writing import Columns
 
 
@@ -49,6 +49,6 @@ class UnitLayer:
         """The mosaic's. Across the date line, or outside the layer's projection, there is no one box to filter by."""
         mosaic = self._mosaic
         left, bottom, right, top = shapely.total_bounds([mosaic.footprint(sheet) for sheet in mosaic.sheets])
-        if way := way_between(crs, mosaic.crs, self.path, mosaic.sheets[0].classes):
+        if way := crs_transformer(crs, mosaic.crs, self.path, mosaic.sheets[0].classes):
             left, bottom, right, top = way.transform_bounds(left, bottom, right, top, direction="INVERSE")
         return (left, bottom, right, top) if np.isfinite([left, bottom, right, top]).all() and left < right else None

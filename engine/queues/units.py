@@ -10,19 +10,19 @@ import shapely
 from rasterio.windows import Window
 
 from ..legend import NO_CLASS
-from ..mosaic.reader import OwnedMap
-from ..mosaic.region_graph import enclose, survey
-from ..mosaic.region_merging import group_pieces
+from ..mosaic.reader import MosaicSheetReader
+from ..mosaic.region_graph import build_region_graph, group_bounds
+from ..mosaic.region_merging import merge_regions
 from ..options import QueueOptions
 from ..progress import Progress
-from ..vectors.polygonize import Outlines
-from ..vectors.rasterize import Burner
+from ..vectors.polygonize import Polygonizer
+from ..vectors.rasterize import Rasterizer
 from .unit_layer import UnitLayer
 
 _LOT = 2000
 
 
-class Units:
+class UnitScheme:
     """``boxes`` has each unit's top, left, bottom and right. ``windows`` are the blocks to ask for, in order."""
 
     boxes: np.ndarray
@@ -40,8 +40,8 @@ class Units:
 class _Unowned:
     """The part of a sheet that may be another's. A correction follows the ground, so a unit must not cover it."""
 
-    def __init__(self, owned: OwnedMap) -> None:
-        self._outlines = Outlines() if owned.mosaic.overlaps(owned.index) else None
+    def __init__(self, owned: MosaicSheetReader) -> None:
+        self._outlines = Polygonizer() if owned.mosaic.overlaps(owned.index) else None
 
     def add(self, window: Window, indices: np.ndarray) -> None:
         if self._outlines:
@@ -56,10 +56,10 @@ class _Unowned:
         return shapes
 
 
-class Tiles(Units):
+class TileUnits(UnitScheme):
     """Squares from the sheet's top left corner."""
 
-    def __init__(self, owned: OwnedMap, size: int) -> None:
+    def __init__(self, owned: MosaicSheetReader, size: int) -> None:
         self._owned, self._size, self._unowned = owned, size, _Unowned(owned)
         shape = owned.sheet.grid.shape
         corners = np.mgrid[0 : shape[0] : size, 0 : shape[1] : size]
@@ -79,16 +79,16 @@ class Tiles(Units):
         return {"geometry": self._owned.mosaic.place(self._owned.sheet, shapes)}
 
 
-class Polygons(Units):
+class ObjectUnits(UnitScheme):
     """The map's own objects."""
 
-    def __init__(self, owned: OwnedMap, options: QueueOptions, progress: Progress) -> None:
+    def __init__(self, owned: MosaicSheetReader, options: QueueOptions, progress: Progress) -> None:
         self._owned = owned
         self.windows = owned.windows(options.max_size)
-        self._pieces = survey(owned.read, self.windows, options.max_size, owned.sheet.classes, progress)
-        self._grouping = group_pieces(self._pieces, options.min_size, cut_large=True)
-        self.boxes = enclose(self._pieces.boxes, self._grouping.groups, len(self._grouping.classes))
-        self._outlines = Outlines()
+        self._pieces = build_region_graph(owned.read, self.windows, options.max_size, owned.sheet.classes, progress)
+        self._grouping = merge_regions(self._pieces, options.min_size, cut_large=True)
+        self.boxes = group_bounds(self._pieces.boxes, self._grouping.groups, len(self._grouping.classes))
+        self._outlines = Polygonizer()
 
     def labels(self, window: Window, indices: np.ndarray) -> np.ndarray:
         labels = self._pieces.paint(window, indices, self._grouping.groups)
@@ -108,14 +108,14 @@ class Polygons(Units):
         }
 
 
-class Features(Units):
+class FeatureUnits(UnitScheme):
     """The polygons of a user's layer that touch the sheet."""
 
-    def __init__(self, owned: OwnedMap, layer: UnitLayer) -> None:
+    def __init__(self, owned: MosaicSheetReader, layer: UnitLayer) -> None:
         mosaic, sheet = owned.mosaic, owned.sheet
         self._unowned, self._place = _Unowned(owned), partial(mosaic.place, sheet)
         self._columns = layer.on(sheet)
-        self._burner = Burner(self._columns["geometry"], mosaic.pixel_transform(sheet), sheet.grid.shape)
+        self._burner = Rasterizer(self._columns["geometry"], mosaic.pixel_transform(sheet), sheet.grid.shape)
         self.boxes, self.windows = self._burner.boxes, owned.windows()
 
     def labels(self, window: Window, indices: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..files.atomic import writing
-from ..store.queue_info import AUDIT_LAYER, LAYER, QueueInfo, connect, read_info
+from ..store.queue_info import AUDIT_LAYER, LAYER, QueueInfo, connect_sqlite, read_info
 from ..vectors.writing import Columns, write_geopackage
 
 TRAIT = "trait:"
@@ -22,7 +22,7 @@ def write_queue(draft: Path, target: Path, units: Columns, points: Columns, crs:
     by_id = np.argsort(units["unit_id"])
     traits = ((name.removeprefix(TRAIT), units[name][by_id].tobytes()) for name in units if name not in fields)
     write_geopackage(draft, target, {LAYER: ("Polygon", fields), AUDIT_LAYER: ("Point", points)}, crs, info.rows())
-    with writing(target, sqlite3.Error), closing(connect(draft, "rw")) as connection:
+    with writing(target, sqlite3.Error), closing(connect_sqlite(draft, "rw")) as connection:
         connection.execute("CREATE UNIQUE INDEX queue_unit_id ON queue (unit_id)")
         connection.execute("CREATE INDEX queue_object_id ON queue (object_id)")
         # It has all that the dock reads on opening, which then need not page through the geometries.
@@ -38,7 +38,7 @@ def write_queue(draft: Path, target: Path, units: Columns, points: Columns, crs:
 def copy_queue(source: Path, draft: Path, target: Path, info: QueueInfo) -> None:
     """The units and points of ``source`` under another record, with the paths that it gives the sheets."""
     shutil.copyfile(source, draft)
-    with writing(target, sqlite3.Error), closing(connect(draft, "rw")) as connection:
+    with writing(target, sqlite3.Error), closing(connect_sqlite(draft, "rw")) as connection:
         # The spatial index's triggers name these functions, and never call them while geometries stay as they are.
         for name in ("ST_IsEmpty", "ST_MinX", "ST_MinY", "ST_MaxX", "ST_MaxY"):
             connection.create_function(name, 1, lambda _: None)

@@ -10,14 +10,14 @@ import numpy as np
 from ..legend import NO_CLASS, Legend
 from ..options import QueueOptions
 from ..rasters.reading import box_of
-from .colour_stats import ColourTally
-from .pixel_blocks import Evidence
+from .colour_stats import ColourStats
+from .pixel_blocks import PixelBlock
 from .policies import statistic
 
 _SUMS = ("pixels", "area", "risk", "weighted_risk", "edge_pixels", "edge_risk", "weighted_edge")
 
 
-class Tally:
+class ZonalStats:
     """``weights`` has a weight for each class index. An error weighs as the heavier of class and runner-up."""
 
     def __init__(self, boxes: np.ndarray, legend: Legend, weights: np.ndarray, options: QueueOptions) -> None:
@@ -28,9 +28,9 @@ class Tally:
         self._votes = {name: array("q") for name in ("index", "runner_up")}
         self._foreground: dict[int, list[np.ndarray]] = defaultdict(list)
         self._statistics = np.full(len(boxes), np.nan)
-        self.colours = ColourTally(len(boxes))
+        self.colours = ColourStats(len(boxes))
 
-    def add(self, block: Evidence, labels: np.ndarray, areas: np.ndarray) -> None:
+    def add(self, block: PixelBlock, labels: np.ndarray, areas: np.ndarray) -> None:
         counted = (labels >= 0) & (block.indices != NO_CLASS)
         chosen = slice(None) if counted.all() else counted.ravel()
         units, indices = labels.ravel()[chosen], block.indices.ravel()[chosen]

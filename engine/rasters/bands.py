@@ -11,7 +11,7 @@ from rasterio.enums import ColorInterp
 from rasterio.io import DatasetReader
 
 from ..errors import MapTriageError
-from .reading import glance
+from .reading import read_decimated
 
 RGB = ("red", "green", "blue")
 _COLOURS = {
@@ -87,7 +87,7 @@ def masking_bands(dataset: DatasetReader, alpha: str = "auto") -> tuple[int, ...
         return tuple(alpha_bands(dataset)) if alpha == "mask" else ()
     masks = []
     for band in alpha_bands(dataset):
-        values = glance(dataset, band)
+        values = read_decimated(dataset, band)
         counts = np.unique(values[values > 0], return_counts=True)[1]
         if 2 * counts.max(initial=0) >= counts.sum():
             masks.append(band)

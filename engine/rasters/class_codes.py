@@ -12,14 +12,14 @@ from ..legend import MAX_CODE, NO_CLASS, Legend
 UNKNOWN = -1
 COLOUR = 1 << 24
 """Added to a packed colour that is not the legend's, so that it cannot pass for a code."""
-GLANCE = 512
+PREVIEW_SIZE = 512
 
 
 class ClassCodes:
     """A legend's code or alias is always its class, and 255 is ``NO_CLASS`` where it is no code.
 
     A picture painted in the legend's colours is read by colour, whether it has a ``palette`` or three bands. For the
-    latter, ``glance`` is the whole picture at up to ``GLANCE`` pixels a side.
+    latter, ``glance`` is the whole picture at up to ``PREVIEW_SIZE`` pixels a side.
     """
 
     def __init__(self, legend: Legend, palette: Sequence[Sequence[int]] = (), glance: np.ndarray | None = None) -> None:

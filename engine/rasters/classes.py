@@ -10,7 +10,7 @@ from rasterio.windows import Window
 from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
 from .class_codes import COLOUR, UNKNOWN, ClassCodes
-from .reading import glance, read, read_valid
+from .reading import read, read_decimated, read_valid
 
 
 def class_bands(dataset: DatasetReader) -> list[int]:
@@ -34,7 +34,7 @@ class ClassRaster:
     def _coding(self, legend: Legend) -> ClassCodes:
         dataset = self.dataset
         palette = dataset.colormap(1) if dataset.colorinterp[0] == ColorInterp.palette else {}
-        colours = glance(dataset, self._bands) if len(self._bands) == 3 else None
+        colours = read_decimated(dataset, self._bands) if len(self._bands) == 3 else None
         return ClassCodes(legend, [palette[entry] for entry in sorted(palette)], colours)
 
     def values(self, window: Window) -> np.ndarray:

@@ -8,7 +8,7 @@ from scipy import ndimage
 from ..legend import NO_CLASS
 
 
-def regions(indices: np.ndarray, cell: int | None = None) -> tuple[np.ndarray, int]:
+def label_regions(indices: np.ndarray, cell: int | None = None) -> tuple[np.ndarray, int]:
     """Labels from 0 for the 4-connected areas of one class, and their count. ``NO_CLASS`` gets -1.
 
     With ``cell``, no region crosses the lines of a grid of that size.

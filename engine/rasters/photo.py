@@ -15,13 +15,13 @@ from rasterio.windows import Window
 from ..progress import Progress
 from .bands import alpha_bands, masking_bands, palette_of
 from .grid import Grid
-from .reading import glance, read, read_valid, strips
+from .reading import read, read_decimated, read_valid, strips
 from .tags import SCALE_TAG
-from .value_range import Brightness
+from .value_range import ValueRange
 
 
 @dataclass(frozen=True)
-class Survey:
+class ImageStats:
     """What one reading of a photo finds. ``full_scale`` is the smallest usual range that holds its values."""
 
     digest: str
@@ -86,7 +86,7 @@ class Photo:
             values = self._palette[np.subtract(self.bands, 1)][:, values[0]]
         return values, valid
 
-    def survey(self, progress: Progress, box: Window | None = None) -> Survey:
+    def survey(self, progress: Progress, box: Window | None = None) -> ImageStats:
         """Read every pixel of ``box``, so that a damaged file is found before any work is spent on it.
 
         The brightness is that of the whole photo, since a part of it may be all water.
@@ -96,7 +96,7 @@ class Photo:
         digest = hashlib.sha256(repr(Grid.of(self.dataset).describe()).encode())
         dataset, judged, valid_pixels = self.dataset, self.dtype != np.uint8, 0
         bits = dataset.tags(1, "IMAGE_STRUCTURE").get("NBITS", "")
-        brightness = Brightness(int(bits) if bits.isdigit() and dataset.driver == "GTiff" else None)
+        brightness = ValueRange(int(bits) if bits.isdigit() and dataset.driver == "GTiff" else None)
         for strip in progress.over(strips((box.height, box.width))):
             values, valid = self.raw(Window(box.col_off, box.row_off + strip.row_off, strip.width, strip.height))
             digest.update(values.tobytes())
@@ -105,12 +105,12 @@ class Photo:
             if judged and box == whole:
                 brightness.add(values[valid & (values != dataset.nodata)])
         if judged and box != whole:
-            values = glance(dataset, self.bands)
-            brightness.add(values[np.isfinite(values) & (glance(dataset, self.bands, masks=True) > 0)])
+            values = read_decimated(dataset, self.bands)
+            brightness.add(values[np.isfinite(values) & (read_decimated(dataset, self.bands, masks=True) > 0)])
         scale = brightness.full_scale()
         with suppress(KeyError, ValueError):
             scale = max(1.0, float(dataset.tags()[SCALE_TAG]))
-        return Survey(digest.hexdigest(), valid_pixels, self.dtype.name, scale, brightness.negative_share)
+        return ImageStats(digest.hexdigest(), valid_pixels, self.dtype.name, scale, brightness.negative_share)
 
 
 def fill_gaps(pixels: np.ndarray, valid: np.ndarray) -> np.ndarray:

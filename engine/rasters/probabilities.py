@@ -11,14 +11,14 @@ from rasterio.windows import Window
 
 from ..errors import MapTriageError
 from ..legend import Legend
-from .reading import glance, read, read_valid
+from .reading import read, read_decimated, read_valid
 
 _ROUNDED_AWAY = 0.25
 """What a stored 0 stands for, in steps. Taken as certainty, one rounded pixel would outweigh thousands in the NLL."""
 _FEWEST_STEPS = 50
 
 
-def band_names(raster: DatasetReader) -> list[str]:
+def band_descriptions(raster: DatasetReader) -> list[str]:
     """Without a lead such as ``prob_``. A band that has no name gives an empty one."""
     lead = re.compile(r"^(p|prob[a-z]*|class)[ _]", re.IGNORECASE)
     return [lead.sub("", " ".join((name or "").split())) for name in raster.descriptions]
@@ -26,7 +26,7 @@ def band_names(raster: DatasetReader) -> list[str]:
 
 def probability_bands(raster: DatasetReader, legend: Legend) -> list[int]:
     """Each class's band: by the bands' names or codes if they are all the legend's, and else in order."""
-    names = [name.casefold() for name in band_names(raster)]
+    names = [name.casefold() for name in band_descriptions(raster)]
     classes = [name.casefold() for name in legend.names]
     for wanted in (classes, list(map(str, legend.codes))):
         if set(names) == set(wanted):
@@ -41,7 +41,7 @@ def class_bands_of(raster: DatasetReader) -> list[int]:
     """All bands but a true alpha. GDAL calls the last of four byte bands alpha even where it is a class."""
     bands = list(raster.indexes)
     if len(bands) > 1 and raster.colorinterp[-1] == ColorInterp.alpha:
-        values = glance(raster, bands).astype(np.float32)
+        values = read_decimated(raster, bands).astype(np.float32)
         shown = values[-1] > 0
         if shown.any() and len(np.unique(values[-1][shown])) == 1 and values[:-1, shown].any():
             return bands[:-1]

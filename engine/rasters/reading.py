@@ -18,7 +18,7 @@ from rasterio.windows import Window
 from ..errors import MapTriageError
 from ..files.paths import require_size, unreadable
 from ..progress import Progress
-from .class_codes import GLANCE
+from .class_codes import PREVIEW_SIZE
 from .tags import Tags
 
 _SCAN_PIXELS = 2**21
@@ -92,9 +92,9 @@ def read(dataset: DatasetReader, bands: int | list[int], window: Window | None =
         return np.asarray(dataset.read(bands, window=window, **options))
 
 
-def glance(dataset: DatasetReader, bands: int | list[int], masks: bool = False) -> np.ndarray:
+def read_decimated(dataset: DatasetReader, bands: int | list[int], masks: bool = False) -> np.ndarray:
     """Evenly spread pixels of the whole raster, or of its masks."""
-    shape = (*np.shape(bands), *np.minimum(dataset.shape, GLANCE).tolist())
+    shape = (*np.shape(bands), *np.minimum(dataset.shape, PREVIEW_SIZE).tolist())
     with _reading(dataset):
         return np.asarray((dataset.read_masks if masks else dataset.read)(bands, out_shape=shape))
 

@@ -9,7 +9,7 @@ _OUTLIER_SHARE = 0.005
 """Glints and hot pixels up to this share of a photo are clipped, and do not darken all the rest."""
 
 
-class Brightness:
+class ValueRange:
     """``bits`` is the depth that the file states, if it does."""
 
     def __init__(self, bits: int | None = None) -> None:

@@ -22,7 +22,7 @@ _LATTICE = 17
 _ANY_CRS = CRS.from_epsg(3857)
 
 
-def reach(source: Grid, target: Grid, back: Transformer | None, window: Window) -> Window | None:
+def source_window(source: Grid, target: Grid, back: Transformer | None, window: Window) -> Window | None:
     """The pixels of ``source`` under ``window`` of ``target``. ``back`` leads from the target's CRS to the source's."""
     rows, cols = (np.linspace(start, stop, _LATTICE) for start, stop in window.toranges())
     xs, ys = target.to_map(*np.meshgrid(cols, rows))
@@ -45,7 +45,7 @@ def warped(
     A window that lies on many source pixels is done in parts, so that a much finer source takes no more memory.
     """
     result = np.full((count, window.height, window.width), np.nan, np.float32)
-    under = reach(source, target, back, window)
+    under = source_window(source, target, back, window)
     if under is None:
         return result
     if count * under.height * under.width > _MOST_VALUES and window.height * window.width > 1:

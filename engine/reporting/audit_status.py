@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from rasterio.windows import Window
 
-from ..auditing.accuracy import UNSURE, Accuracy, judge, points_for_margin, points_to_decide
+from ..auditing.accuracy import UNSURE, Accuracy, acceptance_verdict, points_for_margin, points_to_decide
 from ..auditing.answers import AuditRow, counted_answers
-from ..export.corrected_map import Reviewed
+from ..export.corrected_map import CorrectedMap
 from ..store.queue_items import read_points
 
 FEW_POINTS = 10
@@ -39,7 +39,7 @@ class AuditStatus:
     not_blind: int
 
 
-def audit_rows(reviewed: Reviewed) -> list[AuditRow]:
+def audit_rows(reviewed: CorrectedMap) -> list[AuditRow]:
     """The class after correction leaves out what audit points prompted, or the sample would grade its own repairs."""
     planned, codes = read_points(reviewed.queue), reviewed.legend.codes
     answers = counted_answers(planned, reviewed.decisions)
@@ -55,9 +55,9 @@ def audit_rows(reviewed: Reviewed) -> list[AuditRow]:
     return rows
 
 
-def audit_status(reviewed: Reviewed, after: Accuracy, target: float, margin: float) -> AuditStatus:
+def audit_status(reviewed: CorrectedMap, after: Accuracy, target: float, margin: float) -> AuditStatus:
     planned, scope = sum(stratum.points for stratum in reviewed.info.strata), reviewed.info.settings["audit_scope"]
-    verdict = judge(after, target) if scope == "map" and 0 < planned == after.answers else None
+    verdict = acceptance_verdict(after, target) if scope == "map" and 0 < planned == after.answers else None
     headline, sure = (
         after.overall_accuracy if scope == "map" else after.background_omission,
         after.answers - after.unsure,

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..export.changes import Change
-from ..export.corrected_map import Reviewed
+from ..export.corrected_map import CorrectedMap
 from ..review.api import VERDICTS
 from ..store.history import unit_verdicts
 from ..store.queue_items import read_units
@@ -19,7 +19,7 @@ _CURVE_POINTS = 200
 
 
 @dataclass(frozen=True)
-class Work:
+class ReviewerEffort:
     """The review of one sheet, or of all. ``verdicts`` counts units."""
 
     name: str
@@ -36,13 +36,13 @@ class Work:
 class Effort:
     """``curve`` has running totals in order of review: ``effort`` as a share of the whole queue's cost, and finds."""
 
-    total: Work
-    sheets: list[Work]
+    total: ReviewerEffort
+    sheets: list[ReviewerEffort]
     seconds_by_reviewer: dict[str, float]
     curve: dict[str, list[float]]
 
 
-def measure_effort(reviewed: Reviewed, changes: Sequence[Change]) -> Effort:
+def measure_effort(reviewed: CorrectedMap, changes: Sequence[Change]) -> Effort:
     """Time counts undone decisions too, since it was spent."""
     units, verdicts = {unit.unit_id: unit for unit in read_units(reviewed.queue)}, unit_verdicts(reviewed.decisions)
     sums: list[Counter[str]] = [Counter() for _ in reviewed.info.sources]
@@ -82,6 +82,8 @@ def measure_effort(reviewed: Reviewed, changes: Sequence[Change]) -> Effort:
     )
 
 
-def _work(name: str, sums: Counter[str]) -> Work:
+def _work(name: str, sums: Counter[str]) -> ReviewerEffort:
     amounts = (float(sums[key]) for key in ("area", "reviewed_area", "corrected_area", "seconds"))
-    return Work(name, sums["units"], sums["reviewed"], {verdict: sums[verdict] for verdict in VERDICTS}, *amounts)
+    return ReviewerEffort(
+        name, sums["units"], sums["reviewed"], {verdict: sums[verdict] for verdict in VERDICTS}, *amounts
+    )

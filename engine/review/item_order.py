@@ -19,7 +19,7 @@ NO_CODE = -1
 
 
 @dataclass(frozen=True)
-class Filter:
+class ItemFilter:
     """``state`` is one of ``STATES``. A class leaves the audit points out, since it would give their answers away."""
 
     code: int | None = None
@@ -27,7 +27,7 @@ class Filter:
     sheet: int | None = None
 
 
-class Walk:
+class ItemOrder:
     """One item in ``every`` is the audit's next point. A point whose own unit would come first is asked before it.
 
     ``since`` has how many units and points were done when this mix was chosen. Its count starts behind those.
@@ -48,7 +48,7 @@ class Walk:
         self._states, self._matches = np.zeros(len(self._keys), np.int8), np.ones(len(self._keys), bool)
         self._by_key = np.argsort(self._keys)
         self._sorted = self._keys[self._by_key]
-        self.filter = Filter()
+        self.filter = ItemFilter()
         self.arrange(np.arange(len(units.ids)))
         self._show()
 
@@ -72,7 +72,7 @@ class Walk:
                 slot += self.every - 1
         self._items = np.insert(order, places, np.arange(count, len(self._keys)))
         self.states = self._states.take(self._items)
-        if self.filter != Filter():
+        if self.filter != ItemFilter():
             self._show()
 
     @property
@@ -114,7 +114,7 @@ class Walk:
             self._states[self._by_key[found[known]]] = states[known]
             self.states = self._states.take(self._items)
 
-    def narrow(self, chosen: Filter) -> None:
+    def narrow(self, chosen: ItemFilter) -> None:
         """Show the items that match now. They stay as they are decided, so that the list does not shift."""
         self._matches = np.ones(len(self._keys), bool)
         state = None if chosen.state is None else STATES.index(chosen.state)

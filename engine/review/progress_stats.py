@@ -7,19 +7,19 @@ from functools import partial
 
 import numpy as np
 
-from ..auditing.accuracy import UNSURE, judge
+from ..auditing.accuracy import UNSURE, acceptance_verdict
 from ..auditing.answers import AuditRow, assess_audit, counted_answers
 from ..auditing.estimators import Estimate
 from ..store.corrections import correct
 from ..store.queue_items import AuditPoint, UnitTable
-from .state import Standing
+from .state import ReviewState
 
 RECENT = 20
 _CURVE_POINTS = 200
 
 
 @dataclass(frozen=True)
-class Finds:
+class ReviewYield:
     """Running totals in order of review, from 0: ``effort`` as a share of the queue's cost, and areas.
 
     ``expected`` and ``expected_left`` are the model's, and None without one. ``recent`` has true for each of the last
@@ -36,7 +36,7 @@ class Finds:
 
 
 @dataclass(frozen=True)
-class Measurement:
+class AuditProgress:
     """``figure`` is the accuracy after correction, or the omission if the audit is of the background alone.
 
     ``verdict`` is None until every planned point is answered.
@@ -49,7 +49,7 @@ class Measurement:
     verdict: str | None
 
 
-def finds(review: Standing, units: UnitTable) -> Finds:
+def review_yield(review: ReviewState, units: UnitTable) -> ReviewYield:
     verdicts = review.unit_verdicts
     done = units.find(list(verdicts))
     costs, pixel_areas = units.pixels + review.info.settings["unit_cost"], units.areas / units.pixels.clip(min=1)
@@ -63,7 +63,7 @@ def finds(review: Standing, units: UnitTable) -> Finds:
     modelled = bool(expected.min() >= 0)
     timed = [row for row in review.own_rows[-3 * RECENT :] if row.seconds]
     seconds = sum(row.seconds or 0 for row in timed)
-    return Finds(
+    return ReviewYield(
         reviewed=len(done),
         effort=effort,
         corrected=corrected,
@@ -74,7 +74,7 @@ def finds(review: Standing, units: UnitTable) -> Finds:
     )
 
 
-def measurement(review: Standing, target: float) -> Measurement:
+def audit_progress(review: ReviewState, target: float) -> AuditProgress:
     points, codes = review.points(everyone=True), review.info.legend.codes
     answers = counted_answers(points, review.answer_rows)
     rows = []
@@ -85,16 +85,16 @@ def measurement(review: Standing, target: float) -> Measurement:
             rows.append(AuditRow(point, codes.index(point.stratum), class_at(review, point, False), reference))
     after = assess_audit(review.info, rows)[1]
     whole = review.info.settings["audit_scope"] == "map"
-    return Measurement(
+    return AuditProgress(
         planned=len(points),
         answered=len({row.point_id for row in review.answer_rows}),
         counted=len(rows),
         figure=after.overall_accuracy if whole else after.background_omission,
-        verdict=judge(after, target) if whole and 0 < len(points) == len(rows) else None,
+        verdict=acceptance_verdict(after, target) if whole and 0 < len(points) == len(rows) else None,
     )
 
 
-def class_at(review: Standing, point: AuditPoint, prompted: bool) -> int:
+def class_at(review: ReviewState, point: AuditPoint, prompted: bool) -> int:
     """The index of the corrected map's class at a point, with or without the fixes that audit points ``prompted``."""
     bounds = (point.x, point.y, point.x, point.y)
     fixes = review.fixes.near(bounds, point.sheet, partial(_around, point), lambda x: prompted or x.point_id is None)

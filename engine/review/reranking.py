@@ -6,25 +6,25 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..active_learning.observed_errors import Finding, Pattern, pattern_in
-from ..active_learning.ranker import Learner, Ranking
+from ..active_learning.observed_errors import ObservedError, RepeatedConfusion, repeated_confusion
+from ..active_learning.ranker import GPRanker, Ranking
 from ..store.queue_items import UnitTable
-from ..store.unit_features import read_traits
-from .state import Standing
+from ..store.unit_features import read_unit_features
+from .state import ReviewState
 
 LOOK_ALIKES = 10
 """How many units a reviewer gets who asks for more like a pattern."""
 
 
-class Steering:
+class Reranker:
     """It learns from every reviewer's decisions on units, and never sees an audit point. ``units`` are all of them."""
 
-    def __init__(self, review: Standing, units: UnitTable) -> None:
+    def __init__(self, review: ReviewState, units: UnitTable) -> None:
         self._review, self._units = review, units
-        self._learner = Learner(read_traits(review.queue, review.info, units))
+        self._learner = GPRanker(read_unit_features(review.queue, review.info, units))
         self._among_mine = np.cumsum(units.mine) - 1
         self._taken: dict[int, tuple[int, str]] = {}
-        self._findings: dict[int, Finding | None] = {}
+        self._findings: dict[int, ObservedError | None] = {}
         self._reviewed = self._asked_for = np.zeros(0, np.int64)
         self._ranking = Ranking(self._reviewed)
 
@@ -48,16 +48,16 @@ class Steering:
         position, ranking = int(self._units.find([unit_id])[0]), self._ranking
         return None if ranking.shares is None else float(ranking.shares[position]), position == ranking.probe
 
-    def pattern(self, unit_id: int) -> Pattern | None:
+    def pattern(self, unit_id: int) -> RepeatedConfusion | None:
         """The pattern that a unit's errors belong to, if it was the last of its class and more are waiting."""
         code = int(self._units.codes[self._units.find([unit_id])[0]])
         for position, _ in self._latest(code):
             if self._units.ids[position] == unit_id and (self._waiting() & (self._units.codes == code)).any():
-                return pattern_in(code, (finding for _, finding in self._latest(code)))
+                return repeated_confusion(code, (finding for _, finding in self._latest(code)))
             break
         return None
 
-    def bring_forward(self, pattern: Pattern) -> None:
+    def bring_forward(self, pattern: RepeatedConfusion) -> None:
         """The next order starts with the units that are most like those of the pattern."""
         recent = zip(range(pattern.count), self._latest(pattern.mapped))
         examples = [position for _, (position, finding) in recent if finding.became.get(pattern.found)]
@@ -70,7 +70,7 @@ class Steering:
         waiting[self._reviewed] = False
         return waiting
 
-    def _latest(self, code: int) -> Iterator[tuple[int, Finding]]:
+    def _latest(self, code: int) -> Iterator[tuple[int, ObservedError]]:
         for position in self._reviewed[self._units.codes[self._reviewed] == code][::-1].tolist():
             if finding := self._findings[position]:
                 yield position, finding

@@ -12,10 +12,10 @@ from .item_order import ONE_IN_FIVE
 
 
 @dataclass
-class Bookmark:
+class SavedPosition:
     """``key`` is 0 for no item. ``seen`` has the audit points whose mapped class has been on the screen.
 
-    ``every`` and ``since`` lay out the ``Walk``. ``moved`` gives the present place of files, by the path that
+    ``every`` and ``since`` lay out the ``ItemOrder``. ``moved`` gives the present place of files, by the path that
     the queue has for them. ``order`` is ``learning`` or ``fixed`` once the reviewer has chosen. ``passed`` has the keys
     that they have left open, and ``held`` the points that were asked early, for a unit that may since have moved back.
     """
@@ -32,7 +32,7 @@ class Bookmark:
     held: list[int] = field(default_factory=list)
 
     @classmethod
-    def read(cls, path: Path) -> Bookmark:
+    def read(cls, path: Path) -> SavedPosition:
         """A fresh one if the file is missing or damaged."""
         with suppress(OSError, ValueError, TypeError):
             stored = json.loads(path.read_bytes())

@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from ..active_learning.observed_errors import Pattern
+from ..active_learning.observed_errors import RepeatedConfusion
 from ..files.atomic import signature
 from ..store import queue_items
 from ..store.journal import Decision
 from ..store.queue_items import AuditPoint, Unit
-from .item_order import AUDIT_ONLY, ONE_IN_FIVE, Filter, Walk
+from .item_order import AUDIT_ONLY, ONE_IN_FIVE, ItemFilter, ItemOrder
 from .progress_stats import class_at
-from .reranking import Steering
-from .saved_position import Bookmark
-from .state import Standing
+from .reranking import Reranker
+from .saved_position import SavedPosition
+from .state import ReviewState
 
 LONGEST_LOOK = 300.0
 """Seconds. An item that stays longer on the screen was left there during a break."""
@@ -29,14 +29,14 @@ LEARNING_POLICIES = ("expected-error", "boundary")
 """Queues that learn unless they are told not to. Whoever ranks by the others wants just that order."""
 
 
-class Sitting:
+class ReviewSession:
     """The item is ``unit`` or ``point``, and neither when nothing is left. A decision that fails changes nothing."""
 
     def __init__(self, queue: Path, reviewer: str, bookmarks: Path) -> None:
-        self.review = review = Standing(queue, reviewer)
+        self.review = review = ReviewState(queue, reviewer)
         self.info = review.info
         self._file = bookmarks / f"{signature(self.info.queue_id, review.reviewer.casefold())[:32]}.json"
-        self.bookmark = Bookmark.read(self._file)
+        self.bookmark = SavedPosition.read(self._file)
         self.units = queue_items.read_unit_table(review.queue, self.info.settings["reviewers"], review.reviewer)
         self.points = {point.point_id: point for point in review.points()}
         self._points_in: dict[int | None, list[int]] = defaultdict(list)
@@ -48,8 +48,8 @@ class Sitting:
         self._since = time.monotonic()
         order = self.bookmark.order
         learning = order == "learning" if order else self.info.settings["policy"] in LEARNING_POLICIES
-        self.steering = Steering(review, self.units) if learning else None
-        self._lay_out(self.bookmark.every, Filter())
+        self.steering = Reranker(review, self.units) if learning else None
+        self._lay_out(self.bookmark.every, ItemFilter())
         self.go(self.onward(-1) if self.place is None else self.place)
 
     @property
@@ -91,23 +91,23 @@ class Sitting:
 
     def learn(self, learning: bool) -> None:
         """Change to the learning order or the stored one, and go to its first open item."""
-        self.steering = Steering(self.review, self.units) if learning else None
+        self.steering = Reranker(self.review, self.units) if learning else None
         self.bookmark.order = "learning" if learning else "fixed"
         self._lay_out(self.bookmark.every, self.walk.filter, afresh=True)
         self.go(self.onward(-1))
 
-    def pattern(self) -> Pattern | None:
+    def pattern(self) -> RepeatedConfusion | None:
         """After a decision: what its unit has in common with the last ones of its class."""
         row = self.review.own_rows[-1]
         return self.steering.pattern(row.unit_id) if self.steering and row.unit_id and not row.point_id else None
 
-    def more_like(self, pattern: Pattern) -> None:
+    def more_like(self, pattern: RepeatedConfusion) -> None:
         if self.steering:
             self.steering.bring_forward(pattern)
             self._steer()
             self.go(self.onward(-1))
 
-    def narrow(self, chosen: Filter) -> None:
+    def narrow(self, chosen: ItemFilter) -> None:
         self.walk.narrow(chosen)
         if self.place is None or self.walk.beside(self.place - 1, 1) != self.place:
             place = self.onward(-1)
@@ -185,12 +185,12 @@ class Sitting:
         """Passing a point over is the auditor's choice, and must not hold back every answer after it."""
         in_turn = {row.point_id for row in self.review.answer_rows if not row.out_of_turn}
         earlier = list(takewhile(lambda key: key != point.point_id, self.points))
-        if point.point_id in self.walk.early or self.walk.filter != Filter():
+        if point.point_id in self.walk.early or self.walk.filter != ItemFilter():
             return any(self.walk.is_open(-key) for key in earlier)
         passed = takewhile(lambda key: key not in in_turn, reversed(earlier))
         return sum(self.walk.is_open(-key) for key in passed) > MOST_PASSED_OVER
 
-    def _lay_out(self, every: int, chosen: Filter, afresh: bool = False) -> None:
+    def _lay_out(self, every: int, chosen: ItemFilter, afresh: bool = False) -> None:
         units, bookmark = self.units.where(self.units.mine), self.bookmark
         if afresh or every != bookmark.every:
             answered = [row.point_id or 0 for row in self.review.answer_rows]
@@ -198,7 +198,7 @@ class Sitting:
             bookmark.every, bookmark.since = every, [int(np.append(marks, False).argmin()) for marks in done]
             if self.steering:
                 bookmark.since[0] = int(done[0].sum())
-        self.walk = Walk(units, list(self.points.values()), every, bookmark.since)
+        self.walk = ItemOrder(units, list(self.points.values()), every, bookmark.since)
         self._mark_all()
         self._steer()
         self.walk.narrow(chosen)

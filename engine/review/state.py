@@ -19,7 +19,7 @@ Bounds = tuple[float, float, float, float]
 """Left, bottom, right and top in the queue's CRS."""
 
 
-class Fixes:
+class CorrectionIndex:
     """The standing corrections, found by place."""
 
     def __init__(self, info: QueueInfo) -> None:
@@ -51,13 +51,13 @@ class Fixes:
         return self._known[row.decision_id]
 
 
-class Standing(Review):
+class ReviewState(Review):
     """A review with everyone's standing decisions at hand: ``on_unit`` by unit, and the ``answer_rows`` in order."""
 
     def __init__(self, queue: Path, reviewer: str) -> None:
         super().__init__(queue, reviewer)
         self.info = self._info
-        self.fixes = Fixes(self.info)
+        self.fixes = CorrectionIndex(self.info)
         self.on_unit: dict[int, list[Decision]] = defaultdict(list)
         self.unit_verdicts: dict[int, str] = {}
         self.answer_rows: list[Decision] = []

@@ -23,7 +23,7 @@ def pins() -> str:
 
 
 @dataclass(frozen=True)
-class Record:
+class EngineRecord:
     """``pins`` is empty for a Python that the user keeps. The rest is what was asked for, for a repair."""
 
     python: str
@@ -38,17 +38,17 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Home:
+class EngineDir:
     folder: Path
 
-    def record(self) -> Record | None:
+    def record(self) -> EngineRecord | None:
         """None also for a damaged one: setting up again mends that."""
         with suppress(OSError, ValueError, TypeError, KeyError):
             stored = json.loads((self.folder / "engine.json").read_bytes())
-            return Record(**{name: str(stored[name]) for name in vars(Record(""))})
+            return EngineRecord(**{name: str(stored[name]) for name in vars(EngineRecord(""))})
         return None
 
-    def adopt(self, record: Record) -> None:
+    def adopt(self, record: EngineRecord) -> None:
         with staged(self.folder / "engine.json") as draft, writing(draft):
             draft.write_text(json.dumps({"format_version": FORMAT_VERSION, **asdict(record)}), encoding="utf-8")
 

@@ -17,7 +17,7 @@ from ..errors import MapTriageError
 from ..files.atomic import writing
 from ..files.paths import absolute
 from ..progress import Feedback, Progress
-from .engine_dir import REQUIREMENTS, Home, Record, pins
+from .engine_dir import REQUIREMENTS, EngineDir, EngineRecord, pins
 from .interpreter import child_environment, named_python
 from .launcher import launch
 from .subprocesses import pips, run_tool
@@ -33,7 +33,7 @@ _NOT_FOR_UV = ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PYTHON", "UV_TORCH_BACKEND", "
 class Installer:
     """Both ways return the result of ``doctor``. ``log`` gets the tools' output, and ``proxy`` has their variables."""
 
-    home: Home
+    home: EngineDir
     feedback: Feedback
     log: Callable[[str], None]
     proxy: Mapping[str, str] = field(default_factory=dict)
@@ -43,7 +43,7 @@ class Installer:
         if not (python := _located(python)):
             raise MapTriageError("setup_needs_python")
         with self.home.locked():
-            return self._test_and_adopt(Record(python), Progress.of(self.feedback))
+            return self._test_and_adopt(EngineRecord(python), Progress.of(self.feedback))
 
     def install(self, build: str = "auto", python: str = "", wheels: str = "") -> dict[str, Any]:
         """``python`` is the one to build on. With a folder of ``wheels``, nothing is downloaded."""
@@ -67,7 +67,7 @@ class Installer:
                     self._step([*command, "--offline", "--no-index", "--find-links", folder.as_uri()], part)
                 else:
                     self._download(command, builds, part)
-                record = Record(own, pins(), build, python, str(folder or ""))
+                record = EngineRecord(own, pins(), build, python, str(folder or ""))
                 result = self._test_and_adopt(record, progress.part(0.9, 1))
             finally:
                 self.home.sweep("env-*")
@@ -75,7 +75,7 @@ class Installer:
             self.home.sweep("downloads")
         return result
 
-    def _test_and_adopt(self, record: Record, progress: Progress) -> dict[str, Any]:
+    def _test_and_adopt(self, record: EngineRecord, progress: Progress) -> dict[str, Any]:
         progress.part(0, 1, "Running the self-test").report(0)
         result = launch(record.python, "doctor", {}, _Quiet(self.feedback))
         self.home.adopt(record)

@@ -10,18 +10,18 @@ import numpy as np
 from rasterio.windows import Window
 
 from ..errors import MapTriageError
-from ..export.corrected_map import Reviewed
+from ..export.corrected_map import CorrectedMap
 from ..geometry.polygons import Shape, overlap
 from ..legend import NO_CLASS
-from ..mosaic.reader import OwnedMap, open_owned
+from ..mosaic.reader import MosaicSheetReader, open_mosaic_sheet
 from ..mosaic.sheets import Sheet
 from ..progress import Progress
 from ..rasters.classes import ClassRaster
-from ..rasters.connected_components import regions
+from ..rasters.connected_components import label_regions
 from ..rasters.grid import Grid, require_same_grid
 from ..rasters.reading import blocks, open_raster, window_of
 from ..store.queue_items import AuditPoint, Unit, unit_geometries
-from ..vectors.polygonize import Outlines
+from ..vectors.polygonize import Polygonizer
 
 MIN_FIX = 64
 """Like a person, the simulated reviewer fixes only connected errors of at least this many pixels."""
@@ -29,7 +29,7 @@ TILE = 256
 
 
 @dataclass(frozen=True)
-class Finding:
+class UnitTruth:
     """Pixels of one unit. ``fixes`` has the WKB, the right code and the pixels of each error that is large enough."""
 
     labelled: int
@@ -42,10 +42,10 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ReferenceComparison:
     """By unit id and by point id. ``wrong`` and ``tiles``, of ``TILE`` pixels, are counts for the whole map."""
 
-    findings: dict[int, Finding]
+    findings: dict[int, UnitTruth]
     seen: dict[int, int | None]
     wrong: int
     tiles: int
@@ -76,20 +76,20 @@ def _place(grid: Grid) -> object:
     return grid.shape, grid.transform
 
 
-def compare(
-    reviewed: Reviewed,
+def compare_with_reference(
+    reviewed: CorrectedMap,
     references: Sequence[Path],
     units: Sequence[Unit],
     points: Sequence[AuditPoint],
     progress: Progress,
-) -> Comparison:
+) -> ReferenceComparison:
     codes, geometries = reviewed.legend.codes, unit_geometries(reviewed.queue)
     findings, seen, wrong, tiles, labelled = {}, {}, 0, 0, False
     by_sheet: list[list[Unit]] = [[] for _ in references]
     for unit in sorted(units, key=lambda unit: unit.unit_id):
         by_sheet[unit.sheet].append(unit)
     for (index, path), part in progress.shares(list(enumerate(references))):
-        with open_owned(reviewed.mosaic, index) as owned, open_raster(path) as dataset:
+        with open_mosaic_sheet(reviewed.mosaic, index) as owned, open_raster(path) as dataset:
             require_same_grid(dataset, owned.raster.dataset)
             labels = ClassRaster(dataset, reviewed.legend)
             for window in part.part(0, 0.1).over(owned.windows(TILE)):
@@ -106,10 +106,10 @@ def compare(
                 seen[point.point_id] = None if label == NO_CLASS else codes[label]
     if not labelled:
         raise MapTriageError("no_reference_labels", path=references[0])
-    return Comparison(findings, seen, wrong, int(tiles))
+    return ReferenceComparison(findings, seen, wrong, int(tiles))
 
 
-def _inspect(owned: OwnedMap, labels: ClassRaster, shape: Shape) -> Finding:
+def _inspect(owned: MosaicSheetReader, labels: ClassRaster, shape: Shape) -> UnitTruth:
     box = overlap(shape.box(), (0, 0, *owned.sheet.grid.shape)) or (0, 0, 1, 1)
     window = window_of(box)
     mapped, truth = owned.read(window), labels.read(window)
@@ -117,12 +117,12 @@ def _inspect(owned: OwnedMap, labels: ClassRaster, shape: Shape) -> Finding:
     wrong = known & (mapped != truth)
     fixes = []
     if wrong.sum() >= MIN_FIX:
-        errors, _ = regions(np.where(wrong, truth, NO_CLASS))
+        errors, _ = label_regions(np.where(wrong, truth, NO_CLASS))
         _, first, sizes = np.unique(errors[wrong], return_index=True, return_counts=True)
         large = np.flatnonzero(sizes >= MIN_FIX)
-        outlines = Outlines()
+        outlines = Polygonizer()
         outlines.add(window, np.where(wrong & (sizes[errors] >= MIN_FIX), errors, -1))
         shapes = owned.mosaic.place(owned.sheet, np.array([outlines.take(error) for error in large.tolist()], object))
         right = np.array(owned.sheet.legend.codes)[truth[wrong][first[large]]].tolist()
         fixes = list(zip([item.wkb for item in shapes], right, sizes[large].tolist()))
-    return Finding(int(known.sum()), int(wrong.sum()), fixes)
+    return UnitTruth(int(known.sum()), int(wrong.sum()), fixes)

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..active_learning.ranker import Learner
+from ..active_learning.ranker import GPRanker
 from ..progress import Progress
 from ..review.api import Review
 from ..store.journal import Decision
 from ..store.queue_info import QueueInfo
 from ..store.queue_items import Unit, read_unit_table
-from ..store.unit_features import read_traits
-from .ground_truth import Finding
+from ..store.unit_features import read_unit_features
+from .ground_truth import UnitTruth
 
 REVIEWER = "simulated"
 _ONE_BY_ONE, _GROWTH = 2000, 0.005
@@ -25,7 +25,9 @@ _ROW = Decision("", REVIEWER, "", "verdict")
 Rows = list[Decision]
 
 
-def judge(units: Sequence[Unit], findings: Mapping[int, Finding], info: QueueInfo, mistakes: float) -> list[Rows]:
+def simulate_decisions(
+    units: Sequence[Unit], findings: Mapping[int, UnitTruth], info: QueueInfo, mistakes: float
+) -> list[Rows]:
     """The decisions on each unit, of which the share ``mistakes`` is misjudged.
 
     A misjudged unit with errors is called correct, and one without is relabelled as another class at random.
@@ -50,7 +52,7 @@ def judge(units: Sequence[Unit], findings: Mapping[int, Finding], info: QueueInf
 
 def learning_order(queue: Path, info: QueueInfo, decided: Sequence[Rows], progress: Progress) -> np.ndarray:
     """The units' positions by rank, as the dock would bring them up. A unit's rows are read once it has come up."""
-    learner = Learner(read_traits(queue, info, read_unit_table(queue, (), REVIEWER)))
+    learner = GPRanker(read_unit_features(queue, info, read_unit_table(queue, (), REVIEWER)))
     waiting, order = np.ones(len(decided), bool), list[int]()
     while len(order) < len(decided):
         progress.report(len(order) / len(decided))
@@ -63,7 +65,7 @@ def learning_order(queue: Path, info: QueueInfo, decided: Sequence[Rows], progre
     return np.array(order)
 
 
-def record(review: Review, unit: Unit, rows: Rows) -> None:
+def record_decisions(review: Review, unit: Unit, rows: Rows) -> None:
     for row in rows:
         if row.new_class is None:
             review.decide(unit.unit_id, str(row.verdict))

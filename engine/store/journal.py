@@ -14,7 +14,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from ..errors import MapTriageError
-from .queue_info import connect
+from .queue_info import connect_sqlite
 
 FORMAT_VERSION = 1
 SUFFIX = ".decisions.sqlite"
@@ -96,7 +96,7 @@ class Journal:
         """Read the rows added since the last time."""
         try:
             # Not read-only, since SQLite must be able to roll back what a killed writer left half done.
-            with closing(connect(self.path, "rw")) as connection:
+            with closing(connect_sqlite(self.path, "rw")) as connection:
                 connection.execute("BEGIN")
                 self._read(connection)
         except (sqlite3.Error, TypeError, ValueError) as error:
@@ -105,7 +105,7 @@ class Journal:
     def append(self, queue_id: str, reviewer: str, make: Callable[[], Sequence[Decision]]) -> None:
         """Add all of the rows or none. ``make`` is called under the lock, once ``rows`` is up to date."""
         try:
-            with closing(connect(self.path, "rwc")) as connection:
+            with closing(connect_sqlite(self.path, "rwc")) as connection:
                 connection.execute("PRAGMA synchronous = EXTRA")
                 connection.execute("PRAGMA fullfsync = ON")
                 connection.execute("BEGIN IMMEDIATE")

@@ -23,7 +23,7 @@ INFO_TABLE = "maptriage"
 
 
 @dataclass(frozen=True)
-class Source:
+class SheetRecord:
     """One sheet of a queue. Paths are relative to the queue's folder, and ``digest`` is of the class pixels."""
 
     classes: str
@@ -53,7 +53,7 @@ class QueueInfo:
     software: str
     settings: dict[str, Any]
     legend: Legend
-    sources: list[Source]
+    sources: list[SheetRecord]
     missing: list[str]
     area_unit: str
     strata: list[Stratum]
@@ -66,7 +66,7 @@ class QueueInfo:
         return {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
 
 
-def connect(path: Path, mode: str) -> sqlite3.Connection:
+def connect_sqlite(path: Path, mode: str) -> sqlite3.Connection:
     """A connection that starts no transaction by itself. ``mode`` is ro, rw, or rwc to create the file."""
     address = "file:///" + quote(os.fsencode(path.absolute().as_posix().removeprefix("/")), safe="/:")
     return sqlite3.connect(f"{address}?mode={mode}", uri=True, isolation_level=None, timeout=10)
@@ -80,7 +80,7 @@ def _record(path: Path) -> Iterator[dict[str, Any]]:
     except OSError as error:
         raise unreadable(path, error) from error
     try:
-        with closing(connect(path, "ro")) as connection:
+        with closing(connect_sqlite(path, "ro")) as connection:
             stored = {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM maptriage")}
         if stored["format_version"] > FORMAT_VERSION:
             raise MapTriageError("newer_format", path=path, found=stored["format_version"], known=FORMAT_VERSION)
@@ -93,7 +93,7 @@ def read_info(path: Path) -> QueueInfo:
     with _record(path) as stored:
         values = {item.name: stored[item.name] for item in fields(QueueInfo)}
         values["legend"] = Legend.from_json(values["legend"], path)
-        values["sources"] = [Source(**source) for source in values["sources"]]
+        values["sources"] = [SheetRecord(**source) for source in values["sources"]]
         values["strata"] = [Stratum(**stratum) for stratum in values["strata"]]
         return QueueInfo(**values)
 

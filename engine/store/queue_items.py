@@ -16,7 +16,7 @@ import numpy as np
 
 from ..errors import MapTriageError
 from ..files.paths import unreadable
-from .queue_info import connect
+from .queue_info import connect_sqlite
 
 _UNITS = (
     'SELECT unit_id, rank, "class", runner_up, pixels, area, expected_errors, object_id, feature_id, reviewer, sheet, '
@@ -93,7 +93,7 @@ class AuditPoint:
 @contextmanager
 def reading(queue: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(connect(queue, "ro")) as connection:
+        with closing(connect_sqlite(queue, "ro")) as connection:
             yield connection
     except sqlite3.Error as error:
         if not queue.exists():

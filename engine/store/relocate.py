@@ -14,12 +14,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..errors import MapTriageError
-from ..files.atomic import put_in_place, stage_in, writing
+from ..files.atomic import commit_file, staging_dir, writing
 from ..files.paths import absolute, read_text, relative, unique_names
 from ..progress import Progress
 from ..rasters.tags import sibling
 from .history import History
-from .queue_info import QueueInfo, connect, read_info
+from .queue_info import QueueInfo, connect_sqlite, read_info
 
 _FILES = ("classes", "uncertainty", "photo")
 _VRT_SOURCE = re.compile(r"<(SourceFilename|SourceDataset)([^<>]*)>([^<]*)<")
@@ -61,19 +61,19 @@ def copy_review(queue: Path, folder: Path, is_temporary: Callable[[Path], bool],
     for path in paths:
         if os.path.lexists(folder / path.name):
             raise MapTriageError("move_clash", path=folder / path.name)
-    with stage_in(folder) as stage:
+    with staging_dir(folder) as stage:
         with writing(folder, sqlite3.Error):
             for path in progress.over(paths):
                 if text := files.get(path):
                     (stage / path.name).write_text(text, encoding="utf-8")
                 else:
                     shutil.copyfile(path, stage / path.name)
-            with closing(connect(stage / queue.name, "rw")) as connection:
+            with closing(connect_sqlite(stage / queue.name, "rw")) as connection:
                 text = json.dumps(sources, ensure_ascii=False)
                 connection.execute("UPDATE maptriage SET value = ? WHERE key = 'sources'", (text,))
         progress.report(1)
         for path in sorted(paths, key=lambda path: (path == queue, len(path.name))):
-            put_in_place(stage / path.name, folder / path.name)
+            commit_file(stage / path.name, folder / path.name)
     return folder / queue.name
 
 

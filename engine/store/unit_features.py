@@ -25,7 +25,7 @@ _SHEETS_APART = 1e6
 
 
 @dataclass(frozen=True)
-class Traits:
+class UnitFeatures:
     """Arrays with a row for each unit, by rank. Classes are indices into the legend, and -1 is none.
 
     ``risk`` is the share that the model expects to be wrong, and ``edge`` the share on a class boundary. ``weight`` is
@@ -48,7 +48,7 @@ class Traits:
     pixel_areas: np.ndarray
 
 
-def read_traits(queue: Path, info: QueueInfo, units: UnitTable) -> Traits:
+def read_unit_features(queue: Path, info: QueueInfo, units: UnitTable) -> UnitFeatures:
     """``units`` are all of the queue's. One without the table ``TABLE`` gives what its own columns hold."""
     found = _stored(queue, units) or _own(queue, units)
     pixels, settings = units.pixels.clip(min=1).astype(float), info.settings
@@ -74,7 +74,9 @@ def read_traits(queue: Path, info: QueueInfo, units: UnitTable) -> Traits:
         leading, shares = (np.column_stack([found[f"{x}_{n + 1}"] for n in range(LEADING)]) for x in ("index", "share"))
     colours = np.column_stack([found.get(name, unknown) for name in COLOURS])
     placed = _places(info, units.sheets, found["col"], found["row"])
-    return Traits(pixels, costs, classes, runners_up, risk, edge, weight, leading.astype(int), shares, colours, *placed)
+    return UnitFeatures(
+        pixels, costs, classes, runners_up, risk, edge, weight, leading.astype(int), shares, colours, *placed
+    )
 
 
 def _stored(queue: Path, units: UnitTable) -> dict[str, np.ndarray]:

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from ..legend import NO_CLASS
 from ..options import TrainOptions
-from ..prefetch import map_ahead
+from ..prefetch import prefetch_map
 from .augmentation import flip_turn_and_brighten, random_zoom, vary_colors
 from .scenes import CELL, Scene, class_counts
 
@@ -70,4 +70,4 @@ class Crops:
 
     def batches(self, steps: range, threads: int) -> Iterator[tuple[Tensor, Tensor]]:
         """The batches of ``steps``, with up to ``threads`` of them being read ahead."""
-        return map_ahead(self.batch, steps, threads)
+        return prefetch_map(self.batch, steps, threads)

@@ -7,7 +7,7 @@ import torch
 from ..errors import MapTriageError
 from ..legend import Legend
 from ..models.architectures import build_network, layout, pretrain
-from ..models.card import DROPOUT, Card
+from ..models.card import DROPOUT, ModelCard
 from ..models.network import Network
 from ..models.normalisation import band_names, usual_normalisation
 from ..models.save_load import Model
@@ -20,7 +20,7 @@ _INHERITED = {
 }
 
 
-def untrained_card(legend: Legend, options: TrainOptions, parent: Model | None) -> Card:
+def untrained_card(legend: Legend, options: TrainOptions, parent: Model | None) -> ModelCard:
     """Three bands are red, green and blue with ImageNet's statistics. Any others get the study's for infrared."""
     if parent:
         card = parent.card
@@ -34,9 +34,9 @@ def untrained_card(legend: Legend, options: TrainOptions, parent: Model | None) 
         ):
             raise MapTriageError("init_differs", path=parent.folder, found=f"{card.architecture} on {card.backbone}")
         fields = {**card.model_dump(include=_INHERITED), "band_numbers": list(options.bands) or card.band_numbers}
-        return Card(**fields, legend=legend.to_json(), temperature=None)
+        return ModelCard(**fields, legend=legend.to_json(), temperature=None)
     count = len(options.bands) or len(RGB)
-    return Card(
+    return ModelCard(
         **layout(options),
         legend=legend.to_json(),
         bands=band_names(count),
@@ -47,7 +47,7 @@ def untrained_card(legend: Legend, options: TrainOptions, parent: Model | None) 
     )
 
 
-def first_network(card: Card, legend: Legend, options: TrainOptions, parent: Model | None) -> Network:
+def first_network(card: ModelCard, legend: Legend, options: TrainOptions, parent: Model | None) -> Network:
     network = build_network(card)
     if parent:
         _inherit(network, legend, parent)

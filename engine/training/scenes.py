@@ -14,8 +14,8 @@ from ..datasets.labels import Labels
 from ..datasets.tiles import Tile
 from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
-from ..models.card import Card
-from ..options import FeedingOptions
+from ..models.card import ModelCard
+from ..options import LabelledNetworkOptions
 from ..progress import Progress
 from ..rasters.bands import choose_bands
 from ..rasters.grid import Grid
@@ -65,7 +65,11 @@ def digests(scenes: Sequence[Scene]) -> list[tuple[str, str]]:
 
 
 def read_scenes(
-    partitions: Mapping[str, Sequence[Tile]], legend: Legend, card: Card, options: FeedingOptions, progress: Progress
+    partitions: Mapping[str, Sequence[Tile]],
+    legend: Legend,
+    card: ModelCard,
+    options: LabelledNetworkOptions,
+    progress: Progress,
 ) -> list[list[Scene]]:
     """The scenes of each partition. Every pixel is read once, so that faults show before the work starts."""
     labels = Labels(legend, options)
@@ -91,7 +95,7 @@ def read_scenes(
 
 
 def _scene(
-    tile: Tile, labels: Labels, legend: Legend, card: Card, options: FeedingOptions, progress: Progress
+    tile: Tile, labels: Labels, legend: Legend, card: ModelCard, options: LabelledNetworkOptions, progress: Progress
 ) -> Scene:
     with labels.open(tile) as opened:
         bands, grid = choose_bands(opened.frame, card.bands, options.bands or card.band_numbers), Grid.of(opened.frame)

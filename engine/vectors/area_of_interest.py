@@ -21,7 +21,7 @@ MAX_FEATURES = 2_000_000
 _EDGE_PARTS = 32
 
 
-class Area:
+class AreaOfInterest:
     """``extent`` is west, south, east and north, in each photo's own coordinates. ``mask`` names a polygon layer."""
 
     def __init__(self, extent: Sequence[float], mask: str | None) -> None:

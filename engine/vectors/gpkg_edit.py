@@ -22,7 +22,7 @@ from pyogrio import raw
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from ..files.atomic import writing
-from ..store.queue_info import connect
+from ..store.queue_info import connect_sqlite
 from .reading import PolygonLayer, open_polygons
 
 _ENVELOPE_BYTES = (0, 32, 48, 48, 64)
@@ -74,7 +74,7 @@ def copied_layer(layer: PolygonLayer, draft: Path, target: Path) -> Iterator[Lay
     with writing(target, sqlite3.Error, DataLayerError, DataSourceError):
         if not _copy_geopackage(layer, draft):
             _convert(layer, draft)
-        with closing(connect(draft, "rw")) as connection:
+        with closing(connect_sqlite(draft, "rw")) as connection:
             connection.execute("PRAGMA journal_mode = DELETE")
             connection.execute("BEGIN")
             yield LayerCopy(connection, layer.name)
@@ -96,11 +96,11 @@ def _copy_geopackage(layer: PolygonLayer, draft: Path) -> bool:
     with open_polygons(layer.path, layer.name) as (address, name):
         if pyogrio.read_info(address, layer=name)["driver"] != "GPKG" or layer.path.suffix.lower() != ".gpkg":
             return False
-    with closing(connect(layer.path, "ro")) as source:
+    with closing(connect_sqlite(layer.path, "ro")) as source:
         is_table = source.execute("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", (name,)).fetchone()
         if not is_table or source.execute('SELECT 1 FROM pragma_index_list(?) WHERE "unique"', (name,)).fetchone():
             return False
-        with closing(connect(draft, "rwc")) as copy:
+        with closing(connect_sqlite(draft, "rwc")) as copy:
             source.backup(copy)
     return True
 

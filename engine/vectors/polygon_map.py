@@ -21,7 +21,7 @@ MAP_FILE = "map"
 
 
 @dataclass(frozen=True)
-class Placed:
+class ProjectedFeatures:
     """The features that have a class and an area. The smallest comes first, and has the place where two overlap.
 
     ``rows`` are their positions in the layer, and ``indices`` their classes.
@@ -78,14 +78,14 @@ class PolygonMap:
     def indices(self, legend: Legend) -> np.ndarray:
         return class_indices(self.layer.values[self.field], legend, self.path)
 
-    def placed(self, legend: Legend, crs: str | None, other: Path) -> Placed:
+    def placed(self, legend: Legend, crs: str | None, other: Path) -> ProjectedFeatures:
         """In ``crs``, which is that of the file ``other``."""
         if crs not in self._placed:
             self._placed[crs] = self.layer.shapes_in(crs, other)
         shapes, indices = self._placed[crs], self.indices(legend)
         rows = np.lexsort((self.layer.ids, self._areas))
         rows = rows[((indices != NO_CLASS) & (shapely.area(shapes) > 0))[rows]]
-        return Placed(rows, indices[rows], shapes[rows])
+        return ProjectedFeatures(rows, indices[rows], shapes[rows])
 
 
 def _plain(name: str) -> str:

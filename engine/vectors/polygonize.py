@@ -13,7 +13,7 @@ from rasterio.windows import Window
 from ..rasters.class_codes import compact
 
 
-class Outlines:
+class Polygonizer:
     """Collects the parts of each label, in pixel coordinates. A negative label is nothing."""
 
     def __init__(self) -> None:

@@ -14,12 +14,12 @@ from rasterio.windows import Window
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, depth_first_order
 
-LOT_VERTICES = 2**20
+BATCH_VERTICES = 2**20
 _VERTEX = np.dtype([("label", "i4"), ("y", "i4"), ("x", "i4"), ("arriving", "i1"), ("leaving", "i1")])
 """Rings have their region on the right. They head east, south, west or north, which are 0 to 3."""
 
 
-def trace(blocks: Iterable[tuple[Window, np.ndarray]], shape: tuple[int, int]) -> Iterator[np.ndarray]:
+def polygonize_coverage(blocks: Iterable[tuple[Window, np.ndarray]], shape: tuple[int, int]) -> Iterator[np.ndarray]:
     """Lots of polygons in pixel coordinates, by label.
 
     ``blocks`` cover ``shape`` row by row. Each label from 0 is one 4-connected region, and -1 is nothing.
@@ -28,7 +28,7 @@ def trace(blocks: Iterable[tuple[Window, np.ndarray]], shape: tuple[int, int]) -
     counts = np.zeros(max(part["label"].max(initial=-1) for part in parts) + 1, np.int64)
     for part in parts:
         np.add.at(counts, part["label"], 1)
-    firsts = np.unique(np.cumsum(counts) // LOT_VERTICES, return_index=True)[1]
+    firsts = np.unique(np.cumsum(counts) // BATCH_VERTICES, return_index=True)[1]
     cuts = [np.searchsorted(part["label"], [*firsts, len(counts)]) for part in parts]
     for start, end in pairwise(range(len(firsts) + 1)):
         yield _polygons(np.concatenate([part[cut[start] : cut[end]] for part, cut in zip(parts, cuts)]))

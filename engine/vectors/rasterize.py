@@ -13,7 +13,7 @@ _BLOCK = 1024
 _HAIR = 1e-4
 
 
-class Burner:
+class Rasterizer:
     """``boxes`` has each polygon's top, left, bottom and right on a raster of ``shape``."""
 
     def __init__(self, polygons: np.ndarray, to_pixels: Transform, shape: tuple[int, int]) -> None:

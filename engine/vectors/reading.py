@@ -43,7 +43,7 @@ class PolygonLayer:
         Where either side has no CRS, the coordinates are taken as they are, as QGIS draws them. ``edge_parts`` cuts
         an outline into about that many parts first, so that long edges bend as they should.
         """
-        way = way_between(self.crs, crs, self.path, other)
+        way = crs_transformer(self.crs, crs, self.path, other)
         if way is None:
             return self.shapes.copy()
         shapes, solid = self.shapes.copy(), shapely.area(self.shapes) > 0
@@ -79,7 +79,7 @@ def read_polygons(
     return PolygonLayer(path, layer, crs, ids, wkb, shapes, by_name)
 
 
-def way_between(source: str | None, target: str | None, path: Path, other: Path) -> Transformer | None:
+def crs_transformer(source: str | None, target: str | None, path: Path, other: Path) -> Transformer | None:
     """From the CRS of the file ``path`` to that of ``other``, or None where coordinates stay as they are."""
     try:
         way = Transformer.from_crs(source, target, always_xy=True) if source and target else None

@@ -10,8 +10,8 @@ import pytest
 import shapely
 
 from maptriage.engine import Review, apply, report, run
-from maptriage.engine.review.session import Sitting
-from maptriage.engine.runtime.engine_dir import Home
+from maptriage.engine.review.session import ReviewSession
+from maptriage.engine.runtime.engine_dir import EngineDir
 from tests.compatibility import results
 from tests.compatibility.comparing import RELEASE, differences, released
 
@@ -133,7 +133,7 @@ def test_a_released_model_keeps_its_hash_and_its_probabilities(copy, tmp_path):
 def test_a_released_bookmark_brings_the_reviewer_back_to_their_place(copy):
     (path,) = (copy("profile") / "bookmarks").iterdir()
     stored = json.loads(path.read_bytes())
-    reopened = Sitting(copy("tiles") / "queue.gpkg", ANA, path.parent)
+    reopened = ReviewSession(copy("tiles") / "queue.gpkg", ANA, path.parent)
     assert reopened.unit.unit_id == stored["key"]
     assert differences(stored, asdict(reopened.bookmark)) == []
 
@@ -142,7 +142,7 @@ def test_a_released_record_of_the_engine_still_names_its_python(copy):
     folder = copy("profile") / "engine"
     stored = json.loads((folder / "engine.json").read_bytes())
     del stored["format_version"]
-    assert differences(stored, asdict(Home(folder).record())) == []
+    assert differences(stored, asdict(EngineDir(folder).record())) == []
 
 
 def test_the_released_files_are_small_and_name_no_folder_of_a_developer():

@@ -9,7 +9,7 @@ import torch
 
 from benchmarks import networks, scenes
 from maptriage.engine.inference.devices import Device
-from maptriage.engine.inference.layer_fusion import streamline
+from maptriage.engine.inference.layer_fusion import fuse_for_inference
 from maptriage.engine.inference.predictor import Predictor
 from maptriage.engine.inference.sliding_window import stitch
 from maptriage.engine.options import ARCHITECTURES, NetworkOptions, SegmentOptions
@@ -35,7 +35,7 @@ def test_both_precisions_agree_with_the_plain_network(architecture, name):
     expected = Predictor(built, 5, CPU)(WINDOWS)
     for precision in ("fp32", "bf16"):
         device = Device(name, precision)
-        found = Predictor(streamline(deepcopy(built), device), 5, device)(WINDOWS)
+        found = Predictor(fuse_for_inference(deepcopy(built), device), 5, device)(WINDOWS)
         assert np.abs(found - expected).max() < 1e-3 if precision == "fp32" else np.abs(found - expected).mean() < 0.02
 
 

@@ -65,7 +65,7 @@ def dask_setup(worker):
     from maptriage.engine.files import atomic
     from maptriage.engine.jobs import segment
 
-    place, load = atomic.put_in_place, segment._segmenter
+    place, load = atomic.commit_file, segment._segmenter
 
     def put_in_place(draft, target):
         place(draft, target)
@@ -79,7 +79,7 @@ def dask_setup(worker):
             print(os.getpid(), file=file)
         return load(*arguments)
 
-    atomic.put_in_place, segment._segmenter = put_in_place, segmenter
+    atomic.commit_file, segment._segmenter = put_in_place, segmenter
 
 
 def empty_kit(progress):

@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from maptriage.engine import Feedback, MapTriageError
 from maptriage.engine.models.architectures import build_network
-from maptriage.engine.models.card import Card
+from maptriage.engine.models.card import ModelCard
 from maptriage.engine.models.save_load import dump_weights, save_model
 
 LEGEND = [
@@ -80,7 +80,7 @@ def card(architecture="unet", **changes):
         "dropout": 0.1,
         "temperature": 0.7,
     }
-    return Card(**{**fields, **changes})
+    return ModelCard(**{**fields, **changes})
 
 
 def network(model_card):

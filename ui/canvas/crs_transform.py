@@ -32,7 +32,7 @@ def bounds_of(box: QgsRectangle) -> Bounds:
     return box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
 
 
-class Frames:
+class CanvasTransform:
     """Without a CRS on either side, coordinates are the same on both, as they are for QGIS's layers."""
 
     def __init__(self, canvas: Any, crs: QgsCoordinateReferenceSystem) -> None:

@@ -13,7 +13,7 @@ from qgis.PyQt.QtCore import QObject, pyqtSignal
 from ...engine.errors import MapTriageError
 from ...engine.store.queue_info import read_legend_of
 from ..styles import file_of, raster_tags
-from .sheet_reader import Lost, Sheets
+from .sheet_reader import MissingRasterError, SheetReaders
 
 MOST_PHOTOS = 8
 # Properties of layers, so that they hold in a project that is saved during a review.
@@ -25,7 +25,7 @@ class Layers(QObject):
 
     removed = pyqtSignal(str)
 
-    def __init__(self, sheets: Sheets) -> None:
+    def __init__(self, sheets: SheetReaders) -> None:
         super().__init__()
         self._sheets, self._info, self._project = sheets, sheets.review.info, QgsProject.instance()
         self._photos: dict[Path, str] = {}
@@ -48,7 +48,7 @@ class Layers(QObject):
             try:
                 if stored := self._info.sources[index].photo:
                     layers.append(self._photo(stored))
-            except Lost:
+            except MissingRasterError:
                 if index == indices[0]:
                     raise
         self._in_use = [layer.id() for layer in layers]
@@ -98,7 +98,7 @@ class Layers(QObject):
         options.skipCrsValidation = True
         layer = QgsRasterLayer(str(path), path.stem, "gdal", options) if path.exists() else None
         if layer is None or not layer.isValid():
-            raise Lost(stored, path)
+            raise MissingRasterError(stored, path)
         layer.setCustomProperty(_OURS, True)
         self._project.addMapLayer(layer, False)
         root = self._project.layerTreeRoot()

@@ -12,13 +12,13 @@ from ...engine.geometry.polygons import Shape, overlap
 from ...engine.legend import NO_CLASS
 from ...engine.review.state import Bounds
 from .crs_transform import geometry_of
-from .sheet_reader import Sheet
+from .sheet_reader import SheetReader
 
 REACH = 1024
 _LONGEST_EDGE = 64
 
 
-def object_at(sheet: Sheet, point: QgsPointXY, visible: Bounds) -> QgsGeometry | None:
+def object_at(sheet: SheetReader, point: QgsPointXY, visible: Bounds) -> QgsGeometry | None:
     """The 4-connected object of the corrected map, in the queue's CRS.
 
     It ends at the edge of the view, so that nothing changes unseen, and at ``REACH`` pixels from the point.

@@ -11,20 +11,20 @@ from qgis.PyQt.QtGui import QColor, QImage, QPainter
 
 from ...engine.geometry.polygons import Box
 from ...engine.legend import NO_CLASS
-from ...engine.review.state import Standing
+from ...engine.review.state import ReviewState
 from ...engine.store import queue_items
 from ..styles import RISK_RAMP, VERDICT_MARKS
-from .crs_transform import Frames, geometry_of
+from .crs_transform import CanvasTransform, geometry_of
 from .overlay import draw_between, screen_path, screen_point, stroke
-from .sheet_reader import Sheet
+from .sheet_reader import SheetReader
 
 _EDGE_ALPHA = 230
 _MOST_OUTLINES = 400
 _BADGE = 8
 
 
-class Picture:
-    def __init__(self, frames: Frames, review: Standing) -> None:
+class MapRenderer:
+    def __init__(self, frames: CanvasTransform, review: ReviewState) -> None:
         self._frames, self._review = frames, review
         self._size = frames.canvas.mapSettings().outputSize()
         self._bounds = frames.visible()
@@ -35,7 +35,7 @@ class Picture:
         image.fill(0)
         return image
 
-    def paint_classes(self, sheets: Sequence[Sheet], opacity: float) -> None:
+    def paint_classes(self, sheets: Sequence[SheetReader], opacity: float) -> None:
         """A light fill with clear edges. Where sheets overlap, the first owns the place."""
         colours = [QColor(item.color).rgb() for item in self._review.info.legend.classes]
         for sheet in sorted(sheets, key=lambda sheet: -sheet.index):
@@ -52,7 +52,7 @@ class Picture:
         # Mapped pixels are opaque and the rest clear, so masking sets the alpha of the former alone.
         pixels &= np.where(edges, *(np.uint32(alpha << 24 | 0xFFFFFF) for alpha in (_EDGE_ALPHA, round(255 * opacity))))
 
-    def paint_risk(self, sheets: Sequence[Sheet]) -> None:
+    def paint_risk(self, sheets: Sequence[SheetReader]) -> None:
         stops = [stop for stop, _ in RISK_RAMP]
         channels = np.array([QColor(colour).getRgb() for _, colour in RISK_RAMP]).T
         ramp = np.column_stack([np.interp(np.linspace(0, 1, NO_CLASS), stops, channel) for channel in channels])
@@ -90,7 +90,7 @@ class Picture:
         step = max(1.0, max(height, width) / max(self._size.width(), self._size.height(), 1))
         return math.ceil(height / step), math.ceil(width / step)
 
-    def _draw(self, sheet: Sheet, box: Box, indices: np.ndarray, colours: list[int]) -> None:
+    def _draw(self, sheet: SheetReader, box: Box, indices: np.ndarray, colours: list[int]) -> None:
         table = np.zeros(NO_CLASS + 1, np.uint32)
         table[: len(colours)] = colours
         pixels = table[indices].tobytes()

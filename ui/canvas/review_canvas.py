@@ -13,32 +13,32 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ...engine.errors import MapTriageError
-from ...engine.review.session import Sitting
+from ...engine.review.session import ReviewSession
 from ...engine.store import queue_items
-from .crs_transform import Frames, geometry_of
+from .crs_transform import CanvasTransform, geometry_of
 from .layers import MOST_PHOTOS, Layers
 from .map_tool import ReviewTool
 from .object_selection import object_at
 from .overlay import Overlay
-from .renderer import Picture
-from .sheet_reader import Lost, Sheets
+from .renderer import MapRenderer
+from .sheet_reader import MissingRasterError, SheetReaders
 
 FILL = 0.3
 _SETTLE_MS = 25
 
 
-class View(QObject):
+class ReviewCanvas(QObject):
     """``trouble`` gives a topic, and an exception or None once it has passed. ``selection`` is in the queue's CRS."""
 
     trouble = pyqtSignal(str, object)
     selected = pyqtSignal()
 
-    def __init__(self, iface: Any, sitting: Sitting) -> None:
+    def __init__(self, iface: Any, sitting: ReviewSession) -> None:
         super().__init__()
         self._iface, self._sitting, self.canvas = iface, sitting, iface.mapCanvas()
-        self.sheets = Sheets(sitting.review, sitting.bookmark.moved)
+        self.sheets = SheetReaders(sitting.review, sitting.bookmark.moved)
         wkt = self.sheets.crs.ExportToWkt(["FORMAT=WKT2"]) if self.sheets.crs else ""
-        self.frames = Frames(self.canvas, QgsCoordinateReferenceSystem.fromWkt(wkt))
+        self.frames = CanvasTransform(self.canvas, QgsCoordinateReferenceSystem.fromWkt(wkt))
         self.layers, self.overlay, self.tool = Layers(self.sheets), Overlay(self.canvas), ReviewTool(self.canvas)
         self.selection = self._item = QgsGeometry()
         self.fill, self.with_risk = FILL, False
@@ -155,7 +155,7 @@ class View(QObject):
     def _minding(self, topic: str) -> Iterator[None]:
         try:
             yield
-        except (Lost, MapTriageError, QgsCsException) as error:
+        except (MissingRasterError, MapTriageError, QgsCsException) as error:
             self.trouble.emit(topic, error)
         else:
             self.trouble.emit(topic, None)
@@ -187,7 +187,7 @@ class View(QObject):
         centre = self._item.boundingBox().center()
         try:
             sheet = self.sheets[index]
-        except Lost:
+        except MissingRasterError:
             steps = np.reshape(self._sitting.info.sources[index].transform, (2, 3))[:, 1:]
             return np.asarray(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) @ steps.T + (centre.x(), centre.y()))
         col, row = (int(value[0]) for value in sheet.to_pixels(np.array([centre.x()]), np.array([centre.y()])))
@@ -222,7 +222,7 @@ class View(QObject):
             self._fit()
 
     def _paint(self) -> None:
-        picture = Picture(self.frames, self._sitting.review)
+        picture = MapRenderer(self.frames, self._sitting.review)
         sheets = []
         with self._minding("classes"):
             for index in self._near:

@@ -14,16 +14,16 @@ from ...engine.errors import MapTriageError
 from ...engine.files.paths import absolute
 from ...engine.geometry.polygons import Box, Shape, overlap
 from ...engine.legend import NO_CLASS
-from ...engine.rasters.class_codes import GLANCE, UNKNOWN, ClassCodes
+from ...engine.rasters.class_codes import PREVIEW_SIZE, UNKNOWN, ClassCodes
 from ...engine.rasters.tags import Tags
-from ...engine.review.state import Bounds, Standing
+from ...engine.review.state import Bounds, ReviewState
 from ...engine.store.corrections import correct
 from ...engine.store.queue_info import LAYER
 
 _STRIP = 1024
 
 
-class Lost(Exception):
+class MissingRasterError(Exception):
     """The file that the queue knows as ``stored`` is not at ``path``, or what is there will not do."""
 
     def __init__(self, stored: str, path: Path) -> None:
@@ -31,12 +31,12 @@ class Lost(Exception):
         self.stored, self.path = stored, path
 
 
-class Sheets:
+class SheetReaders:
     """``moved`` is the bookmark's. Other files that are missing are looked for beside those that were found again."""
 
-    def __init__(self, review: Standing, moved: dict[str, str]) -> None:
+    def __init__(self, review: ReviewState, moved: dict[str, str]) -> None:
         self.review, self._moved = review, moved
-        self._opened: dict[int, Sheet] = {}
+        self._opened: dict[int, SheetReader] = {}
         self.crs = None
         if review.info.area_unit != "pixels":
             try:
@@ -45,9 +45,9 @@ class Sheets:
             except (RuntimeError, AttributeError) as error:
                 raise MapTriageError("not_a_queue", path=review.queue) from error
 
-    def __getitem__(self, index: int) -> Sheet:
+    def __getitem__(self, index: int) -> SheetReader:
         if index not in self._opened:
-            self._opened[index] = Sheet(self, index)
+            self._opened[index] = SheetReader(self, index)
         return self._opened[index]
 
     def locate(self, stored: str) -> Path:
@@ -72,13 +72,13 @@ class Sheets:
         try:
             yield gdal.Open(str(path))
         except (RuntimeError, AttributeError, TypeError, MapTriageError) as error:
-            raise Lost(stored, path) from error
+            raise MissingRasterError(stored, path) from error
 
 
-class Sheet:
+class SheetReader:
     """One class raster. Map coordinates are in the queue's CRS."""
 
-    def __init__(self, sheets: Sheets, index: int) -> None:
+    def __init__(self, sheets: SheetReaders, index: int) -> None:
         self._sheets, self.index = sheets, index
         self.source = source = sheets.review.info.sources[index]
         self._inverse = gdal.InvGeoTransform(source.transform)
@@ -91,7 +91,7 @@ class Sheet:
             self._masked = bool(bands[0].GetMaskFlags() & gdal.GMF_PER_DATASET)
             table, glance = bands[0].GetColorTable(), None
             if len(self._bands) == 3:
-                size = np.minimum(self.box[2:], GLANCE).tolist()
+                size = np.minimum(self.box[2:], PREVIEW_SIZE).tolist()
                 glance = np.stack([_read(dataset.GetRasterBand(band), self.box, size) for band in self._bands])
             palette = [table.GetColorEntry(entry) for entry in range(table.GetCount())] if table else []
             self._codes = ClassCodes(sheets.review.info.legend, palette, glance)
@@ -111,7 +111,7 @@ class Sheet:
             and not np.allclose(placed, self.source.transform, 1e-9, 0)
         )
         if elsewhere or (tags and (tags.kind != "classes" or self.source.run_id not in (None, tags.run_id))):
-            raise Lost(self.source.classes, path)
+            raise MissingRasterError(self.source.classes, path)
 
     def to_pixels(self, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return _affine(self._inverse, *_carry(self._into, xs, ys))

@@ -9,14 +9,14 @@ from qgis.PyQt.QtCore import QObject
 from qgis.PyQt.QtWidgets import QFileDialog
 
 from ...engine.errors import MapTriageError
-from ..canvas.review_canvas import View
-from ..canvas.sheet_reader import Lost
+from ..canvas.review_canvas import ReviewCanvas
+from ..canvas.sheet_reader import MissingRasterError
 from ..i18n import tr
-from ..widgets.message_bar import Notices
+from ..widgets.message_bar import MessageBar
 
 
-class Troubles(QObject):
-    def __init__(self, view: View, notices: Notices) -> None:
+class CanvasErrorHandler(QObject):
+    def __init__(self, view: ReviewCanvas, notices: MessageBar) -> None:
         super().__init__()
         self._view, self._notices = view, notices
         view.trouble.connect(self._report)
@@ -25,7 +25,7 @@ class Troubles(QObject):
     def _report(self, topic: str, error: Exception | None) -> None:
         if error is None:
             self._notices.withdraw(topic)
-        elif isinstance(error, Lost):
+        elif isinstance(error, MissingRasterError):
             text = tr("{path} has moved or is gone. Your decisions are safe.")
             if error.path.exists():
                 text = tr(
@@ -41,7 +41,7 @@ class Troubles(QObject):
         text = tr("The photo {name} was removed from the project. Your decisions are safe.").format(name=name)
         self._notices.post("photo", text, (tr("Show it again"), self._view.frame))
 
-    def _relink(self, lost: Lost) -> None:
+    def _relink(self, lost: MissingRasterError) -> None:
         title = tr("Locate {name}").format(name=lost.path.name)
         chosen, _ = QFileDialog.getOpenFileName(self._notices, title, str(self._view.sheets.review.queue.parent))
         if chosen:

@@ -9,7 +9,7 @@ from qgis.PyQt.QtGui import QColor, QPainter, QPalette, QPen, QPolygonF
 from qgis.PyQt.QtWidgets import QLabel
 
 from ...engine.auditing.estimators import Estimate
-from ...engine.review.progress_stats import Finds
+from ...engine.review.progress_stats import ReviewYield
 from ..i18n import tr
 from ..widgets.basic import area_text, percent
 
@@ -38,7 +38,7 @@ class _Chart(QLabel):
 class FindsChart(_Chart):
     def __init__(self) -> None:
         super().__init__(7)
-        self.finds: Finds | None = None
+        self.finds: ReviewYield | None = None
         self.unit = "m2"
 
     def draw(self, painter: QPainter, area: QRectF) -> None:

@@ -9,34 +9,34 @@ from typing import Any
 from qgis.core import QgsGeometry, QgsPointXY
 from qgis.PyQt.QtCore import QObject, QTimer
 
-from ...engine.active_learning.observed_errors import Pattern
+from ...engine.active_learning.observed_errors import RepeatedConfusion
 from ...engine.errors import MapTriageError
-from ...engine.review.session import Sitting
+from ...engine.review.session import ReviewSession
 from ...engine.store.journal import Decision
 from ...engine.store.queue_items import AuditPoint, Unit
-from ..canvas.review_canvas import View
+from ..canvas.review_canvas import ReviewCanvas
 from ..i18n import tr
 from ..widgets.basic import number
-from ..widgets.message_bar import Notices
-from .canvas_errors import Troubles
+from ..widgets.message_bar import MessageBar
+from .canvas_errors import CanvasErrorHandler
 from .item_panel import pattern_text, state_names
 from .review_page import ReviewPage
-from .shortcuts import Keys
+from .shortcuts import Shortcuts
 
 _OTHERS_MS = 10_000
 _LOOKING = ("previous", "next", "peek", "risk", "frame")
 
 
-class Desk(QObject):
-    def __init__(self, iface: Any, keys: Keys, notices: Notices, sitting: Sitting) -> None:
+class ReviewController(QObject):
+    def __init__(self, iface: Any, keys: Shortcuts, notices: MessageBar, sitting: ReviewSession) -> None:
         super().__init__()
         self.sitting, self._keys, self._notices = sitting, keys, notices
         self._legend = sitting.info.legend
-        self.view = view = View(iface, sitting)
+        self.view = view = ReviewCanvas(iface, sitting)
         self.page = page = ReviewPage(keys, sitting)
-        self._troubles = Troubles(view, notices)
+        self._troubles = CanvasErrorHandler(view, notices)
         self._disputed: AuditPoint | None = None
-        self._pattern: Pattern | None = None
+        self._pattern: RepeatedConfusion | None = None
         self._replacing: list[int | None] = []
         self.exporting = False
         self._commands: dict[str, Callable[[], object]] = {
@@ -125,7 +125,7 @@ class Desk(QObject):
 
         self._attempt(move)
 
-    def _say(self, text: str, disputed: AuditPoint | None = None, pattern: Pattern | None = None) -> None:
+    def _say(self, text: str, disputed: AuditPoint | None = None, pattern: RepeatedConfusion | None = None) -> None:
         self._disputed, self._pattern, self._replacing = disputed, pattern, []
         self.page.say(text, disputed is not None, pattern is not None)
 

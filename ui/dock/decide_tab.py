@@ -10,10 +10,10 @@ from ...engine.review.api import MAX_NOTE
 from ..canvas.review_canvas import FILL
 from ..i18n import tr
 from ..widgets.basic import KeyButton, column, combo, label, padded, row, scrolling, swatch, tip
-from .shortcuts import Keys
+from .shortcuts import Shortcuts
 
 
-def _explanations(keys: Keys) -> dict[str, str]:
+def _explanations(keys: Shortcuts) -> dict[str, str]:
     return {
         "correct": tr("The map is right here, or you have finished fixing it."),
         "wrong": tr("The map is wrong here, and you leave it as it is."),
@@ -29,8 +29,8 @@ def _explanations(keys: Keys) -> dict[str, str]:
     }
 
 
-class Deciding(QWidget):
-    def __init__(self, keys: Keys, legend: Legend) -> None:
+class DecideTab(QWidget):
+    def __init__(self, keys: Shortcuts, legend: Legend) -> None:
         super().__init__()
         self.buttons = buttons = {name: KeyButton(keys, name, text) for name, text in _explanations(keys).items()}
         for name in ("draw", "risk"):

@@ -15,7 +15,7 @@ from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 from ...engine.errors import MapTriageError
 from ...engine.files.atomic import unused_folder
 from ...engine.progress import Progress
-from ...engine.review.session import Sitting
+from ...engine.review.session import ReviewSession
 from ...engine.store.relocate import copy_review, files_of
 from ..canvas.map_tool import is_editing
 from ..i18n import tr
@@ -23,12 +23,12 @@ from ..setup.engine import need
 from ..tasks import EngineTask
 from ..widgets.basic import column, padded
 from ..widgets.job_bar import JobBar
-from ..widgets.message_bar import Notices
-from .controller import Desk
+from ..widgets.message_bar import MessageBar
+from .controller import ReviewController
 from .export import add_corrected, export_jobs, open_report
-from .project_state import ProjectMemory
-from .queue_lock import Claim
-from .shortcuts import Keys
+from .project_state import ProjectState
+from .queue_lock import QueueLock
+from .shortcuts import Shortcuts
 from .start_page import LAST_QUEUE, REVIEWER, StartPage
 
 
@@ -42,11 +42,11 @@ class ReviewDock(QgsDockWidget):
         super().__init__(tr("MapTriage Review"), iface.mainWindow())
         self.setObjectName("maptriage_review")
         self._iface, self._canvas = iface, iface.mapCanvas()
-        self.desk: Desk | None = None
-        self._claim: Claim | None = None
+        self.desk: ReviewController | None = None
+        self._claim: QueueLock | None = None
         self._waiting: Callable[[], None] | None = None
-        self.keys, self._memory = Keys(self), ProjectMemory(self)
-        self.notices, self.jobs, self.start_page = Notices(), JobBar(), StartPage(self._canvas)
+        self.keys, self._memory = Shortcuts(self), ProjectState(self)
+        self.notices, self.jobs, self.start_page = MessageBar(), JobBar(), StartPage(self._canvas)
         self.setWidget(QWidget())
         self.widget().setLayout(padded(column(self.notices, self.jobs, self.start_page)))
         self.widget().layout().setStretch(2, 1)
@@ -72,8 +72,8 @@ class ReviewDock(QgsDockWidget):
         self.setUserVisible(True)
         name = self.start_page.reviewer.text()
         try:
-            sitting = Sitting(queue, name, Path(QgsApplication.qgisSettingsDirPath(), "maptriage", "bookmarks"))
-            self._claim = claim = Claim(sitting.review.journal)
+            sitting = ReviewSession(queue, name, Path(QgsApplication.qgisSettingsDirPath(), "maptriage", "bookmarks"))
+            self._claim = claim = QueueLock(sitting.review.journal)
             if claim.taken and not anyway:
                 text = tr(
                     "{name} has this queue open in another QGIS, on {machine}. Close it there, or give your own name."
@@ -81,7 +81,7 @@ class ReviewDock(QgsDockWidget):
                 remedy = tr("Open anyway"), partial(self.open_queue, queue, True)
                 self.notices.post("opening", text.format(name=sitting.review.reviewer, machine=claim.machine()), remedy)
                 return
-            self.desk = Desk(self._iface, self.keys, self.notices, sitting)
+            self.desk = ReviewController(self._iface, self.keys, self.notices, sitting)
         except MapTriageError as error:
             self.close_queue()
             self.notices.post("opening", error, None if queue.exists() else (tr("Locate…"), self.start_page.ask))
@@ -109,7 +109,7 @@ class ReviewDock(QgsDockWidget):
         self.start_page.follow()
         self.start_page.show()
 
-    def _greet(self, sitting: Sitting, claim: Claim) -> None:
+    def _greet(self, sitting: ReviewSession, claim: QueueLock) -> None:
         queue, dealt = sitting.review.queue, sitting.info.settings["reviewers"]
         if not claim.held and not claim.taken:
             text = tr(
@@ -207,7 +207,7 @@ class ReviewDock(QgsDockWidget):
         if place := QFileDialog.getExistingDirectory(self, tr("Export into")):
             self._finish(Path(place))
 
-    def _finished(self, desk: Desk, task: EngineTask) -> None:
+    def _finished(self, desk: ReviewController, task: EngineTask) -> None:
         desk.exporting = False
         if task.complete:
             if desk is self.desk:  # Otherwise the project may be another one by now.

@@ -13,10 +13,10 @@ from ..canvas.layers import MOST_PHOTOS, hide_for_review
 from ..setup.engine import job
 from ..styles import style_layer
 from ..tasks import Step
-from .controller import Desk
+from .controller import ReviewController
 
 
-def export_jobs(desk: Desk, place: Path) -> list[Step]:
+def export_jobs(desk: ReviewController, place: Path) -> list[Step]:
     """Each export has a new folder in ``place``, since an earlier one may have been edited, or be open."""
     queue = desk.sitting.review.queue
     folder = unused_folder(place, f"{queue.stem}_delivery")

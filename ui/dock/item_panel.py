@@ -6,10 +6,10 @@ from pathlib import Path
 
 from qgis.PyQt.QtWidgets import QFrame, QLabel
 
-from ...engine.active_learning.observed_errors import Pattern
+from ...engine.active_learning.observed_errors import RepeatedConfusion
 from ...engine.legend import Legend
-from ...engine.review.item_order import Filter
-from ...engine.review.session import Sitting
+from ...engine.review.item_order import ItemFilter
+from ...engine.review.session import ReviewSession
 from ...engine.store.queue_info import QueueInfo
 from ...engine.store.queue_items import AuditPoint, Unit
 from ..i18n import tr
@@ -34,7 +34,7 @@ def sheet_name(info: QueueInfo, index: int) -> str:
     return Path(info.sources[index].classes).stem.removesuffix("_classes")
 
 
-def pattern_text(pattern: Pattern, legend: Legend) -> str:
+def pattern_text(pattern: RepeatedConfusion, legend: Legend) -> str:
     if pattern.mostly:
         text = tr("{hits} of the last {count} {mapped} items were {found}.")
     else:
@@ -43,7 +43,7 @@ def pattern_text(pattern: Pattern, legend: Legend) -> str:
     return text.format(hits=number(pattern.hits), count=number(pattern.count), **names)
 
 
-class Card(QFrame):
+class ItemPanel(QFrame):
     def __init__(self) -> None:
         super().__init__(frameShape=QFrame.Shape.StyledPanel)
         self.heading, self.reason, self.state = label(bold=True), label(), label(bold=True)
@@ -57,7 +57,7 @@ class Card(QFrame):
         # The buttons below should not jump from item to item.
         self.setMinimumHeight(_LINES * (self.fontMetrics().height() + 1) + 12)
 
-    def show_item(self, sitting: Sitting) -> None:
+    def show_item(self, sitting: ReviewSession) -> None:
         self._info = sitting.info
         if not sitting.unit:
             self._show_classes()
@@ -66,7 +66,7 @@ class Card(QFrame):
             self._show_unit(sitting, sitting.unit)
         elif sitting.point:
             self._show_point(sitting, sitting.point)
-        elif sitting.walk.filter != Filter():
+        elif sitting.walk.filter != ItemFilter():
             self.heading.setText(tr("Nothing is left under this filter"))
             self.reason.setText(tr("Change the filter in the list to go on."))
         else:
@@ -85,7 +85,7 @@ class Card(QFrame):
             mark.setVisible(shown)
             text.setVisible(shown)
 
-    def _show_unit(self, sitting: Sitting, unit: Unit) -> None:
+    def _show_unit(self, sitting: ReviewSession, unit: Unit) -> None:
         info = self._info
         parts = [
             tr("Rank {rank} of {count}").format(rank=number(unit.rank), count=number(len(sitting.units.ids))),
@@ -102,7 +102,7 @@ class Card(QFrame):
             text = tr("{verdict}, by {reviewer}: {note}") if note else tr("{verdict}, by {reviewer}")
             self.state.setText(text.format(verdict=verdict, reviewer=rows[-1].reviewer, note=(note or "")[:200]))
 
-    def _show_point(self, sitting: Sitting, point: AuditPoint) -> None:
+    def _show_point(self, sitting: ReviewSession, point: AuditPoint) -> None:
         self.heading.setText(tr("Audit point {number}").format(number=number(point.point_id)))
         answer = sitting.own_answer(point)
         if answer is None:
@@ -116,7 +116,7 @@ class Card(QFrame):
             self.state.setText(state_names()["unsure"])
 
 
-def _learned_reason(sitting: Sitting, unit: Unit) -> str | None:
+def _learned_reason(sitting: ReviewSession, unit: Unit) -> str | None:
     if sitting.steering is None or unit.unit_id in sitting.review.unit_verdicts:
         return None
     learned, probe = sitting.steering.expectation(unit.unit_id)

@@ -8,8 +8,8 @@ import numpy as np
 from qgis.PyQt.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView, QWidget
 
-from ...engine.review.item_order import STATES, Filter
-from ...engine.review.session import Sitting
+from ...engine.review.item_order import STATES, ItemFilter
+from ...engine.review.session import ReviewSession
 from ..i18n import tr
 from ..styles import VERDICT_MARKS
 from ..widgets.basic import column, combo, number, padded, row, swatch, tip
@@ -19,7 +19,7 @@ from .item_panel import sheet_name, state_names
 class _Rows(QAbstractTableModel):
     """Cells are made from the walk's arrays as they are drawn, so the length of the queue costs nothing."""
 
-    def __init__(self, sitting: Sitting, parent: QWidget) -> None:
+    def __init__(self, sitting: ReviewSession, parent: QWidget) -> None:
         super().__init__(parent)
         self._sitting, self._states = sitting, state_names()
         self._classes = {item.code: (item.name, swatch(item.color)) for item in sitting.info.legend.classes}
@@ -60,13 +60,13 @@ class _Rows(QAbstractTableModel):
         return name if field == 1 else sheet_name(self._sitting.info, sheet)
 
 
-class ItemList(QWidget):
-    """``chosen`` gives a place in the walk, and ``narrowed`` a ``Filter``."""
+class ListTab(QWidget):
+    """``chosen`` gives a place in the walk, and ``narrowed`` a ``ItemFilter``."""
 
     chosen = pyqtSignal(int)
     narrowed = pyqtSignal(object)
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, sitting: ReviewSession) -> None:
         super().__init__()
         self._sitting, info = sitting, sitting.info
         follows = tr("The walk keeps to what the list shows.")
@@ -76,7 +76,7 @@ class ItemList(QWidget):
             combo([(tr("All sheets"), None), *((sheet_name(info, x), x) for x in range(len(info.sources)))], follows),
         ]
         for choice in self.filters:
-            choice.activated.connect(lambda _: self.narrowed.emit(Filter(*(x.currentData() for x in self.filters))))
+            choice.activated.connect(lambda _: self.narrowed.emit(ItemFilter(*(x.currentData() for x in self.filters))))
         self.learning = QCheckBox(tr("Learn from the decisions"), focusPolicy=Qt.FocusPolicy.NoFocus)
         tip(self.learning, tr("Put the items first that are like those found wrong. The audit is not affected."))
         self._rows = _Rows(sitting, self)

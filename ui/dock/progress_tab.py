@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from qgis.PyQt.QtWidgets import QDoubleSpinBox, QWidget
 
-from ...engine.review.progress_stats import Finds, Measurement, finds, measurement
-from ...engine.review.session import Sitting
+from ...engine.review.progress_stats import AuditProgress, ReviewYield, audit_progress, review_yield
+from ...engine.review.session import ReviewSession
 from ..i18n import tr
 from ..widgets.basic import area_text, column, label, number, padded, percent, row, scrolling, tip
 from .charts import FindsChart, IntervalChart
 
 
-class Stopping(QWidget):
-    def __init__(self, sitting: Sitting) -> None:
+class ProgressTab(QWidget):
+    def __init__(self, sitting: ReviewSession) -> None:
         super().__init__()
         self._sitting, self._whole = sitting, sitting.info.settings["audit_scope"] == "map"
         self.curve = tip(
@@ -50,8 +50,8 @@ class Stopping(QWidget):
     def follow(self) -> None:
         if self.isVisible():
             sitting = self._sitting
-            self._show_finds(finds(sitting.review, sitting.units))
-            self._show_audit(measurement(sitting.review, sitting.bookmark.target))
+            self._show_finds(review_yield(sitting.review, sitting.units))
+            self._show_audit(audit_progress(sitting.review, sitting.bookmark.target))
 
     def showEvent(self, event: object) -> None:
         self.follow()
@@ -61,7 +61,7 @@ class Stopping(QWidget):
         self._sitting.keep()
         self.follow()
 
-    def _show_finds(self, found: Finds) -> None:
+    def _show_finds(self, found: ReviewYield) -> None:
         self.curve.finds = found
         self.curve.update()
         lines = []
@@ -77,7 +77,7 @@ class Stopping(QWidget):
             text = tr("About {area} wrong in the units not yet reviewed. This is no measurement.")
             self.expected.setText(text.format(area=area_text(found.expected_left, self.curve.unit)))
 
-    def _show_audit(self, audit: Measurement) -> None:
+    def _show_audit(self, audit: AuditProgress) -> None:
         self.interval.estimate, self.interval.target = audit.figure, self._sitting.bookmark.target
         self.interval.setVisible(self._whole and audit.figure is not None)
         self.interval.update()

@@ -11,7 +11,7 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 _ELEMENT = "maptriage"
 
 
-class ProjectMemory(QObject):
+class ProjectState(QObject):
     """``recalled`` gives the queue of a project that has been opened, once its canvas is in place."""
 
     recalled = pyqtSignal(object)

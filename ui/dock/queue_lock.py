@@ -11,7 +11,7 @@ from ...engine.store.journal import SUFFIX, is_named_for
 _ENDING = ".open"
 
 
-class Claim:
+class QueueLock:
     """A lock file beside a reviewer's journal. One left by a QGIS that died on this machine gives way by itself."""
 
     def __init__(self, journal: Path) -> None:

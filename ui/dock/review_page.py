@@ -5,36 +5,36 @@ from __future__ import annotations
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import QTabWidget, QWidget
 
-from ...engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, Filter
-from ...engine.review.session import Sitting
+from ...engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, ItemFilter
+from ...engine.review.session import ReviewSession
 from ..i18n import tr
 from ..widgets.basic import KeyButton, column, combo, label, number, row
-from .decide_tab import Deciding
-from .item_panel import Card
-from .list_tab import ItemList
-from .progress_tab import Stopping
-from .shortcuts import Keys
+from .decide_tab import DecideTab
+from .item_panel import ItemPanel
+from .list_tab import ListTab
+from .progress_tab import ProgressTab
+from .shortcuts import Shortcuts
 
 _MIXES = (2, 3, 5, 10, 20)
 _FIGURES_MS = 300
 
 
 class ReviewPage(QWidget):
-    def __init__(self, keys: Keys, sitting: Sitting) -> None:
+    def __init__(self, keys: Shortcuts, sitting: ReviewSession) -> None:
         super().__init__(focusPolicy=Qt.FocusPolicy.StrongFocus)
         self._sitting = sitting
         mixes = [(tr("One audit point in {count}").format(count=every), every) for every in _MIXES]
         mixes += [(tr("Queue only"), QUEUE_ONLY), (tr("Audit only"), AUDIT_ONLY)]
         self.mix = combo(mixes, tr("A point also comes before its own unit, so that you answer it blind."))
         self.mix.setEnabled(bool(sitting.points))
-        self.card, self.status, self.tally = Card(), label(), label()
+        self.card, self.status, self.tally = ItemPanel(), label(), label()
         self.status.setMinimumHeight(2 * self.fontMetrics().height())
         self.spot = KeyButton(keys, "spot", tr("Return to that audit point, with the map shown."))
         self.more = KeyButton(keys, "more", tr("Review the items that are most like those next."))
         self.deciding, self.items, self.stopping = (
-            Deciding(keys, sitting.info.legend),
-            ItemList(sitting),
-            Stopping(sitting),
+            DecideTab(keys, sitting.info.legend),
+            ListTab(sitting),
+            ProgressTab(sitting),
         )
         self.tabs = QTabWidget(focusPolicy=Qt.FocusPolicy.NoFocus)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -69,7 +69,7 @@ class ReviewPage(QWidget):
         self.items.follow()
         self._figures.start()
         self.mix.setCurrentIndex(self.mix.findData(walk.every))
-        self.tabs.setTabText(1, tr("List") if walk.filter == Filter() else tr("List (filtered)"))
+        self.tabs.setTabText(1, tr("List") if walk.filter == ItemFilter() else tr("List (filtered)"))
         tallies = zip((tr("{done} of {all} units"), tr("{done} of {all} audit points")), walk.tally())
         counts = [text.format(done=number(done), all=number(count)) for text, (done, count) in tallies if count]
         self.tally.setText(" · ".join([sitting.review.reviewer, *counts]))

@@ -44,7 +44,7 @@ def _commands() -> dict[str, tuple[str, str]]:
     return commands
 
 
-class Keys(QObject):
+class Shortcuts(QObject):
     """``pressed`` gives a command's name. ``released`` comes when a key goes up, or the keyboard goes elsewhere."""
 
     pressed = pyqtSignal(str)

@@ -17,7 +17,7 @@ from ...engine.progress import Feedback
 from ...engine.review.api import MAX_NAME
 from ..canvas.crs_transform import bounds_of
 from ..i18n import tr
-from ..layer_export import Export, with_export
+from ..layer_export import LayerExport, with_export
 from ..layer_sources import crs_is_overridden, engine_file, file_stem, has_own_grid
 from ..setup.engine import job
 from ..styles import file_of
@@ -127,7 +127,7 @@ class StartPage(QWidget):
                 return run(feedback)
 
             return [warn_and_run]
-        export = Export(layer, box, options["resolution"], options["model"])
+        export = LayerExport(layer, box, options["resolution"], options["model"])
         targets = {kind: folder / f"{stem}_{kind}.tif" for kind in ("classes", "runner_up", "uncertainty", "photo")}
         return [
             with_export(export, job("segment", {"image": export.path, "targets": targets, **options})),

@@ -13,13 +13,13 @@ from qgis.PyQt.QtWidgets import QApplication, QDialog, QFormLayout, QMessageBox,
 from ...engine.errors import MapTriageError
 from ...engine.runtime.engine_dir import REQUIREMENTS
 from ...engine.runtime.torch_builds import BUILDS, builds_to_try
-from ..engine_strings import build_names, wording
+from ..engine_strings import build_names, message_text
 from ..i18n import tr
 from ..tasks import EngineTask, Step
 from ..widgets.basic import button, column, combo, label, number, row, tip
 from ..widgets.job_bar import JobBar
-from ..widgets.message_bar import Notices
-from .engine import diagnostics, engine_python, home, setting_up
+from ..widgets.message_bar import MessageBar
+from .engine import diagnostics, engine_dir, engine_python, setting_up
 
 _LOG_LINES = 5000
 
@@ -32,7 +32,7 @@ class SetupDialog(QDialog):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, windowTitle=tr("MapTriage Engine"), objectName="maptriage_setup")
-        self.state, self.notices, self.jobs, self.explanation = label(bold=True), Notices(), JobBar(), label()
+        self.state, self.notices, self.jobs, self.explanation = label(bold=True), MessageBar(), JobBar(), label()
         sources = [
             (tr("Download it"), "download"),
             (tr("Install it from a folder of wheels, without internet"), "wheels"),
@@ -76,7 +76,7 @@ class SetupDialog(QDialog):
         self.setLayout(layout)
         self.install.setDefault(True)
         self.resize(self.fontMetrics().horizontalAdvance("0") * 84, self.fontMetrics().height() * 32)
-        if record := home().record():
+        if record := engine_dir().record():
             self.source.setCurrentIndex(
                 self.source.findData("wheels" if record.wheels else "download" if record.pins else "existing")
             )
@@ -95,7 +95,7 @@ class SetupDialog(QDialog):
         self.activateWindow()
 
     def _follow(self, *_: object) -> None:
-        source, record, idle = self.source.currentData(), home().record(), self.jobs.task is None
+        source, record, idle = self.source.currentData(), engine_dir().record(), self.jobs.task is None
         for field, shown in ((self.build, source == "download"), (self.wheels, source == "wheels")):
             field.setVisible(shown)
             self._form.labelForField(field).setVisible(shown)
@@ -114,7 +114,7 @@ class SetupDialog(QDialog):
         )
         for widget in (self._choices, self.install, self.diagnose):
             widget.setEnabled(idle)
-        self.remove.setEnabled(idle and (record is not None or (home().folder / "downloads").exists()))
+        self.remove.setEnabled(idle and (record is not None or (engine_dir().folder / "downloads").exists()))
 
     def _explain(self, source: str) -> str:
         if source == "existing":
@@ -125,7 +125,7 @@ class SetupDialog(QDialog):
         try:
             best, *others = builds_to_try(self.build.currentData())
         except MapTriageError as error:
-            return wording(error.code, error.params)
+            return message_text(error.code, error.params)
         text = (
             tr("The build with CUDA: about {download} GB to download, and {disk} GB in your QGIS profile.")
             if best.cuda
@@ -172,7 +172,7 @@ class SetupDialog(QDialog):
     def _remove(self) -> None:
         question = tr("Remove the engine? Models, maps and reviews stay, and so does a Python of your own.")
         if QMessageBox.question(self, self.windowTitle(), question) == QMessageBox.StandardButton.Yes:
-            place = home()
+            place = engine_dir()
             self._start(tr("Removing the engine"), lambda _: place.remove(), lambda _: self.log.clear())
 
     def _diagnose(self) -> None:

@@ -17,7 +17,7 @@ from qgis.PyQt.QtNetwork import QNetworkProxy
 from ... import __version__
 from ...engine.errors import MapTriageError
 from ...engine.progress import Feedback, Progress
-from ...engine.runtime.engine_dir import Home
+from ...engine.runtime.engine_dir import EngineDir
 from ...engine.runtime.installer import Installer
 from ...engine.runtime.interpreter import find_python
 from ...engine.runtime.launcher import launch
@@ -34,12 +34,12 @@ need = _Need()
 """``unmet`` says, from any thread, that a job has found no engine."""
 
 
-def home() -> Home:
-    return Home(Path(QgsApplication.qgisSettingsDirPath(), "maptriage", "engine").absolute())
+def engine_dir() -> EngineDir:
+    return EngineDir(Path(QgsApplication.qgisSettingsDirPath(), "maptriage", "engine").absolute())
 
 
 def engine_python() -> str:
-    record = home().record()
+    record = engine_dir().record()
     return find_python(ProcessingConfig.getSetting(PYTHON_SETTING) or "", record.python if record else "")
 
 
@@ -74,7 +74,7 @@ def proxy_variables() -> dict[str, str]:
 
 def setting_up(existing: bool, build: str, python: str, wheels: str, log: Callable[[str], None]) -> Step:
     """With ``existing``, ``python`` is used as it is. Otherwise an environment is built on it."""
-    place, proxy = home(), proxy_variables()
+    place, proxy = engine_dir(), proxy_variables()
 
     def step(feedback: Feedback) -> dict[str, Any]:
         installer = Installer(place, feedback, log, proxy)
@@ -88,7 +88,7 @@ def setting_up(existing: bool, build: str, python: str, wheels: str, log: Callab
 
 def diagnostics(feedback: Feedback) -> str:
     """For a bug report, so it stays in English. A failure is part of it."""
-    record = home().record()
+    record = engine_dir().record()
     lines = [f"MapTriage {__version__} in QGIS {Qgis.QGIS_VERSION}, Python {platform.python_version()}"]
     if record and record.pins:
         source = "a folder of wheels" if record.wheels else f"build {record.build}"

@@ -25,7 +25,7 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..dock.shortcuts import Keys
+from ..dock.shortcuts import Shortcuts
 from ..i18n import tr
 
 _GAP = 4
@@ -124,7 +124,7 @@ def area_text(area: float, unit: str) -> str:
 class KeyButton(QPushButton):
     """A command with its present key, and for a class its colour. It never takes the keyboard from the review."""
 
-    def __init__(self, keys: Keys, name: str, explanation: str, text: str = "", colour: str | None = None) -> None:
+    def __init__(self, keys: Shortcuts, name: str, explanation: str, text: str = "", colour: str | None = None) -> None:
         super().__init__()
         self._keys, self._name, self._colour = keys, name, colour
         self.caption = text or keys.labels[name]

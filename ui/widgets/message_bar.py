@@ -10,7 +10,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QFrame, QToolButton, QWidget
 
 from ...engine.errors import MapTriageError
-from ..engine_strings import wording
+from ..engine_strings import message_text
 from ..i18n import tr
 from .basic import button, column, label, padded, row, tip
 
@@ -18,7 +18,7 @@ from .basic import button, column, label, padded, row, tip
 _WARNING, _NEWS = "230, 159, 0", "86, 180, 233"
 
 
-class Notices(QWidget):
+class MessageBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setLayout(column())
@@ -33,7 +33,7 @@ class Notices(QWidget):
         warning: bool = True,
     ) -> None:
         """It replaces the topic's last one. ``remedy`` is a button's text and what it does."""
-        text = message if isinstance(message, str) else wording(message.code, message.params)
+        text = message if isinstance(message, str) else message_text(message.code, message.params)
         if self.texts.get(topic) == text:
             return
         self.withdraw(topic)

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from ...errors import MapTriageError
 from ...files.paths import unreadable
-from ..sources import LIBRARY_WEIGHTS, WEIGHTS, Source
+from ..sources import LIBRARY_WEIGHTS, WEIGHTS, ModelSource
 from .imported_model import Weights
 
 LIMIT_MB = 4000
@@ -61,7 +61,7 @@ def _load(path: Path) -> Any:
         raise ValueError(f"{path.name} is damaged, or is no file of weights") from error
 
 
-def published_weights(source: Source) -> Weights:
+def published_weights(source: ModelSource) -> Weights:
     """Those that ``save_pretrained`` wrote, in one file or in shards."""
     for name in LIBRARY_WEIGHTS:
         if path := source.file(name):

@@ -13,21 +13,21 @@ from ...errors import MapTriageError
 from ...files.paths import AnyPath, unreadable
 from ...options import ImportOptions
 from ..architectures import build_network, restore
-from ..card import DROPOUT, ONNX, Card, first_fault
+from ..card import DROPOUT, ONNX, ModelCard, first_fault
 from ..network import Network
 from ..normalisation import band_names
 from ..onnx_network import Graph, OnnxNetwork
-from ..sources import CONFIG, Source
+from ..sources import CONFIG, ModelSource
 from .deepness import read_deepness
 from .huggingface import MODEL_TYPES, read_transformers
-from .imported_model import Found
+from .imported_model import ImportedModel
 from .legends import CLASS_MAPPINGS, legend_for
 from .state_dict import read_state_dict
 
 
 def convert(
-    source: Source, legend: AnyPath | None, options: ImportOptions
-) -> tuple[Card, Network, tuple[MapTriageError, ...]]:
+    source: ModelSource, legend: AnyPath | None, options: ImportOptions
+) -> tuple[ModelCard, Network, tuple[MapTriageError, ...]]:
     """The card, the network with all of the source's weights, and what the user should be told."""
     with _reading(source.path):
         found = _read(source)
@@ -37,7 +37,7 @@ def convert(
         if legend is None and not found.names:
             legend = source.file(CLASS_MAPPINGS)
         classes, named = legend_for(found, legend, source.path)
-        card = Card(
+        card = ModelCard(
             **{**found.layout, "resolution": options.resolution or found.layout.get("resolution")},
             legend=classes.to_json(),
             bands=band_names(len(found.normalisation.mean)),
@@ -59,13 +59,13 @@ def convert(
         return card, _network(card, found, source.path), notices
 
 
-def dropout_notices(card: Card, path: object) -> tuple[MapTriageError, ...]:
+def dropout_notices(card: ModelCard, path: object) -> tuple[MapTriageError, ...]:
     if card.importing.get("head_dropout") is False:
         return (MapTriageError("no_head_dropout", path=path, rate=f"{card.dropout:g}"),)
     return ()
 
 
-def _read(source: Source) -> Found:
+def _read(source: ModelSource) -> ImportedModel:
     if source.single:
         return (read_deepness if source.single.suffix.lower() == ".onnx" else read_state_dict)(source.single)
     config = source.json(CONFIG) or {}
@@ -79,7 +79,7 @@ def _read(source: Source) -> Found:
     return read_transformers(source, config)
 
 
-def _doubts(found: Found, named: bool, name: str) -> Iterator[MapTriageError]:
+def _doubts(found: ImportedModel, named: bool, name: str) -> Iterator[MapTriageError]:
     if not found.normalisation_stated:
         mean, std = (", ".join(f"{x:.3g}" for x in values) for values in found.normalisation.model_dump().values())
         yield MapTriageError("normalisation_assumed", path=name, mean=mean, std=std)
@@ -89,7 +89,7 @@ def _doubts(found: Found, named: bool, name: str) -> Iterator[MapTriageError]:
         yield MapTriageError("scores_rescaled", path=name)
 
 
-def _network(card: Card, found: Found, path: Path) -> Network:
+def _network(card: ModelCard, found: ImportedModel, path: Path) -> Network:
     if isinstance(found.weights, Graph):
         return OnnxNetwork(card, found.weights)
     try:

@@ -9,13 +9,13 @@ from ..card import LARGEST_WINDOW, ONNX
 from ..onnx_file import LIMIT_MB, metadata, stated_resolution
 from ..onnx_network import Graph
 from .checkpoints import require_at_most
-from .imported_model import Found, per_band
+from .imported_model import ImportedModel, per_band
 
 _SLACK = 1e-2
 """How far probabilities may stray from their range and sum, as those of a half-precision model do."""
 
 
-def read_deepness(path: Path) -> Found:
+def read_deepness(path: Path) -> ImportedModel:
     require_at_most(path, LIMIT_MB)
     content = path.read_bytes()
     values = metadata(content)
@@ -42,7 +42,7 @@ def read_deepness(path: Path) -> Found:
     statistics = [values.get(f"standardization_{name}") for name in ("mean", "std")]
     mean, std = (0, 1) if None in statistics else statistics
     names = values.get("class_names", values.get("names"))
-    return Found(
+    return ImportedModel(
         "Deepness",
         layout,
         graph,

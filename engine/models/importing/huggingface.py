@@ -8,23 +8,23 @@ from ...options import TrainOptions
 from ..architectures import network_class
 from ..card import Normalisation
 from ..normalisation import usual_normalisation
-from ..sources import CONFIG, Source
+from ..sources import CONFIG, ModelSource
 from .checkpoints import MASK2FORMER_HEAD, SEGFORMER_HEAD, published_weights, with_classes
-from .imported_model import Found, per_band
+from .imported_model import ImportedModel, per_band
 
 MODEL_TYPES = ("segformer", "mask2former")
 SEGFORMER_DROPOUT = 0.1
 """The library's default for ``classifier_dropout_prob``."""
 
 
-def read_transformers(source: Source, config: dict[str, Any]) -> Found:
+def read_transformers(source: ModelSource, config: dict[str, Any]) -> ImportedModel:
     kind = config["model_type"]
     shape = network_class(kind).configure(str(source.required(CONFIG).parent), TrainOptions())
     is_segformer = kind == "segformer"
     bands = int((config if is_segformer else config["backbone_config"]).get("num_channels", 3))
     normalisation, stated, full_scales = _preprocessing(source.json("preprocessor_config.json"), bands)
     weights, outputs = with_classes(published_weights(source), SEGFORMER_HEAD if is_segformer else MASK2FORMER_HEAD)
-    return Found(
+    return ImportedModel(
         "transformers",
         {"architecture": kind, "backbone": backbone_name(kind, shape), "config": shape, "full_scales": full_scales},
         weights,

@@ -16,7 +16,7 @@ Weights = dict[str, Tensor]
 
 
 @dataclass(frozen=True)
-class Found:
+class ImportedModel:
     """An importer that cannot make sense of its source raises ``ValueError`` with the cause."""
 
     library: str

@@ -8,12 +8,12 @@ from pathlib import Path
 from ...errors import MapTriageError
 from ...files.paths import AnyPath
 from ...legend import Legend, find_legend
-from .imported_model import Found, names_in_order
+from .imported_model import ImportedModel, names_in_order
 
 CLASS_MAPPINGS = "class_mappings.json"
 
 
-def legend_for(found: Found, given: AnyPath | None, path: Path) -> tuple[Legend, bool]:
+def legend_for(found: ImportedModel, given: AnyPath | None, path: Path) -> tuple[Legend, bool]:
     """The ``given`` legend or else the source's own, and whether its classes are more than numbers."""
     count = max(2, found.outputs)
     if given is not None:
@@ -38,14 +38,14 @@ def legend_for(found: Found, given: AnyPath | None, path: Path) -> tuple[Legend,
     return Legend.from_json(entries, path), bool(names)
 
 
-def _own_names(found: Found) -> list[str]:
+def _own_names(found: ImportedModel) -> list[str]:
     names = names_in_order(found.names or [])
     if all(re.fullmatch(r"LABEL_\d+", name) for name in names):  # What transformers writes when it was told none.
         return []
     return ["Background", *names] if found.outputs == len(names) == 1 else names
 
 
-def _in_order_of(legend: Legend, found: Found) -> Legend:
+def _in_order_of(legend: Legend, found: ImportedModel) -> Legend:
     """Rows are outputs in order, unless the legend has the source's own names, which then tell."""
     try:
         names = [name.casefold() for name in _own_names(found)]

@@ -9,12 +9,12 @@ import segmentation_models_pytorch as smp
 import timm
 
 from ..card import SMP_ARCHITECTURES, Normalisation
-from ..config_allowlist import settings
+from ..config_allowlist import allowed_settings
 from ..normalisation import IMAGENET, usual_normalisation
 from ..smp_network import SETTINGS
-from ..sources import Source
+from ..sources import ModelSource
 from .checkpoints import DPT_HEAD, SMP_HEAD, published_weights, with_classes
-from .imported_model import Found, per_band
+from .imported_model import ImportedModel, per_band
 
 _READ = (
     *("encoder_name", "encoder_depth", "encoder_weights", "decoder_channels", "in_channels", "classes", "activation"),
@@ -28,7 +28,7 @@ _WITH_HALVES = ("inception", "xception", "timm-tf_efficientnet_lite")
 _DPN = (124 / 255, 117 / 255, 104 / 255), (1 / (0.0167 * 255),) * 3
 
 
-def read_smp(source: Source, saved: dict[str, Any]) -> Found:
+def read_smp(source: ModelSource, saved: dict[str, Any]) -> ImportedModel:
     name = str(saved["_model_class"]).lower()
     architecture = "smp-segformer" if name == "segformer" else name
     if architecture not in SMP_ARCHITECTURES:
@@ -50,11 +50,11 @@ def read_smp(source: Source, saved: dict[str, Any]) -> Found:
         "backbone": encoder,
         "encoder_depth": config["encoder_depth"],
         "decoder_channels": [widths] if isinstance(widths, int) else widths,
-        "config": settings(saved, SETTINGS),
+        "config": allowed_settings(saved, SETTINGS),
         "window": _window(config, published),
     }
     rates = {"fpn": config.get("decoder_dropout"), "pspnet": config.get("psp_dropout"), "dpt": _DPT_DROPOUT}
-    return Found(
+    return ImportedModel(
         "segmentation-models-pytorch",
         layout,
         weights,
@@ -77,7 +77,7 @@ def _window(config: dict[str, Any], published: Any) -> int | None:
     return int(sides.pop())
 
 
-def _preprocessing(source: Source, config: dict[str, Any], published: Any) -> tuple[Normalisation, bool]:
+def _preprocessing(source: ModelSource, config: dict[str, Any], published: Any) -> tuple[Normalisation, bool]:
     """That of an Albumentations pipeline saved beside it, else that of the encoder's pretraining."""
     bands, encoder, pretraining = int(config["in_channels"]), config["encoder_name"], config["encoder_weights"]
     pipeline = source.json("albumentations_config_eval.json") or {}

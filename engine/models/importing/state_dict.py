@@ -13,7 +13,7 @@ from ..card import DROPOUT
 from ..normalisation import usual_normalisation
 from .checkpoints import MASK2FORMER_HEAD, SEGFORMER_HEAD, SMP_HEAD, read_checkpoint, with_classes, without_unused
 from .huggingface import backbone_name, query_classes
-from .imported_model import Found, Weights
+from .imported_model import ImportedModel, Weights
 
 _HEADS = {
     SMP_HEAD: r"segmentation_head\.(0|1|1\.0|0\.1)",
@@ -26,11 +26,11 @@ _DEFORMABLE_POINTS = 3 * 4
 """Each attention head of Mask2Former's pixel decoder weighs four points on each of three levels."""
 
 
-def read_state_dict(path: Path) -> Found:
+def read_state_dict(path: Path) -> ImportedModel:
     weights, head, wrapped = _plain(read_checkpoint(path))
     weights, outputs = with_classes(weights, head)
     layout, bands = {SMP_HEAD: _smp, SEGFORMER_HEAD: _segformer, MASK2FORMER_HEAD: _mask2former}[head](_Shapes(weights))
-    return Found(
+    return ImportedModel(
         "state dict",
         {**layout, "full_scales": {"uint16": 65535} if bands == 4 else {}},
         weights,

@@ -15,11 +15,16 @@ from hypothesis import strategies as st
 
 from maptriage.engine import Review, queue, simulate
 from maptriage.engine.active_learning import ranker as learning
-from maptriage.engine.active_learning.observed_errors import Finding, Pattern, finding_of, pattern_in
+from maptriage.engine.active_learning.observed_errors import (
+    ObservedError,
+    RepeatedConfusion,
+    observed_error,
+    repeated_confusion,
+)
 from maptriage.engine.review.item_order import QUEUE_ONLY
-from maptriage.engine.review.session import Sitting
+from maptriage.engine.review.session import ReviewSession
 from maptriage.engine.store.journal import Decision
-from maptriage.engine.store.unit_features import read_traits
+from maptriage.engine.store.unit_features import read_unit_features
 
 SIDE, ACROSS = 64, 16
 RANDOM = np.random.default_rng(0)
@@ -50,7 +55,7 @@ def path(built, tmp_path):
 
 
 def sit(path, reviewer="ana", every=QUEUE_ONLY):
-    sitting = Sitting(path, reviewer, path.parent.parent / "bookmarks")
+    sitting = ReviewSession(path, reviewer, path.parent.parent / "bookmarks")
     if sitting.walk.every != every:
         sitting.mix(every)
     return sitting
@@ -177,7 +182,7 @@ def test_a_pattern_is_told_and_more_like_it_come_next(path):
     for count, key in enumerate(np.flatnonzero(KINDS == 3)[:4].tolist(), 1):
         sitting.go_to(key + 1)
         work(sitting, 1)
-        assert sitting.pattern() == (Pattern(70, 20, 4, 4, True) if count == 4 else None)
+        assert sitting.pattern() == (RepeatedConfusion(70, 20, 4, 4, True) if count == 4 else None)
     sitting.more_like(sitting.pattern())
     assert wrong(work(sitting, 10)) == 10
 
@@ -208,7 +213,7 @@ def test_a_reviewer_who_errs_still_gains(path, tmp_path):
 
 def test_the_kinds_posterior_is_that_of_a_plain_gaussian_process(path):
     sitting = sit(path)
-    learner = learning.Learner(traits := read_traits(path, sitting.info, sitting.units))
+    learner = learning.GPRanker(traits := read_unit_features(path, sitting.info, sitting.units))
     seen, shares = np.arange(0, 256, 5), np.random.default_rng(1).uniform(0.01, 1, 52)
     for unit, share in zip(seen, shares):
         learner.learn(unit, [replace(ROW, kind="shape", new_class=20, changed_pixels=share * SIDE**2)])
@@ -223,21 +228,24 @@ def test_the_kinds_posterior_is_that_of_a_plain_gaussian_process(path):
 @pytest.mark.parametrize(
     ("rows", "finding"),
     [
-        ([{"verdict": "correct"}], Finding({}, False)),
+        ([{"verdict": "correct"}], ObservedError({}, False)),
         ([{"verdict": "unsure"}], None),
-        ([{"verdict": "wrong"}], Finding({}, True)),
-        ([{"kind": "unit", "old_class": 10, "new_class": 20}], Finding({20: 1.0}, False)),
-        ([{"kind": "unit", "old_class": 10, "new_class": code} for code in (20, 10)], Finding({}, False)),
-        ([{"kind": "shape", "new_class": 20, "geometry": maps.box(0, 0, 5, 5).wkb}], Finding({20: 0.25}, False)),
-        ([{"kind": "shape", "new_class": 70, "changed_pixels": 10}, {"verdict": "wrong"}], Finding({70: 0.1}, True)),
+        ([{"verdict": "wrong"}], ObservedError({}, True)),
+        ([{"kind": "unit", "old_class": 10, "new_class": 20}], ObservedError({20: 1.0}, False)),
+        ([{"kind": "unit", "old_class": 10, "new_class": code} for code in (20, 10)], ObservedError({}, False)),
+        ([{"kind": "shape", "new_class": 20, "geometry": maps.box(0, 0, 5, 5).wkb}], ObservedError({20: 0.25}, False)),
+        (
+            [{"kind": "shape", "new_class": 70, "changed_pixels": 10}, {"verdict": "wrong"}],
+            ObservedError({70: 0.1}, True),
+        ),
     ],
 )
 def test_what_rows_say_of_a_unit(rows, finding):
-    assert finding_of([replace(ROW, **row) for row in rows], 100, 0.25) == finding
+    assert observed_error([replace(ROW, **row) for row in rows], 100, 0.25) == finding
 
 
 def test_a_pattern_needs_a_majority_that_the_newest_belongs_to():
-    hit, part, miss = Finding({20: 1.0}, False), Finding({20: 0.3}, False), Finding({}, False)
-    assert pattern_in(70, [hit] * 4 + [miss] * 2 + [hit] * 9) == Pattern(70, 20, 7, 9, True)
-    assert pattern_in(70, [part] * 5) == Pattern(70, 20, 5, 5, False)
-    assert pattern_in(70, [miss] + [hit] * 8) is pattern_in(70, [hit] * 4 + [miss] * 5) is None
+    hit, part, miss = ObservedError({20: 1.0}, False), ObservedError({20: 0.3}, False), ObservedError({}, False)
+    assert repeated_confusion(70, [hit] * 4 + [miss] * 2 + [hit] * 9) == RepeatedConfusion(70, 20, 7, 9, True)
+    assert repeated_confusion(70, [part] * 5) == RepeatedConfusion(70, 20, 5, 5, False)
+    assert repeated_confusion(70, [miss] + [hit] * 8) is repeated_confusion(70, [hit] * 4 + [miss] * 5) is None

@@ -21,16 +21,16 @@ from samples import Recorder, listing, read, refused, write
 from maptriage.engine import Cancelled, evaluate, run, segment
 from maptriage.engine.cli import main
 from maptriage.engine.cluster import connect, worker, worker_pool
-from maptriage.engine.cluster.executor import Outfit
-from maptriage.engine.cluster.factory import hire
+from maptriage.engine.cluster.executor import WorkerSetup
+from maptriage.engine.cluster.factory import open_executor
 from maptriage.engine.evaluation import batches, model_source
 from maptriage.engine.inference import segmenter
-from maptriage.engine.jobs.segment import anchored
+from maptriage.engine.jobs.segment import resolve_model_path
 from maptriage.engine.progress import Progress
 from maptriage.engine.rasters.reading import read_tags
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it kills process groups and reads /proc")
-LIGHT = Outfit(clusters.empty_kit, str, [])
+LIGHT = WorkerSetup(clusters.empty_kit, str, [])
 
 
 @pytest.fixture(scope="module")
@@ -155,7 +155,7 @@ def test_a_worker_that_is_killed_between_two_rasters_changes_nothing(address, ho
 
 def test_each_worker_does_one_item_at_a_time_and_a_deadly_one_fails_alone(address, tmp_path):
     progress, words = Progress.of(None), ["meet 1", "meet 2", "die", "fail", "last"]
-    with hire(address, LIGHT, progress) as crew:
+    with open_executor(address, LIGHT, progress) as crew:
         first, second, deadly, failed, last = crew.map(partial(clusters.act, tmp_path), words, progress)
     assert [(word, at_once) for word, _, at_once in (first, second, last)] == [(words[i], 1) for i in (0, 1, 4)]
     assert len({first[1], second[1], os.getpid()}) == 3
@@ -171,14 +171,16 @@ class Interrupted(Recorder):
 @pytest.mark.parametrize(("kind", "stop"), [(Recorder, Cancelled), (Interrupted, KeyboardInterrupt)])
 def test_stopping_a_job_stops_its_tasks_and_frees_its_kits(address, client, tmp_path, kind, stop):
     progress = Progress.of(kind(cancel_at=0.5))
-    with pytest.raises(stop), hire(address, LIGHT, progress) as crew:
+    with pytest.raises(stop), open_executor(address, LIGHT, progress) as crew:
         list(crew.map(partial(clusters.act, tmp_path), ["endless"], progress))
     assert listing(tmp_path) == ["stopped"]
 
 
 def test_a_worker_with_another_model_is_left_out(address):
     feedback = Recorder()
-    with hire(address, Outfit(clusters.empty_kit, clusters.own_process, []), Progress.of(feedback)) as crew:
+    with open_executor(
+        address, WorkerSetup(clusters.empty_kit, clusters.own_process, []), Progress.of(feedback)
+    ) as crew:
         task = partial(clusters.act, None)
         clusters.until(lambda: list(crew.map(task, ["a"], Progress.of(None))) and feedback.warnings)
     assert feedback.warnings == ["worker_left_out"]
@@ -191,12 +193,12 @@ def test_every_process_must_have_this_version(address, client, monkeypatch):
     ):
         client.run(exec, f"import sys, {worker.__name__} as w; sys.kept = w, w.VERSION; {change}", {})
         try:
-            with refused(code, "127.0.0.1"), hire(address, LIGHT, Progress.of(None)):
+            with refused(code, "127.0.0.1"), open_executor(address, LIGHT, Progress.of(None)):
                 pass
         finally:
             client.run(exec, f"import sys; w, w.VERSION = sys.kept; sys.modules['{worker.__name__}'] = w", {})
     monkeypatch.setattr(worker, "VERSION", "9.0")
-    with refused("node_version", address), hire(address, LIGHT, Progress.of(None)):
+    with refused("node_version", address), open_executor(address, LIGHT, Progress.of(None)):
         pass
 
 
@@ -204,14 +206,14 @@ def test_a_scheduler_without_workers_and_one_that_dies(tmp_path, monkeypatch):
     with clusters.scheduler(tmp_path) as (address, process):
         with monkeypatch.context() as hurried:
             hurried.setattr(worker_pool, "EMPTY_SECONDS", 0)
-            with refused("no_workers", address), hire(address, LIGHT, Progress.of(None)):
+            with refused("no_workers", address), open_executor(address, LIGHT, Progress.of(None)):
                 pass
 
         class Killer(Recorder):
             def cancelled(self):
                 return len(self.fractions) > 1 and process.kill()
 
-        with refused("scheduler_lost", address), hire(address, LIGHT, Progress.of(Killer())):
+        with refused("scheduler_lost", address), open_executor(address, LIGHT, Progress.of(Killer())):
             pass
 
 
@@ -236,7 +238,7 @@ def test_bad_addresses_and_a_lacking_dask(photo, tmp_path, monkeypatch):
 def test_paths_are_the_clients_and_hub_ids_stay(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("my/model").mkdir(parents=True)
-    assert anchored("my/model") == str(tmp_path / "my/model")
-    assert anchored("org/name@refs/pr/1") == "org/name@refs/pr/1"
+    assert resolve_model_path("my/model") == str(tmp_path / "my/model")
+    assert resolve_model_path("org/name@refs/pr/1") == "org/name@refs/pr/1"
     with refused("missing_file", tmp_path / "my/lacking"):
-        anchored("my/lacking")
+        resolve_model_path("my/lacking")

@@ -49,7 +49,7 @@ def test_the_drafts_of_a_killed_job_are_cleared_and_those_of_a_running_one_stay(
     command = [sys.executable, "-c", _STAGER, tmp_path]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as other:
         stage = other.stdout.readline().strip()
-        with atomic.stage_in(tmp_path) as own, atomic.folder_for_outputs(tmp_path):
+        with atomic.staging_dir(tmp_path) as own, atomic.folder_for_outputs(tmp_path):
             assert own.is_dir()
             assert (tmp_path / stage / "draft.tif").exists()
         other.kill()

@@ -1,7 +1,7 @@
 import pytest
 from samples import refused
 
-from maptriage.engine.datasets.index import Inventory
+from maptriage.engine.datasets.index import DatasetIndex
 from maptriage.engine.options import DatasetOptions
 from maptriage.engine.progress import Progress
 
@@ -14,7 +14,7 @@ image/c.tif,label/c.tif,S2,South,val,-1200,6850000
 
 def tiles(folder, text):
     (folder / "manifest.csv").write_text(text, encoding="utf-8", newline="")
-    return Inventory.read(folder / "manifest.csv", DatasetOptions(), Progress.of(None)).tiles
+    return DatasetIndex.read(folder / "manifest.csv", DatasetOptions(), Progress.of(None)).tiles
 
 
 def test_paths_are_relative_to_the_manifest(tmp_path):

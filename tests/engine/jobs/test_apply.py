@@ -85,7 +85,7 @@ def test_an_object_is_relabelled_in_all_its_pieces(tmp_path):
 @pytest.mark.parametrize("options", [{}, {"min_area": 5}, {"simplify": 1.5}, {"min_area": 10, "simplify": 3}])
 def test_polygons_are_valid_and_leave_no_gap(options, tmp_path, monkeypatch):
     monkeypatch.setattr("maptriage.engine.mosaic.reader.BLOCK_SIDE", 32)
-    monkeypatch.setattr("maptriage.engine.vectors.polygonize_coverage.LOT_VERTICES", 2000)
+    monkeypatch.setattr("maptriage.engine.vectors.polygonize_coverage.BATCH_VERTICES", 2000)
     codes = maps.noisy(specks=0.2, holes=0)
     codes[:10, :10] = 255
     path = maps.build(tmp_path, codes)

@@ -39,7 +39,7 @@ def test_it_says_why_cuda_is_not_in_use(visible, driver, built_for, reason, monk
 
 def test_a_card_that_cannot_compute_gives_way_to_the_cpu(photo, small, tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr("maptriage.engine.inference.devices.card_fault", lambda: "no kernel image")
+    monkeypatch.setattr("maptriage.engine.inference.devices.cuda_error", lambda: "no kernel image")
     with refused("cuda_fault", "no kernel image"):
         segment(photo, tmp_path, **{**small, "device": "cuda"})
     feedback = Recorder()

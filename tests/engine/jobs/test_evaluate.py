@@ -132,9 +132,9 @@ def test_variants_need_models(dataset, model, tmp_path):
 def test_leaders_of_several_lots_hold_every_value_above_their_floor():
     rng = np.random.default_rng(0)
     values, wrong = rng.random(3000, np.float32) * np.repeat(np.float32([0.5, 1, 0.7]), 1000), rng.random(3000) < 0.3
-    merged = error_detection.Leaders(100)
+    merged = error_detection.TopK(100)
     for part in np.split(np.arange(3000), 3):
-        own = error_detection.Leaders(100)
+        own = error_detection.TopK(100)
         own.add(values[part], wrong[part])
         merged.merge(own)
     histogram = np.bincount(

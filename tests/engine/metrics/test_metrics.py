@@ -183,7 +183,7 @@ def test_histograms_rank_as_the_values_do(seed, scale, tied, error_rate):
         [np.bincount(error_detection.bins_of(values[x]), minlength=error_detection.BINS) for x in (~wrong, wrong)]
     )
     assert error_detection.auroc(histogram) == pytest.approx(sk.roc_auc_score(wrong, values), abs=1e-4)
-    leaders = error_detection.Leaders(5000)
+    leaders = error_detection.TopK(5000)
     for part in np.split(np.arange(len(wrong)), 10):
         leaders.add(values[part], wrong[part])
     sharp = leaders.sharpen(histogram)

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from samples import read
 
 from maptriage.engine import Review, report
-from maptriage.engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, Filter
-from maptriage.engine.review.progress_stats import finds, measurement
-from maptriage.engine.review.session import Sitting
+from maptriage.engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, ItemFilter
+from maptriage.engine.review.progress_stats import audit_progress, review_yield
+from maptriage.engine.review.session import ReviewSession
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def queue(tmp_path):
 
 
 def sit(queue, reviewer="ana"):
-    return Sitting(queue, reviewer, queue.parent.parent / "bookmarks")
+    return ReviewSession(queue, reviewer, queue.parent.parent / "bookmarks")
 
 
 def decide(sitting, code=10):
@@ -75,11 +75,11 @@ def test_a_sitting_goes_on_where_it_was_and_comes_round_to_what_was_skipped(lear
 
 def test_a_filter_holds_the_walk_and_never_shows_a_points_class(queue):
     sitting = sit(queue)
-    sitting.narrow(Filter(code=20))
+    sitting.narrow(ItemFilter(code=20))
     for _ in range(8):
         assert sitting.unit.mapped == 20
         sitting.decide(sitting.unit, "unsure", "")
-    sitting.narrow(Filter(state="unsure"))
+    sitting.narrow(ItemFilter(state="unsure"))
     for _ in range(8):
         decide(sitting)
     assert (sitting.place, list(sitting.review.verdicts().values())) == (None, ["correct"] * 8)
@@ -137,7 +137,7 @@ def test_the_docks_figures_are_the_reports(tmp_path_factory, seed):
             decide(sitting, rng.choice([code, code, None]))
     ana.refresh()
     assert ana.review.unit_verdicts == Review(queue, "ana").verdicts()
-    audit, reported = measurement(ana.review, 0.85), report(queue, folder / "report")
+    audit, reported = audit_progress(ana.review, 0.85), report(queue, folder / "report")
     assert (audit.figure, audit.counted) == (reported.after.overall_accuracy, reported.audit.answered)
     assert audit.verdict == reported.audit.verdict
 
@@ -149,7 +149,7 @@ def test_finds_are_running_totals_beside_the_models_expectation(queue):
     sitting.relabel(sitting.unit, 20, None, 100, "")
     decide(sitting)
     sitting.decide(sitting.unit, "wrong", "")
-    found, units = finds(sitting.review, sitting.units), maps.table(queue)
+    found, units = review_yield(sitting.review, sitting.units), maps.table(queue)
     assert found.recent == [True, False, True]
     np.testing.assert_allclose(found.corrected, [0, 25, 25, 25], rtol=1e-3)
     np.testing.assert_allclose(found.effort[-1], (units["pixels"][:3] + 4096).sum() / (units["pixels"] + 4096).sum())
@@ -175,7 +175,7 @@ def test_a_jump_is_out_of_turn_and_a_point_passed_over_is_not(queue):
         sitting.go_to(-point_id)
         decide(sitting)
     assert [row.out_of_turn for row in sitting.review.answer_rows] == [False, False, True]
-    assert measurement(sitting.review, 0.85).counted == 2
+    assert audit_progress(sitting.review, 0.85).counted == 2
 
 
 def test_a_disagreement_is_told_after_the_points_own_unit_and_ends_its_blindness(queue):

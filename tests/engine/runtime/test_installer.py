@@ -17,7 +17,7 @@ from samples import Recorder, refused
 
 from maptriage.engine import Cancelled
 from maptriage.engine.runtime import engine_dir, installer, subprocesses, torch_builds
-from maptriage.engine.runtime.engine_dir import Home
+from maptriage.engine.runtime.engine_dir import EngineDir
 from maptriage.engine.runtime.installer import Installer
 from maptriage.engine.runtime.interpreter import child_environment
 from maptriage.engine.runtime.torch_builds import Build, builds_to_try
@@ -54,7 +54,7 @@ def wheels(tmp_path, monkeypatch):
 
 @pytest.fixture
 def place(tmp_path):
-    return Home(tmp_path / "프로필 ü" / "engine")
+    return EngineDir(tmp_path / "프로필 ü" / "engine")
 
 
 @pytest.fixture
@@ -152,7 +152,7 @@ def test_a_python_of_ones_own_is_adopted_only_if_it_works(place, tmp_path):
     with refused("engine_incomplete", "torch"):
         Installer(place, Recorder(), print).use(f'"{tmp_path / "bare"}"')
     assert place.record() is None
-    place.adopt(engine_dir.Record(str(tmp_path / "bare/bin/python")))
+    place.adopt(engine_dir.EngineRecord(str(tmp_path / "bare/bin/python")))
     place.remove()
     assert (tmp_path / "bare/bin/python").exists()
 

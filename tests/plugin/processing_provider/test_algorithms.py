@@ -159,7 +159,7 @@ def test_a_bad_option_is_refused_in_one_message(photo, tmp_path, log):
 def test_every_message_can_be_worded(module):
     for code, template in module("engine.messages").MESSAGES.items():
         names = [name for _, name, _, _ in string.Formatter().parse(template) if name]
-        assert "{" not in module("ui.engine_strings").wording(code, dict.fromkeys(names, "x"))
+        assert "{" not in module("ui.engine_strings").message_text(code, dict.fromkeys(names, "x"))
 
 
 def test_the_setting_names_the_engine(photo, tmp_path, monkeypatch):

@@ -94,7 +94,7 @@ def test_a_web_map_is_mapped_from_its_finest_tiles(tiles, tmp_path, log):
 
 def test_a_web_map_is_drawn_in_ground_metres(tiles, module):
     box = QgsRectangle(WEST, NORTH - 12 * TILE, WEST + 12 * TILE, NORTH)
-    export, progress = module("ui.layer_export").Export(tiles, box, 1.0, None), module("engine.progress").Progress
+    export, progress = module("ui.layer_export").LayerExport(tiles, box, 1.0, None), module("engine.progress").Progress
     export.write(progress.of(None))
     photo = pixels(export.path)
     assert export.path.name == "City_2026.tif"
