@@ -3,11 +3,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 TORCH := torch==2.14.1 torchvision==0.29.1
-# The code that QGIS loads into its own Python.
-LIGHT := __init__.py plugin.py ui processing_provider engine/messages engine/runtime engine/review \
-	$(filter-out engine/pipeline.py,$(wildcard engine/*.py))
 
-.PHONY: demo test lint test-engine test-project test-plugin test-desktop bench benchmark benchmark-dock \
+.PHONY: demo docs test lint test-engine test-project test-plugin test-desktop bench benchmark benchmark-dock \
 	benchmark-evaluation benchmark-architectures benchmark-second-opinion benchmark-learning benchmark-precision \
 	benchmark-scale benchmark-variants starter screenshot plugin translations pins test-install test-figures
 
@@ -30,7 +27,8 @@ lint: $(READY)
 	mkdir -p .venv/lint && ln -sfn ../.. .venv/lint/maptriage
 	MYPYPATH=.venv/lint $(BIN)/mypy -p maptriage -p scripts -p benchmarks
 	$(BIN)/lint-imports --no-cache --no-logo
-	$(BIN)/vermin --target=3.9- --violations --no-tips --quiet $(LIGHT)
+	$(BIN)/python -m scripts.qgis_modules > .venv/lint/qgis-modules.txt
+	xargs $(BIN)/vermin --target=3.9- --violations --no-tips --quiet < .venv/lint/qgis-modules.txt
 
 test-engine: $(READY)
 	$(BIN)/pytest tests/engine
@@ -55,6 +53,9 @@ test-install: plugin
 
 plugin: $(READY)
 	$(BIN)/python -m scripts.plugin_zip dist
+
+docs: $(READY)
+	$(BIN)/python -m scripts.reference_docs
 
 translations: $(READY)
 	$(BIN)/python -m scripts.translations
