@@ -11,7 +11,7 @@ from rasterio.windows import Window
 from scipy import ndimage
 
 from ..datasets.labels import Labels, OpenTile
-from ..geometry.polygons import within
+from ..geometry.boxes import Box, widened, within
 from ..legend import NO_CLASS, Legend
 from ..metrics import calibration, error_detection
 from ..options import EvaluateOptions
@@ -22,7 +22,7 @@ from .accumulators import Accumulator, PixelStats, ScoredPixels, Sparse
 from .batches import TileBatch
 from .eval_set import Cell
 from .prediction_source import Prediction, PredictionSource
-from .rechunk import Box, regroup, widened
+from .rechunk import regroup
 from .review_tiles import PixelPredictions, TileCollector
 
 SWEEP = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)

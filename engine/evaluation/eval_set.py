@@ -17,13 +17,13 @@ from ..datasets.labels import Labels
 from ..datasets.tiles import Tile
 from ..errors import MapTriageError
 from ..files.atomic import signature
+from ..geometry.boxes import Box
 from ..legend import Legend
 from ..options import EvaluateOptions
 from ..progress import Progress
 from ..queues.columns import MAX_UNITS
 from ..rasters.reading import blocks, box_of
 from .prediction_source import raster_hash
-from .rechunk import Box
 
 FEWEST_SHEETS = 10
 MAX_SHEETS = 10_000

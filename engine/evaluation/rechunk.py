@@ -8,15 +8,8 @@ from itertools import product
 import numpy as np
 from rasterio.windows import Window
 
-from ..geometry.polygons import overlap, within
+from ..geometry.boxes import Box, overlap, widened, within
 from ..rasters.reading import box_of
-
-Box = tuple[int, int, int, int]
-
-
-def widened(box: Box, rim: int, shape: tuple[int, int]) -> Box:
-    top, left, bottom, right = box
-    return max(top - rim, 0), max(left - rim, 0), min(bottom + rim, shape[0]), min(right + rim, shape[1])
 
 
 def regroup(

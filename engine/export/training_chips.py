@@ -17,7 +17,8 @@ from rasterio.windows import Window
 from ..errors import MapTriageError
 from ..files.atomic import writing
 from ..files.csv_tables import write_table
-from ..geometry.polygons import Shape, overlap
+from ..geometry.boxes import overlap
+from ..geometry.polygons import Shape
 from ..legend import NO_CLASS
 from ..mosaic.reader import open_mosaic_sheet
 from ..progress import Progress

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import MapTriageError
+from .boxes import Bounds, Box
 
 Transform = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
-Box = tuple[int, int, int, int]
-"""Top, left, bottom and right in pixels. The last two are exclusive."""
 
 _POLYGON, _MULTIPOLYGON = 3, 6
 _EXTENDED_Z, _EXTENDED_M, _EXTENDED_SRID = 0x80000000, 0x40000000, 0x20000000
@@ -41,7 +40,7 @@ class Shape:
     def transformed(self, transform: Transform) -> Shape:
         return Shape([[np.column_stack(transform(*ring.T)) for ring in polygon] for polygon in self.polygons])
 
-    def bounds(self) -> tuple[float, float, float, float]:
+    def bounds(self) -> Bounds:
         """The least x and y, and the greatest."""
         points = np.concatenate([ring for polygon in self.polygons for ring in polygon])
         return (*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
@@ -82,17 +81,6 @@ class Shape:
             inside = np.bitwise_xor.accumulate(crossings, axis=1)[:, :-1].astype(bool)
             covered[row - top :, col - left :][: inside.shape[0], : inside.shape[1]] |= inside
         return covered
-
-
-def overlap(first: Box, second: Box) -> Box | None:
-    top, left = max(first[0], second[0]), max(first[1], second[1])
-    bottom, right = min(first[2], second[2]), min(first[3], second[3])
-    return (top, left, bottom, right) if top < bottom and left < right else None
-
-
-def within(inner: Box, outer: Box) -> tuple[slice, slice]:
-    """Where ``inner`` lies in an array that holds ``outer``."""
-    return slice(inner[0] - outer[0], inner[2] - outer[0]), slice(inner[1] - outer[1], inner[3] - outer[1])
 
 
 def _parse(wkb: bytes, offset: int, nested: bool) -> tuple[list[list[np.ndarray]], int]:

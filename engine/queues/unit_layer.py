@@ -8,10 +8,11 @@ import numpy as np
 import shapely
 
 from ..errors import MapTriageError
+from ..geometry.boxes import Bounds
 from ..mosaic.mosaic import Mosaic
 from ..mosaic.sheets import Sheet
 from ..progress import Progress
-from ..vectors.reading import Bounds, clipped, crs_transformer, read_polygons, split_source, without_overlaps
+from ..vectors.reading import clipped, crs_transformer, read_polygons, split_source, without_overlaps
 from ..vectors.writing import Columns
 
 

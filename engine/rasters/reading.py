@@ -17,6 +17,7 @@ from rasterio.windows import Window
 
 from ..errors import MapTriageError
 from ..files.paths import require_size, unreadable
+from ..geometry.boxes import Box
 from ..progress import Progress
 from .class_codes import PREVIEW_SIZE
 from .tags import Tags
@@ -130,7 +131,7 @@ def pixel_digest(dataset: DatasetReader, progress: Progress) -> str:
     return digest.hexdigest()
 
 
-def box_of(window: Window) -> tuple[int, int, int, int]:
+def box_of(window: Window) -> Box:
     """Top, left, bottom and right."""
     return window.row_off, window.col_off, window.row_off + window.height, window.col_off + window.width
 

@@ -12,7 +12,7 @@ from rasterio.transform import Affine
 from rasterio.warp import reproject
 from rasterio.windows import Window
 
-from ..geometry.polygons import overlap
+from ..geometry.boxes import overlap
 from .grid import Grid
 from .reading import blocks, window_of
 from .resampling import Reader

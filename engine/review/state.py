@@ -8,15 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from ..geometry.boxes import Bounds
 from ..geometry.polygons import Shape, Transform
 from ..store.corrections import Correction
 from ..store.history import is_on_unit, replay, verdict_of
 from ..store.journal import CORRECTIONS, Decision
 from ..store.queue_info import QueueInfo
 from .api import Review
-
-Bounds = tuple[float, float, float, float]
-"""Left, bottom, right and top in the queue's CRS."""
 
 
 class CorrectionIndex:

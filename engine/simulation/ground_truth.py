@@ -11,7 +11,8 @@ from rasterio.windows import Window
 
 from ..errors import MapTriageError
 from ..export.corrected_map import CorrectedMap
-from ..geometry.polygons import Shape, overlap
+from ..geometry.boxes import overlap
+from ..geometry.polygons import Shape
 from ..legend import NO_CLASS
 from ..mosaic.reader import MosaicSheetReader, open_mosaic_sheet
 from ..mosaic.sheets import Sheet

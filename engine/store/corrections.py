@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.polygons import Box, Shape, overlap, within
+from ..geometry.boxes import Box, overlap, within
+from ..geometry.polygons import Shape
 from ..legend import NO_CLASS
 from .journal import Decision
 

@@ -16,6 +16,7 @@ import numpy as np
 
 from ..errors import MapTriageError
 from ..files.paths import unreadable
+from ..geometry.gpkg_blob import blob_wkb
 from .queue_info import connect_sqlite
 
 _UNITS = (
@@ -23,7 +24,6 @@ _UNITS = (
     "score, boundary_risk, interior_risk FROM queue"
 )
 _POINTS = 'SELECT point_id, stratum, inclusion_probability, unit_id, reviewer, sheet, "row", col, geom FROM audit'
-_ENVELOPE_BYTES = (0, 32, 48, 48, 64)
 
 
 @dataclass(frozen=True)
@@ -106,13 +106,8 @@ def _select(queue: Path, statement: str, *values: Any) -> list[tuple[Any, ...]]:
         return connection.execute(statement, values).fetchall()
 
 
-def _wkb(blob: bytes) -> bytes:
-    """A GeoPackage geometry without its header."""
-    return blob[8 + _ENVELOPE_BYTES[blob[3] >> 1 & 7] :]
-
-
 def _point(row: tuple[Any, ...]) -> AuditPoint:
-    wkb = _wkb(row[-1])
+    wkb = blob_wkb(row[-1])
     return AuditPoint(*row[:-1], *struct.unpack_from("><"[wkb[0]] + "2d", wkb, 5))
 
 
@@ -167,18 +162,18 @@ def _unit_and_geometry(queue: Path, stamp: tuple[int, ...], unit_id: int) -> tup
     with reading(queue) as connection:
         for row in connection.execute(_UNITS + " WHERE unit_id = ?", (unit_id,)).fetchall():
             (blob,) = connection.execute("SELECT geom FROM queue WHERE unit_id = ?", (unit_id,)).fetchone()
-            return Unit(*row), _wkb(blob)
+            return Unit(*row), blob_wkb(blob)
     raise MapTriageError("unknown_unit", path=queue, value=unit_id)
 
 
 def unit_geometries(queue: Path) -> dict[int, bytes]:
-    return {unit_id: _wkb(blob) for unit_id, blob in _select(queue, "SELECT unit_id, geom FROM queue")}
+    return {unit_id: blob_wkb(blob) for unit_id, blob in _select(queue, "SELECT unit_id, geom FROM queue")}
 
 
 def geometries_of(queue: Path, unit_ids: Sequence[int]) -> list[bytes]:
     with reading(queue) as connection:
         rows = (connection.execute("SELECT geom FROM queue WHERE unit_id = ?", (key,)) for key in unit_ids)
-        return [_wkb(row.fetchone()[0]) for row in rows]
+        return [blob_wkb(row.fetchone()[0]) for row in rows]
 
 
 def unit_geometry(queue: Path, unit: Unit) -> bytes:
@@ -187,5 +182,5 @@ def unit_geometry(queue: Path, unit: Unit) -> bytes:
 
 def object_geometry(queue: Path, object_id: int) -> bytes:
     """The pieces of an object as one multipolygon."""
-    polygons = [_wkb(blob) for (blob,) in _select(queue, "SELECT geom FROM queue WHERE object_id = ?", object_id)]
+    polygons = [blob_wkb(blob) for (blob,) in _select(queue, "SELECT geom FROM queue WHERE object_id = ?", object_id)]
     return struct.pack("<BII", 1, 6, len(polygons)) + b"".join(polygons)

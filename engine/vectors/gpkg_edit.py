@@ -7,7 +7,6 @@ import json
 import re
 import shutil
 import sqlite3
-import struct
 import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
@@ -22,10 +21,10 @@ from pyogrio import raw
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from ..files.atomic import writing
+from ..geometry.gpkg_blob import blob_bounds, blob_wkb, make_blob
 from ..store.queue_info import connect_sqlite
 from .reading import PolygonLayer, open_polygons
 
-_ENVELOPE_BYTES = (0, 32, 48, 48, 64)
 _EXACT_IN_A_FLOAT = 2**53
 
 
@@ -52,9 +51,8 @@ class LayerCopy:
 
     def update(self, fid: int, values: Mapping[str, Any], geometry: shapely.Geometry | None = None) -> None:
         if geometry is not None:
-            left, bottom, right, top = geometry.bounds
-            header = struct.pack("<2sBBi4d", b"GP", 0, 3, self._srs, left, right, bottom, top)
-            values = {**values, self._column: header + shapely.to_wkb(geometry, flavor="iso")}
+            blob = make_blob(shapely.to_wkb(geometry, flavor="iso"), geometry.bounds, self._srs)
+            values = {**values, self._column: blob}
         changes = ", ".join(f"{_quoted(name)} = ?" for name in values)
         self._run("UPDATE {} SET {} WHERE {} = ?", [self._table, changes, self._key], *values.values(), fid)
 
@@ -180,9 +178,7 @@ def _quoted(name: str) -> str:
 
 def _geometry(blob: bytes) -> shapely.Geometry:
     """A curve, which GEOS may not read, stands for the box in its header."""
-    start = 8 + _ENVELOPE_BYTES[blob[3] >> 1 & 7]
     try:
-        return shapely.from_wkb(blob[start:], on_invalid="fix")
+        return shapely.from_wkb(blob_wkb(blob), on_invalid="fix")
     except (NotImplementedError, shapely.errors.GEOSException):
-        left, right, bottom, top = struct.unpack_from("><"[blob[3] & 1] + "4d", blob, 8)
-        return shapely.box(left, bottom, right, top)
+        return shapely.box(*blob_bounds(blob))

@@ -6,7 +6,8 @@ import numpy as np
 import shapely
 from rasterio.windows import Window
 
-from ..geometry.polygons import Shape, Transform, overlap, within
+from ..geometry.boxes import overlap, within
+from ..geometry.polygons import Shape, Transform
 from ..rasters.reading import blocks, box_of
 
 _BLOCK = 1024

@@ -20,9 +20,8 @@ from pyproj.exceptions import ProjError
 
 from ..errors import MapTriageError
 from ..files.paths import absolute
+from ..geometry.boxes import Bounds
 from ..progress import Progress
-
-Bounds = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)

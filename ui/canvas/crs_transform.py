@@ -14,7 +14,7 @@ from qgis.core import (
     QgsRectangle,
 )
 
-from ...engine.review.state import Bounds
+from ...engine.geometry.boxes import Bounds
 
 MOST_MAGNIFICATION = 4
 """Screen pixels to a pixel of the photo. Closer than this, a reviewer sees squares and no longer a roof."""

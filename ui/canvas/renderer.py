@@ -9,7 +9,7 @@ import numpy as np
 from qgis.PyQt.QtCore import QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QImage, QPainter
 
-from ...engine.geometry.polygons import Box
+from ...engine.geometry.boxes import Box
 from ...engine.legend import NO_CLASS
 from ...engine.review.state import ReviewState
 from ...engine.store import queue_items

@@ -18,7 +18,7 @@ from ...engine.store import queue_items
 from .crs_transform import CanvasTransform, geometry_of
 from .layers import MOST_PHOTOS, Layers
 from .map_tool import ReviewTool
-from .object_selection import object_at
+from .object_selection import visible_object
 from .overlay import Overlay
 from .renderer import MapRenderer
 from .sheet_reader import MissingRasterError, SheetReaders
@@ -130,7 +130,7 @@ class ReviewCanvas(QObject):
             return
         with self._minding("classes"):
             visible = self.frames.visible()
-            found = (object_at(self.sheets[index], point, visible) for index in sorted(self._near))
+            found = (visible_object(self.sheets[index], point, visible) for index in sorted(self._near))
             chosen = next((geometry for geometry in found if geometry), QgsGeometry())
             if chosen and self.canvas.rotation():
                 chosen = chosen.intersection(self.frames.screen())

@@ -12,11 +12,12 @@ from osgeo import gdal, ogr, osr
 
 from ...engine.errors import MapTriageError
 from ...engine.files.paths import absolute
-from ...engine.geometry.polygons import Box, Shape, overlap
+from ...engine.geometry.boxes import Bounds, Box, overlap
+from ...engine.geometry.polygons import Shape
 from ...engine.legend import NO_CLASS
 from ...engine.rasters.class_codes import PREVIEW_SIZE, UNKNOWN, ClassCodes
 from ...engine.rasters.tags import Tags
-from ...engine.review.state import Bounds, ReviewState
+from ...engine.review.state import ReviewState
 from ...engine.store.corrections import correct
 from ...engine.store.queue_info import LAYER
 

@@ -9,7 +9,8 @@ from ...engine.legend import Legend
 from ...engine.review.api import MAX_NOTE
 from ..canvas.review_canvas import FILL
 from ..i18n import tr
-from ..widgets.basic import KeyButton, column, combo, label, padded, row, scrolling, swatch, tip
+from ..widgets.basic import column, combo, label, padded, row, scrolling, swatch, tip
+from .key_button import KeyButton
 from .shortcuts import Shortcuts
 
 

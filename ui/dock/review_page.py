@@ -8,9 +8,10 @@ from qgis.PyQt.QtWidgets import QTabWidget, QWidget
 from ...engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, ItemFilter
 from ...engine.review.session import ReviewSession
 from ..i18n import tr
-from ..widgets.basic import KeyButton, column, combo, label, number, row
+from ..widgets.basic import column, combo, label, number, row
 from .decide_tab import DecideTab
 from .item_panel import ItemPanel
+from .key_button import KeyButton
 from .list_tab import ListTab
 from .progress_tab import ProgressTab
 from .shortcuts import Shortcuts
