@@ -30,6 +30,16 @@ class Spec:
     def many(self) -> bool:
         return isinstance(self.default, tuple)
 
+    @property
+    def description(self) -> str:
+        """The help text, followed by the choices and the default where there are any."""
+        text = self.help
+        if self.choices:
+            text += f" {'Any' if self.many else 'One'} of: {', '.join(self.choices)}."
+        if self.kind is not bool and self.default not in (None, (), ""):
+            text += f" Default: {self.default}."
+        return text
+
     def parse(self, name: str, value: Any) -> Any:
         """The value in its proper type. ``None`` means the default, and a list may come as ``"1,2,3"``."""
         if value is None:

@@ -40,14 +40,9 @@ def _flag(name: str, spec: Spec) -> inspect.Parameter:
     if spec.kind is bool:
         names = f"--{flag}/--no-{flag}" if spec.default else f"--{flag}"
         return _keyword(name, bool, typer.Option(spec.default, names, help=spec.help))
-    text = spec.help
-    if spec.choices:
-        text += f" {'Any' if spec.many else 'One'} of: {', '.join(spec.choices)}."
-    if spec.default not in (None, (), ""):
-        text += f" Default: {spec.default}."
     metavar = name.upper() if spec.paths else "LIST" if spec.many else "NAME" if spec.choices else _METAVARS[spec.kind]
     metavar = "|".join((metavar, *spec.words))
-    option = typer.Option(None, f"--{flag}", help=text, metavar=metavar, show_default=False)
+    option = typer.Option(None, f"--{flag}", help=spec.description, metavar=metavar, show_default=False)
     return _keyword(name, Optional[list[str]], option)
 
 

@@ -31,6 +31,7 @@ from ..store.overwrite_guard import protect_rasters
 from ..vectors.gpkg_edit import attribute_digest
 from ..vectors.reading import is_vector
 from ..vectors.writing import Columns, write_geopackage
+from .signatures import takes_options
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class ApplyResult:
     copy_layers: list[str] = field(default_factory=list)
 
 
+@takes_options(ApplyOptions)
 def apply(
     queue: AnyPath,
     out: AnyPath,

@@ -18,6 +18,7 @@ from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings
 from ..training.scenes import class_counts, digests, read_scenes
 from ..training.validation import labelled_predictions
+from .signatures import takes_options
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class CalibrateResult:
     skipped: bool
 
 
+@takes_options(CalibrateOptions)
 def calibrate(
     dataset: AnyPath, model: AnyPath, out: AnyPath, *, feedback: Feedback | None = None, **options: Any
 ) -> CalibrateResult:

@@ -39,6 +39,7 @@ from ..options import EvaluateOptions
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings
 from .segment import resolve_model_path
+from .signatures import takes_options
 
 FORMAT_VERSION = 1
 MAX_SOURCES = 12
@@ -56,6 +57,7 @@ class EvaluateResult:
     skipped: bool
 
 
+@takes_options(EvaluateOptions)
 def evaluate(
     dataset: AnyPath,
     out: AnyPath,

@@ -13,6 +13,7 @@ from ..models.save_load import finished_card, foreign_model, save_model, weights
 from ..models.sources import CARD, locate_model
 from ..options import ImportOptions
 from ..progress import Feedback, Progress
+from .signatures import takes_options
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class ImportResult:
     skipped: bool
 
 
+@takes_options(ImportOptions)
 def import_model(
     source: AnyPath, out: AnyPath, *, legend: AnyPath | None = None, feedback: Feedback | None = None, **options: Any
 ) -> ImportResult:

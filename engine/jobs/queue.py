@@ -35,6 +35,7 @@ from ..store.overwrite_guard import journals, protect_queue
 from ..store.queue_info import QueueInfo, SheetRecord, read_info
 from ..vectors.reading import split_source
 from ..vectors.writing import Columns
+from .signatures import takes_options
 
 _LATER_OPTIONS = ("class_field",)
 """The first release's queues lack these. At their defaults they are left out, so that those queues stay up to date."""
@@ -53,6 +54,7 @@ class QueueResult:
     skipped: bool
 
 
+@takes_options(QueueOptions)
 def queue(
     classes: AnyPaths | None,
     out: AnyPath,

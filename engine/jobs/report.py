@@ -24,6 +24,7 @@ from ..rasters.reading import gdal_settings
 from ..reporting.audit_status import AuditStatus, audit_rows, audit_status
 from ..reporting.effort import Effort, measure_effort
 from ..reporting.page import render
+from .signatures import takes_options
 
 FORMAT_VERSION = 1
 _FILES = ("report.html", "report.json", "accuracy.csv", "sheets.csv", "sample.csv", "strata.csv")
@@ -44,6 +45,7 @@ class ReportResult:
     skipped: bool
 
 
+@takes_options(ReportOptions)
 def report(
     queue: AnyPath, out: AnyPath, *, classes: AnyPaths | None = None, feedback: Feedback | None = None, **options: Any
 ) -> ReportResult:

@@ -20,6 +20,7 @@ from ..rasters.reading import gdal_settings, open_raster
 from ..store.queue_info import read_info
 from .queue import QueueResult, build_queue, refuse_other_queue
 from .segment import SegmentResult, segment_batch
+from .signatures import takes_options
 
 QUEUE_NAME = "queue.gpkg"
 
@@ -29,6 +30,7 @@ class RunResult(QueueResult, SegmentResult):
     """The fields of both steps. ``skipped`` is the queue's, and each sheet has its own."""
 
 
+@takes_options(SegmentOptions, QueueOptions)
 def run(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **options: Any) -> RunResult:
     """Segment the photos into the folder ``out``, and rank them all in ``out/queue.gpkg``.
 

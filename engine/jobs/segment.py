@@ -21,6 +21,7 @@ from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings
 from ..rasters.tags import KINDS
 from ..vectors.reading import split_source
+from .signatures import takes_options
 
 if TYPE_CHECKING:
     from ..inference.segmenter import Segmenter, SheetResult
@@ -42,6 +43,7 @@ class SegmentResult:
     failed: list[Failure]
 
 
+@takes_options(SegmentOptions)
 def segment(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **options: Any) -> SegmentResult:
     """Write the class, runner-up and uncertainty rasters of each photo into the folder ``out``.
 

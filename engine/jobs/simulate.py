@@ -29,6 +29,7 @@ from ..store.journal import journal_path
 from ..store.overwrite_guard import journals
 from ..store.queue_info import SheetRecord
 from ..store.queue_items import Unit, read_points, read_units
+from .signatures import takes_options
 
 HEADLINE_EFFORT = 0.2
 _SHUFFLES = 200
@@ -53,6 +54,7 @@ class SimulateResult:
     skipped: bool
 
 
+@takes_options(SimulateOptions)
 def simulate(
     queue: AnyPath,
     reference: AnyPaths,

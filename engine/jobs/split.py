@@ -26,6 +26,7 @@ from ..legend import find_legend
 from ..options import SplitOptions
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings, strips
+from .signatures import takes_options
 
 _FEW_FILES = 20
 """More files than this are likely to be tiles, and not whole sheets."""
@@ -45,6 +46,7 @@ class SplitResult:
     skipped: bool
 
 
+@takes_options(SplitOptions)
 def split(
     dataset: AnyPath, out: AnyPath, *, legend: AnyPath | None = None, feedback: Feedback | None = None, **options: Any
 ) -> SplitResult:

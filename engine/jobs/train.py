@@ -26,6 +26,7 @@ from ..training.loop import fit
 from ..training.losses import class_weights
 from ..training.scenes import Scene, class_counts, digests, read_scenes, shared_resolution
 from ..training.tiled_cache import tiled
+from .signatures import takes_options
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class TrainResult:
     curve: Path
 
 
+@takes_options(TrainOptions)
 def train(
     dataset: AnyPath, legend: AnyPath, out: AnyPath, *, feedback: Feedback | None = None, **options: Any
 ) -> TrainResult:
