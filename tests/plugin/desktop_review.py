@@ -1,5 +1,6 @@
 """Runs inside the QGIS desktop: a review by key and mouse, up to QGIS's death, and its end in the next QGIS."""
 
+import os
 from pathlib import Path
 
 from qgis.core import (
@@ -39,9 +40,16 @@ def settled(name=None):
         shot(name)
 
 
+def illustrate(name, widget=window):
+    """Save a picture for the tutorial, if MAPTRIAGE_SCREENSHOTS names a folder."""
+    if folder := os.environ.get("MAPTRIAGE_SCREENSHOTS"):
+        Path(folder).mkdir(exist_ok=True)
+        assert widget.grab().save(str(Path(folder, f"{name}.jpg")), quality=70)
+
+
 def to_a_unit():
     while dock.desk.sitting.point:
-        yield from press("2")
+        yield from press("1")
 
 
 def snapping_guide(corners):
@@ -76,6 +84,7 @@ def draw_a_fix():
         position = canvas.getCoordinateTransform().transform(corner).toQPointF().toPoint()
         yield from click(canvas.viewport(), position + QPoint(4, -3))
     shot("drawing")
+    illustrate("drawing")
     yield from press("3")
     project.removeMapLayer(guide)
     yield from settled("drawn")
@@ -89,6 +98,7 @@ def review():
     shot("empty")
     project.addMapLayer(QgsRasterLayer(str(OUT / "orthophoto.tif"), "Orthophoto"))
     yield from drawn()
+    illustrate("start")
     yield from click(dock.start_page.start)
     shot("mapping")
     yield from until(lambda: dock.desk or dock.notices.texts)
@@ -97,11 +107,13 @@ def review():
     sitting, page, done = dock.desk.sitting, dock.desk.page, {}
     iface.messageBar().clearWidgets()
     yield from settled("audit")
+    illustrate("audit")
 
     yield from to_a_unit()
     yield from settled("unit")
     xdotool("key", "v")
     yield from settled("uncertainty")
+    illustrate("uncertainty")
     xdotool("key", "v", "keydown", "h")
     yield from until(lambda: not dock.desk.view.overlay.isVisible(), 20)
     xdotool("keyup", "h")
@@ -131,6 +143,7 @@ def review():
     for tab, name in ((1, "list"), (2, "progress")):
         yield from click(page.tabs.tabBar(), page.tabs.tabBar().tabRect(tab).center())
         yield from settled(name)
+    illustrate("progress", dock)
     xdotool("key", "n")
     yield from pause()
     fits = (window.width(), window.height()) == (1366, 700)
