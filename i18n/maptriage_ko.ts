@@ -3,6 +3,9 @@
 <extra-origin>Model-translated. No native speaker has reviewed it.</extra-origin>
 <context>
 <name>MapTriage</name>
+<message><source>Overall accuracy</source><translation>전체 정확도</translation></message>
+<message><source>Lower end of its 95% interval</source><translation>95% 신뢰구간 하한</translation></message>
+<message><source>Upper end of its 95% interval</source><translation>95% 신뢰구간 상한</translation></message>
 <message><source>Map and review</source><translation>분류 및 검수</translation></message>
 <message><source>Models and datasets</source><translation>모델 및 데이터셋</translation></message>
 <message><source>Engine</source><translation>엔진</translation></message>
@@ -18,6 +21,12 @@ The minimum mapping unit and the simplification affect the polygons only.</sourc
 <message><source>Corrected polygons</source><translation>수정된 폴리곤</translation></message>
 <message><source>Changes</source><translation>변경 내역</translation></message>
 <message><source>Changed pixels</source><translation>변경된 픽셀 수</translation></message>
+<message><source>Dataset folder</source><translation>데이터셋 폴더</translation></message>
+<message><source>Or a manifest</source><translation>또는 매니페스트</translation></message>
+<message><source>A CSV with the columns code and name. Type aihub for the paper's legend.</source><translation>code, name 열이 있는 CSV입니다. 논문의 범례를 쓰려면 aihub라고 입력하세요.</translation></message>
+<message><source>Choose either a dataset folder or a manifest.</source><translation>데이터셋 폴더와 매니페스트 중 하나만 선택하세요.</translation></message>
+<message><source>Review queue</source><translation>검수 대기열</translation></message>
+<message><source>Output folder</source><translation>산출물 폴더</translation></message>
 <message><source>Calibrate a model</source><translation>모델 보정</translation></message>
 <message><source>Fits a model's temperature on the dataset's validation partition, so that its risk is the probability that a pixel is wrong.</source><translation>모델의 위험도가 픽셀이 틀릴 확률과 일치하도록, 데이터셋의 검증 파티션에서 모델의 온도를 추정합니다.</translation></message>
 <message><source>Model folder</source><translation>모델 폴더</translation></message>
@@ -40,13 +49,9 @@ It writes one page with the figures, a CSV for each table, and metrics.json. Wit
 그림이 담긴 페이지 하나, 표별 CSV, metrics.json 파일을 저장합니다. 모델과 예측 결과를 모두 지정하지 않으면 기본 제공 모델을 평가합니다.</translation></message>
 <message><source>Models (choose the card.json of each)</source><translation>모델(각 모델의 card.json 선택)</translation></message>
 <message><source>Folder of probability rasters</source><translation>확률 래스터 폴더</translation></message>
-<message><source>Output folder</source><translation>산출물 폴더</translation></message>
 <message><source>Evaluation report</source><translation>평가 보고서</translation></message>
 <message><source>Metrics</source><translation>평가 지표</translation></message>
 <message><source>mIoU of the first model</source><translation>첫 모델의 mIoU</translation></message>
-<message><source>Overall accuracy</source><translation>전체 정확도</translation></message>
-<message><source>Lower end of its 95% interval</source><translation>95% 신뢰구간 하한</translation></message>
-<message><source>Upper end of its 95% interval</source><translation>95% 신뢰구간 상한</translation></message>
 <message><source>Import a model</source><translation>모델 가져오기</translation></message>
 <message><source>Makes a model folder from a SegFormer or Mask2Former of Hugging Face, a model of segmentation-models-pytorch, a state dict of one of the paper's networks, or a Deepness ONNX file.
 Type a model on the hub as org/name@revision. No code in a model is ever run. Give the new model to “Calibrate a model” next.</source><translation>Hugging Face의 SegFormer나 Mask2Former, segmentation-models-pytorch 모델, 논문에 쓰인 신경망의 state dict, Deepness ONNX 파일로 모델 폴더를 만듭니다.
@@ -59,10 +64,6 @@ Type a model on the hub as org/name@revision. No code in a model is ever run. Gi
 <message><source>Resolution in metres</source><translation>해상도(미터)</translation></message>
 <message><source>Revision on the hub</source><translation>허브의 리비전</translation></message>
 <message><source>Choose either a model file or hub id, or a folder.</source><translation>모델 파일이나 허브 ID, 또는 폴더 중 하나만 고르세요.</translation></message>
-<message><source>Dataset folder</source><translation>데이터셋 폴더</translation></message>
-<message><source>Or a manifest</source><translation>또는 매니페스트</translation></message>
-<message><source>A CSV with the columns code and name. Type aihub for the paper's legend.</source><translation>code, name 열이 있는 CSV입니다. 논문의 범례를 쓰려면 aihub라고 입력하세요.</translation></message>
-<message><source>Choose either a dataset folder or a manifest.</source><translation>데이터셋 폴더와 매니페스트 중 하나만 선택하세요.</translation></message>
 <message><source>CSV files (*.csv *.CSV *.txt);;All files (*.*)</source><translation>CSV 파일 (*.csv *.CSV *.txt);;모든 파일 (*.*)</translation></message>
 <message><source>Python of the engine, in place of the one that was set up</source><translation>설치된 엔진의 Python 대신 사용할 Python</translation></message>
 <message><source>Build review queue</source><translation>검수 대기열 만들기</translation></message>
@@ -76,7 +77,6 @@ expected-error는 검수 단위에서 예상되는 작업량 대비 오류 면�
 <message><source>Class rasters</source><translation>클래스 래스터</translation></message>
 <message><source>Or a polygon map</source><translation>또는 폴리곤 지도</translation></message>
 <message><source>Review a polygon map feature by feature</source><translation>폴리곤 지도를 피처별로 검수</translation></message>
-<message><source>Review queue</source><translation>검수 대기열</translation></message>
 <message><source>Units in the queue</source><translation>대기열의 검수 단위 수</translation></message>
 <message><source>Expected wrong pixels</source><translation>예상 오류 픽셀 수</translation></message>
 <message><source>Accuracy report</source><translation>정확도 보고서</translation></message>
@@ -136,65 +136,25 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 기본값은 논문의 설정이며, CUDA 그래픽 카드가 없으면 며칠이 걸립니다. 취소하더라도 같은 설정과 폴더로 실행하면 마지막으로 완료한 에포크부터 이어집니다. 학습이 끝나면 모델을 “모델 보정”에 입력하세요.</translation></message>
 <message><source>Validation mIoU</source><translation>검증 mIoU</translation></message>
 <message><source>Learning curve</source><translation>학습 곡선</translation></message>
-<message><source>Open</source><translation>미검수</translation></message>
-<message><source>Correct</source><translation>맞음</translation></message>
-<message><source>Corrected</source><translation>수정됨</translation></message>
-<message><source>Wrong</source><translation>틀림</translation></message>
-<message><source>Unsure</source><translation>모름</translation></message>
-<message><source>{hits} of the last {count} {mapped} items were {found}.</source><translation>최근 {mapped} 항목 {count}개 중 {hits}개가 {found}(으)로 판정되었습니다.</translation></message>
-<message><source>{hits} of the last {count} {mapped} items were partly {found}.</source><translation>최근 {mapped} 항목 {count}개 중 {hits}개가 일부 {found}(으)로 판정되었습니다.</translation></message>
-<message><source>Nothing is left under this filter</source><translation>이 필터에는 남은 항목이 없습니다</translation></message>
-<message><source>Change the filter in the list to go on.</source><translation>계속하려면 목록에서 필터를 바꾸세요.</translation></message>
-<message><source>Nothing is left in this walk</source><translation>이번 검수 순서에 남은 항목이 없습니다</translation></message>
-<message><source>Press Finish to export the corrected map and open its report.</source><translation>“완료”를 눌러 수정된 지도를 내보내고 보고서를 여세요.</translation></message>
-<message><source>Rank {rank} of {count}</source><translation>{count}개 중 {rank}순위</translation></message>
-<message><source>Mapped mostly as {name}</source><translation>주된 분류: {name}</translation></message>
-<message><source>Mapped as {name}</source><translation>분류: {name}</translation></message>
-<message><source>Runner-up: {name}</source><translation>차순위: {name}</translation></message>
-<message><source>{verdict}, by {reviewer}: {note}</source><translation>{verdict}, 검수자 {reviewer}: {note}</translation></message>
-<message><source>{verdict}, by {reviewer}</source><translation>{verdict}, 검수자 {reviewer}</translation></message>
-<message><source>Audit point {number}</source><translation>표본점 {number}</translation></message>
-<message><source>What is at the centre of the crosshair? Press its class. The map is hidden until you answer.</source><translation>십자선 중심에 무엇이 있습니까? 해당 클래스를 누르세요. 응답할 때까지 지도는 숨겨집니다.</translation></message>
-<message><source>You saw {name}</source><translation>내 판독: {name}</translation></message>
-<message><source>To fix the map here, click an object or draw a shape, then press its class.</source><translation>이곳의 지도를 수정하려면 객체를 클릭하거나 도형을 그린 다음 클래스를 누르세요.</translation></message>
-<message><source>A spot check: much of the map is like it, and little of that has been reviewed.</source><translation>확인용 항목: 지도에 이와 비슷한 곳이 많은데 아직 거의 검수되지 않았습니다.</translation></message>
-<message><source>The decisions so far suggest that {share} of it is wrong.</source><translation>지금까지의 판정으로 보면 {share}가 틀렸을 것입니다.</translation></message>
-<message><source>The decisions so far suggest that {share} of it is wrong. The model expects {other}.</source><translation>지금까지의 판정으로 보면 {share}가 틀렸을 것입니다. 모델의 예상은 {other}입니다.</translation></message>
-<message><source>The model expects {share} of it to be wrong, and not just at class edges.</source><translation>모델의 예상 오류 비율은 {share}이며, 오류가 클래스 경계에만 있지는 않습니다.</translation></message>
-<message><source>The model expects {share} of it to be wrong, most likely at class edges.</source><translation>모델의 예상 오류 비율은 {share}이며, 오류는 주로 클래스 경계에 있을 것입니다.</translation></message>
-<message><source>Ranked by the {statistic} of {measure} over its foreground, which is {score}.</source><translation>전경에서 구한 {measure}의 {statistic} 값({score})으로 순위를 매겼습니다.</translation></message>
-<message><source>Ranked by how much class boundary it holds, where maps are most often wrong.</source><translation>지도가 가장 자주 틀리는 곳인 클래스 경계의 양으로 순위를 매겼습니다.</translation></message>
-<message><source>This queue is in random order.</source><translation>이 대기열은 무작위 순서입니다.</translation></message>
+<message><source>{path} has moved or is gone. Your decisions are safe.</source><translation>{path} 파일이 이동되었거나 없어졌습니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
+<message><source>{path} is damaged, or is not the file that this queue was built on. Your decisions are safe.</source><translation>{path} 파일이 손상되었거나, 이 대기열을 만들 때 사용한 파일이 아닙니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
+<message><source>Locate…</source><translation>찾기…</translation></message>
+<message><source>This place cannot be shown in the project's CRS. Choose another CRS.</source><translation>이 위치는 프로젝트 좌표계로 표시할 수 없습니다. 다른 좌표계를 선택하세요.</translation></message>
+<message><source>The photo {name} was removed from the project. Your decisions are safe.</source><translation>{name} 영상이 프로젝트에서 제거되었습니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
+<message><source>Show it again</source><translation>다시 표시</translation></message>
+<message><source>Locate {name}</source><translation>{name} 찾기</translation></message>
 <message><source>No unit is reviewed yet.</source><translation>아직 검수한 단위가 없습니다.</translation></message>
 <message><source>Area corrected</source><translation>수정한 면적</translation></message>
 <message><source>Model's expectation</source><translation>모델의 예상</translation></message>
 <message><source>{share} of the queue's effort</source><translation>대기열 작업량의 {share}</translation></message>
 <message><source>Target</source><translation>목표</translation></message>
-<message><source>The map is right here, or you have finished fixing it.</source><translation>이곳의 지도가 맞거나, 수정을 마쳤습니다.</translation></message>
-<message><source>The map is wrong here, and you leave it as it is.</source><translation>이곳의 지도가 틀렸지만 그대로 둡니다.</translation></message>
-<message><source>The photo does not show what is here.</source><translation>영상으로는 이곳에 무엇이 있는지 알 수 없습니다.</translation></message>
-<message><source>Go back one item, without deciding.</source><translation>결정하지 않고 이전 항목으로 이동합니다.</translation></message>
-<message><source>Go on one item, without deciding.</source><translation>결정하지 않고 다음 항목으로 이동합니다.</translation></message>
-<message><source>Take back your last decision and return to its item.</source><translation>마지막 결정을 취소하고 그 항목으로 돌아갑니다.</translation></message>
-<message><source>Make the decision again that you took back ({key}).</source><translation>취소한 결정을 다시 실행합니다({key}).</translation></message>
-<message><source>Click the corners of an area, then press its class. QGIS's snapping applies.</source><translation>영역의 꼭짓점을 클릭한 다음 클래스를 누르세요. QGIS의 스냅이 적용됩니다.</translation></message>
-<message><source>Return to the item after panning or zooming.</source><translation>화면을 이동하거나 확대/축소한 뒤 항목으로 돌아갑니다.</translation></message>
-<message><source>Show the bare photo for as long as you hold this.</source><translation>누르고 있는 동안 영상만 표시합니다.</translation></message>
-<message><source>Show in purple where the model doubts its map.</source><translation>모델이 확신하지 못하는 곳을 보라색으로 표시합니다.</translation></message>
-<message><source>{name} (code {code}): relabel the selection, or else the whole item.</source><translation>{name}(코드 {code}): 선택 영역을 이 클래스로 바꿉니다. 선택 영역이 없으면 항목 전체를 바꿉니다.</translation></message>
-<message><source>Relabel every class</source><translation>모든 클래스 변경</translation></message>
-<message><source>Limit the next correction to one class of the map.</source><translation>다음 수정을 지도의 한 클래스에만 적용합니다.</translation></message>
-<message><source>Only where the map says {name}</source><translation>지도가 {name}인 곳만</translation></message>
-<message><source>It is saved with your next decision. Enter returns to the keys.</source><translation>다음 결정과 함께 저장됩니다. Enter를 누르면 단축키 입력으로 돌아갑니다.</translation></message>
-<message><source>Note</source><translation>메모</translation></message>
-<message><source>How strongly the map's colours cover the photo.</source><translation>지도 색상이 영상을 덮는 정도입니다.</translation></message>
-<message><source>Map colours</source><translation>지도 색상</translation></message>
 <message><source>Redone: {decision}</source><translation>다시 실행함: {decision}</translation></message>
 <message><source>There is nothing to redo.</source><translation>다시 실행할 결정이 없습니다.</translation></message>
 <message><source>Decisions wait for the export, so that the map and its report agree.</source><translation>지도와 보고서가 일치하도록, 내보내기가 끝난 뒤에 결정할 수 있습니다.</translation></message>
 <message><source>Saved, but the next item cannot be read.</source><translation>저장했지만 다음 항목을 읽을 수 없습니다.</translation></message>
 <message><source>Nothing was saved.</source><translation>아무것도 저장되지 않았습니다.</translation></message>
 <message><source>At point {number} you saw {seen}. The map has {mapped}.</source><translation>표본점 {number}의 판독 결과는 {seen}, 지도의 분류는 {mapped}입니다.</translation></message>
+<message><source>Audit point {number}</source><translation>표본점 {number}</translation></message>
 <message><source>Rank {first}</source><translation>{first}순위</translation></message>
 <message><source>{item}: you saw {name}</source><translation>{item}: {name}(으)로 판독</translation></message>
 <message><source>{item}: a part relabelled as {name}</source><translation>{item}: 일부를 {name}(으)로 변경</translation></message>
@@ -208,43 +168,108 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>Undone: {decision}</source><translation>실행 취소함: {decision}</translation></message>
 <message><source>There is nothing to undo.</source><translation>실행 취소할 결정이 없습니다.</translation></message>
 <message><source>Click the corners, then press the class.</source><translation>꼭짓점을 클릭한 다음 클래스를 누르세요.</translation></message>
-<message><source>Press the class of the selection. {key} lets go of it.</source><translation>선택 영역의 클래스를 누르세요. {key} 키를 누르면 선택이 해제됩니다.</translation></message>
+<message><source>Press the class of the selection. {key} deselects it.</source><translation>선택 영역의 클래스를 누르세요. {key} 키를 누르면 선택이 해제됩니다.</translation></message>
 <message><source>Clicks now go to another tool. {key} takes them back.</source><translation>지금은 다른 도구가 클릭을 받습니다. 되돌리려면 {key} 키를 누르세요.</translation></message>
 <message><source>This sheet has no uncertainty raster.</source><translation>이 도엽에는 불확실성 래스터가 없습니다.</translation></message>
+<message><source>The map is right here, or you have finished fixing it.</source><translation>이곳의 지도가 맞거나, 수정을 마쳤습니다.</translation></message>
+<message><source>The map is wrong here, and you leave it as it is.</source><translation>이곳의 지도가 틀렸지만 그대로 둡니다.</translation></message>
+<message><source>The photo does not show what is here.</source><translation>영상으로는 이곳에 무엇이 있는지 알 수 없습니다.</translation></message>
+<message><source>Go back one item, without deciding.</source><translation>결정하지 않고 이전 항목으로 이동합니다.</translation></message>
+<message><source>Go on one item, without deciding.</source><translation>결정하지 않고 다음 항목으로 이동합니다.</translation></message>
+<message><source>Take back your last decision and return to its item.</source><translation>마지막 결정을 취소하고 그 항목으로 돌아갑니다.</translation></message>
+<message><source>Make the decision again that you took back ({key}).</source><translation>취소한 결정을 다시 실행합니다({key}).</translation></message>
+<message><source>Click the corners of an area, then press its class. QGIS's snapping applies.</source><translation>영역의 꼭짓점을 클릭한 다음 클래스를 누르세요. QGIS의 스냅이 적용됩니다.</translation></message>
+<message><source>Return to the item after panning or zooming.</source><translation>화면을 이동하거나 확대/축소한 뒤 항목으로 돌아갑니다.</translation></message>
+<message><source>Show the bare photo for as long as you hold this.</source><translation>누르고 있는 동안 영상만 표시합니다.</translation></message>
+<message><source>Show in purple where the model is uncertain.</source><translation>모델이 확신하지 못하는 곳을 보라색으로 표시합니다.</translation></message>
+<message><source>{name} (code {code}): relabel the selection, or else the whole item.</source><translation>{name}(코드 {code}): 선택 영역을 이 클래스로 바꿉니다. 선택 영역이 없으면 항목 전체를 바꿉니다.</translation></message>
+<message><source>Relabel every class</source><translation>모든 클래스 변경</translation></message>
+<message><source>Limit the next correction to one class of the map.</source><translation>다음 수정을 지도의 한 클래스에만 적용합니다.</translation></message>
+<message><source>Only where the map says {name}</source><translation>지도가 {name}인 곳만</translation></message>
+<message><source>It is saved with your next decision. Enter returns to the keys.</source><translation>다음 결정과 함께 저장됩니다. Enter를 누르면 단축키 입력으로 돌아갑니다.</translation></message>
+<message><source>Note</source><translation>메모</translation></message>
+<message><source>How strongly the map's colours cover the photo.</source><translation>지도 색상이 영상을 덮는 정도입니다.</translation></message>
+<message><source>Map colours</source><translation>지도 색상</translation></message>
+<message><source>MapTriage Review</source><translation>MapTriage 검수</translation></message>
+<message><source>{name} has this queue open in another QGIS, on {machine}. Close it there, or give your own name.</source><translation>{name} 님이 {machine}의 다른 QGIS에서 이 대기열을 열어 두었습니다. 그곳에서 닫거나 본인의 이름을 입력하세요.</translation></message>
+<message><source>Open anyway</source><translation>그래도 열기</translation></message>
+<message><source>{folder} is read-only or full. You can look, but decisions cannot be saved until that is fixed.</source><translation>{folder} 폴더가 읽기 전용이거나 가득 찼습니다. 살펴볼 수는 있지만, 문제를 해결하기 전에는 결정을 저장할 수 없습니다.</translation></message>
+<message><source>This queue is shared among {names}. You are none of them, so you see all of it.</source><translation>이 대기열은 {names} 님에게 배분되어 있습니다. 명단에 없는 이름이므로 대기열 전체가 표시됩니다.</translation></message>
+<message><source>Another reviewer has this queue open too. You each have a journal, and see the other's decisions.</source><translation>다른 검수자도 이 대기열을 열고 있습니다. 검수 기록은 각자 따로 저장되며, 서로의 결정을 볼 수 있습니다.</translation></message>
+<message><source>This queue or its map is in a temporary folder. When that is emptied, the review is lost.</source><translation>이 대기열 또는 지도가 임시 폴더에 있습니다. 임시 폴더를 비우면 검수 내용이 사라집니다.</translation></message>
+<message><source>Move it…</source><translation>옮기기…</translation></message>
+<message><source>This queue names no photo. Add your imagery to the project.</source><translation>이 대기열에는 영상이 지정되어 있지 않습니다. 프로젝트에 영상을 추가하세요.</translation></message>
+<message><source>Move the review into</source><translation>검수 자료를 옮길 폴더</translation></message>
+<message><source>The review is now in {folder}.</source><translation>검수 자료를 {folder} 폴더로 옮겼습니다.</translation></message>
+<message><source>Moving the review</source><translation>검수 자료 옮기는 중</translation></message>
+<message><source>Mapping the photo</source><translation>영상 분류 중</translation></message>
+<message><source>Set up the engine…</source><translation>엔진 설치…</translation></message>
+<message><source>Exporting the corrected map</source><translation>수정된 지도 내보내는 중</translation></message>
+<message><source>Export into</source><translation>내보낼 폴더</translation></message>
+<message><source>The corrected map and its report are in {folder}.</source><translation>수정된 지도와 보고서가 {folder} 폴더에 있습니다.</translation></message>
+<message><source>Export elsewhere…</source><translation>다른 곳에 내보내기…</translation></message>
+<message><source>Open</source><translation>미검수</translation></message>
+<message><source>Correct</source><translation>맞음</translation></message>
+<message><source>Corrected</source><translation>수정됨</translation></message>
+<message><source>Wrong</source><translation>틀림</translation></message>
+<message><source>Unsure</source><translation>모름</translation></message>
+<message><source>{hits} of the last {count} {mapped} items were {found}.</source><translation>최근 {mapped} 항목 {count}개 중 {hits}개가 {found}(으)로 판정되었습니다.</translation></message>
+<message><source>{hits} of the last {count} {mapped} items were partly {found}.</source><translation>최근 {mapped} 항목 {count}개 중 {hits}개가 일부 {found}(으)로 판정되었습니다.</translation></message>
+<message><source>Nothing is left under this filter</source><translation>이 필터에는 남은 항목이 없습니다</translation></message>
+<message><source>Change the filter in the list to go on.</source><translation>계속하려면 목록에서 필터를 바꾸세요.</translation></message>
+<message><source>No items are left to review</source><translation>검수할 항목이 남아 있지 않습니다</translation></message>
+<message><source>Press Finish to export the corrected map and open its report.</source><translation>“완료”를 눌러 수정된 지도를 내보내고 보고서를 여세요.</translation></message>
+<message><source>Rank {rank} of {count}</source><translation>{count}개 중 {rank}순위</translation></message>
+<message><source>Mapped mostly as {name}</source><translation>주된 분류: {name}</translation></message>
+<message><source>Mapped as {name}</source><translation>분류: {name}</translation></message>
+<message><source>Runner-up: {name}</source><translation>차순위: {name}</translation></message>
+<message><source>{verdict}, by {reviewer}: {note}</source><translation>{verdict}, 검수자 {reviewer}: {note}</translation></message>
+<message><source>{verdict}, by {reviewer}</source><translation>{verdict}, 검수자 {reviewer}</translation></message>
+<message><source>What is at the centre of the crosshair? Press its class. The map is hidden until you answer.</source><translation>십자선 중심에 무엇이 있습니까? 해당 클래스를 누르세요. 응답할 때까지 지도는 숨겨집니다.</translation></message>
+<message><source>You saw {name}</source><translation>내 판독: {name}</translation></message>
+<message><source>To fix the map here, click an object or draw a shape, then press its class.</source><translation>이곳의 지도를 수정하려면 객체를 클릭하거나 도형을 그린 다음 클래스를 누르세요.</translation></message>
+<message><source>A spot check: much of the map is like it, and little of that has been reviewed.</source><translation>확인용 항목: 지도에 이와 비슷한 곳이 많은데 아직 거의 검수되지 않았습니다.</translation></message>
+<message><source>The decisions so far suggest that {share} of it is wrong.</source><translation>지금까지의 판정으로 보면 {share}가 틀렸을 것입니다.</translation></message>
+<message><source>The decisions so far suggest that {share} of it is wrong. The model expects {other}.</source><translation>지금까지의 판정으로 보면 {share}가 틀렸을 것입니다. 모델의 예상은 {other}입니다.</translation></message>
+<message><source>The model expects {share} of it to be wrong, and not just at class edges.</source><translation>모델의 예상 오류 비율은 {share}이며, 오류가 클래스 경계에만 있지는 않습니다.</translation></message>
+<message><source>The model expects {share} of it to be wrong, most likely at class edges.</source><translation>모델의 예상 오류 비율은 {share}이며, 오류는 주로 클래스 경계에 있을 것입니다.</translation></message>
+<message><source>Ranked by the {statistic} of {measure} over its foreground, which is {score}.</source><translation>전경에서 구한 {measure}의 {statistic} 값({score})으로 순위를 매겼습니다.</translation></message>
+<message><source>Ranked by how much class boundary it holds, where maps are most often wrong.</source><translation>지도가 가장 자주 틀리는 곳인 클래스 경계의 양으로 순위를 매겼습니다.</translation></message>
+<message><source>This queue is in random order.</source><translation>이 대기열은 무작위 순서입니다.</translation></message>
 <message><source>Rank</source><translation>순위</translation></message>
 <message><source>Class</source><translation>클래스</translation></message>
 <message><source>Verdict</source><translation>판정</translation></message>
 <message><source>Sheet</source><translation>도엽</translation></message>
 <message><source>Audit point</source><translation>표본점</translation></message>
-<message><source>The walk keeps to what the list shows.</source><translation>목록에 표시된 항목만 차례로 검수합니다.</translation></message>
+<message><source>The review order includes only the items that the list shows.</source><translation>검수 순서에는 목록에 표시된 항목만 포함됩니다.</translation></message>
 <message><source>All classes</source><translation>모든 클래스</translation></message>
 <message><source>All verdicts</source><translation>모든 판정</translation></message>
 <message><source>All sheets</source><translation>모든 도엽</translation></message>
 <message><source>Learn from the decisions</source><translation>판정에서 학습</translation></message>
 <message><source>Put the items first that are like those found wrong. The audit is not affected.</source><translation>틀린 것으로 판정된 항목과 비슷한 항목을 앞에 둡니다. 표본점에는 영향이 없습니다.</translation></message>
 <message><source>Click an item to go to it.</source><translation>항목을 클릭하면 그곳으로 이동합니다.</translation></message>
-<message><source>Cancel</source><translation>취소</translation></message>
-<message><source>Stop, and remove what is unfinished.</source><translation>중지하고 미완성 결과를 삭제합니다.</translation></message>
-<message><source>Wrong, not fixed</source><translation>틀림(미수정)</translation></message>
-<message><source>Previous</source><translation>이전</translation></message>
-<message><source>Next</source><translation>다음</translation></message>
-<message><source>Undo</source><translation>실행 취소</translation></message>
-<message><source>Redo</source><translation>다시 실행</translation></message>
-<message><source>Hold to hide</source><translation>잠시 숨김</translation></message>
-<message><source>Zoom to item</source><translation>항목 확대</translation></message>
-<message><source>Draw a shape</source><translation>도형 그리기</translation></message>
-<message><source>Remove the last corner</source><translation>마지막 꼭짓점 제거</translation></message>
-<message><source>Deselect</source><translation>선택 해제</translation></message>
-<message><source>Fix the spot</source><translation>지점 수정</translation></message>
-<message><source>More like it</source><translation>비슷한 항목 보기</translation></message>
-<message><source>Write a note</source><translation>메모 쓰기</translation></message>
-<message><source>Class {number:02}</source><translation>클래스 {number:02}</translation></message>
-<message><source>Close this message</source><translation>이 메시지 닫기</translation></message>
+<message><source>The area that all reviewers have changed, against effort. Errors left unfixed add nothing.</source><translation>작업량에 따라 모든 검수자가 변경한 면적입니다. 수정하지 않은 오류는 포함되지 않습니다.</translation></message>
+<message><source>The 95% interval of the corrected map's overall accuracy.</source><translation>수정된 지도의 전체 정확도에 대한 95% 신뢰구간입니다.</translation></message>
+<message><source>The overall accuracy that the corrected map must reach.</source><translation>수정된 지도가 도달해야 하는 전체 정확도입니다.</translation></message>
 <message><source>{number}%</source><translation>{number}%</translation></message>
-<message><source>{number} pixels</source><translation>{number}픽셀</translation></message>
-<message><source>{number} km²</source><translation>{number} km²</translation></message>
-<message><source>{number} ha</source><translation>{number} ha</translation></message>
-<message><source>{number} m²</source><translation>{number} m²</translation></message>
+<message><source>Target accuracy</source><translation>목표 정확도</translation></message>
+<message><source>Found in the queue</source><translation>대기열에서 찾은 오류</translation></message>
+<message><source>Expected by the model</source><translation>모델이 예상하는 오류</translation></message>
+<message><source>Units with an error: {hits} of the last {count}.</source><translation>오류가 있던 검수 단위: 최근 {count}개 중 {hits}개.</translation></message>
+<message><source>Your pace: {number} items an hour.</source><translation>내 작업 속도: 시간당 {number}개 항목.</translation></message>
+<message><source>Nothing: this queue has no uncertainty raster.</source><translation>없음: 이 대기열에는 불확실성 래스터가 없습니다.</translation></message>
+<message><source>About {area} wrong in the units not yet reviewed. This is no measurement.</source><translation>아직 검수하지 않은 단위에서 약 {area}의 오류가 예상됩니다. 측정값은 아닙니다.</translation></message>
+<message><source>Accuracy after correction: {estimate} ({low} to {high}).</source><translation>수정 후 정확도: {estimate} ({low}~{high}).</translation></message>
+<message><source>Originally mapped background that is really foreground: {estimate} ({low} to {high}).</source><translation>처음에 배경으로 분류된 곳 중 실제 전경의 비율: {estimate} ({low}~{high}).</translation></message>
+<message><source>Nothing yet.</source><translation>아직 없습니다.</translation></message>
+<message><source>Nothing: this queue has no audit.</source><translation>없음: 이 대기열에는 표본 검사가 없습니다.</translation></message>
+<message><source>Measured by the audit</source><translation>표본 검사 측정값</translation></message>
+<message><source>Measured by the audit (provisional)</source><translation>표본 검사 측정값(잠정)</translation></message>
+<message><source>Provisional: {counted} of {planned} points.</source><translation>잠정 결과: 표본점 {planned}개 중 {counted}개.</translation></message>
+<message><source>Answers given before their units ({count}) count when their turn comes.</source><translation>검수 단위에 앞서 미리 한 응답({count}개)은 제 차례가 되면 집계됩니다.</translation></message>
+<message><source>Pass: the map reaches the target.</source><translation>합격: 지도가 목표에 도달했습니다.</translation></message>
+<message><source>Fail: the map is below the target.</source><translation>불합격: 지도가 목표에 미치지 못합니다.</translation></message>
+<message><source>Undecided: the audit is complete, and cannot tell the map from the target.</source><translation>판단 보류: 표본 검사는 끝났지만, 지도가 목표에 도달했는지 가릴 수 없습니다.</translation></message>
 <message><source>One audit point in {count}</source><translation>{count}개마다 표본점 1개</translation></message>
 <message><source>Queue only</source><translation>대기열만</translation></message>
 <message><source>Audit only</source><translation>표본 검사만</translation></message>
@@ -262,6 +287,20 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>List (filtered)</source><translation>목록(필터됨)</translation></message>
 <message><source>{done} of {all} units</source><translation>검수 단위 {done}/{all}</translation></message>
 <message><source>{done} of {all} audit points</source><translation>표본점 {done}/{all}</translation></message>
+<message><source>Wrong, not fixed</source><translation>틀림(미수정)</translation></message>
+<message><source>Previous</source><translation>이전</translation></message>
+<message><source>Next</source><translation>다음</translation></message>
+<message><source>Undo</source><translation>실행 취소</translation></message>
+<message><source>Redo</source><translation>다시 실행</translation></message>
+<message><source>Hold to hide</source><translation>잠시 숨김</translation></message>
+<message><source>Zoom to item</source><translation>항목 확대</translation></message>
+<message><source>Draw a shape</source><translation>도형 그리기</translation></message>
+<message><source>Remove the last corner</source><translation>마지막 꼭짓점 제거</translation></message>
+<message><source>Deselect</source><translation>선택 해제</translation></message>
+<message><source>Fix the spot</source><translation>지점 수정</translation></message>
+<message><source>More like it</source><translation>비슷한 항목 보기</translation></message>
+<message><source>Write a note</source><translation>메모 쓰기</translation></message>
+<message><source>Class {number:02}</source><translation>클래스 {number:02}</translation></message>
 <message><source>Reviewer</source><translation>검수자</translation></message>
 <message><source>Your decisions are saved under this name.</source><translation>결정은 이 이름으로 저장됩니다.</translation></message>
 <message><source>A raster layer of the project: a file or a web map.</source><translation>프로젝트의 래스터 레이어(파일 또는 웹 지도)입니다.</translation></message>
@@ -292,97 +331,6 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>Continue {name}</source><translation>{name} 계속</translation></message>
 <message><source>Open a queue</source><translation>대기열 열기</translation></message>
 <message><source>Queues (*.gpkg *.GPKG)</source><translation>대기열 (*.gpkg *.GPKG)</translation></message>
-<message><source>The area that all reviewers have changed, against effort. Errors left unfixed add nothing.</source><translation>작업량에 따라 모든 검수자가 변경한 면적입니다. 수정하지 않은 오류는 포함되지 않습니다.</translation></message>
-<message><source>The 95% interval of the corrected map's overall accuracy.</source><translation>수정된 지도의 전체 정확도에 대한 95% 신뢰구간입니다.</translation></message>
-<message><source>The overall accuracy that the corrected map must reach.</source><translation>수정된 지도가 도달해야 하는 전체 정확도입니다.</translation></message>
-<message><source>Target accuracy</source><translation>목표 정확도</translation></message>
-<message><source>Found in the queue</source><translation>대기열에서 찾은 오류</translation></message>
-<message><source>Expected by the model</source><translation>모델이 예상하는 오류</translation></message>
-<message><source>Units with an error: {hits} of the last {count}.</source><translation>오류가 있던 검수 단위: 최근 {count}개 중 {hits}개.</translation></message>
-<message><source>Your pace: {number} items an hour.</source><translation>내 작업 속도: 시간당 {number}개 항목.</translation></message>
-<message><source>Nothing: this queue has no uncertainty raster.</source><translation>없음: 이 대기열에는 불확실성 래스터가 없습니다.</translation></message>
-<message><source>About {area} wrong in the units not yet reviewed. This is no measurement.</source><translation>아직 검수하지 않은 단위에서 약 {area}의 오류가 예상됩니다. 측정값은 아닙니다.</translation></message>
-<message><source>Accuracy after correction: {estimate} ({low} to {high}).</source><translation>수정 후 정확도: {estimate} ({low}~{high}).</translation></message>
-<message><source>Originally mapped background that is really foreground: {estimate} ({low} to {high}).</source><translation>처음에 배경으로 분류된 곳 중 실제 전경의 비율: {estimate} ({low}~{high}).</translation></message>
-<message><source>Nothing yet.</source><translation>아직 없습니다.</translation></message>
-<message><source>Nothing: this queue has no audit.</source><translation>없음: 이 대기열에는 표본 검사가 없습니다.</translation></message>
-<message><source>Measured by the audit</source><translation>표본 검사 측정값</translation></message>
-<message><source>Measured by the audit (provisional)</source><translation>표본 검사 측정값(잠정)</translation></message>
-<message><source>Provisional: {counted} of {planned} points.</source><translation>잠정 결과: 표본점 {planned}개 중 {counted}개.</translation></message>
-<message><source>Answers given before their units ({count}) count when their turn comes.</source><translation>검수 단위에 앞서 미리 한 응답({count}개)은 제 차례가 되면 집계됩니다.</translation></message>
-<message><source>Pass: the map reaches the target.</source><translation>합격: 지도가 목표에 도달했습니다.</translation></message>
-<message><source>Fail: the map is below the target.</source><translation>불합격: 지도가 목표에 미치지 못합니다.</translation></message>
-<message><source>Undecided: the audit is complete, and cannot tell the map from the target.</source><translation>판단 보류: 표본 검사는 끝났지만, 지도가 목표에 도달했는지 가릴 수 없습니다.</translation></message>
-<message><source>{path} has moved or is gone. Your decisions are safe.</source><translation>{path} 파일이 이동되었거나 없어졌습니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
-<message><source>{path} is damaged, or is not the file that this queue was built on. Your decisions are safe.</source><translation>{path} 파일이 손상되었거나, 이 대기열을 만들 때 사용한 파일이 아닙니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
-<message><source>Locate…</source><translation>찾기…</translation></message>
-<message><source>This place cannot be shown in the project's CRS. Choose another CRS.</source><translation>이 위치는 프로젝트 좌표계로 표시할 수 없습니다. 다른 좌표계를 선택하세요.</translation></message>
-<message><source>The photo {name} was removed from the project. Your decisions are safe.</source><translation>{name} 영상이 프로젝트에서 제거되었습니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
-<message><source>Show it again</source><translation>다시 표시</translation></message>
-<message><source>Locate {name}</source><translation>{name} 찾기</translation></message>
-<message><source>MapTriage Review</source><translation>MapTriage 검수</translation></message>
-<message><source>{name} has this queue open in another QGIS, on {machine}. Close it there, or give your own name.</source><translation>{name} 님이 {machine}의 다른 QGIS에서 이 대기열을 열어 두었습니다. 그곳에서 닫거나 본인의 이름을 입력하세요.</translation></message>
-<message><source>Open anyway</source><translation>그래도 열기</translation></message>
-<message><source>{folder} is read-only or full. You can look, but decisions cannot be saved until that is put right.</source><translation>{folder} 폴더가 읽기 전용이거나 가득 찼습니다. 살펴볼 수는 있지만, 문제를 해결하기 전에는 결정을 저장할 수 없습니다.</translation></message>
-<message><source>This queue is shared among {names}. You are none of them, so you see all of it.</source><translation>이 대기열은 {names} 님에게 배분되어 있습니다. 명단에 없는 이름이므로 대기열 전체가 표시됩니다.</translation></message>
-<message><source>Another reviewer has this queue open too. You each have a journal, and see the other's decisions.</source><translation>다른 검수자도 이 대기열을 열고 있습니다. 검수 기록은 각자 따로 저장되며, 서로의 결정을 볼 수 있습니다.</translation></message>
-<message><source>This queue or its map is in a temporary folder. When that is emptied, the review is lost.</source><translation>이 대기열 또는 지도가 임시 폴더에 있습니다. 임시 폴더를 비우면 검수 내용이 사라집니다.</translation></message>
-<message><source>Move it…</source><translation>옮기기…</translation></message>
-<message><source>This queue names no photo. Add your imagery to the project.</source><translation>이 대기열에는 영상이 지정되어 있지 않습니다. 프로젝트에 영상을 추가하세요.</translation></message>
-<message><source>Move the review into</source><translation>검수 자료를 옮길 폴더</translation></message>
-<message><source>The review is now in {folder}.</source><translation>검수 자료를 {folder} 폴더로 옮겼습니다.</translation></message>
-<message><source>Moving the review</source><translation>검수 자료 옮기는 중</translation></message>
-<message><source>Mapping the photo</source><translation>영상 분류 중</translation></message>
-<message><source>Set up the engine…</source><translation>엔진 설치…</translation></message>
-<message><source>Exporting the corrected map</source><translation>수정된 지도 내보내는 중</translation></message>
-<message><source>Export into</source><translation>내보낼 폴더</translation></message>
-<message><source>The corrected map and its report are in {folder}.</source><translation>수정된 지도와 보고서가 {folder} 폴더에 있습니다.</translation></message>
-<message><source>Export elsewhere…</source><translation>다른 곳에 내보내기…</translation></message>
-<message><source>Segment Orthophoto…</source><translation>정사영상 분류…</translation></message>
-<message><source>Build Review Queue…</source><translation>검수 대기열 만들기…</translation></message>
-<message><source>Apply Corrections…</source><translation>수정 사항 적용…</translation></message>
-<message><source>Accuracy Report…</source><translation>정확도 보고서…</translation></message>
-<message><source>Style Selected Layers</source><translation>선택한 레이어에 스타일 적용</translation></message>
-<message><source>Open Sample Processing Model…</source><translation>예제 공간 처리 모델 열기…</translation></message>
-<message><source>Set Up Engine…</source><translation>엔진 설치…</translation></message>
-<message><source>Select a layer that MapTriage wrote.</source><translation>MapTriage가 만든 레이어를 선택하세요.</translation></message>
-<message><source>MapTriage Engine</source><translation>MapTriage 엔진</translation></message>
-<message><source>Download it</source><translation>다운로드</translation></message>
-<message><source>Install it from a folder of wheels, without internet</source><translation>인터넷 없이 wheel 폴더에서 설치</translation></message>
-<message><source>Where the engine comes from.</source><translation>엔진을 어디서 가져올지 정합니다.</translation></message>
-<message><source>CUDA needs an NVIDIA card and its driver.</source><translation>CUDA에는 NVIDIA 그래픽 카드와 드라이버가 필요합니다.</translation></message>
-<message><source>A Python 3.11 or newer, or the folder of its environment.</source><translation>Python 3.11 이상 또는 그 환경의 폴더입니다.</translation></message>
-<message><source>A folder that pip download has filled.</source><translation>pip download 명령으로 채운 폴더입니다.</translation></message>
-<message><source>Log</source><translation>로그</translation></message>
-<message><source>The present engine stays until the new one has passed its self-test.</source><translation>새 엔진이 자체 테스트를 통과할 때까지 현재 엔진이 유지됩니다.</translation></message>
-<message><source>Delete the engine and its downloads. Reviews stay.</source><translation>엔진과 다운로드한 파일을 삭제합니다. 검수 자료는 유지됩니다.</translation></message>
-<message><source>Copy diagnostics</source><translation>진단 정보 복사</translation></message>
-<message><source>Test the engine, and copy the versions and the device.</source><translation>엔진을 테스트하고 버전과 장치 정보를 복사합니다.</translation></message>
-<message><source>Mapping a photo and exporting a review need the engine. It runs in a Python of its own, so QGIS's is not changed. Reviewing a queue works without it.</source><translation>영상을 분류하고 검수 결과를 내보내려면 엔진이 필요합니다. 엔진은 별도의 Python에서 실행되므로 QGIS의 Python은 바뀌지 않습니다. 대기열 검수는 엔진 없이도 할 수 있습니다.</translation></message>
-<message><source>A set-up that is under way goes on.</source><translation>진행 중인 설치는 계속됩니다.</translation></message>
-<message><source>Any that is installed</source><translation>설치된 것 중 자동 선택</translation></message>
-<message><source>The engine's Python is {path}</source><translation>엔진의 Python: {path}</translation></message>
-<message><source>The engine is not set up yet.</source><translation>엔진이 아직 설치되지 않았습니다.</translation></message>
-<message><source>The engine was set up for another version of MapTriage. Update it.</source><translation>엔진이 다른 버전의 MapTriage용으로 설치되어 있습니다. 업데이트하세요.</translation></message>
-<message><source>Update</source><translation>업데이트</translation></message>
-<message><source>Repair</source><translation>복구</translation></message>
-<message><source>Test and use</source><translation>테스트 후 사용</translation></message>
-<message><source>Install</source><translation>설치</translation></message>
-<message><source>Nothing is installed. That Python needs the packages in {path}</source><translation>아무것도 설치하지 않습니다. 해당 Python에는 다음 파일에 적힌 패키지가 있어야 합니다: {path}</translation></message>
-<message><source>Fill the folder on a connected computer with the same system and Python version: {command}</source><translation>운영 체제와 Python 버전이 같고 인터넷에 연결된 컴퓨터에서 폴더를 채우세요: {command}</translation></message>
-<message><source>The build with CUDA: about {download} GB to download, and {disk} GB in your QGIS profile.</source><translation>CUDA용 빌드: 약 {download} GB를 다운로드하며, QGIS 프로필에서 {disk} GB를 차지합니다.</translation></message>
-<message><source>The build for the CPU: about {download} GB to download, and {disk} GB in your QGIS profile.</source><translation>CPU용 빌드: 약 {download} GB를 다운로드하며, QGIS 프로필에서 {disk} GB를 차지합니다.</translation></message>
-<message><source>If PyTorch's own index cannot be reached, the download is about {download} GB.</source><translation>PyTorch 자체 인덱스에 연결할 수 없으면 다운로드 용량은 약 {download} GB입니다.</translation></message>
-<message><source>Cancelled. The engine is as it was.</source><translation>취소되었습니다. 엔진은 이전 상태 그대로입니다.</translation></message>
-<message><source>Choose the folder of wheels.</source><translation>wheel 폴더를 선택하세요.</translation></message>
-<message><source>Setting up the engine</source><translation>엔진 설치 중</translation></message>
-<message><source>the processor</source><translation>CPU</translation></message>
-<message><source>The engine has passed its self-test, on {device}.</source><translation>엔진이 {device}에서 자체 테스트를 통과했습니다.</translation></message>
-<message><source>Remove the engine? Models, maps and reviews stay, and so does a Python of your own.</source><translation>엔진을 제거하시겠습니까? 모델, 지도, 검수 자료와 직접 설치한 Python은 유지됩니다.</translation></message>
-<message><source>Removing the engine</source><translation>엔진 제거 중</translation></message>
-<message><source>Testing the engine</source><translation>엔진 테스트 중</translation></message>
-<message><source>The diagnostics are on the clipboard.</source><translation>진단 정보를 클립보드에 복사했습니다.</translation></message>
-<message><source>Ranks {first}–{last}</source><translation>{first}~{last}순위</translation></message>
 <message><source>Model folder (empty for the starter model)</source><translation>모델 폴더(비워 두면 기본 제공 모델)</translation></message>
 <message><source>MC-dropout passes</source><translation>MC 드롭아웃 반복 횟수</translation></message>
 <message><source>Bands</source><translation>밴드</translation></message>
@@ -467,12 +415,64 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>Probability rasters</source><translation>확률 래스터</translation></message>
 <message><source>Table from the map's legend to the model's</source><translation>지도 범례와 모델 범례의 대응표</translation></message>
 <message><source>Share of units misjudged</source><translation>잘못 판정하는 검수 단위의 비율</translation></message>
-<message><source>Review in the order that learns</source><translation>학습 순서로 검수</translation></message>
+<message><source>Review in active-learning order</source><translation>능동 학습 순서로 검수</translation></message>
 <message><source>Dropout rate</source><translation>드롭아웃 비율</translation></message>
 <message><source>CPU</source><translation>CPU</translation></message>
 <message><source>CUDA</source><translation>CUDA</translation></message>
 <message><source>Whatever the default package index has</source><translation>기본 패키지 인덱스가 제공하는 빌드</translation></message>
 <message><source>“{label}” switched off</source><translation>“{label}” 끄기</translation></message>
+<message><source>Segment Orthophoto…</source><translation>정사영상 분류…</translation></message>
+<message><source>Build Review Queue…</source><translation>검수 대기열 만들기…</translation></message>
+<message><source>Apply Corrections…</source><translation>수정 사항 적용…</translation></message>
+<message><source>Accuracy Report…</source><translation>정확도 보고서…</translation></message>
+<message><source>Style Selected Layers</source><translation>선택한 레이어에 스타일 적용</translation></message>
+<message><source>Open Sample Processing Model…</source><translation>예제 공간 처리 모델 열기…</translation></message>
+<message><source>Set Up Engine…</source><translation>엔진 설치…</translation></message>
+<message><source>Select a layer that MapTriage wrote.</source><translation>MapTriage가 만든 레이어를 선택하세요.</translation></message>
+<message><source>MapTriage Engine</source><translation>MapTriage 엔진</translation></message>
+<message><source>Download it</source><translation>다운로드</translation></message>
+<message><source>Install it from a folder of wheels, without internet</source><translation>인터넷 없이 wheel 폴더에서 설치</translation></message>
+<message><source>Where the engine comes from.</source><translation>엔진을 어디서 가져올지 정합니다.</translation></message>
+<message><source>CUDA needs an NVIDIA GPU and its driver.</source><translation>CUDA에는 NVIDIA 그래픽 카드와 드라이버가 필요합니다.</translation></message>
+<message><source>A Python 3.11 or newer, or the folder of its environment.</source><translation>Python 3.11 이상 또는 그 환경의 폴더입니다.</translation></message>
+<message><source>A folder that pip download has filled.</source><translation>pip download 명령으로 채운 폴더입니다.</translation></message>
+<message><source>Log</source><translation>로그</translation></message>
+<message><source>The present engine stays until the new one has passed its self-test.</source><translation>새 엔진이 자체 테스트를 통과할 때까지 현재 엔진이 유지됩니다.</translation></message>
+<message><source>Delete the engine and its downloads. Reviews stay.</source><translation>엔진과 다운로드한 파일을 삭제합니다. 검수 자료는 유지됩니다.</translation></message>
+<message><source>Copy diagnostics</source><translation>진단 정보 복사</translation></message>
+<message><source>Test the engine, and copy the versions and the device.</source><translation>엔진을 테스트하고 버전과 장치 정보를 복사합니다.</translation></message>
+<message><source>Mapping a photo and exporting a review need the engine. It runs in a Python of its own, so QGIS's is not changed. Reviewing a queue works without it.</source><translation>영상을 분류하고 검수 결과를 내보내려면 엔진이 필요합니다. 엔진은 별도의 Python에서 실행되므로 QGIS의 Python은 바뀌지 않습니다. 대기열 검수는 엔진 없이도 할 수 있습니다.</translation></message>
+<message><source>A set-up that is under way goes on.</source><translation>진행 중인 설치는 계속됩니다.</translation></message>
+<message><source>Any that is installed</source><translation>설치된 것 중 자동 선택</translation></message>
+<message><source>The engine's Python is {path}</source><translation>엔진의 Python: {path}</translation></message>
+<message><source>The engine is not set up yet.</source><translation>엔진이 아직 설치되지 않았습니다.</translation></message>
+<message><source>The engine was set up for another version of MapTriage. Update it.</source><translation>엔진이 다른 버전의 MapTriage용으로 설치되어 있습니다. 업데이트하세요.</translation></message>
+<message><source>Update</source><translation>업데이트</translation></message>
+<message><source>Repair</source><translation>복구</translation></message>
+<message><source>Test and use</source><translation>테스트 후 사용</translation></message>
+<message><source>Install</source><translation>설치</translation></message>
+<message><source>Nothing is installed. That Python needs the packages in {path}</source><translation>아무것도 설치하지 않습니다. 해당 Python에는 다음 파일에 적힌 패키지가 있어야 합니다: {path}</translation></message>
+<message><source>Fill the folder on a connected computer with the same system and Python version: {command}</source><translation>운영 체제와 Python 버전이 같고 인터넷에 연결된 컴퓨터에서 폴더를 채우세요: {command}</translation></message>
+<message><source>The build with CUDA: about {download} GB to download, and {disk} GB in your QGIS profile.</source><translation>CUDA용 빌드: 약 {download} GB를 다운로드하며, QGIS 프로필에서 {disk} GB를 차지합니다.</translation></message>
+<message><source>The build for the CPU: about {download} GB to download, and {disk} GB in your QGIS profile.</source><translation>CPU용 빌드: 약 {download} GB를 다운로드하며, QGIS 프로필에서 {disk} GB를 차지합니다.</translation></message>
+<message><source>If PyTorch's own index cannot be reached, the download is about {download} GB.</source><translation>PyTorch 자체 인덱스에 연결할 수 없으면 다운로드 용량은 약 {download} GB입니다.</translation></message>
+<message><source>Cancelled. The engine is as it was.</source><translation>취소되었습니다. 엔진은 이전 상태 그대로입니다.</translation></message>
+<message><source>Choose the folder of wheels.</source><translation>wheel 폴더를 선택하세요.</translation></message>
+<message><source>Setting up the engine</source><translation>엔진 설치 중</translation></message>
+<message><source>the processor</source><translation>CPU</translation></message>
+<message><source>The engine has passed its self-test, on {device}.</source><translation>엔진이 {device}에서 자체 테스트를 통과했습니다.</translation></message>
+<message><source>Remove the engine? Models, maps and reviews stay, and so does a Python of your own.</source><translation>엔진을 제거하시겠습니까? 모델, 지도, 검수 자료와 직접 설치한 Python은 유지됩니다.</translation></message>
+<message><source>Removing the engine</source><translation>엔진 제거 중</translation></message>
+<message><source>Testing the engine</source><translation>엔진 테스트 중</translation></message>
+<message><source>The diagnostics are on the clipboard.</source><translation>진단 정보를 클립보드에 복사했습니다.</translation></message>
+<message><source>Ranks {first}–{last}</source><translation>{first}~{last}순위</translation></message>
+<message><source>{number} pixels</source><translation>{number}픽셀</translation></message>
+<message><source>{number} km²</source><translation>{number} km²</translation></message>
+<message><source>{number} ha</source><translation>{number} ha</translation></message>
+<message><source>{number} m²</source><translation>{number} m²</translation></message>
+<message><source>Cancel</source><translation>취소</translation></message>
+<message><source>Stop, and remove what is unfinished.</source><translation>중지하고 미완성 결과를 삭제합니다.</translation></message>
+<message><source>Close this message</source><translation>이 메시지 닫기</translation></message>
 <message><source>Replace outputs that were made from other input or settings.</source><translation>다른 입력이나 설정으로 만든 산출물을 덮어씁니다.</translation></message>
 <message><source>The photo's bands in the model's order, such as 1,2,3. Default: as in training, else by colour tags.</source><translation>모델의 순서에 맞춘 영상의 밴드입니다(예: 1,2,3). 기본값: 학습 때와 같게, 그 정보가 없으면 색상 태그에 따라 정합니다.</translation></message>
 <message><source>The pixel value of full brightness. Default: as in training, else from the data.</source><translation>최대 밝기에 해당하는 픽셀 값입니다. 기본값: 학습 때와 같게, 그 정보가 없으면 데이터에 따라 정합니다.</translation></message>
@@ -680,9 +680,9 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>{path} does not state how its input was normalised. For pixels from 0 to 1, the mean {mean} and the deviation {std} are assumed. If training used others, correct them in the imported card.json.</source><translation>{path}에 입력 정규화 방법이 적혀 있지 않습니다. 0에서 1 사이의 픽셀에 대해 평균 {mean}, 표준편차 {std}(으)로 가정합니다. 학습 때의 값이 다르면 가져온 card.json에서 고치세요.</translation></message>
 <message><source>{path} does not name its classes, so they are numbered from 0. To name them, run maptriage import-model with --legend.</source><translation>{path}에 클래스 이름이 없어 0부터 번호를 붙입니다. 이름을 붙이려면 maptriage import-model에 --legend 옵션을 주세요.</translation></message>
 <message><source>The outputs of {path} are not probabilities that sum to 1, so they are made into such. The likeliest class stays the same. Run maptriage calibrate before you rely on risk.</source><translation>{path}의 출력은 합이 1인 확률이 아니어서 그런 확률로 바꿉니다. 가장 유력한 클래스는 그대로입니다. 위험도를 믿기 전에 maptriage calibrate를 실행하세요.</translation></message>
-<message><source>CUDA was asked for, but torch finds no usable card. Use --device cpu, or install a CUDA build of torch and a driver.</source><translation>CUDA를 요청했지만 torch가 사용할 수 있는 그래픽 카드를 찾지 못했습니다. --device cpu 설정을 사용하거나, torch의 CUDA용 빌드와 드라이버를 설치하세요.</translation></message>
-<message><source>CUDA was asked for, but the card cannot be used ({cause}). Set --device to cpu, or update the driver.</source><translation>CUDA를 요청했지만 그래픽 카드를 사용할 수 없습니다({cause}). --device 값을 cpu로 지정하거나 드라이버를 업데이트하세요.</translation></message>
-<message><source>The card cannot be used ({cause}), so the CPU does the work.</source><translation>그래픽 카드를 사용할 수 없어({cause}) CPU로 처리합니다.</translation></message>
+<message><source>CUDA was asked for, but torch finds no usable GPU. Use --device cpu, or install a CUDA build of torch and a driver.</source><translation>CUDA를 요청했지만 torch가 사용할 수 있는 그래픽 카드를 찾지 못했습니다. --device cpu 설정을 사용하거나, torch의 CUDA용 빌드와 드라이버를 설치하세요.</translation></message>
+<message><source>CUDA was asked for, but the GPU cannot be used ({cause}). Set --device to cpu, or update the driver.</source><translation>CUDA를 요청했지만 그래픽 카드를 사용할 수 없습니다({cause}). --device 값을 cpu로 지정하거나 드라이버를 업데이트하세요.</translation></message>
+<message><source>The GPU cannot be used ({cause}), so the CPU does the work.</source><translation>그래픽 카드를 사용할 수 없어({cause}) CPU로 처리합니다.</translation></message>
 <message><source>There is not enough memory. Lower --batch-size, or the size of the window or crop.</source><translation>메모리가 부족합니다. --batch-size 값이나 윈도 또는 크롭의 크기를 줄이세요.</translation></message>
 <message><source>The measure {measure} needs MC passes. Raise --passes, or leave the measure out.</source><translation>{measure} 척도에는 MC 드롭아웃 반복이 필요합니다. --passes 값을 늘리거나 이 척도를 빼세요.</translation></message>
 <message><source>{path} is a closed graph with no place for dropout, so mc_msp, mc_entropy, bald and std are missing. For those, import the model as its own library saved it.</source><translation>{path}: 드롭아웃을 넣을 수 없는 닫힌 그래프여서 mc_msp, mc_entropy, bald, std가 없습니다. 이 값이 필요하면 원래 라이브러리가 저장한 모델을 가져오세요.</translation></message>
@@ -757,7 +757,7 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>{path} holds decisions on another queue. Move it back beside that queue.</source><translation>{path}에는 다른 대기열의 결정이 담겨 있습니다. 그 대기열이 있는 폴더로 다시 옮기세요.</translation></message>
 <message><source>{path} is not a class raster that {queue} was built on, or it has been changed since. Name the original with --classes.</source><translation>{path} 파일은 {queue} 대기열을 만들 때 사용한 클래스 래스터가 아니거나 그 뒤에 변경되었습니다. --classes 옵션으로 원본을 지정하세요.</translation></message>
 <message><source>{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.</source><translation>{queue} 대기열을 만들 때 사용한 {path} 파일이 없습니다. 원래 위치로 옮기거나 --classes 옵션으로 지정하세요.</translation></message>
-<message><source>Reviewers disagree in {count} place(s). The later correction stands. The report lists them.</source><translation>{count}곳에서 검수자의 의견이 다릅니다. 나중에 한 수정이 적용됩니다. 해당 위치는 보고서에 나와 있습니다.</translation></message>
+<message><source>Reviewers disagree in {count} place(s). The later correction applies. The report lists them.</source><translation>{count}곳에서 검수자의 의견이 다릅니다. 나중에 한 수정이 적용됩니다. 해당 위치는 보고서에 나와 있습니다.</translation></message>
 <message><source>{count} correction(s) lie on no sheet of {path}, and change nothing. Check their CRS.</source><translation>수정 사항 {count}건은 {path}의 어느 도엽에도 놓이지 않아 아무것도 바꾸지 않습니다. 좌표계를 확인하세요.</translation></message>
 <message><source>Undo and redo work on saved decisions. Call them outside the batch.</source><translation>실행 취소와 다시 실행은 저장된 결정에만 적용됩니다. batch 블록 밖에서 호출하세요.</translation></message>
 <message><source>The labels match the sheets neither by place nor by name, so they were paired in order: {pairs}.</source><translation>라벨이 위치로도 이름으로도 도엽과 일치하지 않아 순서대로 짝지었습니다: {pairs}.</translation></message>

@@ -99,7 +99,7 @@ def labels() -> dict[str, str]:
         "probability_raster": tr("Probability rasters"),
         "legend_map": tr("Table from the map's legend to the model's"),
         "mistakes": tr("Share of units misjudged"),
-        "learning": tr("Review in the order that learns"),
+        "learning": tr("Review in active-learning order"),
         "dropout": tr("Dropout rate"),
     }
 

@@ -1,11 +1,11 @@
 """Messages about devices and inference."""
 
 MESSAGES = {
-    "no_cuda": "CUDA was asked for, but torch finds no usable card. Use --device cpu, or install a CUDA build of "
+    "no_cuda": "CUDA was asked for, but torch finds no usable GPU. Use --device cpu, or install a CUDA build of "
     "torch and a driver.",
-    "cuda_fault": "CUDA was asked for, but the card cannot be used ({cause}). Set --device to cpu, or update the "
+    "cuda_fault": "CUDA was asked for, but the GPU cannot be used ({cause}). Set --device to cpu, or update the "
     "driver.",
-    "cuda_fallback": "The card cannot be used ({cause}), so the CPU does the work.",
+    "cuda_fallback": "The GPU cannot be used ({cause}), so the CPU does the work.",
     "out_of_memory": "There is not enough memory. Lower --batch-size, or the size of the window or crop.",
     "measure_needs_passes": "The measure {measure} needs MC passes. Raise --passes, or leave the measure out.",
     "no_mc_passes": "{path} is a closed graph with no place for dropout, so mc_msp, mc_entropy, bald and std are "

@@ -17,7 +17,7 @@ MESSAGES = {
     "foreign_raster": "{path} is not a class raster that {queue} was built on, or it has been changed since. Name the "
     "original with --classes.",
     "raster_moved": "{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.",
-    "conflicts": "Reviewers disagree in {count} place(s). The later correction stands. The report lists them.",
+    "conflicts": "Reviewers disagree in {count} place(s). The later correction applies. The report lists them.",
     "stray_corrections": "{count} correction(s) lie on no sheet of {path}, and change nothing. Check their CRS.",
     "step_in_batch": "Undo and redo work on saved decisions. Call them outside the batch.",
     "paired_in_order": "The labels match the sheets neither by place nor by name, so they were paired in order: "

@@ -258,7 +258,7 @@ class ReviewController(QObject):
         self._draw(False)
 
     def _explain_selection(self) -> None:
-        text = tr("Press the class of the selection. {key} lets go of it.").format(key=self._keys.text("deselect"))
+        text = tr("Press the class of the selection. {key} deselects it.").format(key=self._keys.text("deselect"))
         if self.view.selection or self.page.status.text() == text:
             self._say(text if self.view.selection else "")
 

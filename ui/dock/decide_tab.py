@@ -26,7 +26,7 @@ def _explanations(keys: Shortcuts) -> dict[str, str]:
         "draw": tr("Click the corners of an area, then press its class. QGIS's snapping applies."),
         "frame": tr("Return to the item after panning or zooming."),
         "peek": tr("Show the bare photo for as long as you hold this."),
-        "risk": tr("Show in purple where the model doubts its map."),
+        "risk": tr("Show in purple where the model is uncertain."),
     }
 
 

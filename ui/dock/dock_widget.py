@@ -112,9 +112,7 @@ class ReviewDock(QgsDockWidget):
     def _greet(self, sitting: ReviewSession, claim: QueueLock) -> None:
         queue, dealt = sitting.review.queue, sitting.info.settings["reviewers"]
         if not claim.held and not claim.taken:
-            text = tr(
-                "{folder} is read-only or full. You can look, but decisions cannot be saved until that is put right."
-            )
+            text = tr("{folder} is read-only or full. You can look, but decisions cannot be saved until that is fixed.")
             self.notices.post("saving", text.format(folder=queue.parent))
         if dealt and sitting.review.reviewer.casefold() not in [name.casefold() for name in dealt]:
             text = tr("This queue is shared among {names}. You are none of them, so you see all of it.")

@@ -70,7 +70,7 @@ class ItemPanel(QFrame):
             self.heading.setText(tr("Nothing is left under this filter"))
             self.reason.setText(tr("Change the filter in the list to go on."))
         else:
-            self.heading.setText(tr("Nothing is left in this walk"))
+            self.heading.setText(tr("No items are left to review"))
             self.reason.setText(tr("Press Finish to export the corrected map and open its report."))
         self.state.setVisible(bool(self.state.text()))
 

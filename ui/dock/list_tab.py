@@ -69,7 +69,7 @@ class ListTab(QWidget):
     def __init__(self, sitting: ReviewSession) -> None:
         super().__init__()
         self._sitting, info = sitting, sitting.info
-        follows = tr("The walk keeps to what the list shows.")
+        follows = tr("The review order includes only the items that the list shows.")
         self.filters = [
             combo([(tr("All classes"), None), *((item.name, item.code) for item in info.legend.classes)], follows),
             combo([(tr("All verdicts"), None), *((name, state) for state, name in state_names().items())], follows),

@@ -39,7 +39,7 @@ class SetupDialog(QDialog):
             (tr("Use a Python that has its packages already"), "existing"),
         ]
         self.source = combo(sources, tr("Where the engine comes from."))
-        self.build = combo(zip(build_names(), BUILDS), tr("CUDA needs an NVIDIA card and its driver."))
+        self.build = combo(zip(build_names(), BUILDS), tr("CUDA needs an NVIDIA GPU and its driver."))
         self.python = tip(QgsFileWidget(), tr("A Python 3.11 or newer, or the folder of its environment."))
         self.wheels = tip(QgsFileWidget(), tr("A folder that pip download has filled."))
         self.wheels.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
