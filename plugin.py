@@ -9,7 +9,7 @@ from qgis.PyQt.QtCore import Qt
 
 from .processing_provider.provider import MapTriageProvider
 from .ui.i18n import install_translator
-from .ui.setup.engine import need
+from .ui.setup.engine import engine_signals
 
 
 class MapTriagePlugin:
@@ -36,7 +36,7 @@ class MapTriagePlugin:
         self.dock = ReviewDock(self.iface)
         self.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
         self.menu = Menu(self.iface, self.dock, self.set_up)
-        need.unmet.connect(self.set_up, Qt.ConnectionType.QueuedConnection)
+        engine_signals.engine_missing.connect(self.set_up, Qt.ConnectionType.QueuedConnection)
 
     def set_up(self) -> None:
         from .ui.setup.dialog import SetupDialog
@@ -52,7 +52,7 @@ class MapTriagePlugin:
             self.setup.jobs.abandon()
             self.setup.deleteLater()
         if self.menu is not None:
-            need.unmet.disconnect(self.set_up)
+            engine_signals.engine_missing.disconnect(self.set_up)
             self.menu.remove()
             self.dock.remove()
             self.iface.removeDockWidget(self.dock)

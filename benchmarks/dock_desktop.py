@@ -31,11 +31,11 @@ def timed(step: str) -> Iterator[None]:
 
 
 def press(key: str, step: str) -> Steps:
-    rows = len(dock.desk.sitting.review.own_rows)
+    rows = len(dock.controller.session.review.own_rows)
     with timed(step):
-        QTest.keySequence(dock.desk.page, QKeySequence(key))
-    assert len(dock.desk.sitting.review.own_rows) == rows + 1, dock.notices.texts
-    yield from until(lambda: dock.desk.view.settled and not canvas.isDrawing())
+        QTest.keySequence(dock.controller.page, QKeySequence(key))
+    assert len(dock.controller.session.review.own_rows) == rows + 1, dock.message_bar.texts
+    yield from until(lambda: dock.controller.review_canvas.settled and not canvas.isDrawing())
 
 
 def steps() -> Steps:
@@ -47,10 +47,14 @@ def steps() -> Steps:
             dock.open_queue(OUT / "queue.gpkg")
         yield from drawn()
     for key in "cc2wc4uc" * 50:
-        yield from press("1" if dock.desk.sitting.point else key, "A key to the next item")
+        yield from press("1" if dock.controller.session.point else key, "A key to the next item")
     for _ in range(20):
         yield from press("Ctrl+Z", "Undo")
-    return {"version": Qgis.QGIS_VERSION.split("-")[0], "units": len(dock.desk.sitting.units.ids), "seconds": seconds}
+    return {
+        "version": Qgis.QGIS_VERSION.split("-")[0],
+        "units": len(dock.controller.session.units.ids),
+        "seconds": seconds,
+    }
 
 
 run(steps())

@@ -92,14 +92,14 @@ class LayerExport:
         progress = progress.part(0, 1, f"Exporting {self._name}")
         progress.report(0)
         require_room(self.path, math.prod(self._shape) * _BYTES_PER_PIXEL)
-        with staged(self.path) as draft:
+        with staged(self.path) as temporary:
             try:
-                causes = self._translate(draft, progress) if self._source else self._draw(draft, progress)
+                causes = self._translate(temporary, progress) if self._source else self._draw(temporary, progress)
                 progress.report(1)
                 if not causes:
-                    dataset = gdal.Open(str(draft), gdal.GA_Update)
+                    dataset = gdal.Open(str(temporary), gdal.GA_Update)
                     dataset.SetMetadataItem(PHOTO_TAG, "exported")
-                    self._tell_of_gaps(dataset, progress)
+                    self._warn_of_gaps(dataset, progress)
                     dataset = None
             except RuntimeError as error:
                 progress.report(1)
@@ -107,7 +107,7 @@ class LayerExport:
             if causes:
                 raise MapTriageError("layer_export", name=self._name, cause=causes[0])
 
-    def _translate(self, draft: Path, progress: Progress) -> list[str]:
+    def _translate(self, temporary: Path, progress: Progress) -> list[str]:
         """GDAL keeps the colour tags, the palette and the masks. QGIS shows a rotated raster warped, and so is this."""
 
         def report(fraction: float, *_: object) -> bool:
@@ -126,7 +126,7 @@ class LayerExport:
         crs = {"outputSRS": self._crs.toWkt()} if self._crs.isValid() else {}
         with _internal_masks():
             done = source and gdal.Translate(
-                str(draft), source, format="GTiff", creationOptions=_LAYOUT, callback=report, **part, **crs
+                str(temporary), source, format="GTiff", creationOptions=_LAYOUT, callback=report, **part, **crs
             )
         if not done:
             return [gdal.GetLastErrorMsg()]
@@ -136,8 +136,8 @@ class LayerExport:
             done.SetMetadataItem(SCALE_TAG, str(_full_scale(source)))
         return []
 
-    def _draw(self, draft: Path, progress: Progress) -> list[str]:
-        pipe, writer, watch = QgsRasterPipe(), QgsRasterFileWriter(str(draft)), QgsRasterBlockFeedback()
+    def _draw(self, temporary: Path, progress: Progress) -> list[str]:
+        pipe, writer, watch = QgsRasterPipe(), QgsRasterFileWriter(str(temporary)), QgsRasterBlockFeedback()
 
         def report(percent: float) -> None:
             with suppress(Cancelled):
@@ -154,7 +154,7 @@ class LayerExport:
             failure = writer.writeRaster(pipe, *self._shape[::-1], self._extent, self._crs, self._context, watch)
         return [*watch.errors(), f"error {int(failure)}"] if failure != QgsRasterFileWriter.WriterError.NoError else []
 
-    def _tell_of_gaps(self, dataset: Any, progress: Progress) -> None:
+    def _warn_of_gaps(self, dataset: Any, progress: Progress) -> None:
         """A tile that does not arrive is drawn transparent, and QGIS says nothing."""
         if self._source is None:
             height, width = np.minimum(self._shape, _BLOCK).tolist()
@@ -211,15 +211,15 @@ def _internal_masks() -> Iterator[None]:
 
 def _full_scale(dataset: Any) -> float:
     """Of the whole layer's first three bands, since a part of it may be all water."""
-    brightness, size = (
+    value_range, size = (
         ValueRange(),
         {"buf_xsize": min(dataset.RasterXSize, 512), "buf_ysize": min(dataset.RasterYSize, 512)},
     )
     for band in map(dataset.GetRasterBand, range(1, min(3, dataset.RasterCount) + 1)):
         kind, dtype = (gdal.GDT_UInt16, "u2") if band.DataType == gdal.GDT_UInt16 else (gdal.GDT_Float32, "f4")
         values = np.frombuffer(band.ReadRaster(**size, buf_type=kind), dtype)
-        brightness.add(values[np.isfinite(values) & (np.frombuffer(band.GetMaskBand().ReadRaster(**size), "u1") > 0)])
-    return brightness.full_scale()
+        value_range.add(values[np.isfinite(values) & (np.frombuffer(band.GetMaskBand().ReadRaster(**size), "u1") > 0)])
+    return value_range.full_scale()
 
 
 def _snapped(

@@ -107,5 +107,5 @@ def points_for_margin(found: Estimate | None, points: int, margin: float) -> int
 def points_to_decide(found: Estimate, points: int, target: float) -> int | None:
     """About how many more points would clear the target if the estimate stayed. None if it is on the target."""
     gap = abs(found.estimate - target)
-    reach = found.estimate - found.low if found.estimate > target else found.high - found.estimate
-    return max(0, math.ceil(points * (reach / gap) ** 2) - points) if gap > 1e-3 else None
+    half_width = found.estimate - found.low if found.estimate > target else found.high - found.estimate
+    return max(0, math.ceil(points * (half_width / gap) ** 2) - points) if gap > 1e-3 else None

@@ -67,11 +67,11 @@ class StratifiedSample:
         share = float(weights[hits & domain].sum() / total)
         residuals = (hits - share) * domain
         sums, squares = (np.bincount(self.strata, values, len(counts)) for values in (residuals, residuals**2))
-        spreads = (squares - sums**2 / counts.clip(min=1)).clip(min=0) / (counts - 1).clip(min=1)
+        variances = (squares - sums**2 / counts.clip(min=1)).clip(min=0) / (counts - 1).clip(min=1)
         # One point shows no spread, so its stratum is given the largest that there can be.
-        spreads[(counts == 1) & (np.bincount(self.strata, domain, len(counts)) > 0)] = 0.25
-        unseen = (1 - counts / self.pixels.clip(min=1)).clip(min=0)
-        variance = float((self.areas**2 * unseen * spreads / counts.clip(min=1)).sum() / total**2)
+        variances[(counts == 1) & (np.bincount(self.strata, domain, len(counts)) > 0)] = 0.25
+        finite_correction = (1 - counts / self.pixels.clip(min=1)).clip(min=0)
+        variance = float((self.areas**2 * finite_correction * variances / counts.clip(min=1)).sum() / total**2)
         size = total**2 / (weights[domain] ** 2).sum()
         if variance > 1e-14 and 0 < share < 1:
             size = share * (1 - share) / variance

@@ -35,9 +35,9 @@ def allocate(total: int, areas: np.ndarray, pixels: np.ndarray, background: int 
     points = np.zeros(len(areas), np.int64)
     for _ in range(min(total, pixels.sum())):
         # Webster's method of sharing out seats, once the floors are filled.
-        claims = np.where(points < pixels, areas / (points + 0.5), -1)
+        priorities = np.where(points < pixels, areas / (points + 0.5), -1)
         short = np.flatnonzero(points < floors)
-        points[min(short, key=lambda index: (points[index], -areas[index])) if len(short) else claims.argmax()] += 1
+        points[min(short, key=lambda index: (points[index], -areas[index])) if len(short) else priorities.argmax()] += 1
     return points
 
 
@@ -53,7 +53,7 @@ def draw_audit(
 ) -> tuple[dict[str, np.ndarray], list[Stratum]]:
     """The points' columns in answering order, and every mapped class as a stratum."""
     legend = mosaic.sheets[0].legend
-    candidates, pixels, areas = _survey(mosaic, options, progress)
+    candidates, pixels, areas = _scan_candidates(mosaic, options, progress)
     sampled = pixels
     if options.audit_scope == "background" and options.audit:
         sampled = pixels * (np.arange(len(legend)) == legend.background)
@@ -80,7 +80,9 @@ def draw_audit(
     ]
 
 
-def _survey(mosaic: Mosaic, options: QueueOptions, progress: Progress) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _scan_candidates(
+    mosaic: Mosaic, options: QueueOptions, progress: Progress
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each class's first pixels in a random order, and its pixels and area.
 
     A pixel's key is exponential with its ground area as the rate (Efraimidis and Spirakis). The lowest keys are then
@@ -92,11 +94,11 @@ def _survey(mosaic: Mosaic, options: QueueOptions, progress: Progress) -> tuple[
     kept, ceilings = np.empty(0, _CANDIDATE), np.full(NO_CLASS + 1, np.inf)
     ceilings[NO_CLASS] = 0
     for number, part in progress.shares(range(len(mosaic.sheets))):
-        with open_mosaic_sheet(mosaic, number) as owned, one_pass(owned.raster.dataset, BLOCK_SIDE):
+        with open_mosaic_sheet(mosaic, number) as reader, one_pass(reader.raster.dataset, BLOCK_SIDE):
             for window, ground, keys in prefetch_map(
-                partial(_keyed, owned.sheet.grid, rng), part.over(owned.windows())
+                partial(_random_keys, reader.sheet.grid, rng), part.over(reader.windows())
             ):
-                indices = owned.read(window).ravel()
+                indices = reader.read(window).ravel()
                 pixels += np.bincount(indices, minlength=count)[:count]
                 areas += np.bincount(indices, ground, count)[:count]
                 if keys is None:
@@ -113,7 +115,9 @@ def _survey(mosaic: Mosaic, options: QueueOptions, progress: Progress) -> tuple[
     return kept, pixels, areas
 
 
-def _keyed(grid: Grid, rng: np.random.Generator | None, window: Window) -> tuple[Window, np.ndarray, np.ndarray | None]:
+def _random_keys(
+    grid: Grid, rng: np.random.Generator | None, window: Window
+) -> tuple[Window, np.ndarray, np.ndarray | None]:
     """The window, with its pixels' areas, and their keys if there is a sample to draw."""
     ground = pixel_areas(grid, window).ravel()
     return window, ground, rng.standard_exponential(len(ground)) / ground if rng else None

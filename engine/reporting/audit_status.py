@@ -39,13 +39,13 @@ class AuditStatus:
     not_blind: int
 
 
-def audit_rows(reviewed: CorrectedMap) -> list[AuditRow]:
+def audit_rows(corrected_map: CorrectedMap) -> list[AuditRow]:
     """The class after correction leaves out what audit points prompted, or the sample would grade its own repairs."""
-    planned, codes = read_points(reviewed.queue), reviewed.legend.codes
-    answers = counted_answers(planned, reviewed.decisions)
+    planned, codes = read_points(corrected_map.queue), corrected_map.legend.codes
+    answers = counted_answers(planned, corrected_map.decisions)
     points = [point for point in planned if point.point_id in answers]
     correctors = {
-        sheet: reviewed.corrector(sheet, lambda row: row.point_id is None) for sheet in {x.sheet for x in points}
+        sheet: corrected_map.corrector(sheet, lambda row: row.point_id is None) for sheet in {x.sheet for x in points}
     }
     rows = []
     for point in points:
@@ -55,16 +55,19 @@ def audit_rows(reviewed: CorrectedMap) -> list[AuditRow]:
     return rows
 
 
-def audit_status(reviewed: CorrectedMap, after: Accuracy, target: float, margin: float) -> AuditStatus:
-    planned, scope = sum(stratum.points for stratum in reviewed.info.strata), reviewed.info.settings["audit_scope"]
+def audit_status(corrected_map: CorrectedMap, after: Accuracy, target: float, margin: float) -> AuditStatus:
+    planned, scope = (
+        sum(stratum.points for stratum in corrected_map.info.strata),
+        corrected_map.info.settings["audit_scope"],
+    )
     verdict = acceptance_verdict(after, target) if scope == "map" and 0 < planned == after.answers else None
     headline, sure = (
         after.overall_accuracy if scope == "map" else after.background_omission,
         after.answers - after.unsure,
     )
-    answers = [row for row in reviewed.decisions if row.kind == "answer"]
+    answers = [row for row in corrected_map.decisions if row.kind == "answer"]
     auditors = {row.reviewer for row in answers}
-    mapped = [reviewed.legend.name_of(stratum.code) for stratum in reviewed.info.strata if scope == "map"]
+    mapped = [corrected_map.legend.name_of(stratum.code) for stratum in corrected_map.info.strata if scope == "map"]
     lacking = {name: FEW_POINTS - after.classes[name].points for name in mapped}
     return AuditStatus(
         scope=scope,
@@ -77,8 +80,8 @@ def audit_status(reviewed: CorrectedMap, after: Accuracy, target: float, margin:
         points_for_verdict=points_to_decide(headline, sure, target) if verdict == "undecided" and headline else None,
         thin_classes={name: count for name, count in lacking.items() if count > 0},
         auditors=sorted(auditors),
-        auditors_who_edited=sorted(auditors & {row.reviewer for row in reviewed.fixes}),
-        prompted_corrections=sum(row.point_id is not None for row in reviewed.fixes),
+        auditors_who_edited=sorted(auditors & {row.reviewer for row in corrected_map.fixes}),
+        prompted_corrections=sum(row.point_id is not None for row in corrected_map.fixes),
         waiting=len({row.point_id for row in answers}) - after.answers,
         not_blind=len({row.point_id for row in answers if row.map_seen}),
     )

@@ -42,10 +42,13 @@ class Effort:
     curve: dict[str, list[float]]
 
 
-def measure_effort(reviewed: CorrectedMap, changes: Sequence[Change]) -> Effort:
+def measure_effort(corrected_map: CorrectedMap, changes: Sequence[Change]) -> Effort:
     """Time counts undone decisions too, since it was spent."""
-    units, verdicts = {unit.unit_id: unit for unit in read_units(reviewed.queue)}, unit_verdicts(reviewed.decisions)
-    sums: list[Counter[str]] = [Counter() for _ in reviewed.info.sources]
+    units, verdicts = (
+        {unit.unit_id: unit for unit in read_units(corrected_map.queue)},
+        unit_verdicts(corrected_map.decisions),
+    )
+    sums: list[Counter[str]] = [Counter() for _ in corrected_map.info.sources]
     for unit in units.values():
         sums[unit.sheet].update({"units": 1, "area": unit.area})
         if unit.unit_id in verdicts:
@@ -53,36 +56,36 @@ def measure_effort(reviewed: CorrectedMap, changes: Sequence[Change]) -> Effort:
     fixed: Counter[int | None] = Counter()
     for change in changes:
         sums[change.sheet].update({"corrected_area": change.area})
-        if (fix := reviewed.fixes[change.fix]).point_id is None:
+        if (fix := corrected_map.fixes[change.fix]).point_id is None:
             fixed.update({fix.unit_id: change.area})
     by_reviewer: Counter[str] = Counter()
-    for row in reviewed.rows:
+    for row in corrected_map.rows:
         by_reviewer.update({row.reviewer: row.seconds or 0.0})
         if row.sheet is not None:
             sums[row.sheet].update({"seconds": row.seconds or 0.0})
     total: Counter[str] = sum(sums, Counter())
     total["seconds"] = sum(by_reviewer.values())
 
-    charge = reviewed.info.settings["unit_cost"]
-    whole = sum(unit.pixels + charge for unit in units.values())
+    unit_cost = corrected_map.info.settings["unit_cost"]
+    whole = sum(unit.pixels + unit_cost for unit in units.values())
     steps = [
-        ((units[key].pixels + charge) / whole, verdict in ("corrected", "wrong"), fixed[key])
+        ((units[key].pixels + unit_cost) / whole, verdict in ("corrected", "wrong"), fixed[key])
         for key, verdict in verdicts.items()
     ]
     running = np.cumsum([(0, 0, 0), *steps], axis=0, dtype=float)
     shown = running[np.unique(np.linspace(0, len(steps), _CURVE_POINTS).round().astype(int))]
     return Effort(
-        total=_work("All sheets", total),
+        total=_effort_from_sums("All sheets", total),
         sheets=[
-            _work(Path(source.classes).stem.removesuffix("_classes"), part)
-            for source, part in zip(reviewed.info.sources, sums)
+            _effort_from_sums(Path(source.classes).stem.removesuffix("_classes"), part)
+            for source, part in zip(corrected_map.info.sources, sums)
         ],
         seconds_by_reviewer=dict(sorted(by_reviewer.items())),
         curve=dict(zip(("effort", "wrong_units", "corrected_area"), shown.T.tolist())),
     )
 
 
-def _work(name: str, sums: Counter[str]) -> ReviewerEffort:
+def _effort_from_sums(name: str, sums: Counter[str]) -> ReviewerEffort:
     amounts = (float(sums[key]) for key in ("area", "reviewed_area", "corrected_area", "seconds"))
     return ReviewerEffort(
         name, sums["units"], sums["reviewed"], {verdict: sums[verdict] for verdict in VERDICTS}, *amounts

@@ -92,11 +92,11 @@ class Review:
         """
         point, code = self._point(point_id), self._code(seen)
         verdict = "unsure" if code is None else "correct" if code == point.stratum else "wrong"
-        place = {"point_id": point.point_id, "sheet": point.sheet}
+        item_fields = {"point_id": point.point_id, "sheet": point.sheet}
         if point.unit_id is not None:
             map_seen = map_seen or point.unit_id in self._journal.unit_ids
         flags = {"map_seen": bool(map_seen), "out_of_turn": bool(out_of_turn)}
-        self._record("answer", verdict, details, **place, **flags, old_class=point.stratum, new_class=code)
+        self._record("answer", verdict, details, **item_fields, **flags, old_class=point.stratum, new_class=code)
 
     def relabel(self, unit_id: int, to: int | str, *, only: int | str | None = None, **details: Any) -> None:
         """Give a whole unit the class ``to``, or ``only`` those of its pixels that now have that class."""
@@ -130,13 +130,13 @@ class Review:
             raise MapTriageError("bad_shape")
         Shape.from_wkb(bytes(wkb))
         unit = None if unit_id is None else queue_items.read_unit(self.queue, unit_id)
-        place = {}
+        item_fields = {}
         if point_id is not None:
             point = self._point(point_id)
-            place = {"point_id": point.point_id, "sheet": point.sheet}
+            item_fields = {"point_id": point.point_id, "sheet": point.sheet}
         elif unit is None and len(self._info.sources) > 1 and not self._info.georeferenced:
             raise MapTriageError("which_sheet", path=self.queue)
-        self._correct("shape", bytes(wkb), to, only, unit, details, **place)
+        self._correct("shape", bytes(wkb), to, only, unit, details, **item_fields)
 
     def undo(self) -> Decision | None:
         """Take back this reviewer's last decision, and return it. The journal keeps both."""
@@ -158,8 +158,8 @@ class Review:
             self._save(rows)
 
     def _is_mine(self, assigned: str | None) -> bool:
-        dealt = [name.casefold() for name in self._info.settings["reviewers"]]
-        return self.reviewer.casefold() not in dealt or (assigned or "").casefold() == self.reviewer.casefold()
+        names = [name.casefold() for name in self._info.settings["reviewers"]]
+        return self.reviewer.casefold() not in names or (assigned or "").casefold() == self.reviewer.casefold()
 
     def _point(self, point_id: int) -> AuditPoint:
         if point_id not in self._points:
@@ -185,9 +185,9 @@ class Review:
         old = from_class = self._code(only)
         if old is None and unit and kind != "shape":
             old = self._class_now(unit)
-        place = {"unit_id": unit.unit_id, "sheet": unit.sheet} if unit else {}
+        item_fields = {"unit_id": unit.unit_id, "sheet": unit.sheet} if unit else {}
         classes = {"old_class": old, "from_class": from_class, "new_class": self._info.legend.code_of(to)}
-        self._record(kind, "corrected", details, geometry=wkb, **classes, **{**place, **more})
+        self._record(kind, "corrected", details, geometry=wkb, **classes, **{**item_fields, **more})
 
     def _record(self, kind: str, verdict: str, details: dict[str, Any], **fields: Any) -> None:
         row = {"kind": kind, "verdict": verdict, **fields, **_details(**details)}

@@ -38,8 +38,8 @@ class ItemOrder:
         self.every, self._since = every, since
         units = units.where(np.full(len(units.ids), every != AUDIT_ONLY))
         self._points = points = [] if every == QUEUE_ONLY else points
-        self._own = units.find([point.unit_id or 0 for point in points])
-        self._has_point = np.isin(np.arange(len(units.ids)), self._own)
+        self._unit_of_point = units.find([point.unit_id or 0 for point in points])
+        self._has_point = np.isin(np.arange(len(units.ids)), self._unit_of_point)
         # These hold the units by rank and then the points, whatever the walk's order is.
         self._keys = np.append(units.ids, np.array([-point.point_id for point in points], np.int64))
         self._ranks = np.append(units.ranks, np.zeros(len(points), np.int64))
@@ -50,7 +50,7 @@ class ItemOrder:
         self._sorted = self._keys[self._by_key]
         self.filter = ItemFilter()
         self.arrange(np.arange(len(units.ids)))
-        self._show()
+        self._apply_filter()
 
     def arrange(self, order: np.ndarray) -> None:
         """Put the units in this order, given as their positions by rank. The points fall in between."""
@@ -58,31 +58,31 @@ class ItemOrder:
         found = np.flatnonzero(self._has_point.take(order))
         turns = dict(zip(order[found].tolist(), found.tolist()))
         # Once its unit is decided, asking a point early no longer makes it blind.
-        late = (self._states[self._own] > 0) & (self._states[count:] == 0)
-        owns = [turns.get(unit, -1) for unit in np.where(late, -1, self._own).tolist()]
+        late = (self._states[self._unit_of_point] > 0) & (self._states[count:] == 0)
+        unit_turns = [turns.get(unit, -1) for unit in np.where(late, -1, self._unit_of_point).tolist()]
         start, done = min(self._since[0], count), self._since[1]
-        places, slot = [start] * len(self._points[:done]), start + self.every - 1
+        positions, slot = [start] * len(self._points[:done]), start + self.every - 1
         self.early: set[int] = set()
-        for point, own in zip(self._points[done:], owns[done:]):
-            if start <= own < slot:
-                places.append(own)
+        for point, unit_turn in zip(self._points[done:], unit_turns[done:]):
+            if start <= unit_turn < slot:
+                positions.append(unit_turn)
                 self.early.add(point.point_id)
             else:
-                places.append(min(slot, count))
+                positions.append(min(slot, count))
                 slot += self.every - 1
-        self._items = np.insert(order, places, np.arange(count, len(self._keys)))
+        self._items = np.insert(order, positions, np.arange(count, len(self._keys)))
         self.states = self._states.take(self._items)
         if self.filter != ItemFilter():
-            self._show()
+            self._apply_filter()
 
     @property
     def keys(self) -> np.ndarray:
         return np.asarray(self._keys.take(self._items))
 
-    def key(self, place: int) -> int:
-        return int(self._keys[self._items[place]])
+    def key(self, position: int) -> int:
+        return int(self._keys[self._items[position]])
 
-    def place(self, key: int) -> int | None:
+    def position_of(self, key: int) -> int | None:
         item = self._item(key)
         return None if item is None else int((self._items == item).argmax())
 
@@ -91,14 +91,14 @@ class ItemOrder:
         item = self._item(key)
         return item is None or not self._states[item]
 
-    def tally(self) -> list[tuple[int, int]]:
+    def counts(self) -> list[tuple[int, int]]:
         """How many are decided and how many there are: of the units, and of the points."""
         parts = np.split(self._states, [len(self._has_point)])
         return [(int(np.count_nonzero(states)), len(states)) for states in parts]
 
-    def describe(self, place: int) -> tuple[int, int, int]:
+    def describe(self, position: int) -> tuple[int, int, int]:
         """An item's rank, class and sheet. A point has rank 0 and ``NO_CODE``."""
-        item = self._items[place]
+        item = self._items[position]
         return int(self._ranks[item]), int(self._codes[item]), int(self._sheets[item])
 
     def clear(self) -> None:
@@ -114,7 +114,7 @@ class ItemOrder:
             self._states[self._by_key[found[known]]] = states[known]
             self.states = self._states.take(self._items)
 
-    def narrow(self, chosen: ItemFilter) -> None:
+    def set_filter(self, chosen: ItemFilter) -> None:
         """Show the items that match now. They stay as they are decided, so that the list does not shift."""
         self._matches = np.ones(len(self._keys), bool)
         state = None if chosen.state is None else STATES.index(chosen.state)
@@ -122,29 +122,29 @@ class ItemOrder:
             if wanted is not None:
                 self._matches &= values == wanted
         self.filter = chosen
-        self._show()
+        self._apply_filter()
 
-    def beside(self, place: int | None, step: int) -> int | None:
+    def neighbour(self, position: int | None, step: int) -> int | None:
         """The shown item after or before ``place``. None, which is past the end, has the last one before it."""
-        place = len(self._keys) if place is None else place
-        row = int(np.searchsorted(self.shown, place + (step > 0))) - (step < 0)
+        position = len(self._keys) if position is None else position
+        row = int(np.searchsorted(self.shown, position + (step > 0))) - (step < 0)
         return int(self.shown[row]) if 0 <= row < len(self.shown) else None
 
-    def onward(self, place: int, passed: Collection[int] | None = None) -> int | None:
+    def next_open(self, position: int, passed: Collection[int] | None = None) -> int | None:
         """The next item to decide, coming round to skipped ones at the end. Under a verdict's filter, the next one.
 
         Without the keys that were ``passed`` over, every open item before ``place`` counts as skipped.
         """
         if self.filter.state in VERDICTS:
-            return self.beside(place, 1)
+            return self.neighbour(position, 1)
         waiting = np.flatnonzero(self._is_shown & (self.states == 0))
         if passed is not None:
             first = waiting[: len(passed) + 1]
             for found in first[~np.isin(self._keys[self._items[first]], list(passed))][:1]:
                 return int(found)
-        return int(waiting[np.searchsorted(waiting, place + 1) % len(waiting)]) if len(waiting) else None
+        return int(waiting[np.searchsorted(waiting, position + 1) % len(waiting)]) if len(waiting) else None
 
-    def _show(self) -> None:
+    def _apply_filter(self) -> None:
         self._is_shown = self._matches.take(self._items)
         self.shown = np.flatnonzero(self._is_shown)
 

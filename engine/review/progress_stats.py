@@ -56,7 +56,7 @@ def review_yield(review: ReviewState, units: UnitTable) -> ReviewYield:
     changed = np.array([sum(row.changed_pixels or 0 for row in review.on_unit[key]) for key in verdicts], float)
     expected = units.expected_errors * pixel_areas
     shown = np.unique(np.linspace(0, len(done), _CURVE_POINTS).round().astype(int))
-    effort, corrected, hoped = (
+    effort, corrected, expected_so_far = (
         np.append(0, np.cumsum(steps))[shown]
         for steps in (costs[done] / costs.sum(), changed * pixel_areas[done], expected[done])
     )
@@ -67,8 +67,8 @@ def review_yield(review: ReviewState, units: UnitTable) -> ReviewYield:
         reviewed=len(done),
         effort=effort,
         corrected=corrected,
-        expected=hoped if modelled else None,
-        expected_left=max(0.0, float(expected.sum() - hoped[-1])) if modelled else None,
+        expected=expected_so_far if modelled else None,
+        expected_left=max(0.0, float(expected.sum() - expected_so_far[-1])) if modelled else None,
         recent=[verdict in ("corrected", "wrong") for verdict in list(verdicts.values())[-RECENT:]],
         pace=3600 * len({(row.unit_id, row.point_id) for row in timed}) / seconds if seconds else None,
     )

@@ -42,6 +42,6 @@ class SavedPosition:
     def write(self, path: Path) -> None:
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_suffix(".draft")
-            draft.write_text(json.dumps(vars(self)), encoding="utf-8")
-            draft.replace(path)
+            temporary = path.with_suffix(".draft")
+            temporary.write_text(json.dumps(vars(self)), encoding="utf-8")
+            temporary.replace(path)

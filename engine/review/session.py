@@ -21,9 +21,9 @@ from .reranking import Reranker
 from .saved_position import SavedPosition
 from .state import ReviewState
 
-LONGEST_LOOK = 300.0
+MAX_ITEM_SECONDS = 300.0
 """Seconds. An item that stays longer on the screen was left there during a break."""
-MOST_PASSED_OVER = 3
+MAX_SKIPPED_POINTS = 3
 """Audit points in a row. An answer beyond more than these is a jump, and out of turn."""
 LEARNING_POLICIES = ("expected-error", "boundary")
 """Queues that learn unless they are told not to. Whoever ranks by the others wants just that order."""
@@ -42,15 +42,15 @@ class ReviewSession:
         self._points_in: dict[int | None, list[int]] = defaultdict(list)
         for point in self.points.values():
             self._points_in[point.unit_id].append(point.point_id)
-        self.place: int | None = None
+        self.position: int | None = None
         self.unit: Unit | None = None
         self.point: AuditPoint | None = None
-        self._since = time.monotonic()
+        self._shown_at = time.monotonic()
         order = self.bookmark.order
         learning = order == "learning" if order else self.info.settings["policy"] in LEARNING_POLICIES
-        self.steering = Reranker(review, self.units) if learning else None
-        self._lay_out(self.bookmark.every, ItemFilter())
-        self.go(self.onward(-1) if self.place is None else self.place)
+        self.reranker = Reranker(review, self.units) if learning else None
+        self._rebuild_order(self.bookmark.every, ItemFilter())
+        self.go(self.next_open(-1) if self.position is None else self.position)
 
     @property
     def blind(self) -> bool:
@@ -61,84 +61,86 @@ class ReviewSession:
         rows = (row for row in reversed(self.review.answer_rows) if row.point_id == point.point_id)
         return next((row for row in rows if row.reviewer == self.review.reviewer), None)
 
-    def go(self, place: int | None) -> None:
-        key = 0 if place is None else self.walk.key(place)
+    def go(self, position: int | None) -> None:
+        key = 0 if position is None else self.item_order.key(position)
         self.unit = queue_items.read_unit(self.review.queue, key) if key > 0 else None
-        self.place, self.point, self._since = place, self.points.get(-key), time.monotonic()
+        self.position, self.point, self._shown_at = position, self.points.get(-key), time.monotonic()
         self.bookmark.key = key
-        self._reveal([-key] if self.point and not self.blind else self._points_in.get(key, []))
+        self._mark_seen([-key] if self.point and not self.blind else self._points_in.get(key, []))
 
     def go_to(self, key: int) -> None:
         """An item that this kind of walk leaves out brings the mixed walk back."""
-        if self.walk.place(key) is None and (-key in self.points or self.units.mine[self.units.find([key])[0]]):
-            self._lay_out(ONE_IN_FIVE, self.walk.filter)
-        if (place := self.walk.place(key)) is not None:
-            self.go(place)
+        if self.item_order.position_of(key) is None and (
+            -key in self.points or self.units.mine[self.units.find([key])[0]]
+        ):
+            self._rebuild_order(ONE_IN_FIVE, self.item_order.filter)
+        if (position := self.item_order.position_of(key)) is not None:
+            self.go(position)
 
     def step(self, step: int) -> None:
-        if (place := self.walk.beside(self.place, step)) is not None:
-            if step > 0 and self.walk.is_open(key := self.bookmark.key):
-                self.bookmark.passed = [*filter(self.walk.is_open, {*self.bookmark.passed, key})]
-            self.go(place)
+        if (position := self.item_order.neighbour(self.position, step)) is not None:
+            if step > 0 and self.item_order.is_open(key := self.bookmark.key):
+                self.bookmark.passed = [*filter(self.item_order.is_open, {*self.bookmark.passed, key})]
+            self.go(position)
 
-    def onward(self, place: int) -> int | None:
+    def next_open(self, position: int) -> int | None:
         """Where to go once the item at ``place`` is done with."""
-        return self.walk.onward(place, self.bookmark.passed if self.steering else None)
+        return self.item_order.next_open(position, self.bookmark.passed if self.reranker else None)
 
-    def mix(self, every: int) -> None:
-        self._lay_out(every, self.walk.filter)
-        self.go(self.onward(-1))
+    def set_audit_ratio(self, every: int) -> None:
+        self._rebuild_order(every, self.item_order.filter)
+        self.go(self.next_open(-1))
 
     def learn(self, learning: bool) -> None:
         """Change to the learning order or the stored one, and go to its first open item."""
-        self.steering = Reranker(self.review, self.units) if learning else None
+        self.reranker = Reranker(self.review, self.units) if learning else None
         self.bookmark.order = "learning" if learning else "fixed"
-        self._lay_out(self.bookmark.every, self.walk.filter, afresh=True)
-        self.go(self.onward(-1))
+        self._rebuild_order(self.bookmark.every, self.item_order.filter, restart=True)
+        self.go(self.next_open(-1))
 
     def pattern(self) -> RepeatedConfusion | None:
         """After a decision: what its unit has in common with the last ones of its class."""
         row = self.review.own_rows[-1]
-        return self.steering.pattern(row.unit_id) if self.steering and row.unit_id and not row.point_id else None
+        return self.reranker.pattern(row.unit_id) if self.reranker and row.unit_id and not row.point_id else None
 
-    def more_like(self, pattern: RepeatedConfusion) -> None:
-        if self.steering:
-            self.steering.bring_forward(pattern)
-            self._steer()
-            self.go(self.onward(-1))
+    def prioritise_similar(self, pattern: RepeatedConfusion) -> None:
+        if self.reranker:
+            self.reranker.bring_forward(pattern)
+            self._rerank()
+            self.go(self.next_open(-1))
 
-    def narrow(self, chosen: ItemFilter) -> None:
-        self.walk.narrow(chosen)
-        if self.place is None or self.walk.beside(self.place - 1, 1) != self.place:
-            place = self.onward(-1)
-            self.go(self.walk.beside(-1, 1) if place is None else place)
+    def set_filter(self, chosen: ItemFilter) -> None:
+        self.item_order.set_filter(chosen)
+        if self.position is None or self.item_order.neighbour(self.position - 1, 1) != self.position:
+            position = self.next_open(-1)
+            self.go(self.item_order.neighbour(-1, 1) if position is None else position)
 
-    def keep(self) -> None:
+    def save_position(self) -> None:
         self.bookmark.write(self._file)
 
     def decide(self, unit: Unit, verdict: str, note: str) -> None:
         self.review.decide(unit.unit_id, verdict, **self._details(note))
-        self._decided()
+        self._after_decision()
 
     def relabel(self, unit: Unit, code: int, only: int | None, changed_pixels: int | None, note: str) -> None:
         self.review.relabel(unit.unit_id, code, only=only, changed_pixels=changed_pixels, **self._details(note))
-        self._decided()
+        self._after_decision()
 
     def answer(self, point: AuditPoint, code: int | None, note: str) -> None:
         flags = {"out_of_turn": self._out_of_turn(point), "map_seen": point.point_id in self.bookmark.seen}
         self.review.answer(point.point_id, code, **flags, **self._details(note))
-        if self.steering and point.point_id in self.walk.early:
+        if self.reranker and point.point_id in self.item_order.early:
             self.bookmark.held = sorted({*self.bookmark.held, point.point_id})
-        self._decided()
+        self._after_decision()
 
     def fix(self, wkb: bytes, code: int, only: int | None, changed_pixels: int | None, note: str) -> None:
         """Correct a part of the item. It stays on the screen, since there may be more to fix."""
-        place = {"unit_id": self.unit and self.unit.unit_id, "point_id": self.point and self.point.point_id}
-        details: dict[str, Any] = {**place, **self._details(note)}
+        item = {"unit_id": self.unit and self.unit.unit_id, "point_id": self.point and self.point.point_id}
+        details: dict[str, Any] = {**item, **self._details(note)}
         self.review.draw(wkb, code, only=only, changed_pixels=changed_pixels, **details)
-        self._decided(advance=False)
+        self._after_decision(advance=False)
 
-    def dispute(self) -> tuple[AuditPoint, int, int] | None:
+    def audit_disagreement(self) -> tuple[AuditPoint, int, int] | None:
         """After a decision: a point where the map is not what this reviewer saw, with the seen and the mapped code.
 
         A point that came just before its own unit is told of after that unit. Otherwise it would lead to a fix that
@@ -147,16 +149,22 @@ class ReviewSession:
         row = self.review.own_rows[-1]
         point = self.points.get(row.point_id or 0)
         unit_id = point.unit_id if point else row.unit_id
-        held = [key for key in self._points_in.get(unit_id, []) if key in self.walk.early or key in self.bookmark.held]
+        held = [
+            key for key in self._points_in.get(unit_id, []) if key in self.item_order.early or key in self.bookmark.held
+        ]
         due = [] if row.kind == "shape" and not point else held
         if point and point.point_id not in held:
             due = [point.point_id] if row.kind == "answer" else []
         elif point:
-            due = [] if self.walk.is_open(unit_id or 0) else held[held.index(point.point_id) + (row.kind == "shape") :]
+            due = (
+                []
+                if self.item_order.is_open(unit_id or 0)
+                else held[held.index(point.point_id) + (row.kind == "shape") :]
+            )
         for point in (self.points[key] for key in due):
             answer, mapped = self.own_answer(point), self.info.legend.codes[class_at(self.review, point, prompted=True)]
             if answer and answer.new_class is not None and answer.new_class != mapped:
-                self._reveal([point.point_id])
+                self._mark_seen([point.point_id])
                 return point, answer.new_class, mapped
         return None
 
@@ -171,69 +179,73 @@ class ReviewSession:
         """Take in what other reviewers have decided. True if there was something."""
         if changed := self.review.refresh():
             self._mark_all()
-            self._steer()
+            self._rerank()
         return changed
 
     def _details(self, note: str) -> dict[str, Any]:
-        return {"seconds": round(min(LONGEST_LOOK, time.monotonic() - self._since), 3), "note": note.strip()}
+        return {"seconds": round(min(MAX_ITEM_SECONDS, time.monotonic() - self._shown_at), 3), "note": note.strip()}
 
-    def _reveal(self, point_ids: list[int]) -> None:
+    def _mark_seen(self, point_ids: list[int]) -> None:
         self.bookmark.seen = sorted({*self.bookmark.seen, *point_ids})
-        self.keep()
+        self.save_position()
 
     def _out_of_turn(self, point: AuditPoint) -> bool:
         """Passing a point over is the auditor's choice, and must not hold back every answer after it."""
         in_turn = {row.point_id for row in self.review.answer_rows if not row.out_of_turn}
         earlier = list(takewhile(lambda key: key != point.point_id, self.points))
-        if point.point_id in self.walk.early or self.walk.filter != ItemFilter():
-            return any(self.walk.is_open(-key) for key in earlier)
+        if point.point_id in self.item_order.early or self.item_order.filter != ItemFilter():
+            return any(self.item_order.is_open(-key) for key in earlier)
         passed = takewhile(lambda key: key not in in_turn, reversed(earlier))
-        return sum(self.walk.is_open(-key) for key in passed) > MOST_PASSED_OVER
+        return sum(self.item_order.is_open(-key) for key in passed) > MAX_SKIPPED_POINTS
 
-    def _lay_out(self, every: int, chosen: ItemFilter, afresh: bool = False) -> None:
+    def _rebuild_order(self, every: int, chosen: ItemFilter, restart: bool = False) -> None:
         units, bookmark = self.units.where(self.units.mine), self.bookmark
-        if afresh or every != bookmark.every:
+        if restart or every != bookmark.every:
             answered = [row.point_id or 0 for row in self.review.answer_rows]
             done = np.isin(units.ids, list(self.review.unit_verdicts)), np.isin(list(self.points), answered)
             bookmark.every, bookmark.since = every, [int(np.append(marks, False).argmin()) for marks in done]
-            if self.steering:
+            if self.reranker:
                 bookmark.since[0] = int(done[0].sum())
-        self.walk = ItemOrder(units, list(self.points.values()), every, bookmark.since)
+        self.item_order = ItemOrder(units, list(self.points.values()), every, bookmark.since)
         self._mark_all()
-        self._steer()
-        self.walk.narrow(chosen)
+        self._rerank()
+        self.item_order.set_filter(chosen)
 
-    def _steer(self) -> None:
+    def _rerank(self) -> None:
         """The present item stays, at its new place."""
-        if self.steering and self.walk.every != AUDIT_ONLY:
-            order, since = self.steering.order(), self.bookmark.since
-            since[0] = min(since[0], self.steering.decided)  # The walk shares the list. An undo may go back past it.
-            self.walk.arrange(order)
-        self.place = self.walk.place(self.bookmark.key)
+        if self.reranker and self.item_order.every != AUDIT_ONLY:
+            order, since = self.reranker.order(), self.bookmark.since
+            since[0] = min(since[0], self.reranker.decided)  # The walk shares the list. An undo may go back past it.
+            self.item_order.arrange(order)
+        self.position = self.item_order.position_of(self.bookmark.key)
 
     def _mark_all(self) -> None:
-        self.walk.clear()
-        self.walk.mark(self.review.unit_verdicts)
-        self.walk.mark({-(row.point_id or 0): str(row.verdict) for row in self.review.answer_rows})
+        self.item_order.clear()
+        self.item_order.mark(self.review.unit_verdicts)
+        self.item_order.mark({-(row.point_id or 0): str(row.verdict) for row in self.review.answer_rows})
 
-    def _decided(self, advance: bool = True) -> None:
+    def _after_decision(self, advance: bool = True) -> None:
         replays = self.review.replays
         self.review.catch_up()
         if self.review.replays > replays:  # Saving has found rows that another QGIS wrote.
             self._mark_all()
         verdict = self.review.unit_verdicts[self.unit.unit_id] if self.unit else self.review.own_rows[-1].verdict
         if self.unit or advance:
-            self.walk.mark({self.bookmark.key: str(verdict)})
+            self.item_order.mark({self.bookmark.key: str(verdict)})
         if self.unit or self.review.replays > replays:
-            self._steer()
-        self._since = time.monotonic()
-        if advance and self.place is not None:
-            self.go(self.onward(self.place))
+            self._rerank()
+        self._shown_at = time.monotonic()
+        if advance and self.position is not None:
+            self.go(self.next_open(self.position))
 
     def _return_to(self, row: Decision | None) -> Decision | None:
         self.review.catch_up()
         self._mark_all()
-        self._steer()
+        self._rerank()
         if row and (key := -row.point_id if row.point_id else row.unit_id):
             self.go_to(key)
         return row
+
+    # Former names, which only tests/engine/active_learning uses.
+    mix, dispute, more_like = set_audit_ratio, audit_disagreement, prioritise_similar
+    walk, steering = property(lambda self: self.item_order), property(lambda self: self.reranker)

@@ -35,9 +35,9 @@ class CorrectionIndex:
         """Those that may reach into ``bounds`` on a sheet."""
         if new := self.rows[len(self._bounds) :]:
             self._bounds = np.concatenate([self._bounds, [self._parsed(row)[1] for row in new]])
-        meets = (self._bounds[:, :2] <= bounds[2:]).all(axis=1) & (self._bounds[:, 2:] >= bounds[:2]).all(axis=1)
+        intersects = (self._bounds[:, :2] <= bounds[2:]).all(axis=1) & (self._bounds[:, 2:] >= bounds[:2]).all(axis=1)
         codes = self._info.legend.codes
-        for number in np.flatnonzero(meets).tolist():
+        for number in np.flatnonzero(intersects).tolist():
             row = self.rows[number]
             if wanted(row) and (self._info.georeferenced or row.sheet in (None, sheet)):
                 yield Correction.of(number, row, self._parsed(row)[0].transformed(to_pixels), codes)

@@ -27,14 +27,14 @@ dock = plugins["maptriage"].dock
 
 def press(key):
     """A key that writes a row of the journal."""
-    rows = dock.desk.sitting.review.own_rows
+    rows = dock.controller.session.review.own_rows
     count = len(rows)
     xdotool("key", key)
     yield from until(lambda: len(rows) > count, 20)
 
 
 def settled(name=None):
-    yield from until(lambda: dock.desk.view.settled)
+    yield from until(lambda: dock.controller.review_canvas.settled)
     yield from drawn()
     if name:
         shot(name)
@@ -48,7 +48,7 @@ def illustrate(name, widget=window):
 
 
 def to_a_unit():
-    while dock.desk.sitting.point:
+    while dock.controller.session.point:
         yield from press("1")
 
 
@@ -70,7 +70,7 @@ def snapping_guide(corners):
 
 def draw_a_fix():
     """Each click is a little off a parcel's corner, and must snap to it."""
-    box = QgsGeometry(dock.desk.view.overlay.item).boundingBox()
+    box = QgsGeometry(dock.controller.review_canvas.overlay.item).boundingBox()
     side = min(box.width(), box.height()) / 8
     left, bottom = box.xMinimum() + 2 * side, box.yMinimum() + 3 * side
     corners = [QgsPointXY(left + x * side, bottom + y * side) for x, y in ((0, 0), (4, 0), (4, 2), (0, 2))]
@@ -101,10 +101,10 @@ def review():
     illustrate("start")
     yield from click(dock.start_page.start)
     shot("mapping")
-    yield from until(lambda: dock.desk or dock.notices.texts)
-    assert dock.desk, dock.notices.texts
+    yield from until(lambda: dock.controller or dock.message_bar.texts)
+    assert dock.controller, dock.message_bar.texts
     project.write(str(OUT / "project.qgz"))
-    sitting, page, done = dock.desk.sitting, dock.desk.page, {}
+    session, page, done = dock.controller.session, dock.controller.page, {}
     iface.messageBar().clearWidgets()
     yield from settled("audit")
     illustrate("audit")
@@ -115,10 +115,10 @@ def review():
     yield from settled("uncertainty")
     illustrate("uncertainty")
     xdotool("key", "v", "keydown", "h")
-    yield from until(lambda: not dock.desk.view.overlay.isVisible(), 20)
+    yield from until(lambda: not dock.controller.review_canvas.overlay.isVisible(), 20)
     xdotool("keyup", "h")
-    yield from until(dock.desk.view.overlay.isVisible, 20)
-    done["relabelled"] = sitting.unit.unit_id
+    yield from until(dock.controller.review_canvas.overlay.isVisible, 20)
+    done["relabelled"] = session.unit.unit_id
     xdotool("type", "ecw2 n")
     xdotool("key", "Return")
     yield from pause()
@@ -128,18 +128,18 @@ def review():
     done["drawn"] = yield from draw_a_fix()
     yield from click(canvas.viewport())
     yield from settled("object")
-    assert dock.desk.view.selection
+    assert dock.controller.review_canvas.selection
     xdotool("key", "Escape")
     yield from press("c")
 
     yield from to_a_unit()
-    mistaken = sitting.unit.unit_id
+    mistaken = session.unit.unit_id
     yield from press("4")
     yield from press("ctrl+z")
-    assert sitting.unit.unit_id == mistaken
-    yield from click(page.deciding.buttons["wrong"])
-    while len(sitting.review.decisions()) < 30:
-        yield from press("1" if sitting.point else "u")
+    assert session.unit.unit_id == mistaken
+    yield from click(page.decide_tab.buttons["wrong"])
+    while len(session.review.decisions()) < 30:
+        yield from press("1" if session.point else "u")
     for tab, name in ((1, "list"), (2, "progress")):
         yield from click(page.tabs.tabBar(), page.tabs.tabBar().tabRect(tab).center())
         yield from settled(name)
@@ -147,7 +147,7 @@ def review():
     xdotool("key", "n")
     yield from pause()
     fits = (window.width(), window.height()) == (1366, 700)
-    return {**done, "queue": str(sitting.review.queue), "key": sitting.bookmark.key, "fits": fits, "clashes": clashes()}
+    return {**done, "queue": str(session.review.queue), "key": session.bookmark.key, "fits": fits, "clashes": clashes()}
 
 
 def clashes():
@@ -172,16 +172,16 @@ def finish():
     yield from arrange()
     items = len(canvas.scene().items())
     iface.addProject(str(OUT / "project.qgz"))
-    yield from until(lambda: dock.desk or dock.notices.texts)
-    assert dock.desk, dock.notices.texts
-    key = dock.desk.sitting.bookmark.key
+    yield from until(lambda: dock.controller or dock.message_bar.texts)
+    assert dock.controller, dock.message_bar.texts
+    key = dock.controller.session.bookmark.key
     yield from settled("reopened")
     browser = Browser()
     QDesktopServices.setUrlHandler("file", browser, "show")
     yield from click(dock.findChild(QPushButton, "maptriage_button_finish"))
-    yield from until(lambda: browser.url or dock.notices.texts)
+    yield from until(lambda: browser.url or dock.message_bar.texts)
     yield from settled("finished")
-    assert browser.url, dock.notices.texts
+    assert browser.url, dock.message_bar.texts
     unloadPlugin("maptriage")
     yield from pause()
     names = [

@@ -45,11 +45,11 @@ def steps():
     for command in ("class_0", "class_1", "correct", "correct", "class_0", "correct"):
         dock.keys.pressed.emit(command)
     for tab in range(3):
-        dock.desk.page.tabs.setCurrentIndex(tab)
-        yield from until(lambda: dock.desk.view.settled)
+        dock.controller.page.tabs.setCurrentIndex(tab)
+        yield from until(lambda: dock.controller.review_canvas.settled)
         yield from drawn()
         shot(f"tab{tab}")
-    return {**report, "decisions": len(dock.desk.sitting.review.decisions()), "notices": dock.notices.texts}
+    return {**report, "decisions": len(dock.controller.session.review.decisions()), "notices": dock.message_bar.texts}
 
 
 run(steps())

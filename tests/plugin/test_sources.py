@@ -53,14 +53,14 @@ def test_the_sample_model_is_valid(plugin, module):
 def test_the_zip_speaks_korean(locale, plugin, module, root, tmp_path, monkeypatch):
     with zipfile.ZipFile(root / "dist" / f"maptriage-{plugin.provider.versionInfo()}.zip") as archive:
         archive.extract("maptriage/i18n/maptriage_ko.qm", tmp_path)
-    texts, wording = module("ui.i18n"), module("ui.engine_strings")
-    monkeypatch.setattr(texts, "_ROOT", tmp_path / "maptriage")
+    i18n, strings = module("ui.i18n"), module("ui.engine_strings")
+    monkeypatch.setattr(i18n, "_ROOT", tmp_path / "maptriage")
     monkeypatch.setattr(QgsApplication, "locale", lambda: locale)
-    translator = texts.install_translator()
+    translator = i18n.install_translator()
     try:
         messages = module("engine.messages").MESSAGES
-        assert [text for text in messages.values() if texts.tr(text) == text] == []
-        assert f"“{texts.tr('Bands')}”" in wording.wording("band_count", {"count": 1, "needed": 3})
-        assert wording.step_text("Segmenting a{1}.tif") == texts.tr("Segmenting {0}").format("a{1}.tif")
+        assert [text for text in messages.values() if i18n.tr(text) == text] == []
+        assert f"“{i18n.tr('Bands')}”" in strings.message_text("band_count", {"count": 1, "needed": 3})
+        assert strings.step_text("Segmenting a{1}.tif") == i18n.tr("Segmenting {0}").format("a{1}.tif")
     finally:
         QCoreApplication.removeTranslator(translator)

@@ -16,7 +16,7 @@ from qgis.core import (
 
 from ...engine.geometry.boxes import Bounds
 
-MOST_MAGNIFICATION = 4
+MAX_MAGNIFICATION = 4
 """Screen pixels to a pixel of the photo. Closer than this, a reviewer sees squares and no longer a roof."""
 ITEM_SHARE = 0.75
 _EDGE_POINTS = 8
@@ -77,7 +77,7 @@ class CanvasTransform:
         upright.rotate(self.canvas.rotation(), centre)
         box = upright.boundingBox()
         per_pixel = max(
-            min(first.distance(second), first.distance(fourth)) / MOST_MAGNIFICATION,
+            min(first.distance(second), first.distance(fourth)) / MAX_MAGNIFICATION,
             box.width() / (ITEM_SHARE * max(1, size.width())),
             box.height() / (ITEM_SHARE * max(1, size.height())),
         )

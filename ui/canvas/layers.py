@@ -15,9 +15,9 @@ from ...engine.store.queue_info import read_legend_of
 from ..styles import file_of, raster_tags
 from .sheet_reader import MissingRasterError, SheetReaders
 
-MOST_PHOTOS = 8
+MAX_PHOTOS = 8
 # Properties of layers, so that they hold in a project that is saved during a review.
-_OURS, _HIDDEN = "maptriage/on_demand", "maptriage/hidden"
+_LOADED_ON_DEMAND, _HIDDEN = "maptriage/on_demand", "maptriage/hidden"
 
 
 class Layers(QObject):
@@ -52,7 +52,7 @@ class Layers(QObject):
                 if index == indices[0]:
                     raise
         self._in_use = [layer.id() for layer in layers]
-        newest = list(self._photos.values())[-MOST_PHOTOS:]
+        newest = list(self._photos.values())[-MAX_PHOTOS:]
         self._project.removeMapLayers([key for key in self._loaded_here() if key not in newest])
         if not self._info.georeferenced:
             # They all lie in one place.
@@ -99,7 +99,7 @@ class Layers(QObject):
         layer = QgsRasterLayer(str(path), path.stem, "gdal", options) if path.exists() else None
         if layer is None or not layer.isValid():
             raise MissingRasterError(stored, path)
-        layer.setCustomProperty(_OURS, True)
+        layer.setCustomProperty(_LOADED_ON_DEMAND, True)
         self._project.addMapLayer(layer, False)
         root = self._project.layerTreeRoot()
         nodes = root.children()
@@ -108,7 +108,7 @@ class Layers(QObject):
         return layer
 
     def _loaded_here(self) -> list[str]:
-        return [key for key, layer in self._project.mapLayers().items() if layer.customProperty(_OURS)]
+        return [key for key, layer in self._project.mapLayers().items() if layer.customProperty(_LOADED_ON_DEMAND)]
 
     def _check(self, layer_id: str, checked: bool) -> None:
         if node := self._project.layerTreeRoot().findLayer(layer_id):

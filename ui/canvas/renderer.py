@@ -19,15 +19,15 @@ from .overlay import draw_between, screen_path, screen_point, stroke
 from .sheet_reader import SheetReader
 
 _EDGE_ALPHA = 230
-_MOST_OUTLINES = 400
+_MAX_OUTLINES = 400
 _BADGE = 8
 
 
 class MapRenderer:
-    def __init__(self, frames: CanvasTransform, review: ReviewState) -> None:
-        self._frames, self._review = frames, review
-        self._size = frames.canvas.mapSettings().outputSize()
-        self._bounds = frames.visible()
+    def __init__(self, crs_transform: CanvasTransform, review: ReviewState) -> None:
+        self._crs_transform, self._review = crs_transform, review
+        self._size = crs_transform.canvas.mapSettings().outputSize()
+        self._bounds = crs_transform.visible()
         self.image = self._blank()
 
     def _blank(self) -> QImage:
@@ -40,7 +40,7 @@ class MapRenderer:
         colours = [QColor(item.color).rgb() for item in self._review.info.legend.classes]
         for sheet in sorted(sheets, key=lambda sheet: -sheet.index):
             if box := sheet.box_of(self._bounds):
-                self._draw(sheet, box, sheet.classes(box, self._thinned(box)), colours)
+                self._draw(sheet, box, sheet.classes(box, self._decimated_size(box)), colours)
         memory = self.image.bits()
         memory.setsize(self.image.sizeInBytes())
         pixels = np.frombuffer(memory, np.uint32).reshape(self.image.height(), -1)
@@ -58,33 +58,33 @@ class MapRenderer:
         ramp = np.column_stack([np.interp(np.linspace(0, 1, NO_CLASS), stops, channel) for channel in channels])
         colours = [QColor(*row).rgba() for row in ramp.round().astype(int).tolist()]
         for sheet in sheets:
-            if (box := sheet.box_of(self._bounds)) and (risk := sheet.risk(box, self._thinned(box))) is not None:
+            if (box := sheet.box_of(self._bounds)) and (risk := sheet.risk(box, self._decimated_size(box))) is not None:
                 self._draw(sheet, box, (np.nan_to_num(risk).clip(0, 1) * (NO_CLASS - 1)).astype(np.uint8), colours)
 
-    def paint_done(self, sheet: int | None, besides: int) -> None:
+    def paint_decided(self, sheet: int | None, besides: int) -> None:
         """Each decided unit's outline and mark, or a dot where many are in view. ``sheet`` leaves out the others."""
-        verdicts, canvas = self._review.unit_verdicts, self._frames.canvas
+        verdicts, canvas = self._review.unit_verdicts, self._crs_transform.canvas
         near = queue_items.units_in(self._review.queue, self._bounds) if verdicts else []
         done = [row for row in near if row[0] in verdicts and row[0] != besides and sheet in (None, row[1])]
         shapes = (
-            queue_items.geometries_of(self._review.queue, [x[0] for x in done]) if len(done) <= _MOST_OUTLINES else []
+            queue_items.geometries_of(self._review.queue, [x[0] for x in done]) if len(done) <= _MAX_OUTLINES else []
         )
         painter = QPainter(self.image)
         try:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for row, wkb in zip(done, shapes):
-                geometry = self._frames.to_canvas(geometry_of(wkb))
+                geometry = self._crs_transform.to_canvas(geometry_of(wkb))
                 path, (colour, mark) = screen_path(canvas, geometry), VERDICT_MARKS[verdicts[row[0]]]
                 stroke(painter, path, colour, 1)
                 if min(path.boundingRect().width(), path.boundingRect().height()) > 3 * _BADGE:
                     _badge(painter, screen_point(canvas, geometry.pointOnSurface().asPoint()), colour, mark, _BADGE)
             if not shapes:
-                for row, point in zip(done, self._frames.canvas_points(row[2:] for row in done)):
+                for row, point in zip(done, self._crs_transform.canvas_points(row[2:] for row in done)):
                     _badge(painter, screen_point(canvas, point), VERDICT_MARKS[verdicts[row[0]]][0], "", 3)
         finally:
             painter.end()
 
-    def _thinned(self, box: Box) -> tuple[int, int]:
+    def _decimated_size(self, box: Box) -> tuple[int, int]:
         """No more pixels than the screen can show."""
         height, width = box[2] - box[0], box[3] - box[1]
         step = max(1.0, max(height, width) / max(self._size.width(), self._size.height(), 1))
@@ -95,7 +95,9 @@ class MapRenderer:
         table[: len(colours)] = colours
         pixels = table[indices].tobytes()
         image = QImage(pixels, indices.shape[1], indices.shape[0], QImage.Format.Format_ARGB32)
-        corners = [screen_point(self._frames.canvas, x) for x in self._frames.canvas_points(sheet.corners(box))]
+        corners = [
+            screen_point(self._crs_transform.canvas, x) for x in self._crs_transform.canvas_points(sheet.corners(box))
+        ]
         painter = QPainter(self.image)
         draw_between(painter, image, corners)
         painter.end()

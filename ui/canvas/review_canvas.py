@@ -16,7 +16,7 @@ from ...engine.errors import MapTriageError
 from ...engine.review.session import ReviewSession
 from ...engine.store import queue_items
 from .crs_transform import CanvasTransform, geometry_of
-from .layers import MOST_PHOTOS, Layers
+from .layers import MAX_PHOTOS, Layers
 from .map_tool import ReviewTool
 from .object_selection import visible_object
 from .overlay import Overlay
@@ -30,20 +30,20 @@ _SETTLE_MS = 25
 class ReviewCanvas(QObject):
     """``trouble`` gives a topic, and an exception or None once it has passed. ``selection`` is in the queue's CRS."""
 
-    trouble = pyqtSignal(str, object)
+    error_changed = pyqtSignal(str, object)
     selected = pyqtSignal()
 
-    def __init__(self, iface: Any, sitting: ReviewSession) -> None:
+    def __init__(self, iface: Any, session: ReviewSession) -> None:
         super().__init__()
-        self._iface, self._sitting, self.canvas = iface, sitting, iface.mapCanvas()
-        self.sheets = SheetReaders(sitting.review, sitting.bookmark.moved)
+        self._iface, self._session, self.canvas = iface, session, iface.mapCanvas()
+        self.sheets = SheetReaders(session.review, session.bookmark.moved)
         wkt = self.sheets.crs.ExportToWkt(["FORMAT=WKT2"]) if self.sheets.crs else ""
-        self.frames = CanvasTransform(self.canvas, QgsCoordinateReferenceSystem.fromWkt(wkt))
+        self.crs_transform = CanvasTransform(self.canvas, QgsCoordinateReferenceSystem.fromWkt(wkt))
         self.layers, self.overlay, self.tool = Layers(self.sheets), Overlay(self.canvas), ReviewTool(self.canvas)
         self.selection = self._item = QgsGeometry()
         self.fill, self.with_risk = FILL, False
-        self._near: list[int] = []
-        self._arrived, self._shown = False, True
+        self._nearby_sheets: list[int] = []
+        self._photos_due, self._shown = False, True
         # Photos and the picture wait a moment, so that fast keys do not pay for items that nobody sees.
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS, timeout=self._settle)
         self._links = (
@@ -73,30 +73,30 @@ class ReviewCanvas(QObject):
 
     @property
     def sheet(self) -> int | None:
-        item = self._sitting.unit or self._sitting.point
+        item = self._session.unit or self._session.point
         return item.sheet if item else None
 
-    def show_item(self, frame: bool = True) -> None:
-        unit, point = self._sitting.unit, self._sitting.point
+    def show_item(self, zoom: bool = True) -> None:
+        unit, point = self._session.unit, self._session.point
         self._item = QgsGeometry.fromPointXY(QgsPointXY(point.x, point.y)) if point else QgsGeometry()
         if unit:
-            self._item = geometry_of(queue_items.unit_geometry(self._sitting.review.queue, unit))
-        if self._near[:1] != [self.sheet]:
-            self._near = [] if self.sheet is None else [self.sheet]
-        if self._sitting.blind:
+            self._item = geometry_of(queue_items.unit_geometry(self._session.review.queue, unit))
+        if self._nearby_sheets[:1] != [self.sheet]:
+            self._nearby_sheets = [] if self.sheet is None else [self.sheet]
+        if self._session.blind:
             self.layers.hide_maps()
-        if self._sitting.blind or frame:
+        if self._session.blind or zoom:
             self.overlay.set_picture(None)
         self.tool.take_over()
         self.tool.set_drawing(False)
         self.select(QgsGeometry())
-        if frame:
-            self.frame()
+        if zoom:
+            self.zoom_to_item()
         self.redraw()
 
-    def frame(self) -> None:
+    def zoom_to_item(self) -> None:
         """Go to the item, and load its photos."""
-        self._arrived = True
+        self._photos_due = True
         self._fit()
         self.redraw()
 
@@ -108,32 +108,32 @@ class ReviewCanvas(QObject):
 
     def relink(self, stored: str, path: Path) -> None:
         self.sheets.relink(stored, path)
-        self._sitting.keep()
-        self.frame()
+        self._session.save_position()
+        self.zoom_to_item()
 
     def redraw(self, *_: Any) -> None:
         self._timer.start()
 
     def select(self, geometry: QgsGeometry) -> None:
         self.selection = geometry
-        with self._minding("place"):
-            self.overlay.selection = self.frames.to_canvas(geometry)
+        with self._reporting_errors("place"):
+            self.overlay.selection = self.crs_transform.to_canvas(geometry)
         self.overlay.update()
         self.selected.emit()
 
     def select_object(self, point: QgsPointXY, add: bool = False) -> None:
         """``point`` is in the queue's CRS. A click on what is selected lets go of it."""
-        if self._sitting.blind or self.sheet is None:
+        if self._session.blind or self.sheet is None:
             return
         if self.selection.contains(point):
             self.select(self.selection if add else QgsGeometry())
             return
-        with self._minding("classes"):
-            visible = self.frames.visible()
-            found = (visible_object(self.sheets[index], point, visible) for index in sorted(self._near))
+        with self._reporting_errors("classes"):
+            visible = self.crs_transform.visible()
+            found = (visible_object(self.sheets[index], point, visible) for index in sorted(self._nearby_sheets))
             chosen = next((geometry for geometry in found if geometry), QgsGeometry())
             if chosen and self.canvas.rotation():
-                chosen = chosen.intersection(self.frames.screen())
+                chosen = chosen.intersection(self.crs_transform.screen())
                 chosen.convertGeometryCollectionToSubclass(QgsWkbTypes.GeometryType.PolygonGeometry)
             if add and self.selection:
                 chosen = self.selection.combine(chosen) if chosen else self.selection
@@ -141,96 +141,98 @@ class ReviewCanvas(QObject):
 
     def selection_is_cut(self) -> bool:
         """Whether it reaches the edge of the view."""
-        with self._minding("place"):
-            return not self.frames.screen(margin=2).contains(self.selection)
+        with self._reporting_errors("place"):
+            return not self.crs_transform.screen(margin=2).contains(self.selection)
         return True
 
-    def census(self, wkb: bytes, around: bool) -> np.ndarray | None:
+    def class_counts(self, wkb: bytes, around: bool) -> np.ndarray | None:
         """The pixels of each class in a shape, on the item's sheet and those ``around``. None if one is unreadable."""
-        with self._minding("classes"):
-            return np.asarray(sum(self.sheets[index].census(wkb) for index in self._near[: None if around else 1]))
+        with self._reporting_errors("classes"):
+            return np.asarray(
+                sum(self.sheets[index].class_counts(wkb) for index in self._nearby_sheets[: None if around else 1])
+            )
         return None
 
     @contextmanager
-    def _minding(self, topic: str) -> Iterator[None]:
+    def _reporting_errors(self, topic: str) -> Iterator[None]:
         try:
             yield
         except (MissingRasterError, MapTriageError, QgsCsException) as error:
-            self.trouble.emit(topic, error)
+            self.error_changed.emit(topic, error)
         else:
-            self.trouble.emit(topic, None)
+            self.error_changed.emit(topic, None)
 
     def _pick(self, point: QgsPointXY, add: bool) -> None:
-        with self._minding("place"):
-            self.select_object(self.frames.to_queue(QgsGeometry.fromPointXY(point)).asPoint(), add)
+        with self._reporting_errors("place"):
+            self.select_object(self.crs_transform.to_queue(QgsGeometry.fromPointXY(point)).asPoint(), add)
 
     def _take_shape(self, shape: QgsGeometry) -> None:
-        with self._minding("place"):
-            self.select(self.frames.to_queue(shape))
+        with self._reporting_errors("place"):
+            self.select(self.crs_transform.to_queue(shape))
 
     def _reproject(self) -> None:
         self.tool.clear()
         self.overlay.set_picture(None)
         self.select(self.selection)
-        self.frame()
+        self.zoom_to_item()
 
     def _fit(self) -> None:
-        with self._minding("item"):
+        with self._reporting_errors("item"):
             self.overlay.item = QgsGeometry()
             self.overlay.update()
             if self.sheet is not None:
-                self.overlay.item = self.frames.to_canvas(self._item)
-                self.frames.fit(self.overlay.item, self._pixel(self.sheet))
+                self.overlay.item = self.crs_transform.to_canvas(self._item)
+                self.crs_transform.fit(self.overlay.item, self._pixel_corners(self.sheet))
 
-    def _pixel(self, index: int) -> np.ndarray:
+    def _pixel_corners(self, index: int) -> np.ndarray:
         """The corners of a pixel at the item. If its raster is lost, the sheet is taken to be in the queue's CRS."""
         centre = self._item.boundingBox().center()
         try:
             sheet = self.sheets[index]
         except MissingRasterError:
-            steps = np.reshape(self._sitting.info.sources[index].transform, (2, 3))[:, 1:]
+            steps = np.reshape(self._session.info.sources[index].transform, (2, 3))[:, 1:]
             return np.asarray(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) @ steps.T + (centre.x(), centre.y()))
         col, row = (int(value[0]) for value in sheet.to_pixels(np.array([centre.x()]), np.array([centre.y()])))
         return sheet.corners((row, col, row + 1, col + 1))
 
     def _settle(self) -> None:
-        if self._arrived and self.sheet is not None:
-            with self._minding("photo"):
+        if self._photos_due and self.sheet is not None:
+            with self._reporting_errors("photo"):
                 self._load_photos(self.sheet)
-        self._arrived = False
+        self._photos_due = False
         self._timer.stop()
-        if self._shown and self._sitting.blind:
+        if self._shown and self._session.blind:
             self.layers.hide_maps()
         elif self._shown:
-            with self._minding("place"):
+            with self._reporting_errors("place"):
                 self._paint()
 
     def _load_photos(self, own: int) -> None:
-        info, self._near = self._sitting.info, [own]
+        info, self._nearby_sheets = self._session.info, [own]
         if info.georeferenced and len(info.sources) > 1:
-            around = {row[1] for row in queue_items.units_in(self._sitting.review.queue, self.frames.visible())}
-            self._near += sorted(around - {own})[: MOST_PHOTOS - 1]
+            around = {row[1] for row in queue_items.units_in(self._session.review.queue, self.crs_transform.visible())}
+            self._nearby_sheets += sorted(around - {own})[: MAX_PHOTOS - 1]
         first = not self.canvas.layers()
-        photos = self.layers.show_photos(self._near)
+        photos = self.layers.show_photos(self._nearby_sheets)
         if first and (bridge := self._iface.layerTreeCanvasBridge()):
             # QGIS gives the canvas its first layer's CRS and extent. That happens now, and not after the framing.
             bridge.setCanvasLayers()
         # A photo may have been given its CRS in QGIS alone.
-        if placed_here := photos and not self.sheets.crs and photos[0].crs() != self.frames.crs:
-            self.frames.crs = photos[0].crs()
-        if first or placed_here:
+        if crs_from_layer := photos and not self.sheets.crs and photos[0].crs() != self.crs_transform.crs:
+            self.crs_transform.crs = photos[0].crs()
+        if first or crs_from_layer:
             self._fit()
 
     def _paint(self) -> None:
-        picture = MapRenderer(self.frames, self._sitting.review)
+        renderer = MapRenderer(self.crs_transform, self._session.review)
         sheets = []
-        with self._minding("classes"):
-            for index in self._near:
+        with self._reporting_errors("classes"):
+            for index in self._nearby_sheets:
                 sheets.append(self.sheets[index])
-        with self._minding("pixels"):
-            picture.paint_classes(sheets, 0 if self.with_risk else self.fill)
-        with self._minding("uncertainty"):
-            picture.paint_risk(sheets if self.with_risk else [])
-        only = None if self._sitting.info.georeferenced else next(iter(self._near), None)
-        picture.paint_done(only, besides=self._sitting.bookmark.key)
-        self.overlay.set_picture(picture.image)
+        with self._reporting_errors("pixels"):
+            renderer.paint_classes(sheets, 0 if self.with_risk else self.fill)
+        with self._reporting_errors("uncertainty"):
+            renderer.paint_risk(sheets if self.with_risk else [])
+        only = None if self._session.info.georeferenced else next(iter(self._nearby_sheets), None)
+        renderer.paint_decided(only, besides=self._session.bookmark.key)
+        self.overlay.set_picture(renderer.image)

@@ -83,42 +83,42 @@ class SheetReader:
         self._sheets, self.index = sheets, index
         self.source = source = sheets.review.info.sources[index]
         self._inverse = gdal.InvGeoTransform(source.transform)
-        self._into = self._back = None
+        self._to_sheet_crs = self._to_queue_crs = None
         with sheets.reading(source.classes) as dataset:
             self.box = (0, 0, dataset.RasterYSize, dataset.RasterXSize)
-            self._require_own(dataset)
+            self._require_original(dataset)
             bands = [dataset.GetRasterBand(number + 1) for number in range(dataset.RasterCount)]
             self._bands = [band.GetBand() for band in bands if band.GetColorInterpretation() != gdal.GCI_AlphaBand]
             self._masked = bool(bands[0].GetMaskFlags() & gdal.GMF_PER_DATASET)
-            table, glance = bands[0].GetColorTable(), None
+            table, preview = bands[0].GetColorTable(), None
             if len(self._bands) == 3:
                 size = np.minimum(self.box[2:], PREVIEW_SIZE).tolist()
-                glance = np.stack([_read(dataset.GetRasterBand(band), self.box, size) for band in self._bands])
+                preview = np.stack([_read(dataset.GetRasterBand(band), self.box, size) for band in self._bands])
             palette = [table.GetColorEntry(entry) for entry in range(table.GetCount())] if table else []
-            self._codes = ClassCodes(sheets.review.info.legend, palette, glance)
+            self._codes = ClassCodes(sheets.review.info.legend, palette, preview)
             own = dataset.GetSpatialRef() or dataset.GetGCPSpatialRef()
             if index and own and sheets.crs and not own.IsSame(sheets.crs):
-                self._into, self._back = (
+                self._to_sheet_crs, self._to_queue_crs = (
                     osr.CoordinateTransformation(*x) for x in ((sheets.crs, own), (own, sheets.crs))
                 )
 
-    def _require_own(self, dataset: Any) -> None:
+    def _require_original(self, dataset: Any) -> None:
         """By its run and place. Its pixels are checked at the export, where there is time for it."""
         path = self._sheets.locate(self.source.classes)
-        tags, placed = Tags.decode(dataset.GetMetadata(), path), dataset.GetGeoTransform(can_return_null=True)
-        elsewhere = (
-            placed
+        tags, geotransform = Tags.decode(dataset.GetMetadata(), path), dataset.GetGeoTransform(can_return_null=True)
+        misplaced = (
+            geotransform
             and self._sheets.review.info.georeferenced
-            and not np.allclose(placed, self.source.transform, 1e-9, 0)
+            and not np.allclose(geotransform, self.source.transform, 1e-9, 0)
         )
-        if elsewhere or (tags and (tags.kind != "classes" or self.source.run_id not in (None, tags.run_id))):
+        if misplaced or (tags and (tags.kind != "classes" or self.source.run_id not in (None, tags.run_id))):
             raise MissingRasterError(self.source.classes, path)
 
     def to_pixels(self, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return _affine(self._inverse, *_carry(self._into, xs, ys))
+        return _affine(self._inverse, *_reproject(self._to_sheet_crs, xs, ys))
 
     def to_map(self, cols: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return _carry(self._back, *_affine(self.source.transform, cols, rows))
+        return _reproject(self._to_queue_crs, *_affine(self.source.transform, cols, rows))
 
     def corners(self, box: Box) -> np.ndarray:
         """Clockwise from the top left, with x and y in columns."""
@@ -161,7 +161,7 @@ class SheetReader:
             bands = [dataset.GetRasterBand(number + 1) for number in range(dataset.RasterCount)]
             return _read(next((band for band in bands if band.GetDescription() == "risk"), bands[0]), box, size)
 
-    def census(self, wkb: bytes) -> np.ndarray:
+    def class_counts(self, wkb: bytes) -> np.ndarray:
         """How many pixels of each class index a shape covers now."""
         shape = Shape.from_wkb(wkb).transformed(self.to_pixels)
         top, left, bottom, right = overlap(shape.box(), self.box) or (0, 0, 0, 0)
@@ -183,7 +183,7 @@ def _affine(matrix: Any, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np
     return matrix[1] * xs + matrix[2] * ys + matrix[0], matrix[4] * xs + matrix[5] * ys + matrix[3]
 
 
-def _carry(transformation: Any, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _reproject(transformation: Any, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if transformation is None:
         return xs, ys
     points = np.array(transformation.TransformPoints(np.column_stack([xs, ys]).tolist()))

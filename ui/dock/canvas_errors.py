@@ -16,33 +16,35 @@ from ..widgets.message_bar import MessageBar
 
 
 class CanvasErrorHandler(QObject):
-    def __init__(self, view: ReviewCanvas, notices: MessageBar) -> None:
+    def __init__(self, review_canvas: ReviewCanvas, message_bar: MessageBar) -> None:
         super().__init__()
-        self._view, self._notices = view, notices
-        view.trouble.connect(self._report)
-        view.layers.removed.connect(self._report_removal)
+        self._review_canvas, self._message_bar = review_canvas, message_bar
+        review_canvas.error_changed.connect(self._report)
+        review_canvas.layers.removed.connect(self._report_removal)
 
     def _report(self, topic: str, error: Exception | None) -> None:
         if error is None:
-            self._notices.withdraw(topic)
+            self._message_bar.withdraw(topic)
         elif isinstance(error, MissingRasterError):
             text = tr("{path} has moved or is gone. Your decisions are safe.")
             if error.path.exists():
                 text = tr(
                     "{path} is damaged, or is not the file that this queue was built on. Your decisions are safe."
                 )
-            self._notices.post(topic, text.format(path=error.path), (tr("Locate…"), partial(self._relink, error)))
+            self._message_bar.post(topic, text.format(path=error.path), (tr("Locate…"), partial(self._relink, error)))
         elif isinstance(error, MapTriageError):
-            self._notices.post(topic, error)
+            self._message_bar.post(topic, error)
         else:
-            self._notices.post(topic, tr("This place cannot be shown in the project's CRS. Choose another CRS."))
+            self._message_bar.post(topic, tr("This place cannot be shown in the project's CRS. Choose another CRS."))
 
     def _report_removal(self, name: str) -> None:
         text = tr("The photo {name} was removed from the project. Your decisions are safe.").format(name=name)
-        self._notices.post("photo", text, (tr("Show it again"), self._view.frame))
+        self._message_bar.post("photo", text, (tr("Show it again"), self._review_canvas.zoom_to_item))
 
-    def _relink(self, lost: MissingRasterError) -> None:
-        title = tr("Locate {name}").format(name=lost.path.name)
-        chosen, _ = QFileDialog.getOpenFileName(self._notices, title, str(self._view.sheets.review.queue.parent))
+    def _relink(self, missing: MissingRasterError) -> None:
+        title = tr("Locate {name}").format(name=missing.path.name)
+        chosen, _ = QFileDialog.getOpenFileName(
+            self._message_bar, title, str(self._review_canvas.sheets.review.queue.parent)
+        )
         if chosen:
-            self._view.relink(lost.stored, Path(chosen))
+            self._review_canvas.relink(missing.stored, Path(chosen))

@@ -35,24 +35,24 @@ class _Chart(QLabel):
         raise NotImplementedError
 
 
-class FindsChart(_Chart):
+class YieldChart(_Chart):
     def __init__(self) -> None:
         super().__init__(7)
-        self.finds: ReviewYield | None = None
+        self.stats: ReviewYield | None = None
         self.unit = "m2"
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
-        plot, finds = area.adjusted(0, self.line, 0, -self.line), self.finds
+        plot, stats = area.adjusted(0, self.line, 0, -self.line), self.stats
         painter.drawPolyline(QPolygonF([plot.topLeft(), plot.bottomLeft(), plot.bottomRight()]))
-        if finds is None or not finds.reviewed:
+        if stats is None or not stats.reviewed:
             painter.drawText(plot, Qt.AlignmentFlag.AlignCenter, tr("No unit is reviewed yet."))
             return
-        curves = [(finds.corrected, tr("Area corrected"), QPen(_MEASURED, 2))]
-        if finds.expected is not None:
-            curves.append((finds.expected, tr("Model's expectation"), QPen(_EXPECTED, 2, Qt.PenStyle.DashLine)))
+        curves = [(stats.corrected, tr("Area corrected"), QPen(_MEASURED, 2))]
+        if stats.expected is not None:
+            curves.append((stats.expected, tr("Model's expectation"), QPen(_EXPECTED, 2, Qt.PenStyle.DashLine)))
         top = max(values[-1] for values, _, _ in curves)
         painter.drawText(area, _LEFT, area_text(top, self.unit))
-        effort = tr("{share} of the queue's effort").format(share=percent(finds.effort[-1], 1))
+        effort = tr("{share} of the queue's effort").format(share=percent(stats.effort[-1], 1))
         painter.drawText(area, _RIGHT | Qt.AlignmentFlag.AlignBottom, effort)
         for index, (_, name, _) in enumerate(curves):
             painter.drawText(plot.adjusted(34, index * self.line, 0, 0), _LEFT, name)
@@ -60,7 +60,7 @@ class FindsChart(_Chart):
             painter.setPen(pen)
             key = plot.topLeft() + QPointF(8, (index + 0.5) * self.line)
             painter.drawLine(key, key + QPointF(20, 0))
-            xs = plot.left() + plot.width() * finds.effort / finds.effort[-1]
+            xs = plot.left() + plot.width() * stats.effort / stats.effort[-1]
             ys = plot.bottom() - plot.height() * values / (top or 1)
             painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in zip(xs.tolist(), ys.tolist())]))
 

@@ -16,7 +16,7 @@ from ..i18n import tr
 from ..widgets.basic import area_text, column, label, number, padded, percent, row, swatch
 
 _LINES = 6
-_NOTABLE = 0.1
+_NOTABLE_DIFFERENCE = 0.1
 """By this share of a unit, the learner must differ from the model to be mentioned."""
 
 
@@ -57,16 +57,16 @@ class ItemPanel(QFrame):
         # The buttons below should not jump from item to item.
         self.setMinimumHeight(_LINES * (self.fontMetrics().height() + 1) + 12)
 
-    def show_item(self, sitting: ReviewSession) -> None:
-        self._info = sitting.info
-        if not sitting.unit:
+    def show_item(self, session: ReviewSession) -> None:
+        self._info = session.info
+        if not session.unit:
             self._show_classes()
         self.state.clear()
-        if sitting.unit:
-            self._show_unit(sitting, sitting.unit)
-        elif sitting.point:
-            self._show_point(sitting, sitting.point)
-        elif sitting.walk.filter != ItemFilter():
+        if session.unit:
+            self._show_unit(session, session.unit)
+        elif session.point:
+            self._show_point(session, session.point)
+        elif session.item_order.filter != ItemFilter():
             self.heading.setText(tr("Nothing is left under this filter"))
             self.reason.setText(tr("Change the filter in the list to go on."))
         else:
@@ -85,26 +85,26 @@ class ItemPanel(QFrame):
             mark.setVisible(shown)
             text.setVisible(shown)
 
-    def _show_unit(self, sitting: ReviewSession, unit: Unit) -> None:
+    def _show_unit(self, session: ReviewSession, unit: Unit) -> None:
         info = self._info
         parts = [
-            tr("Rank {rank} of {count}").format(rank=number(unit.rank), count=number(len(sitting.units.ids))),
+            tr("Rank {rank} of {count}").format(rank=number(unit.rank), count=number(len(session.units.ids))),
             area_text(unit.area, info.area_unit),
             *([sheet_name(info, unit.sheet)] if len(info.sources) > 1 else []),
         ]
         self.heading.setText(" · ".join(parts))
         mapped = tr("Mapped mostly as {name}") if unit.object_id is None else tr("Mapped as {name}")
         self._show_classes((mapped, unit.mapped), (tr("Runner-up: {name}"), unit.runner_up))
-        self.reason.setText(_learned_reason(sitting, unit) or _reason(info, unit))
-        if rows := sitting.review.on_unit.get(unit.unit_id):
-            verdict = state_names()[sitting.review.unit_verdicts[unit.unit_id]]
+        self.reason.setText(_active_learning_reason(session, unit) or _policy_reason(info, unit))
+        if rows := session.review.on_unit.get(unit.unit_id):
+            verdict = state_names()[session.review.unit_verdicts[unit.unit_id]]
             note = next((row.note for row in reversed(rows) if row.note), None)
             text = tr("{verdict}, by {reviewer}: {note}") if note else tr("{verdict}, by {reviewer}")
             self.state.setText(text.format(verdict=verdict, reviewer=rows[-1].reviewer, note=(note or "")[:200]))
 
-    def _show_point(self, sitting: ReviewSession, point: AuditPoint) -> None:
+    def _show_point(self, session: ReviewSession, point: AuditPoint) -> None:
         self.heading.setText(tr("Audit point {number}").format(number=number(point.point_id)))
-        answer = sitting.own_answer(point)
+        answer = session.own_answer(point)
         if answer is None:
             self.reason.setText(
                 tr("What is at the centre of the crosshair? Press its class. The map is hidden until you answer.")
@@ -116,11 +116,11 @@ class ItemPanel(QFrame):
             self.state.setText(state_names()["unsure"])
 
 
-def _learned_reason(sitting: ReviewSession, unit: Unit) -> str | None:
-    if sitting.steering is None or unit.unit_id in sitting.review.unit_verdicts:
+def _active_learning_reason(session: ReviewSession, unit: Unit) -> str | None:
+    if session.reranker is None or unit.unit_id in session.review.unit_verdicts:
         return None
-    learned, probe = sitting.steering.expectation(unit.unit_id)
-    if probe:
+    learned, exploring = session.reranker.expectation(unit.unit_id)
+    if exploring:
         return tr("A spot check: much of the map is like it, and little of that has been reviewed.")
     if learned is None:
         return None
@@ -128,10 +128,14 @@ def _learned_reason(sitting: ReviewSession, unit: Unit) -> str | None:
         return tr("The decisions so far suggest that {share} of it is wrong.").format(share=percent(learned))
     modelled = unit.expected_errors / max(1, unit.pixels)
     text = tr("The decisions so far suggest that {share} of it is wrong. The model expects {other}.")
-    return text.format(share=percent(learned), other=percent(modelled)) if abs(learned - modelled) >= _NOTABLE else None
+    return (
+        text.format(share=percent(learned), other=percent(modelled))
+        if abs(learned - modelled) >= _NOTABLE_DIFFERENCE
+        else None
+    )
 
 
-def _reason(info: QueueInfo, unit: Unit) -> str:
+def _policy_reason(info: QueueInfo, unit: Unit) -> str:
     policy = info.settings["policy"]
     if policy == "expected-error" and unit.expected_errors is not None:
         edge, inside = unit.boundary_risk or 0, unit.interior_risk or 0

@@ -16,20 +16,20 @@ from ..widgets.basic import column, combo, number, padded, row, swatch, tip
 from .item_panel import sheet_name, state_names
 
 
-class _Rows(QAbstractTableModel):
+class _ItemModel(QAbstractTableModel):
     """Cells are made from the walk's arrays as they are drawn, so the length of the queue costs nothing."""
 
-    def __init__(self, sitting: ReviewSession, parent: QWidget) -> None:
+    def __init__(self, session: ReviewSession, parent: QWidget) -> None:
         super().__init__(parent)
-        self._sitting, self._states = sitting, state_names()
-        self._classes = {item.code: (item.name, swatch(item.color)) for item in sitting.info.legend.classes}
-        self._headings = [tr("Rank"), tr("Class"), tr("Verdict"), tr("Sheet")][: 3 + (len(sitting.info.sources) > 1)]
-        self.walk, self.shown = sitting.walk, sitting.walk.shown
+        self._session, self._states = session, state_names()
+        self._classes = {item.code: (item.name, swatch(item.color)) for item in session.info.legend.classes}
+        self._headings = [tr("Rank"), tr("Class"), tr("Verdict"), tr("Sheet")][: 3 + (len(session.info.sources) > 1)]
+        self.item_order, self.shown = session.item_order, session.item_order.shown
 
-    def follow(self) -> None:
-        if self.shown is not self._sitting.walk.shown:
+    def refresh(self) -> None:
+        if self.shown is not self._session.item_order.shown:
             self.beginResetModel()
-            self.walk, self.shown = self._sitting.walk, self._sitting.walk.shown
+            self.item_order, self.shown = self._session.item_order, self._session.item_order.shown
             self.endResetModel()
 
     def rowCount(self, parent: QModelIndex | None = None) -> int:
@@ -45,30 +45,30 @@ class _Rows(QAbstractTableModel):
     def data(self, index: QModelIndex, role: Any = Qt.ItemDataRole.DisplayRole) -> Any:
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.DecorationRole):
             return None
-        walk, place, field = self.walk, self.shown[index.row()], index.column()
-        rank, code, sheet = walk.describe(place)
+        item_order, position, field = self.item_order, self.shown[index.row()], index.column()
+        rank, code, sheet = item_order.describe(position)
         name, icon = self._classes.get(code, (tr("Audit point"), None))
-        if icon is not None and self._sitting.blind:  # The point's own unit is often the next row.
+        if icon is not None and self._session.blind:  # The point's own unit is often the next row.
             name, icon = "", None
         if role == Qt.ItemDataRole.DecorationRole:
             return icon if field == 1 else None
         if field == 0:
             return number(rank) if rank else ""
         if field == 2:
-            state = STATES[walk.states[place]]
+            state = STATES[item_order.states[position]]
             return f"{VERDICT_MARKS[state][1]} {self._states[state]}" if state in VERDICT_MARKS else ""
-        return name if field == 1 else sheet_name(self._sitting.info, sheet)
+        return name if field == 1 else sheet_name(self._session.info, sheet)
 
 
 class ListTab(QWidget):
     """``chosen`` gives a place in the walk, and ``narrowed`` a ``ItemFilter``."""
 
     chosen = pyqtSignal(int)
-    narrowed = pyqtSignal(object)
+    filter_changed = pyqtSignal(object)
 
-    def __init__(self, sitting: ReviewSession) -> None:
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__()
-        self._sitting, info = sitting, sitting.info
+        self._session, info = session, session.info
         follows = tr("The review order includes only the items that the list shows.")
         self.filters = [
             combo([(tr("All classes"), None), *((item.name, item.code) for item in info.legend.classes)], follows),
@@ -76,10 +76,12 @@ class ListTab(QWidget):
             combo([(tr("All sheets"), None), *((sheet_name(info, x), x) for x in range(len(info.sources)))], follows),
         ]
         for choice in self.filters:
-            choice.activated.connect(lambda _: self.narrowed.emit(ItemFilter(*(x.currentData() for x in self.filters))))
+            choice.activated.connect(
+                lambda _: self.filter_changed.emit(ItemFilter(*(x.currentData() for x in self.filters)))
+            )
         self.learning = QCheckBox(tr("Learn from the decisions"), focusPolicy=Qt.FocusPolicy.NoFocus)
         tip(self.learning, tr("Put the items first that are like those found wrong. The audit is not affected."))
-        self._rows = _Rows(sitting, self)
+        self._rows = _ItemModel(session, self)
         self.table = table = tip(QTableView(showGrid=False, wordWrap=False), tr("Click an item to go to it."))
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
@@ -95,19 +97,19 @@ class ListTab(QWidget):
         self.setLayout(padded(column(self.learning, row(*self.filters), table)))
         self.filters[2].setVisible(len(info.sources) > 1)
 
-    def follow(self) -> None:
+    def refresh(self) -> None:
         """Show the walk as it is now, with the present item selected."""
-        self.learning.setChecked(self._sitting.steering is not None)
+        self.learning.setChecked(self._session.reranker is not None)
         if not self.isVisible():
             return
-        self._rows.follow()
-        place, shown = self._sitting.place, self._rows.shown
-        line = int(np.searchsorted(shown, place or 0))
-        if shown[line : line + 1].tolist() == [place]:
+        self._rows.refresh()
+        position, shown = self._session.position, self._rows.shown
+        line = int(np.searchsorted(shown, position or 0))
+        if shown[line : line + 1].tolist() == [position]:
             self.table.setCurrentIndex(self._rows.index(line, 0))
         else:
             self.table.clearSelection()
         self.table.viewport().update()
 
     def showEvent(self, event: Any) -> None:
-        self.follow()
+        self.refresh()

@@ -8,25 +8,25 @@ from ...engine.review.progress_stats import AuditProgress, ReviewYield, audit_pr
 from ...engine.review.session import ReviewSession
 from ..i18n import tr
 from ..widgets.basic import area_text, column, label, number, padded, percent, row, scrolling, tip
-from .charts import FindsChart, IntervalChart
+from .charts import IntervalChart, YieldChart
 
 
 class ProgressTab(QWidget):
-    def __init__(self, sitting: ReviewSession) -> None:
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__()
-        self._sitting, self._whole = sitting, sitting.info.settings["audit_scope"] == "map"
+        self._session, self._whole = session, session.info.settings["audit_scope"] == "map"
         self.curve = tip(
-            FindsChart(),
+            YieldChart(),
             tr("The area that all reviewers have changed, against effort. Errors left unfixed add nothing."),
         )
-        self.curve.unit = sitting.info.area_unit
+        self.curve.unit = session.info.area_unit
         self.interval = tip(IntervalChart(), tr("The 95% interval of the corrected map's overall accuracy."))
         self.found, self.expected, self.measured, self.verdict = label(), label(), label(), label()
         self.target = tip(QDoubleSpinBox(decimals=1), tr("The overall accuracy that the corrected map must reach."))
         self.target.setRange(1, 99.9)
         self.target.setSuffix(tr("{number}%").format(number=""))
         self.target.setKeyboardTracking(False)
-        self.target.setValue(100 * sitting.bookmark.target)
+        self.target.setValue(100 * session.bookmark.target)
         self.target.valueChanged.connect(self._set_target)
         self.heading = label(bold=True)
         target_label = label(tr("Target accuracy"))
@@ -45,24 +45,24 @@ class ProgressTab(QWidget):
         )
         self.setLayout(column(scrolling(padded(content))))
         for widget in (target_label, self.target):
-            widget.setVisible(self._whole and bool(sitting.review.points(everyone=True)))
+            widget.setVisible(self._whole and bool(session.review.points(everyone=True)))
 
-    def follow(self) -> None:
+    def refresh(self) -> None:
         if self.isVisible():
-            sitting = self._sitting
-            self._show_finds(review_yield(sitting.review, sitting.units))
-            self._show_audit(audit_progress(sitting.review, sitting.bookmark.target))
+            session = self._session
+            self._show_yield(review_yield(session.review, session.units))
+            self._show_audit(audit_progress(session.review, session.bookmark.target))
 
     def showEvent(self, event: object) -> None:
-        self.follow()
+        self.refresh()
 
     def _set_target(self, value: float) -> None:
-        self._sitting.bookmark.target = round(value / 100, 4)
-        self._sitting.keep()
-        self.follow()
+        self._session.bookmark.target = round(value / 100, 4)
+        self._session.save_position()
+        self.refresh()
 
-    def _show_finds(self, found: ReviewYield) -> None:
-        self.curve.finds = found
+    def _show_yield(self, found: ReviewYield) -> None:
+        self.curve.stats = found
         self.curve.update()
         lines = []
         if found.recent:
@@ -78,7 +78,7 @@ class ProgressTab(QWidget):
             self.expected.setText(text.format(area=area_text(found.expected_left, self.curve.unit)))
 
     def _show_audit(self, audit: AuditProgress) -> None:
-        self.interval.estimate, self.interval.target = audit.figure, self._sitting.bookmark.target
+        self.interval.estimate, self.interval.target = audit.figure, self._session.bookmark.target
         self.interval.setVisible(self._whole and audit.figure is not None)
         self.interval.update()
         if audit.figure:

@@ -14,14 +14,14 @@ _ELEMENT = "maptriage"
 class ProjectState(QObject):
     """``recalled`` gives the queue of a project that has been opened, once its canvas is in place."""
 
-    recalled = pyqtSignal(object)
-    forgotten = pyqtSignal()
+    queue_restored = pyqtSignal(object)
+    project_cleared = pyqtSignal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._project = project = QgsProject.instance()
         self.queue: Path | None = None
-        self._timer = QTimer(self, singleShot=True, interval=0, timeout=lambda: self.recalled.emit(self.queue))
+        self._timer = QTimer(self, singleShot=True, interval=0, timeout=lambda: self.queue_restored.emit(self.queue))
         self._links = (
             (project.writeProject, self._write),
             (project.readProject, self._read),
@@ -54,4 +54,4 @@ class ProjectState(QObject):
     def _clear(self) -> None:
         self._timer.stop()
         self.queue = None
-        self.forgotten.emit()
+        self.project_cleared.emit()

@@ -13,7 +13,7 @@ from qgis.PyQt.QtWidgets import QAction, QApplication, QLineEdit, QWidget
 
 from ..i18n import tr
 
-_SHARED = ("undo", "redo")
+_SHARED_WITH_QGIS = ("undo", "redo")
 """QGIS has the same keys, and Qt fires neither of two shortcuts that both apply. So these are taken as events."""
 _DIGITS = "1234567890"
 CLASS_KEYS = (*_DIGITS, *(f"Shift+{letter}" for letter in ascii_uppercase), *(f"Alt+{digit}" for digit in _DIGITS))
@@ -77,7 +77,7 @@ class Shortcuts(QObject):
                 widget.removeAction(action)
         for widget in widgets:
             widget.installEventFilter(self)
-            widget.addActions([action for name, action in self.actions.items() if name not in _SHARED])
+            widget.addActions([action for name, action in self.actions.items() if name not in _SHARED_WITH_QGIS])
         self._widgets = widgets
 
     def remove(self) -> None:
@@ -104,4 +104,4 @@ class Shortcuts(QObject):
         layer = focus.currentLayer() if isinstance(focus, QgsMapCanvas) else None
         if isinstance(focus, QLineEdit) or (isinstance(layer, QgsVectorLayer) and layer.isEditable()):
             return None
-        return next((name for name in _SHARED if self.actions[name].shortcut() == pressed), None)
+        return next((name for name in _SHARED_WITH_QGIS if self.actions[name].shortcut() == pressed), None)

@@ -77,19 +77,19 @@ class StartPage(QWidget):
         content.addSpacing(8)
         content.addLayout(column(label(tr("Existing review"), bold=True), self.resume, self.browse, None))
         self.setLayout(column(scrolling(content)))
-        self.photo.layerChanged.connect(self.follow)
-        self.follow()
+        self.photo.layerChanged.connect(self.refresh)
+        self.refresh()
 
-    def follow(self, *_: object) -> None:
+    def refresh(self, *_: object) -> None:
         layer = self.photo.currentLayer()
         self.start.setEnabled(layer is not None)
         self.hint.setVisible(layer is None)
-        endless = layer is not None and layer.isValid() and not has_own_grid(layer)
-        if endless == self.in_view.isEnabled():
-            self.in_view.setChecked(endless)
-            self.in_view.setEnabled(not endless)
+        is_web_map = layer is not None and layer.isValid() and not has_own_grid(layer)
+        if is_web_map == self.in_view.isEnabled():
+            self.in_view.setChecked(is_web_map)
+            self.in_view.setEnabled(not is_web_map)
         usual = tr("Beside the project") if QgsProject.instance().homePath() else ""
-        self.folder.lineEdit().setPlaceholderText(usual if endless else tr("Beside the photo"))
+        self.folder.lineEdit().setPlaceholderText(usual if is_web_map else tr("Beside the photo"))
         last = QgsSettings().value(LAST_QUEUE, "", str)
         name = self.fontMetrics().elidedText("/".join(Path(last).parts[-2:]), Qt.TextElideMode.ElideMiddle, 200)
         self.resume.setText(tr("Continue {name}").format(name=name).replace("&", "&&"))

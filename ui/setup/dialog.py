@@ -32,7 +32,7 @@ class SetupDialog(QDialog):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, windowTitle=tr("MapTriage Engine"), objectName="maptriage_setup")
-        self.state, self.notices, self.jobs, self.explanation = label(bold=True), MessageBar(), JobBar(), label()
+        self.state, self.message_bar, self.jobs, self.explanation = label(bold=True), MessageBar(), JobBar(), label()
         sources = [
             (tr("Download it"), "download"),
             (tr("Install it from a folder of wheels, without internet"), "wheels"),
@@ -68,7 +68,7 @@ class SetupDialog(QDialog):
         )
         close = button(tr("Close"), tr("A set-up that is under way goes on."), self.hide)
         buttons = row(self.diagnose, self.remove, None, self.install, close)
-        layout = column(self.state, label(introduction), self._choices, self.explanation, self.notices, self.jobs)
+        layout = column(self.state, label(introduction), self._choices, self.explanation, self.message_bar, self.jobs)
         layout.addWidget(self.log, 1)
         layout.addLayout(buttons)
         layout.setContentsMargins(10, 10, 10, 10)
@@ -85,16 +85,16 @@ class SetupDialog(QDialog):
             self.wheels.setFilePath(record.wheels)
         self._logged.connect(self.log.appendPlainText)
         for signal in (self.source.currentIndexChanged, self.build.currentIndexChanged, self.jobs.busy):
-            signal.connect(self._follow)
-        self._follow()
+            signal.connect(self._refresh)
+        self._refresh()
 
     def present(self) -> None:
-        self._follow()
+        self._refresh()
         self.show()
         self.raise_()
         self.activateWindow()
 
-    def _follow(self, *_: object) -> None:
+    def _refresh(self, *_: object) -> None:
         source, record, idle = self.source.currentData(), engine_dir().record(), self.jobs.task is None
         for field, shown in ((self.build, source == "download"), (self.wheels, source == "wheels")):
             field.setVisible(shown)
@@ -140,22 +140,22 @@ class SetupDialog(QDialog):
     def _start(self, title: str, step: Step, then: Callable[[Any], None]) -> None:
         def ended(task: EngineTask) -> None:
             if task.error:
-                self.notices.post("result", task.error)
+                self.message_bar.post("result", task.error)
             elif task.complete:
                 then(task.results[0])
             else:
-                self.notices.post("result", tr("Cancelled. The engine is as it was."), warning=False)
+                self.message_bar.post("result", tr("Cancelled. The engine is as it was."), warning=False)
 
-        self.notices.withdraw_all()
+        self.message_bar.withdraw_all()
         self.jobs.start(title, [step], ended, self._warn)
 
     def _warn(self, text: str) -> None:
-        self.notices.post(text, text)
+        self.message_bar.post(text, text)
 
     def _install(self) -> None:
         source, wheels = self.source.currentData(), self.wheels.filePath().strip().strip('"')
         if source == "wheels" and not wheels:
-            self.notices.post("result", tr("Choose the folder of wheels."))
+            self.message_bar.post("result", tr("Choose the folder of wheels."))
             return
         self.log.clear()
         chosen = self.build.currentData(), self.python.filePath(), wheels if source == "wheels" else ""
@@ -166,7 +166,7 @@ class SetupDialog(QDialog):
     def _installed(self, result: dict[str, Any]) -> None:
         device = tr("the processor") if result["device"] == "cpu" else result["cuda"]
         text = tr("The engine has passed its self-test, on {device}.").format(device=device)
-        self.notices.post("result", text, warning=False)
+        self.message_bar.post("result", text, warning=False)
         self.ready.emit()
 
     def _remove(self) -> None:
@@ -181,4 +181,4 @@ class SetupDialog(QDialog):
     def _diagnosed(self, report: str) -> None:
         QApplication.clipboard().setText(report)
         self.log.appendPlainText(report)
-        self.notices.post("result", tr("The diagnostics are on the clipboard."), warning=False)
+        self.message_bar.post("result", tr("The diagnostics are on the clipboard."), warning=False)

@@ -26,11 +26,11 @@ from ..tasks import Step
 PYTHON_SETTING = "MAPTRIAGE_PYTHON"
 
 
-class _Need(QObject):
-    unmet = pyqtSignal()
+class _EngineSignals(QObject):
+    engine_missing = pyqtSignal()
 
 
-need = _Need()
+engine_signals = _EngineSignals()
 """``unmet`` says, from any thread, that a job has found no engine."""
 
 
@@ -47,7 +47,7 @@ def required_python() -> str:
     try:
         return engine_python()
     except MapTriageError:
-        need.unmet.emit()
+        engine_signals.engine_missing.emit()
         raise
 
 

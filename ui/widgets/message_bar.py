@@ -15,7 +15,7 @@ from ..i18n import tr
 from .basic import button, column, label, padded, row, tip
 
 # See-through, so that they suit light and dark themes.
-_WARNING, _NEWS = "230, 159, 0", "86, 180, 233"
+_WARNING, _INFO = "230, 159, 0", "86, 180, 233"
 
 
 class MessageBar(QWidget):
@@ -37,7 +37,7 @@ class MessageBar(QWidget):
         if self.texts.get(topic) == text:
             return
         self.withdraw(topic)
-        frame, tint = QFrame(objectName="notice"), _WARNING if warning else _NEWS
+        frame, tint = QFrame(objectName="notice"), _WARNING if warning else _INFO
         frame.setStyleSheet(f"#notice {{ background: rgba({tint}, 50); border-left: 3px solid rgb({tint}) }}")
         # A path may break after any folder.
         words = label(text.replace("/", "/\u200b").replace("\\", "\\\u200b"))

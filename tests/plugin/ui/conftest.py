@@ -114,9 +114,9 @@ class Desktop(QMainWindow):
         self.dock.open_queue(queue)
         self.settle()
 
-    desk = property(lambda self: self.dock.desk)
-    sitting = property(lambda self: self.dock.desk.sitting)
-    notices = property(lambda self: self.dock.notices.texts)
+    controller = property(lambda self: self.dock.controller)
+    session = property(lambda self: self.dock.controller.session)
+    messages = property(lambda self: self.dock.message_bar.texts)
 
     def wait(self, condition):
         deadline = time.monotonic() + 120
@@ -126,7 +126,7 @@ class Desktop(QMainWindow):
 
     def settle(self):
         QTest.qWait(1)
-        self.wait(lambda: self.desk is None or self.desk.view.settled)
+        self.wait(lambda: self.controller is None or self.controller.review_canvas.settled)
 
     def press(self, *keys):
         for key in keys:
@@ -134,16 +134,19 @@ class Desktop(QMainWindow):
 
     def position(self, col, row):
         """Of a pixel of the item's sheet, on the canvas."""
-        view = self.desk.view
-        (point,) = view.frames.canvas_points(zip(*view.sheets[view.sheet].to_map(np.array([col]), np.array([row]))))
+        review_canvas = self.controller.review_canvas
+        (point,) = review_canvas.crs_transform.canvas_points(
+            zip(*review_canvas.sheets[review_canvas.sheet].to_map(np.array([col]), np.array([row])))
+        )
         return self.canvas.getCoordinateTransform().transform(QgsPointXY(point)).toQPointF().toPoint()
 
     def origin(self):
         """The column and row where the item's tile starts."""
-        view = self.desk.view
-        middle = view.frames.to_queue(view.overlay.item).centroid().asPoint()
+        review_canvas = self.controller.review_canvas
+        middle = review_canvas.crs_transform.to_queue(review_canvas.overlay.item).centroid().asPoint()
         return [
-            int(x[0]) // 32 * 32 for x in view.sheets[view.sheet].to_pixels(*np.array([[middle.x()], [middle.y()]]))
+            int(x[0]) // 32 * 32
+            for x in review_canvas.sheets[review_canvas.sheet].to_pixels(*np.array([[middle.x()], [middle.y()]]))
         ]
 
     def click(self, col, row, modifier=Qt.KeyboardModifier.NoModifier):
@@ -161,7 +164,7 @@ class Desktop(QMainWindow):
         return self.canvas.grab().toImage().pixelColor(self.position(left + col, top + row) + QPoint(1, 1)).name()
 
     def remedy(self):
-        (button,) = (x for x in self.dock.notices.findChildren(QPushButton) if x.isVisibleTo(self.dock))
+        (button,) = (x for x in self.dock.message_bar.findChildren(QPushButton) if x.isVisibleTo(self.dock))
         button.click()
         self.settle()
 

@@ -9,7 +9,7 @@ from qgis.PyQt.QtTest import QTest
 
 
 def changes(desktop):
-    return [row.changed_pixels for row in desktop.sitting.review.decisions() if row.kind != "answer"]
+    return [row.changed_pixels for row in desktop.session.review.decisions() if row.kind != "answer"]
 
 
 def test_an_unfinished_shape_neither_relabels_the_tile_nor_is_lost(desktop, queue_of):
@@ -36,29 +36,29 @@ def test_the_map_tool_is_taken_back_at_the_next_item_and_returned_at_the_end(des
     desktop.canvas.setMapTool(pan := QgsMapToolPan(desktop.canvas))
     desktop.open(queue_of())
     desktop.canvas.setMapTool(pan)
-    assert "another tool" in desktop.desk.page.status.text()
+    assert "another tool" in desktop.controller.page.status.text()
     desktop.press("c")
-    assert desktop.desk.view.tool.isActive()
+    assert desktop.controller.review_canvas.tool.isActive()
     desktop.dock.close_queue()
     assert pan.isActive()
 
 
 def test_a_spot_is_selected_on_its_own_sheet_and_drawn_on_the_background(desktop, queue_of):
     desktop.open(queue_of(places=((None, None),) * 2, side=96, audit=40))
-    sitting, view = desktop.sitting, desktop.desk.view
-    sitting.mix(1)
+    session, review_canvas = desktop.session, desktop.controller.review_canvas
+    session.set_audit_ratio(1)
     for stratum in (10, 30):
-        point = next(x for x in sitting.points.values() if (x.stratum, x.sheet) == (stratum, 1))
-        desktop.desk.page.items.chosen.emit(sitting.walk.place(-point.point_id))
+        point = next(x for x in session.points.values() if (x.stratum, x.sheet) == (stratum, 1))
+        desktop.controller.page.list_tab.chosen.emit(session.item_order.position_of(-point.point_id))
         desktop.press("2", "f")
-        assert (sitting.point, view.tool.drawing) == (point, stratum == 10)
+        assert (session.point, review_canvas.tool.drawing) == (point, stratum == 10)
         desktop.press("2")
     assert changes(desktop) == [256]
 
 
 def test_an_object_on_the_next_sheet_can_be_corrected(desktop, queue_of):
     desktop.open(queue_of(places=tuple(((650000 + 16 * n, 0.5, 0, 6860000, 0, -0.5), 2154) for n in (0, 1)), side=32))
-    desktop.click(-16 if desktop.sitting.unit.sheet else 48, 16)
+    desktop.click(-16 if desktop.session.unit.sheet else 48, 16)
     desktop.press("2")
     assert changes(desktop) == [256]
 
@@ -67,9 +67,9 @@ def test_a_selection_stays_on_a_turned_screen(desktop, queue_of):
     desktop.open(queue_of())
     desktop.canvas.setRotation(45)
     desktop.click(2, 2)
-    view = desktop.desk.view
-    assert view.selection.area() > 0
-    assert view.frames.screen(margin=-1).contains(view.selection)
+    review_canvas = desktop.controller.review_canvas
+    assert review_canvas.selection.area() > 0
+    assert review_canvas.crs_transform.screen(margin=-1).contains(review_canvas.selection)
 
 
 def test_only_the_map_is_hidden_and_a_saved_project_shows_it_again(desktop, queue_of, tmp_path):
@@ -85,6 +85,6 @@ def test_only_the_map_is_hidden_and_a_saved_project_shows_it_again(desktop, queu
     assert shown() == {"photo", "s0"}
     project.write(str(tmp_path / "p.qgz"))
     project.read(str(tmp_path / "p.qgz"))
-    desktop.wait(lambda: desktop.desk)
+    desktop.wait(lambda: desktop.controller)
     desktop.dock.close_queue()
     assert shown() == {"photo", "map"}

@@ -23,7 +23,7 @@ def translated():
 
 def test_every_text_is_translated_and_users_text_stays_text(translated, desktop, queue_of):
     desktop.open(queue_of(audit=40))
-    page, texts = desktop.desk.page, set()
+    page, texts = desktop.controller.page, set()
     for key in "2uc2w2":
         desktop.press(key)
         for tab in range(3):
@@ -31,7 +31,7 @@ def test_every_text_is_translated_and_users_text_stays_text(translated, desktop,
             texts |= {page.tabs.tabText(tab), *(x.text() for x in desktop.dock.findChildren(QLabel))}
     texts |= {getattr(x, "caption", x.text()) for x in desktop.dock.findChildren(QPushButton)}
     texts |= {x.itemText(index) for x in desktop.dock.findChildren(QComboBox) for index in range(x.count())}
-    theirs = {*desktop.sitting.info.legend.names, "s0"}
+    theirs = {*desktop.session.info.legend.names, "s0"}
     assert {text for text in texts - theirs if re.search("[a-z]", text) and "⟦" not in text} == set()
     assert {x.textFormat() for x in page.findChildren(QLabel) if x.text()} == {Qt.TextFormat.PlainText}
     controls = [x for kind in (QPushButton, QComboBox) for x in desktop.dock.findChildren(kind)]
@@ -46,25 +46,25 @@ def test_forty_classes_fit_a_small_screen(desktop, queue_of):
     assert smallest.width() < 400
     assert smallest.height() < 540
     desktop.dock.findChild(QAbstractButton, "maptriage_button_class_39").click()
-    assert desktop.sitting.review.decisions()[0].new_class == 400
+    assert desktop.session.review.decisions()[0].new_class == 400
 
 
 def test_the_audit_is_provisional_until_its_last_point(desktop, queue_of):
     desktop.open(queue_of(audit=40))
-    page = desktop.desk.page
-    page.mix.setCurrentText("Audit only")
-    page.mix.activated.emit(0)
-    page.tabs.setCurrentWidget(page.stopping)
+    page = desktop.controller.page
+    page.audit_ratio.setCurrentText("Audit only")
+    page.audit_ratio.activated.emit(0)
+    page.tabs.setCurrentWidget(page.progress_tab)
 
     def answer(count):
         for _ in range(count):
-            desktop.press("1" if desktop.sitting.point.stratum == 10 else "3")
-        page.stopping.follow()
-        return page.stopping.verdict.text()
+            desktop.press("1" if desktop.session.point.stratum == 10 else "3")
+        page.progress_tab.refresh()
+        return page.progress_tab.verdict.text()
 
     assert answer(39) == "Provisional: 39 of 40 points."
     assert answer(1).startswith("Pass")
-    page.stopping.target.setValue(99)
-    assert page.stopping.verdict.text().startswith("Undecided")
-    assert "100.0%" in page.stopping.measured.text()
-    assert not page.stopping.grab().isNull()
+    page.progress_tab.target.setValue(99)
+    assert page.progress_tab.verdict.text().startswith("Undecided")
+    assert "100.0%" in page.progress_tab.measured.text()
+    assert not page.progress_tab.grab().isNull()

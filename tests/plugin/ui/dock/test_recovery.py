@@ -39,22 +39,22 @@ def full_disk(_):
 
 
 @pytest.mark.parametrize("mishap", [read_only, full_disk])
-def test_a_decision_that_cannot_be_saved_can_be_made_again(mishap, desktop, queue_of):
+def test_a_decision_that_cannot_be_saved_can_be_made_again(failure, desktop, queue_of):
     queue = queue_of()
     desktop.open(queue)
     desktop.press("c")
     desktop.settle()
     desktop.click(16, 16)
-    desktop.desk.page.deciding.note.setText("a shed")
-    unit = desktop.sitting.unit
-    with mishap(queue.parent):
+    desktop.controller.page.decide_tab.note.setText("a shed")
+    unit = desktop.session.unit
+    with failure(queue.parent):
         desktop.press("2", "w")
-    assert "was not saved" in desktop.notices["saving"]
-    assert desktop.sitting.unit == unit
+    assert "was not saved" in desktop.messages["saving"]
+    assert desktop.session.unit == unit
     desktop.press("2")
-    assert not desktop.notices
+    assert not desktop.messages
     desktop.open(queue)
-    assert [(x.kind, x.note) for x in desktop.sitting.review.decisions()] == [("verdict", None), ("shape", "a shed")]
+    assert [(x.kind, x.note) for x in desktop.session.review.decisions()] == [("verdict", None), ("shape", "a shed")]
 
 
 def test_a_read_only_folder_is_announced_on_opening(desktop, queue_of):
@@ -63,8 +63,8 @@ def test_a_read_only_folder_is_announced_on_opening(desktop, queue_of):
     desktop.dock.close_queue()
     with read_only(queue.parent):
         desktop.dock.open_queue(queue)
-    assert "read-only" in desktop.notices["saving"]
-    assert desktop.sitting.unit.rank == 1
+    assert "read-only" in desktop.messages["saving"]
+    assert desktop.session.unit.rank == 1
 
 
 def test_a_second_qgis_is_told_and_both_keep_their_decisions(desktop, queue_of, module):
@@ -73,20 +73,20 @@ def test_a_second_qgis_is_told_and_both_keep_their_decisions(desktop, queue_of, 
     lock = QLockFile(str(queue.with_name("queue.ana.decisions.sqlite.open")))
     assert lock.tryLock(0)
     desktop.open(queue)
-    assert desktop.desk is None
-    assert "ana has this queue open in another QGIS" in desktop.notices["opening"]
+    assert desktop.controller is None
+    assert "ana has this queue open in another QGIS" in desktop.messages["opening"]
     desktop.remedy()
-    desktop.desk.page.items.learning.click()
+    desktop.controller.page.list_tab.learning.click()
     other.decide(other.units()[1].unit_id, "wrong")
     desktop.press("c")
-    assert (desktop.sitting.unit.rank, len(other.decisions())) == (3, 2)
+    assert (desktop.session.unit.rank, len(other.decisions())) == (3, 2)
     desktop.open(queue, "bo")
-    assert "Another reviewer" in desktop.notices["opening"]
-    desktop.desk.page.items.learning.click()
+    assert "Another reviewer" in desktop.messages["opening"]
+    desktop.controller.page.list_tab.learning.click()
     other.decide(other.units()[3].unit_id, "wrong")
-    desktop.desk.take_in_others()
+    desktop.controller.sync_other_reviewers()
     desktop.press("c")
-    assert desktop.sitting.unit.rank == 5
+    assert desktop.session.unit.rank == 5
 
 
 def test_a_photo_removed_from_the_project_comes_back(desktop, queue_of):
@@ -95,10 +95,10 @@ def test_a_photo_removed_from_the_project_comes_back(desktop, queue_of):
     desktop.open(queue)
     assert project.count() == 1
     project.removeMapLayer(layer)
-    assert "My photo was removed" in desktop.notices["photo"]
+    assert "My photo was removed" in desktop.messages["photo"]
     desktop.remedy()
     desktop.press("c")
-    assert (project.count(), desktop.notices, len(desktop.sitting.review.decisions())) == (1, {}, 1)
+    assert (project.count(), desktop.messages, len(desktop.session.review.decisions())) == (1, {}, 1)
 
 
 def test_moved_files_are_relinked_for_the_canvas_and_the_export(desktop, queue_of, monkeypatch, module):
@@ -108,19 +108,19 @@ def test_moved_files_are_relinked_for_the_canvas_and_the_export(desktop, queue_o
     for path in list(queue.parent.glob("*.tif")):
         shutil.move(path, elsewhere)
     desktop.open(queue)
-    assert "s0.tif has moved" in desktop.notices["photo"]
-    desktop.dock.notices.withdraw("classes")
+    assert "s0.tif has moved" in desktop.messages["photo"]
+    desktop.dock.message_bar.withdraw("classes")
     choose(monkeypatch, elsewhere / "s0.tif")
     desktop.remedy()
-    assert not desktop.notices
+    assert not desktop.messages
     desktop.open(queue)
     desktop.press("2")
     opened = []
     monkeypatch.setattr(module("ui.dock.export").QDesktopServices, "openUrl", opened.append)
     desktop.dock.keys.pressed.emit("finish")
     desktop.press("3")
-    assert len(desktop.sitting.review.decisions()) == 1
-    desktop.wait(lambda: desktop.notices)
+    assert len(desktop.session.review.decisions()) == 1
+    desktop.wait(lambda: desktop.messages)
     assert [url.toLocalFile() for url in opened] == [str(queue.parent / "queue_delivery_1" / "report.html")]
 
 
@@ -129,27 +129,27 @@ def test_a_project_reopens_at_its_item_also_after_a_move(desktop, queue_of, monk
     desktop.open(queue)
     project.write(str(queue.with_name("p.qgz")))
     desktop.press("c")
-    first_open = desktop.sitting.unit
+    first_open = desktop.session.unit
     desktop.press("n", "n")
-    unit = desktop.sitting.unit
+    unit = desktop.session.unit
     assert unit != first_open
     project.clear()
-    assert (desktop.desk, desktop.notices) == (None, {})
+    assert (desktop.controller, desktop.messages) == (None, {})
     folder = queue.parent.rename(queue.parent.with_name("moved"))
     project.read(str(folder / "p.qgz"))
-    desktop.wait(lambda: desktop.desk)
-    assert desktop.sitting.unit == unit
+    desktop.wait(lambda: desktop.controller)
+    assert desktop.session.unit == unit
     project.clear()
     choose(monkeypatch, (folder / "queue.gpkg").rename(folder / "north.gpkg"))
     project.read(str(folder / "p.qgz"))
-    desktop.wait(lambda: desktop.notices)
+    desktop.wait(lambda: desktop.messages)
     desktop.remedy()
-    assert desktop.sitting.unit == unit
+    assert desktop.session.unit == unit
 
 
 def test_a_file_that_is_no_queue_is_refused(desktop, queue_of):
     desktop.open(queue_of().with_name("s0.tif"))
-    assert "is not a MapTriage queue" in desktop.notices["opening"]
+    assert "is not a MapTriage queue" in desktop.messages["opening"]
     assert desktop.dock.start_page.isVisible()
 
 
@@ -161,8 +161,8 @@ def test_mapping_can_be_cancelled_and_a_bad_photo_is_named(desktop, make_photo, 
     assert not page.isEnabled()
     jobs.stop.click()
     desktop.wait(page.isEnabled)
-    assert (desktop.desk, desktop.notices) == (None, {})
+    assert (desktop.controller, desktop.messages) == (None, {})
     page.start.click()
     desktop.wait(page.isEnabled)
-    assert "grey.tif has 1 band" in desktop.notices["job"]
+    assert "grey.tif has 1 band" in desktop.messages["job"]
     assert not (tmp_path / "grey_tile_review").exists()

@@ -7,14 +7,14 @@ from qgis.PyQt.QtWidgets import QAction, QApplication
 
 
 def rows(desktop):
-    return desktop.sitting.review.decisions()
+    return desktop.session.review.decisions()
 
 
 def test_a_hundred_fast_keys_land_on_a_hundred_items_in_order(desktop, queue_of):
     desktop.open(queue_of(audit=40))
     expected = []
     for key in "u2u4" * 25:
-        expected.append(desktop.sitting.bookmark.key)
+        expected.append(desktop.session.bookmark.key)
         desktop.press(key)
         QTest.qWait(20)
     assert [row.unit_id or -row.point_id for row in rows(desktop)] == expected
@@ -24,9 +24,9 @@ def test_a_hundred_fast_keys_land_on_a_hundred_items_in_order(desktop, queue_of)
 
 def test_each_key_saves_and_advances_and_undo_returns(desktop, queue_of):
     desktop.open(queue_of())
-    desktop.desk.page.items.learning.click()
+    desktop.controller.page.list_tab.learning.click()
     desktop.press("c", "w", "n", "u", "b", "b", "Shift+A", "Alt+4")
-    ranks = {unit.unit_id: unit.rank for unit in desktop.sitting.review.units()}
+    ranks = {unit.unit_id: unit.rank for unit in desktop.session.review.units()}
     assert [(ranks[row.unit_id], row.verdict, row.new_class) for row in rows(desktop)] == [
         (1, "correct", None),
         (2, "wrong", None),
@@ -35,20 +35,20 @@ def test_each_key_saves_and_advances_and_undo_returns(desktop, queue_of):
         (5, "corrected", 400),
     ]
     desktop.press("Ctrl+Z", "Ctrl+Z")
-    assert (desktop.sitting.unit.rank, len(rows(desktop))) == (3, 3)
+    assert (desktop.session.unit.rank, len(rows(desktop))) == (3, 3)
     desktop.press("Ctrl+Shift+Z")
     assert len(rows(desktop)) == 4
-    assert "Corrected, by ana" in desktop.desk.page.card.state.text()
+    assert "Corrected, by ana" in desktop.controller.page.item_panel.state.text()
 
 
 def test_a_pattern_is_told_and_one_key_shows_more_like_it(desktop, queue_of):
     desktop.open(queue_of())
-    page = desktop.desk.page
+    page = desktop.controller.page
     desktop.press("m", "2", "2", "2")
     assert not page.more.isVisible()
     desktop.press("2")
     assert (page.status.text(), page.more.isVisible()) == ("4 of the last 4 Land items were <b>R&D.", True)
-    assert "The decisions so far suggest" in page.card.reason.text()
+    assert "The decisions so far suggest" in page.item_panel.reason.text()
     desktop.press("m")
     assert (page.status.text()[:24], page.more.isVisible(), len(rows(desktop))) == (
         "Next come the Land items",

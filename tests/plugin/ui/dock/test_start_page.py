@@ -16,11 +16,11 @@ def setup(desktop, plugin, module, tmp_path, monkeypatch):
     """The dialog, wired as the plugin does it, in a profile that has no engine."""
     monkeypatch.setattr(module("engine.runtime.interpreter"), "_OWN_ENVIRONMENT", tmp_path)
     monkeypatch.delenv("MAPTRIAGE_PYTHON")
-    dialog, need = module("ui.setup.dialog").SetupDialog(desktop), module("ui.setup.engine").need
-    need.unmet.connect(dialog.present)
+    dialog, engine_signals = module("ui.setup.dialog").SetupDialog(desktop), module("ui.setup.engine").engine_signals
+    engine_signals.engine_missing.connect(dialog.present)
     dialog.ready.connect(desktop.dock.resume)
     yield dialog
-    need.unmet.disconnect(dialog.present)
+    engine_signals.engine_missing.disconnect(dialog.present)
     dialog.jobs.abandon()
 
 
@@ -28,7 +28,7 @@ def test_a_review_needs_no_engine_until_it_is_finished(desktop, queue_of, setup,
     monkeypatch.setattr(module("ui.dock.dock_widget"), "open_report", (pages := []).append)
     desktop.open(queue_of())
     desktop.press("c", "3")
-    assert (len(desktop.sitting.review.decisions()), setup.isVisible()) == (2, False)
+    assert (len(desktop.session.review.decisions()), setup.isVisible()) == (2, False)
     desktop.dock.keys.pressed.emit("finish")
     assert (setup.isVisible(), setup.state.text()) == (True, "The engine is not set up yet.")
     assert "GB to download" in setup.explanation.text()
@@ -40,7 +40,7 @@ def test_a_review_needs_no_engine_until_it_is_finished(desktop, queue_of, setup,
     setup.python.setFilePath(str(Path(engine_python).parents[1]))
     setup.install.click()
     desktop.wait(setup.install.isEnabled)
-    assert "passed its self-test" in setup.notices.texts["result"]
+    assert "passed its self-test" in setup.message_bar.texts["result"]
     assert "CUDA: " in setup.log.toPlainText()
     desktop.wait(lambda: pages)
 
@@ -72,17 +72,17 @@ def test_a_review_of_a_temporary_map_moves_with_its_decisions_and_rasters(
     ranking = {"legend": job / "legend.csv", "policy": "boundary", "out": tmp_path / "saved" / "queue.gpkg"}
     queue = Path(engine("queue", **files, **ranking)["queue"])
     desktop.open(queue)
-    assert "temporary folder" in desktop.notices["temporary"]
+    assert "temporary folder" in desktop.messages["temporary"]
     desktop.press("n", "u")
-    place = desktop.sitting.bookmark.key
+    place = desktop.session.bookmark.key
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "kept"))
     desktop.remedy()
-    desktop.wait(lambda: desktop.desk)
+    desktop.wait(lambda: desktop.controller)
     shutil.rmtree(job)
     shutil.rmtree(queue.parent)
-    review = desktop.sitting.review
-    assert (review.queue.parent.parent.name, desktop.sitting.bookmark.key) == ("kept", place)
-    assert ([row.verdict for row in review.decisions()], list(desktop.notices)) == (["unsure"], ["job"])
+    review = desktop.session.review
+    assert (review.queue.parent.parent.name, desktop.session.bookmark.key) == ("kept", place)
+    assert ([row.verdict for row in review.decisions()], list(desktop.messages)) == (["unsure"], ["job"])
     assert review.info.sources[0].photo == "../../s0.tif"
     assert engine("apply", queue=review.queue, out=tmp_path / "out", polygons=False)["rasters"]
 
@@ -98,8 +98,8 @@ def test_the_part_in_view_of_a_foreign_format_is_reviewed(desktop, make_photo, t
     seen = desktop.canvas.extent()
     page.in_view.setChecked(True)
     page.start.click()
-    desktop.wait(lambda: desktop.desk or desktop.notices)
-    photo = QgsRasterLayer(str(desktop.sitting.review.queue.with_name(desktop.sitting.info.sources[0].photo)))
+    desktop.wait(lambda: desktop.controller or desktop.messages)
+    photo = QgsRasterLayer(str(desktop.session.review.queue.with_name(desktop.session.info.sources[0].photo)))
     assert photo.extent().contains(seen.buffered(-0.001))
     assert seen.buffered(0.21).contains(photo.extent())
     assert photo.rasterUnitsPerPixelX() == pytest.approx(layer.rasterUnitsPerPixelX())
