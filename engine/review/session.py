@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,14 @@ MAX_SKIPPED_POINTS = 3
 """Audit points in a row. An answer beyond more than these is a jump, and out of turn."""
 LEARNING_POLICIES = ("expected-error", "boundary")
 """Queues that learn unless they are told not to. Whoever ranks by the others wants just that order."""
+
+
+class AuditDisagreement(NamedTuple):
+    """An audit point where the class that the reviewer saw differs from the corrected map's. Both are class codes."""
+
+    point: AuditPoint
+    seen: int
+    mapped: int
 
 
 class ReviewSession:
@@ -56,6 +64,17 @@ class ReviewSession:
     def blind(self) -> bool:
         """Whether the map must be hidden: at a point that this reviewer has not answered."""
         return self.point is not None and self.own_answer(self.point) is None
+
+    @property
+    def can_correct(self) -> bool:
+        """Whether the reviewer may see the map, select objects and draw: at any item but a blind audit point."""
+        return self.position is not None and not self.blind
+
+    @property
+    def sheet(self) -> int | None:
+        """The index of the current item's sheet, or None if there is no item."""
+        item = self.unit or self.point
+        return item.sheet if item else None
 
     def own_answer(self, point: AuditPoint) -> Decision | None:
         rows = (row for row in reversed(self.review.answer_rows) if row.point_id == point.point_id)
@@ -140,32 +159,19 @@ class ReviewSession:
         self.review.draw(wkb, code, only=only, changed_pixels=changed_pixels, **details)
         self._after_decision(advance=False)
 
-    def audit_disagreement(self) -> tuple[AuditPoint, int, int] | None:
-        """After a decision: a point where the map is not what this reviewer saw, with the seen and the mapped code.
+    def audit_disagreement(self) -> AuditDisagreement | None:
+        """After a decision, return an audit point where this reviewer's answer differs from the corrected map.
 
-        A point that came just before its own unit is told of after that unit. Otherwise it would lead to a fix that
-        passes for the queue's, and the audit would grade its own repair.
+        The point is then marked as seen, so a later answer there is not blind. A point that was asked just before
+        its own unit is returned only after that unit is decided. Otherwise the disagreement would prompt a correction
+        that is recorded as the unit's, and the audit would measure its own repair.
         """
-        row = self.review.own_rows[-1]
-        point = self.points.get(row.point_id or 0)
-        unit_id = point.unit_id if point else row.unit_id
-        held = [
-            key for key in self._points_in.get(unit_id, []) if key in self.item_order.early or key in self.bookmark.held
-        ]
-        due = [] if row.kind == "shape" and not point else held
-        if point and point.point_id not in held:
-            due = [point.point_id] if row.kind == "answer" else []
-        elif point:
-            due = (
-                []
-                if self.item_order.is_open(unit_id or 0)
-                else held[held.index(point.point_id) + (row.kind == "shape") :]
-            )
-        for point in (self.points[key] for key in due):
+        for point_id in self._points_to_compare(self.review.own_rows[-1]):
+            point = self.points[point_id]
             answer, mapped = self.own_answer(point), self.info.legend.codes[class_at(self.review, point, prompted=True)]
             if answer and answer.new_class is not None and answer.new_class != mapped:
-                self._mark_seen([point.point_id])
-                return point, answer.new_class, mapped
+                self._mark_seen([point_id])
+                return AuditDisagreement(point, answer.new_class, mapped)
         return None
 
     def undo(self) -> Decision | None:
@@ -181,6 +187,22 @@ class ReviewSession:
             self._mark_all()
             self._rerank()
         return changed
+
+    def _points_to_compare(self, row: Decision) -> list[int]:
+        """Return the ids of the audit points whose mapped class may be revealed after the decision ``row``."""
+        point = self.points.get(row.point_id or 0)
+        unit_id = point.unit_id if point else row.unit_id
+        early, held = self.item_order.early, self.bookmark.held
+        asked_early = [key for key in self._points_in.get(unit_id, []) if key in early or key in held]
+        is_part = row.kind == "shape"
+        if point is None:  # After a correction of a part, the unit is not finished yet.
+            return [] if is_part else asked_early
+        if point.point_id not in asked_early:
+            return [point.point_id] if row.kind == "answer" else []
+        if self.item_order.is_open(unit_id or 0):
+            return []
+        index = asked_early.index(point.point_id)
+        return asked_early[index + 1 :] if is_part else asked_early[index:]
 
     def _details(self, note: str) -> dict[str, Any]:
         return {"seconds": round(min(MAX_ITEM_SECONDS, time.monotonic() - self._shown_at), 3), "note": note.strip()}

@@ -73,8 +73,7 @@ class ReviewCanvas(QObject):
 
     @property
     def sheet(self) -> int | None:
-        item = self._session.unit or self._session.point
-        return item.sheet if item else None
+        return self._session.sheet
 
     def show_item(self, zoom: bool = True) -> None:
         unit, point = self._session.unit, self._session.point
@@ -123,7 +122,7 @@ class ReviewCanvas(QObject):
 
     def select_object(self, point: QgsPointXY, add: bool = False) -> None:
         """``point`` is in the queue's CRS. A click on what is selected lets go of it."""
-        if self._session.blind or self.sheet is None:
+        if not self._session.can_correct:
             return
         if self.selection.contains(point):
             self.select(self.selection if add else QgsGeometry())
@@ -145,12 +144,11 @@ class ReviewCanvas(QObject):
             return not self.crs_transform.screen(margin=2).contains(self.selection)
         return True
 
-    def class_counts(self, wkb: bytes, around: bool) -> np.ndarray | None:
-        """The pixels of each class in a shape, on the item's sheet and those ``around``. None if one is unreadable."""
+    def class_counts(self, wkb: bytes, with_neighbours: bool) -> np.ndarray | None:
+        """Count the corrected map's pixels in a polygon by class index. This is the rules' ``ClassCounter``."""
+        indices = self._nearby_sheets if with_neighbours else self._nearby_sheets[:1]
         with self._reporting_errors("classes"):
-            return np.asarray(
-                sum(self.sheets[index].class_counts(wkb) for index in self._nearby_sheets[: None if around else 1])
-            )
+            return np.asarray(sum(self.sheets[index].class_counts(wkb) for index in indices))
         return None
 
     @contextmanager

@@ -11,9 +11,10 @@ from qgis.PyQt.QtCore import QObject, QTimer
 
 from ...engine.active_learning.observed_errors import RepeatedConfusion
 from ...engine.errors import MapTriageError
-from ...engine.review.session import ReviewSession
+from ...engine.review.decision_rules import DecisionRules, Outcome, PendingInput
+from ...engine.review.session import AuditDisagreement, ReviewSession
 from ...engine.store.journal import Decision
-from ...engine.store.queue_items import AuditPoint, Unit
+from ...engine.store.queue_items import AuditPoint
 from ..canvas.review_canvas import ReviewCanvas
 from ..i18n import tr
 from ..widgets.basic import number
@@ -34,14 +35,15 @@ class ReviewController(QObject):
         self._legend = session.info.legend
         self.review_canvas = review_canvas = ReviewCanvas(iface, session)
         self.page = page = ReviewPage(keys, session)
+        self._rules = DecisionRules(session, review_canvas.class_counts)
         self._canvas_errors = CanvasErrorHandler(review_canvas, message_bar)
         self._disputed: AuditPoint | None = None
         self._pattern: RepeatedConfusion | None = None
-        self._replacing: list[int | None] = []
+        self._choice_to_confirm: str | int | None = None
         self.exporting = False
         self._commands: dict[str, Callable[[], object]] = {
-            **{name: partial(self._verdict, name) for name in ("correct", "wrong", "unsure")},
-            **{f"class_{index}": partial(self._give, code) for index, code in enumerate(self._legend.codes)},
+            **{name: partial(self._press_verdict, name) for name in ("correct", "wrong", "unsure")},
+            **{f"class_{index}": partial(self._press_class, code) for index, code in enumerate(self._legend.codes)},
             "previous": partial(self._move, session.step, -1),
             "next": partial(self._move, session.step, 1),
             "undo": self._undo,
@@ -130,18 +132,21 @@ class ReviewController(QObject):
     def _set_status(
         self, text: str, disputed: AuditPoint | None = None, pattern: RepeatedConfusion | None = None
     ) -> None:
-        self._disputed, self._pattern, self._replacing = disputed, pattern, []
+        self._disputed, self._pattern, self._choice_to_confirm = disputed, pattern, None
         self.page.set_status(text, disputed is not None, pattern is not None)
 
-    def _saved(self, zoom: bool = True) -> None:
+    def _show_saved(self, outcome: Outcome) -> None:
+        """Show the current item after a decision, with the decision or its follow-up in the status line."""
         self.page.decide_tab.note.clear()
-        self._show(zoom)
-        if dispute := self.session.audit_disagreement():
-            point, (seen, mapped) = dispute[0], map(self._legend.name_of, dispute[1:])
+        self._show(zoom=outcome is Outcome.SAVED)
+        follow_up = self._rules.follow_up(outcome)
+        if isinstance(follow_up, AuditDisagreement):
             text = tr("At point {number} you saw {seen}. The map has {mapped}.")
-            self._set_status(text.format(number=number(point.point_id), seen=seen, mapped=mapped), point)
-        elif zoom and not self.session.blind and (pattern := self.session.pattern()):
-            self._set_status(pattern_text(pattern, self._legend), pattern=pattern)
+            seen, mapped = self._legend.name_of(follow_up.seen), self._legend.name_of(follow_up.mapped)
+            text = text.format(number=number(follow_up.point.point_id), seen=seen, mapped=mapped)
+            self._set_status(text, follow_up.point)
+        elif follow_up:
+            self._set_status(pattern_text(follow_up, self._legend), pattern=follow_up)
         else:
             self._set_status(self._describe(self.session.review.own_rows[-1]))
 
@@ -157,77 +162,53 @@ class ReviewController(QObject):
         text = texts.get(row.kind, tr("{item}: relabelled as {name}"))
         return text.format(item=item, name=self._legend.name_of(row.new_class))
 
-    def _verdict(self, verdict: str) -> None:
-        session, tool = self.session, self.review_canvas.tool
-        if tool.drawing and (tool.corners or self.review_canvas.selection):
-            self._set_status(
-                tr("Press the class of your shape, or {key} to drop it.").format(key=self._keys.text("deselect"))
-            )
-        elif session.unit:
-            session.decide(session.unit, verdict, self.page.decide_tab.note.text())
-            self._saved()
-        elif session.point and verdict == "unsure":
-            self._answer(session.point, None)
-        elif session.point and session.blind:
-            self._set_status(tr("This is an audit point. Press the class that you see, or Unsure."))
-        elif session.point and session.position is not None:
-            self._move(session.go, session.next_open(session.position))
+    def _press_verdict(self, verdict: str) -> None:
+        self._show_outcome(self._rules.press_verdict(verdict, self._pending_input(verdict)), verdict)
 
-    def _give(self, code: int) -> None:
+    def _press_class(self, code: int) -> None:
         self.review_canvas.tool.finish()
-        if self.review_canvas.tool.corners or (self.review_canvas.tool.drawing and not self.review_canvas.selection):
-            self._set_status(tr("A shape needs three corners."))
-        elif self.review_canvas.selection:
-            self._fix(bytes(self.review_canvas.selection.asWkb()), code)
-        elif self.session.unit:
-            self._relabel(self.session.unit, code)
-        elif self.session.point:
-            self._answer(self.session.point, code)
+        self._show_outcome(self._rules.press_class(code, self._pending_input(code)), code)
 
-    def _changes(self, wkb: bytes, code: int, around: bool = False) -> int | None:
-        """The pixels that a correction would change."""
-        counts, only = self.review_canvas.class_counts(wkb, around), self.page.decide_tab.only.currentData()
-        if counts is None:
-            return None
-        counts[self._legend.codes.index(code)] = 0
-        return int(counts.sum() if only is None else counts[self._legend.codes.index(only)])
+    def _pending_input(self, choice: str | int) -> PendingInput:
+        """Collect the unsaved input from the widgets. ``choice`` is the verdict or the class code that was pressed."""
+        tool, selection, tab = self.review_canvas.tool, self.review_canvas.selection, self.page.decide_tab
+        return PendingInput(
+            selection=bytes(selection.asWkb()) if selection else None,
+            drawing=tool.drawing,
+            corners=len(tool.corners),
+            only=tab.only.currentData(),
+            note=tab.note.text(),
+            confirmed=choice == self._choice_to_confirm,
+        )
 
-    def _fix(self, wkb: bytes, code: int) -> None:
-        changed, decide_tab = self._changes(wkb, code, around=True), self.page.decide_tab
-        if changed == 0:
-            self._set_status(tr("That would change no pixel."))
-            return
-        self.session.fix(wkb, code, decide_tab.only.currentData(), changed, decide_tab.note.text())
-        self._saved(zoom=False)
+    def _show_outcome(self, outcome: Outcome, choice: str | int) -> None:
+        session = self.session
+        if outcome in (Outcome.SAVED, Outcome.SAVED_PART):
+            self._show_saved(outcome)
+        elif outcome is Outcome.GO_TO_NEXT and session.position is not None:
+            self._move(session.go, session.next_open(session.position))
+        elif text := self._refusal_text(outcome):
+            self._set_status(text)
+            if outcome is Outcome.CONFIRM_REPLACEMENT:
+                self._choice_to_confirm = choice
 
-    def _relabel(self, unit: Unit, code: int) -> None:
-        """Naming the class that a unit has already is calling it correct."""
-        changed, decide_tab = self._changes(self.session.review.geometry(unit.unit_id), code), self.page.decide_tab
-        only = decide_tab.only.currentData()
-        untouched = unit.object_id is not None and not self.session.review.on_unit.get(unit.unit_id)
-        if only is not None and changed == 0:
-            self._set_status(tr("That would change no pixel."))
-        elif changed == 0 or (only is None and untouched and code == unit.mapped and 2 * (changed or 0) < unit.pixels):
-            self._verdict("correct")
-        else:
-            self.session.relabel(unit, code, only, changed, decide_tab.note.text())
-            self._saved()
-
-    def _answer(self, point: AuditPoint, code: int | None) -> None:
-        if self.session.blind or self._replacing == [code]:
-            self.session.answer(point, code, self.page.decide_tab.note.text())
-            self._saved()
-        else:
-            self._set_status(
-                tr("Select what to fix first. Or press again to replace your answer, which is then not blind.")
-            )
-            self._replacing = [code]
+    def _refusal_text(self, outcome: Outcome) -> str | None:
+        needs_class = tr("Press the class of your shape, or {key} to drop it.")
+        confirm = tr("Select what to fix first. Or press again to replace your answer, which is then not blind.")
+        texts = {
+            Outcome.SHAPE_NEEDS_CLASS: needs_class.format(key=self._keys.text("deselect")),
+            Outcome.SHAPE_NEEDS_CORNERS: tr("A shape needs three corners."),
+            Outcome.POINT_NEEDS_CLASS: tr("This is an audit point. Press the class that you see, or Unsure."),
+            Outcome.NO_CHANGE: tr("That would change no pixel."),
+            Outcome.CONFIRM_REPLACEMENT: confirm,
+        }
+        return texts.get(outcome)
 
     def _fix_spot(self) -> None:
         """A missed building is no object of the map: around it lies all the background. It has to be drawn."""
         if point := self._disputed:
             self._move(self.session.go_to, -point.point_id)
-            if self._legend.codes.index(point.stratum) != self._legend.background:
+            if self._rules.lies_on_object(point):
                 self.review_canvas.select_object(QgsPointXY(point.x, point.y))
             if not self.review_canvas.selection or self.review_canvas.selection_is_cut():
                 self._draw(True)
@@ -254,7 +235,7 @@ class ReviewController(QObject):
         self._set_status(done.format(decision=self._describe(row)) if row else nothing)
 
     def _draw(self, drawing: bool) -> None:
-        if not self.session.blind and self.session.position is not None:
+        if self.session.can_correct:
             self.review_canvas.canvas.setMapTool(self.review_canvas.tool)
             self.review_canvas.select(QgsGeometry())
             self.review_canvas.tool.set_drawing(drawing)
