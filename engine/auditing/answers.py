@@ -12,8 +12,8 @@ from ..store.history import audit_answers
 from ..store.journal import Decision
 from ..store.queue_info import QueueInfo
 from ..store.queue_items import AuditPoint
-from .accuracy import Accuracy, assess_accuracy
-from .estimators import StratifiedSample
+from .accuracy import Accuracy, acceptance_verdict, assess_accuracy
+from .estimators import Estimate, StratifiedSample
 
 
 @dataclass(frozen=True)
@@ -62,3 +62,22 @@ def assess_audit(info: QueueInfo, rows: Sequence[AuditRow]) -> tuple[Accuracy, A
             replace(x, overall_accuracy=None, overall_bounds=None, classes={}, unsampled_share=0) for x in results
         ]
     return results[0], results[1]
+
+
+def audit_verdict(info: QueueInfo, after: Accuracy, planned: int, target: float) -> tuple[Estimate | None, str | None]:
+    """Return an audit's headline figure and its verdict, as both the dock and the report state them.
+
+    Args:
+        info: The queue's record, which gives the audit's scope.
+        after: The accuracy after correction, from ``assess_audit``.
+        planned: The number of points in the audit.
+        target: The overall accuracy that the map must reach, from 0 to 1.
+
+    Returns:
+        The overall accuracy, and ``pass``, ``fail`` or ``undecided``. The verdict is None until the answers to all
+        planned points count. An audit of the background alone gives the omission instead, and never a verdict.
+    """
+    if info.settings["audit_scope"] != "map":
+        return after.background_omission, None
+    complete = 0 < planned == after.answers
+    return after.overall_accuracy, acceptance_verdict(after, target) if complete else None

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from rasterio.windows import Window
 
-from ..auditing.accuracy import UNSURE, Accuracy, acceptance_verdict, points_for_margin, points_to_decide
-from ..auditing.answers import AuditRow, counted_answers
+from ..auditing.accuracy import UNSURE, Accuracy, points_for_margin, points_to_decide
+from ..auditing.answers import AuditRow, audit_verdict, counted_answers
 from ..export.corrected_map import CorrectedMap
 from ..store.queue_items import read_points
 
@@ -56,15 +56,10 @@ def audit_rows(corrected_map: CorrectedMap) -> list[AuditRow]:
 
 
 def audit_status(corrected_map: CorrectedMap, after: Accuracy, target: float, margin: float) -> AuditStatus:
-    planned, scope = (
-        sum(stratum.points for stratum in corrected_map.info.strata),
-        corrected_map.info.settings["audit_scope"],
-    )
-    verdict = acceptance_verdict(after, target) if scope == "map" and 0 < planned == after.answers else None
-    headline, sure = (
-        after.overall_accuracy if scope == "map" else after.background_omission,
-        after.answers - after.unsure,
-    )
+    planned = sum(stratum.points for stratum in corrected_map.info.strata)
+    scope = corrected_map.info.settings["audit_scope"]
+    headline, verdict = audit_verdict(corrected_map.info, after, planned, target)
+    sure = after.answers - after.unsure
     answers = [row for row in corrected_map.decisions if row.kind == "answer"]
     auditors = {row.reviewer for row in answers}
     mapped = [corrected_map.legend.name_of(stratum.code) for stratum in corrected_map.info.strata if scope == "map"]

@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from ..auditing.accuracy import UNSURE, acceptance_verdict
-from ..auditing.answers import AuditRow, assess_audit, counted_answers
+from ..auditing.accuracy import UNSURE
+from ..auditing.answers import AuditRow, assess_audit, audit_verdict, counted_answers
 from ..auditing.estimators import Estimate
 from ..store.corrections import correct
 from ..store.queue_items import AuditPoint, UnitTable
@@ -84,13 +84,13 @@ def audit_progress(review: ReviewState, target: float) -> AuditProgress:
             reference = UNSURE if seen is None else codes.index(seen)
             rows.append(AuditRow(point, codes.index(point.stratum), class_at(review, point, False), reference))
     after = assess_audit(review.info, rows)[1]
-    whole = review.info.settings["audit_scope"] == "map"
+    figure, verdict = audit_verdict(review.info, after, len(points), target)
     return AuditProgress(
         planned=len(points),
         answered=len({row.point_id for row in review.answer_rows}),
         counted=len(rows),
-        figure=after.overall_accuracy if whole else after.background_omission,
-        verdict=acceptance_verdict(after, target) if whole and 0 < len(points) == len(rows) else None,
+        figure=figure,
+        verdict=verdict,
     )
 
 
