@@ -1,1 +1,1 @@
-"""Labelled tiles: finding them, their sheets and places, screening them and splitting them."""
+"""Datasets of labelled tiles: listing, locating and screening the tiles, and reading their labels."""

@@ -1,4 +1,4 @@
-"""What the name of an AI Hub tile says, as in ``LC_GG_AP25_37713052_006_2021``."""
+"""Parses the file names of Korea's AI Hub land-cover dataset, such as ``LC_GG_AP25_37713052_006_2021``."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ NAME = re.compile(r"(?i)^LC_(?P<region>[A-Z]+)_[A-Z0-9]+_(?P<sheet>\d{8})_\d+")
 
 
 def sheet_centre(name: str) -> tuple[float, float] | None:
-    """Longitude and latitude, from the number of the Korean 1:5000 sheet.
+    """Return the longitude and latitude of the centre of a tile's map sheet, or None if the name has no valid sheet.
 
-    Its digits are the latitude, the longitude's last digit, one of that degree's 4 × 4 cells and one of that cell's
-    10 × 10. Both count from 1, in rows from the north-west.
+    The name holds the number of a Korean 1:5000 sheet. Its digits are the latitude, the longitude's last digit, one
+    of that degree's 4 × 4 cells and one of that cell's 10 × 10 parts. Cells and parts count from 1, in rows from the
+    north-west.
     """
     if not (match := NAME.match(name)):
         return None

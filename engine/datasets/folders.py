@@ -1,4 +1,7 @@
-"""A dataset as folders: ``{train,val,test}/{image,label}/``, or ``image/`` and ``label/`` alone, paired by name."""
+"""Reads a dataset that is laid out as folders of images and labels, paired by file name.
+
+The layout is ``{train,val,test}/{image,label}/``, or ``image/`` and ``label/`` alone.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ from pathlib import Path
 
 from ..errors import MapTriageError
 from ..files.paths import unique_names, unreadable
-from .tiles import PARTITIONS, Tile, pairing_name, spelled
+from .tiles import PARTITIONS, Tile, canonical_name, pairing_name
 
 RASTER_SUFFIXES = {".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jp2", ".vrt", ".img", ".bmp", ".webp", ".gpkg"}
 VECTOR_SUFFIXES = {".shp", ".geojson", ".json", ".fgb"}
@@ -21,17 +24,25 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def subfolders(parent: Path) -> dict[str, Path]:
-    return {spelled(path.name): path for path in _entries(parent) if path.is_dir()}
+    """Return the visible subfolders of ``parent`` by their canonical names, such as ``val`` for ``Validation``."""
+    return {canonical_name(path.name): path for path in _entries(parent) if path.is_dir()}
 
 
 def files_by_name(folder: Path | None, suffixes: Collection[str] = RASTER_SUFFIXES) -> dict[str, Path]:
+    """Return a folder's files that have one of ``suffixes``, keyed by their case-folded pairing names.
+
+    Two files with the same pairing name raise a ``MapTriageError``.
+    """
     paths = [path for path in _entries(folder) if path.suffix.lower() in suffixes] if folder else []
     unique_names((pairing_name(path), path) for path in paths)
     return {pairing_name(path).casefold(): path for path in paths}
 
 
 def read_folders(dataset: Path) -> list[Tile]:
-    """Every tile, with or without its other half. A label raster comes before polygons of the same name."""
+    """List every tile of a dataset folder, including those that lack their image or their label.
+
+    If a label raster and a polygon file have the same name, the raster is used.
+    """
     inside = subfolders(dataset)
     parts = {name: subfolders(inside[name]) for name in PARTITIONS if name in inside} or {"": inside}
     tiles = []

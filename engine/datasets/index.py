@@ -1,4 +1,4 @@
-"""All the tiles of a dataset, from its folders or its manifest."""
+"""The index of a dataset: the list of all its tiles, read from its folders or its manifest."""
 
 from __future__ import annotations
 
@@ -19,13 +19,20 @@ from .tiles import MAX_TILES, Tile
 
 @dataclass(frozen=True)
 class DatasetIndex:
-    """Only names have been read. A partition's files need to be there only once it is asked for."""
+    """The tiles of a dataset, each with its sheet, region and partition.
+
+    No pixels have been read. A partition's files need to exist only if that partition is used.
+    """
 
     path: Path
     tiles: list[Tile]
 
     @classmethod
     def read(cls, path: Path, options: DatasetOptions, progress: Progress, disjoint: bool = True) -> DatasetIndex:
+        """List the tiles of a dataset folder or a manifest, and give each its sheet and region.
+
+        With ``disjoint``, a sheet that has tiles in two partitions raises a ``MapTriageError``.
+        """
         tiles = read_folders(path) if path.is_dir() else read_manifest(path)
         if len(tiles) > MAX_TILES:
             raise MapTriageError("too_many_tiles", path=path, limit=MAX_TILES)
@@ -43,21 +50,28 @@ class DatasetIndex:
             require_disjoint(tiles)
         return cls(path, tiles)
 
-    def or_all(self, partition: str) -> DatasetIndex:
-        """A dataset that has no partitions counts as being all of this one."""
+    def with_default_partition(self, partition: str) -> DatasetIndex:
+        """Return a copy in which the tiles that have no partition belong to ``partition``."""
         return DatasetIndex(self.path, [replace(tile, partition=tile.partition or partition) for tile in self.tiles])
 
     def photos_optional(self) -> DatasetIndex:
-        """A manifest may list photos that were not copied along with the labels."""
+        """Return a copy in which labelled tiles whose photo file is missing have no photo.
+
+        A manifest may list photos that were not copied along with the labels.
+        """
         absent = {tile for tile in self.tiles if tile.label and tile.image and not tile.image.exists()}
-        tiles = [replace(tile, image=None, own_name=tile.name) if tile in absent else tile for tile in self.tiles]
+        tiles = [replace(tile, image=None, explicit_name=tile.name) if tile in absent else tile for tile in self.tiles]
         return DatasetIndex(self.path, tiles)
 
     def has(self, partition: str) -> bool:
+        """Return whether any tile is in ``partition``."""
         return any(tile.partition == partition for tile in self.tiles)
 
     def partition(self, name: str, photos: bool = True) -> list[Tile]:
-        """Its tiles, all paired. Without ``photos``, a partition that has labels alone will do."""
+        """Return the tiles of a partition, or raise a ``MapTriageError`` if it is empty or a tile is unpaired.
+
+        If ``photos`` is false, a partition that has only labels is accepted too.
+        """
         tiles = [tile for tile in self.tiles if tile.partition == name]
         if not tiles:
             raise MapTriageError("no_partition", path=self.path, folder=name)
@@ -66,6 +80,7 @@ class DatasetIndex:
 
 
 def require_pairs(tiles: Sequence[Tile], photos: bool = True) -> None:
+    """Raise a ``MapTriageError`` for the first tile that has no label or, if ``photos`` is true, no photo."""
     for tile in tiles:
         if tile.label is None or (photos and tile.image is None):
             raise MapTriageError("unpaired", path=tile.path, folder="label" if tile.label is None else "image")

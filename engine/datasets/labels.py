@@ -1,4 +1,4 @@
-"""A tile's reference labels as class indices, from a raster or from polygons."""
+"""Reads a tile's reference labels as class indices, from a label raster or from polygons."""
 
 from __future__ import annotations
 
@@ -23,48 +23,60 @@ from .polygon_labels import PolygonLabels
 from .tiles import Tile
 
 _LARGE = 2048**2
-"""Above this many pixels, how a raster is coded is found out once. For a picture, that means reading all of it."""
+"""Above this many pixels, a label raster's coding is cached. For a colour picture, finding it reads every pixel."""
 
 
 @dataclass(frozen=True)
 class OpenTile:
-    """``frame`` is the raster that gives the tile its grid: its photo, or else its labels."""
+    """A tile whose files are open.
 
-    frame: DatasetReader
+    Attributes:
+        base_raster: The raster that defines the tile's grid, which is the photo, or the labels if there is no photo.
+        labels: A function that reads a window as class indices, with ``NO_CLASS`` for unlabelled pixels.
+    """
+
+    base_raster: DatasetReader
     labels: Callable[[Window], np.ndarray]
 
 
 class Labels:
-    """Opens tiles. A polygon layer is read once. Without a legend, whatever is labelled has the index 0."""
+    """Opens tiles to read their labels, and caches each polygon layer so that it is read only once.
+
+    Without a legend, every labelled pixel has the class index 0.
+    """
 
     def __init__(self, legend: Legend | None, options: DatasetOptions) -> None:
         self._legend, self._options = legend, options
         self._layers: dict[tuple[Path, str | None], PolygonLabels] = {}
-        self._large: dict[Path, ClassCodes] = {}
+        self._large_raster_codes: dict[Path, ClassCodes] = {}
 
     @contextmanager
     def open(self, tile: Tile) -> Iterator[OpenTile]:
+        """Open a tile's files. A label raster that is not on the photo's grid raises a ``MapTriageError``."""
         if tile.label is None:
             raise MapTriageError("unpaired", path=tile.path, folder="label")
         with ExitStack() as files:
-            frame = files.enter_context(open_raster(tile.path))
+            base_raster = files.enter_context(open_raster(tile.path))
             if (key := (tile.label, tile.layer)) in self._layers or holds_polygons(tile.label):
                 if key not in self._layers:
                     self._layers[key] = PolygonLabels(*key, self._legend, self._options)
-                yield OpenTile(frame, self._layers[key].on(Grid.of(frame), tile.path))
+                yield OpenTile(base_raster, self._layers[key].reader(Grid.of(base_raster), tile.path))
                 return
             raster = files.enter_context(open_raster(tile.label))
-            require_same_grid(raster, frame)
+            require_same_grid(raster, base_raster)
             if self._legend is None:
-                yield OpenTile(frame, _presence(raster))
+                yield OpenTile(base_raster, _presence(raster))
                 return
-            classes = ClassRaster(raster, self._legend, self._large.get(tile.label))
+            classes = ClassRaster(raster, self._legend, self._large_raster_codes.get(tile.label))
             if raster.width * raster.height > _LARGE:
-                self._large[tile.label] = classes.codes
-            yield OpenTile(frame, classes.read)
+                self._large_raster_codes[tile.label] = classes.codes
+            yield OpenTile(base_raster, classes.read)
 
     def require_overlap(self) -> None:
-        """Once the tiles have been opened. Polygons in a wrong CRS would otherwise leave all background."""
+        """Raise a ``MapTriageError`` if there are label polygons and none touched a photo that has been opened.
+
+        Call this after opening the tiles. Polygons in a wrong CRS would otherwise turn every pixel into background.
+        """
         filled = [(path, layer) for (path, _), layer in self._layers.items() if len(layer)]
         if filled and not any(layer.touched for _, layer in filled):
             path, layer = filled[0]
@@ -72,6 +84,7 @@ class Labels:
 
 
 def holds_polygons(path: Path) -> bool:
+    """Return whether a label file is a vector file. A GeoPackage or geodatabase is one unless it opens as a raster."""
     if path.suffix.lower() in (".gpkg", ".gdb"):
         with suppress(MapTriageError), open_raster(path):
             return False
@@ -80,6 +93,7 @@ def holds_polygons(path: Path) -> bool:
 
 
 def _presence(raster: DatasetReader) -> Callable[[Window], np.ndarray]:
+    """Return a window reader that gives 0 for labelled pixels and ``NO_CLASS`` for the others."""
     bands = class_bands(raster)
 
     def labelled(window: Window) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A dataset as a table with a row for each tile. Its paths are relative to the table."""
+"""Reads and writes a dataset manifest: a CSV table with a row for each tile and paths relative to the table."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pathlib import Path
 from ..errors import MapTriageError
 from ..files.csv_tables import Rows, read_counts, read_table, write_table
 from ..files.paths import absolute, relative
-from .tiles import PARTITIONS, Tile, spelled
+from .tiles import PARTITIONS, Tile, canonical_name
 
 COLUMNS = ("image", "label", "sheet", "region", "partition", "x", "y")
 _SYNONYMS = {
@@ -22,6 +22,7 @@ _SYNONYMS = {
 
 
 def read_manifest(path: Path) -> list[Tile]:
+    """List the tiles of a manifest. A faulty row raises a ``MapTriageError`` that gives its line number."""
     rows = read_table(path, ("image",), _SYNONYMS, limit_mb=200)
     if not rows:
         raise MapTriageError("no_tiles", path=path)
@@ -30,7 +31,7 @@ def read_manifest(path: Path) -> list[Tile]:
         blank = [line for line, row in rows if not row.get(column)]
         if 0 < len(blank) < len(rows):
             raise MapTriageError("table_blank", path=path, line=blank[0], column=column)
-    places = _places(rows, path)
+    coordinates = _coordinates(rows, path)
     spellings: dict[tuple[str, str], str] = {}
     seen: dict[Path, int] = {}
     tiles = []
@@ -39,12 +40,12 @@ def read_manifest(path: Path) -> list[Tile]:
         files = [absolute(path.parent / text.replace("\\", "/")) if text else None for text in (row["image"], label)]
         if not any(files):
             raise MapTriageError("table_blank", path=path, line=line, column="image")
-        partition = spelled(row.get("partition", ""))
+        partition = canonical_name(row.get("partition", ""))
         if partition not in ("", *PARTITIONS):
             raise MapTriageError("unknown_partition", path=path, line=line, value=row["partition"])
         texts = [(column, row.get(column, "")) for column in ("sheet", "region")]
         sheet, region = (spellings.setdefault((column, text.casefold()), text) for column, text in texts)
-        x, y = places.get(line, (None, None))
+        x, y = coordinates.get(line, (None, None))
         tile = Tile(files[0], files[1], partition, sheet, region, x, y, layer or None)
         if tile.path in seen:
             raise MapTriageError("tile_twice", path=path, line=line, other=seen[tile.path], tile=tile.path)
@@ -53,19 +54,20 @@ def read_manifest(path: Path) -> list[Tile]:
     return tiles
 
 
-def _places(rows: Rows, path: Path) -> dict[int, tuple[float, float]]:
+def _coordinates(rows: Rows, path: Path) -> dict[int, tuple[float, float]]:
+    """Return the x and y of the rows that have them, keyed by line number."""
     lines = [line for line, row in rows if row.get("x") or row.get("y")]
     cells = [(line, row.get(axis, "")) for line, row in rows if row.get("x") or row.get("y") for axis in "xy"]
     numbers: list[float] = []
     with suppress(ValueError):
         numbers = [float(text) for _, text in cells]
     if not numbers or not all(map(math.isfinite, numbers)):
-        numbers = _marked_numbers(cells, path)
+        numbers = _localised_numbers(cells, path)
     return dict(zip(lines, zip(numbers[::2], numbers[1::2])))
 
 
-def _marked_numbers(cells: list[tuple[int, str]], path: Path) -> list[float]:
-    """Numbers with a decimal comma or marks for thousands, read as one column."""
+def _localised_numbers(cells: list[tuple[int, str]], path: Path) -> list[float]:
+    """Parse numbers that have a decimal comma or thousands separators. One convention applies to all the cells."""
     unsigned = [(index, {"": text.removeprefix("-")}) for index, (_, text) in enumerate(cells)]
     if all(re.fullmatch(r"\d+(,\d+)?", row[""]) for _, row in unsigned) and any(
         re.search(r"\d{4}|,\d\d?$", row[""]) for _, row in unsigned
@@ -80,6 +82,8 @@ def _marked_numbers(cells: list[tuple[int, str]], path: Path) -> list[float]:
 
 
 def manifest_rows(tiles: Sequence[Tile], folder: Path) -> list[list[object]]:
+    """Return a row of ``COLUMNS`` for each tile, with paths relative to ``folder``."""
+
     def file(path: Path | None, layer: str | None = None) -> str:
         return (relative(path, folder) if path else "") + (f"|layername={layer}" if layer else "")
 
@@ -90,5 +94,5 @@ def manifest_rows(tiles: Sequence[Tile], folder: Path) -> list[list[object]]:
 
 
 def write_manifest(path: Path, tiles: Sequence[Tile], folder: Path) -> None:
-    """``folder`` is where the manifest will lie."""
+    """Write a manifest to ``path``. Its paths are relative to ``folder``, where the manifest will finally be stored."""
     write_table(path, COLUMNS, manifest_rows(tiles, folder))

@@ -1,4 +1,4 @@
-"""Reference labels from a polygon layer."""
+"""Rasterizes a polygon layer into reference labels."""
 
 from __future__ import annotations
 
@@ -22,7 +22,11 @@ MAX_FEATURES = 5_000_000
 
 
 class PolygonLabels:
-    """A pixel takes the class of the smallest polygon that holds its centre. An empty class is unlabelled."""
+    """A polygon layer that is held in memory and rasterized window by window onto the grids of photos.
+
+    A pixel takes the class of the smallest polygon that contains its centre. A polygon with an empty class value
+    makes its pixels unlabelled.
+    """
 
     def __init__(self, path: Path, layer: str | None, legend: Legend | None, options: DatasetOptions) -> None:
         self._path = path
@@ -52,8 +56,11 @@ class PolygonLabels:
             raise MapTriageError("which_field", path=self._path, fields=", ".join(fields) or "none")
         return field
 
-    def on(self, grid: Grid, photo: Path) -> Callable[[Window], np.ndarray]:
-        """A reader of windows of the photo's grid. A layer without a CRS is taken to have the photo's."""
+    def reader(self, grid: Grid, photo: Path) -> Callable[[Window], np.ndarray]:
+        """Return a function that rasterizes a window of the photo's grid into class indices.
+
+        A layer without a CRS is assumed to have the photo's. ``photo`` is used only in error messages.
+        """
         if self.crs and grid.transform is None:
             raise MapTriageError("crs_unreachable", path=self._path, other=photo)
         tree = self._tree(grid.crs.to_wkt() if grid.crs and self.crs else None, photo)
@@ -73,6 +80,7 @@ class PolygonLabels:
         return read
 
     def _tree(self, crs: str | None, photo: Path) -> shapely.STRtree:
+        """Return the spatial index of the polygons in ``crs``, ordered from the largest to the smallest."""
         if crs not in self._trees:
             self._trees[crs] = shapely.STRtree(self._layer.shapes_in(crs, photo)[self._order])
         return self._trees[crs]

@@ -1,4 +1,4 @@
-"""Giving each tile its map sheet and its region."""
+"""Assigns each tile to a map sheet and a region. A sheet is the unit that is kept whole when a dataset is split."""
 
 from __future__ import annotations
 
@@ -22,26 +22,34 @@ ONE_REGION = "all"
 
 
 def name_sheets(tiles: Sequence[Tile], options: DatasetOptions, progress: Progress) -> list[Tile]:
-    """By the options, else the manifest, else an AI Hub name. Otherwise a file is a sheet, and all are one region."""
+    """Return the tiles with their sheet and region filled in.
+
+    The first source that applies is used: the grid options, ``sheet_pattern``, the manifest, an AI Hub file name.
+    Without any, each file is its own sheet and all are in one region.
+    """
     pattern = re.compile(options.sheet_pattern) if options.sheet_pattern else None
     grids = {name: size for name, size in (("sheet", options.sheet_grid), ("region", options.region_grid)) if size}
-    places = tile_centroids(tiles, progress) if grids else np.zeros((len(tiles), 2))
+    centroids = tile_centroids(tiles, progress) if grids else np.zeros((len(tiles), 2))
     named = []
-    for tile, place, own in zip(tiles, places, _own_names(tiles)):
-        found = {"sheet": own, "region": ONE_REGION}
+    for tile, centroid, default_sheet in zip(tiles, centroids, _default_sheet_names(tiles)):
+        found = {"sheet": default_sheet, "region": ONE_REGION}
         if match := aihub.NAME.match(tile.name):
             found = {"sheet": match["sheet"], "region": match["region"].upper()}
         found.update({key: text for key, text in (("sheet", tile.sheet), ("region", tile.region)) if text})
         if pattern:
             found.update(_matched(pattern, tile))
-        if np.isnan(place).any():
+        if np.isnan(centroid).any():
             raise MapTriageError("no_place", path=tile.path)
-        found.update({key: "E{:.0f}_N{:.0f}".format(*place // size) for key, size in grids.items()})
+        found.update({key: "E{:.0f}_N{:.0f}".format(*centroid // size) for key, size in grids.items()})
         named.append(replace(tile, sheet=found["sheet"], region=found["region"]))
     return named
 
 
 def _matched(pattern: re.Pattern[str], tile: Tile) -> dict[str, str]:
+    """Return the sheet and region that ``pattern`` finds in a tile's file name.
+
+    If the pattern names neither group, its first group or else its whole match is the sheet.
+    """
     match = pattern.search(tile.path.name)
     groups = {key: match[key] for key in ("sheet", "region") if key in pattern.groupindex} if match else {}
     if match and not groups:
@@ -51,8 +59,11 @@ def _matched(pattern: re.Pattern[str], tile: Tile) -> dict[str, str]:
     return groups
 
 
-def _own_names(tiles: Sequence[Tile]) -> list[str]:
-    """Files are often numbered from 1 in each folder, so equal names are one sheet only if the files are equal too."""
+def _default_sheet_names(tiles: Sequence[Tile]) -> list[str]:
+    """Return a sheet name for each tile, made from its file name and numbered where different files share a name.
+
+    Files are often numbered from 1 in each folder, so equal names are one sheet only if the files are equal too.
+    """
     distinct: dict[str, list[Tile]] = defaultdict(list)
     names = []
     for tile in tiles:
@@ -71,6 +82,7 @@ def _same_file(tile: Tile, other: Tile) -> bool:
 
 
 def require_disjoint(tiles: Sequence[Tile]) -> None:
+    """Raise a ``MapTriageError`` if a sheet has tiles in more than one partition."""
     first: dict[str, Tile] = {}
     for tile in tiles:
         other = first.setdefault(tile.sheet, tile)

@@ -1,4 +1,4 @@
-"""How a dataset is partitioned, as the paper's Table 3 and Figure 1."""
+"""A table and a map of how a dataset is partitioned, like Table 3 and Figure 1 of the paper."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _MOST_NAMES = 30
 
 
 def partition_rows(tiles: Sequence[Tile]) -> list[list[object]]:
-    """The rows under ``HEADER``: the regions, the total and its percentages."""
+    """Return the rows under ``HEADER``: one for each region, then the totals and their percentages."""
     sheets = Counter((region, part) for region, part, _ in {(x.region, x.partition, x.sheet) for x in tiles})
     counts = Counter((tile.region, tile.partition) for tile in tiles)
     rows: list[list[object]] = []
@@ -37,12 +37,12 @@ def partition_rows(tiles: Sequence[Tile]) -> list[list[object]]:
     return [*rows, ["Total", wholes[0], *totals], ["Percentage", 100.0, *shares]]
 
 
-def partition_map(tiles: Sequence[Tile], places: np.ndarray) -> bytes | None:
-    """An SVG with a symbol for each sheet, or None if no tile has a place."""
-    if np.isnan(places).all():
+def partition_map(tiles: Sequence[Tile], centroids: np.ndarray) -> bytes | None:
+    """Draw an SVG map with a symbol for each sheet, or return None if no tile has a centroid."""
+    if np.isnan(centroids).all():
         return None
-    places = (places - np.nanmin(places, axis=0)) / 1000
-    centres = sheet_centres(tiles, places)
+    centroids = (centroids - np.nanmin(centroids, axis=0)) / 1000
+    centres = sheet_centres(tiles, centroids)
     with drawing(6.4, 5.2) as figure:
         axes = figure.subplots()
         for (part, (title, marker)), colour in zip(_SHOWN.items(), COLOURS):
@@ -53,7 +53,7 @@ def partition_map(tiles: Sequence[Tile], places: np.ndarray) -> bytes | None:
             axes.scatter(points[:, 0], points[:, 1], size, colour, marker=marker, alpha=0.85, label=label)
         regions = np.array([tile.region for tile in tiles])
         for region in np.unique(regions) if 1 < len(set(regions)) <= _MOST_NAMES else ():
-            if not np.isnan(members := places[regions == region]).all():
+            if not np.isnan(members := centroids[regions == region]).all():
                 spot = np.nanmean(members[:, 0]), np.nanmax(members[:, 1])
                 axes.annotate(region, spot, (0, 8), textcoords="offset points", ha="center", fontweight="bold")
         axes.set(xlabel="km east", ylabel="km north")

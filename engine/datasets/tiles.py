@@ -1,4 +1,4 @@
-"""A photo with its labels, and the partitions that it can be in."""
+"""The ``Tile`` record of a dataset, and the naming rules that pair photos with labels."""
 
 from __future__ import annotations
 
@@ -20,10 +20,18 @@ _SPELLINGS = {
 
 @dataclass(frozen=True)
 class Tile:
-    """A tile may be a whole scene. Texts that are not known are empty.
+    """One photo of a dataset with its label file. It may be of any size, up to a whole scene.
 
-    ``image`` and ``label`` are None where that file is lacking. ``layer`` names a layer of polygon labels.
-    ``x`` and ``y`` are as a manifest gives them.
+    Attributes:
+        image: The photo, or None if the tile has none.
+        label: The label raster or polygon file, or None if the tile has none.
+        partition: One of ``PARTITIONS``, or empty if it is not known.
+        sheet: The name of the map sheet, or empty if it is not known.
+        region: The name of the region, or empty if it is not known.
+        x: The easting or longitude as a manifest gives it.
+        y: The northing or latitude as a manifest gives it.
+        layer: The name of the layer in a file of polygon labels.
+        explicit_name: Keeps the tile's name after the path of a missing photo has been removed.
     """
 
     image: Path | None
@@ -34,24 +42,24 @@ class Tile:
     x: float | None = None
     y: float | None = None
     layer: str | None = None
-    own_name: str = ""
-    """Outlives a photo that is not there."""
+    explicit_name: str = ""
 
     @property
     def path(self) -> Path:
-        """The file that names the tile."""
+        """The file that identifies the tile: its photo, or else its labels."""
         return self.image or self.label or Path()
 
     @property
     def name(self) -> str:
-        return self.own_name or pairing_name(self.path)
+        """The name by which the tile is paired with its labels and with stored predictions."""
+        return self.explicit_name or pairing_name(self.path)
 
 
 def pairing_name(path: Path) -> str:
-    """AI Hub marks some labels with _FGT, which their photos lack."""
+    """Return a file's stem without ``_FGT``, which AI Hub adds to some labels and not to their photos."""
     return re.sub(r"(?i)_FGT(?=$|_)", "", path.stem)
 
 
-def spelled(word: str) -> str:
-    """The usual name of a partition or a subfolder."""
+def canonical_name(word: str) -> str:
+    """Return the standard lower-case name of a partition or subfolder, such as ``val`` for ``Validation``."""
     return _SPELLINGS.get(word.lower(), word.lower())

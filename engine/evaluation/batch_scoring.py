@@ -1,4 +1,7 @@
-"""Predicting and scoring one lot. What comes back adds up over the lots, and is small enough to travel."""
+"""Predicts and scores one batch of tiles.
+
+The results can be added up over the batches, and are small enough to send back from a cluster's worker.
+"""
 
 from __future__ import annotations
 
@@ -22,79 +25,105 @@ from .accumulators import Accumulator, PixelStats, ScoredPixels, Sparse
 from .batches import TileBatch
 from .eval_set import Cell
 from .prediction_source import Prediction, PredictionSource
-from .rechunk import regroup
+from .rechunk import rechunk
 from .review_tiles import PixelPredictions, TileCollector
 
 SWEEP = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+"""The confidence thresholds of the threshold sweep in Table 8."""
 
 
 @dataclass(frozen=True)
 class BatchScores:
-    """All but the counts. ``losses`` has the sums of NLL and Brier score, before and after the temperature."""
+    """The results of one batch or several, other than their ``PixelStats``.
+
+    Attributes:
+        losses: Sums with the axes temperature (before, after) and loss (NLL, Brier score).
+        top_k: The most uncertain pixels by each measure.
+        collectors: The review tiles at the full tile size, and at half of it.
+        examples: The predicted classes and the risk of the cells that the example figures show.
+    """
 
     losses: np.ndarray
-    leaders: dict[str, error_detection.TopK]
+    top_k: dict[str, error_detection.TopK]
     collectors: list[TileCollector]
-    pictures: dict[Cell, tuple[np.ndarray, np.ndarray]]
+    examples: dict[Cell, tuple[np.ndarray, np.ndarray]]
 
     def merge(self, other: BatchScores) -> None:
+        """Add the results of ``other`` in place."""
         self.losses[...] += other.losses
-        for name, leaders in self.leaders.items():
-            leaders.merge(other.leaders[name])
+        for name, top_k in self.top_k.items():
+            top_k.merge(other.top_k[name])
         for collector, theirs in zip(self.collectors, other.collectors):
             collector.merge(theirs)
-        self.pictures.update(other.pictures)
+        self.examples.update(other.examples)
 
 
 class Scorer:
+    """Scores batches of tiles for one prediction source. ``score`` is the task that a worker runs.
+
+    ``review_measure`` is the one of ``measures`` by which the paper's review analyses rank tiles.
+    """
+
     def __init__(self, legend: Legend, measures: Sequence[str], review_measure: str, options: EvaluateOptions) -> None:
         self.legend, self.options = legend, options
         self._measures, self._review_measure = measures, review_measure
         thresholds = tuple(sorted({*SWEEP, options.background_threshold}))
-        self.counter = Accumulator(len(legend), legend.background, thresholds, len(measures))
+        self.accumulator = Accumulator(len(legend), legend.background, thresholds, len(measures))
         self._spare: PixelStats | None = None
-        """Empty counts from the last lot. New ones of this size are slow to touch."""
+        """The previous batch's zeroed arrays. They are reused, because the first writes to new ones are slow."""
 
-    def no_findings(self) -> BatchScores:
+    def empty_scores(self) -> BatchScores:
+        """Return the ``BatchScores`` of no pixels."""
         sizes = (self.options.tile_size, True), (self.options.tile_size // 2, False)
         collectors = [TileCollector(size, self.legend, self._review_measure, detailed) for size, detailed in sizes]
         return BatchScores(np.zeros((2, 2)), {name: error_detection.TopK() for name in self._measures}, collectors, {})
 
     def score(
-        self, source: PredictionSource, labels: Labels, lot: TileBatch, progress: Progress
+        self, source: PredictionSource, labels: Labels, batch: TileBatch, progress: Progress
     ) -> tuple[Sparse, dict[int, Sparse], BatchScores]:
-        """The lot's counts, the coarse ones of each unit of resampling, and the rest."""
-        sums, self._spare = _Sums(self, source, lot, self._spare or self.counter.empty()), None
-        for (index, tile), part in progress.shares(list(lot.tiles.items())):
+        """Predict and score a batch.
+
+        Returns its fine ``PixelStats`` and the coarse ones of each bootstrap group, all in sparse form, and its
+        other results.
+        """
+        sums, self._spare = _BatchTotals(self, source, batch, self._spare or self.accumulator.empty()), None
+        for (index, tile), part in progress.shares(list(batch.tiles.items())):
             with labels.open(tile) as opened:
-                blocks = (sums.layers(block, opened) for block in source.predict(tile, opened.frame, part))
-                for box, outer, layers in regroup(blocks, opened.frame.shape, self.options.tile_size):
+                blocks = (sums.layers(block, opened) for block in source.predict(tile, opened.base_raster, part))
+                for box, outer, layers in rechunk(blocks, opened.base_raster.shape, self.options.tile_size):
                     inner = within(box, outer)
                     classes = layers[0].astype(np.uint8)
-                    mapped = PixelPredictions(classes, class_boundaries(classes), dict(zip(self._measures, layers[3:])))
-                    sums.add((index, box), mapped.part(inner), layers[(slice(1, 3), *inner)], opened)
+                    predictions = PixelPredictions(
+                        classes, class_boundaries(classes), dict(zip(self._measures, layers[3:]))
+                    )
+                    sums.add((index, box), predictions.part(inner), layers[(slice(1, 3), *inner)], opened)
         counts, self._spare = sums.counts.drain(), sums.counts
-        return counts, {group: coarse.drain() for group, coarse in sums.groups.items()}, sums.findings
+        return counts, {group: coarse.drain() for group, coarse in sums.groups.items()}, sums.batch_scores
 
 
-class _Sums:
-    def __init__(self, scorer: Scorer, source: PredictionSource, lot: TileBatch, counts: PixelStats) -> None:
-        self._scorer, self._source, self._lot = scorer, source, lot
-        self._order = source.order(scorer.legend)
-        self.counts, self.findings = counts, scorer.no_findings()
-        self.groups: dict[int, PixelStats] = defaultdict(lambda: scorer.counter.empty(coarse=True))
+class _BatchTotals:
+    """The running totals of the batch that is being scored."""
+
+    def __init__(self, scorer: Scorer, source: PredictionSource, batch: TileBatch, counts: PixelStats) -> None:
+        self._scorer, self._source, self._lot = scorer, source, batch
+        self._order = source.class_order(scorer.legend)
+        self.counts, self.batch_scores = counts, scorer.empty_scores()
+        self.groups: dict[int, PixelStats] = defaultdict(lambda: scorer.accumulator.empty(coarse=True))
 
     def layers(self, block: Prediction, opened: OpenTile) -> tuple[Window, np.ndarray]:
-        """The class, the confidence before and after the temperature, and the measures."""
+        """Add a block's losses to the totals, and return its window and its stacked layers.
+
+        The layers are the class index, the confidence before and after temperature scaling, and then the measures.
+        """
         source = self._source
         layers = np.zeros((3 + len(source.measures), *block.valid.shape), np.float32)
         layers[0] = NO_CLASS
         if block.probabilities is None:
             return block.window, layers
         before = block.probabilities[self._order]
-        after = calibration.tempered(before, source.temperature) if source.temperature else before
+        after = calibration.apply_temperature(before, source.temperature) if source.temperature else before
         classes, labels = before.argmax(axis=0), opened.labels(block.window)
-        self.findings.losses[...] += [
+        self.batch_scores.losses[...] += [
             calibration.losses(each, labels, block.valid & (labels != NO_CLASS)) for each in (before, after)
         ]
         layers[:3] = np.where(block.valid, classes, NO_CLASS), before.max(axis=0), after.max(axis=0)
@@ -107,25 +136,28 @@ class _Sums:
             layer[...] = measures[name]
         return block.window, layers
 
-    def add(self, cell: Cell, mapped: PixelPredictions, confidence: np.ndarray, opened: OpenTile) -> None:
+    def add(self, cell: Cell, predictions: PixelPredictions, confidence: np.ndarray, opened: OpenTile) -> None:
+        """Compare a cell's predictions with its labels, and add the outcome to the totals."""
         labels, zone = _reference(opened, cell[1], self._scorer.options.boundary_width)
-        scored = (mapped.classes != NO_CLASS) & (labels != NO_CLASS)
+        scored = (predictions.classes != NO_CLASS) & (labels != NO_CLASS)
         group = self._lot.groups[cell]
-        sureness, measures = ([layer[scored] for layer in part] for part in (confidence, mapped.measures.values()))
-        pixels = ScoredPixels(labels[scored], mapped.classes[scored], sureness, measures, zone[scored])
-        self._scorer.counter.add(pixels, self.counts, self.groups[group])
+        confidences, measures = (
+            [layer[scored] for layer in part] for part in (confidence, predictions.measures.values())
+        )
+        pixels = ScoredPixels(labels[scored], predictions.classes[scored], confidences, measures, zone[scored])
+        self._scorer.accumulator.add(pixels, self.counts, self.groups[group])
         wrong = pixels.reference != pixels.predicted
-        for leaders, values in zip(self.findings.leaders.values(), measures):
-            leaders.add(values, wrong)
-        for collector in self.findings.collectors:
-            collector.add((cell[0], *cell[1][:2]), group, mapped, labels, zone)
-        if cell in self._lot.pictured:
-            self.findings.pictures[cell] = mapped.classes.copy(), mapped.measures["risk"].copy()
+        for top_k, values in zip(self.batch_scores.top_k.values(), measures):
+            top_k.add(values, wrong)
+        for collector in self.batch_scores.collectors:
+            collector.add((cell[0], *cell[1][:2]), group, predictions, labels, zone)
+        if cell in self._lot.example_cells:
+            self.batch_scores.examples[cell] = predictions.classes.copy(), predictions.measures["risk"].copy()
 
 
 def _reference(opened: OpenTile, box: Box, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """A cell's labels, and which of them lie within ``width`` pixels of another class."""
-    outer = widened(box, width, opened.frame.shape)
+    """Return a cell's labels, and a mask of those that lie within ``width`` pixels of another class."""
+    outer = widened(box, width, opened.base_raster.shape)
     labels = opened.labels(window_of(outer))
     zone = ndimage.maximum_filter(class_boundaries(labels), 2 * width - 1, mode="constant")
     return labels[within(box, outer)], zone[within(box, outer)]

@@ -1,7 +1,7 @@
-"""Cutting the tiles into lots, each of which is one task.
+"""Splits the tiles of an evaluation into batches, each of which is one task for a worker.
 
-The cut depends on the tiles alone, and results are added up in its order. So the figures are the same to the last
-bit, however many workers there are.
+The split depends only on the tiles, and the results are added up in the order of the batches. The metrics are
+therefore the same to the last bit, however many workers there are.
 """
 
 from __future__ import annotations
@@ -15,16 +15,25 @@ from ..datasets.tiles import Tile
 from .eval_set import Cell, EvalSet
 
 LOT_PIXELS = 2**22
-_LOT_TILES = 256
+"""The most pixels in a batch, unless a single tile has more."""
+_BATCH_TILES = 256
 
 
 @dataclass(frozen=True)
 class TileBatch:
-    """``tiles`` are by their position in the partition. The other fields are the cohort's, for these tiles."""
+    """The tiles that one task predicts.
+
+    Attributes:
+        tiles: The tiles, keyed by their index in the partition.
+        groups: The bootstrap group of each cell of these tiles.
+        example_cells: The cells of these tiles that the example figures show.
+        region: The region of all these tiles.
+        far: Whether these tiles are far from every training sheet.
+    """
 
     tiles: dict[int, Tile]
     groups: dict[Cell, int] = field(default_factory=dict)
-    pictured: Sequence[Cell] = ()
+    example_cells: Sequence[Cell] = ()
     region: str = ""
     far: bool = False
 
@@ -34,29 +43,37 @@ class TileBatch:
 
 
 def split_into_batches(tiles: Sequence[Tile], order: Iterable[int], pixels: Sequence[int]) -> Iterator[dict[int, Tile]]:
-    """Runs of the tiles at ``order``. A tile is never divided."""
-    lot: dict[int, Tile] = {}
+    """Yield consecutive runs of the tiles whose indices are in ``order``, each keyed by tile index.
+
+    ``pixels`` has the size of every tile. A tile is never divided.
+    """
+    batch: dict[int, Tile] = {}
     size = 0
     for index in order:
-        if lot and (size + pixels[index] > LOT_PIXELS or len(lot) == _LOT_TILES):
-            yield lot
-            lot, size = {}, 0
-        lot[index], size = tiles[index], size + pixels[index]
-    yield lot
+        if batch and (size + pixels[index] > LOT_PIXELS or len(batch) == _BATCH_TILES):
+            yield batch
+            batch, size = {}, 0
+        batch[index], size = tiles[index], size + pixels[index]
+    yield batch
 
 
-def eval_set_batches(cohort: EvalSet) -> list[TileBatch]:
-    """Region by region, and in each the tiles near training first. No lot mixes these."""
+def eval_set_batches(eval_set: EvalSet) -> list[TileBatch]:
+    """Return the batches region by region, and in each region those near the training sheets first.
+
+    No batch mixes two regions, or near and far tiles.
+    """
     cells: dict[int, list[Cell]] = defaultdict(list)
-    pixels = [0] * len(cohort.tiles)
-    for cell in cohort.groups:
+    pixels = [0] * len(eval_set.tiles)
+    for cell in eval_set.groups:
         index, (top, left, bottom, right) = cell
         cells[index].append(cell)
         pixels[index] += (bottom - top) * (right - left)
-    kinds = [(tile.region, far) for tile, far in zip(cohort.tiles, cohort.far)]
-    lots = []
-    for kind, members in groupby(sorted(range(len(kinds)), key=kinds.__getitem__), kinds.__getitem__):
-        for tiles in split_into_batches(cohort.tiles, members, pixels):
-            groups = {cell: cohort.groups[cell] for index in tiles for cell in cells[index]}
-            lots.append(TileBatch(tiles, groups, [cell for cell in cohort.pictured.values() if cell in groups], *kind))
-    return lots
+    subsets = [(tile.region, far) for tile, far in zip(eval_set.tiles, eval_set.far)]
+    batches = []
+    for subset, members in groupby(sorted(range(len(subsets)), key=subsets.__getitem__), subsets.__getitem__):
+        for tiles in split_into_batches(eval_set.tiles, members, pixels):
+            groups = {cell: eval_set.groups[cell] for index in tiles for cell in cells[index]}
+            batches.append(
+                TileBatch(tiles, groups, [cell for cell in eval_set.example_cells.values() if cell in groups], *subset)
+            )
+    return batches

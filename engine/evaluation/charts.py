@@ -1,4 +1,7 @@
-"""The charts of an evaluation as SVG, from the content of ``metrics.json``. Numbered ones follow the paper's."""
+"""Draws the charts of an evaluation as SVG, from the content of ``metrics.json``.
+
+A figure with a number in its name corresponds to that figure of the paper.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from ..html.svg import COLOURS, GREY, drawing, short, svg
-from ..metrics.error_detection import REMOVED
+from ..metrics.error_detection import REMOVED_SHARES
 from ..options import MEASURES
 from .error_capture import BUDGET, BUDGETS, POLICIES
 from .tables import Entry
@@ -21,7 +24,7 @@ _MOST_NUMBERED_CLASSES = 16
 
 
 def _panels(models: Sequence[Entry], draw: Callable[[Axes, Entry], None], side: float = 3.4) -> bytes:
-    """A panel for each model, two in a row, with one legend for all."""
+    """Return an SVG with a panel for each model, two in a row, and one legend for all."""
     across = min(2, len(models))
     down = -(-len(models) // across)
     with drawing(4.8 * across + (across == 1), side * down + 0.5) as figure:
@@ -40,10 +43,10 @@ def _curves(axes: Axes, x: np.ndarray, curves: Mapping[str, Any], x_label: str, 
     for name, values in curves.items():
         style: dict[str, Any] = _BASELINES.get(name) or {"color": _COLOUR_OF[name]}
         axes.plot(x, np.array(values, float), label=name, **style)
-    _shares(axes, x_label, y_label)
+    _percent_axes(axes, x_label, y_label)
 
 
-def _shares(axes: Axes, x_label: str, y_label: str) -> None:
+def _percent_axes(axes: Axes, x_label: str, y_label: str) -> None:
     axes.set(xlabel=x_label, ylabel=y_label, xlim=(0, 1), ylim=(0, None))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
@@ -55,7 +58,7 @@ def _risk_coverage(axes: Axes, model: Entry, threshold: float) -> None:
     if point["coverage"]:
         spot = point["coverage"], 1 - point["selective_accuracy"]
         axes.plot(*spot, "o", color=COLOURS[1], clip_on=False, label=f"Condition 2, threshold {threshold:g}")
-    _shares(axes, "Coverage", "Error rate of the accepted pixels")
+    _percent_axes(axes, "Coverage", "Error rate of the accepted pixels")
 
 
 def _confusion(axes: Axes, model: Entry) -> None:
@@ -75,8 +78,8 @@ def _confusion(axes: Axes, model: Entry) -> None:
 
 
 def _sparsification(axes: Axes, model: Entry) -> None:
-    curves = {**model["sparsification"], "random": np.full(len(REMOVED), model["error_rate"])}
-    _curves(axes, REMOVED, curves, "Most uncertain pixels removed", "Error rate of the rest")
+    curves = {**model["sparsification"], "random": np.full(len(REMOVED_SHARES), model["error_rate"])}
+    _curves(axes, REMOVED_SHARES, curves, "Most uncertain pixels removed", "Error rate of the rest")
 
 
 def _reliability(axes: Axes, model: Entry, domain: str, key: str) -> None:
@@ -88,7 +91,7 @@ def _reliability(axes: Axes, model: Entry, domain: str, key: str) -> None:
             axes.plot(*points, "o-", color=colour, markersize=4, label=f"{when.title()} the temperature")
             notes.append(f"ECE {when}: {model[key + end]:.4f}")
     axes.text(0.03, 0.97, "\n".join(notes), va="top", transform=axes.transAxes)
-    _shares(axes, "Confidence", "Accuracy")
+    _percent_axes(axes, "Confidence", "Accuracy")
 
 
 def _capture(axes: Axes, curves: Entry, cost: str) -> None:
@@ -97,6 +100,7 @@ def _capture(axes: Axes, curves: Entry, cost: str) -> None:
 
 
 def charts(metrics: Entry) -> dict[str, bytes]:
+    """Return the SVG of each chart, keyed by its file name without the suffix."""
     models, threshold = metrics["models"], metrics["settings"]["background_threshold"]
     drawers: dict[str, Callable[[Axes, Entry], None]] = {
         "figure04_risk_coverage": lambda axes, model: _risk_coverage(axes, model, threshold),

@@ -1,4 +1,7 @@
-"""The review analyses of section 3.4.4 of the paper, and all policies on equal terms."""
+"""Error capture: the share of a map's errors that a reviewer finds by checking tiles in a given order.
+
+This module has the review analyses of section 3.4.4 of the paper, and a comparison of all policies at equal cost.
+"""
 
 from __future__ import annotations
 
@@ -14,15 +17,16 @@ from ..vectors.writing import Columns
 from .review_tiles import ReviewTiles
 
 BUDGET = 0.2
+"""The share of the total review cost at which error capture is reported."""
 BUDGETS = np.arange(101) / 100
-"""Where capture curves are taken."""
+"""The shares of the total review cost at which a capture curve is sampled."""
 AT_BUDGET = round(100 * BUDGET)
 RANDOM_ORDERS = 100
 POLICIES = ("expected-error", "paper", "boundary")
 
 
 def queue_order(units: Columns, policy: str, seed: int = 0) -> np.ndarray:
-    """The order that ``queue`` gives these units."""
+    """Return the indices of the units in the order that the ``queue`` job gives them under ``policy``."""
     return rank(units, QueueOptions(policy=policy, seed=seed))[1]
 
 
@@ -32,41 +36,54 @@ def _random_orders(units: Columns, seed: int) -> Iterator[np.ndarray]:
 
 
 def _reference_order(tiles: ReviewTiles, column: str) -> np.ndarray:
-    """The paper's policy, with the reference's foreground in place of the map's. Tiles that have none come last."""
+    """Return the order of the paper's policy, with the reference's foreground in place of the map's.
+
+    Tiles without reference foreground come last.
+    """
     return queue_order({**tiles.units, "foreground_statistic": tiles.truth[column]}, "paper")
 
 
 def best_order(errors: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    return np.argsort(-ratio(errors, costs), kind="stable")
+    """Return the oracle's order, which puts the tiles with the most errors per unit of cost first."""
+    return np.argsort(-ratio(errors, costs), subset="stable")
 
 
-def _running(values: np.ndarray, order: np.ndarray) -> np.ndarray:
+def _cumulative_share(values: np.ndarray, order: np.ndarray) -> np.ndarray:
     return np.asarray(ratio(np.append(0, np.cumsum(values[order])), values.sum()))
 
 
 def capture(errors: np.ndarray, costs: np.ndarray, order: np.ndarray, budgets: Any = BUDGETS) -> Any:
-    """The share of the errors met within each share of the cost. The tile that crosses it counts in proportion."""
+    """Return the share of all errors that is found within each budget, or NaN if there are no errors or no costs.
+
+    Args:
+        errors: The wrong pixels in each tile.
+        costs: The cost of reviewing each tile.
+        order: The indices of the tiles in review order.
+        budgets: A share of the total cost, or an array of them. The tile that crosses a budget counts in proportion.
+    """
     if not (errors.any() and costs.any()):
         return budgets * np.nan
-    return np.interp(budgets, _running(costs, order), _running(errors, order))
+    return np.interp(budgets, _cumulative_share(costs, order), _cumulative_share(errors, order))
 
 
 def cost_of(share: float, errors: np.ndarray, costs: np.ndarray, order: np.ndarray) -> float:
-    """The least share of the cost that meets ``share`` of the errors."""
+    """Return the smallest share of the total cost within which ``share`` of the errors is found."""
     if not (errors.any() and costs.any()):
         return np.nan
-    met, spent = _running(errors, order), _running(costs, order)
-    last = np.searchsorted(met, share - 1e-12)
-    return float(np.interp(share, met[last - 1 : last + 1], spent[last - 1 : last + 1]))
+    captured, spent = _cumulative_share(errors, order), _cumulative_share(costs, order)
+    last = np.searchsorted(captured, share - 1e-12)
+    return float(np.interp(share, captured[last - 1 : last + 1], spent[last - 1 : last + 1]))
 
 
 def _baselines(tiles: ReviewTiles, costs: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+    """Return the capture curves of the oracle and of the mean random order."""
     errors = tiles.truth["errors"]
     chance = np.mean([capture(errors, costs, order) for order in _random_orders(tiles.units, seed)], axis=0)
     return {"random": chance, "oracle": capture(errors, costs, best_order(errors, costs))}
 
 
 def reference_capture(tiles: ReviewTiles, measure: str, statistic: str = "mean", budgets: Any = BUDGET) -> Any:
+    """Return the error capture of the reference-conditioned order, with the reference foreground as the cost."""
     order = _reference_order(tiles, f"{statistic} {measure}")
     return capture(tiles.truth["errors"], tiles.truth["foreground"], order, budgets)
 
@@ -74,14 +91,18 @@ def reference_capture(tiles: ReviewTiles, measure: str, statistic: str = "mean",
 def reference_conditioned(
     large: ReviewTiles, small: ReviewTiles, measure: str, measures: Sequence[str], seed: int
 ) -> dict[str, Any]:
-    """Tables 12–13 and Figure 9. Both the order and the cost need the reference, so nobody can deploy this."""
+    """Return the reference-conditioned review analysis of Tables 12–13 and Figure 9 of the paper.
+
+    Both the order and the cost need the reference labels, so this policy cannot be used in production. ``large`` and
+    ``small`` are the review tiles at the full tile size and at half of it.
+    """
     rows = []
     for tiles, name in ((small, "mean"), *((large, name) for name in STATISTICS)):
-        walk = tiles.truth["errors"], tiles.truth["foreground"], _reference_order(tiles, f"{name} {measure}")
+        ranking = tiles.truth["errors"], tiles.truth["foreground"], _reference_order(tiles, f"{name} {measure}")
         figures = {
-            "capture": capture(*walk, BUDGET),
-            "area_for_50": cost_of(0.5, *walk),
-            "area_for_80": cost_of(0.8, *walk),
+            "capture": capture(*ranking, BUDGET),
+            "area_for_50": cost_of(0.5, *ranking),
+            "area_for_80": cost_of(0.8, *ranking),
         }
         rows.append({"tile_size": tiles.size, "statistic": name, **figures})
     curves = {name: reference_capture(large, name, budgets=BUDGETS) for name in measures}
@@ -90,17 +111,21 @@ def reference_conditioned(
 
 
 def prediction_based(tiles: ReviewTiles, names: Sequence[str], background: int | None, seed: int) -> dict[str, Any]:
-    """Table 17. The budget is a fifth of the tiles, to the nearest whole tile and at least one."""
+    """Return the prediction-based review analysis of Table 17 of the paper: the errors found in each class.
+
+    The budget is a fifth of the tiles, rounded to the nearest whole tile and at least one. ``names`` are the
+    classes.
+    """
     by_class = tiles.truth["class_errors"]
     foreground = by_class[:, np.arange(len(names)) != background].sum(axis=1)
     errors = np.column_stack([by_class, foreground, tiles.truth["errors"]])
     count, totals = max(1, round(BUDGET * len(errors))), errors.sum(axis=0)
 
-    def met(order: np.ndarray) -> np.ndarray:
+    def captured(order: np.ndarray) -> np.ndarray:
         return np.asarray(errors[order[:count]].sum(axis=0))
 
-    chance = ratio([met(order) for order in _random_orders(tiles.units, seed)], totals)
-    paper, ours = (met(queue_order(tiles.units, policy)) for policy in ("paper", "expected-error"))
+    chance = ratio([captured(order) for order in _random_orders(tiles.units, seed)], totals)
+    paper, ours = (captured(queue_order(tiles.units, policy)) for policy in ("paper", "expected-error"))
     columns = {
         "errors": totals,
         "captured": paper,
@@ -114,16 +139,16 @@ def prediction_based(tiles: ReviewTiles, names: Sequence[str], background: int |
     return {"tile_size": tiles.size, "tiles": len(errors), "reviewed": count, **sums}
 
 
-def matched(tiles: ReviewTiles, measure: str, seed: int) -> dict[str, Any]:
-    """Every order on the same tiles, with all errors counted and the scored area as the cost."""
-    errors, costs, rim = tiles.truth["errors"], tiles.truth["scored"], tiles.truth["boundary_errors"]
+def compare_policies(tiles: ReviewTiles, measure: str, seed: int) -> dict[str, Any]:
+    """Return the error capture of every order on the same tiles, counting all errors, with scored area as the cost."""
+    errors, costs, boundary_errors = tiles.truth["errors"], tiles.truth["scored"], tiles.truth["boundary_errors"]
     orders = {policy: queue_order(tiles.units, policy) for policy in POLICIES}
     orders["reference-conditioned"] = _reference_order(tiles, f"mean {measure}")
     curves = {
         **{name: capture(errors, costs, order) for name, order in orders.items()},
         **_baselines(tiles, costs, seed),
     }
-    zones = {"boundary": rim, "interior": errors - rim}
+    zones = {"boundary": boundary_errors, "interior": errors - boundary_errors}
     return {
         "tile_size": tiles.size,
         "tiles": len(errors),

@@ -1,4 +1,4 @@
-"""Photos beside their labels and predictions: the paper's Figures 3 and 5, as SVG."""
+"""Draws example photos beside their labels and predictions, like Figures 3 and 5 of the paper."""
 
 from __future__ import annotations
 
@@ -21,34 +21,34 @@ from ..rasters.photo import Photo
 from ..rasters.reading import window_of
 from .eval_set import Cell, EvalSet
 
-Pictures = Mapping[str, Mapping[Cell, tuple[np.ndarray, np.ndarray]]]
-"""For each model and each pictured cell: the classes and the risk."""
+ExamplePredictions = Mapping[str, Mapping[Cell, tuple[np.ndarray, np.ndarray]]]
+"""The predicted classes and the risk, by model name and example cell."""
 Panel = tuple[str, "np.ndarray | None"]
 _RISK = "magma_r"
 _MOST_KEYS = 30
 
 
-def _painted(indices: np.ndarray, legend: Legend) -> np.ndarray:
+def _in_legend_colours(indices: np.ndarray, legend: Legend) -> np.ndarray:
     palette = np.full((NO_CLASS + 1, 3), 255, np.uint8)
     palette[: len(legend)] = [item.rgb for item in legend.classes]
     return np.asarray(palette[indices])
 
 
-def _ground(cohort: EvalSet, cell: Cell, bands: Sequence[int]) -> tuple[np.ndarray | None, np.ndarray]:
-    """The photo, if it has one in colour or grey, and the labels."""
-    tile, window, picture = cohort.tiles[cell[0]], window_of(cell[1]), None
-    with cohort.labels.open(tile) as opened:
-        frame = opened.frame
+def _photo_and_labels(eval_set: EvalSet, cell: Cell, bands: Sequence[int]) -> tuple[np.ndarray | None, np.ndarray]:
+    """Return a cell's photo as RGB, or None if it has none that can be shown, and its labels."""
+    tile, window, picture = eval_set.tiles[cell[0]], window_of(cell[1]), None
+    with eval_set.labels.open(tile) as opened:
+        base_raster = opened.base_raster
         with suppress(MapTriageError):
-            chosen = bands[:3] if len(bands) >= 3 else () if len(band_tags(frame)) >= 3 else (1, 1, 1)
-            photo = Photo.of(frame, choose_bands(frame, RGB, chosen))
+            chosen = bands[:3] if len(bands) >= 3 else () if len(band_tags(base_raster)) >= 3 else (1, 1, 1)
+            photo = Photo.of(base_raster, choose_bands(base_raster, RGB, chosen))
             pixels, valid = replace(photo, full_scale=photo.survey(Progress.of(None)).full_scale).read(window)
             picture = np.where(valid, pixels, 1).transpose(1, 2, 0) if tile.image else None
         return picture, opened.labels(window)
 
 
 def _grid(figure: Figure, rows: Sequence[tuple[str, Sequence[Panel]]], legend: Legend, titles: int) -> np.ndarray:
-    """The first ``titles`` rows show their panels' titles."""
+    """Draw labelled rows of panels above a class legend, and return the axes. The first ``titles`` rows get titles."""
     grid: np.ndarray = figure.subplots(len(rows), len(rows[0][1]), squeeze=False)
     for number, ((label, panels), line) in enumerate(zip(rows, grid)):
         line[0].set_ylabel(short(label, 24))
@@ -63,25 +63,33 @@ def _grid(figure: Figure, rows: Sequence[tuple[str, Sequence[Panel]]], legend: L
     return grid
 
 
-def example_figures(cohort: EvalSet, predicted: Pictures, bands: Sequence[int]) -> dict[str, bytes]:
-    legend, rows = cohort.legend, []
-    grounds = {cell: _ground(cohort, cell, bands) for cell in cohort.pictured.values()}
-    for region, cell in sorted(cohort.pictured.items()):
-        maps = [(name, _painted(cells[cell][0], legend)) for name, cells in predicted.items()]
-        rows.append((region, [("Photo", grounds[cell][0]), ("Reference", _painted(grounds[cell][1], legend)), *maps]))
+def example_figures(eval_set: EvalSet, predicted: ExamplePredictions, bands: Sequence[int]) -> dict[str, bytes]:
+    """Return two SVG figures by name: a cell of each region, and one cell with each model's errors and risk.
+
+    ``bands`` are the band numbers that the user chose, if any. The first three are shown as red, green and blue.
+    """
+    legend, rows = eval_set.legend, []
+    inputs = {cell: _photo_and_labels(eval_set, cell, bands) for cell in eval_set.example_cells.values()}
+    for region, cell in sorted(eval_set.example_cells.items()):
+        maps = [(name, _in_legend_colours(cells[cell][0], legend)) for name, cells in predicted.items()]
+        rows.append(
+            (region, [("Photo", inputs[cell][0]), ("Reference", _in_legend_colours(inputs[cell][1], legend)), *maps])
+        )
     side = min(3, 11 / (2 + len(predicted)))
     with drawing(side * (2 + len(predicted)) + 0.3, side * len(rows) + 0.8) as figure:
         _grid(figure, rows, legend, titles=1)
         regions = svg(figure)
 
-    cell, (photo, labels) = next(iter(grounds.items()))
-    rows = [("", [("Photo", photo), ("Reference", _painted(labels, legend)), ("", None)])]
+    cell, (photo, labels) = next(iter(inputs.items()))
+    rows = [("", [("Photo", photo), ("Reference", _in_legend_colours(labels, legend)), ("", None)])]
     for name, cells in predicted.items():
         classes, risk = cells[cell]
         unscored = (classes == NO_CLASS) | (labels == NO_CLASS)
         errors = np.where(unscored, 0.8, classes == labels)[..., None].repeat(3, axis=2)
-        doubt = colormaps[_RISK](np.ma.masked_array(risk, classes == NO_CLASS))
-        rows.append((name, [("Prediction", _painted(classes, legend)), ("Errors", errors), ("Risk", doubt)]))
+        risk_image = colormaps[_RISK](np.ma.masked_array(risk, classes == NO_CLASS))
+        rows.append(
+            (name, [("Prediction", _in_legend_colours(classes, legend)), ("Errors", errors), ("Risk", risk_image)])
+        )
     with drawing(8.4, 2.7 * len(rows) + 0.8) as figure:
         corner = _grid(figure, rows, legend, titles=2)[0, 2]
         figure.colorbar(

@@ -1,4 +1,4 @@
-"""Fitting a source's temperature on the validation tiles. Each lot gives a sample, and the fit is on all of them."""
+"""Fits a prediction source's temperature on the validation tiles, batch by batch."""
 
 from __future__ import annotations
 
@@ -21,14 +21,15 @@ from .runner import ModelRunner
 
 
 def fitted_temperature(
-    bench: ModelRunner, source: PredictionSource, tiles: Sequence[Tile], cohort: EvalSet, progress: Progress
+    runner: ModelRunner, source: PredictionSource, tiles: Sequence[Tile], eval_set: EvalSet, progress: Progress
 ) -> float:
+    """Return the temperature that is fitted to the pooled pixel samples of all batches of ``tiles``."""
     pixels = []
     for tile in progress.part(0, 0).over(tiles):
-        with open_raster(tile.path) as frame:
-            pixels.append(frame.width * frame.height)
-    lots = [TileBatch(own) for own in split_into_batches(tiles, range(len(tiles)), pixels)]
-    samples = bench.over(partial(_sample, cohort.legend, sum(pixels)), source, cohort, lots, progress)
+        with open_raster(tile.path) as base_raster:
+            pixels.append(base_raster.width * base_raster.height)
+    batches = [TileBatch(own) for own in split_into_batches(tiles, range(len(tiles)), pixels)]
+    samples = runner.map_batches(partial(_sample, eval_set.legend, sum(pixels)), source, eval_set, batches, progress)
     log_p, reference = (np.concatenate(parts, axis=-1) for parts in zip(*samples))
     if not len(reference):
         raise MapTriageError("empty_partition", partition="val", path=tiles[0].label)
@@ -38,16 +39,16 @@ def fitted_temperature(
 
 
 def _sample(
-    legend: Legend, pixels: int, source: PredictionSource, labels: Labels, lot: TileBatch, progress: Progress
+    legend: Legend, pixels: int, source: PredictionSource, labels: Labels, batch: TileBatch, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The lot's share of a sample from ``pixels`` in all."""
-    order = source.order(legend)
+    """Return a batch's sample of log-probabilities and labels. ``pixels`` is the size of the whole validation set."""
+    order = source.class_order(legend)
 
     def labelled() -> Iterator[tuple[np.ndarray, np.ndarray]]:
         yield np.empty((len(legend), 0), np.float32), np.empty(0, np.uint8)
-        for tile, part in progress.shares(list(lot.tiles.values())):
+        for tile, part in progress.shares(list(batch.tiles.values())):
             with labels.open(tile) as opened:
-                for block in source.predict(tile, opened.frame, part):
+                for block in source.predict(tile, opened.base_raster, part):
                     if block.probabilities is not None:
                         reference = opened.labels(block.window)
                         scored = block.valid & (reference != NO_CLASS)

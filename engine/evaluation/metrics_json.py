@@ -1,4 +1,4 @@
-"""A model's entry in ``metrics.json``."""
+"""Computes a model's entry in ``metrics.json`` from its accumulated scores."""
 
 from __future__ import annotations
 
@@ -16,21 +16,25 @@ from .review_tiles import ReviewTiles
 from .scoring import Scores
 
 
-def plain(value: Any) -> Any:
-    """As JSON can hold it. What is undefined becomes null."""
+def to_json_value(value: Any) -> Any:
+    """Convert nested NumPy values to Python values that JSON can hold. NaN and infinity become None."""
     if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
+        return {key: to_json_value(item) for key, item in value.items()}
     if isinstance(value, (np.ndarray, np.generic)):
         value = value.tolist()
     if isinstance(value, (list, tuple)):
-        return [plain(item) for item in value]
+        return [to_json_value(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def model_metrics(
     scores: Scores, large: ReviewTiles, small: ReviewTiles, replicates: Mapping[str, Replicates]
 ) -> dict[str, Any]:
-    legend, matrix, seed = scores.cohort.legend, scores.pooled.matrix, scores.options.seed
+    """Return all metrics of one model.
+
+    ``large`` and ``small`` are its review tiles at the full tile size and at half of it.
+    """
+    legend, matrix, seed = scores.eval_set.legend, scores.pooled.matrix, scores.options.seed
     columns = {"pixels": matrix.sum(axis=1), **classification.class_scores(matrix)}
     measure = scores.review_measure
     whole = scores.subset(scores.pooled)
@@ -46,7 +50,7 @@ def model_metrics(
         "thresholds": [_conditions(scores, level) for level in range(1, len(scores.thresholds) + 1)],
         "reference_review": error_capture.reference_conditioned(large, small, measure, scores.source.measures, seed),
         "prediction_review": error_capture.prediction_based(large, legend.names, legend.background, seed),
-        "policies": [error_capture.matched(tiles, measure, seed) for tiles in (small, large)],
+        "policies": [error_capture.compare_policies(tiles, measure, seed) for tiles in (small, large)],
         "regions": scores.regions,
         "far_from_training": _far(scores, large, small),
         "zones": {name: _zone(scores, zone) for zone, name in enumerate(("interior", "boundary"))},
@@ -56,20 +60,19 @@ def model_metrics(
 
 
 def _detection(scores: Scores) -> dict[str, Any]:
+    """Return each measure's AUPRC, AUSE and sparsification curve, and the risk-coverage curve."""
     histograms = {name: scores.pooled.histogram(index) for index, name in enumerate(scores.source.measures)}
     curves = {name: error_detection.sparsification(histogram) for name, histogram in histograms.items()}
     return {
-        "auprc": {
-            name: error_detection.auprc(scores.leaders[name].sharpen(found)) for name, found in histograms.items()
-        },
+        "auprc": {name: error_detection.auprc(scores.top_k[name].refine(found)) for name, found in histograms.items()},
         "ause": {name: error_detection.ause(histogram) for name, histogram in histograms.items()},
         "sparsification": {**curves, "oracle": error_detection.ideal_sparsification(curves["risk"][0])},
-        "risk_coverage": {"coverage": 1 - error_detection.REMOVED, "risk": curves[scores.msp]},
+        "risk_coverage": {"coverage": 1 - error_detection.REMOVED_SHARES, "risk": curves[scores.msp]},
     }
 
 
 def _calibration(scores: Scores) -> dict[str, Any]:
-    """Without a temperature, there is no "after"."""
+    """Return the calibration metrics. The ``_calibrated`` ones are None if the source has no temperature."""
     found: dict[str, Any] = {"reliability": {}}
     for after, end in enumerate(("", "_calibrated")):
         known = scores.source.temperature or not after
@@ -84,8 +87,12 @@ def _calibration(scores: Scores) -> dict[str, Any]:
 
 
 def _conditions(scores: Scores, level: int) -> dict[str, Any]:
-    """Conditions 2 and 3 of section 3.4.3. A reassigned pixel keeps its confidence."""
-    counts, background = scores.pooled, scores.cohort.legend.background
+    """Return the metrics of conditions 2 and 3 of section 3.4.3 of the paper, at threshold number ``level`` from 1.
+
+    Condition 2 scores only the pixels whose confidence reaches the threshold. Condition 3 reassigns the others to
+    the background, and they keep their confidence.
+    """
+    counts, background = scores.pooled, scores.eval_set.legend.background
     accepted, rejected = counts.confusion[level:].sum(axis=0), counts.confusion[:level].sum(axis=(0, 2))
     found = {
         "threshold": scores.thresholds[level - 1],
@@ -101,9 +108,10 @@ def _conditions(scores: Scores, level: int) -> dict[str, Any]:
 
 
 def _far(scores: Scores, large: ReviewTiles, small: ReviewTiles) -> dict[str, Any] | None:
+    """Return the metrics of the sheets that are far from the training sheets, or None if there are none."""
     if scores.far is None:
         return None
-    large, small = (tiles.where(np.array(scores.cohort.far)[tiles.truth["tile"]]) for tiles in (large, small))
+    large, small = (tiles.where(np.array(scores.eval_set.far)[tiles.truth["tile"]]) for tiles in (large, small))
     order = error_capture.queue_order(small.units, "expected-error")
     return {
         **scores.far,
@@ -115,12 +123,15 @@ def _far(scores: Scores, large: ReviewTiles, small: ReviewTiles) -> dict[str, An
 
 
 def _zone(scores: Scores, zone: int) -> dict[str, Any]:
-    ranks = scores.pooled.ranks
-    right, wrong = ranks[0, zone].sum(axis=1)
+    """Return the metrics of the interior pixels (zone 0) or of those near a reference boundary (zone 1)."""
+    histograms = scores.pooled.histograms
+    right, wrong = histograms[0, zone].sum(axis=1)
     return {
         "pixels": right + wrong,
-        "pixel_share": ratio(right + wrong, ranks[0].sum()),
-        "error_share": ratio(wrong, ranks[0, :, 1].sum()),
+        "pixel_share": ratio(right + wrong, histograms[0].sum()),
+        "error_share": ratio(wrong, histograms[0, :, 1].sum()),
         "error_rate": ratio(wrong, right + wrong),
-        "auroc": {name: error_detection.auroc(ranks[index, zone]) for index, name in enumerate(scores.source.measures)},
+        "auroc": {
+            name: error_detection.auroc(histograms[index, zone]) for index, name in enumerate(scores.source.measures)
+        },
     }

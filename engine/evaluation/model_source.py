@@ -1,4 +1,4 @@
-"""A model as a source. It predicts what ``segment`` would write."""
+"""The prediction source that runs a model. Its predictions are those that ``segment`` would write."""
 
 from __future__ import annotations
 
@@ -38,23 +38,27 @@ _TIMED_RUNS = 3
 
 
 class ModelPredictions(PredictionSource):
-    """The average of the models in ``folders``, or the starter model if there are none."""
+    """Predicts tiles with a model or an ensemble.
+
+    It averages the models in ``folders``, and uses the starter model if there are none. With ``flips``, it also
+    averages over the photo's two mirror images.
+    """
 
     def __init__(
         self, folders: Sequence[AnyPath], options: EvaluateOptions, progress: Progress, flips: bool = False
     ) -> None:
         self._model = model = Ensemble(folders, Device.choose(options, progress))
-        alone = len(model.models) == 1
-        for notice in model.notices(options.passes) if alone and not flips else ():
+        single = len(model.models) == 1
+        for notice in model.notices(options.passes) if single and not flips else ():
             progress.warn(notice)
         self._options, self._flips = model.suited(options), flips
         self._predictor: Predictor | None = None
         self.path, self.legend = model.folder, model.legend
-        self.name = (model.folder.name if alone else "ensemble") + " + flips" * flips
-        self.temperature = model.temperature if alone else None
+        self.name = (model.folder.name if single else "ensemble") + " + flips" * flips
+        self.temperature = model.temperature if single else None
         self.measures = MEASURES if self._options.passes else SINGLE_PASS_MEASURES
         cards = [member.card for member in model.models]
-        self.about = {
+        self.metadata = {
             "kind": "model",
             **{key: ", ".join(dict.fromkeys(getattr(x, key) for x in cards)) for key in ("architecture", "backbone")},
             "parameters": model.parameters,
@@ -66,29 +70,33 @@ class ModelPredictions(PredictionSource):
         }
 
     def prepare(self, tiles: Sequence[Tile], legend: Legend, progress: Progress) -> str:
+        """Check that every photo has the model's bands, warn once of a different pixel size, and return the hash."""
         metres = self._model.card.resolution
         for tile in progress.over(tiles):
-            with open_raster(tile.path) as frame:
-                self._bands(frame)
-                if metres and (grid := Grid.of(frame)).crs and not same_size(size := pixel_size(grid), metres):
+            with open_raster(tile.path) as base_raster:
+                self._bands(base_raster)
+                if metres and (grid := Grid.of(base_raster)).crs and not same_size(size := pixel_size(grid), metres):
                     found, stated, metres = f"{size[0]:.3g}", f"{metres:.3g}", None
                     progress.warn(MapTriageError("pixel_size_differs", path=tile.path, found=found, model=stated))
         return self._model.hash
 
-    def _bands(self, frame: DatasetReader) -> list[int]:
-        return choose_bands(frame, self._model.card.bands, self._options.bands or self._model.card.band_numbers)
+    def _bands(self, base_raster: DatasetReader) -> list[int]:
+        return choose_bands(base_raster, self._model.card.bands, self._options.bands or self._model.card.band_numbers)
 
-    def _photo(self, frame: DatasetReader, progress: Progress) -> Photo:
-        photo = Photo.of(frame, self._bands(frame), self._options.alpha)
+    def _photo(self, base_raster: DatasetReader, progress: Progress) -> Photo:
+        photo = Photo.of(base_raster, self._bands(base_raster), self._options.alpha)
         trained = self._model.card.full_scales.get(photo.dtype.name)
         if self._options.max_value or photo.dtype == np.uint8:
             return replace(photo, full_scale=self._options.max_value or scale_for(photo.full_scale, trained))
         return replace(photo, full_scale=scale_for(photo.survey(progress).full_scale, trained))
 
-    def predict(self, tile: Tile, frame: DatasetReader, progress: Progress) -> Iterator[Prediction]:
+    def predict(self, tile: Tile, base_raster: DatasetReader, progress: Progress) -> Iterator[Prediction]:
+        """Yield the blocks of a sliding-window prediction, with the measures rounded as ``segment`` stores them."""
         with memory_guard():
             self._predictor = self._predictor or self._model.predictor(self._options.passes, self._flips)
-            for block in stitch(self._photo(frame, progress.part(0, 0)), self._predictor, self._options, progress):
+            for block in stitch(
+                self._photo(base_raster, progress.part(0, 0)), self._predictor, self._options, progress
+            ):
                 if block.channels is None:
                     yield Prediction(block.window, block.valid, None, {})
                     continue
@@ -98,20 +106,24 @@ class ModelPredictions(PredictionSource):
                 yield Prediction(block.window, block.valid, summary.mean.numpy(), measures)
 
     def finish(self, tile: Tile) -> dict[str, Any]:
-        """Seconds for one window with its statistics, without reading or writing: the median of a few warm runs."""
+        """Time the model on one window of ``tile``, and then release it.
+
+        The seconds are the median of a few warm runs, for one pass and for all passes. They include the statistics
+        of the passes, and no reading or writing.
+        """
         side = self._options.window
-        with open_raster(tile.path) as frame:
-            window = Window(0, 0, min(side, frame.width), min(side, frame.height))
-            pixels = Photo(frame, self._bands(frame), ()).read(window)[0]
+        with open_raster(tile.path) as base_raster:
+            window = Window(0, 0, min(side, base_raster.width), min(side, base_raster.height))
+            pixels = Photo(base_raster, self._bands(base_raster), ()).read(window)[0]
         batch = np.pad(pixels, [(0, 0), *((0, side - length) for length in pixels.shape[1:])], mode="symmetric")[None]
         self._predictor = None
         seconds = {}
         for key, passes in (("one_pass_seconds", 0), ("all_passes_seconds", self._options.passes)):
             with memory_guard():
-                predictor, marks = self._model.predictor(passes, self._flips), []
+                predictor, timestamps = self._model.predictor(passes, self._flips), []
                 for _ in range(1 + _TIMED_RUNS):
                     predictor(batch)
-                    marks.append(time.perf_counter())
-            seconds[key] = statistics.median(np.diff(marks).tolist())
+                    timestamps.append(time.perf_counter())
+            seconds[key] = statistics.median(np.diff(timestamps).tolist())
         self._model.release()
         return {**seconds, "window": side, "threads": torch.get_num_threads()}

@@ -1,4 +1,4 @@
-"""Cutting a stream of blocks again, into the squares that are scored."""
+"""Rechunks a stream of predicted blocks into the square cells that are scored."""
 
 from __future__ import annotations
 
@@ -12,14 +12,21 @@ from ..geometry.boxes import Box, overlap, widened, within
 from ..rasters.reading import box_of
 
 
-def regroup(
+def rechunk(
     blocks: Iterable[tuple[Window, np.ndarray]], shape: tuple[int, int], size: int
 ) -> Iterator[tuple[Box, Box, np.ndarray]]:
-    """Each cell of ``size`` once it is whole: its box, that box with a rim of one pixel, and the latter's layers.
+    """Yield each cell of ``size`` pixels as soon as the blocks have covered it.
 
-    The blocks cover the raster once, row by row, so about a row of cells is open at a time.
+    Args:
+        blocks: Windows with their layers (layers × rows × columns). They must cover the raster exactly once. If they
+            come row by row, only about one row of cells is in memory at a time.
+        shape: The raster's rows and columns.
+        size: The side of a cell.
+
+    Yields:
+        The cell's box, that box with a margin of one pixel within the raster, and the layers of the larger box.
     """
-    filling: dict[Box, tuple[np.ndarray, int]] = {}
+    incomplete: dict[Box, tuple[np.ndarray, int]] = {}
     for window, layers in blocks:
         block = box_of(window)
         top, left, bottom, right = widened(block, 1, shape)
@@ -28,12 +35,12 @@ def regroup(
             outer = widened(cell, 1, shape)
             if part := overlap(outer, block):
                 sides = outer[2] - outer[0], outer[3] - outer[1]
-                values, lacking = filling.pop(cell, None) or (
-                    np.empty((len(layers), *sides), np.float32),
-                    np.prod(sides),
-                )
+                if cell in incomplete:
+                    values, missing_pixels = incomplete.pop(cell)
+                else:
+                    values, missing_pixels = np.empty((len(layers), *sides), np.float32), sides[0] * sides[1]
                 values[(..., *within(part, outer))] = layers[(..., *within(part, block))]
-                if lacking := lacking - (part[2] - part[0]) * (part[3] - part[1]):
-                    filling[cell] = values, int(lacking)
+                if missing_pixels := missing_pixels - (part[2] - part[0]) * (part[3] - part[1]):
+                    incomplete[cell] = values, missing_pixels
                 else:
                     yield cell, outer, values

@@ -1,4 +1,7 @@
-"""Where sources predict: in this process, or on a cluster's workers, whose client then loads no network."""
+"""Runs prediction sources over batches of tiles, in this process or on the workers of a Dask cluster.
+
+With a cluster, only the workers load the networks.
+"""
 
 from __future__ import annotations
 
@@ -24,62 +27,79 @@ from .variants import Variant
 
 Result = TypeVar("Result")
 Networks = dict[int, PredictionSource]
-"""What each member of the crew holds: a source for each variant, by its position."""
-_FACTS = ("path", "name", "legend", "temperature", "measures", "about")
+"""The state of each worker: a prediction source for each variant, keyed by the variant's index."""
+_COPIED_ATTRIBUTES = ("path", "name", "legend", "temperature", "measures", "metadata")
 
 
 @dataclass(frozen=True)
 class ModelRunner:
-    """``sources`` stand for the variants."""
+    """Runs each model variant over batches of tiles, locally or on Dask.
 
-    crew: Executor[Networks]
+    ``sources`` has a proxy for each variant, whose network is loaded wherever ``executor`` runs its tasks.
+    """
+
+    executor: Executor[Networks]
     sources: list[PredictionSource]
     options: EvaluateOptions
 
-    def over(
+    def map_batches(
         self,
         task: Callable[[PredictionSource, Labels, TileBatch, Progress], Result],
         source: PredictionSource,
-        cohort: EvalSet,
-        lots: Sequence[TileBatch],
+        eval_set: EvalSet,
+        batches: Sequence[TileBatch],
         progress: Progress,
     ) -> Iterator[Result]:
-        """``task`` for each lot in order, with the source at its present temperature."""
-        labels = cohort.labels if isinstance(self.crew, LocalExecutor) else Labels(cohort.legend, self.options)
-        place = source.index if isinstance(source, _RemoteSource) else source
-        return self.crew.results(partial(_on_lot, task, place, source.temperature, labels), lots, progress)
+        """Yield the result of ``task`` for each batch in order, with ``source`` at its current temperature."""
+        labels = eval_set.labels if isinstance(self.executor, LocalExecutor) else Labels(eval_set.legend, self.options)
+        source_or_index = source.index if isinstance(source, _RemoteSource) else source
+        return self.executor.results(
+            partial(_run_batch, task, source_or_index, source.temperature, labels), batches, progress
+        )
 
 
 @contextmanager
 def open_runner(
     variants: Sequence[Variant], options: EvaluateOptions, shared: Sequence[Path], progress: Progress
 ) -> Iterator[ModelRunner]:
+    """Load the variants' models, locally or on the cluster of ``options.scheduler``, and yield their runner.
+
+    ``shared`` are the input files that the workers must be able to read.
+    """
     with open_executor(
         options.scheduler, WorkerSetup(partial(_load, variants, options), _identify, shared), progress
-    ) as crew:
+    ) as executor:
         loading = progress.part(0, 0, "Loading the model")
-        described = list(crew.results(_describe, range(len(variants)), loading))
-        yield ModelRunner(crew, [_RemoteSource(crew, index, facts) for index, facts in enumerate(described)], options)
+        described = list(executor.results(_describe, range(len(variants)), loading))
+        yield ModelRunner(
+            executor,
+            [_RemoteSource(executor, index, attributes) for index, attributes in enumerate(described)],
+            options,
+        )
 
 
 class _RemoteSource(PredictionSource):
-    """Has a network's facts, and passes its calls on to the crew's first member. That keeps timings comparable."""
+    """A proxy for a model that a worker has loaded, with a copy of its attributes.
 
-    def __init__(self, crew: Executor[Networks], index: int, facts: dict[str, Any]) -> None:
-        self._crew, self.index = crew, index
-        vars(self).update(facts)
+    Its calls go to the executor's first worker, which keeps the timings of different models comparable.
+    """
+
+    def __init__(self, executor: Executor[Networks], index: int, attributes: dict[str, Any]) -> None:
+        self._executor, self.index = executor, index
+        vars(self).update(attributes)
 
     def prepare(self, tiles: Sequence[Tile], legend: Legend, progress: Progress) -> str:
-        (digest,) = self._crew.results(partial(_prepare, self.index, tiles, legend), [self.path], progress)
+        (digest,) = self._executor.results(partial(_prepare, self.index, tiles, legend), [self.path], progress)
         return digest
 
     def time(self, tile: Tile, progress: Progress) -> dict[str, Any] | None:
-        (timing,) = self._crew.results(partial(_finish, self.index, tile), [self.path], progress)
+        """Call ``finish`` on the worker, and return the timing."""
+        (timing,) = self._executor.results(partial(_finish, self.index, tile), [self.path], progress)
         return timing
 
 
 def finish(source: PredictionSource, tile: Tile, progress: Progress) -> dict[str, Any] | None:
-    """``source.finish``, wherever that is."""
+    """Call ``source.finish``, on the worker if the source is a proxy, and return the timing."""
     return source.time(tile, progress) if isinstance(source, _RemoteSource) else source.finish(tile)
 
 
@@ -92,14 +112,14 @@ def _load(variants: Sequence[Variant], options: EvaluateOptions, progress: Progr
 
 
 def _identify(networks: Networks) -> str:
-    """With no tiles to check, ``prepare`` only gives the hash."""
+    """Return a hash of a worker's models. With no tiles to check, ``prepare`` only returns a model's hash."""
     return signature(
         [source.prepare([], source.legend, Progress.of(None)) for source in networks.values() if source.legend]
     )
 
 
 def _describe(networks: Networks, index: int, progress: Progress) -> dict[str, Any]:
-    return {name: getattr(networks[index], name) for name in _FACTS}
+    return {name: getattr(networks[index], name) for name in _COPIED_ATTRIBUTES}
 
 
 def _prepare(
@@ -109,25 +129,26 @@ def _prepare(
 
 
 def _finish(index: int, tile: Tile, networks: Networks, path: Path, progress: Progress) -> dict[str, Any] | None:
-    return _in_turn(networks, index).finish(tile)
+    return _activate(networks, index).finish(tile)
 
 
-def _on_lot(
+def _run_batch(
     task: Callable[[PredictionSource, Labels, TileBatch, Progress], Result],
-    place: int | PredictionSource,
+    source_or_index: int | PredictionSource,
     temperature: float | None,
     labels: Labels,
     networks: Networks,
-    lot: TileBatch,
+    batch: TileBatch,
     progress: Progress,
 ) -> Result:
-    source = _in_turn(networks, place) if isinstance(place, int) else place
+    """Run ``task`` on a worker. A loaded model is passed by its index, and stored predictions as the source itself."""
+    source = _activate(networks, source_or_index) if isinstance(source_or_index, int) else source_or_index
     source.temperature = temperature
-    return task(source, labels, lot, progress)
+    return task(source, labels, batch, progress)
 
 
-def _in_turn(networks: Networks, index: int) -> PredictionSource:
-    """The variants are scored in order, so the earlier ones can leave the card."""
+def _activate(networks: Networks, index: int) -> PredictionSource:
+    """Return a variant's source, and drop the earlier ones to free GPU memory. The variants are scored in order."""
     for earlier in range(index):
         networks.pop(earlier, None)
     return networks[index]

@@ -1,4 +1,7 @@
-"""The tables of an evaluation, from the content of ``metrics.json``. Numbered ones follow the paper's."""
+"""Builds the tables of an evaluation from the content of ``metrics.json``.
+
+A table with a number in its name corresponds to that table of the paper.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +14,7 @@ from ..options import MEASURES
 from .variants import GAINS
 
 Entry = dict[str, Any]
+"""An object in ``metrics.json``, at any depth."""
 _BOUNDS = ("estimate", "low", "high")
 _BOUND_TITLES = ("Estimate", "2.5%", "97.5%")
 _COMPARED = ("miou_all", "overall_accuracy", "ece", "auroc.risk", "capture.expected-error")
@@ -18,7 +22,11 @@ _COMPARED = ("miou_all", "overall_accuracy", "ece", "auroc.risk", "capture.expec
 
 @dataclass(frozen=True)
 class Table:
-    """``name`` is that of its CSV file. The first ``labels`` columns say what a row is about."""
+    """A table of the report.
+
+    ``name`` is the stem of its CSV file. The first ``labels`` columns identify a row, and the others hold its
+    values.
+    """
 
     name: str
     header: Sequence[str]
@@ -35,19 +43,25 @@ def _pick(values: Entry | None, *keys: str) -> list[Any]:
 
 
 class _Tables:
+    """Builds the tables, with a generator method for each group of them."""
+
     def __init__(self, metrics: Entry) -> None:
         self.metrics, self.models = metrics, metrics["models"]
         self.measures = [name for name in MEASURES if any(name in model["auroc"] for model in self.models)]
 
-    def one(self, name: str, header: Sequence[str], row: Callable[[Entry], list[Any]]) -> Table:
-        """A row for each model."""
+    def row_per_model(self, name: str, header: Sequence[str], row: Callable[[Entry], list[Any]]) -> Table:
+        """Return a table with one row for each model, which starts with the model's name."""
         return Table(name, ("Model", *header), [[model["name"], *row(model)] for model in self.models])
 
-    def many(self, name: str, header: Sequence[str], rows: Callable[[Entry], Iterable[Any]], labels: int = 2) -> Table:
+    def rows_per_model(
+        self, name: str, header: Sequence[str], rows: Callable[[Entry], Iterable[Any]], labels: int = 2
+    ) -> Table:
+        """Return a table with several rows for each model, which all start with the model's name."""
         found = [[model["name"], *row] for model in self.models for row in rows(model)]
         return Table(name, ("Model", *header), found, labels)
 
-    def chosen(self, model: Entry) -> Entry:
+    def chosen_threshold(self, model: Entry) -> Entry:
+        """Return the row of a model's threshold sweep for the option ``background_threshold``."""
         threshold = self.metrics["settings"]["background_threshold"]
         return dict(next(row for row in model["thresholds"] if row["threshold"] == threshold))
 
@@ -63,21 +77,21 @@ class _Tables:
             "Error rate",
             "ECE",
         )
-        yield self.one("table05_classification", header, lambda model: _pick(model, *keys))
-        yield self.many(
+        yield self.row_per_model("table05_classification", header, lambda model: _pick(model, *keys))
+        yield self.rows_per_model(
             "per_class",
             ("Class", "Reference pixels", "Precision", "Recall", "F1", "IoU"),
             lambda model: ([name, *row.values()] for name, row in model["classes"].items()),
         )
         names = [item["name"] for item in self.metrics["legend"]]
-        yield self.many(
+        yield self.rows_per_model(
             "confusion", ("Reference", *names), lambda model: ([x, *row] for x, row in zip(names, model["confusion"]))
         )
-        yield self.one(
+        yield self.row_per_model(
             "table06_errors",
             ("Omission", "Commission", "Error base rate", "Entropy AUROC", "Entropy AUPRC"),
             lambda model: [
-                *_pick(self.chosen(model), "omission", "commission"),
+                *_pick(self.chosen_threshold(model), "omission", "commission"),
                 model["error_rate"],
                 *(model[score][model["main_entropy"]] for score in ("auroc", "auprc")),
             ],
@@ -86,37 +100,37 @@ class _Tables:
     def thresholds(self) -> Iterator[Table]:
         keys = ("coverage", "selective_accuracy", "miou", "ece")
         header = ("2: coverage", "2: selective accuracy", "3: mIoU", "3: ECE")
-        yield self.one(
+        yield self.row_per_model(
             "table07_conditions",
             ("1: mIoU", "1: ECE", *header),
-            lambda model: [model["miou_all"], model["ece"], *_pick(self.chosen(model), *keys)],
+            lambda model: [model["miou_all"], model["ece"], *_pick(self.chosen_threshold(model), *keys)],
         )
-        yield self.many(
+        yield self.rows_per_model(
             "table08_threshold_sweep",
             ("Threshold", *header),
             lambda model: (_pick(row, "threshold", *keys) for row in model["thresholds"]),
         )
 
     def uncertainty(self) -> Iterator[Table]:
-        yield self.many(
+        yield self.rows_per_model(
             "table09_error_detection",
             ("Score", *self.measures),
             lambda model: (
                 [score.upper(), *_pick(model[score], *self.measures)] for score in ("auroc", "auprc", "ause")
             ),
         )
-        yield self.one(
+        yield self.row_per_model(
             "table10_deterministic_and_mc",
             ("Deterministic", "MC", "MC minus deterministic", *_BOUND_TITLES[1:]),
             lambda model: [*_pick(model["auroc"], "msp", "mc_msp"), *_pick(model["mc_minus_deterministic"], *_BOUNDS)],
         )
         scores = {"ece": "ECE", "nll": "NLL", "brier": "Brier", "ece_foreground": "Foreground ECE"}
-        yield self.one(
+        yield self.row_per_model(
             "table11_calibration",
             ("Temperature", *(f"{title} {when}" for title in scores.values() for when in ("before", "after"))),
             lambda model: _pick(model, "temperature", *(key + end for key in scores for end in ("", "_calibrated"))),
         )
-        yield self.many(
+        yield self.rows_per_model(
             "boundary_and_interior",
             ("Zone", "Share of pixels", "Share of errors", "Error rate", "risk AUROC", "Entropy AUROC", "Capture"),
             lambda model: (
@@ -129,7 +143,7 @@ class _Tables:
                 for name, zone in model["zones"].items()
             ),
         )
-        yield self.one(
+        yield self.row_per_model(
             "timing",
             ("Device", "Precision", "Passes", "Seconds, one pass", "Seconds, all passes"),
             lambda model: [
@@ -143,9 +157,11 @@ class _Tables:
             return [review["measure"], review["capture"], *(review["curves"][x][20] for x in ("random", "oracle"))]
 
         header = ("Measure", "Capture at 20%", "Random", "Oracle")
-        yield self.one("table12_reference_review", header, lambda model: diagnostic(model["reference_review"]))
+        yield self.row_per_model(
+            "table12_reference_review", header, lambda model: diagnostic(model["reference_review"])
+        )
         keys = ("tile_size", "statistic", "capture", "area_for_50", "area_for_80")
-        yield self.many(
+        yield self.rows_per_model(
             "table13_reference_review_variants",
             ("Tile size", "Statistic", "Capture at 20%", "Area for 50%", "Area for 80%"),
             lambda model: (_pick(row, *keys) for row in model["reference_review"]["variants"]),
@@ -158,13 +174,13 @@ class _Tables:
             return ([name, *row.values()] for name, row in (*review["classes"].items(), *sums))
 
         titles = ("Class", "Error pixels", "Captured", "Capture rate", "Random mean", "Random SD", "expected-error")
-        yield self.many("table17_prediction_review", titles, by_class)
-        yield self.many(
+        yield self.rows_per_model("table17_prediction_review", titles, by_class)
+        yield self.rows_per_model(
             "policies",
             ("Tile size", *self.models[0]["policies"][0]["capture_at_20"]),
             lambda model: ([row["tile_size"], *row["capture_at_20"].values()] for row in model["policies"]),
         )
-        yield self.many(
+        yield self.rows_per_model(
             "policy_differences",
             ("Policies", *_BOUND_TITLES),
             lambda model: ([f"{x['first']} − {x['second']}", *_pick(x, *_BOUNDS)] for x in model["policy_differences"]),
@@ -181,9 +197,9 @@ class _Tables:
             ]
 
         header = ("mIoU", "Entropy AUROC", "Reference-conditioned capture", "expected-error capture")
-        yield self.one("table14_far_from_training", [f"Change in {title}" for title in header], changes)
+        yield self.row_per_model("table14_far_from_training", [f"Change in {title}" for title in header], changes)
         keys = ("pixels", "miou_present", "overall_accuracy", "kappa", "ece")
-        yield self.many(
+        yield self.rows_per_model(
             "table15_regions",
             ("Region", "Pixels", "mIoU", "Overall accuracy", "Kappa", "ECE", "Entropy AUROC"),
             lambda model: (
@@ -197,7 +213,7 @@ class _Tables:
             for key in ("miou_all", f"auroc.{entropy}", f"ause.{entropy}", *_COMPARED[2:]):
                 yield [key, *_pick(model["intervals"][key], *_BOUNDS)]
 
-        yield self.many("table16_bootstrap", ("Metric", *_BOUND_TITLES), intervals)
+        yield self.rows_per_model("table16_bootstrap", ("Metric", *_BOUND_TITLES), intervals)
         rows = [
             [f"{pair['first']} − {pair['second']}", key, *_pick(pair["metrics"][key], *_BOUNDS)]
             for pair in self.metrics["model_differences"]
@@ -217,6 +233,14 @@ class _Tables:
 
 
 def tables(metrics: Entry) -> dict[str, Table]:
-    made = _Tables(metrics)
-    parts = (made.classification, made.thresholds, made.uncertainty, made.reviews, made.robustness, made.variants)
+    """Return all the tables, keyed by name."""
+    builder = _Tables(metrics)
+    parts = (
+        builder.classification,
+        builder.thresholds,
+        builder.uncertainty,
+        builder.reviews,
+        builder.robustness,
+        builder.variants,
+    )
     return {table.name: table for part in parts for table in part()}

@@ -23,6 +23,16 @@ from .signatures import takes_options
 
 @dataclass(frozen=True)
 class CalibrateResult:
+    """The model that ``calibrate`` saved, and the effect of its temperature.
+
+    Attributes:
+        model: The folder of the calibrated model.
+        temperature: The fitted temperature, from 0.5 to 5. A value above 1 makes the probabilities less confident.
+        nll_before: The mean negative log-likelihood of the sampled validation pixels without a temperature.
+        nll_after: The same with the fitted temperature.
+        skipped: Whether the folder already held this calibration, so that nothing was fitted.
+    """
+
     model: Path
     temperature: float
     nll_before: float
@@ -34,19 +44,34 @@ class CalibrateResult:
 def calibrate(
     dataset: AnyPath, model: AnyPath, out: AnyPath, *, feedback: Feedback | None = None, **options: Any
 ) -> CalibrateResult:
-    """Fit the temperature on the validation partition, and save ``model`` with it in the folder ``out``.
+    """Calibrate a model's probabilities by temperature scaling, and save the model with its temperature.
 
-    The fit is to the probabilities that ``segment`` calibrates: the blended mean of the MC passes. ``options`` are
-    the flags of ``maptriage calibrate``, with underscores.
+    The temperature is fitted to the same probabilities that ``segment`` applies it to: the mean of the Monte Carlo
+    dropout passes, blended across overlapping windows. The weights do not change.
+
+    Args:
+        dataset: A dataset folder or a manifest, with a ``val`` partition.
+        model: The model to calibrate, given as for ``segment``.
+        out: The folder for the calibrated model.
+        feedback: Receives progress and warnings, and can cancel the job.
+
+    Returns:
+        The model folder, the temperature, and the negative log-likelihood before and after it.
+
+    Raises:
+        MapTriageError: An input or an option is invalid, the memory runs out, or ``out`` holds a different model and
+            ``overwrite`` is not set.
+        Cancelled: ``feedback`` cancelled the job.
     """
     settings = CalibrateOptions(**options)
     progress = Progress.of(feedback)
     folder = absolute(out)
-    alone = Ensemble([model], Device.choose(settings, progress))
-    (source,) = alone.models
-    if isinstance(source.stored, bytes):  # A model folder may take its own temperature, but no library's folder may.
+    ensemble = Ensemble([model], Device.choose(settings, progress))
+    (source,) = ensemble.models
+    # A MapTriage model folder may be calibrated in place, but a folder in another library's format may not.
+    if isinstance(source.stored, bytes):
         source.protect_from(folder, source.card)
-    notices, settings = alone.notices(settings.passes), alone.suited(settings)
+    notices, settings = ensemble.notices(settings.passes), ensemble.suited(settings)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.05, "Checking the dataset")
         tiles = DatasetIndex.read(absolute(dataset), settings, reading.part(0, 0)).partition("val")
@@ -59,7 +84,7 @@ def calibrate(
         if card is None:
             for notice in notices:
                 progress.warn(notice)
-            predictor, predicting = alone.predictor(settings.passes, False), progress.part(0.05, 0.95, "Predicting")
+            predictor, predicting = ensemble.predictor(settings.passes, False), progress.part(0.05, 0.95, "Predicting")
             predictions = labelled_predictions(scenes, predictor, settings, predicting)
             log_p, labels = sample(predictions, int(class_counts(scenes).sum()))
             temperature = fit_temperature(log_p, labels)

@@ -1,4 +1,4 @@
-"""The ``train`` job."""
+"""The ``train`` job: trains or fine-tunes a segmentation network on a labelled dataset."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from ..options import DatasetOptions, TrainOptions
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings
 from ..training.checkpoints import Checkpoint
-from ..training.initial_model import first_network, untrained_card
+from ..training.initial_model import initial_network, untrained_card
 from ..training.learning_curve import CURVE
 from ..training.loop import fit
 from ..training.losses import class_weights
@@ -31,6 +31,16 @@ from .signatures import takes_options
 
 @dataclass(frozen=True)
 class TrainResult:
+    """The model that ``train`` saved, and its validation score.
+
+    Attributes:
+        model: The model folder, which ``segment``, ``calibrate`` and ``evaluate`` take as ``model``.
+        best_epoch: The epoch whose weights were saved, counted from 1.
+        validation_miou: That epoch's mean IoU on the ``val`` partition, from 0 to 1.
+        skipped: Whether the folder already held a model from the same data and options, so that nothing was trained.
+        curve: The SVG of the training loss and the validation mIoU by epoch.
+    """
+
     model: Path
     best_epoch: int
     validation_miou: float
@@ -42,10 +52,24 @@ class TrainResult:
 def train(
     dataset: AnyPath, legend: AnyPath, out: AnyPath, *, feedback: Feedback | None = None, **options: Any
 ) -> TrainResult:
-    """Train on a dataset's ``train`` partition, and save the epoch with the best mIoU on ``val`` in the folder ``out``.
+    """Train a segmentation network, and save the epoch with the best validation mIoU.
 
-    ``dataset`` is a folder or a manifest, and ``legend`` a CSV of the label codes. ``options`` are the flags of
-    ``maptriage train``, with underscores. The same call goes on from the last whole epoch of an interrupted one.
+    If a training is interrupted, the same call resumes it after its last complete epoch. The saved model has no
+    temperature yet, so run ``calibrate`` on it next.
+
+    Args:
+        dataset: A dataset folder or a manifest, with the partitions ``train`` and ``val``.
+        legend: A CSV file of the label codes, or the name of a built-in legend.
+        out: The folder for the model, the learning curve and, during the training, the checkpoint.
+        feedback: Receives progress and warnings, and can cancel the job.
+
+    Returns:
+        The model folder, with the best epoch and its mIoU.
+
+    Raises:
+        MapTriageError: An input or an option is invalid, the memory runs out, the loss diverges, or ``out`` holds a
+            different model or checkpoint and ``overwrite`` is not set.
+        Cancelled: ``feedback`` cancelled the job.
     """
     settings = TrainOptions(**options)
     progress = Progress.of(feedback)
@@ -54,10 +78,10 @@ def train(
     device = Device.choose(settings, progress)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.02, "Checking the dataset")
-        inventory = DatasetIndex.read(absolute(dataset), settings, reading.part(0, 0))
+        dataset_index = DatasetIndex.read(absolute(dataset), settings, reading.part(0, 0))
         everything = settings.class_weights_from == "all"
-        names = ["train", "val", *(["test"] if everything and inventory.has("test") else [])]
-        partitions = {name: inventory.partition(name) for name in names}
+        names = ["train", "val", *(["test"] if everything and dataset_index.has("test") else [])]
+        partitions = {name: dataset_index.partition(name) for name in names}
         parent = load_model(settings.init) if settings.init else None
         card = untrained_card(classes, settings, parent)
         if parent:
@@ -83,7 +107,7 @@ def train(
                 tiled(training, reading.part(1, 1)) as cropped,
             ):
                 torch.manual_seed(settings.seed)
-                network = first_network(card, classes, settings, parent)
+                network = initial_network(card, classes, settings, parent)
                 result = fit(
                     network, cropped, validation, weights, settings, device, checkpoint, progress.part(0.02, 1)
                 )
@@ -91,7 +115,7 @@ def train(
                 "software": f"MapTriage {__version__}",
                 "signature": wanted,
                 "options": {**recipe, "device": device.name, "precision": device.precision},
-                "data": {"train": _inventory(training), "val": _inventory(validation)},
+                "data": {"train": _data_summary(training), "val": _data_summary(validation)},
                 "class_weights": weights.round(4).tolist(),
                 "best_epoch": result.best_epoch,
                 "validation_miou": result.validation_mious[result.best_epoch - 1],
@@ -109,5 +133,6 @@ def train(
     return TrainResult(folder, record["best_epoch"], record["validation_miou"], finished is not None, folder / CURVE)
 
 
-def _inventory(scenes: list[Scene]) -> dict[str, Any]:
+def _data_summary(scenes: list[Scene]) -> dict[str, Any]:
+    """Return a partition's file names and pixels by class, for the model card."""
     return {"scenes": [scene.tile.path.name for scene in scenes], "class_pixels": class_counts(scenes).tolist()}

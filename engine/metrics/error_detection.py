@@ -1,7 +1,7 @@
-"""How well a measure ranks the wrong pixels first, from histograms that can be added up.
+"""Error-detection metrics (AUROC, AUPRC, AUSE): how well an uncertainty measure ranks the wrong pixels first.
 
-A histogram has the right pixels in its first row and the wrong ones in its second, in bins of rising uncertainty.
-What is undefined is NaN.
+They are computed from histograms, which can be added up over tiles. A histogram counts the correct pixels in its
+first row and the wrong ones in its second, in bins of rising uncertainty. A metric that is undefined is NaN.
 """
 
 from __future__ import annotations
@@ -10,17 +10,19 @@ from itertools import pairwise
 
 import numpy as np
 
-# Bins follow a float's own bits, so BALD's tiny values are told apart as well as large ones. Between these limits
-# they keep 5, 12, 15 and 12 bits of the mantissa. Segment writes 12. The last range is for percentages and integers.
+# The bins follow the bit pattern of a float32, so they separate BALD's tiny values as well as large ones. In the four
+# ranges between these limits they keep 5, 12, 15 and 12 bits of the mantissa, and ``segment`` writes 12 bits. The last
+# range is for measures that are stored as percentages or integers.
 LARGEST = 2**16
 _LIMITS = np.array([0, 2.0**-56, 2.0**-4, 8, LARGEST], np.float32).view(np.int32).tolist()
 _RANGES = [(low, high, 23 - bits) for (low, high), bits in zip(pairwise(_LIMITS), (5, 12, 15, 12))]
 BINS = sum((high - low) >> shift for low, high, shift in _RANGES) + 1
-REMOVED = np.arange(100) / 100
-"""The shares of the pixels at which a sparsification curve is taken."""
+REMOVED_SHARES = np.arange(100) / 100
+"""The shares of removed pixels at which a sparsification curve is sampled."""
 
 
 def bins_of(values: np.ndarray) -> np.ndarray:
+    """Return each uncertainty value's histogram bin, from 0 to ``BINS - 1``. Values are clipped to 0–``LARGEST``."""
     bits = np.ascontiguousarray(values, np.float32).view(np.int32)
     keys = np.zeros(bits.shape, np.int32)
     for low, high, shift in _RANGES:
@@ -29,7 +31,7 @@ def bins_of(values: np.ndarray) -> np.ndarray:
 
 
 class TopK:
-    """The ``size`` most uncertain pixels, exactly. Among them, bins would blur the AUPRC."""
+    """Keeps the exact values of about the ``size`` most uncertain pixels, because bins would distort the AUPRC."""
 
     def __init__(self, size: int = 2**16) -> None:
         self._size = size
@@ -38,6 +40,7 @@ class TopK:
         """Every value above it has been kept."""
 
     def add(self, values: np.ndarray, wrong: np.ndarray) -> None:
+        """Add pixels, given as flat arrays of their uncertainty and of whether they are wrong."""
         new = values > self._floor
         self._values, self._wrong = np.append(self._values, values[new]), np.append(self._wrong, wrong[new])
         if len(self._values) > 2 * self._size:
@@ -46,13 +49,17 @@ class TopK:
             self._values, self._wrong = self._values[kept], self._wrong[kept]
 
     def merge(self, other: TopK) -> None:
+        """Add the pixels that ``other`` has kept."""
         self._floor = max(self._floor, other._floor)
         kept = self._values > self._floor
         self._values, self._wrong = self._values[kept], self._wrong[kept]
         self.add(other._values, other._wrong)
 
-    def sharpen(self, histogram: np.ndarray) -> np.ndarray:
-        """The histogram of the same pixels, with a bin for each value where all of a bin's pixels were kept."""
+    def refine(self, histogram: np.ndarray) -> np.ndarray:
+        """Return the ``histogram`` of the same pixels with its top bins replaced by a bin for each distinct value.
+
+        A bin is replaced only if all of its pixels were kept.
+        """
         last = bins_of(np.array([self._floor]))[0]
         exact = bins_of(self._values) > last
         values, bins = np.unique(self._values[exact], return_inverse=True)
@@ -61,35 +68,46 @@ class TopK:
 
 
 def _descending(histogram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the correct and the wrong counts of the bins that are not empty, most uncertain first."""
     right, wrong = histogram[:, histogram.any(axis=0)][:, ::-1].astype(np.float64)
     return right, wrong
 
 
 def auroc(histogram: np.ndarray) -> float:
-    """The chance that a wrong pixel is more uncertain than a right one. A tie counts half."""
+    """Return the area under the ROC curve: the chance that a wrong pixel is more uncertain than a correct one.
+
+    A tie counts as half.
+    """
     right, wrong = _descending(histogram)
     pairs = right.sum() * wrong.sum()
     return float(right @ (np.cumsum(wrong) - wrong / 2) / pairs) if pairs else np.nan
 
 
 def auprc(histogram: np.ndarray) -> float:
-    """Average precision, without interpolation."""
+    """Return the area under the precision-recall curve, as average precision without interpolation."""
     right, wrong = _descending(histogram)
     return float(wrong @ (np.cumsum(wrong) / np.cumsum(right + wrong)) / wrong.sum()) if wrong.any() else np.nan
 
 
 def sparsification(histogram: np.ndarray) -> np.ndarray:
-    """The error rate of the pixels that remain, at each of ``REMOVED``. Ties are removed evenly."""
+    """Return the error rate that remains after removing each of ``REMOVED_SHARES`` of the most uncertain pixels.
+
+    Within a bin, correct and wrong pixels are removed in proportion.
+    """
     right, wrong = (np.cumsum(np.append(0, row[::-1])) for row in _descending(histogram))
-    kept = (1 - REMOVED) * (right[-1] + wrong[-1])
+    kept = (1 - REMOVED_SHARES) * (right[-1] + wrong[-1])
     return np.asarray(np.interp(kept, right + wrong, wrong) / kept if kept[0] else kept * np.nan)
 
 
 def ideal_sparsification(error_rate: float) -> np.ndarray:
-    return np.asarray(np.maximum(error_rate - REMOVED, 0) / (1 - REMOVED))
+    """Return the sparsification curve of an oracle that removes all the wrong pixels first."""
+    return np.asarray(np.maximum(error_rate - REMOVED_SHARES, 0) / (1 - REMOVED_SHARES))
 
 
 def ause(histogram: np.ndarray) -> float:
-    """The mean gap to the curve that removes the errors first. It is not divided by the error rate."""
+    """Return the area under the sparsification error curve: the mean gap between the curve and the oracle's.
+
+    It is not divided by the error rate.
+    """
     curve = sparsification(histogram)
     return float(np.mean(curve - ideal_sparsification(curve[0])))

@@ -1,4 +1,4 @@
-"""Fitting the temperature, section 3.4.2 of the paper."""
+"""Temperature scaling: fits the temperature that minimises the NLL, as in section 3.4.2 of the paper."""
 
 from __future__ import annotations
 
@@ -14,11 +14,16 @@ BOUNDS = (0.5, 5.0)
 TOLERANCE = 1e-4
 EPSILON = 1e-12
 MAX_VALUES = 40_000_000
-"""Probabilities held for the fit. A larger validation set is sampled down to this, uniformly and seeded."""
+"""About the most probabilities that a fit holds. A larger validation set is sampled uniformly, with a fixed seed."""
 
 
 def sample(blocks: Iterable[tuple[np.ndarray, np.ndarray]], pixels: int) -> tuple[np.ndarray, np.ndarray]:
-    """Log-probabilities and labels, from blocks of probabilities (classes × pixels) and labels, ``pixels`` in all."""
+    """Draw a uniform sample of pixels, and return their log-probabilities (classes × pixels) and labels.
+
+    Args:
+        blocks: Pairs of probabilities (classes × pixels) and reference class indices.
+        pixels: The pixel count of the whole validation set, which sets the sampling rate.
+    """
     rng = np.random.default_rng(0)
     log_ps, labels = [], []
     for probabilities, reference in blocks:
@@ -29,13 +34,14 @@ def sample(blocks: Iterable[tuple[np.ndarray, np.ndarray]], pixels: int) -> tupl
 
 
 def negative_log_likelihood(log_p: np.ndarray, labels: np.ndarray, temperature: float) -> float:
-    """The mean NLL of softmax(log p / T), for log-probabilities as classes × pixels."""
+    """Return the mean NLL of softmax(log p / T), for log-probabilities of the shape classes × pixels."""
     scaled = log_p / np.float32(temperature)
     own = scaled[labels, np.arange(len(labels))]
     return float(np.mean(np.log(np.exp(scaled, out=scaled).sum(axis=0)) - own, dtype=np.float64))
 
 
 def fit_temperature(log_p: np.ndarray, labels: np.ndarray) -> float:
+    """Return the temperature within ``BOUNDS`` that minimises the negative log-likelihood."""
     result = minimize_scalar(
         lambda temperature: negative_log_likelihood(log_p, labels, temperature),
         bounds=BOUNDS,
@@ -46,5 +52,6 @@ def fit_temperature(log_p: np.ndarray, labels: np.ndarray) -> float:
 
 
 def warn_at_bound(temperature: float, progress: Progress) -> None:
+    """Warn if a fitted temperature lies at either end of ``BOUNDS``."""
     if min(abs(temperature - bound) for bound in BOUNDS) < 10 * TOLERANCE:
         progress.warn(MapTriageError("temperature_at_bound", value=round(temperature, 2)))

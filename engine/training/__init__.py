@@ -1,1 +1,1 @@
-"""Datasets, losses, the training loop and calibration."""
+"""Training a segmentation network: crops, augmentation, losses, the training loop and checkpoints."""

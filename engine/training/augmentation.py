@@ -1,4 +1,4 @@
-"""Random changes to a training crop. Pixels are float32 in 0–1 with their bands first."""
+"""Data augmentation of training crops. Pixels are float32 from 0 to 1, with the bands on the first axis."""
 
 from __future__ import annotations
 
@@ -9,7 +9,10 @@ from scipy import ndimage
 def flip_turn_and_brighten(
     pixels: np.ndarray, labels: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Section 3.2 of the paper: each flip with probability 0.5, a quarter turn 0–3 times, brightness × 0.8–1.2."""
+    """Apply the augmentation of section 3.2 of the paper to a crop, and move its labels with it.
+
+    Each of two flips has a probability of 0.5. There are 0–3 quarter turns, and the brightness is scaled by 0.8–1.2.
+    """
     for axis in (-1, -2):
         if rng.random() < 0.5:
             pixels, labels = np.flip(pixels, axis), np.flip(labels, axis)
@@ -19,7 +22,7 @@ def flip_turn_and_brighten(
 
 
 def random_zoom(jitter: float, rng: np.random.Generator) -> float:
-    """A factor from 1 / ``jitter`` to ``jitter``, most often near 1."""
+    """Draw a zoom factor between 1 / ``jitter`` and ``jitter``, most often near 1."""
     return float(jitter ** rng.triangular(-1, 0, 1))
 
 

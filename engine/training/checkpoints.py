@@ -1,4 +1,4 @@
-"""The state of a training after its last whole epoch, from which an interrupted one goes on."""
+"""Training checkpoints: the state after the last complete epoch, from which an interrupted training resumes."""
 
 from __future__ import annotations
 
@@ -19,8 +19,15 @@ CHECKPOINT = "checkpoint.safetensors"
 
 
 @dataclass
-class Fit:
-    """The weights of the best epoch, and every epoch's mean loss and validation mIoU."""
+class FitResult:
+    """The result of a training so far.
+
+    Attributes:
+        weights: The weights of the best epoch, in the safetensors format.
+        best_epoch: The number of that epoch, counted from 1.
+        losses: Each epoch's mean training loss.
+        validation_mious: Each epoch's mIoU on the validation partition.
+    """
 
     weights: bytes = b""
     best_epoch: int = 0
@@ -29,7 +36,11 @@ class Fit:
 
 
 class Checkpoint:
-    """``signature`` names the data and the options. The checkpoint of another training needs ``overwrite``."""
+    """The checkpoint file in a training's output folder.
+
+    ``signature`` is a hash of the data and the options, and only a checkpoint with the same one is resumed. Any
+    other checkpoint raises a ``MapTriageError`` unless ``overwrite`` is true.
+    """
 
     def __init__(self, folder: Path, signature: str, overwrite: bool) -> None:
         self.path = folder / CHECKPOINT
@@ -43,10 +54,10 @@ class Checkpoint:
         if self.path.exists() and not self._resumable and not overwrite:
             raise MapTriageError("output_exists", path=self.path)
 
-    def restore(self, networks: nn.Module, optimiser: torch.optim.Optimizer) -> Fit:
-        """Put the saved state, if there is one, into ``networks`` and ``optimiser``, and give the epochs so far."""
+    def restore(self, networks: nn.Module, optimiser: torch.optim.Optimizer) -> FitResult:
+        """Load the saved state, if it can be resumed, into ``networks`` and ``optimiser``. Return the result so far."""
         if not self._resumable:
-            return Fit()
+            return FitResult()
         groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
         for key, tensor in safetensors.torch.load(self.path.read_bytes()).items():
             group, name = key.split("/")
@@ -56,14 +67,15 @@ class Checkpoint:
         parameters = optimiser.param_groups[0]["params"]
         for index, moments in groups.items():
             parameter = parameters[int(index)]
-            # The fused optimiser walks a parameter and its moments together, so they need the same memory layout.
+            # The fused optimiser needs a parameter and its moments to have the same memory layout.
             optimiser.state[parameter] = {
                 name: torch.empty_like(parameter).copy_(tensor) if tensor.ndim else tensor.to(parameter.device)
                 for name, tensor in moments.items()
             }
-        return Fit(best, *json.loads(self._record["epochs"]))
+        return FitResult(best, *json.loads(self._record["epochs"]))
 
-    def save(self, networks: nn.Module, optimiser: torch.optim.Optimizer, fit: Fit) -> None:
+    def save(self, networks: nn.Module, optimiser: torch.optim.Optimizer, fit: FitResult) -> None:
+        """Replace the checkpoint atomically with the current state."""
         groups = {
             "networks": networks.state_dict(),
             "best": {"weights": torch.frombuffer(bytearray(fit.weights), dtype=torch.uint8)},
@@ -75,9 +87,10 @@ class Checkpoint:
             for name, tensor in members.items()
         }
         epochs = json.dumps([fit.best_epoch, fit.losses, fit.validation_mious])
-        with staged(self.path) as draft, writing(self.path):
-            draft.write_bytes(safetensors.torch.save(tensors, {"signature": self.signature, "epochs": epochs}))
+        with staged(self.path) as temporary, writing(self.path):
+            temporary.write_bytes(safetensors.torch.save(tensors, {"signature": self.signature, "epochs": epochs}))
 
     def remove(self) -> None:
+        """Delete the checkpoint file, if there is one."""
         with writing(self.path):
             self.path.unlink(missing_ok=True)

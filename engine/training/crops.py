@@ -18,10 +18,11 @@ from .scenes import CELL, Scene, class_counts
 
 
 class Crops:
-    """An endless, seeded sequence. A crop depends on its number alone, so threads do not change the training.
+    """An endless, seeded sequence of augmented training crops.
 
-    Crops centre on cells drawn by their labelled pixels, each weighted by its class's frequency to the power of
-    ``-class_balance``.
+    A crop depends only on the seed and its number, so reading in threads does not change the training. Each crop is
+    placed around a random cell of a scene. A cell is drawn in proportion to its labelled pixels, each weighted by
+    its class's frequency to the power of ``-class_balance``.
     """
 
     def __init__(self, scenes: Sequence[Scene], options: TrainOptions) -> None:
@@ -33,11 +34,14 @@ class Crops:
         self._cumulative = np.cumsum(np.concatenate(cell_weights))
 
     def crop(self, number: int) -> tuple[np.ndarray, np.ndarray]:
-        """Pixels and class indices. What lies outside the scene or on invalid pixels is ``NO_CLASS``."""
+        """Return the pixels (bands × rows × columns) and the class indices of a crop.
+
+        Pixels that are invalid or lie outside the scene have the label ``NO_CLASS``.
+        """
         rng = np.random.default_rng([self.options.seed, number])
         size = self.options.crop_size
         side = round(size / random_zoom(self.options.scale_jitter, rng))
-        scene, window = self._place(side, rng)
+        scene, window = self._random_window(side, rng)
         with scene.open() as (photo, read_labels):
             pixels, valid = photo.read(window)
             labels = np.where(valid, read_labels(window), NO_CLASS)
@@ -53,7 +57,8 @@ class Crops:
             pixels = vary_colors(pixels, rng)
         return flip_turn_and_brighten(pixels, labels, rng)
 
-    def _place(self, side: int, rng: np.random.Generator) -> tuple[Scene, Window]:
+    def _random_window(self, side: int, rng: np.random.Generator) -> tuple[Scene, Window]:
+        """Draw a scene and a window of ``side`` pixels inside it. The window is smaller if the scene is."""
         cell = np.searchsorted(self._cumulative, rng.random() * self._cumulative[-1], side="right")
         index = int(np.searchsorted(self._first_cells, cell, side="right")) - 1
         scene = self.scenes[index]
@@ -64,10 +69,11 @@ class Crops:
         return scene, Window(int(col), int(row), int(width), int(height))
 
     def batch(self, step: int) -> tuple[Tensor, Tensor]:
+        """Return the stacked pixels and labels of the crops for one optimiser step."""
         size = self.options.batch_size
         pixels, labels = zip(*(self.crop(step * size + offset) for offset in range(size)))
         return torch.from_numpy(np.stack(pixels)), torch.from_numpy(np.stack(labels)).long()
 
     def batches(self, steps: range, threads: int) -> Iterator[tuple[Tensor, Tensor]]:
-        """The batches of ``steps``, with up to ``threads`` of them being read ahead."""
+        """Yield the batches of ``steps`` in order, reading up to ``threads`` of them ahead."""
         return prefetch_map(self.batch, steps, threads)

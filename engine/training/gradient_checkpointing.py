@@ -13,13 +13,17 @@ _LISTS = (nn.ModuleList, nn.Sequential)
 
 
 def recompute_blocks(module: nn.Module) -> None:
+    """Turn on gradient checkpointing for each block of ``module``, by replacing the block's ``forward`` in place."""
     for block in _blocks(module):
         contexts = partial(_contexts, block)
         block.forward = partial(checkpoint, block.forward, use_reentrant=False, context_fn=contexts)
 
 
 def _blocks(module: nn.Module, listed: bool = False) -> Iterator[nn.Module]:
-    """The innermost members of a list of layers that have several weighted layers of their own."""
+    """Yield the blocks to checkpoint: the innermost members of a layer list that have over two layers with weights.
+
+    ``listed`` says whether ``module`` is itself a member of such a list.
+    """
     inner = [block for child in module.children() for block in _blocks(child, isinstance(module, _LISTS))]
     weighted = sum(1 for layer in module.modules() if list(layer.parameters(recurse=False)))
     if inner:
@@ -29,12 +33,13 @@ def _blocks(module: nn.Module, listed: bool = False) -> Iterator[nn.Module]:
 
 
 def _contexts(block: nn.Module) -> tuple[object, object]:
+    """Return the context managers for a block's first forward pass and for its recomputation."""
     return nullcontext(), _keeping_statistics(block)
 
 
 @contextmanager
 def _keeping_statistics(block: nn.Module) -> Iterator[None]:
-    """Batch norm must not count the same batch twice."""
+    """Freeze batch norm's running statistics, so that a recomputation does not count the same batch twice."""
     momenta = {layer: layer.momentum for layer in block.modules() if isinstance(layer, nn.BatchNorm2d)}
     for layer in momenta:
         layer.momentum = 0.0

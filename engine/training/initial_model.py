@@ -1,4 +1,4 @@
-"""What a training starts from: a new network, or a model that is fine-tuned."""
+"""The model card and the network that a training starts from, either new or copied from a model to fine-tune."""
 
 from __future__ import annotations
 
@@ -21,17 +21,21 @@ _INHERITED = {
 
 
 def untrained_card(legend: Legend, options: TrainOptions, parent: Model | None) -> ModelCard:
-    """Three bands are red, green and blue with ImageNet's statistics. Any others get the study's for infrared."""
+    """Return the card of the model that is about to be trained.
+
+    When fine-tuning, the network's layout and inputs come from ``parent``, and options that contradict it raise a
+    ``MapTriageError``. In a new model, red, green and blue are normalised with ImageNet's statistics, and any other
+    band with the study's statistics for infrared.
+    """
     if parent:
         card = parent.card
         if not parent.network.has_passes:
             raise MapTriageError("onnx_sealed", path=parent.folder, option="init")
         if card.window not in (None, options.crop_size):
             raise MapTriageError("init_window", path=parent.folder, side=card.window)
-        if options.architecture not in (TrainOptions.architecture, card.architecture) or options.backbone not in (
-            "",
-            card.backbone,
-        ):
+        other_architecture = options.architecture not in (TrainOptions.architecture, card.architecture)
+        other_backbone = options.backbone not in ("", card.backbone)
+        if other_architecture or other_backbone:
             raise MapTriageError("init_differs", path=parent.folder, found=f"{card.architecture} on {card.backbone}")
         fields = {**card.model_dump(include=_INHERITED), "band_numbers": list(options.bands) or card.band_numbers}
         return ModelCard(**fields, legend=legend.to_json(), temperature=None)
@@ -47,7 +51,8 @@ def untrained_card(legend: Legend, options: TrainOptions, parent: Model | None) 
     )
 
 
-def first_network(card: ModelCard, legend: Legend, options: TrainOptions, parent: Model | None) -> Network:
+def initial_network(card: ModelCard, legend: Legend, options: TrainOptions, parent: Model | None) -> Network:
+    """Build the card's network with the weights of ``parent``, else a pretrained backbone, else random weights."""
     network = build_network(card)
     if parent:
         _inherit(network, legend, parent)
@@ -58,7 +63,7 @@ def first_network(card: ModelCard, legend: Legend, options: TrainOptions, parent
 
 @torch.no_grad()
 def _inherit(network: Network, legend: Legend, parent: Model) -> None:
-    """All weights pass on. In the last layer, those of the classes that keep their name do."""
+    """Copy the parent's weights. In the last layer, a class inherits them only if the parent has one of its name."""
     last, old_last = network.last_layer(), parent.network.last_layer()
     fresh = {name: tensor.clone() for name, tensor in last.state_dict().items()}
     own = network.body.state_dict()

@@ -1,4 +1,4 @@
-"""The learning curve."""
+"""Draws the learning curve of a training."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from matplotlib.ticker import MaxNLocator
 
 from ..files.atomic import staged, writing
 from ..html.svg import COLOURS, drawing, svg
-from .checkpoints import Fit
+from .checkpoints import FitResult
 
 CURVE = "learning_curve.svg"
 
 
-def draw_curve(path: Path, fit: Fit) -> None:
+def draw_curve(path: Path, fit: FitResult) -> None:
+    """Write an SVG of the training loss and validation mIoU by epoch, with the best epoch marked."""
     epochs = range(1, len(fit.losses) + 1)
     with drawing(9, 3.2) as figure:
         losses, mious = figure.subplots(1, 2)
@@ -28,5 +29,5 @@ def draw_curve(path: Path, fit: Fit) -> None:
         mious.plot(fit.best_epoch, best, "o", color=COLOURS[1], label=f"Kept: epoch {fit.best_epoch}, {best:.3f}")
         mious.legend(loc="lower right")
         content = svg(figure)
-    with staged(path) as draft, writing(path):
-        draft.write_bytes(content)
+    with staged(path) as temporary, writing(path):
+        temporary.write_bytes(content)

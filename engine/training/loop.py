@@ -1,4 +1,4 @@
-"""Fitting a network: AdamW, a polynomial schedule, mixed precision and selection on validation."""
+"""The training loop: AdamW, a polynomial schedule, mixed precision, and model selection by validation mIoU."""
 
 from __future__ import annotations
 
@@ -14,17 +14,18 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from ..errors import MapTriageError
 from ..inference.devices import Device
 from ..inference.predictor import Predictor
+from ..metrics.classification import confusion_matrix, miou
 from ..models.network import Network
 from ..models.save_load import dump_weights
 from ..options import InferenceOptions, TrainOptions
 from ..progress import Progress
-from .checkpoints import Checkpoint, Fit
+from .checkpoints import Checkpoint, FitResult
 from .crops import Crops
 from .gradient_checkpointing import recompute_blocks
 from .learning_curve import CURVE, draw_curve
 from .losses import total_loss
 from .scenes import Scene, class_counts
-from .validation import confusion, labelled_predictions, mean_iou
+from .validation import labelled_predictions
 
 POWER = 0.9
 WARM_UP_SHARE = 0.02
@@ -32,7 +33,10 @@ MAX_GRADIENT_NORM = 5.0
 
 
 def learning_rate_factor(step: int, steps: int) -> float:
-    """Polynomial decay to zero, after a short linear warm-up that spares the pretrained encoder."""
+    """Return the multiplier of the learning rate at ``step``, out of ``steps`` in all.
+
+    It decays polynomially to zero, after a short linear warm-up that protects the pretrained encoder.
+    """
     return float(min(1.0, (step + 1) / max(1.0, WARM_UP_SHARE * steps)) * (1 - step / steps) ** POWER)
 
 
@@ -45,7 +49,25 @@ def fit(
     device: Device,
     checkpoint: Checkpoint,
     progress: Progress,
-) -> Fit:
+) -> FitResult:
+    """Train a network, and save a checkpoint and the learning curve after each epoch.
+
+    Args:
+        network: The network, which is changed in place.
+        training: The scenes that crops are drawn from.
+        validation: The scenes whose mIoU selects the best epoch.
+        weights: The class weights of the focal loss.
+        options: The hyperparameters.
+        device: Where and at what precision the network runs.
+        checkpoint: Where the state is saved. If it can be resumed, the training continues from it.
+        progress: Receives the progress, and can cancel.
+
+    Returns:
+        The weights of the best epoch, and each epoch's loss and validation mIoU.
+
+    Raises:
+        MapTriageError: The loss is no longer finite.
+    """
     network.to(device.name, memory_format=torch.channels_last)  # type: ignore[call-overload]
     focal_weights = torch.tensor(weights, dtype=torch.float32, device=device.name)
     per_epoch = math.ceil(class_counts(training).sum() / (options.crop_size**2 * options.batch_size))
@@ -61,7 +83,7 @@ def fit(
     if options.gradient_checkpointing:
         recompute_blocks(network)
     crops = Crops(training, options)
-    # On a CPU the network has every core already, and reading ahead would only take them from it.
+    # On a CPU the network already uses every core, so reading ahead would only slow it down.
     threads = min(8, os.cpu_count() or 1) if device.name == "cuda" else 0
     networks = torch.nn.ModuleDict({"trained": network, "averaged": averaged})
     result = checkpoint.restore(networks, optimiser)
@@ -90,20 +112,21 @@ def fit(
             optimiser.param_groups[0]["lr"] = options.learning_rate * factor
             optimiser.step()
             averaged.update_parameters(network)
-        miou = _validate(predictor, validation, network.card.window, part.part(0.9, 1, stepping.message))
-        if not mious or miou >= max(mious):
+        epoch_miou = _validate(predictor, validation, network.card.window, part.part(0.9, 1, stepping.message))
+        if not mious or epoch_miou >= max(mious):
             result.weights, result.best_epoch = dump_weights(kept, options.half), epoch
         result.losses.append(loss_sum / per_epoch)
-        mious.append(miou)
+        mious.append(epoch_miou)
         checkpoint.save(networks, optimiser, result)
         draw_curve(checkpoint.path.with_name(CURVE), result)
     return result
 
 
 def _validate(predictor: Predictor, scenes: Sequence[Scene], window: int | None, progress: Progress) -> float:
+    """Return the mIoU over ``scenes``. ``window`` is the model's fixed input size, if it has one."""
     options = InferenceOptions(window=window, overlap=0) if window else InferenceOptions()
     size = len(scenes[0].legend)
     matrix = np.zeros((size, size), np.int64)
     for probabilities, labels in labelled_predictions(scenes, predictor, options, progress):
-        matrix += confusion(labels, probabilities.argmax(axis=0), size)
-    return mean_iou(matrix)
+        matrix += confusion_matrix(labels, probabilities.argmax(axis=0), size)
+    return miou(matrix)

@@ -1,4 +1,4 @@
-"""Tiles that have been read through once, ready to be fed to a network."""
+"""Scenes for training and calibration: tiles that have been read once to check them and count their classes."""
 
 from __future__ import annotations
 
@@ -24,11 +24,27 @@ from ..rasters.pixel_area import pixel_size, same_size
 from ..rasters.reading import blocks
 
 CELL = 128
+"""The side in pixels of the squares in which classes are counted, and among which crop positions are drawn."""
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """A photo with its labels. ``counts`` has the usable pixels of each class, per cell of ``CELL`` pixels."""
+    """A labelled tile with the statistics that training needs. It holds no pixels.
+
+    Attributes:
+        tile: The files.
+        labels: The object that opens the tile.
+        legend: The classes.
+        bands: The numbers of the bands that the network reads.
+        masks: The numbers of the alpha bands that mark invalid pixels.
+        dtype: The name of the photo's data type.
+        full_scale: The pixel value that is scaled to 1.
+        shape: The rows and columns.
+        pixel_size: The ground height and width of a pixel in metres, or None if the photo has no CRS.
+        counts: The valid, labelled pixels of each class in each cell, as cell rows × cell columns × classes.
+        image_digest: A hash of the photo's grid and pixels.
+        label_digest: A hash of the labels' class indices.
+    """
 
     tile: Tile
     labels: Labels
@@ -45,22 +61,25 @@ class Scene:
 
     @contextmanager
     def open(self) -> Iterator[tuple[Photo, Callable[[Window], np.ndarray]]]:
+        """Open the files, and yield the photo and a function that reads a window of class indices."""
         with self.labels.open(self.tile) as opened:
-            yield Photo(opened.frame, self.bands, self.masks, self.full_scale), opened.labels
+            yield Photo(opened.base_raster, self.bands, self.masks, self.full_scale), opened.labels
 
 
 def class_counts(scenes: Sequence[Scene]) -> np.ndarray:
+    """Return the number of valid, labelled pixels of each class in all the scenes together."""
     return np.asarray(np.sum([scene.counts.sum(axis=(0, 1), dtype=np.int64) for scene in scenes], axis=0))
 
 
 def shared_resolution(scenes: Sequence[Scene]) -> float | None:
-    """The ground size of a pixel in metres, if all scenes have a known and like one."""
+    """Return the ground size of a pixel in metres if it is known and about equal in all scenes, and else None."""
     sides = [side for scene in scenes for side in scene.pixel_size or (np.nan,)]
     metres = float(f"{np.median(sides):.3g}")
     return metres if same_size(sides, metres) else None
 
 
 def digests(scenes: Sequence[Scene]) -> list[tuple[str, str]]:
+    """Return the hashes of each scene's photo and labels."""
     return [(scene.image_digest, scene.label_digest) for scene in scenes]
 
 
@@ -71,14 +90,18 @@ def read_scenes(
     options: LabelledNetworkOptions,
     progress: Progress,
 ) -> list[list[Scene]]:
-    """The scenes of each partition. Every pixel is read once, so that faults show before the work starts."""
+    """Read the tiles of each partition, and return a list of scenes for each, in the order of ``partitions``.
+
+    Every pixel is read once, so that a faulty file is found before the work starts. A photo that is in two
+    partitions raises a ``MapTriageError``, and so does a partition without a labelled pixel.
+    """
     labels = Labels(legend, options)
     tiles = [(name, tile) for name, members in partitions.items() for tile in members]
     scenes = [
-        (name, _scene(tile, labels, legend, card, options, part)) for (name, tile), part in progress.shares(tiles)
+        (name, _read_scene(tile, labels, legend, card, options, part)) for (name, tile), part in progress.shares(tiles)
     ]
     labels.require_overlap()
-    # One scale for all scenes of a data type, or a dark tile would be stretched more than a bright one.
+    # All scenes of a data type share the largest scale, or a dark tile would be stretched more than a bright one.
     shared_scales = dict(sorted((scene.dtype, scene.full_scale) for _, scene in scenes))
     seen: dict[str, tuple[str, Scene]] = {}
     found: dict[str, list[Scene]] = {name: [] for name in partitions}
@@ -94,14 +117,17 @@ def read_scenes(
     return list(found.values())
 
 
-def _scene(
+def _read_scene(
     tile: Tile, labels: Labels, legend: Legend, card: ModelCard, options: LabelledNetworkOptions, progress: Progress
 ) -> Scene:
     with labels.open(tile) as opened:
-        bands, grid = choose_bands(opened.frame, card.bands, options.bands or card.band_numbers), Grid.of(opened.frame)
-        photo = Photo.of(opened.frame, bands, options.alpha)
-        survey = photo.survey(progress.part(0, 0.5))
-        shape = opened.frame.shape
+        bands, grid = (
+            choose_bands(opened.base_raster, card.bands, options.bands or card.band_numbers),
+            Grid.of(opened.base_raster),
+        )
+        photo = Photo.of(opened.base_raster, bands, options.alpha)
+        stats = photo.survey(progress.part(0, 0.5))
+        shape = opened.base_raster.shape
         counts = np.zeros((-(-shape[0] // CELL), -(-shape[1] // CELL), len(legend)), np.uint16)
         digest = hashlib.sha256()
         for strip in progress.part(0.5, 1).over(blocks(shape, CELL, shape[1])):
@@ -110,5 +136,17 @@ def _scene(
             for col in range(counts.shape[1]):
                 cell = indices[:, col * CELL : (col + 1) * CELL]
                 counts[strip.row_off // CELL, col] = np.bincount(cell.ravel(), minlength=len(legend))[: len(legend)]
-    form = bands, photo.masks, survey.dtype, survey.full_scale, shape, pixel_size(grid) if grid.crs else None
-    return Scene(tile, labels, legend, *form, counts, survey.digest, digest.hexdigest())
+    return Scene(
+        tile=tile,
+        labels=labels,
+        legend=legend,
+        bands=bands,
+        masks=photo.masks,
+        dtype=stats.dtype,
+        full_scale=stats.full_scale,
+        shape=shape,
+        pixel_size=pixel_size(grid) if grid.crs else None,
+        counts=counts,
+        image_digest=stats.digest,
+        label_digest=digest.hexdigest(),
+    )

@@ -1,4 +1,7 @@
-"""Tiled copies of large files that can only be read from their start, where each crop would cost a whole scene."""
+"""Temporary tiled GeoTIFF copies of large rasters, for fast random crops.
+
+Formats such as PNG and JPEG can only be decoded from their start, so each crop could cost a whole scene.
+"""
 
 from __future__ import annotations
 
@@ -22,6 +25,7 @@ _WIDEST_STRIP = 4096
 
 @contextmanager
 def tiled(scenes: Sequence[Scene], progress: Progress) -> Iterator[list[Scene]]:
+    """Yield the scenes with their slow files replaced by tiled copies, which are deleted on exit."""
     with tempfile.TemporaryDirectory(prefix="maptriage-") as folder:
         found = []
         for number, scene in enumerate(progress.over(scenes)):
@@ -35,6 +39,7 @@ def tiled(scenes: Sequence[Scene], progress: Progress) -> Iterator[list[Scene]]:
 
 
 def _tiled(path: Path, copy: Path) -> Path:
+    """Return ``path`` if it is quick to crop from. Otherwise write a tiled copy to ``copy`` and return that."""
     with open_raster(path) as raster:
         in_rows = raster.block_shapes[0][1] == raster.width
         if raster.driver not in ("PNG", "JPEG", "WEBP") and not (in_rows and raster.width > _WIDEST_STRIP):

@@ -1,4 +1,4 @@
-"""A model's predictions beside the labels of whole scenes, made as ``segment`` makes them."""
+"""Predicts whole labelled scenes as ``segment`` would, for validation and calibration."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from .scenes import Scene
 def labelled_predictions(
     scenes: Sequence[Scene], predictor: Predictor, options: InferenceOptions, progress: Progress
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Block by block: the probabilities (classes × pixels) and class indices of the labelled pixels."""
+    """Yield the probabilities (classes × pixels) and reference class indices of each block's labelled pixels."""
     for scene, part in progress.shares(scenes):
         with scene.open() as (photo, read_labels):
             for block in stitch(photo, predictor, options, part):
@@ -26,16 +26,3 @@ def labelled_predictions(
                     labels = read_labels(block.window)
                     usable = block.valid & (labels != NO_CLASS)
                     yield Summary(block.channels, len(scene.legend)).mean.numpy()[:, usable], labels[usable]
-
-
-def confusion(reference: np.ndarray, predicted: np.ndarray, class_count: int) -> np.ndarray:
-    """Pixel counts with the reference in rows."""
-    pairs = reference.astype(np.int64) * class_count + predicted
-    return np.bincount(pairs, minlength=class_count**2).reshape(class_count, class_count)
-
-
-def mean_iou(matrix: np.ndarray) -> float:
-    """Eq. 11, over the classes that are in the reference or the prediction."""
-    hits = np.diag(matrix)
-    union = matrix.sum(axis=0) + matrix.sum(axis=1) - hits
-    return float(np.mean(hits[union > 0] / union[union > 0]))

@@ -67,8 +67,10 @@ def test_the_order_is_the_real_queues_whatever_the_labels(small, tmp_path, monke
         ranked = units.sort_values("rank").bounds
         real[policy] = ((6860000 - ranked.maxy) // 16 * 5 + (ranked.minx - 650000) // 16).tolist()
 
-    seen, matched = [], error_capture.matched
-    monkeypatch.setattr(error_capture, "matched", lambda tiles, *more: seen.append(tiles) or matched(tiles, *more))
+    seen, compare = [], error_capture.compare_policies
+    monkeypatch.setattr(
+        error_capture, "compare_policies", lambda tiles, *more: seen.append(tiles) or compare(tiles, *more)
+    )
     shuffled = np.random.default_rng(0).permutation(labels.ravel()).reshape(labels.shape)
     shuffled[:20] = 255
     for reference in (labels, shuffled):

@@ -140,6 +140,6 @@ def test_leaders_of_several_lots_hold_every_value_above_their_floor():
     histogram = np.bincount(
         wrong * error_detection.BINS + error_detection.bins_of(values), minlength=2 * error_detection.BINS
     )
-    sharp = merged.sharpen(histogram.reshape(2, -1))
+    sharp = merged.refine(histogram.reshape(2, -1))
     assert sharp.sum() == 3000
     np.testing.assert_array_equal(sharp[1, -90:], wrong[np.argsort(values)[-90:]])

@@ -183,10 +183,10 @@ def test_histograms_rank_as_the_values_do(seed, scale, tied, error_rate):
         [np.bincount(error_detection.bins_of(values[x]), minlength=error_detection.BINS) for x in (~wrong, wrong)]
     )
     assert error_detection.auroc(histogram) == pytest.approx(sk.roc_auc_score(wrong, values), abs=1e-4)
-    leaders = error_detection.TopK(5000)
+    top_k = error_detection.TopK(5000)
     for part in np.split(np.arange(len(wrong)), 10):
-        leaders.add(values[part], wrong[part])
-    sharp = leaders.sharpen(histogram)
+        top_k.add(values[part], wrong[part])
+    sharp = top_k.refine(histogram)
     assert sharp.sum(axis=1).tolist() == histogram.sum(axis=1).tolist()
     assert error_detection.auprc(sharp) == pytest.approx(sk.average_precision_score(wrong, values), abs=1e-4)
 

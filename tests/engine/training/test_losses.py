@@ -4,9 +4,9 @@ import torch
 from scipy.special import softmax
 from sklearn.metrics import jaccard_score
 
+from maptriage.engine.metrics.classification import confusion_matrix, miou
 from maptriage.engine.training.loop import learning_rate_factor
 from maptriage.engine.training.losses import class_weights, total_loss
-from maptriage.engine.training.validation import confusion, mean_iou
 
 
 def test_class_weights_follow_equation_1():
@@ -36,6 +36,6 @@ def test_the_schedule_is_polynomial_after_its_warm_up():
 
 def test_mean_iou_agrees_with_scikit_learn():
     reference, predicted = np.random.default_rng(0).integers(0, 4, (2, 500))
-    assert mean_iou(confusion(reference, predicted, 6)) == pytest.approx(
+    assert miou(confusion_matrix(reference, predicted, 6)) == pytest.approx(
         jaccard_score(reference, predicted, average="macro")
     )
