@@ -1,6 +1,6 @@
-"""``make benchmark-architectures``: the four architectures, trained alike on the Dubai split and evaluated together.
+"""``make benchmark-architectures``: train the four architectures alike on Dubai, and evaluate them together.
 
-A model that is finished is kept, and an interrupted training goes on.
+A finished model is kept, and an interrupted training is resumed.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ NETWORKS = {
 
 
 def main() -> int:
+    """Train and evaluate the models, and return the exit status."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=NETWORKS, help="train these, and evaluate none")
     only = parser.parse_args().only

@@ -1,4 +1,4 @@
-"""The libraries' own forward passes in fp32, behind the interface of the engine's predictor."""
+"""The speed baseline: the libraries' unmodified forward passes in fp32, with the interface of ``Predictor``."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ from maptriage.engine.models.network import Network
 
 
 class Stock:
-    """The paper's way: ``passes`` forwards with dropout on, and then the statistics.
+    """MC dropout as the paper runs it: ``passes`` whole forward passes with dropout on, and then the statistics.
 
-    It is spared a further forward with dropout off: the first pass stands in for that.
+    To the baseline's advantage, the first pass replaces the additional forward pass with dropout off.
     """
 
     def __init__(self, network: Network, passes: int, device: Device) -> None:
@@ -26,11 +26,12 @@ class Stock:
         )
 
     def batch_size(self, pixels: int) -> int:
+        """Return 1, as the baseline predicts one window at a time."""
         return 1
 
     @torch.inference_mode()
     def forward(self, windows: np.ndarray) -> Tensor:
-        """The probabilities of one window."""
+        """Return the class probabilities from one forward pass over a batch of one window."""
         network = self.network
         output = network.body((torch.from_numpy(windows).to(self.device.name) - network.mean) / network.std)
         if isinstance(output, Tensor):
@@ -43,6 +44,7 @@ class Stock:
         return scores / scores.sum(dim=0)
 
     def start(self, windows: np.ndarray) -> Callable[[], np.ndarray]:
+        """Run all passes over one window, and return a function that gives the same channels as ``Predictor``."""
         passes = torch.stack([self.forward(windows) for _ in range(self.passes)])
         mean = passes.mean(dim=0)
         bald = torch.special.entr(mean).sum(dim=0) - torch.special.entr(passes).sum(dim=1).mean(dim=0)

@@ -1,4 +1,4 @@
-"""One contender of ``make bench``, in a process of its own. The last line that it prints has its times."""
+"""Time one of the methods that ``make bench`` compares, in a separate process. The last line printed has its times."""
 
 from __future__ import annotations
 
@@ -21,7 +21,11 @@ _FORWARDS = 5
 
 
 class Contest:
-    """``folder`` holds the photo and the weights. Each method gets ready, and gives the work that is to be timed."""
+    """The methods that ``speed`` compares for one architecture, and the steps that prepare their files.
+
+    ``folder`` holds the photo and the weights. Each public method does its setup, and returns a function that runs the
+    timed work and returns its seconds per window. The steps ``weights`` and ``export`` have nothing to time.
+    """
 
     def __init__(self, folder: Path, architecture: str, device: str, small: bool) -> None:
         self.folder, self.architecture, self.device, self.small = folder, architecture, device, small
@@ -29,6 +33,7 @@ class Contest:
         self.window = scenes.real(self.photo)[None, :, : self.side, : self.side] / np.float32(255)
 
     def weights(self) -> Callable[[], float]:
+        """Generate the weights that all methods load."""
         import safetensors.torch
 
         from . import networks
@@ -38,6 +43,7 @@ class Contest:
         return float
 
     def export(self) -> Callable[[], float]:
+        """Export the network to ONNX."""
         import torch
 
         network, window = self._network().body, torch.from_numpy(self.window)
@@ -46,6 +52,7 @@ class Contest:
         return float
 
     def ours(self, precision: str = "auto") -> Callable[[], float]:
+        """Prepare the engine's own inference, from the photo to its rasters."""
         from maptriage.engine.inference.devices import keep_freed_memory
         from maptriage.engine.inference.layer_fusion import fuse_for_inference
         from maptriage.engine.inference.predictor import Predictor
@@ -57,10 +64,11 @@ class Contest:
         return lambda: self._end_to_end(predictor, self.photo)
 
     def ours_fp32(self) -> Callable[[], float]:
+        """Prepare the engine's own inference in fp32."""
         return self.ours("fp32")
 
     def paper(self) -> Callable[[], float]:
-        """On a CPU it maps two windows of the photo."""
+        """Prepare the baseline of 20 whole forward passes. On a CPU it segments only two windows of the photo."""
         from .baselines import Stock
 
         stock, photo = Stock(self._network(), PASSES, self._device("fp32")), self.photo
@@ -70,12 +78,14 @@ class Contest:
         return lambda: self._end_to_end(stock, photo)
 
     def forward(self) -> Callable[[], float]:
+        """Prepare one unmodified forward pass over one window."""
         from .baselines import Stock
 
         stock = Stock(self._network(), 0, self._device("fp32"))
         return _repeated(lambda: stock.forward(self.window).cpu())
 
     def onnxruntime(self) -> Callable[[], float]:
+        """Prepare one forward pass of ONNX Runtime on the CPU, with as many threads as torch used."""
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
@@ -104,7 +114,7 @@ class Contest:
         return network
 
     def _end_to_end(self, predictor: Any, path: Path) -> float:
-        """Seconds per window of what ``segment`` does: survey, read, predict, blend, and write three rasters."""
+        """Return the seconds per window of the work of ``segment``: scan, read, predict, blend and write rasters."""
         from maptriage.engine.inference.sliding_window import spans, stitch
         from maptriage.engine.inference.write_rasters import OutputRasters
         from maptriage.engine.legend import Legend
@@ -123,15 +133,15 @@ class Contest:
             photo.survey(progress)
             targets = {kind: Path(out, f"{kind}.tif") for kind in ("classes", "runner_up", "uncertainty")}
             tags: dict[str, dict[str, str]] = {kind: {} for kind in targets}
-            recording = OutputRasters(
-                path, Grid.of(dataset), targets, tags, Legend.from_json(LEGEND, path), 1.0, options
-            )
-            recording.write(stitch(photo, predictor, options, progress), progress)
+            outputs = OutputRasters(path, Grid.of(dataset), targets, tags, Legend.from_json(LEGEND, path), 1.0, options)
+            outputs.write(stitch(photo, predictor, options, progress), progress)
             rows, cols = (spans(length, options.window, options.overlap) for length in photo.shape)
             return (time.perf_counter() - start) / (len(rows) * len(cols))
 
 
 def _repeated(work: Callable[[], object]) -> Callable[[], float]:
+    """Run ``work`` once to warm up, and return a function that gives the median time of several more runs."""
+
     def once() -> float:
         start = time.perf_counter()
         work()
@@ -147,6 +157,8 @@ if __name__ == "__main__":
     for name in ("contender", "folder", "architecture", "device"):
         parser.add_argument(name)
     parser.add_argument("--small", action="store_true")
-    given = parser.parse_args()
-    timed = getattr(Contest(Path(given.folder), given.architecture, given.device, given.small), given.contender)()
+    arguments = parser.parse_args()
+    timed = getattr(
+        Contest(Path(arguments.folder), arguments.architecture, arguments.device, arguments.small), arguments.contender
+    )()
     print(json.dumps({"start_up": time.perf_counter() - began, "seconds": timed()}))

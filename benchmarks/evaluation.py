@@ -23,12 +23,13 @@ from .markdown import table
 
 SIDE, SHEETS = 512, 52
 TILE_COUNTS = (211, 422, 1689)
-"""The last is the paper's test set."""
+"""The numbers of tiles to evaluate. The last is the size of the paper's test set."""
 DISTINCT = 16
-"""Other tiles are links to these, which spares the disk. Each is still opened, read and scored."""
+"""The number of different tiles. The others are hard links to save disk space, but each is still read and scored."""
 
 
 def generate(folder: Path) -> None:
+    """Write synthetic label and probability rasters into ``folder``."""
     codes, rng = np.array(find_legend("aihub").codes, np.uint8), np.random.default_rng(0)
     place = {"crs": "EPSG:5186", "transform": from_origin(200_000, 500_000, 0.25, 0.25), "tiled": True}
     for name in ("distinct", "label", "predictions"):
@@ -48,6 +49,7 @@ def generate(folder: Path) -> None:
 
 
 def measure(folder: Path, tiles: int) -> list[str]:
+    """Run ``evaluate`` on the first ``tiles`` tiles in a separate process, and return a row of the table."""
     manifest, out = folder / f"{tiles}.csv", folder / f"out{tiles}"
     rows = [["", f"label/{x}.tif", x % SHEETS, "ABC"[x % SHEETS % 3], "test"] for x in range(tiles)]
     write_table(manifest, ("image", "label", "sheet", "region", "partition"), rows)

@@ -1,4 +1,4 @@
-"""Maps of the Dubai scenes by models that have not been trained on them. What is finished in ``WORK`` is kept."""
+"""Maps of the Dubai scenes from models that were not trained on them. Finished results in ``WORK`` are reused."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ from .scenes import DATA
 
 WORK = Path("build/held-out")
 FOLDS = {("scene1", "scene4"): 6, ("scene7",): 2}
-"""The train scenes in two parts, each with the epochs that its model gets. That model maps the other part."""
+"""Two folds of the training scenes, with the epochs of each fold's model. That model segments the other fold."""
 
 
 def mapped(partition: str) -> list[Path]:
-    """The class rasters. The val and test scenes are mapped by the starter model."""
+    """Segment a partition's scenes and return their class rasters. The starter model segments val and test."""
     photos = sorted((DATA / "dubai" / partition / "image").glob("*.tif"))
     if partition != "train":
         return [x.classes for x in segment(photos, WORK / partition, measures=["risk"], probabilities=True).sheets]
@@ -29,11 +29,12 @@ def mapped(partition: str) -> list[Path]:
 
 
 def models() -> list[Path]:
+    """Return the model folder of each fold, and train those that are missing."""
     return [_model(scenes, epochs) for scenes, epochs in FOLDS.items()]
 
 
 def _model(scenes: tuple[str, ...], epochs: int) -> Path:
-    """The starter's network, trained briefly."""
+    """Train the starter model's network briefly on ``scenes``, unless that is already done, and return its folder."""
     folder = WORK / "-".join(scenes)
     if not (folder / "model" / WEIGHTS).exists():
         for partition, names in (("train", scenes), ("val", ("scene2",))):

@@ -1,4 +1,4 @@
-"""The paper's four networks with generated weights. Time does not depend on what a network has learnt."""
+"""The paper's four networks with random weights, for timing. Speed does not depend on what a network has learnt."""
 
 from __future__ import annotations
 
@@ -15,12 +15,15 @@ from maptriage.engine.models.network import Network
 CLASSES = 11
 LEGEND = [{"code": code, "name": f"Class {code}"} for code in range(1, CLASSES + 1)]
 _CLASSES = {"segformer": ("segformer", "SegFormer"), "mask2former": ("mask2former", "Mask2Former")}
-_CONFIDENCE = 4.0
-"""The logits' standard deviation, which is about a trained network's."""
+_LOGIT_STD = 4.0
+"""The standard deviation to give the logits, which is about that of a trained network."""
 
 
 def build(architecture: str, small: bool = False) -> Network:
-    """At the paper's size, or the family's smallest. The card is a stand-in, as a real one needs pydantic."""
+    """Build a network at the paper's size, or with a small backbone if ``small`` is set.
+
+    Its card is a plain namespace, because a real one needs pydantic, which a GPU test machine may lack.
+    """
     module, name = _CLASSES.get(architecture, ("smp_network", "SmpNetwork"))
     kind = getattr(import_module(f"maptriage.engine.models.{module}"), name)
     config: dict[str, Any] = {}
@@ -55,5 +58,5 @@ def settle(network: Network, pixels: np.ndarray) -> Network:
             layer.train().momentum = None
     logits = network(batch)
     if isinstance(last := network.last_layer(), nn.Conv2d):
-        last.weight *= _CONFIDENCE / logits.std()
+        last.weight *= _LOGIT_STD / logits.std()
     return network.eval()

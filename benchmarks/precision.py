@@ -19,13 +19,17 @@ from .markdown import table
 
 @dataclass(frozen=True)
 class Agreement:
-    """``pixels`` is the share with the same class. ``aurocs`` has the default's less fp32's, by measure."""
+    """How the default precision compares with fp32.
+
+    ``pixels`` is the share of pixels with the same class. ``aurocs`` has each measure's AUROC minus its AUROC in fp32.
+    """
 
     pixels: float
     aurocs: dict[str, float]
 
 
 def measure(partition: Path, out: Path) -> Agreement:
+    """Segment the photos in the folder ``partition`` in both precisions, and compare the results."""
     photos = sorted((partition / "image").glob("*.tif"))
     labels = [scoring.band(partition / "label" / photo.name) for photo in photos]
     reference, classes, aurocs = scoring.pooled(labels, labels), [], []
@@ -40,6 +44,7 @@ def measure(partition: Path, out: Path) -> Agreement:
 
 
 def report(found: Agreement) -> Iterator[str]:
+    """Yield the comparison as lines of Markdown."""
     yield from table(
         ["Same class", *found.aurocs], [f"{found.pixels:.2%}", *map("{:+.5f}".format, found.aurocs.values())]
     )

@@ -1,4 +1,4 @@
-"""Simulated reviews of segmented scenes: what polygon queues find, and how often audit intervals hold the truth."""
+"""Simulated reviews: how many errors polygon queues find, and how often audit intervals contain the true value."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _FIGURES = {"Overall accuracy": "overall_accuracy", "Background omission": "back
 
 @dataclass(frozen=True)
 class Coverage:
-    """A true value, and how often it was in the interval of a whole audit and of its first half."""
+    """A true value, and the share of audits whose interval contained it, with all points and with the first half."""
 
     truth: float
     whole: float
@@ -32,7 +32,14 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Reviews:
-    """``met`` and ``fixed`` are shares of the wrong pixels at 20% of the effort, by order."""
+    """The results of the simulated reviews.
+
+    Attributes:
+        units: The number of polygon units.
+        met: For each review order, the share of the wrong pixels that is found with 20% of the effort.
+        fixed: For each review order, the share of the wrong pixels that is corrected with 20% of the effort.
+        coverage: The coverage of the audit's intervals, by accuracy figure and state of the map.
+    """
 
     units: int
     met: dict[str, float]
@@ -46,7 +53,11 @@ def measure(
     policies: Sequence[str] = ("expected-error", "paper", "boundary"),
     budgets: Sequence[float] = (0.2, 1.0),
 ) -> Reviews:
-    """``folder`` has the rasters of ``segment``. The first policy's queue is reviewed up to each of ``budgets``."""
+    """Build a polygon queue for each policy from the rasters of ``segment`` in ``folder``, and simulate its review.
+
+    ``labels`` is the folder of reference rasters. The first policy's queue is reviewed up to each of ``budgets``, and
+    the audit is simulated on the original map and on each corrected one.
+    """
     classes, references = sorted(folder.glob("*_classes.tif")), sorted(labels.glob("*.tif"))
     queues = [queue(classes, folder / f"polygons-{name}.gpkg", unit="polygon", policy=name) for name in policies]
     met, fixed, maps = {}, {}, {"Before correction": classes}
@@ -73,9 +84,9 @@ def _pixels(paths: Sequence[Path]) -> np.ndarray:
 
 
 def _coverage(info: QueueInfo, strata: np.ndarray, mapped: np.ndarray, truth: np.ndarray) -> dict[str, Coverage]:
-    """Audits with the queue's own allocation and order. An unlabelled pixel is an unsure answer.
+    """Simulate many audits with the queue's allocation and order. An unlabelled pixel counts as an unsure answer.
 
-    The scenes' codes are their class indices, and their pixels have one size.
+    This assumes that the scenes' class codes equal their class indices, and that all pixels have the same area.
     """
     legend, rng = info.legend, np.random.default_rng(0)
     known = truth != scoring.UNLABELLED
@@ -85,21 +96,24 @@ def _coverage(info: QueueInfo, strata: np.ndarray, mapped: np.ndarray, truth: np
     for stratum in info.strata:
         points[stratum.code], pixels[stratum.code] = stratum.points, stratum.pixels
     order, members = interleave(points), [np.flatnonzero(strata == code) for code in legend.codes]
-    held = np.zeros((len(_FIGURES), 2))
+    covered = np.zeros((len(_FIGURES), 2))
     for _ in range(AUDITS):
         drawn = np.zeros(len(order), int)
         for code, count in enumerate(points):
             drawn[order == code] = rng.choice(members[code], count, replace=False)
         for column, count in enumerate((len(order), len(order) // 2)):
-            seen = np.where(known[drawn], truth[drawn].astype(int), UNSURE)[:count]
+            answers = np.where(known[drawn], truth[drawn].astype(int), UNSURE)[:count]
             sample = StratifiedSample(order[:count], pixels * 1.0, pixels)
-            accuracy = assess_accuracy(sample, mapped[drawn[:count]].astype(int), seen, legend.names, legend.background)
+            accuracy = assess_accuracy(
+                sample, mapped[drawn[:count]].astype(int), answers, legend.names, legend.background
+            )
             for row, (field, value) in enumerate(zip(_FIGURES.values(), truths)):
-                held[row, column] += getattr(accuracy, field).low <= value <= getattr(accuracy, field).high
-    return {name: Coverage(float(value), *row / AUDITS) for name, value, row in zip(_FIGURES, truths, held)}
+                covered[row, column] += getattr(accuracy, field).low <= value <= getattr(accuracy, field).high
+    return {name: Coverage(float(value), *row / AUDITS) for name, value, row in zip(_FIGURES, truths, covered)}
 
 
 def report(reviews: Reviews) -> Iterator[str]:
+    """Yield the results as lines of Markdown."""
     yield f"\nPolygon units: {reviews.units:,}\n"
     rows = [[name, f"{share:.1%}", f"{reviews.fixed[name]:.1%}"] for name, share in reviews.met.items()]
     yield from table(["Order", "Wrong pixels met", "Wrong pixels fixed"], *rows)

@@ -23,7 +23,10 @@ _CORRECTIONS = 1000
 
 
 def measure(megapixels: float, folder: Path) -> tuple[list[Run], float]:
-    """The runs of ``COLUMNS``, with the starter model and the defaults, and the uncertainty's bytes."""
+    """Run the commands of ``COLUMNS`` on one photo with the starter model and the default options.
+
+    Return their measurements, and the size of the uncertainty raster in bytes per pixel and measure.
+    """
     side = round(math.sqrt(megapixels * 1e6))
     photo = scenes.write(folder / "photo.tif", scenes.real(), (side, side))
     classes, polygons = folder / "photo_classes.tif", folder / "polygons.gpkg"
@@ -41,7 +44,7 @@ def measure(megapixels: float, folder: Path) -> tuple[list[Run], float]:
 
 
 def report(sizes: list[float]) -> Iterator[str]:
-    """Markdown, as the docs show it."""
+    """Measure a photo of each size in megapixels, and yield the results as lines of Markdown."""
     yield f"--help takes {statistics.median(run(_COMMAND, '--help').seconds for _ in range(9)):.2f} s.\n"
     yield from list(table(COLUMNS))[:2]
     for megapixels in sizes:

@@ -1,4 +1,4 @@
-"""Photos of any size for timing: a real scene mirrored out, or generated ground."""
+"""Photos of any size for timing, made by mirroring a real scene or a synthetic one."""
 
 from __future__ import annotations
 
@@ -13,29 +13,31 @@ from rasterio.windows import Window
 
 DATA = Path(os.environ.get("MAPTRIAGE_DATA", "../shared/data"))
 DENSE = DATA / "dubai" / "val" / "image" / "scene2.tif"
-"""Town all over, which costs the most to store and to cut into polygons."""
+"""A scene that is entirely urban, which is the most costly kind to store and to polygonize."""
 _TILE = 512
 
 
 def require_data(parser: argparse.ArgumentParser) -> None:
+    """Exit with a usage error if the Dubai data is missing."""
     if not (DATA / "dubai").is_dir():
         parser.error(f"{DATA / 'dubai'} does not exist. Set MAPTRIAGE_DATA to the folder that holds it.")
 
 
 def real(path: Path = DENSE) -> np.ndarray:
+    """Return the pixels of a photo, in the shape (band, row, column)."""
     with rasterio.open(path) as dataset:
         return np.asarray(dataset.read())
 
 
 def generated(side: int = 1024) -> np.ndarray:
-    """Plots and roofs of several sizes, with grain."""
+    """Return a synthetic RGB photo of squares in two sizes, which imitate plots and roofs, with added noise."""
     random = np.random.default_rng(0)
     layers = [random.random((3, side // step, side // step)).repeat(step, 1).repeat(step, 2) for step in (64, 16, 1)]
     return np.asarray(150 * layers[0] + 75 * layers[1] + 30 * layers[2], np.uint8)
 
 
 def write(path: Path, pixels: np.ndarray, shape: tuple[int, int], nodata: int | None = None) -> Path:
-    """``pixels``, cut or mirrored out to ``shape``, as a tiled and compressed GeoTIFF at 25 cm."""
+    """Crop or mirror ``pixels`` to ``shape``, and write them as a tiled, compressed GeoTIFF with 25 cm pixels."""
     rows, cols = (
         np.pad(np.arange(have), (0, max(wanted - have, 0)), mode="symmetric")[:wanted]
         for have, wanted in zip(pixels.shape[1:], shape)

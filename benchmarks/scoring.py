@@ -1,4 +1,7 @@
-"""Scores of a map and a queue against reference labels. They read the files that users get, with other libraries."""
+"""Scoring a map and a queue against reference labels, independently of the engine's own metrics.
+
+These functions read the files that users get, with other libraries such as scikit-learn.
+"""
 
 from __future__ import annotations
 
@@ -17,25 +20,31 @@ BUDGET = 0.2
 
 
 def band(path: Path, name: str | None = None) -> np.ndarray:
+    """Read the band that has the description ``name``, or else the first band."""
     with rasterio.open(path) as dataset:
         return np.asarray(dataset.read(1 if name is None else dataset.descriptions.index(name) + 1))
 
 
 def pooled(arrays: Sequence[np.ndarray], labels: Sequence[np.ndarray]) -> np.ndarray:
-    """The labelled pixels of all scenes."""
+    """Return the values of ``arrays`` at the labelled pixels of all scenes, as one flat array."""
     return np.concatenate([values[label != UNLABELLED] for values, label in zip(arrays, labels)])
 
 
 def class_ious(reference: np.ndarray, predicted: np.ndarray, codes: Sequence[int]) -> list[float]:
+    """Return the intersection over union of each class in ``codes``."""
     return [float(value) for value in jaccard_score(reference, predicted, labels=codes, average=None)]
 
 
 def auroc(wrong: np.ndarray, measure: np.ndarray) -> float:
+    """Return the area under the ROC curve of ``measure`` as a detector of the ``wrong`` pixels."""
     return float(roc_auc_score(wrong, measure))
 
 
 def units_in_order(queue: Path, wrong: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Each unit's pixels and truly wrong pixels, by rank. ``wrong`` has a mask for each class raster's name."""
+    """Return the number of pixels and of wrong pixels in each tile of a queue, in the order of rank.
+
+    ``wrong`` maps the file name of each class raster to its mask of errors.
+    """
     units = pyogrio.read_dataframe(queue, layer="queue", read_geometry=False).sort_values("rank")
     errors = [
         wrong[Path(unit.source).name][unit.row_off :, unit.col_off :][: unit.height, : unit.width].sum()
@@ -45,26 +54,29 @@ def units_in_order(queue: Path, wrong: Mapping[str, np.ndarray]) -> tuple[np.nda
 
 
 def captured(pixels: np.ndarray, errors: np.ndarray, budget: float = BUDGET) -> float:
-    """The share of all errors in the first ``budget`` of the area. The unit that crosses it counts in proportion."""
+    """Return the error capture: the share of all errors that lies in the first ``budget`` of the area.
+
+    The unit that crosses the budget counts in proportion.
+    """
     area, found = (np.cumsum([0, *values]) / values.sum() for values in (pixels, errors))
     return float(np.interp(budget, area, found))
 
 
 def oracle(pixels: np.ndarray, errors: np.ndarray, budget: float = BUDGET) -> float:
-    """The most that any order of these units captures."""
+    """Return the highest error capture that any order of these units reaches."""
     order = np.argsort(-errors / pixels)
     return captured(pixels[order], errors[order], budget)
 
 
 def shuffled(pixels: np.ndarray, errors: np.ndarray, budget: float = BUDGET) -> float:
-    """The mean over 1,000 random orders."""
+    """Return the mean error capture of 1,000 random orders."""
     rng = np.random.default_rng(0)
     orders = (rng.permutation(len(pixels)) for _ in range(1000))
     return float(np.mean([captured(pixels[order], errors[order], budget) for order in orders]))
 
 
 def seam_ratio(classes: np.ndarray, window: int, overlap: int) -> float:
-    """How much more often neighbours differ across the lines where a window starts or ends than across others."""
+    """Return how many times as often neighbouring pixels differ in class across window edges as elsewhere."""
     on, off = [], []
     for values in (classes, classes.T):
         changes = values[1:] != values[:-1]

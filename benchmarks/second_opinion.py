@@ -1,4 +1,7 @@
-"""``make benchmark-second-opinion``: how early a second opinion finds objects that were given a wrong class."""
+"""``make benchmark-second-opinion``: how early a model's second opinion finds a map's wrongly classified objects.
+
+The map is the reference with some objects changed to another class, so every error in it is known.
+"""
 
 from __future__ import annotations
 
@@ -33,9 +36,18 @@ WAYS = ("Class raster, polygons", "Class raster, tiles", "Polygon map, features"
 
 @dataclass(frozen=True)
 class Trial:
-    """One queue on one changed map. Shares are taken in the first 20% of its cost, unless they say otherwise.
+    """The scores of one queue on one changed map. The early units are those in the first 20% of the queue's cost.
 
-    ``found_by_tile_budget`` stops at 20% of the cost of the scene's 256-pixel tiles, which is less.
+    Attributes:
+        changed_share: The share of the labelled pixels that was changed.
+        found: The share of the changed pixels that lies in the early units.
+        found_by_tile_budget: The same within 20% of the cost of the scene's 256-pixel tiles, which is a smaller budget.
+        oracle: The value of ``found`` for the best possible order.
+        suggested_rightly: The share of the early units' changed pixels whose unit suggests their true class.
+        unchanged_cost: The share of the early units' cost that goes to units without a change.
+        unchanged_disputed: The share of those units' pixels where the model disagrees with the map.
+        unchanged_disputed_later: The same for the later units without a change.
+        unchanged_pairs: The number of early units without a change, by mapped class and suggested class.
     """
 
     changed_share: float
@@ -50,11 +62,11 @@ class Trial:
 
 
 Results = dict[tuple[str, str], list[Trial]]
-"""The seeds' trials, by scene and way."""
+"""The trials of all seeds, by scene and by entry of ``WAYS``."""
 
 
 def change_objects(labels: np.ndarray, seed: int) -> np.ndarray:
-    """``CHANGED_SHARE`` of the 4-connected objects, whatever their size, each with another class at random."""
+    """Return ``labels`` with ``CHANGED_SHARE`` of its 4-connected objects, of any size, in a random other class."""
     rng, codes = np.random.default_rng(seed), np.unique(labels[labels != scoring.UNLABELLED])
     objects, classes = np.zeros(labels.shape, np.int32), [scoring.UNLABELLED]
     for code in codes:
@@ -67,7 +79,11 @@ def change_objects(labels: np.ndarray, seed: int) -> np.ndarray:
 
 
 def measure(rasters: Sequence[Path], labels: Path, seeds: int, ways: Sequence[str] = WAYS) -> Results:
-    """``rasters`` are the model's classes, with its probabilities beside them. ``labels`` is a folder."""
+    """Run the trials of every scene and seed.
+
+    ``rasters`` are the model's class rasters, with its probability rasters beside them. ``labels`` is the folder of
+    references.
+    """
     results: Results = {}
     for classes, seed in product(rasters, range(seeds)):
         scene = classes.stem.removesuffix("_classes")
@@ -78,7 +94,7 @@ def measure(rasters: Sequence[Path], labels: Path, seeds: int, ways: Sequence[st
 
 
 def trials(label: Path, model_classes: Path, seed: int, out: Path, ways: Sequence[str]) -> Iterator[Trial]:
-    """One for each of ``ways``. Its files go in the empty folder ``out``."""
+    """Change one scene's reference, and yield a trial for each of ``ways``. Files go in the empty folder ``out``."""
     probabilities = model_classes.with_name(f"{label.stem}_probabilities.tif")
     with rasterio.open(label) as source:
         truth, place = source.read(1), {"crs": source.crs, "transform": source.transform}
@@ -123,7 +139,7 @@ def _score(path: Path, transform: rasterio.Affine, truth: np.ndarray, given: np.
 
 
 def report(results: Results) -> Iterator[str]:
-    """Markdown, as the docs show it."""
+    """Yield the results as lines of Markdown."""
 
     def mean(found: list[Trial], *names: str) -> list[str]:
         return [f"{np.mean([getattr(trial, name) for trial in found]):.1%}" for name in names]

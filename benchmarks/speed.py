@@ -1,6 +1,7 @@
-"""``make bench``: 20 passes our way, beside the paper's way and one stock forward, for the paper's four networks.
+"""``make bench``: time the engine's 20 MC passes against 20 whole forward passes and against a single one.
 
-It needs only torch, the model libraries and rasterio. Without the real data, it generates a photo.
+It covers the paper's four networks, and needs only torch, the model libraries and rasterio. Without the real data, it
+generates a photo.
 """
 
 from __future__ import annotations
@@ -31,22 +32,22 @@ _STRIDE = SegmentOptions.window - SegmentOptions.overlap
 
 
 def measure(folder: Path, architecture: str, device: str, small: bool) -> Iterator[list[str]]:
-    """A row for each contender. ``folder`` holds the photo."""
+    """Time each method on the photo in ``folder``, and yield a row of the table for each."""
 
-    def contend(name: str) -> tuple[dict[str, float], float, list[str]]:
+    def run_step(name: str) -> tuple[dict[str, float], float, list[str]]:
         done = run(
             sys.executable, "-m", "benchmarks.contenders", name, folder, architecture, device, *["--small"] * small
         )
         return json.loads(done.lines[-1]), done.gigabytes, done.lines[:-1]
 
-    contend("weights")
+    run_step("weights")
     if onnx := architecture == "unet" and all(map(find_spec, ("onnx", "onnxruntime"))):
-        contend("export")
-    found = {name: contend(name) for name in CONTENDERS if onnx or name != "onnxruntime"}
+        run_step("export")
+    found = {name: run_step(name) for name in CONTENDERS if onnx or name != "onnxruntime"}
     paper, forward = (found[name][0]["seconds"] for name in ("paper", "forward"))
-    for name, (times, gigabytes, said) in found.items():
+    for name, (times, gigabytes, printed) in found.items():
         seconds = times["seconds"]
-        label = f"Ours: {said[-1]}" if name == "ours" else CONTENDERS[name]
+        label = f"Ours: {printed[-1]}" if name == "ours" else CONTENDERS[name]
         rates = (
             f"{seconds:.3g}",
             f"{_STRIDE**2 / 1e6 / seconds:.3g}",
@@ -57,22 +58,23 @@ def measure(folder: Path, architecture: str, device: str, small: bool) -> Iterat
 
 
 def main() -> None:
+    """Print the table for the architectures that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=ARCHITECTURES, default=ARCHITECTURES)
     parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
-    parser.add_argument("--windows", type=int, default=3, help="along each side of the photo; a card needs 10 or more")
+    parser.add_argument("--windows", type=int, default=3, help="along each side of the photo; a GPU needs 10 or more")
     parser.add_argument("--generated", action="store_true", help="generate the photo even if the real data is there")
     parser.add_argument("--small", action="store_true", help="only try the benchmark, with small networks and windows")
-    given = parser.parse_args()
-    real = scenes.DENSE.exists() and not given.generated
-    side = 128 if given.small else given.windows * _STRIDE + SegmentOptions.overlap
+    arguments = parser.parse_args()
+    real = scenes.DENSE.exists() and not arguments.generated
+    side = 128 if arguments.small else arguments.windows * _STRIDE + SegmentOptions.overlap
     with tempfile.TemporaryDirectory() as folder:
         scenes.write(Path(folder, "photo.tif"), scenes.real() if real else scenes.generated(), (side, side))
         print(f"{side} pixels a side of {scenes.DENSE.name if real else 'generated ground'}.", end=" ")
         print("On a CPU, the paper's way is timed on two windows.\n")
         print(*list(table(COLUMNS))[:2], sep="\n")
-        for architecture in given.only:
-            for row in measure(Path(folder), architecture, given.device, given.small):
+        for architecture in arguments.only:
+            for row in measure(Path(folder), architecture, arguments.device, arguments.small):
                 print(next(table(row)), flush=True)
 
 

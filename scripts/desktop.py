@@ -26,7 +26,11 @@ SETTINGS = {
 
 
 def run_desktop(script: Path, folder: Path, linked: bool = True, language: str = "en_US") -> Any:
-    """What the script hands to ``desktop_driver``. ``folder`` has its files and the profile, which outlasts the run."""
+    """Run ``script`` in a QGIS desktop, and return the report that it gives to ``desktop_driver``.
+
+    ``folder`` holds the script's output and the QGIS profile, which is kept for later runs. With ``linked``, this
+    checkout is enabled as the plugin. An error in the script is raised as ``RuntimeError``.
+    """
     settings = QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)
     for key, value in {**SETTINGS, "locale/userLocale": language}.items():
         settings.setValue(key, value)
@@ -47,7 +51,7 @@ def run_desktop(script: Path, folder: Path, linked: bool = True, language: str =
         "QT_QPA_PLATFORM": "xcb",
         "PYTHONPATH": os.pathsep.join([os.environ["PYTHONPATH"], str(ROOT)]),
     }
-    # Without the dpi, clicks miss.
+    # Without a fixed dpi, clicks land in the wrong place.
     command = ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24 -dpi 96", "qgis", "--nologo", "--noversioncheck"]
     command += ["--lang", language]
     command += ["--profiles-path", str(folder / "profiles"), "--globalsettingsfile", settings.fileName()]

@@ -1,4 +1,7 @@
-"""Runs inside the QGIS desktop: steps through a generator while QGIS runs, and works the X server's keys and mouse."""
+"""Helpers for scripts that run inside the QGIS desktop and operate it with real key presses and mouse clicks.
+
+A script is a generator. Each ``yield`` lets QGIS process its events, so helpers that wait need ``yield from``.
+"""
 
 from __future__ import annotations
 
@@ -24,8 +27,10 @@ window, canvas = iface.mainWindow(), iface.mapCanvas()
 
 
 def run(script: Steps) -> None:
+    """Step through ``script`` on a timer, and end QGIS with its return value or its error as the report."""
+
     def advance() -> None:
-        # A modal dialog stops the script. This says where, and ends QGIS.
+        # A modal dialog would block the script. If a step hangs, this prints the traceback and ends QGIS.
         faulthandler.dump_traceback_later(_LONGEST_STEP, exit=True, file=sys.__stderr__ or 2)
         try:
             next(script)
@@ -41,12 +46,13 @@ def run(script: Steps) -> None:
 
 
 def leave(report: dict[str, Any]) -> None:
-    """QGIS gets no chance to save anything."""
+    """Write the report and kill QGIS, so that it cannot save anything."""
     (OUT / "report.json").write_text(json.dumps(report))
     os.kill(os.getpid(), 9)
 
 
 def until(condition: Callable[[], object], seconds: float = 240) -> Steps:
+    """Wait until ``condition`` returns a true value, and return that value. It fails after ``seconds``."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
@@ -55,18 +61,20 @@ def until(condition: Callable[[], object], seconds: float = 240) -> Steps:
 
 
 def pause(seconds: float = 0.3) -> Steps:
+    """Wait for ``seconds`` while QGIS keeps running."""
     end = time.monotonic() + seconds
     yield from until(lambda: time.monotonic() > end)
 
 
 def drawn() -> Steps:
+    """Wait until the map canvas has finished drawing."""
     yield from pause()
     yield from until(lambda: not canvas.isDrawing())
     yield from pause(0.1)
 
 
 def arrange() -> Steps:
-    """A laptop's screen. No window manager is there to give QGIS the keyboard."""
+    """Size the window for a laptop's screen and give it the keyboard focus, as Xvfb has no window manager to do so."""
     for dock in window.findChildren(QDockWidget):
         dock.setVisible(dock.objectName() == "Layers")
     window.setGeometry(0, 0, 1366, 700)
@@ -78,18 +86,22 @@ def arrange() -> Steps:
 
 
 def xdotool(*arguments: object) -> None:
+    """Run ``xdotool``, which sends input to the X server."""
     subprocess.run(["xdotool", *map(str, arguments)], check=True)
 
 
 def click(widget: Any, position: Any = None, button: int = 1) -> Steps:
+    """Click at ``position`` within ``widget``, or else at its centre."""
     point = widget.mapToGlobal(widget.rect().center() if position is None else position)
     xdotool("mousemove", point.x(), point.y(), "click", button)
     yield from pause(0.45)
 
 
 def action(text: str) -> Any:
+    """Return the main window's action that has this text."""
     return next(action for action in window.findChildren(QAction) if action.text() == text)
 
 
 def shot(name: str) -> None:
+    """Save a screenshot of the main window as ``name``.png in the output folder."""
     QApplication.primaryScreen().grabWindow(int(window.winId())).save(str(OUT / f"{name}.png"))

@@ -1,4 +1,4 @@
-"""``make plugin``: the zip that QGIS's plugin manager installs."""
+"""``make plugin``: build the zip that QGIS's plugin manager installs."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ CONTENT = (
 
 
 def build(folder: Path) -> Path:
-    """The same source gives the same bytes: every entry has one date and plain permissions."""
+    """Write the plugin's zip into ``folder``, and return its path.
+
+    The build is reproducible, because every entry has the same date and permissions.
+    """
     target = folder / f"maptriage-{__version__}.zip"
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(target, "w") as archive:

@@ -1,4 +1,4 @@
-"""One picture of a run: the photo, its classes, its risk and the top of its queue."""
+"""The demo's preview image of a run: the photo, its classes, its risk and the first units of its queue."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ MAX_OUTLINES = 20
 
 
 def draw_preview(photo: Path, classes: Path, uncertainty: Path, queue: Path, target: Path) -> None:
+    """Draw the four panels from a run's files, and save the figure as ``target``."""
     with open_raster(classes) as dataset:
         tags = Tags.decode(dataset.tags(), classes)
         height, width = dataset.shape
@@ -51,6 +52,7 @@ def draw_preview(photo: Path, classes: Path, uncertainty: Path, queue: Path, tar
 
 
 def _outline_top(axes: Axes, queue: Path) -> None:
+    """Outline the highest-ranked units, and label each with its rank."""
     units = pyogrio.read_dataframe(queue, layer="queue", read_geometry=False).sort_values("rank")
     for unit in units.head(min(MAX_OUTLINES, math.ceil(TOP_SHARE * len(units)))).to_dict("records"):
         left, top, width, height = (unit[name] for name in ("col_off", "row_off", "width", "height"))

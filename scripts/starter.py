@@ -34,6 +34,7 @@ CREDITS = [
 
 
 def main() -> int:
+    """Build the starter model in ``resources/starter``, with its test accuracy in its card. Return the exit status."""
     if not all((DATA / name).is_dir() for name in ("dubai", "flair")):
         sys.exit(f"{DATA} lacks dubai/ or flair/. Set MAPTRIAGE_DATA to the folder that holds them.")
     dataset, trained, calibrated = (WORK / name for name in ("dataset", "trained", "calibrated"))
@@ -48,7 +49,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         figures = measure(DATA, "test", Path(folder), calibrated, ["msp"])
     card = read_card(calibrated / CARD)
-    # The plugin repository's scanner takes a digest for a secret.
+    # The plugin repository's scanner mistakes a digest for a secret.
     for record in (card.training, card.calibration):
         del record["signature"]
     notes = {

@@ -1,4 +1,4 @@
-"""``make translations``: bring the files in ``i18n/`` up to date with the source, and compile them."""
+"""``make translations``: update the translation catalogues in ``i18n/`` from the source, and compile them."""
 
 from __future__ import annotations
 
@@ -18,11 +18,14 @@ from maptriage.engine.option_specs import Options
 ROOT = Path(__file__).parents[1]
 CATALOGUES = sorted((ROOT / "i18n").glob("*.ts"))
 _KEPT = re.compile(r"--\{option\}|\{\w*\}|--[a-z][a-z-]*|\*\.\w+|;;|\n")
-"""What the code fills in, replaces or splits on."""
+"""The parts of a text that the code fills in, replaces or splits on, and that a translation must therefore keep."""
 
 
 def sources() -> list[str]:
-    """pylupdate would skip a ``tr`` inside an f-string, and knows nothing of the engine's texts."""
+    """Return every text to translate: the arguments of ``tr``, option help, progress steps and messages.
+
+    Qt's pylupdate is not used, because it skips a ``tr`` inside an f-string and cannot find the engine's texts.
+    """
     found = []
     for path in sorted(path for folder in ("ui", "processing_provider") for path in (ROOT / folder).rglob("*.py")):
         calls = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
@@ -38,11 +41,13 @@ def sources() -> list[str]:
 
 
 def translations(catalogue: Path) -> dict[str, str]:
+    """Return a catalogue's translations by their source text."""
     messages = ElementTree.parse(catalogue).iter("message")
     return {message.findtext("source", ""): message.findtext("translation", "") for message in messages}
 
 
 def faults(catalogue: Path) -> Iterator[str]:
+    """Yield a line for each translation that is missing, has other placeholders than its source, or is unused."""
     known, wanted = translations(catalogue), sources()
     for text in wanted:
         if not known.get(text):
@@ -53,6 +58,7 @@ def faults(catalogue: Path) -> Iterator[str]:
 
 
 def update(catalogue: Path) -> None:
+    """Rewrite a catalogue with the current source texts, keeping its translations and marking new texts unfinished."""
     known, tree = translations(catalogue), ElementTree.parse(catalogue)
     (context,) = tree.iter("context")
     for message in context.findall("message"):
@@ -67,6 +73,7 @@ def update(catalogue: Path) -> None:
 
 
 def compile_to(catalogue: Path, folder: Path) -> Path:
+    """Compile a catalogue to a ``.qm`` file in ``folder``, and return that file's path."""
     target = folder / f"{catalogue.stem}.qm"
     subprocess.run(
         [Path(sys.executable).with_name("pyside6-lrelease"), "-silent", catalogue, "-qm", target], check=True
@@ -75,6 +82,7 @@ def compile_to(catalogue: Path, folder: Path) -> Path:
 
 
 def main() -> int:
+    """Update and compile every catalogue, print its problems, and return a failing status if there are any."""
     found: list[str] = []
     for catalogue in CATALOGUES:
         update(catalogue)

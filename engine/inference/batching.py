@@ -1,4 +1,4 @@
-"""Getting batches of windows to a device, and their results back."""
+"""Running batches of windows on the CPU or a GPU, with a smaller batch size after an out-of-memory error."""
 
 from __future__ import annotations
 
@@ -12,63 +12,76 @@ from torch import Tensor
 from .devices import is_out_of_memory
 
 Pending = Callable[[], np.ndarray]
-"""Waits for a result, and gives it."""
-_MOST_PIXELS = 8 * 512**2
-"""Of a batch. That fills a card's cores, and more would only pin more of the host's memory."""
-_SHARE_OF_CARD = 0.7
+"""A function that waits for a batch's result and returns it."""
+_MAX_BATCH_PIXELS = 8 * 512**2
+"""The most pixels in a batch. This many keep a GPU's cores busy, and more would only pin more host memory."""
+_GPU_MEMORY_SHARE = 0.7
 
 
 class BatchRunner:
-    """A batch that runs out of memory is done in halves, and later ones are no larger."""
+    """Runs ``compute`` on batches of windows on the CPU.
+
+    A batch that runs out of memory is retried in halves, and later batches are kept to that smaller size.
+    """
 
     def __init__(self, compute: Callable[[Tensor], Tensor]) -> None:
         self._compute = compute
         # Both count pixels, as the next photo's windows may be larger.
-        self._fitting, self._limit = 0.0, math.inf
+        self._target_pixels, self._max_pixels = 0.0, math.inf
 
     def batch_size(self, pixels: int) -> int:
-        """For windows of this many pixels."""
-        return max(1, int(min(self._fitting, self._limit) / pixels))
+        """Return how many windows of ``pixels`` pixels each the next batch should hold."""
+        return max(1, int(min(self._target_pixels, self._max_pixels) / pixels))
 
     def start(self, windows: np.ndarray) -> Pending:
-        return self._in_parts(torch.from_numpy(windows)).numpy
+        """Start on a batch of shape (window, band, row, column), and return a function that gives its result."""
+        return self._compute_in_parts(torch.from_numpy(windows)).numpy
 
-    def _in_parts(self, windows: Tensor) -> Tensor:
+    def _compute_in_parts(self, windows: Tensor) -> Tensor:
+        """Compute the batch in parts, and halve their size until they fit in memory."""
         while True:
-            size = self._part(windows)
+            size = self._part_size(windows)
             try:
                 parts = [self._compute(part) for part in torch.split(windows, size)]
                 return parts[0] if len(parts) == 1 else torch.cat(parts)
             except (MemoryError, RuntimeError) as error:
                 if size == 1 or not is_out_of_memory(error):
                     raise
-            parts, self._limit = [], size // 2 * windows[0, 0].numel()
+            parts, self._max_pixels = [], size // 2 * windows[0, 0].numel()
             torch.cuda.empty_cache()
 
-    def _part(self, windows: Tensor) -> int:
-        return max(1, int(min(len(windows), self._limit / windows[0, 0].numel())))
+    def _part_size(self, windows: Tensor) -> int:
+        return max(1, int(min(len(windows), self._max_pixels / windows[0, 0].numel())))
 
 
 class CudaBatchRunner(BatchRunner):
-    """Transfers use pinned memory and streams of their own. The first batch shows how many windows fit."""
+    """Runs batches on a GPU, and overlaps the computation with the transfers to and from the host.
+
+    Transfers use pinned memory and their own CUDA streams. The first batch of each window shape is measured to find how
+    many windows fit in the GPU's memory.
+    """
 
     def __init__(self, compute: Callable[[Tensor], Tensor]) -> None:
         super().__init__(compute)
-        self._up, self._down = torch.cuda.Stream(), torch.cuda.Stream()  # type: ignore[no-untyped-call]
-        self._measured: tuple[int, ...] = ()
+        self._upload, self._download = torch.cuda.Stream(), torch.cuda.Stream()  # type: ignore[no-untyped-call]
+        self._measured_shape: tuple[int, ...] = ()
 
     def start(self, windows: np.ndarray) -> Pending:
-        work = torch.cuda.current_stream()
-        with torch.cuda.stream(self._up):
+        compute_stream = torch.cuda.current_stream()
+        with torch.cuda.stream(self._upload):
             pixels = torch.from_numpy(windows).pin_memory().to("cuda", non_blocking=True)
-        work.wait_stream(self._up)
-        pixels.record_stream(work)
-        result = self._in_parts(pixels) if self._measured == windows.shape[1:] else self._measuring(pixels)
-        self._down.wait_stream(work)
-        with torch.cuda.stream(self._down):
+        compute_stream.wait_stream(self._upload)
+        pixels.record_stream(compute_stream)
+        result = (
+            self._compute_in_parts(pixels)
+            if self._measured_shape == windows.shape[1:]
+            else self._compute_and_measure(pixels)
+        )
+        self._download.wait_stream(compute_stream)
+        with torch.cuda.stream(self._download):
             pinned = torch.empty(result.shape, dtype=result.dtype, pin_memory=True).copy_(result, non_blocking=True)
-        result.record_stream(self._down)
-        arrived = self._down.record_event()
+        result.record_stream(self._download)
+        arrived = self._download.record_event()
 
         def wait() -> np.ndarray:
             arrived.synchronize()
@@ -76,11 +89,17 @@ class CudaBatchRunner(BatchRunner):
 
         return wait
 
-    def _measuring(self, pixels: Tensor) -> Tensor:
+    def _compute_and_measure(self, pixels: Tensor) -> Tensor:
+        """Compute the batch, and set the batch size from its peak GPU memory per pixel."""
         torch.cuda.reset_peak_memory_stats()
         before = torch.cuda.memory_allocated()
-        result = self._in_parts(pixels)
-        each = max(1, torch.cuda.max_memory_allocated() - before) / (self._part(pixels) * pixels[0, 0].numel())
+        result = self._compute_in_parts(pixels)
+        bytes_per_pixel = max(1, torch.cuda.max_memory_allocated() - before) / (
+            self._part_size(pixels) * pixels[0, 0].numel()
+        )
         free = torch.cuda.mem_get_info()[0] + torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
-        self._fitting, self._measured = min(_SHARE_OF_CARD * free / each, _MOST_PIXELS), tuple(pixels.shape[1:])
+        self._target_pixels, self._measured_shape = (
+            min(_GPU_MEMORY_SHARE * free / bytes_per_pixel, _MAX_BATCH_PIXELS),
+            tuple(pixels.shape[1:]),
+        )
         return result

@@ -1,7 +1,7 @@
-"""Layers in bf16 that stay close to their fp32 selves.
+"""Casting layers to bfloat16 (bf16) without biasing their results.
 
-A rounded activation is noise, which averages out. A rounded weight or bias shifts every pixel of a plain surface the
-same way, and so moves whole fields across a class boundary.
+Rounding an activation adds noise, which averages out. Rounding a weight or a bias shifts every pixel of a uniform
+surface in the same direction, and so can move a whole field into another class.
 """
 
 from __future__ import annotations
@@ -17,8 +17,11 @@ from .devices import Device, native_bf16
 _HAS_ONEDNN_BF16 = native_bf16(cuda=False) and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
 
-def rounded(kernels: Tensor, dtype: torch.dtype) -> Tensor:
-    """Each kernel keeps its sum, as its smallest tap takes up what the others lose."""
+def round_kernels(kernels: Tensor, dtype: torch.dtype) -> Tensor:
+    """Round convolution kernels of shape (output, input, row, column) to ``dtype``, and preserve each kernel's sum.
+
+    The rounding errors of a kernel's taps are added to its smallest tap.
+    """
     if kernels.dtype == dtype or kernels.shape[2:] == (1, 1):
         return kernels.to(dtype)
     exact = kernels.flatten(2)
@@ -28,7 +31,10 @@ def rounded(kernels: Tensor, dtype: torch.dtype) -> Tensor:
 
 
 def convolve(features: Tensor, weight: Tensor, bias: Tensor | None, layer: Any) -> Tensor:
-    """With the geometry of ``layer``. oneDNN takes an fp32 bias beside bf16 weights, which ``conv2d`` refuses."""
+    """Convolve ``features`` with the stride, padding, dilation and groups of ``layer``.
+
+    On a CPU with native bf16 the bias stays in fp32, because oneDNN accepts that while ``conv2d`` does not.
+    """
     features = features.to(weight.dtype)
     if weight.dtype == torch.bfloat16 and weight.is_cpu and _HAS_ONEDNN_BF16:
         features = features.contiguous(memory_format=torch.channels_last)
@@ -40,15 +46,20 @@ def convolve(features: Tensor, weight: Tensor, bias: Tensor | None, layer: Any) 
 
 
 class _Convolution(nn.Conv2d):
+    """A ``Conv2d`` whose bias may have a higher precision than its weights."""
+
     def forward(self, features: Tensor) -> Tensor:
         return convolve(features, self.weight, self.bias, self)
 
 
 def cast_to_bf16(layer: nn.Module, device: Device) -> None:
-    """To the device's precision, in place. Autocast would convert the weights again for every window."""
+    """Cast a convolution or linear layer to bf16 in place, if that is the device's precision.
+
+    Autocast alone would convert the weights again for every window.
+    """
     if device.dtype == torch.float32:
         return
     if type(layer) is nn.Conv2d and layer.padding_mode == "zeros" and not isinstance(layer.padding, str):
-        layer.weight.data, layer.__class__ = rounded(layer.weight.data, device.dtype), _Convolution
+        layer.weight.data, layer.__class__ = round_kernels(layer.weight.data, device.dtype), _Convolution
     elif type(layer) in (nn.Conv2d, nn.ConvTranspose2d, nn.Linear):
         layer.to(device.dtype)

@@ -1,4 +1,4 @@
-"""The models of a job, which may be several with one legend, as if they were one."""
+"""Loading one model, or an ensemble of models with the same legend, for inference."""
 
 from __future__ import annotations
 
@@ -18,14 +18,24 @@ from .layer_fusion import fuse_for_inference
 from .predictor import Predictor
 
 MAX_MODELS = 12
-_INPUT = ("bands", "band_numbers", "full_scales", "resolution")
+_INPUT_FIELDS = ("bands", "band_numbers", "full_scales", "resolution")
+"""The fields of a model card that describe the input. The models of an ensemble must agree on them."""
 _O = TypeVar("_O", bound=InferenceOptions)
 
 
 class Ensemble:
-    """``card``, ``legend`` and ``folder`` are the first model's. No sources means the starter model.
+    """One or more models that are loaded, optimised for a device and used as a single model.
 
-    ``temperature`` is the geometric mean of the models', and None if one lacks it.
+    Without ``sources`` it loads the starter model.
+
+    Attributes:
+        models: The loaded models.
+        card: The first model's card, with the input fields that it lacks taken from the other models.
+        legend: The first model's legend.
+        folder: The first model's folder, for messages.
+        parameters: The number of parameters in all networks.
+        hash: A digest of all the models.
+        temperature: The geometric mean of the models' calibration temperatures, or None if a model has none.
     """
 
     def __init__(self, sources: Sequence[AnyPath], device: Device) -> None:
@@ -35,21 +45,28 @@ class Ensemble:
             self.models = [load_model(source) for source in sources] or [load_model(None)]
             first, *others = self.models
             for earlier, later in combinations(self.models, 2):
-                _require_alike(later, earlier)
+                _require_compatible(later, earlier)
             self.parameters = sum(each.numel() for model in self.models for each in model.network.parameters())
             keep_freed_memory()
             self._networks = [fuse_for_inference(model.network, device) for model in self.models]
         self.legend, self.folder, self.device = first.legend, first.folder, device
-        stated = {key: value for model in self.models[::-1] for key in _INPUT if (value := getattr(model.card, key))}
+        stated = {
+            key: value for model in self.models[::-1] for key in _INPUT_FIELDS if (value := getattr(model.card, key))
+        }
         self.card = first.card.model_copy(update=stated)
         self.hash = signature(*(model.hash for model in self.models)) if others else first.hash
-        known = [model.card.temperature for model in self.models if model.card.temperature]
+        temperatures = [model.card.temperature for model in self.models if model.card.temperature]
         self.temperature = self.card.temperature
         if others:
-            self.temperature = statistics.geometric_mean(known) if len(known) == len(self.models) else None
+            self.temperature = (
+                statistics.geometric_mean(temperatures) if len(temperatures) == len(self.models) else None
+            )
 
     def suited(self, options: _O) -> _O:
-        """``options`` as the networks can follow them: some take one size of window, and some have no passes."""
+        """Return ``options`` adjusted to what the networks support.
+
+        A network with a fixed input size sets the window and the overlap. One without MC passes sets ``passes`` to 0.
+        """
         if fixed := [model.card for model in self.models if model.card.window]:
             card = min(fixed, key=lambda card: card.window or 0)
             window = min(max((card.window or 0) // 32 * 32, 64), 2048)
@@ -58,26 +75,28 @@ class Ensemble:
         return options if all(network.has_passes for network in self._networks) else replace(options, passes=0)
 
     def notices(self, passes: int) -> list[MapTriageError]:
-        """What the user should know of a run for which they asked ``passes``."""
-        plain = [model.folder for model in self.models if passes and not model.network.has_passes]
-        found = [MapTriageError("no_mc_passes", path=path) for path in plain[:1]]
+        """Return the warnings about these models for a job in which the user asked for ``passes`` MC passes."""
+        without_passes = [model.folder for model in self.models if passes and not model.network.has_passes]
+        found = [MapTriageError("no_mc_passes", path=path) for path in without_passes[:1]]
         return found + [notice for model in self.models for notice in model.notices]
 
     def predictor(self, passes: int, flips: bool) -> Predictor:
+        """Return a ``Predictor`` for all the networks, which moves them to the device."""
         with memory_guard():
             return Predictor(self._networks, passes, self.device, flips)
 
     def release(self) -> None:
-        """Free the card."""
+        """Move the networks to the CPU, to free the GPU's memory."""
         for network in self._networks:
             network.cpu()
 
 
-def _require_alike(model: Model, first: Model) -> None:
+def _require_compatible(model: Model, first: Model) -> None:
+    """Raise an error if two models differ in their classes, or in an input field that both of them state."""
     legends = [{item.code: item.name.casefold() for item in each.legend.classes} for each in (model, first)]
     if legends[0] != legends[1]:
         raise MapTriageError("ensemble_legends", path=model.folder, other=first.folder)
-    for field in _INPUT:
+    for field in _INPUT_FIELDS:
         ours, theirs = getattr(model.card, field), getattr(first.card, field)
         if field == "full_scales":
             ours, theirs = ({key: scales[key] for key in ours.keys() & theirs.keys()} for scales in (ours, theirs))

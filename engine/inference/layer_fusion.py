@@ -1,4 +1,4 @@
-"""Rewriting a trained network's layers into quicker ones that compute the same, for inference alone."""
+"""Speeding up inference by folding batch norms and replacing slow layers with equivalent faster ones."""
 
 from __future__ import annotations
 
@@ -13,28 +13,32 @@ from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from ..models.network import Network
-from .bf16 import cast_to_bf16, convolve, rounded
+from .bf16 import cast_to_bf16, convolve, round_kernels
 from .devices import Device
 
 _PROBE_SIDE = 64
 
 
 def fuse_for_inference(network: Network, device: Device) -> Network:
-    """In place. The network can then no longer be trained or saved."""
+    """Optimise ``network`` in place for ``device``, and return it.
+
+    It can then no longer be trained or saved. The last layer stays in fp32, and an ONNX network is left as it is.
+    """
     if not network.has_passes:
         return network
     with torch.no_grad():
         _fold_batch_norms(network.eval().requires_grad_(False))
-        _replace(network, lambda layer: _SplitBlock(layer, device.dtype) if _SplitBlock.fits(layer) else layer)
+        _replace(network, lambda layer: _SplitBlock(layer, device.dtype) if _SplitBlock.can_replace(layer) else layer)
         if device.name == "cpu":
-            _replace(network, lambda layer: _SparseTaps(layer) if _SparseTaps.fits(layer) else layer)
-        exact = [layer.block.conv1[0] for layer in network.modules() if isinstance(layer, _SplitBlock)]
-        for layer in set(network.modules()) - {network.last_layer(), *exact}:
+            _replace(network, lambda layer: _SparseTaps(layer) if _SparseTaps.can_replace(layer) else layer)
+        kept_in_fp32 = [layer.block.conv1[0] for layer in network.modules() if isinstance(layer, _SplitBlock)]
+        for layer in set(network.modules()) - {network.last_layer(), *kept_in_fp32}:
             cast_to_bf16(layer, device)
     return network
 
 
 def _replace(network: nn.Module, change: Callable[[nn.Module], nn.Module]) -> None:
+    """Replace each layer of ``network`` with ``change(layer)``."""
     for parent in list(network.modules()):
         for name, layer in list(parent.named_children()):
             if (changed := change(layer)) is not layer:
@@ -42,7 +46,11 @@ def _replace(network: nn.Module, change: Callable[[nn.Module], nn.Module]) -> No
 
 
 def _fold_batch_norms(network: Network) -> None:
-    """A run shows which batch norm follows which convolution. A second shows that nothing else read that one."""
+    """Merge each batch norm into the convolution before it.
+
+    One forward pass on a random image finds the pairs. A second checks that the output is unchanged, which fails if
+    another layer also reads one of those convolutions. In that case the original layers are put back.
+    """
     norms = [layer for layer in network.modules() if type(layer) is nn.BatchNorm2d and layer.track_running_stats]
     if not norms:
         return
@@ -74,10 +82,11 @@ def _fold_batch_norms(network: Network) -> None:
 
 
 class _SplitBlock(nn.Module):
-    """A U-Net decoder block that convolves the coarse features before enlarging them, with 4 taps in place of 9."""
+    """A U-Net decoder block that merges its upsampling into its first convolution, which then needs 4 taps, not 9."""
 
     @staticmethod
-    def fits(layer: Any) -> bool:
+    def can_replace(layer: Any) -> bool:
+        """Return whether this class can replace ``layer``."""
         return bool(
             type(layer).__name__ == "UnetDecoderBlock"
             and layer.interpolation_mode == "nearest"
@@ -98,25 +107,28 @@ class _SplitBlock(nn.Module):
             # Doubling the pixels is a transposed convolution with a box of ones, which merges with the kernel.
             padded = functional.pad(layer.weight[:, :depth].flip(2, 3).transpose(0, 1), (1, 1, 1, 1))
             merged = functional.avg_pool2d(padded, 2, stride=1, divisor_override=1)
-            up = merged.to(self._dtype, memory_format=torch.channels_last)
-            for row, col in product((0, 1), repeat=2):  # Each pixel of the result meets one of these four.
-                up[:, :, row::2, col::2] = rounded(merged[:, :, row::2, col::2], self._dtype)
-            across = rounded(layer.weight[:, depth:], self._dtype).contiguous(memory_format=torch.channels_last)
-            self._kernels = up, across
-        up, across = self._kernels
+            up_kernel = merged.to(self._dtype, memory_format=torch.channels_last)
+            for row, col in product((0, 1), repeat=2):  # Each output pixel uses one of these four sub-kernels.
+                up_kernel[:, :, row::2, col::2] = round_kernels(merged[:, :, row::2, col::2], self._dtype)
+            skip_kernel = round_kernels(layer.weight[:, depth:], self._dtype).contiguous(
+                memory_format=torch.channels_last
+            )
+            self._kernels = up_kernel, skip_kernel
+        up_kernel, skip_kernel = self._kernels
         if skip_connection is None:
-            sums = functional.conv_transpose2d(coarse, up, layer.bias, stride=2, padding=1)
+            sums = functional.conv_transpose2d(coarse, up_kernel, layer.bias, stride=2, padding=1)
         else:
-            sums = functional.conv_transpose2d(coarse, up, stride=2, padding=1)
-            sums += convolve(skip_connection, across, layer.bias, layer)
+            sums = functional.conv_transpose2d(coarse, up_kernel, stride=2, padding=1)
+            sums += convolve(skip_connection, skip_kernel, layer.bias, layer)
         return self.rest(sums)  # type: ignore[no-any-return]
 
 
 class _SparseTaps(nn.Module):
-    """A depthwise 3 × 3 convolution with wide gaps, as in ASPP. Most taps fall on padding, and are left out here."""
+    """A depthwise 3 × 3 convolution with a large dilation, as in ASPP, that skips the taps that fall on padding."""
 
     @staticmethod
-    def fits(layer: Any) -> bool:
+    def can_replace(layer: Any) -> bool:
+        """Return whether this class can replace ``layer``."""
         return (
             type(layer) is nn.Conv2d
             and layer.groups == layer.in_channels == layer.out_channels
@@ -128,13 +140,13 @@ class _SparseTaps(nn.Module):
 
     def __init__(self, layer: Any) -> None:
         super().__init__()
-        self.gap = layer.dilation[0]
+        self.dilation = layer.dilation[0]
         self.taps = nn.Parameter(layer.weight.flatten(1).T.contiguous(), requires_grad=False)
 
     def forward(self, features: Tensor) -> Tensor:
-        values, gap = features.float().permute(0, 2, 3, 1), self.gap
+        values, dilation = features.float().permute(0, 2, 3, 1), self.dilation
         sums = values * self.taps[4]
-        spans = (slice(gap, None), slice(None), slice(None, -gap))
+        spans = (slice(dilation, None), slice(None), slice(None, -dilation))
         for tap in (0, 1, 2, 3, 5, 6, 7, 8):
             row, col = divmod(tap, 3)
             sums[:, spans[row], spans[col]].addcmul_(values[:, spans[2 - row], spans[2 - col]], self.taps[tap])

@@ -1,4 +1,4 @@
-"""The grid that a photo is mapped on: its own, or a part of it, at its own or another pixel size."""
+"""The grid of the output rasters: the photo's grid, cropped to the area of interest and resampled if needed."""
 
 from __future__ import annotations
 
@@ -17,13 +17,20 @@ from ..rasters.pixel_area import pixel_size, same_size
 from ..rasters.resampling import resampled
 from ..vectors.area_of_interest import AreaOfInterest, covered
 
-MOST_ENLARGEMENT = 10
-"""A photo that is coarser still shows nothing that the model knows, and would grow a hundredfold."""
+MAX_UPSAMPLING = 10
+"""The largest automatic upsampling. A coarser photo shows nothing that the model knows, and would grow 100-fold."""
 
 
 @dataclass(frozen=True)
 class OutputGrid:
-    """``grid`` covers exactly ``box`` of the photo. ``notice`` tells the user of its pixel size."""
+    """The pixel grid on which a photo is segmented.
+
+    Attributes:
+        box: The part of the photo that is segmented, in the photo's pixels.
+        grid: The grid of the outputs, which covers exactly ``box``.
+        polygons: The polygons of the mask, if there is one.
+        notice: A warning that the photo is resampled to suit the model, or that its pixel size is unknown.
+    """
 
     box: Window
     grid: Grid
@@ -32,42 +39,60 @@ class OutputGrid:
 
     @classmethod
     def of(
-        cls, own: Grid, path: Path, area: AreaOfInterest, asked: float | str | None, stated: float | None
+        cls,
+        photo_grid: Grid,
+        path: Path,
+        area: AreaOfInterest,
+        requested: float | str | None,
+        model_resolution: float | None,
     ) -> OutputGrid:
-        """``asked`` is the user's resolution and ``stated`` the model's, in metres."""
-        box, polygons = area.on(own, path)
+        """Choose the output grid for a photo.
+
+        Args:
+            photo_grid: The photo's own grid.
+            path: The photo's file, for messages.
+            area: The extent or mask to segment.
+            requested: The user's pixel size in metres, ``"native"`` for the photo's own, or None for the model's.
+            model_resolution: The model's pixel size in metres, if its card states one.
+        """
+        box, polygons = area.on(photo_grid, path)
         shape, notice = (box.height, box.width), None
-        metres = None if asked == "native" else float(asked or stated or 0)
-        if metres and not own.crs:
-            if asked:
+        metres = None if requested == "native" else float(requested or model_resolution or 0)
+        if metres and not photo_grid.crs:
+            if requested:
                 raise MapTriageError("no_pixel_size", path=path)
             notice = MapTriageError("pixel_size_unknown", path=path, model=f"{metres:.3g}")
-        elif metres and not same_size(size := pixel_size(own, box), metres):
+        elif metres and not same_size(size := pixel_size(photo_grid, box), metres):
             found = " × ".join(dict.fromkeys(f"{side:.3g}" for side in size[::-1]))
-            if not asked and min(size) > MOST_ENLARGEMENT * metres:
+            if not requested and min(size) > MAX_UPSAMPLING * metres:
                 raise MapTriageError("too_coarse", path=path, found=found, model=f"{metres:.3g}")
             height, width = (max(1, round(count * side / metres)) for count, side in zip(shape, size))
             shape = height, width
             require_size(path, shape)
-            notice = None if asked else MapTriageError("resampled", path=path, found=found, model=f"{metres:.3g}")
-        return cls(box, own.over(box, shape), polygons, notice)
+            notice = None if requested else MapTriageError("resampled", path=path, found=found, model=f"{metres:.3g}")
+        return cls(box, photo_grid.over(box, shape), polygons, notice)
 
 
 @dataclass(frozen=True)
 class ResampledPhoto:
-    """It reads as a ``Photo`` does. Outside the polygons nothing is valid, but the network still sees the ground."""
+    """A view of a photo on its output grid, which is read like a ``Photo``.
+
+    Pixels outside the mask's polygons are invalid but keep their values, so that the network has them as context.
+    """
 
     photo: Photo
-    frame: OutputGrid
+    output_grid: OutputGrid
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.frame.grid.shape
+        """The height and width of the output grid."""
+        return self.output_grid.grid.shape
 
     def read(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        frame = self.frame
-        inside = np.True_ if frame.polygons is None else covered(frame.polygons, frame.grid, window)
+        """Return the scaled pixels (band, row, column) in a window of the output grid, and the mask of valid ones."""
+        output_grid = self.output_grid
+        inside = np.True_ if output_grid.polygons is None else covered(output_grid.polygons, output_grid.grid, window)
         if not inside.any():
             return np.zeros((len(self.photo.bands), *inside.shape), np.float32), np.asarray(inside)
-        values, valid = resampled(self.photo.raw, frame.box, self.shape, window)
+        values, valid = resampled(self.photo.raw, output_grid.box, self.shape, window)
         return self.photo.scaled(values, valid), valid & inside

@@ -1,4 +1,7 @@
-"""MC dropout at the price of one forward pass and many runs of the last layer."""
+"""Predicting a batch of windows with MC dropout, test-time flips and ensembles.
+
+The trunk of each network runs once per window and flip. The passes themselves are in ``mc_dropout``.
+"""
 
 from __future__ import annotations
 
@@ -11,17 +14,23 @@ from torch import Tensor
 from ..models.network import Features, Network
 from .batching import BatchRunner, CudaBatchRunner, Pending
 from .devices import Device
-from .mc_dropout import Passes
+from .mc_dropout import DropoutPasses
 from .uncertainty import Moments, average, summarise
 
-_MIRRORS = ((), (-1,), (-2,))
-"""The axes to reverse: the photo as it is, left to right, and top to bottom."""
+_FLIPS = ((), (-1,), (-2,))
+"""The axes to reverse for test-time flips: none, left to right, and top to bottom."""
 
 
 class Predictor:
-    """Runs networks with the masks of seeds 1 to ``passes``, and pools the passes of all networks and views.
+    """Turns windows of a photo into class probabilities and MC-dropout statistics.
 
-    The networks have the same classes. Those come in the first one's order.
+    The passes of all networks and flips are pooled.
+
+    Args:
+        networks: One network, or several with the same classes. Results have the class order of the first.
+        passes: The number of MC-dropout passes per network and flip. With 0, dropout is not used.
+        device: The device, to which the networks are moved.
+        flips: Whether to also predict each window flipped horizontally and flipped vertically.
     """
 
     def __init__(self, networks: Network | Sequence[Network], passes: int, device: Device, flips: bool = False) -> None:
@@ -29,26 +38,29 @@ class Predictor:
         members = [networks] if isinstance(networks, Network) else networks
         codes = [[item["code"] for item in network.card.legend] for network in members]
         self._members = [_Member(network, passes, device, own, codes[0]) for network, own in zip(members, codes)]
-        self._mirrors = _MIRRORS if flips else _MIRRORS[:1]
-        self._feeder = (CudaBatchRunner if device.name == "cuda" else BatchRunner)(self._summaries)
+        self._flips = _FLIPS if flips else _FLIPS[:1]
+        self._batch_runner = (CudaBatchRunner if device.name == "cuda" else BatchRunner)(self._summaries)
 
     def batch_size(self, pixels: int) -> int:
-        """How many windows of this many pixels the device should be given next."""
-        return self._feeder.batch_size(pixels)
+        """Return how many windows of ``pixels`` pixels each the next batch should hold."""
+        return self._batch_runner.batch_size(pixels)
 
     def start(self, windows: np.ndarray) -> Pending:
-        """As a call, but a card goes on working until the result is asked for."""
-        return self._feeder.start(windows)
+        """Start a prediction, and return a function that waits for its result. A GPU works in the meantime."""
+        return self._batch_runner.start(windows)
 
     def __call__(self, windows: np.ndarray) -> np.ndarray:
-        """For a batch of windows in 0–1, the channels that ``measures.summarise`` describes."""
+        """Predict windows of shape (window, band, row, column), with values in 0–1.
+
+        The result has the shape (window, channel, row, column), with the channels of ``uncertainty.summarise``.
+        """
         return self.start(windows)()
 
     @torch.inference_mode()
     def _summaries(self, windows: Tensor) -> Tensor:
         # Without the flag, recent cards compute "fp32" convolutions with a 10-bit mantissa.
         with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
-            views = [member.view(windows, axes) for member in self._members for axes in self._mirrors]
+            views = [member.predict(windows, axes) for member in self._members for axes in self._flips]
         summaries = []
         for window in zip(*views):
             passes = [moments for _, moments in window if moments]
@@ -58,37 +70,46 @@ class Predictor:
 
 
 class _Member:
+    """One network of an ensemble. Its classes, which have ``codes``, are reordered to match ``wanted``."""
+
     def __init__(self, network: Network, passes: int, device: Device, codes: list[int], wanted: list[int]) -> None:
         self._network = network.to(device.name, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._passes = Passes.of(network, passes, device) if passes else None
+        self._passes = DropoutPasses.of(network, passes, device) if passes else None
         self._device = device
         self._order = slice(None) if codes == wanted else [codes.index(code) for code in wanted]
 
-    def view(self, windows: Tensor, axes: tuple[int, ...]) -> list[tuple[Tensor, Moments | None]]:
-        """The dropout-off probabilities and the passes of each window, seen with ``axes`` reversed."""
+    def predict(self, windows: Tensor, axes: tuple[int, ...]) -> list[tuple[Tensor, Moments | None]]:
+        """Return each window's dropout-off probabilities and the moments of its passes.
+
+        The network sees the windows with ``axes`` reversed, and the results are flipped back.
+        """
         self._network.eval()
         with self._device.autocast():
-            features = self._network.trunk(self._padded(_mirrored(windows, axes)))
-        return [self._window(one, axes, windows.shape) for one in zip(*(part.split(1) for part in features))]
+            features = self._network.trunk(self._padded(_flipped(windows, axes)))
+        return [self._predict_window(one, axes, windows.shape) for one in zip(*(part.split(1) for part in features))]
 
     def _padded(self, windows: Tensor) -> Tensor:
-        """Mirrored out to the square that the network takes, if it takes only one."""
+        """Pad the windows by reflection to the network's input size, if it has a fixed one."""
         if side := self._network.card.window:
             rows, cols = (np.pad(np.arange(x), (0, max(side - x, 0)), mode="symmetric") for x in windows.shape[2:])
             return windows[:, :, rows][..., cols]
         return windows
 
-    def _window(self, features: Features, axes: tuple[int, ...], shape: torch.Size) -> tuple[Tensor, Moments | None]:
-        def upright(values: Tensor) -> Tensor:
-            return _mirrored(values[..., : shape[2], : shape[3]], axes)
+    def _predict_window(
+        self, features: Features, axes: tuple[int, ...], shape: torch.Size
+    ) -> tuple[Tensor, Moments | None]:
+        def unflipped(values: Tensor) -> Tensor:
+            return _flipped(values[..., : shape[2], : shape[3]], axes)
 
         logits = self._network.head(*(part.float() for part in features))[0].contiguous()
         single, order = logits.softmax(dim=0), self._order
         if not self._passes:
-            return upright(single[order]), None
-        found = Moments.of(single, self._passes.strips(features, logits))
-        return upright(single[order]), Moments(*map(upright, (found.mean[order], found.variance[order], found.entropy)))
+            return unflipped(single[order]), None
+        moments = Moments.of(single, self._passes.strips(features, logits))
+        return unflipped(single[order]), Moments(
+            *map(unflipped, (moments.mean[order], moments.variance[order], moments.entropy))
+        )
 
 
-def _mirrored(values: Tensor, axes: tuple[int, ...]) -> Tensor:
+def _flipped(values: Tensor, axes: tuple[int, ...]) -> Tensor:
     return values.flip(axes) if axes else values

@@ -1,4 +1,4 @@
-"""Segmenting one photo into its rasters."""
+"""Segmenting one photo: checking it, deciding which rasters are out of date, and writing those."""
 
 from __future__ import annotations
 
@@ -34,12 +34,22 @@ from .sliding_window import stitch
 from .write_rasters import OutputRasters
 
 _BYTES_PER_FLOAT = 2
-"""About what a pixel of one band takes on disk, with its overviews."""
+"""The approximate disk space of one pixel of one float band, including its overviews."""
 
 
 @dataclass(frozen=True)
 class SheetResult:
-    """The rasters of one photo. ``skipped`` means that all of them were there already."""
+    """The rasters that ``segment`` wrote for one photo, which is also called a sheet.
+
+    Attributes:
+        image: The photo.
+        classes: The raster of each pixel's class code.
+        runner_up: The raster of each pixel's most likely class other than the one in ``classes``.
+        uncertainty: The raster with one band for each uncertainty measure.
+        probabilities: The raster with one band of probabilities for each class, or None if it was not asked for.
+        run_id: The id that these rasters share in their tags.
+        skipped: True if all the rasters were already up to date, so that the photo was not segmented again.
+    """
 
     image: Path
     classes: Path
@@ -51,7 +61,7 @@ class SheetResult:
 
 
 class Segmenter:
-    """A loaded model with its settings, for any number of photos."""
+    """Loads a job's models once, and then segments any number of photos with the same options."""
 
     def __init__(self, options: SegmentOptions, progress: Progress) -> None:
         progress.part(0, 0, "Loading the model").report(0)
@@ -62,7 +72,7 @@ class Segmenter:
         self._notices += [MapTriageError("uncalibrated", path=path) for path in uncalibrated]
         try:
             self.options = options = self.model.suited(options)
-        except MapTriageError:  # A measure was named that needs the passes.
+        except MapTriageError:  # A requested measure needs MC passes, which a network lacks.
             raise self._notices[0] from None
         self.predictor = self.model.predictor(options.passes, options.flips)
         if options.background_threshold is not None and self.model.legend.background is None:
@@ -70,9 +80,10 @@ class Segmenter:
         self._chosen_bands = options.bands or self.model.card.band_numbers
 
     def segment(self, image: Path, targets: Mapping[str, Path], progress: Progress) -> SheetResult:
-        """Write those of ``targets``, by kind, that do not already hold this photo's result.
+        """Segment ``image``, and write those of ``targets`` that do not already hold its result.
 
-        A target of the kind ``photo`` gets a copy of the image, which the others then name as theirs.
+        ``targets`` maps each kind of raster (``rasters.tags.KINDS``) to a path. If it has the key ``photo``, the image
+        is copied to that path, and the rasters' tags refer to the copy.
         """
         options, card = self.options, self.model.card
         rasters = {kind: path for kind, path in targets.items() if kind in KINDS}
@@ -81,41 +92,50 @@ class Segmenter:
             if Tags.decode(dataset.tags(), image):
                 raise MapTriageError("result_as_photo", path=image)
             bands = choose_bands(dataset, card.bands, self._chosen_bands)
-            frame = OutputGrid.of(Grid.of(dataset), image, self._area, options.resolution, card.resolution)
-            self._require_room(frame, {kind: path for kind, path in rasters.items() if not os.path.lexists(path)})
+            output_grid = OutputGrid.of(Grid.of(dataset), image, self._area, options.resolution, card.resolution)
+            self._require_disk_space(
+                output_grid, {kind: path for kind, path in rasters.items() if not os.path.lexists(path)}
+            )
             photo = Photo.of(dataset, bands, options.alpha)
-            survey = photo.survey(progress.part(0, 0.02, f"Reading {image.name}"), frame.box)
-            if not survey.valid_pixels:
+            stats = photo.survey(progress.part(0, 0.02, f"Reading {image.name}"), output_grid.box)
+            if not stats.valid_pixels:
                 raise MapTriageError("no_valid_pixels", path=image)
-            trained_scale = card.full_scales.get(survey.dtype)
-            photo = replace(photo, full_scale=options.max_value or scale_for(survey.full_scale, trained_scale))
+            trained_scale = card.full_scales.get(stats.dtype)
+            photo = replace(photo, full_scale=options.max_value or scale_for(stats.full_scale, trained_scale))
             settings = options.without(
                 "overwrite", "device", "batch_size", "model", "probabilities", "scheduler", "flips"
             )
             settings.update(bands=bands, max_value=photo.full_scale, measures=options.written_measures)
             settings.update(mask=self._area.digest, **({"flips": True} if options.flips else {}))
-            wanted = signature(survey.digest, self.model.hash, settings)
+            wanted = signature(stats.digest, self.model.hash, settings)
             run_id, needed = _plan(rasters, wanted, options.overwrite)
             if needed:
-                self._require_room(frame, {kind: rasters[kind] for kind in needed})
-                for notice in self._doubts(image, photo, survey, frame):
+                self._require_disk_space(output_grid, {kind: rasters[kind] for kind in needed})
+                for notice in self._photo_warnings(image, photo, stats, output_grid):
                     progress.warn(notice)
                 while self._notices:
                     progress.warn(self._notices.pop())
                 device = self.predictor.device
                 settings.update(device=device.name, precision=device.precision, temperature=self.model.temperature)
-                tags, known = {}, {"photo": image, **targets}
+                tags, paths_by_kind = {}, {"photo": image, **targets}
                 for kind in needed:
-                    files = {key: relative(to, targets[kind].parent) for key, to in known.items()}
+                    files = {key: relative(to, targets[kind].parent) for key, to in paths_by_kind.items()}
                     tags[kind] = Tags(
-                        kind, run_id, wanted, self.model.legend, str(known["photo"]), self.model.hash, settings, files
+                        kind,
+                        run_id,
+                        wanted,
+                        self.model.legend,
+                        str(paths_by_kind["photo"]),
+                        self.model.hash,
+                        settings,
+                        files,
                     ).encode()
                 stale = _stale_probabilities(targets, run_id)
                 part = progress.part(0.02, 0.97, f"Segmenting {image.name}")
                 temperature = self.model.temperature or 1.0
-                recording = OutputRasters(image, frame.grid, targets, tags, self.model.legend, temperature, options)
+                outputs = OutputRasters(image, output_grid.grid, targets, tags, self.model.legend, temperature, options)
                 with _copied(image, targets.get("photo")):
-                    recording.write(stitch(ResampledPhoto(photo, frame), self.predictor, options, part), part)
+                    outputs.write(stitch(ResampledPhoto(photo, output_grid), self.predictor, options, part), part)
                 if stale:
                     with writing(stale):
                         stale.unlink()
@@ -125,35 +145,37 @@ class Segmenter:
         paths = targets["classes"], targets["runner_up"], targets["uncertainty"], targets.get("probabilities")
         return SheetResult(image, *paths, run_id, skipped=not needed)
 
-    def _doubts(self, image: Path, photo: Photo, survey: ImageStats, frame: OutputGrid) -> Iterator[MapTriageError]:
-        """What was guessed or lost in reading this photo."""
+    def _photo_warnings(
+        self, image: Path, photo: Photo, stats: ImageStats, output_grid: OutputGrid
+    ) -> Iterator[MapTriageError]:
+        """Yield warnings about what had to be guessed or was lost in reading this photo."""
         options, card, dataset = self.options, self.model.card, photo.dataset
         yield from guesses(dataset, card.bands, self._chosen_bands, options.alpha, photo.masks)
-        if frame.notice:
-            yield frame.notice
-        if survey.negative_share > 0.05:
-            yield MapTriageError("negative_values", path=image, share=f"{survey.negative_share:.0%}")
+        if output_grid.notice:
+            yield output_grid.notice
+        if stats.negative_share > 0.05:
+            yield MapTriageError("negative_values", path=image, share=f"{stats.negative_share:.0%}")
         if dataset.rpcs and Grid.of(dataset).transform is None:
             yield MapTriageError("not_rectified", path=image)
-        if (
-            survey.dtype != "uint8"
-            and not options.max_value
-            and survey.full_scale != card.full_scales.get(survey.dtype)
-        ):
-            yield MapTriageError("scaled", path=image, dtype=survey.dtype, value=f"{photo.full_scale:g}")
+        if stats.dtype != "uint8" and not options.max_value and stats.full_scale != card.full_scales.get(stats.dtype):
+            yield MapTriageError("scaled", path=image, dtype=stats.dtype, value=f"{photo.full_scale:g}")
 
-    def _require_room(self, frame: OutputGrid, targets: Mapping[str, Path]) -> None:
+    def _require_disk_space(self, output_grid: OutputGrid, targets: Mapping[str, Path]) -> None:
+        """Raise an error if the disk has too little free space for the float rasters among ``targets``."""
         bands = {"uncertainty": len(self.options.written_measures), "probabilities": len(self.model.legend)}
-        pixels = float(math.prod(frame.grid.shape))
-        if frame.polygons is not None:
-            pixels = min(pixels, shapely.area(frame.polygons.geometries).sum() / abs(frame.grid.placement.determinant))
+        pixels = float(math.prod(output_grid.grid.shape))
+        if output_grid.polygons is not None:
+            pixels = min(
+                pixels,
+                shapely.area(output_grid.polygons.geometries).sum() / abs(output_grid.grid.placement.determinant),
+            )
         for kind in bands.keys() & targets.keys():
             require_room(targets[kind], pixels * bands[kind] * _BYTES_PER_FLOAT)
 
 
 @contextmanager
 def _copied(image: Path, target: Path | None) -> Iterator[None]:
-    """The copy appears if the block ends well."""
+    """Copy ``image`` to ``target``, if there is one. The copy appears only if the block ends without an error."""
     with ExitStack() as staging:
         if target:
             with writing(target):
@@ -162,21 +184,27 @@ def _copied(image: Path, target: Path | None) -> Iterator[None]:
 
 
 def _plan(targets: Mapping[str, Path], wanted: str, overwrite: bool) -> tuple[str, list[str]]:
-    """The run's id, and the kinds still to write. Rasters that are kept hand their id on to the others."""
+    """Return the run id and the kinds of raster that must be written for the signature ``wanted``.
+
+    If some rasters are up to date, the new ones get their run id. Replacing any other result needs ``overwrite``.
+    """
     found = {kind: _run_id(path, kind, wanted) for kind, path in targets.items()}
     run_id = next(filter(None, found.values()), str(uuid.uuid4()))
     needed = [kind for kind in targets if found[kind] != run_id]
     replaced = [targets[kind] for kind in needed if targets[kind].exists()]
     protect_rasters(replaced)
     for kind in [] if overwrite else needed:
-        # One of this very result that is cut short is simply written again.
-        if targets[kind].exists() and (found[kind] or not _tags(targets[kind], kind, wanted)):
+        # A truncated raster of this same result is written again without ``overwrite``.
+        if targets[kind].exists() and (found[kind] or not _matching_tags(targets[kind], kind, wanted)):
             raise MapTriageError("output_exists", path=targets[kind])
     return run_id, needed
 
 
 def _stale_probabilities(targets: Mapping[str, Path], run_id: str) -> Path | None:
-    """The probabilities of the run that is being replaced, if this one writes none. They would pass for its own."""
+    """Return the probability raster of the run that is being replaced, if the new run writes none.
+
+    It must be deleted, or it would be mistaken for a result of the new run.
+    """
     path = sibling(targets["classes"], "probabilities")
     with suppress(MapTriageError):
         old, found = read_tags(targets["classes"]), read_tags(path)
@@ -186,12 +214,13 @@ def _stale_probabilities(targets: Mapping[str, Path], run_id: str) -> Path | Non
 
 
 def _run_id(path: Path, kind: str, wanted: str) -> str | None:
-    """The id of the run that wrote ``path``, if that is whole and has the ``wanted`` signature."""
-    tags = _tags(path, kind, wanted)
+    """Return the id of the run that wrote ``path``, if the file is complete and has the signature ``wanted``."""
+    tags = _matching_tags(path, kind, wanted)
     return tags.run_id if tags and is_whole(path) else None
 
 
-def _tags(path: Path, kind: str, wanted: str) -> Tags | None:
+def _matching_tags(path: Path, kind: str, wanted: str) -> Tags | None:
+    """Return the tags of ``path``, if it is a readable raster of this ``kind`` with the signature ``wanted``."""
     try:
         tags = read_tags(path)
     except MapTriageError:

@@ -1,4 +1,4 @@
-"""Running a network over a photo of any size, in overlapping windows that are blended as they come."""
+"""Sliding-window inference: predicting a photo of any size in overlapping windows, and blending the overlaps."""
 
 from __future__ import annotations
 
@@ -20,14 +20,19 @@ if TYPE_CHECKING:
     from .output_grid import ResampledPhoto
 
 SIDE_MULTIPLE = 32
+"""Windows are padded to a multiple of this many pixels, which the networks require."""
 
 
 @dataclass(frozen=True)
 class Span:
-    """One window along one axis, in the photo's pixels.
+    """The extent of one window along one axis, in the photo's pixels.
 
-    It contributes to ``start:end``, and no later window reaches below ``settled``. It reads ``read_start:end``:
-    the last window starts early, so that it too is whole and the network has its full context.
+    Attributes:
+        read_start: The first pixel that the network sees. The last window starts reading before ``start``, so that it
+            has the full size too and the network has its full context.
+        start: The first pixel to which the window contributes.
+        settled: The pixels before this one are final, as no later window contributes to them.
+        end: One past the window's last pixel.
     """
 
     read_start: int
@@ -36,7 +41,10 @@ class Span:
     end: int
 
     def taper(self, overlap: int) -> np.ndarray:
-        """Weights over ``start:end``. They ramp linearly where a neighbour overlaps, and sum to 1 with its own."""
+        """Return the blending weights for ``start:end``.
+
+        They ramp linearly where a neighbouring window overlaps, so that the weights of the two sum to 1.
+        """
         weights = np.ones(self.end - self.start, np.float32)
         ramp = (np.arange(overlap, dtype=np.float32) + 0.5) / max(overlap, 1)
         if self.start > 0:
@@ -50,7 +58,7 @@ _Prediction = tuple[Span, Span, np.ndarray | None, np.ndarray]
 
 
 def spans(length: int, window: int, overlap: int) -> list[Span]:
-    """Windows every ``window - overlap`` pixels. The overlap is at most half a window."""
+    """Return the windows along an axis, one every ``window - overlap`` pixels. The overlap is at most half a window."""
     stride = window - overlap
     *inner, last = range(0, max(length - overlap, 1), stride)
     return [Span(start, start, start + stride, start + window) for start in inner] + [
@@ -60,7 +68,10 @@ def spans(length: int, window: int, overlap: int) -> list[Span]:
 
 @dataclass(frozen=True)
 class Block:
-    """A finished part of the photo. ``channels`` is None where no pixel of it is valid."""
+    """A finished, blended part of the prediction.
+
+    ``channels`` holds the channels of ``uncertainty.summarise``, or is None if the block has no ``valid`` pixel.
+    """
 
     window: Window
     channels: np.ndarray | None
@@ -70,9 +81,10 @@ class Block:
 def stitch(
     photo: Photo | ResampledPhoto, predict: Predictor, options: InferenceOptions, progress: Progress
 ) -> Iterator[Block]:
-    """Blocks that cover the photo once, row by row, starting at multiples of ``window - overlap``.
+    """Predict the photo window by window, and yield blended blocks that cover it once, row by row.
 
-    Between blocks only the unfinished overlaps are held: one to the right, and one row of them below.
+    Blocks start at multiples of ``window - overlap``. Only the unfinished overlaps are kept in memory between blocks:
+    the one to the right, and one row of them below.
     """
     overlap = options.overlap
     rows, cols = (spans(length, options.window, overlap) for length in photo.shape)
@@ -84,7 +96,7 @@ def stitch(
         block = Window(col.start, row.start, width, height)
         left, above = right, below.pop(col, None)
         right = None
-        # A window with no valid pixel is skipped. What its neighbours left for it lies on invalid pixels too.
+        # A window with no valid pixel is skipped. Its neighbours' overlaps with it are invalid too.
         if channels is not None:
             right = _blend(channels.swapaxes(1, 2), col, overlap, left)
             below[col] = _blend(channels[:, :, :width], row, overlap, above)
@@ -93,7 +105,10 @@ def stitch(
 
 
 def _blend(channels: np.ndarray, span: Span, overlap: int, earlier: np.ndarray | None) -> np.ndarray | None:
-    """Along the second axis, in place: add what the window before left, and give what this one leaves for the next."""
+    """Blend ``channels`` in place along their second axis with the ``earlier`` window's weighted overlap.
+
+    Return this window's weighted overlap with the next one, or None if it is the last.
+    """
     weights, settled = span.taper(overlap)[:, None], span.settled - span.start
     if span.start > 0:
         channels[:, :overlap] *= weights[:overlap]
@@ -109,9 +124,9 @@ def _predictions(
     batch_size: int | None,
     progress: Progress,
 ) -> Iterator[_Prediction]:
-    """Each window's channels and validity over the pixels that it contributes to.
+    """Yield each window's spans, channels and validity mask, cropped to the pixels that it contributes to.
 
-    A card is given the next batch before this one is handed on, so that it works during the reading and writing.
+    A GPU gets the next batch before this one is yielded, so that it works while the host reads and writes.
     """
     waiting: Iterable[_Prediction] = ()
     first, pixels = 0, math.prod(span.end + -span.end % SIDE_MULTIPLE for span in cells[0])
@@ -125,7 +140,7 @@ def _predictions(
 
 
 def _start(photo: Photo | ResampledPhoto, predict: Predictor, cells: list[tuple[Span, Span]]) -> Iterator[_Prediction]:
-    """The work starts now, and the iterator waits for it."""
+    """Read a batch of windows and start predicting it. The returned iterator waits for the results."""
     batch, inputs = [], []
     for row, col in cells:
         pixels, valid = photo.read(Window.from_slices((row.read_start, row.end), (col.read_start, col.end)))

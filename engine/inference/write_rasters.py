@@ -1,4 +1,4 @@
-"""From the blocks of a stitched photo to its rasters."""
+"""Writing a photo's predicted blocks as GeoTIFFs of classes, runner-up, uncertainty and probabilities."""
 
 from __future__ import annotations
 
@@ -22,11 +22,15 @@ from .uncertainty import Summary
 
 UNCERTAINTY_BITS = 11
 PROBABILITY_BITS = 16
+"""The mantissa bits that are kept of each float32 value. Fewer bits compress better."""
 
 
 @dataclass(frozen=True)
 class OutputRasters:
-    """The rasters to write for ``photo``: ``tags`` has the kinds, and ``targets`` their paths."""
+    """The output rasters of one photo.
+
+    One raster is written for each kind in ``tags``, with those GeoTIFF tags, to the path of that kind in ``targets``.
+    """
 
     photo: Path
     grid: Grid
@@ -37,7 +41,7 @@ class OutputRasters:
     options: SegmentOptions
 
     def write(self, blocks: Iterable[Block], progress: Progress) -> None:
-        """All are finished before any is put in place."""
+        """Write the blocks to temporary files, and move those into place once all of them are complete."""
         options, legend = self.options, self.legend
         bands = {
             "classes": Bands.of_classes("class", legend),
@@ -47,31 +51,32 @@ class OutputRasters:
         }
         layout = options.window - options.overlap, torch.get_num_threads()
         with ExitStack() as staging:
-            drafts = {kind: staging.enter_context(staged(self.targets[kind])) for kind in self.tags}
+            temporary_files = {kind: staging.enter_context(staged(self.targets[kind])) for kind in self.tags}
             with ExitStack() as files:
                 writers = {
                     kind: files.enter_context(
-                        new_raster(draft, self.targets[kind], self.grid, bands[kind], self.tags[kind], *layout)
+                        new_raster(temporary, self.targets[kind], self.grid, bands[kind], self.tags[kind], *layout)
                     )
-                    for kind, draft in drafts.items()
+                    for kind, temporary in temporary_files.items()
                 }
-                mapped = False
+                any_valid = False
                 for block in blocks:
-                    mapped = mapped or block.channels is not None
+                    any_valid = any_valid or block.channels is not None
                     values = {} if block.channels is None else self._values(block.channels)
                     for kind, writer in writers.items():
                         writer.write(block.window, values.get(kind), block.valid)
-                if not mapped:
+                if not any_valid:
                     raise MapTriageError("no_valid_pixels", path=self.photo)
             progress.report(1)
 
     def _values(self, channels: np.ndarray) -> dict[str, np.ndarray]:
+        """Return a block's pixel values for each kind of raster."""
         summary = Summary(channels, len(self.legend))
-        decision = summary.decide(self.temperature, self.options.background_threshold, self.legend.background)
+        assignment = summary.decide(self.temperature, self.options.background_threshold, self.legend.background)
         codes = np.array(self.legend.codes)
         return {
-            "classes": codes[decision.classes.numpy()],
-            "runner_up": codes[decision.runner_up.numpy()],
-            "uncertainty": summary.measures(self.options.written_measures, decision),
-            "probabilities": decision.probabilities.numpy(),
+            "classes": codes[assignment.classes.numpy()],
+            "runner_up": codes[assignment.runner_up.numpy()],
+            "uncertainty": summary.measures(self.options.written_measures, assignment),
+            "probabilities": assignment.probabilities.numpy(),
         }

@@ -1,4 +1,7 @@
-"""The ``doctor`` job. It imports its libraries late, so that it can say which one is missing."""
+"""The ``doctor`` job: a self-test of the installation, with a report of its versions and its device.
+
+The libraries are imported inside the functions, so that the job can say which one is missing.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +30,17 @@ _SIDE = 96
 
 @dataclass(frozen=True)
 class DoctorResult:
-    """``cuda`` names the card, or says why none is in use. ``report`` is all of it as text."""
+    """The result of ``doctor``.
+
+    Attributes:
+        python: The path of the Python interpreter that runs the engine.
+        versions: The versions of MapTriage, Python, the main libraries, GDAL and PROJ, by name.
+        device: The device that jobs use by default, ``cpu`` or ``cuda``.
+        precision: The precision that jobs use by default, ``fp32`` or ``bf16``.
+        cuda: The name of the GPU, or the reason why none is in use.
+        self_test_seconds: The duration of the self-test.
+        report: All of this as text for a bug report, together with the operating system.
+    """
 
     python: str
     versions: dict[str, str]
@@ -39,7 +52,18 @@ class DoctorResult:
 
 
 def doctor(*, feedback: Feedback | None = None) -> DoctorResult:
-    """Report the versions and the device, after mapping and ranking a small photo with the starter model."""
+    """Check the installation by segmenting and ranking a small generated photo with the starter model.
+
+    Args:
+        feedback: Receives progress, and can cancel the job.
+
+    Returns:
+        The versions, the device and the duration of the self-test.
+
+    Raises:
+        MapTriageError: A library is missing or does not load, or the self-test fails.
+        Cancelled: ``feedback`` cancelled the job.
+    """
     progress = Progress.of(feedback)
     progress.part(0, 0, "Loading the libraries").report(0)
     try:
@@ -90,22 +114,23 @@ def _why_no_cuda() -> str:
 
 
 def _self_test(progress: Progress) -> float:
+    """Run the ``run`` job on a photo of random pixels, check its outputs, and return the seconds that this took."""
     import numpy as np
     import rasterio
 
     from .run import run
 
     progress.report(0)
-    start, sound = time.perf_counter(), False
+    start, passed = time.perf_counter(), False
     with tempfile.TemporaryDirectory(prefix="maptriage-") as folder, suppress(rasterio.errors.CRSError):
         photo = Path(folder, "photo.tif")
-        place = {"crs": "EPSG:32652", "transform": rasterio.Affine(0.5, 0, 500_000, 0, -0.5, 4_000_000)}
-        with rasterio.open(photo, "w", "GTiff", _SIDE, _SIDE, 3, dtype="uint8", **place) as raster:
+        georeferencing = {"crs": "EPSG:32652", "transform": rasterio.Affine(0.5, 0, 500_000, 0, -0.5, 4_000_000)}
+        with rasterio.open(photo, "w", "GTiff", _SIDE, _SIDE, 3, dtype="uint8", **georeferencing) as raster:
             raster.write(np.random.default_rng(0).integers(0, 256, (3, _SIDE, _SIDE), np.uint8))
         result = run(photo, folder, audit=0)
         with rasterio.open(result.sheets[0].uncertainty) as raster:
             risk = raster.read(1)
-            sound = raster.crs.to_epsg() == 32652 and ((risk >= 0) & (risk <= 1)).all() and result.pixels == _SIDE**2
-    if not sound:
+            passed = raster.crs.to_epsg() == 32652 and ((risk >= 0) & (risk <= 1)).all() and result.pixels == _SIDE**2
+    if not passed:
         raise MapTriageError("self_test", path=sys.executable)
     return time.perf_counter() - start

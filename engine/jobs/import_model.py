@@ -1,4 +1,4 @@
-"""The ``import-model`` job."""
+"""The ``import-model`` job: converts another library's model into a MapTriage model folder."""
 
 from __future__ import annotations
 
@@ -18,7 +18,18 @@ from .signatures import takes_options
 
 @dataclass(frozen=True)
 class ImportResult:
-    """``classes`` are the legend's names. ``dropout`` is ``None`` for a model without MC passes."""
+    """The result of ``import_model``.
+
+    Attributes:
+        model: The model folder.
+        architecture: The network's architecture, such as ``unet``, ``segformer`` or ``onnx``.
+        backbone: The name of the encoder. It is empty for an ONNX model.
+        classes: The names of the legend's classes, in the order of the network's outputs.
+        bands: The number of input bands.
+        dropout: The rate of the MC dropout, or None for a model without MC passes.
+        resolution: The pixel size that the model expects, in metres, or None if it is unknown.
+        skipped: True if the folder already held this imported model, so that nothing was written.
+    """
 
     model: Path
     architecture: str
@@ -34,21 +45,37 @@ class ImportResult:
 def import_model(
     source: AnyPath, out: AnyPath, *, legend: AnyPath | None = None, feedback: Feedback | None = None, **options: Any
 ) -> ImportResult:
-    """Save the model that another library saved in ``source`` as the model folder ``out``.
+    """Convert a model that another library saved into a MapTriage model folder.
 
-    ``source`` is a folder of transformers or segmentation-models-pytorch, a hub id as ``org/name@revision``, a bare
-    state dict, or a Deepness ONNX file. ``legend`` is a CSV or a ``class_mappings.json`` with the classes in the order
-    of the network's outputs. ``options`` are the flags of ``maptriage import-model``, with underscores.
+    No code from the source is run. Anything that had to be assumed, such as the normalisation, causes a warning and is
+    noted in the model card.
+
+    Args:
+        source: A folder that transformers or segmentation-models-pytorch saved, a Hugging Face hub id as
+            ``org/name@revision``, a bare state dict, or a Deepness ONNX file.
+        out: The model folder to write.
+        legend: A CSV file, a ``class_mappings.json`` or the name of a built-in legend, with the classes in the order of
+            the network's outputs. If its names are the source's own, they are matched by name. By default, the source's
+            classes are used.
+        feedback: Receives progress and warnings, and can cancel the job.
+
+    Returns:
+        The folder, and a description of the model.
+
+    Raises:
+        MapTriageError: The source cannot be read, is not supported or is already a MapTriage model, the legend does not
+            fit it, or ``out`` holds another model and ``overwrite`` is not set.
+        Cancelled: ``feedback`` cancelled the job.
     """
     settings = ImportOptions(**options)
     progress = Progress.of(feedback)
     folder = absolute(out)
     with folder_for_outputs(folder):
         progress.part(0, 0.7, "Loading the model").report(0)
-        found = locate_model(source, settings.revision)
-        if found.is_ours():
-            raise MapTriageError("already_imported", path=found.required(CARD).parent)
-        model = foreign_model(found, legend or None, settings)
+        located = locate_model(source, settings.revision)
+        if located.is_maptriage_model():
+            raise MapTriageError("already_imported", path=located.required(CARD).parent)
+        model = foreign_model(located, legend or None, settings)
         model.protect_from(folder, model.card)
         card = model.card.model_copy(update={"importing": {**model.card.importing, "signature": model.hash}})
         saving = progress.part(0.7, 1, f"Writing {folder.name}")

@@ -1,4 +1,4 @@
-"""The ``segment`` job."""
+"""The ``segment`` job: from photos to rasters of classes and uncertainty, on this machine or on a Dask cluster."""
 
 from __future__ import annotations
 
@@ -29,7 +29,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Failure:
-    """Why one photo of a batch has no rasters."""
+    """The error that stopped one photo of a batch.
+
+    Attributes:
+        image: The photo.
+        code: The error's message code, as in ``MapTriageError.code``.
+        params: The values that fill in the message.
+        message: The message in English.
+    """
 
     image: Path
     code: str
@@ -39,17 +46,37 @@ class Failure:
 
 @dataclass(frozen=True)
 class SegmentResult:
+    """The result of ``segment``.
+
+    Attributes:
+        sheets: The rasters of each photo that succeeded, in the order of the photos.
+        failed: The photos that failed. Those outside the extent or mask are in neither list.
+    """
+
     sheets: list[SheetResult]
     failed: list[Failure]
 
 
 @takes_options(SegmentOptions)
 def segment(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **options: Any) -> SegmentResult:
-    """Write the class, runner-up and uncertainty rasters of each photo into the folder ``out``.
+    """Segment photos, and write each one's class, runner-up and uncertainty rasters.
 
-    A batch goes on past a bad photo, which is warned of and listed in ``failed``. One outside the extent or mask
-    is only warned of. If no photo succeeds, the first error is raised. ``options`` are the flags of
-    ``maptriage segment``, with underscores.
+    Rasters that already hold the result for the same photo, model and options are kept, so running an interrupted batch
+    again completes it. A photo that fails causes a warning and is listed in ``failed``, and the batch goes on. A photo
+    outside the extent or mask causes only a warning.
+
+    Args:
+        images: The path of a photo, or several paths. Their file names must differ in more than the extension.
+        out: The folder for the rasters, which are named like ``<photo>_classes.tif``. It is created if needed.
+        feedback: Receives progress and warnings, and can cancel the job.
+
+    Returns:
+        The paths of the rasters, and the photos that failed.
+
+    Raises:
+        MapTriageError: An option, the model or the output folder cannot be used, or no photo succeeded. In the last
+            case it is the first photo's error.
+        Cancelled: ``feedback`` cancelled the job.
     """
     progress = Progress.of(feedback)
     result = segment_batch(path_list(images), absolute(out), SegmentOptions(**options), progress)
@@ -58,7 +85,7 @@ def segment(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None,
 
 
 def segment_to(image: AnyPath, targets: Mapping[str, AnyPath], *, feedback: Feedback, **options: Any) -> SheetResult:
-    """``segment`` for Processing, where there is one photo and the user names each raster."""
+    """Segment one photo into ``targets``, a path for each kind of raster, as the Processing algorithm needs."""
     progress = Progress.of(feedback)
     paths = {kind: absolute(path) for kind, path in targets.items()}
     for folder in {path.parent for path in paths.values()}:
@@ -70,6 +97,7 @@ def segment_to(image: AnyPath, targets: Mapping[str, AnyPath], *, feedback: Feed
 
 
 def segment_batch(images: Sequence[Path], folder: Path, options: SegmentOptions, progress: Progress) -> SegmentResult:
+    """Segment ``images`` into ``folder``. This is ``segment`` with parsed arguments, which ``run`` uses too."""
     if not images:
         raise MapTriageError("no_inputs")
     unique_names((image.stem, image) for image in images)
@@ -77,15 +105,19 @@ def segment_batch(images: Sequence[Path], folder: Path, options: SegmentOptions,
     check_targets([path for image in images for path in _targets(image, folder, kinds).values()], images, (".tif",))
     result = SegmentResult([], [])
     unreported: list[MapTriageError] = []
-    with gdal_settings(), folder_for_outputs(folder), _crew(images, folder, options, progress) as (crew, stage):
-        for image, outcome in zip(images, crew.map(partial(_segment, folder, kinds, stage), images, progress)):
+    with (
+        gdal_settings(),
+        folder_for_outputs(folder),
+        _open_executor(images, folder, options, progress) as (executor, staging),
+    ):
+        for image, outcome in zip(images, executor.map(partial(_segment, folder, kinds, staging), images, progress)):
             if isinstance(outcome, MapTriageError):
                 if outcome.code != "outside_area":
                     result.failed.append(Failure(image, outcome.code, outcome.params, str(outcome)))
                 unreported.append(outcome)
             else:
                 result.sheets.append(outcome)
-            # Until a photo succeeds, the first error is held back, since it may be the job's own.
+            # The first error is held back until a photo succeeds, because it is raised if none does.
             while len(unreported) > (0 if result.sheets else 1):
                 progress.warn(unreported.pop())
     if unreported:
@@ -94,33 +126,37 @@ def segment_batch(images: Sequence[Path], folder: Path, options: SegmentOptions,
 
 
 @contextmanager
-def _crew(
+def _open_executor(
     images: Sequence[Path], folder: Path, options: SegmentOptions, progress: Progress
 ) -> Iterator[tuple[Executor[Segmenter], Path | None]]:
-    """A cluster's crew comes with a stage for its drafts. Seeing that proves that a worker has the same ``folder``."""
-    with ExitStack() as held:
-        stage, shared = None, []
+    """Yield an executor whose workers each hold a ``Segmenter``, and on a cluster also a staging folder.
+
+    Workers write their temporary files in the staging folder. A worker that can see it shares ``folder`` with this
+    machine.
+    """
+    with ExitStack() as stack:
+        staging, shared = None, []
         if options.scheduler:
-            stage = held.enter_context(staging_dir(folder))
+            staging = stack.enter_context(staging_dir(folder))
             with suppress(OSError):
-                shutil.copymode(folder, stage)
+                shutil.copymode(folder, staging)
             shared = [*path_list(options.model), *images]
             mask = options.mask
             if mask:
                 file, layer = split_source(mask)
                 mask, shared = f"{file}|layername={layer or ''}", [file, *shared]
             options = replace(options, model=tuple(map(resolve_model_path, options.model)), mask=mask)
-        outfit = WorkerSetup(partial(_segmenter, options), _model_hash, shared, stage)
-        yield held.enter_context(open_executor(options.scheduler, outfit, progress)), stage
+        setup = WorkerSetup(partial(_segmenter, options), _model_hash, shared, staging)
+        yield stack.enter_context(open_executor(options.scheduler, setup, progress)), staging
 
 
 def resolve_model_path(model: str) -> str:
-    """A model as a worker must be told it: by its hub id, or else by its full path on this machine."""
+    """Return a model's name in a form that a worker can use: its hub id, or else its absolute path."""
     return model if isinstance(locate_model(model), HubSource) else str(absolute(model))
 
 
 def _segmenter(options: SegmentOptions, progress: Progress) -> Segmenter:
-    from ..inference.segmenter import Segmenter  # A scheduler loads this module, and has no use for torch.
+    from ..inference.segmenter import Segmenter  # Imported late, as a Dask scheduler does not need torch.
 
     return Segmenter(options, progress)
 
@@ -134,7 +170,7 @@ def _targets(image: Path, folder: Path, kinds: Sequence[str]) -> dict[str, Path]
 
 
 def _segment(
-    folder: Path, kinds: Sequence[str], stage: Path | None, segmenter: Segmenter, image: Path, progress: Progress
+    folder: Path, kinds: Sequence[str], staging: Path | None, segmenter: Segmenter, image: Path, progress: Progress
 ) -> SheetResult:
-    with staging_inside(stage):
+    with staging_inside(staging):
         return segmenter.segment(image, _targets(image, folder, kinds), progress)

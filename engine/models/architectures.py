@@ -1,4 +1,4 @@
-"""The network of a card. Each architecture's library is imported only when it is needed."""
+"""Building the network that a model card describes. Each architecture's library is imported only when it is needed."""
 
 from __future__ import annotations
 
@@ -26,16 +26,18 @@ _PAPER_BACKBONES = {"unet": "resnet50", "deeplabv3plus": "resnet50", "segformer"
 
 
 def network_class(architecture: str) -> Any:
+    """Import and return the ``Network`` subclass of an architecture."""
     module, name = _NETWORKS[architecture]
     return getattr(import_module(module, __package__), name)
 
 
 def backbone_of(options: TrainOptions) -> str:
+    """Return the backbone that the options name, or else the paper's backbone for the architecture."""
     return options.backbone.strip() or _PAPER_BACKBONES[options.architecture]
 
 
 def layout(options: TrainOptions) -> dict[str, Any]:
-    """The fields of a new card that say which network it is. The default widths are the paper's."""
+    """Return the fields of a new model card that define its network. The default decoder widths are the paper's."""
     architecture, backbone, widths = options.architecture, backbone_of(options), list(options.decoder_channels)
     if architecture in ("unet", "deeplabv3plus"):
         usual = [256, 128, 64, 32, 16][-options.encoder_depth :] if architecture == "unet" else [256]
@@ -50,17 +52,17 @@ def layout(options: TrainOptions) -> dict[str, Any]:
 
 
 def build_network(card: ModelCard) -> Network:
-    """The card's network with fresh weights, tried on one small picture."""
-    kind, side = network_class(card.architecture), card.window or 64
+    """Build the card's network with random weights, and check that it runs on a small image."""
+    network_type, side = network_class(card.architecture), card.window or 64
     with _building(card.architecture, card.backbone), torch.no_grad():
-        network: Network = kind(card)
+        network: Network = network_type(card)
         if network.eval()(torch.zeros(1, len(card.bands), side, side)).shape[2:] != (side, side):
             raise ValueError("its output has another size than its input")
     return network
 
 
 def restore(network: Network, weights: Mapping[str, torch.Tensor]) -> Network:
-    """``network`` with all of ``weights`` and no others, or an error."""
+    """Load ``weights`` into ``network`` and return it. Missing, extra or non-finite weights raise an error."""
     if not all(tensor.isfinite().all() for tensor in weights.values()):
         raise ValueError("some weights are not finite")
     network.restore(weights)
@@ -68,25 +70,28 @@ def restore(network: Network, weights: Mapping[str, torch.Tensor]) -> Network:
 
 
 def pretrain(network: Network, options: TrainOptions) -> None:
+    """Load the published weights of the options' backbone into ``network``, downloading them if needed."""
     try:
         network.pretrain(backbone_of(options), options.revision)
     except Exception as error:  # The same network was just built, so only its weights are left to fail.
-        raise MapTriageError("backbone_download", backbone=backbone_of(options), cause=_gist(error)) from error
+        raise MapTriageError("backbone_download", backbone=backbone_of(options), cause=_short_message(error)) from error
 
 
 @contextmanager
 def _building(architecture: str, backbone: str) -> Iterator[None]:
+    """Turn a library's error in building a network into a ``MapTriageError``."""
     try:
         yield
     except MapTriageError:
         raise
     except OSError as error:
-        raise MapTriageError("backbone_download", backbone=backbone, cause=_gist(error)) from error
-    except Exception as error:  # The libraries refuse a wrong layout with errors of many types, some their own.
+        raise MapTriageError("backbone_download", backbone=backbone, cause=_short_message(error)) from error
+    except Exception as error:  # The libraries refuse a wrong configuration with errors of many types, some their own.
         raise MapTriageError(
-            "bad_architecture", architecture=architecture, backbone=backbone, cause=_gist(error)
+            "bad_architecture", architecture=architecture, backbone=backbone, cause=_short_message(error)
         ) from error
 
 
-def _gist(error: Exception) -> str:
+def _short_message(error: Exception) -> str:
+    """Return the first line of an error's message, without smp's long list of encoders."""
     return re.split(r", supported encoders|\n", str(error).strip())[0].strip("\"'.")

@@ -1,4 +1,4 @@
-"""The model card: everything about a model but its weights."""
+"""The model card, ``card.json``: everything about a model except its weights."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ..options import ARCHITECTURES
 
 FORMAT_VERSION = 1
 DROPOUT = 0.1
-"""The paper's rate."""
+"""The dropout rate that the paper uses."""
 LARGEST_WINDOW = 4096
 ONNX = "onnx"
 SMP_ARCHITECTURES = (
@@ -23,7 +23,7 @@ SMP_ARCHITECTURES = (
 )
 _ARCHITECTURES = tuple(dict.fromkeys((*ARCHITECTURES, *SMP_ARCHITECTURES, ONNX)))
 _LATER_FIELDS = ("window", "overlap")
-"""Cards from before ``importing`` lack these. Unset, they stay out of a model's hash."""
+"""Fields that cards without an ``importing`` section do not have. If unset, they are left out of a model's hash."""
 
 
 class _Strict(BaseModel):
@@ -31,14 +31,17 @@ class _Strict(BaseModel):
 
 
 class Normalisation(_Strict):
-    """Per band, applied after the photo is scaled to 0–1."""
+    """The mean and standard deviation of each band, which are applied after the photo is scaled to 0–1."""
 
     mean: list[float]
     std: list[Annotated[float, Field(gt=0)]]
 
 
 class ModelCard(_Strict):
-    """Fields that this version does not know are kept, so users may add their own notes."""
+    """A model's architecture, legend, expected input, calibration and origin.
+
+    Unknown fields are kept, so that users can add their own notes.
+    """
 
     model_config = ConfigDict(extra="allow")
 
@@ -49,21 +52,23 @@ class ModelCard(_Strict):
     encoder_depth: int | None = Field(default=None, ge=3, le=5)
     decoder_channels: list[Annotated[int, Field(ge=1, le=2048)]] = Field(default=[], max_length=5)
     config: dict[str, Any] = {}
-    """The settings of a network from transformers, in place of the last two, or further ones of smp's."""
+    """The settings of a transformers or ONNX network, or those of an smp network beyond the two fields above."""
     legend: list[dict[str, Any]]
     bands: list[str] = Field(min_length=1, max_length=1024)
     band_numbers: list[Annotated[int, Field(ge=1)]] = []
-    """The photo's bands, if training was told them."""
+    """The numbers of the photo's bands to read, from 1, if they were given for training."""
     full_scales: dict[str, Annotated[float, Field(gt=0)]] = {}
-    """The value of full brightness that training used, by data type."""
+    """The pixel value of full brightness that training used, by data type."""
     normalisation: Normalisation
     resolution: float | None = Field(default=None, gt=0)
+    """The pixel size that the model expects, in metres."""
     window: int | None = Field(default=None, ge=32, le=LARGEST_WINDOW)
-    """The side of the only square that the network takes, in pixels."""
+    """The side of the square input in pixels, for a network that accepts only one size."""
     overlap: int | None = Field(default=None, ge=0)
-    """The pixels that the model's maker has neighbouring windows share."""
+    """The overlap of neighbouring windows that the model's author specified, in pixels."""
     dropout: float = Field(ge=0, lt=1)
     temperature: float | None = Field(gt=0)
+    """The temperature that calibrates the probabilities, or None if the model is not calibrated."""
     training: dict[str, Any] = {}
     calibration: dict[str, Any] = {}
     importing: dict[str, Any] = {}
@@ -78,13 +83,14 @@ class ModelCard(_Strict):
             raise ValueError("the overlap is more than half of the window")
         return self
 
-    def behaviour(self) -> dict[str, Any]:
-        """The fields that decide what the model writes. The rest is documentation."""
+    def hashed_fields(self) -> dict[str, Any]:
+        """Return the fields that affect the model's outputs and so go into its hash. The others are documentation."""
         notes = {"format_version", "description", "training", "calibration", "importing", *(self.model_extra or ())}
         return self.model_dump(exclude=notes | {name for name in _LATER_FIELDS if getattr(self, name) is None})
 
 
 def read_card(path: Path) -> ModelCard:
+    """Read and validate a model card. An invalid card, or one of a newer format, raises ``MapTriageError``."""
     try:
         fields = json.loads(read_text(path, limit_mb=50))
     except (ValueError, RecursionError) as error:
@@ -98,13 +104,15 @@ def read_card(path: Path) -> ModelCard:
     try:
         return ModelCard.model_validate(fields)
     except ValidationError as error:
-        raise MapTriageError("bad_card", path=path, cause=first_fault(error)) from error
+        raise MapTriageError("bad_card", path=path, cause=describe_validation_error(error)) from error
 
 
-def first_fault(error: ValidationError) -> str:
+def describe_validation_error(error: ValidationError) -> str:
+    """Describe the first of pydantic's validation errors as ``field: message``."""
     first = error.errors()[0]
     return f"{'.'.join(map(str, first['loc'])) or 'card'}: {first['msg']}"
 
 
 def write_card(card: ModelCard, path: Path) -> None:
+    """Write a model card as indented JSON."""
     path.write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")

@@ -1,4 +1,4 @@
-"""The settings that a card may pass to a library's network."""
+"""Filtering the settings that an untrusted model card may pass to a library's network."""
 
 from __future__ import annotations
 
@@ -10,7 +10,10 @@ _MOST_LAYERS = 100
 
 
 def allowed_settings(config: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
-    """Only ``names`` pass. Other settings can name a repository to take a backbone or a kernel from."""
+    """Return the entries of ``config`` that are in ``names``, or raise ``ValueError`` if one is implausibly large.
+
+    Other settings are dropped, because they can name a repository from which to load a backbone or a kernel.
+    """
     kept = {name: config[name] for name in names if name in config}
     for name, value in kept.items():
         values = value if isinstance(value, (list, tuple)) else [value]

@@ -1,4 +1,4 @@
-"""What every architecture offers: a trunk, then dropout, then a head."""
+"""The interface of every segmentation network: a trunk, then the MC-dropout layer, then a head."""
 
 from __future__ import annotations
 
@@ -16,22 +16,22 @@ Features = tuple[Tensor, ...]
 
 
 class Network(nn.Module):
-    """A segmentation network cut at its one MC-dropout layer (section 3.3 of the paper).
+    """Base class of a segmentation network that is split at its one MC-dropout layer (section 3.3 of the paper).
 
-    Nothing before that layer is random at inference, so MC passes share one run of the trunk. ``body`` is the
-    library's own module.
+    Nothing before that layer is random at inference, so the MC passes (``inference.mc_dropout``) share one run of the
+    trunk. ``body`` is the module that the architecture's library builds.
     """
 
     has_passes: ClassVar[bool] = True
-    """False for a network that cannot be cut before its last layer."""
+    """Whether MC-dropout passes are possible. They are not if the network cannot be split before its last layer."""
     aligned_corners: ClassVar[bool] = True
-    """How the head enlarges the result of a convolution that is its last layer. It does so bilinearly."""
+    """The ``align_corners`` of the bilinear upsampling that follows a convolutional last layer."""
     body: Any
     mean: Tensor
     std: Tensor
 
     def __init__(self, card: ModelCard) -> None:
-        """With fresh weights. It touches neither the disk nor the internet."""
+        """Build the network with random weights, without reading from the disk or the internet."""
         super().__init__()
         self.card = card
         self.dropout = card.dropout
@@ -40,42 +40,52 @@ class Network(nn.Module):
         self.register_buffer("std", torch.tensor(card.normalisation.std).view(-1, 1, 1))
 
     def build(self) -> nn.Module:
+        """Return the library's module for ``self.card``."""
         raise NotImplementedError
 
     def pretrain(self, backbone: str, revision: str) -> None:
-        """Take the published weights of ``backbone``, for all but the last layer."""
+        """Load the published weights of ``backbone``. The last layer stays untrained."""
         raise NotImplementedError
 
     def last_layer(self) -> nn.Conv2d | nn.Linear:
-        """The layer after the dropout. Its first outputs are the legend's classes."""
+        """Return the layer after the dropout. Its first outputs are the legend's classes."""
         raise NotImplementedError
 
     def trunk(self, pixels: Tensor) -> Features:
-        """From a batch in 0–1 whose sides are multiples of 32. Dropout acts on the first of the features."""
+        """Return the features of a batch (image, band, row, column). Dropout acts on the first tensor of the result.
+
+        The pixels are in 0–1, and the height and width are multiples of 32.
+        """
         raise NotImplementedError
 
     def head(self, *features: Tensor) -> Tensor:
-        """Logits at the size of the input."""
+        """Return the logits (image, class, row, column) for the trunk's features, at the size of the input."""
         raise NotImplementedError
 
-    def stored(self) -> dict[str, Tensor]:
-        """The weights as a model folder has them."""
+    def weights_to_save(self) -> dict[str, Tensor]:
+        """Return the weights under the names that they have in a model folder."""
         return dict(self.body.state_dict())
 
     def restore(self, weights: Mapping[str, Tensor]) -> None:
-        """Take all of the stored ``weights``, or raise."""
+        """Load the weights of a model folder, and raise an error unless they match the network exactly."""
         self.body.load_state_dict(weights)
 
     def normalise(self, pixels: Tensor) -> Tensor:
+        """Standardise pixels in 0–1 with the card's mean and standard deviation."""
         return ((pixels - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
 
     def drop(self, features: Tensor) -> Tensor:
+        """Apply dropout, in training mode only."""
         return functional.dropout(features, self.dropout, self.training)
 
     def forward(self, pixels: Tensor) -> Tensor:
+        """Return the logits of a batch of pixels in 0–1."""
         first, *others = self.trunk(pixels)
         return self.head(self.drop(first), *others)
 
     def learn(self, pixels: Tensor, labels: Tensor) -> tuple[Tensor, Tensor | None]:
-        """The logits, and the architecture's native loss unless that is their cross-entropy."""
+        """Run the forward pass of training, and return the logits and the architecture's own loss.
+
+        The loss is None for an architecture that is trained with the cross-entropy of its logits.
+        """
         return self(pixels), None

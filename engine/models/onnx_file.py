@@ -1,6 +1,6 @@
-"""ONNX files as plain protocol buffers. It needs only the standard library, so QGIS may load it too.
+"""Reading an ONNX file's metadata and embedding its external weights, by parsing its protocol buffer directly.
 
-The field numbers are those of ``onnx.proto``.
+It needs only the standard library, so that QGIS can load it. The field numbers are those of ``onnx.proto``.
 """
 
 from __future__ import annotations
@@ -16,10 +16,10 @@ from typing import Any, Union
 from ..errors import MapTriageError
 
 LIMIT_MB = 2000
-"""A protocol buffer holds no more."""
+"""The largest size of a protocol buffer."""
 _Buffer = Union[bytes, memoryview, mmap.mmap]
 _VARINT, _SIZED, _FIXED = 0, 2, {1: 8, 5: 4}
-_HOLDERS = {
+_TENSOR_CONTAINERS = {
     "model": {7: "graph", 25: "function"},
     "function": {7: "node", 11: "attribute"},
     "graph": {1: "node", 5: "tensor", 15: "sparse"},
@@ -28,58 +28,62 @@ _HOLDERS = {
     "sparse": {1: "tensor", 2: "tensor"},
     "tensor": {},
 }
-"""By kind of message, the fields in which a tensor may lie."""
-_REMARKS = {"model": (6, 20), "function": (8, 14), "graph": (10, 16), "node": (6, 9), "tensor": (12, 16)}
-"""What inference does not read. Exporters put stack traces there, with the paths of their machine."""
+"""For each type of message, the numbers and types of the fields that may contain a tensor."""
+_DOC_FIELDS = {"model": (6, 20), "function": (8, 14), "graph": (10, 16), "node": (6, 9), "tensor": (12, 16)}
+"""Documentation fields, which inference does not read. Exporters put stack traces with local paths in them."""
 _METADATA, _RAW_DATA, _EXTERNAL_DATA, _DATA_LOCATION = 14, 9, 13, 14
 
 
 def metadata(content: _Buffer) -> dict[str, Any]:
-    """The model's metadata by key. Deepness reads a value as JSON, or else as a Python literal."""
+    """Return the model's metadata by key. As in Deepness, a value is parsed as JSON, or else as a Python literal."""
     entries = (_entry(content[body:end]) for number, _, body, end in _fields(content) if number == _METADATA)
     return {key: _value(text) for key, text in entries}
 
 
 def stated_resolution(values: dict[str, Any]) -> float | None:
-    """In metres, from Deepness's centimetres."""
+    """Return the pixel size in the metadata in metres, if there is one. Deepness stores it in centimetres."""
     return float(values["resolution"]) / 100 if values.get("resolution") else None
 
 
 def file_metadata(path: Path) -> dict[str, Any]:
-    """Without reading the weights."""
+    """Return the metadata of an ONNX file without reading its weights."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         return metadata(content)
 
 
 def self_contained(content: bytes, folder: Path) -> bytes:
-    """The model without its remarks, and with the weights that it keeps in other files of ``folder`` taken in."""
+    """Return the model without its doc strings, and with its external weights from ``folder`` embedded."""
     return _Packer(folder, len(content)).message(memoryview(content), "model")
 
 
 class _Packer:
+    """Rewrites the messages of a model for ``self_contained``, and enforces the size limit."""
+
     def __init__(self, folder: Path, size: int) -> None:
         self._folder, self._size = folder.resolve(), size
 
     def message(self, content: memoryview, kind: str) -> bytes:
+        """Return the rewritten bytes of one message of the type ``kind``."""
         parts: list[bytes | memoryview] = []
-        place: dict[str, str] = {}
+        external_data: dict[str, str] = {}
         for number, start, body, end in _fields(content):
-            if number in _HOLDERS[kind]:
-                parts += _sized(number, self.message(content[body:end], _HOLDERS[kind][number]))
+            if number in _TENSOR_CONTAINERS[kind]:
+                parts += _sized(number, self.message(content[body:end], _TENSOR_CONTAINERS[kind][number]))
             elif kind == "tensor" and number == _EXTERNAL_DATA:
-                place.update([_entry(content[body:end])])
-            elif number not in _REMARKS.get(kind, ()) and (kind, number) != ("tensor", _DATA_LOCATION):
+                external_data.update([_entry(content[body:end])])
+            elif number not in _DOC_FIELDS.get(kind, ()) and (kind, number) != ("tensor", _DATA_LOCATION):
                 parts.append(content[start:end])
-        if place:
-            parts += _sized(_RAW_DATA, self._external(place))
+        if external_data:
+            parts += _sized(_RAW_DATA, self._external(external_data))
         return b"".join(parts)
 
-    def _external(self, place: dict[str, str]) -> bytes:
-        path = (self._folder / place["location"]).resolve()
+    def _external(self, external_data: dict[str, str]) -> bytes:
+        """Read a tensor's bytes from the file, offset and length that its external data names."""
+        path = (self._folder / external_data["location"]).resolve()
         if self._folder not in path.parents or not path.is_file():
-            raise ValueError(f"it keeps weights in {place['location']}, which is no file in its folder")
-        offset, size = int(place.get("offset", 0)), path.stat().st_size
-        length = int(place.get("length", size - offset))
+            raise ValueError(f"it keeps weights in {external_data['location']}, which is no file in its folder")
+        offset, size = int(external_data.get("offset", 0)), path.stat().st_size
+        length = int(external_data.get("length", size - offset))
         if not 0 <= offset <= offset + length <= size:
             raise ValueError(f"{path.name} is cut short")
         self._size += length
@@ -91,7 +95,7 @@ class _Packer:
 
 
 def _fields(content: _Buffer) -> Iterator[tuple[int, int, int, int]]:
-    """Each field's number, and where it starts, where its value starts and where it ends."""
+    """Yield each field's number, and the offsets of its start, its value and its end."""
     end = 0
     while (start := end) < len(content):
         tag, body = _varint(content, start)
@@ -108,6 +112,7 @@ def _fields(content: _Buffer) -> Iterator[tuple[int, int, int, int]]:
 
 
 def _varint(content: _Buffer, start: int) -> tuple[int, int]:
+    """Return the variable-length integer at ``start``, and the offset after it."""
     value = 0
     for index, byte in enumerate(content[start : start + 10]):
         value |= (byte & 127) << 7 * index
@@ -117,16 +122,18 @@ def _varint(content: _Buffer, start: int) -> tuple[int, int]:
 
 
 def _sized(number: int, value: bytes) -> tuple[bytes, bytes]:
-    head = bytearray()
-    for whole in (number << 3 | _SIZED, len(value)):
-        while whole > 127:
-            head.append(whole & 127 | 128)
-            whole >>= 7
-        head.append(whole)
-    return bytes(head), value
+    """Encode a length-delimited field as its header and its value."""
+    header = bytearray()
+    for integer in (number << 3 | _SIZED, len(value)):
+        while integer > 127:
+            header.append(integer & 127 | 128)
+            integer >>= 7
+        header.append(integer)
+    return bytes(header), value
 
 
 def _entry(content: _Buffer) -> tuple[str, str]:
+    """Decode a message that holds a key and a value."""
     texts = {number: bytes(content[body:end]).decode(errors="replace") for number, _, body, end in _fields(content)}
     return texts.get(1, ""), texts.get(2, "")
 

@@ -1,4 +1,4 @@
-"""A network that ONNX Runtime runs, on the CPU. It cannot be cut before its last layer, so it has no MC passes."""
+"""ONNX models, run on the CPU by ONNX Runtime. They cannot be split at their last layer, so have no MC passes."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ _TINY = 1e-12
 
 
 class Graph:
-    """An ONNX model from pictures to one value per class and pixel. No library of custom operators is ever loaded."""
+    """An ONNX Runtime session for a model that maps images to one score per class and pixel.
+
+    No library of custom operators is ever loaded. ``side`` is the fixed input size in pixels, or None if it is free.
+    """
 
     def __init__(self, content: bytes, path: Path) -> None:
         import onnxruntime
@@ -52,16 +55,16 @@ class Graph:
             raise ValueError(f"its batch size is above {_LARGEST_BATCH}")
 
     def __call__(self, pixels: Tensor) -> Tensor:
-        """For any number of normalised pictures, whatever batch size the model was exported with."""
+        """Return the scores of any number of normalised images, whatever batch size the model was exported with."""
         batches = torch.split(pixels.cpu(), self._batch)
         return torch.cat([self._run(batch.numpy()) for batch in batches]).to(pixels.device)
 
     def trial(self, side: int | None) -> Tensor:
-        """The output for a picture that is half noise, and a quarter each dark and bright."""
+        """Return the scores of a test image that is half noise, a quarter black and a quarter white."""
         side = side or _TRIAL_SIDE
-        picture = torch.rand(1, self.bands, side, side, generator=torch.Generator().manual_seed(0))
-        picture[..., : side // 4], picture[..., -side // 4 :] = 0, 1
-        return self(picture)
+        image = torch.rand(1, self.bands, side, side, generator=torch.Generator().manual_seed(0))
+        image[..., : side // 4], image[..., -side // 4 :] = 0, 1
+        return self(image)
 
     def _run(self, batch: np.ndarray) -> Tensor:
         filled = np.resize(batch, (self._batch, *batch.shape[1:])).astype(_INPUT_TYPES[self._input.type])
@@ -77,15 +80,19 @@ class Graph:
 
     @contextmanager
     def _running(self) -> Iterator[None]:
+        """Turn an error inside the block into a ``MapTriageError`` that names the model's file."""
         try:
             yield
-        except Exception as error:  # Each of ONNX Runtime's errors derives straight from it.
+        except Exception as error:  # Each of ONNX Runtime's errors derives directly from Exception.
             cause = re.sub(r"^\[ONNXRuntimeError\] : \d+ : \w+ : ", "", " ".join(str(error).split()))[:200]
             raise MapTriageError("onnx_failed", path=self.path, cause=cause) from error
 
 
 class OnnxNetwork(Network):
-    """The card's ``config`` says whether the ``output`` is ``probabilities`` or ``logits``."""
+    """An ONNX model as a ``Network``, whose trunk is the whole model and whose head does nothing.
+
+    The card's ``config["output"]`` says whether the model gives ``probabilities`` or ``logits``.
+    """
 
     has_passes = False
 
@@ -100,13 +107,13 @@ class OnnxNetwork(Network):
         return nn.Identity()
 
     def trunk(self, pixels: Tensor) -> Features:
-        """Log-probabilities. A single channel is that of the second of two classes."""
+        """Return log-probabilities. A model with one output channel scores the second of two classes."""
         scores = self.graph(self.normalise(pixels.float()))
-        single = scores.shape[1] == 1
+        one_channel = scores.shape[1] == 1
         if self.card.config.get("output") == "logits":
-            logits = torch.cat([torch.zeros_like(scores), scores], dim=1) if single else scores
+            logits = torch.cat([torch.zeros_like(scores), scores], dim=1) if one_channel else scores
         else:
-            logits = (torch.cat([1 - scores, scores], dim=1) if single else scores).clamp(min=_TINY).log()
+            logits = (torch.cat([1 - scores, scores], dim=1) if one_channel else scores).clamp(min=_TINY).log()
         return (logits.log_softmax(dim=1),)
 
     def head(self, *features: Tensor) -> Tensor:

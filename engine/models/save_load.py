@@ -1,4 +1,7 @@
-"""Model folders: ``card.json`` and the weights. Both are plain data, so loading runs nothing from them."""
+"""Saving and loading model folders, which hold ``card.json`` and the weights.
+
+Both files are plain data, so loading a model runs no code from it.
+"""
 
 from __future__ import annotations
 
@@ -29,9 +32,10 @@ STARTER = Path(__file__).parents[2] / "resources" / "starter"
 
 @dataclass(frozen=True)
 class Model:
-    """``hash`` covers the weights and all of the card that affects results.
+    """A loaded model: its card, legend and network.
 
-    ``folder`` names the model for the user. For one that was not imported first, it may be a file or a hub id.
+    ``hash`` is a digest of the weights and of the card's fields that affect results. ``folder`` identifies the model in
+    messages. For a model that was not imported first, it may be a file or a hub id.
     """
 
     folder: Path
@@ -40,36 +44,37 @@ class Model:
     network: Network
     hash: str
     notices: tuple[MapTriageError, ...] = ()
-    """What a job that uses the model should warn of."""
+    """The warnings that a job should give when it uses the model."""
     files: tuple[Path, ...] = ()
-    """The files that it was read from."""
+    """The files that the model was read from."""
     stored: Path | bytes = field(default=b"", repr=False)
-    """The file of its weights in a model folder, or else what that file would hold."""
+    """The path of the weights in a model folder. For another library's model, the bytes that this file would hold."""
 
     def weights(self) -> bytes:
-        """As they were loaded, whatever has become of the network since."""
+        """Return the content of the weights file, which later changes to the network do not affect."""
         return _read(self.stored) if isinstance(self.stored, Path) else self.stored
 
     def protect_from(self, folder: Path, card: ModelCard) -> None:
-        """Refuse to save the model of ``card`` in ``folder``, if that would replace this one's weights."""
+        """Raise an error if saving a model with ``card`` in ``folder`` would overwrite this model's weights."""
         check_targets([folder / weights_name(card)], self.files, (".safetensors", ".onnx"))
 
 
 def weights_name(card: ModelCard) -> str:
+    """Return the name of the weights file in a model folder."""
     return GRAPH if card.architecture == ONNX else WEIGHTS
 
 
 def load_model(source: AnyPath | None) -> Model:
-    """Load a model folder, anything that ``import-model`` takes, or the starter model for ``None``.
+    """Load a model folder, anything that ``import-model`` accepts, or the starter model for ``None``.
 
-    One of a folder's files may stand for it.
+    The path of a folder's card or weights file also loads that folder.
     """
-    found = locate_model(STARTER if source is None else source)
-    return _stored_model(found) if found.is_ours() else foreign_model(found, None, ImportOptions())
+    located = locate_model(STARTER if source is None else source)
+    return _stored_model(located) if located.is_maptriage_model() else foreign_model(located, None, ImportOptions())
 
 
 def foreign_model(source: ModelSource, legend: AnyPath | None, options: ImportOptions) -> Model:
-    """Another library's model, with the hash that it has once it is imported."""
+    """Convert another library's model in memory. It gets the same hash as it would have after ``import-model``."""
     card, network, notices = convert(source, legend, options)
     classes, weights = Legend.from_json(card.legend, source.path), dump_weights(network)
     return Model(source.path, card, classes, network, _hash(weights, card), notices, (*source.read,), weights)
@@ -100,30 +105,44 @@ def _read(path: Path) -> bytes:
 
 
 def _hash(weights: bytes, card: ModelCard) -> str:
-    return signature(hashlib.sha256(weights).hexdigest(), card.behaviour())
+    return signature(hashlib.sha256(weights).hexdigest(), card.hashed_fields())
 
 
 def dump_weights(network: Network, half: bool = False) -> bytes:
-    """The content of the weights' file. Batch-norm statistics stay fp32, as they can pass fp16's range."""
+    """Serialise a network's weights as safetensors, or as ONNX for an ONNX network.
+
+    With ``half`` they are stored in fp16. Batch-norm statistics stay in fp32, as they can exceed the range of fp16.
+    """
     if isinstance(network, OnnxNetwork):
         return network.graph.content
     state = {
         name: (tensor.half() if half and tensor.is_floating_point() and ".running_" not in name else tensor)
-        for name, tensor in network.stored().items()
+        for name, tensor in network.weights_to_save().items()
     }
     state = {name: tensor.cpu().contiguous() for name, tensor in state.items()}
     return safetensors.torch.save(state)
 
 
 def save_model(folder: Path, card: ModelCard, weights: bytes) -> None:
-    """Write the two files. Anything else in the folder is left alone."""
-    with staged(folder / CARD) as card_draft, staged(folder / weights_name(card)) as weights_draft, writing(folder):
-        weights_draft.write_bytes(weights)
-        write_card(card, card_draft)
+    """Write the card and the weights through temporary files. Other files in ``folder`` are left alone."""
+    with staged(folder / CARD) as card_file, staged(folder / weights_name(card)) as weights_file, writing(folder):
+        weights_file.write_bytes(weights)
+        write_card(card, card_file)
 
 
 def finished_card(folder: Path, job: str, wanted: str, overwrite: bool, weights: str = WEIGHTS) -> ModelCard | None:
-    """The card in ``folder`` if its ``job`` section has the ``wanted`` signature. Other models need ``overwrite``."""
+    """Return the card in ``folder`` if that model is already the result of this job, and otherwise None.
+
+    Args:
+        folder: The job's output folder.
+        job: The section of the card that the job writes: ``training``, ``calibration`` or ``importing``.
+        wanted: The signature of the job's inputs and options, which that section must hold.
+        overwrite: Whether another model in the folder may be replaced.
+        weights: The name of the weights file.
+
+    Raises:
+        MapTriageError: The folder holds files of another model, and ``overwrite`` is false.
+    """
     present = [(folder / name).exists() for name in (CARD, weights)]
     try:
         card = _stored_model(ModelSource(folder)).card if all(present) else None

@@ -1,4 +1,4 @@
-"""SegFormer from transformers."""
+"""The SegFormer architecture, from the transformers library."""
 
 from __future__ import annotations
 
@@ -21,21 +21,24 @@ _DEPTHS = ([2, 2, 2, 2], [2, 2, 2, 2], [3, 4, 6, 3], [3, 4, 18, 3], [3, 8, 27, 3
 
 
 def _mit(size: int) -> tuple[str, dict[str, Any]]:
+    """Return the hub id and the settings of the MiT backbone B0 to B5."""
     widths = [64, 128, 320, 512] if size else [32, 64, 160, 256]
     shape = {"depths": _DEPTHS[size], "hidden_sizes": widths, "decoder_hidden_size": 768 if size > 1 else 256}
     return f"nvidia/mit-b{size}", {"model_type": "segformer", **shape}
 
 
 class SegFormer(TransformersNetwork):
+    """SegFormer as a ``Network``. Dropout acts on the fused decoder features, which enter the classifier."""
+
     presets = {f"mit-b{size}": _mit(size) for size in range(6)}  # noqa: RUF012
     aligned_corners = False
 
     @classmethod
     def configure(cls, backbone: str, options: TrainOptions) -> dict[str, Any]:
-        found = cls.published_config(backbone, options.revision, options.pretrained)
-        if found.get("model_type") != "segformer":
+        published = cls.published_config(backbone, options.revision, options.pretrained)
+        if published.get("model_type") != "segformer":
             raise ValueError("it is no MiT or SegFormer")
-        config = allowed_settings({**SegformerConfig().to_dict(), **found}, _SETTINGS)
+        config = allowed_settings({**SegformerConfig().to_dict(), **published}, _SETTINGS)
         return {**config, **dict(zip(["decoder_hidden_size"], options.decoder_channels))}
 
     def build(self) -> nn.Module:
@@ -54,13 +57,19 @@ class SegFormer(TransformersNetwork):
         return layer
 
     def trunk(self, pixels: Tensor) -> Features:
-        """The decoder's fusion is linear, so each stage's share of it is applied before that stage is enlarged."""
+        """Return the decoder's fused features.
+
+        The fusion layer is linear, so each stage's part of it is applied before that stage is upsampled, which is
+        faster.
+        """
         decoder = self.body.decode_head
         stages = self.body.segformer(self.normalise(pixels), output_hidden_states=True).hidden_states
-        shares = decoder.linear_fuse.weight.flatten(1).chunk(len(stages), dim=1)[::-1]
+        fuse_weights = decoder.linear_fuse.weight.flatten(1).chunk(len(stages), dim=1)[::-1]
         parts = (
-            functional.linear(stage.movedim(1, 3), share @ layer.proj.weight, share @ layer.proj.bias).movedim(3, 1)
-            for stage, share, layer in zip(stages, shares, decoder.linear_projections)
+            functional.linear(
+                stage.movedim(1, 3), fuse_weight @ layer.proj.weight, fuse_weight @ layer.proj.bias
+            ).movedim(3, 1)
+            for stage, fuse_weight, layer in zip(stages, fuse_weights, decoder.linear_projections)
         )
         fused = next(parts)
         for part in parts:

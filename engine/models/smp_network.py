@@ -1,4 +1,7 @@
-"""The networks of segmentation-models-pytorch. ``train`` builds U-Net and DeepLabV3+, and the others are imported."""
+"""The architectures of segmentation-models-pytorch (smp).
+
+``train`` builds U-Net and DeepLabV3+. The others come only from imported models.
+"""
 
 from __future__ import annotations
 
@@ -21,26 +24,29 @@ SETTINGS = (
 )
 _WIDTH_PER_STAGE = ("unet", "unetplusplus", "manet")
 _ONE_WIDTH = ("deeplabv3", "deeplabv3plus", "pan", "upernet")
-# Where these end their decoders with dropout, the network's own takes its place.
+# These decoders end with dropout. It is turned off, because the MC-dropout layer replaces it.
 _WITHOUT_DROPOUT = {"fpn": {"decoder_dropout": 0.0}, "pspnet": {"psp_dropout": 0.0}}
 
 
 class SmpNetwork(Network):
+    """An smp model as a ``Network``. The trunk is its encoder and decoder, and the head is ``segmentation_head``."""
+
     def build(self, weights: str | bool | None = None) -> Any:
+        """Return the smp model. ``weights`` is smp's ``encoder_weights``, and None gives random weights."""
         card = self.card
-        # timm reads "hf-hub:…" and "local-dir:…" as places to load from, which a stranger's card must not choose.
+        # timm reads "hf-hub:…" and "local-dir:…" as places to load from, which an untrusted card must not choose.
         if not re.fullmatch(r"[\w.-]+", card.backbone):
             raise ValueError("a backbone is a plain name")
-        own = {**allowed_settings(card.config, SETTINGS), **_WITHOUT_DROPOUT.get(card.architecture, {})}
+        settings = {**allowed_settings(card.config, SETTINGS), **_WITHOUT_DROPOUT.get(card.architecture, {})}
         if card.architecture in _WIDTH_PER_STAGE:
-            own["decoder_channels"] = card.decoder_channels
+            settings["decoder_channels"] = card.decoder_channels
         elif card.architecture in _ONE_WIDTH:
             if len(card.decoder_channels) != 1:
                 raise ValueError("it has one decoder width")
-            own["decoder_channels"] = card.decoder_channels[0]
+            settings["decoder_channels"] = card.decoder_channels[0]
         kind = card.architecture.removeprefix("smp-")
         sizes = {"encoder_depth": card.encoder_depth, "in_channels": len(card.bands), "classes": len(card.legend)}
-        return smp.create_model(kind, card.backbone, weights, **sizes, **own)
+        return smp.create_model(kind, card.backbone, weights, **sizes, **settings)
 
     def pretrain(self, backbone: str, revision: str) -> None:
         self.body = self.build(True if backbone.startswith("tu-") else "imagenet")
@@ -50,17 +56,21 @@ class SmpNetwork(Network):
         return layer
 
     def trunk(self, pixels: Tensor) -> Features:
-        """A picture that is too small for the network is padded. PAN halves its deepest features three times more."""
+        """Return the decoder's features. An image that is too small for the network is padded first.
+
+        PAN needs a larger image than the others, because it halves its deepest features three more times.
+        """
         card, (height, width) = self.card, pixels.shape[2:]
-        least = card.window or (8 * self.body.encoder.output_stride if card.architecture == "pan" else 0)
-        if min(height, width) >= least:
+        min_side = card.window or (8 * self.body.encoder.output_stride if card.architecture == "pan" else 0)
+        if min(height, width) >= min_side:
             return (self.decode(self.normalise(pixels)),)
-        padded = functional.pad(pixels, (0, max(0, least - width), 0, max(0, least - height)), mode="replicate")
+        padded = functional.pad(pixels, (0, max(0, min_side - width), 0, max(0, min_side - height)), mode="replicate")
         features = self.decode(self.normalise(padded))
-        share = features.shape[2] / padded.shape[2]
-        return (features[..., : round(share * height), : round(share * width)],)
+        scale = features.shape[2] / padded.shape[2]
+        return (features[..., : round(scale * height), : round(scale * width)],)
 
     def decode(self, pixels: Tensor) -> Tensor:
+        """Run the layers before the dropout on normalised pixels."""
         features: Tensor = self.body.decoder(self.body.encoder(pixels))
         return features
 
@@ -70,7 +80,7 @@ class SmpNetwork(Network):
 
 
 class Dpt(SmpNetwork):
-    """Its ``segmentation_head`` has a hidden layer, which belongs to the trunk."""
+    """smp's dense prediction transformer (DPT). The hidden layer of its ``segmentation_head`` is part of the trunk."""
 
     def last_layer(self) -> nn.Conv2d:
         layer: nn.Conv2d = self.body.segmentation_head.head[-1]

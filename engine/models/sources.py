@@ -1,4 +1,4 @@
-"""Where a model's files are: in a folder, in one file, or in a repository of the Hugging Face hub.
+"""Finding a model's files in a folder, in a single file or in a repository of the Hugging Face hub.
 
 QGIS loads this too, to find a model on disk.
 """
@@ -22,7 +22,10 @@ _HUB_ID = re.compile(r"(?:(?:https://)?(?:huggingface|hf)\.co/)?(\w[\w.-]*/\w[\w
 
 
 class ModelSource:
-    """A folder. With ``single``, the model is that file in it, and the others are only its neighbours."""
+    """The files of a model in a local folder.
+
+    With ``single``, ``path`` is the model's one file, and other files are looked up in the same folder.
+    """
 
     commit = ""
 
@@ -30,27 +33,33 @@ class ModelSource:
         self.path = path
         self.single = path if single else None
         self.name = path.name
-        """What a card may say of it, which is nothing of this machine."""
+        """The name to record in a card. Unlike the path, it reveals nothing about this machine."""
         self.read = [path] if single else []
-        """The files that were handed out."""
+        """The files that were asked for and found, which a job must not overwrite."""
 
     def file(self, name: str) -> Path | None:
+        """Return the path of the file ``name`` and record it in ``read``, or return None if there is no such file."""
         path = self._fetch(name)
         if path:
             self.read.append(path)
         return path
 
     def required(self, name: str) -> Path:
+        """Return the path of the file ``name``, or raise ``MapTriageError`` if it is missing."""
         if path := self.file(name):
             return path
         raise MapTriageError("not_a_model", path=self.path, file=name)
 
     def json(self, name: str) -> dict[str, Any] | None:
+        """Return the content of the JSON file ``name``, or None if there is no such file."""
         path = self.file(name)
         return read_json(path) if path else None
 
-    def is_ours(self) -> bool:
-        """A folder that holds no model at all counts too, so that it is said to lack a card."""
+    def is_maptriage_model(self) -> bool:
+        """Return whether the source is a MapTriage model folder, and not another library's model.
+
+        A folder without any model counts too, so that the user is told that its card is missing.
+        """
         return not self.single and (bool(self._fetch(CARD)) or not self._fetch(CONFIG))
 
     def _fetch(self, name: str) -> Path | None:
@@ -62,13 +71,16 @@ class ModelSource:
 
 
 class HubSource(ModelSource):
-    """Files come into the hub's cache as they are asked for, all from the commit that the first came from."""
+    """The files of a model in a repository of the Hugging Face hub.
+
+    Each file is downloaded into the hub's cache when it is asked for. All come from the same commit as the first.
+    """
 
     def __init__(self, repository: str, revision: str) -> None:
         super().__init__(Path(f"{repository}@{revision}"))
         self.name, self._revision = repository, revision
 
-    def is_ours(self) -> bool:
+    def is_maptriage_model(self) -> bool:
         return not self._fetch(CONFIG)
 
     def _fetch(self, name: str) -> Path | None:
@@ -77,14 +89,14 @@ class HubSource(ModelSource):
 
         revision = self.commit or self._revision
         try:
-            known = hub.try_to_load_from_cache(self.name, name, revision=revision)
-            absent = known is not None and not isinstance(known, str)
+            cached = hub.try_to_load_from_cache(self.name, name, revision=revision)
+            absent = cached is not None and not isinstance(cached, str)
             if absent and self.commit:
                 return None
             path = Path(hub.hf_hub_download(self.name, name, revision=revision))
         except errors.RemoteEntryNotFoundError:
             return None
-        except Exception as error:  # The client passes on those of its HTTP library too.
+        except Exception as error:  # The hub's client also raises the errors of its HTTP library.
             # A cache that another program filled has no record of the files that the repository lacks.
             if isinstance(error, errors.LocalEntryNotFoundError) and (
                 absent or (self.commit and hub.is_offline_mode())
@@ -97,7 +109,11 @@ class HubSource(ModelSource):
 
 
 def locate_model(given: AnyPath, revision: str = "") -> ModelSource:
-    """A path that exists is never taken for a hub id, and without a revision the hub is never asked."""
+    """Return the source of the model that a path or a hub id (``org/name@revision``) names.
+
+    A path that exists is never taken for a hub id. A hub id needs a revision, either after its ``@`` or in
+    ``revision``, and the hub is never contacted without one.
+    """
     path = absolute(given)
     if not os.path.lexists(path) and (match := _HUB_ID.fullmatch(os.fspath(given).strip().replace(os.sep, "/"))):
         revisions = {match[2], revision.strip()} - {None, ""}
@@ -112,8 +128,8 @@ def locate_model(given: AnyPath, revision: str = "") -> ModelSource:
         raise unreadable(path, error) from error
 
 
-def _lone_model(folder: Path) -> Path | None:
-    """The ONNX file or the study's checkpoint that a folder without a card or a configuration stands for."""
+def _single_model_file(folder: Path) -> Path | None:
+    """Return the one ONNX file or ``best.pt`` checkpoint in a folder that has no card and no ``config.json``."""
     if any((folder / name).exists() for name in (CARD, CONFIG)):
         return None
     found = [path for path in folder.iterdir() if path.suffix.lower() == ".onnx" or path.name == "best.pt"]
@@ -121,10 +137,13 @@ def _lone_model(folder: Path) -> Path | None:
 
 
 def _local(path: Path) -> ModelSource:
+    """Return the source for a local path. A file that is part of a model's folder selects the whole folder."""
     if path.is_dir():
-        lone = _lone_model(path)
-        return ModelSource(lone or path, single=bool(lone))
-    described = (path.with_name(CARD).exists() and path.name in (WEIGHTS, "model.onnx")) or (
+        model_file = _single_model_file(path)
+        return ModelSource(model_file or path, single=bool(model_file))
+    belongs_to_folder = (path.with_name(CARD).exists() and path.name in (WEIGHTS, "model.onnx")) or (
         path.with_name(CONFIG).exists() and path.name in LIBRARY_WEIGHTS
     )
-    return ModelSource(path.parent) if described or path.name in (CARD, CONFIG) else ModelSource(path, single=True)
+    return (
+        ModelSource(path.parent) if belongs_to_folder or path.name in (CARD, CONFIG) else ModelSource(path, single=True)
+    )

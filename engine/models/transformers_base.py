@@ -1,4 +1,4 @@
-"""What the networks from transformers share: their settings, their published weights and their stored names."""
+"""The base class of SegFormer and Mask2Former, which configures, loads and saves them through transformers."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from .network import Network
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """The library reports each load in a table and a bar of its own. What matters in them is checked here."""
+    """Hide the library's loading reports and progress bars. The problems that they list are checked in this module."""
     library: Any = logging
     level, bars = library.get_verbosity(), library.is_progress_bar_enabled()
     library.set_verbosity_error()
@@ -35,7 +35,11 @@ def _quiet() -> Iterator[None]:
 
 
 def load_from_hub(kind: Any, source: str | None, config: Any, **arguments: Any) -> tuple[Any, list[str]]:
-    """A module of the class ``kind``, and the names of the weights that it lacks, has no place for or cannot fit."""
+    """Load a module of the transformers class ``kind`` from a hub id, a folder or a state dict.
+
+    Return the module and the names of the weights that are missing or have the wrong shape. If ``source`` is None, the
+    weights come from the argument ``state_dict``, and unexpected ones are listed too.
+    """
     with _quiet():
         module, report = kind.from_pretrained(
             source,
@@ -48,27 +52,31 @@ def load_from_hub(kind: Any, source: str | None, config: Any, **arguments: Any) 
         )
     # transformers 5 gives a Swin backbone a last norm whose result nothing reads. Earlier files lack it.
     missing = [name for name in report["missing_keys"] if "swin.layernorm." not in name]
-    faults = [*missing, *(name for name, *_ in report["mismatched_keys"])]
-    return module, sorted([*faults, *(report["unexpected_keys"] if source is None else ())])
+    unmatched = [*missing, *(name for name, *_ in report["mismatched_keys"])]
+    return module, sorted([*unmatched, *(report["unexpected_keys"] if source is None else ())])
 
 
 class TransformersNetwork(Network):
-    """A backbone is one of ``presets``, which have a hub id and settings, or any hub id or folder."""
+    """Base class of the networks from the transformers library.
+
+    A backbone is a hub id, a folder or a key of ``presets``, which maps short names to a hub id and its settings.
+    """
 
     presets: ClassVar[Mapping[str, tuple[str, dict[str, Any]]]]
 
     @classmethod
     def configure(cls, backbone: str, options: TrainOptions) -> dict[str, Any]:
-        """The card's ``config``."""
+        """Return the ``config`` of a model card for a new network on ``backbone``."""
         raise NotImplementedError
 
     @classmethod
     def source(cls, backbone: str) -> str:
+        """Return the hub id of a preset, or else ``backbone`` itself."""
         return cls.presets[backbone.lower()][0] if backbone.lower() in cls.presets else backbone
 
     @classmethod
     def published_config(cls, backbone: str, revision: str, fetch: bool = True) -> dict[str, Any]:
-        """The source's ``config.json`` as plain data. Without ``fetch``, a preset needs no connection."""
+        """Return the backbone's ``config.json``. Without ``fetch``, a preset's built-in settings are used offline."""
         if backbone.lower() in cls.presets and not fetch:
             return cls.presets[backbone.lower()][1]
         source = cls.source(backbone)
@@ -80,22 +88,29 @@ class TransformersNetwork(Network):
             return PreTrainedConfig.get_config_dict(source, revision=revision)[0]
 
     def fetch(self, kind: Any, config: Any, backbone: str, revision: str, fresh: tuple[str, ...]) -> Any:
-        """A published module. Only weights with one of ``fresh`` in their name may stay untrained."""
-        module, faults = load_from_hub(kind, self.source(backbone), config, revision=revision)
+        """Load the published weights of ``backbone`` into a new module of the class ``kind``.
+
+        Only weights whose name contains one of ``fresh`` may stay untrained, and so may the first layer unless the
+        model has three bands. Any other missing weight raises ``ValueError``.
+        """
+        module, unmatched = load_from_hub(kind, self.source(backbone), config, revision=revision)
         if len(self.card.bands) != 3:
             fresh = (*fresh, "patch_embeddings.proj")
-        if lacking := [name for name in faults if not any(part in name for part in fresh)]:
+        if lacking := [name for name in unmatched if not any(part in name for part in fresh)]:
             raise ValueError(f"{len(lacking)} weights are missing or do not fit, such as {lacking[0]}")
         return module
 
-    def stored(self) -> dict[str, Tensor]:
-        """Under the names of the hub's files. The library renames its layers between versions, but reads those."""
+    def weights_to_save(self) -> dict[str, Tensor]:
+        """Return the weights under the names that the hub's files use.
+
+        The library renames its layers between versions, but keeps reading those names.
+        """
         with tempfile.TemporaryDirectory() as folder, _quiet():
             weights = {name: tensor.cpu().contiguous() for name, tensor in self.body.state_dict().items()}
             self.body.save_pretrained(folder, state_dict=weights)
             return safetensors.torch.load(Path(folder, "model.safetensors").read_bytes())
 
     def restore(self, weights: Mapping[str, Tensor]) -> None:
-        self.body, faults = load_from_hub(type(self.body), None, self.body.config, state_dict=dict(weights))
-        if faults:
-            raise ValueError(f"{len(faults)} weights are missing, extra or of another size, such as {faults[0]}")
+        self.body, unmatched = load_from_hub(type(self.body), None, self.body.config, state_dict=dict(weights))
+        if unmatched:
+            raise ValueError(f"{len(unmatched)} weights are missing, extra or of another size, such as {unmatched[0]}")

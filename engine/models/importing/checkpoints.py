@@ -1,4 +1,4 @@
-"""Files of weights, read as tensors and nothing else."""
+"""Reading checkpoint files as plain tensors, without running any code from them."""
 
 from __future__ import annotations
 
@@ -22,16 +22,17 @@ SMP_HEAD, DPT_HEAD = "segmentation_head.0", "segmentation_head.head.4"
 SEGFORMER_HEAD, MASK2FORMER_HEAD = "decode_head.classifier", "class_predictor"
 _WRAPPERS = ("state_dict", "model_state_dict", "model_state", "model", "net", "module", "weights")
 _UNUSED = re.compile(r"^classification_head\.|\.relative_position_index$")
-"""smp's second head labels whole pictures, and transformers 4 saved an index that follows from Swin's window."""
+"""Weights to ignore: smp's head for whole-image labels, and a Swin index that transformers 4 saved but is derived."""
 
 
 def require_at_most(path: Path, limit_mb: int) -> None:
+    """Raise ``MapTriageError`` if the file is larger than ``limit_mb`` megabytes."""
     if path.stat().st_size > limit_mb * 1_000_000:
         raise MapTriageError("file_too_large", path=path, limit=limit_mb)
 
 
 def read_checkpoint(path: Path) -> Weights:
-    """The state dict in a safetensors file or one of ``torch.save``, which may have it under a usual key."""
+    """Return the state dict in a safetensors or ``torch.save`` file, also if it is nested under a common key."""
     content = _load(path)
     while isinstance(content, Mapping) and (
         keys := [key for key in _WRAPPERS if isinstance(content.get(key), Mapping)]
@@ -62,7 +63,7 @@ def _load(path: Path) -> Any:
 
 
 def published_weights(source: ModelSource) -> Weights:
-    """Those that ``save_pretrained`` wrote, in one file or in shards."""
+    """Return the weights that ``save_pretrained`` wrote, in one file or in shards."""
     for name in LIBRARY_WEIGHTS:
         if path := source.file(name):
             return without_unused(read_checkpoint(path))
@@ -76,16 +77,17 @@ def published_weights(source: ModelSource) -> Weights:
 
 
 def without_unused(weights: Weights) -> Weights:
+    """Return the weights without those that a MapTriage network does not have."""
     return {name: tensor for name, tensor in weights.items() if not _UNUSED.search(name)}
 
 
-def with_classes(weights: Weights, head: str) -> tuple[Weights, int]:
-    """The weights, and the outputs of the last layer ``head``.
+def expand_binary_head(weights: Weights, head: str) -> tuple[Weights, int]:
+    """Return the weights with at least two classes in the last layer ``head``, and its original number of outputs.
 
-    A single output gets a zero before it, since the softmax of 0 and z is the sigmoid of z.
+    A layer with a single output z gets a zero output before it, since the softmax of 0 and z gives the sigmoid of z.
     """
     if f"{head}.weight" not in weights:
         raise ValueError(f"it has no segmentation head: {head} is missing")
     outputs = len(weights[f"{head}.weight"])
-    own = {name: tensor for name, tensor in weights.items() if name.startswith(f"{head}.") and outputs == 1}
-    return {**weights, **{name: torch.cat([torch.zeros_like(x), x]) for name, x in own.items()}}, outputs
+    binary_head = {name: tensor for name, tensor in weights.items() if name.startswith(f"{head}.") and outputs == 1}
+    return {**weights, **{name: torch.cat([torch.zeros_like(x), x]) for name, x in binary_head.items()}}, outputs

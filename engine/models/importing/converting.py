@@ -1,4 +1,4 @@
-"""From another library's files to a card and a network."""
+"""Converting another library's model files into a model card and a network."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ...errors import MapTriageError
 from ...files.paths import AnyPath, unreadable
 from ...options import ImportOptions
 from ..architectures import build_network, restore
-from ..card import DROPOUT, ONNX, ModelCard, first_fault
+from ..card import DROPOUT, ONNX, ModelCard, describe_validation_error
 from ..network import Network
 from ..normalisation import band_names
 from ..onnx_network import Graph, OnnxNetwork
@@ -28,44 +28,50 @@ from .state_dict import read_state_dict
 def convert(
     source: ModelSource, legend: AnyPath | None, options: ImportOptions
 ) -> tuple[ModelCard, Network, tuple[MapTriageError, ...]]:
-    """The card, the network with all of the source's weights, and what the user should be told."""
+    """Return the model card, the network with all of the source's weights, and the warnings for the user.
+
+    Without a ``legend``, the classes are those that the source names, or else those in a ``class_mappings.json`` beside
+    it. A source that cannot be read or is not supported raises ``MapTriageError``.
+    """
     with _reading(source.path):
-        found = _read(source)
-        has_passes = found.layout["architecture"] != ONNX
+        imported = _read(source)
+        has_passes = imported.layout["architecture"] != ONNX
         if options.dropout and not has_passes:
             raise MapTriageError("onnx_sealed", path=source.path, option="dropout")
-        if legend is None and not found.names:
+        if legend is None and not imported.names:
             legend = source.file(CLASS_MAPPINGS)
-        classes, named = legend_for(found, legend, source.path)
+        classes, named = legend_for(imported, legend, source.path)
         card = ModelCard(
-            **{**found.layout, "resolution": options.resolution or found.layout.get("resolution")},
+            **{**imported.layout, "resolution": options.resolution or imported.layout.get("resolution")},
             legend=classes.to_json(),
-            bands=band_names(len(found.normalisation.mean)),
-            normalisation=found.normalisation,
-            dropout=(options.dropout or found.head_dropout or DROPOUT) if has_passes else 0,
+            bands=band_names(len(imported.normalisation.mean)),
+            normalisation=imported.normalisation,
+            dropout=(options.dropout or imported.head_dropout or DROPOUT) if has_passes else 0,
             temperature=None,
-            importing={"head_dropout": found.head_dropout > 0} if has_passes else {},
+            importing={"head_dropout": imported.head_dropout > 0} if has_passes else {},
         )
-        notices = (*dropout_notices(card, source.name), *_doubts(found, named, source.name))
+        notices = (*dropout_notices(card, source.name), *_assumption_warnings(imported, named, source.name))
         record = {
             "software": f"MapTriage {__version__}",
             "source": source.name,
             **({"commit": source.commit} if source.commit else {}),
-            "library": found.library,
+            "library": imported.library,
             **card.importing,
             "notes": list(map(str, notices)),
         }
         card = card.model_copy(update={"importing": record})
-        return card, _network(card, found, source.path), notices
+        return card, _network(card, imported, source.path), notices
 
 
 def dropout_notices(card: ModelCard, path: object) -> tuple[MapTriageError, ...]:
+    """Return a warning if the imported model is not known to have been trained with dropout before its last layer."""
     if card.importing.get("head_dropout") is False:
         return (MapTriageError("no_head_dropout", path=path, rate=f"{card.dropout:g}"),)
     return ()
 
 
 def _read(source: ModelSource) -> ImportedModel:
+    """Read the source with the importer for its format."""
     if source.single:
         return (read_deepness if source.single.suffix.lower() == ".onnx" else read_state_dict)(source.single)
     config = source.json(CONFIG) or {}
@@ -79,25 +85,26 @@ def _read(source: ModelSource) -> ImportedModel:
     return read_transformers(source, config)
 
 
-def _doubts(found: ImportedModel, named: bool, name: str) -> Iterator[MapTriageError]:
-    if not found.normalisation_stated:
-        mean, std = (", ".join(f"{x:.3g}" for x in values) for values in found.normalisation.model_dump().values())
+def _assumption_warnings(imported: ImportedModel, named: bool, name: str) -> Iterator[MapTriageError]:
+    """Yield warnings about what the importer had to assume."""
+    if not imported.normalisation_stated:
+        mean, std = (", ".join(f"{x:.3g}" for x in values) for values in imported.normalisation.model_dump().values())
         yield MapTriageError("normalisation_assumed", path=name, mean=mean, std=std)
     if not named:
         yield MapTriageError("classes_unnamed", path=name)
-    if found.rescaled:
+    if imported.rescaled:
         yield MapTriageError("scores_rescaled", path=name)
 
 
-def _network(card: ModelCard, found: ImportedModel, path: Path) -> Network:
-    if isinstance(found.weights, Graph):
-        return OnnxNetwork(card, found.weights)
+def _network(card: ModelCard, imported: ImportedModel, path: Path) -> Network:
+    if isinstance(imported.weights, Graph):
+        return OnnxNetwork(card, imported.weights)
     try:
         network = build_network(card)
     except MapTriageError as error:
         raise ValueError(f"its network cannot be built: {error.params['cause']}") from error
     try:
-        return restore(network, found.weights)
+        return restore(network, imported.weights)
     except (RuntimeError, ValueError, KeyError) as error:
         cause = " ".join(str(error).split(":\n", 1)[-1].split())[:200].rstrip(". ")
         raise MapTriageError("import_misfit", path=path, architecture=card.architecture, cause=cause) from error
@@ -105,13 +112,16 @@ def _network(card: ModelCard, found: ImportedModel, path: Path) -> Network:
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
-    """A stranger's files may have any value where the importers expect a number, a list or a name."""
+    """Turn errors from a malformed source into a ``MapTriageError``.
+
+    An untrusted file may hold any value where the importers expect a number, a list or a name.
+    """
     try:
         yield
     except OSError as error:
         raise unreadable(path, error) from error
     except ValidationError as error:
-        raise MapTriageError("import_unsupported", path=path, cause=first_fault(error)) from error
+        raise MapTriageError("import_unsupported", path=path, cause=describe_validation_error(error)) from error
     except KeyError as error:
         raise MapTriageError("import_unsupported", path=path, cause=f"it lacks {error}") from error
     except (ValueError, TypeError, AttributeError, IndexError, ArithmeticError, RuntimeError) as error:

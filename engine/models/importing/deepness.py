@@ -1,4 +1,4 @@
-"""ONNX models with the metadata of the Deepness plugin."""
+"""The importer for ONNX models, with or without the metadata of the Deepness plugin for QGIS."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ from ..onnx_network import Graph
 from .checkpoints import require_at_most
 from .imported_model import ImportedModel, per_band
 
-_SLACK = 1e-2
-"""How far probabilities may stray from their range and sum, as those of a half-precision model do."""
+_TOLERANCE = 1e-2
+"""The tolerance on the range and the sum of probabilities, which a half-precision model needs."""
 
 
 def read_deepness(path: Path) -> ImportedModel:
+    """Read an ONNX segmentation model. A trial run shows whether it gives probabilities or logits."""
     require_at_most(path, LIMIT_MB)
     content = path.read_bytes()
     values = metadata(content)
@@ -28,8 +29,8 @@ def read_deepness(path: Path) -> ImportedModel:
         raise ValueError(f"its tiles are larger than {LARGEST_WINDOW} pixels")
     scores = graph.trial(window)
     outputs = scores.shape[1]
-    bounded = bool(((scores > -_SLACK) & (scores < 1 + _SLACK)).all())
-    exclusive = outputs == 1 or bool(((scores.sum(dim=1) - 1).abs() < _SLACK).all())
+    bounded = bool(((scores > -_TOLERANCE) & (scores < 1 + _TOLERANCE)).all())
+    exclusive = outputs == 1 or bool(((scores.sum(dim=1) - 1).abs() < _TOLERANCE).all())
     layout = {
         "architecture": ONNX,
         "backbone": "",
@@ -38,7 +39,7 @@ def read_deepness(path: Path) -> ImportedModel:
         "window": window,
         "overlap": _overlap(values.get("tiles_overlap"), window),
     }
-    # As in Deepness, one of the two alone counts for nothing.
+    # As in Deepness, a mean without a standard deviation is ignored, and so is the reverse.
     statistics = [values.get(f"standardization_{name}") for name in ("mean", "std")]
     mean, std = (0, 1) if None in statistics else statistics
     names = values.get("class_names", values.get("names"))
@@ -56,5 +57,5 @@ def read_deepness(path: Path) -> ImportedModel:
 
 
 def _overlap(percent: Any, window: int | None) -> int | None:
-    """In pixels. No more than two windows meet along a side."""
+    """Convert an overlap from percent to pixels, up to half a window so that only two windows overlap on an axis."""
     return None if percent is None or not window else min(round(window * float(percent) / 100), window // 2)

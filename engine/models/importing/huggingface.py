@@ -1,4 +1,4 @@
-"""SegFormer and Mask2Former as transformers saves them."""
+"""The importer for SegFormer and Mask2Former models that the transformers library saved."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from ..architectures import network_class
 from ..card import Normalisation
 from ..normalisation import usual_normalisation
 from ..sources import CONFIG, ModelSource
-from .checkpoints import MASK2FORMER_HEAD, SEGFORMER_HEAD, published_weights, with_classes
+from .checkpoints import MASK2FORMER_HEAD, SEGFORMER_HEAD, expand_binary_head, published_weights
 from .imported_model import ImportedModel, per_band
 
 MODEL_TYPES = ("segformer", "mask2former")
@@ -18,12 +18,15 @@ SEGFORMER_DROPOUT = 0.1
 
 
 def read_transformers(source: ModelSource, config: dict[str, Any]) -> ImportedModel:
+    """Read a SegFormer or a Mask2Former whose ``config.json`` holds ``config``."""
     kind = config["model_type"]
     shape = network_class(kind).configure(str(source.required(CONFIG).parent), TrainOptions())
     is_segformer = kind == "segformer"
     bands = int((config if is_segformer else config["backbone_config"]).get("num_channels", 3))
     normalisation, stated, full_scales = _preprocessing(source.json("preprocessor_config.json"), bands)
-    weights, outputs = with_classes(published_weights(source), SEGFORMER_HEAD if is_segformer else MASK2FORMER_HEAD)
+    weights, outputs = expand_binary_head(
+        published_weights(source), SEGFORMER_HEAD if is_segformer else MASK2FORMER_HEAD
+    )
     return ImportedModel(
         "transformers",
         {"architecture": kind, "backbone": backbone_name(kind, shape), "config": shape, "full_scales": full_scales},
@@ -37,14 +40,14 @@ def read_transformers(source: ModelSource, config: dict[str, Any]) -> ImportedMo
 
 
 def query_classes(outputs: int) -> int:
-    """Mask2Former's last output is "no object"."""
+    """Return the number of classes of a Mask2Former, whose last output means "no object"."""
     if outputs < 3:
         raise ValueError("a Mask2Former of one class gives it every pixel")
     return outputs - 1
 
 
 def backbone_name(kind: str, config: dict[str, Any]) -> str:
-    """That of the preset with these sizes, or else of the family."""
+    """Return the name of the preset with the sizes in ``config``, or else the family's name, mit or swin."""
     shape = config.get("backbone_config", config)
     sizes = ("depths", "hidden_sizes", "embed_dim")
     for name, (_, preset) in network_class(kind).presets.items():
@@ -53,18 +56,22 @@ def backbone_name(kind: str, config: dict[str, Any]) -> str:
     return "mit" if kind == "segformer" else "swin"
 
 
-def _preprocessing(steps: dict[str, Any] | None, bands: int) -> tuple[Normalisation, bool, dict[str, float]]:
-    """The image processor's arithmetic for pixels in 0–1, whether it is all of training's, and the full scales."""
-    usual = usual_normalisation(bands)
-    if steps is None:
-        return usual, False, {}
+def _preprocessing(processor: dict[str, Any] | None, bands: int) -> tuple[Normalisation, bool, dict[str, float]]:
+    """Interpret the settings of the model's image processor.
+
+    Return the normalisation for pixels in 0–1, whether it is known to be the one that training used, and the pixel
+    value of full brightness by data type.
+    """
+    default = usual_normalisation(bands)
+    if processor is None:
+        return default, False, {}
     mean, std = [0.0], [1.0]
-    if steps.get("do_normalize", True):
-        mean, std = steps.get("image_mean") or usual.mean, steps.get("image_std") or usual.std
-    if not steps.get("do_rescale", True):
+    if processor.get("do_normalize", True):
+        mean, std = processor.get("image_mean") or default.mean, processor.get("image_std") or default.std
+    if not processor.get("do_rescale", True):
         # Often the training code scaled the pixels itself, in a way that the file does not show.
         return per_band(mean, std, bands, 255), False, {}
-    divisor = round(1 / float(steps.get("rescale_factor", 1 / 255)), 4)
+    divisor = round(1 / float(processor.get("rescale_factor", 1 / 255)), 4)
     if divisor > 256:
         return per_band(mean, std, bands), True, {"uint16": divisor}
     return per_band(mean, std, bands, 255 / divisor), True, {}

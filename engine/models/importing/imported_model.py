@@ -1,4 +1,4 @@
-"""What each importer reads from its source."""
+"""The description of a model that every importer returns, and helpers for building it."""
 
 from __future__ import annotations
 
@@ -17,16 +17,20 @@ Weights = dict[str, Tensor]
 
 @dataclass(frozen=True)
 class ImportedModel:
-    """An importer that cannot make sense of its source raises ``ValueError`` with the cause."""
+    """What an importer read from another library's files.
+
+    An importer that cannot interpret its source raises ``ValueError`` with the cause instead.
+    """
 
     library: str
     layout: dict[str, Any]
-    """Fields of the card, from ``architecture`` and ``backbone`` on."""
+    """The fields of the model card that the source determines, such as ``architecture`` and ``backbone``."""
     weights: Weights | Graph
     outputs: int
-    """Channels of the last layer. One is a sigmoid, and makes two classes."""
+    """The number of classes that the last layer scores. One means a sigmoid, which gives two classes."""
     normalisation: Normalisation
     normalisation_stated: bool
+    """False if the normalisation had to be assumed."""
     names: Any = None
     """The class names by index, as the source has them."""
     head_dropout: float = 0.0
@@ -36,7 +40,10 @@ class ImportedModel:
 
 
 def per_band(mean: Any, std: Any, bands: int, scale: float = 1.0) -> Normalisation:
-    """From statistics of pixels that run from 0 to ``scale``. One number stands for all bands."""
+    """Return the normalisation for pixels in 0–1, from statistics of pixels that range from 0 to ``scale``.
+
+    A single mean or standard deviation applies to all bands.
+    """
     parts = [np.asarray(values, float).reshape(-1) for values in (mean, std)]
     if any(len(values) not in (1, bands) for values in parts):
         raise ValueError(f"it takes {bands} bands, and states {len(parts[0])} means and {len(parts[1])} deviations")
@@ -45,6 +52,7 @@ def per_band(mean: Any, std: Any, bands: int, scale: float = 1.0) -> Normalisati
 
 
 def names_in_order(names: Mapping[Any, Any] | Sequence[Any]) -> list[str]:
+    """Return the class names in the order of the outputs, from a list or from a mapping by index."""
     if isinstance(names, Mapping):
         by_index = {int(index): name for index, name in names.items()}
         if sorted(by_index) != list(range(len(names))):

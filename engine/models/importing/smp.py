@@ -1,4 +1,4 @@
-"""The networks of segmentation-models-pytorch, as its ``save_pretrained`` writes them."""
+"""The importer for models that segmentation-models-pytorch (smp) wrote with ``save_pretrained``."""
 
 from __future__ import annotations
 
@@ -13,22 +13,23 @@ from ..config_allowlist import allowed_settings
 from ..normalisation import IMAGENET, usual_normalisation
 from ..smp_network import SETTINGS
 from ..sources import ModelSource
-from .checkpoints import DPT_HEAD, SMP_HEAD, published_weights, with_classes
+from .checkpoints import DPT_HEAD, SMP_HEAD, expand_binary_head, published_weights
 from .imported_model import ImportedModel, per_band
 
-_READ = (
+_KNOWN_KEYS = (
     *("encoder_name", "encoder_depth", "encoder_weights", "decoder_channels", "in_channels", "classes", "activation"),
     *("aux_params", "decoder_dropout", "psp_dropout", "drop_rate"),
 )
 _SOFTMAX = (None, "identity", "softmax", "softmax2d", "logsoftmax", "argmax", "argmax2d")
 _DPT_DROPOUT = 0.1
-# smp asks the hub for these, once for each encoder. All but two groups have ImageNet's.
+# smp downloads each encoder's mean and standard deviation from the hub. All but these two groups use ImageNet's.
 _HALVES = (0.5,) * 3, (0.5,) * 3
 _WITH_HALVES = ("inception", "xception", "timm-tf_efficientnet_lite")
 _DPN = (124 / 255, 117 / 255, 104 / 255), (1 / (0.0167 * 255),) * 3
 
 
 def read_smp(source: ModelSource, saved: dict[str, Any]) -> ImportedModel:
+    """Read an smp model whose ``config.json`` holds ``saved``."""
     name = str(saved["_model_class"]).lower()
     architecture = "smp-segformer" if name == "segformer" else name
     if architecture not in SMP_ARCHITECTURES:
@@ -37,14 +38,14 @@ def read_smp(source: ModelSource, saved: dict[str, Any]) -> ImportedModel:
     config = {key: item.default for key, item in parameters.items() if item.default is not item.empty} | saved
     encoder, activation, widths = config["encoder_name"], config["activation"], config.get("decoder_channels", [])
     # smp hands what it does not know to timm, where it may change the network or name a file to load.
-    unknown = sorted(key for key in saved if key not in (*_READ, *SETTINGS) and not key.startswith("_"))
+    unknown = sorted(key for key in saved if key not in (*_KNOWN_KEYS, *SETTINGS) and not key.startswith("_"))
     if unknown and encoder not in smp.encoders.encoders:
         raise ValueError(f"its encoder has the setting {unknown[0]}, which is not supported")
     if activation not in (*_SOFTMAX, "sigmoid"):
         raise ValueError(f"its activation {activation} gives no probabilities")
     published = timm.models.get_pretrained_cfg(encoder[3:]) if encoder.startswith("tu-") else None
     normalisation, stated = _preprocessing(source, config, published)
-    weights, outputs = with_classes(published_weights(source), DPT_HEAD if name == "dpt" else SMP_HEAD)
+    weights, outputs = expand_binary_head(published_weights(source), DPT_HEAD if name == "dpt" else SMP_HEAD)
     layout = {
         "architecture": architecture,
         "backbone": encoder,
@@ -67,7 +68,7 @@ def read_smp(source: ModelSource, saved: dict[str, Any]) -> ImportedModel:
 
 
 def _window(config: dict[str, Any], published: Any) -> int | None:
-    """Most of timm's transformers take one size only."""
+    """Return the fixed input size in pixels, which most of timm's transformers have, or None."""
     if not published or not published.fixed_input_size or config.get("dynamic_img_size"):
         return None
     size = config.get("img_size") or published.input_size[1:]
@@ -78,7 +79,10 @@ def _window(config: dict[str, Any], published: Any) -> int | None:
 
 
 def _preprocessing(source: ModelSource, config: dict[str, Any], published: Any) -> tuple[Normalisation, bool]:
-    """That of an Albumentations pipeline saved beside it, else that of the encoder's pretraining."""
+    """Return the normalisation, and whether it is known and not merely assumed.
+
+    It comes from an Albumentations pipeline saved with the model, or else from the encoder's pretraining.
+    """
     bands, encoder, pretraining = int(config["in_channels"]), config["encoder_name"], config["encoder_weights"]
     pipeline = source.json("albumentations_config_eval.json") or {}
     for step in pipeline.get("transform", {}).get("transforms", []):

@@ -1,4 +1,7 @@
-"""Bare state dicts of the study's four architectures, each recognised from the names and shapes of its weights."""
+"""The importer for bare state dicts of the paper's four architectures.
+
+The architecture and its sizes are inferred from the names and shapes of the weights.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ import torch
 
 from ..card import DROPOUT
 from ..normalisation import usual_normalisation
-from .checkpoints import MASK2FORMER_HEAD, SEGFORMER_HEAD, SMP_HEAD, read_checkpoint, with_classes, without_unused
+from .checkpoints import MASK2FORMER_HEAD, SEGFORMER_HEAD, SMP_HEAD, expand_binary_head, read_checkpoint, without_unused
 from .huggingface import backbone_name, query_classes
 from .imported_model import ImportedModel, Weights
 
@@ -20,16 +23,18 @@ _HEADS = {
     SEGFORMER_HEAD: r"decode_head\.classifier(\.1)?",
     MASK2FORMER_HEAD: r"class_predictor(\.1)?",
 }
-"""Each last layer's name. One that was wrapped with a dropout layer is the second in its list."""
+"""A pattern for the name of each last layer. A layer that was wrapped with dropout is second in its ``Sequential``."""
 _MIT_WIDTHS = ([32, 64, 160, 256], [64, 128, 320, 512])
 _DEFORMABLE_POINTS = 3 * 4
 """Each attention head of Mask2Former's pixel decoder weighs four points on each of three levels."""
 
 
 def read_state_dict(path: Path) -> ImportedModel:
-    weights, head, wrapped = _plain(read_checkpoint(path))
-    weights, outputs = with_classes(weights, head)
-    layout, bands = {SMP_HEAD: _smp, SEGFORMER_HEAD: _segformer, MASK2FORMER_HEAD: _mask2former}[head](_Shapes(weights))
+    """Read a checkpoint that holds only the weights of a U-Net, DeepLabV3+, SegFormer or Mask2Former."""
+    weights, head, wrapped = _with_library_names(read_checkpoint(path))
+    weights, outputs = expand_binary_head(weights, head)
+    infer_layout = {SMP_HEAD: _smp, SEGFORMER_HEAD: _segformer, MASK2FORMER_HEAD: _mask2former}[head]
+    layout, bands = infer_layout(_Shapes(weights))
     return ImportedModel(
         "state dict",
         {**layout, "full_scales": {"uint16": 65535} if bands == 4 else {}},
@@ -41,16 +46,16 @@ def read_state_dict(path: Path) -> ImportedModel:
     )
 
 
-def _plain(weights: Weights) -> tuple[Weights, str, bool]:
-    """The weights under the library's names, their last layer, and whether that was wrapped with dropout.
+def _with_library_names(weights: Weights) -> tuple[Weights, str, bool]:
+    """Return the weights under the library's names, the last layer's name, and whether it was wrapped with dropout.
 
-    What stands before the last layer's name, such as ``module.``, is a wrapper's prefix on them all.
+    Any prefix of the last layer's name, such as ``module.``, comes from a wrapper and is removed from all names.
     """
     for head, pattern in _HEADS.items():
         for match in filter(None, (re.fullmatch(rf"(.+\.)?({pattern})\.weight", name) for name in weights)):
             prefix, layer = match[1] or "", match[2]
-            own = re.compile(rf"^{re.escape(layer)}(?=\.(weight|bias)$)")
-            renamed = {own.sub(head, name.removeprefix(prefix)): tensor for name, tensor in weights.items()}
+            last_layer = re.compile(rf"^{re.escape(layer)}(?=\.(weight|bias)$)")
+            renamed = {last_layer.sub(head, name.removeprefix(prefix)): tensor for name, tensor in weights.items()}
             if len(renamed) < len(weights):
                 raise ValueError("it holds the weights of two networks")
             return without_unused(renamed), head, layer != head
@@ -58,7 +63,10 @@ def _plain(weights: Weights) -> tuple[Weights, str, bool]:
 
 
 class _Shapes:
-    """Looks weights up by a pattern for the end of their name, which may cover the names of several versions."""
+    """The shapes of the weights, looked up by a pattern for the end of their names.
+
+    One pattern may cover the names that several versions of a library use.
+    """
 
     def __init__(self, weights: Weights) -> None:
         self.all = {name: tuple(tensor.shape) for name, tensor in weights.items()}
@@ -74,6 +82,7 @@ class _Shapes:
 
 
 def _smp(shapes: _Shapes) -> tuple[dict[str, Any], int]:
+    """Return the card fields and the number of bands of a U-Net or DeepLabV3+."""
     is_unet = bool(shapes.matching(r"decoder\.blocks\.0\.conv1\.0"))
     if not is_unet and not shapes.matching(r"decoder\.block1\.0"):
         raise ValueError("its decoder is neither a U-Net's nor a DeepLabV3+'s, so it needs save_pretrained")
@@ -91,7 +100,7 @@ def _smp(shapes: _Shapes) -> tuple[dict[str, Any], int]:
 
 
 def _resnet(shapes: _Shapes) -> tuple[str, list[int]]:
-    """The one of smp's ResNets that differs least from these weights, and its channels by depth."""
+    """Return the smp ResNet that differs least from these weights, and its number of channels at each depth."""
     from segmentation_models_pytorch.encoders import get_encoder, resnet_encoders
 
     found = {
@@ -101,8 +110,8 @@ def _resnet(shapes: _Shapes) -> tuple[str, list[int]]:
     for name in resnet_encoders:
         with torch.device("meta"):
             encoder = get_encoder(name)
-        misfits = len(found ^ {(key, tuple(tensor.shape)) for key, tensor in encoder.state_dict().items()})
-        nearest = min(nearest, (misfits, name, list(encoder.out_channels)))
+        mismatches = len(found ^ {(key, tuple(tensor.shape)) for key, tensor in encoder.state_dict().items()})
+        nearest = min(nearest, (mismatches, name, list(encoder.out_channels)))
         if nearest[0] <= 2:  # The first layer differs with the number of bands.
             break
     if not nearest[1]:
@@ -111,6 +120,7 @@ def _resnet(shapes: _Shapes) -> tuple[str, list[int]]:
 
 
 def _segformer(shapes: _Shapes) -> tuple[dict[str, Any], int]:
+    """Return the card fields and the number of bands of a SegFormer."""
     stages = range(4)
     patches = [shapes.one(rf"(patch_embeddings\.{at}|stages\.{at}\.patch_embeddings)\.proj") for at in stages]
     blocks = [rf"(block\.{at}|stages\.{at}\.blocks)\.\d+" for at in stages]
@@ -126,12 +136,12 @@ def _segformer(shapes: _Shapes) -> tuple[dict[str, Any], int]:
         "mlp_ratios": [shapes.one(rf"{block}\.mlp\.(dense1|fc1)")[0] // width for block, width in zip(blocks, widths)],
         "decoder_hidden_size": shapes.one(SEGFORMER_HEAD)[1],
     }
-    return {"architecture": "segformer", "backbone": backbone_name("segformer", config), "config": config}, patches[0][
-        1
-    ]
+    bands = patches[0][1]
+    return {"architecture": "segformer", "backbone": backbone_name("segformer", config), "config": config}, bands
 
 
 def _mask2former(shapes: _Shapes) -> tuple[dict[str, Any], int]:
+    """Return the card fields and the number of bands of a Mask2Former."""
     width, bands, patch, _ = shapes.one(r"patch_embeddings\.projection")
     tables = [rf"layers\.{stage}\.blocks\.\d+\..+\.relative_position_bias_table" for stage in range(4)]
     swin = {
