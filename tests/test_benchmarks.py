@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-# What a borrowed machine with a card may lack.
+# Packages that a GPU test machine may lack.
 ABSENT = ("pydantic", "shapely", "pyproj", "pyogrio", "scipy", "matplotlib", "jinja2", "onnxruntime", "hypothesis")
 
 

@@ -72,12 +72,12 @@ def test_no_string_is_missing_from_a_translation(tmp_path):
 
 
 def test_every_progress_message_is_a_known_step(root):
-    said = set()
+    messages = set()
     for path in [*root.glob("engine/**/*.py"), *root.glob("ui/**/*.py")]:
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "part" and len(node.args) == 3:
                 text = node.args[2]
                 parts = text.values if isinstance(text, ast.JoinedStr) else [text]
-                said.add(re.sub("_+", "_", "".join(x.value if isinstance(x, ast.Constant) else "_" for x in parts)))
-    assert len(said) > 20
-    assert said - {"_"} <= {re.sub(r"\{\d\}", "_", step) for step in STEPS}
+                messages.add(re.sub("_+", "_", "".join(x.value if isinstance(x, ast.Constant) else "_" for x in parts)))
+    assert len(messages) > 20
+    assert messages - {"_"} <= {re.sub(r"\{\d\}", "_", step) for step in STEPS}

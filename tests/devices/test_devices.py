@@ -1,4 +1,7 @@
-"""Each device's quick way against the plain network on the CPU, with only torch, the model libraries and rasterio."""
+"""Optimised inference on each device, against the unoptimised network on the CPU.
+
+These tests need only torch, the model libraries and rasterio, so that they run on a bare GPU machine.
+"""
 
 from copy import deepcopy
 from importlib.util import find_spec
@@ -17,8 +20,8 @@ from maptriage.engine.progress import Progress
 from maptriage.engine.rasters.photo import Photo
 from maptriage.engine.rasters.reading import open_raster
 
-needs_card = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")
-each_device = pytest.mark.parametrize("name", ["cpu", pytest.param("cuda", marks=needs_card)])
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+each_device = pytest.mark.parametrize("name", ["cpu", pytest.param("cuda", marks=needs_gpu)])
 CPU = Device("cpu", "fp32")
 PIXELS = scenes.generated(512)
 WINDOWS = np.stack([PIXELS[:, :96, :128], PIXELS[:, 200:296, 50:178]]) / np.float32(255)
@@ -43,7 +46,7 @@ def test_both_precisions_agree_with_the_plain_network(architecture, name):
 def test_a_photo_is_the_same_in_batches_with_flips_and_holes(name, tmp_path):
     pixels = PIXELS.copy()
     pixels[:, :150, :150] = 0
-    holed = bool(find_spec("scipy"))  # It fills the gaps within a window.
+    holed = bool(find_spec("scipy"))  # scipy is needed to fill the nodata within a window.
     path = scenes.write(tmp_path / "photo.tif", pixels, (200, 330), nodata=0 if holed else None)
 
     def blocks(device, batch_size):
@@ -63,26 +66,26 @@ def test_a_photo_is_the_same_in_batches_with_flips_and_holes(name, tmp_path):
 @each_device
 @pytest.mark.parametrize("error", [torch.OutOfMemoryError(), RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED")])
 def test_a_batch_that_runs_out_of_memory_is_halved(error, name):
-    built, sizes, room = network(), [], [2]
+    built, sizes, capacity = network(), [], [2]
     windows = np.concatenate([WINDOWS] * 4)[:7]
     expected = Predictor(built, 2, CPU)(windows)
 
-    def crowd(_, inputs):
+    def fail_if_too_large(_, inputs):
         sizes.append(len(inputs[0]))
-        if sizes[-1] > room[0]:
+        if sizes[-1] > capacity[0]:
             raise error
 
-    built.body.encoder.register_forward_pre_hook(crowd)
+    built.body.encoder.register_forward_pre_hook(fail_if_too_large)
     predictor = Predictor(built, 2, Device(name, "fp32"))
     np.testing.assert_allclose(predictor(windows), expected, atol=1e-3)
     assert (sizes, predictor.batch_size(96 * 128)) == ([7, 3, *[1] * 7], 1)
-    room[0] = 0
+    capacity[0] = 0
     with pytest.raises(type(error)):
         predictor(windows)
 
 
-@needs_card
-def test_the_first_window_shows_how_many_fit_on_the_card():
+@needs_gpu
+def test_the_first_window_sets_the_batch_size_on_a_gpu():
     window = PIXELS[None] / np.float32(255)
     predictor = Predictor(network(), 20, Device.choose(NetworkOptions(device="cuda", precision="fp32")))
     expected = predictor(window)[0]

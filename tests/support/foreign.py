@@ -1,4 +1,4 @@
-"""Small models as their own libraries build and run them."""
+"""Small models built and run by their own libraries (smp, transformers, ONNX), as references for the import tests."""
 
 import json
 
@@ -22,12 +22,13 @@ NAMES = {0: "background", 1: "road", 2: "forest"}
 
 
 def normalised(pixels=PIXELS, statistics=IMAGENET):
+    """Return the pixels as a batch of one image, scaled to 0–1 and standardised with ``statistics``."""
     mean, std = (np.reshape(values[: len(pixels)], (-1, 1, 1)) for values in statistics)
     return torch.tensor((pixels / np.iinfo(pixels.dtype).max - mean) / std, dtype=torch.float32)[None]
 
 
 def probabilities(model, batch):
-    """By the library's own forward pass."""
+    """Return the class probabilities from the library's own forward pass."""
 
     def enlarged(values):
         return functional.interpolate(values, batch.shape[2:], mode="bilinear")
@@ -47,7 +48,10 @@ def probabilities(model, batch):
 
 @torch.no_grad()
 def lively(model, batch, last):
-    """With no two layers alike, batch statistics that fit, and logits that vary by about one."""
+    """Make an untrained model behave like a trained one, so that a wrongly imported layer changes its output.
+
+    No two layers stay alike, the batch statistics fit ``batch``, and the logits of the layer ``last`` vary by about 1.
+    """
     for parameter in model.parameters():
         parameter += 0.03 * torch.randn_like(parameter) * (parameter.ndim == 1 or parameter.abs().mean() < 0.03)
     for layer in model.modules():
@@ -88,7 +92,7 @@ def mask2former(pixels=PIXELS, swin=samples.SWIN, **settings):
 
 
 def onnx_model(classes=3, last="Softmax", shape=(1, 3, 64, 64), stride=1, domain="", **metadata):
-    """One convolution, with Deepness's metadata."""
+    """Return an ONNX model of one convolution and the operator ``last``, with Deepness's metadata."""
     weight = np.random.default_rng(0).normal(size=(classes, shape[1], 3, 3)).astype(np.float32)
     nodes = [
         helper.make_node("Conv", ["x", "w"], ["z"], pads=[1] * 4, strides=[stride] * 2, doc_string="/home/maker/a.py"),
@@ -111,19 +115,21 @@ def onnx_file(path, **settings):
 
 
 def onnx_output(path, batch):
+    """Return ONNX Runtime's own output for a batch of one image."""
     session = onnxruntime.InferenceSession(path)
     (size, *_), name = session.get_inputs()[0].shape, session.get_inputs()[0].name
     return session.run(None, {name: batch.numpy().repeat(size if isinstance(size, int) else 1, axis=0)})[0][0]
 
 
 def segmented(model, folder, pixels=PIXELS, **options):
-    """What ``segment`` writes for a photo of one window."""
+    """Run ``segment`` on a photo of ``pixels``, by default without MC passes, and return its ``SheetResult``."""
     photo = samples.write(folder / "photo.tif", pixels)
     usual = {"passes": 0, "precision": "fp32", "device": "cpu", "probabilities": True, "overwrite": True}
     return segment(photo, folder / "map", model=model, **{**usual, **options}).sheets[0]
 
 
 def assert_reproduces(model, expected, folder, pixels=PIXELS):
+    """Check that ``segment`` with ``model`` writes the ``expected`` probabilities."""
     assert expected.std(axis=(1, 2)).max() > 0.02
     np.testing.assert_allclose(
         samples.read(segmented(model, folder, pixels).probabilities), expected, atol=1e-4, rtol=0
@@ -132,7 +138,7 @@ def assert_reproduces(model, expected, folder, pixels=PIXELS):
 
 @torch.no_grad()
 def assert_passes_are_plain(model, folder, pixels=PIXELS):
-    """``segment`` rewrites the trunk and batches the head. Its two passes equal those of the network as loaded."""
+    """Check that two optimised MC passes of ``segment`` equal those of the network as it was loaded."""
     network = load_model(model).network.eval()
     first, *others = network.trunk(torch.tensor(pixels / np.iinfo(pixels.dtype).max, dtype=torch.float32)[None])
     kept = (first * dropout_mask(seed, first.shape, network.dropout) / (1 - network.dropout) for seed in (1, 2))

@@ -1,6 +1,7 @@
 """Generated photos, maps and models for the engine's tests."""
 
 from contextlib import contextmanager
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -26,6 +27,7 @@ PLACE = {"crs": "EPSG:2154", "transform": from_origin(650000, 6860000, 0.5, 0.5)
 
 
 def write(path, values, names=None, **profile):
+    """Write ``values`` as a raster with the band descriptions ``names``, georeferenced at ``PLACE`` by default."""
     values = np.asarray(values).reshape(-1, *np.shape(values)[-2:])
     count, height, width = values.shape
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -38,12 +40,13 @@ def write(path, values, names=None, **profile):
 
 
 def read(path, band=None):
+    """Read all bands of a raster, or one band by its number or description."""
     with rasterio.open(path) as dataset:
         return dataset.read(dataset.descriptions.index(band) + 1 if isinstance(band, str) else band)
 
 
 def scene(height=100, width=130, seed=0):
-    """A photo of soft patches, in which the brightest band tells the class, and its labels."""
+    """Return a photo of rounded patches, in which the brightest band gives the class, and its class codes."""
     rng = np.random.default_rng(seed)
     indices = ndimage.gaussian_filter(rng.random((3, height, width)), (0, 8, 8)).argmax(axis=0)
     pixels = 40 + 140 * (indices == np.arange(3)[:, None, None]) + rng.integers(0, 50, (3, height, width))
@@ -71,6 +74,7 @@ LAYOUTS = {
 
 
 def card(architecture="unet", **changes):
+    """Return the model card of a tiny network for ``LEGEND``."""
     fields = {
         "architecture": architecture,
         **LAYOUTS[architecture],
@@ -83,8 +87,23 @@ def card(architecture="unet", **changes):
     return ModelCard(**{**fields, **changes})
 
 
+_networks = {}
+
+
 def network(model_card):
-    """Untrained, but with batch statistics and a last layer that make it use all classes."""
+    """Return an untrained network whose batch statistics and last layer make it predict all classes.
+
+    Each card's network is built once, and callers get copies. torch's generator is left in the same state either way.
+    """
+    key = repr(model_card)
+    if key not in _networks:
+        _networks[key] = _new_network(model_card), torch.get_rng_state()
+    built, random_state = _networks[key]
+    torch.set_rng_state(random_state)
+    return deepcopy(built)
+
+
+def _new_network(model_card):
     torch.manual_seed(0)
     built = build_network(model_card)
     pixels = torch.from_numpy(np.stack([scene(64, 64, seed)[0] for seed in range(2)]) / np.float32(255))
@@ -98,12 +117,15 @@ def network(model_card):
 
 
 def model(folder, **changes):
+    """Save a tiny untrained model in ``folder``, and return the folder."""
     model_card = card(**changes)
     save_model(folder, model_card, dump_weights(network(model_card)))
     return folder
 
 
 class Recorder(Feedback):
+    """A ``Feedback`` that records progress and warning codes, and cancels once the progress reaches ``cancel_at``."""
+
     def __init__(self, cancel_at=2.0):
         self.fractions, self.messages, self.warnings, self.cancel_at = [], [], [], cancel_at
 
@@ -120,6 +142,7 @@ class Recorder(Feedback):
 
 @contextmanager
 def refused(code, mentioning=""):
+    """Check that the block raises a ``MapTriageError`` with ``code``, whose message contains ``mentioning``."""
     with pytest.raises(MapTriageError) as caught:
         yield
     assert caught.value.code == code, str(caught.value)
@@ -127,4 +150,5 @@ def refused(code, mentioning=""):
 
 
 def listing(folder):
+    """Return the sorted relative paths of everything in ``folder``."""
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*"))

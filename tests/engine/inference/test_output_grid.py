@@ -23,7 +23,7 @@ PIXELS = samples.scene()[0]
 
 
 @pytest.fixture(scope="module")
-def metre(tmp_path_factory):
+def one_metre_model(tmp_path_factory):
     return {**samples.SMALL, "model": samples.model(tmp_path_factory.mktemp("metre"), resolution=1.0)}
 
 
@@ -54,9 +54,9 @@ def test_resampling_is_pillows_whatever_the_windows(height, width, new_height, n
         ("EPSG:2154", from_origin(650000, 6860000, 2, 2) @ Affine.rotation(30)),
     ],
 )
-def test_a_photo_is_resampled_by_its_true_ground_size(crs, transform, metre, tmp_path):
+def test_a_photo_is_resampled_by_its_true_ground_size(crs, transform, one_metre_model, tmp_path):
     feedback, photo = Recorder(), write(tmp_path / "a.tif", PIXELS, crs=crs, transform=transform)
-    (sheet,) = segment(photo, tmp_path, feedback=feedback, **metre).sheets
+    (sheet,) = segment(photo, tmp_path, feedback=feedback, **one_metre_model).sheets
     with rasterio.open(sheet.classes) as dataset:
         corners = [dataset.transform @ corner for corner in ((0, 0), (1, 0), (0, 1))]
         assert dataset.transform @ dataset.shape[::-1] == pytest.approx(transform @ (130, 100), rel=1e-12)
@@ -65,26 +65,26 @@ def test_a_photo_is_resampled_by_its_true_ground_size(crs, transform, metre, tmp
     assert feedback.warnings == ["resampled"]
 
 
-def test_a_finer_copy_gives_the_same_map(metre, tmp_path):
+def test_a_finer_copy_gives_nearly_the_same_map(one_metre_model, tmp_path):
     smooth = samples.scene(400, 520)[0].astype(np.float32)
     coarse = np.array([Image.fromarray(band).resize((130, 100), Image.Resampling.BILINEAR) for band in smooth])
     photos = [
         write(tmp_path / f"{size}.tif", pixels, transform=from_origin(650000, 6860000, size, size))
         for size, pixels in ((0.25, smooth), (1, coarse))
     ]
-    fine, own = (read(sheet.classes) for sheet in segment(photos, tmp_path, **metre).sheets)
+    fine, own = (read(sheet.classes) for sheet in segment(photos, tmp_path, **one_metre_model).sheets)
     assert np.mean(fine == own) > 0.999
 
 
-def test_the_user_has_the_last_word_on_the_resolution(metre, photo, tmp_path):
+def test_the_resolution_option_overrides_the_models(one_metre_model, photo, tmp_path):
     def shape(photo, **options):
-        return read(segment(photo, tmp_path, overwrite=True, **metre, **options).sheets[0].classes, 1).shape
+        return read(segment(photo, tmp_path, overwrite=True, **one_metre_model, **options).sheets[0].classes, 1).shape
 
     assert [shape(photo, resolution=value) for value in ("Native", "2.5", 0.51)] == [(100, 130), (20, 26), (100, 130)]
-    nowhere, feedback = write(tmp_path / "a.png", PIXELS, crs=None, transform=None), Recorder()
-    assert (shape(nowhere, feedback=feedback), feedback.warnings) == ((100, 130), ["pixel_size_unknown"])
+    unreferenced, feedback = write(tmp_path / "a.png", PIXELS, crs=None, transform=None), Recorder()
+    assert (shape(unreferenced, feedback=feedback), feedback.warnings) == ((100, 130), ["pixel_size_unknown"])
     with refused("no_pixel_size", "--resolution"):
-        shape(nowhere, resolution=1)
+        shape(unreferenced, resolution=1)
     with refused("too_coarse", "--resolution"):
         shape(write(tmp_path / "b.tif", PIXELS, transform=from_origin(650000, 6860000, 30, 30)))
 
@@ -121,9 +121,9 @@ def test_a_mask_in_any_crs_bounds_a_batch(small, photo, tmp_path):
         segment(photo, tmp_path / "out", mask=tmp_path / "town.gpkg", **small)
 
 
-def test_a_resampled_part_is_exported_as_a_dataset_on_its_grid(metre, tmp_path):
+def test_a_resampled_part_is_exported_as_a_dataset_on_its_grid(one_metre_model, tmp_path):
     photo = write(tmp_path / "photo.tif", PIXELS, ["blue", "green", "red"])
-    result = run(photo, tmp_path / "job", extent=(650010, 6859960, 650050, 6860000), audit=0, **metre)
+    result = run(photo, tmp_path / "job", extent=(650010, 6859960, 650050, 6860000), audit=0, **one_metre_model)
     Review(result.queue, "ana").decide(1, "correct")
     apply(result.queue, tmp_path / "out", dataset=True, polygons=False)
     (image,), (label,) = (list((tmp_path / "out").rglob(f"{kind}/*.tif")) for kind in ("image", "label"))

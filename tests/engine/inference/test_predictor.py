@@ -87,7 +87,7 @@ def test_flips_and_several_networks_pool_all_their_passes():
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
-def test_without_a_usable_card(monkeypatch):
+def test_without_a_usable_gpu_auto_takes_the_cpu_and_cuda_is_refused(monkeypatch):
     feedback = samples.Recorder()
     assert Device.choose(NetworkOptions(), Progress.of(feedback)).name == "cpu"
     with samples.refused("no_cuda"):

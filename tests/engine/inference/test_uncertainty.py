@@ -33,10 +33,10 @@ def test_measures_match_the_equations(seed, classes, count, sharpness, temperatu
         "std": passes.std(axis=0).max(axis=0),
     }
     block = summary(single, passes)
-    decision = block.decide(temperature)
-    np.testing.assert_array_equal(decision.classes, mean.argmax(axis=0))
-    np.testing.assert_array_equal(decision.runner_up, mean.argsort(axis=0)[-2])
-    for name, values in zip(MEASURES, block.measures(MEASURES, decision)):
+    assignment = block.decide(temperature)
+    np.testing.assert_array_equal(assignment.classes, mean.argmax(axis=0))
+    np.testing.assert_array_equal(assignment.runner_up, mean.argsort(axis=0)[-2])
+    for name, values in zip(MEASURES, block.measures(MEASURES, assignment)):
         power, tolerance = (2, 5e-7) if name == "std" else (1, 2e-5)  # A root magnifies rounding near 0.
         np.testing.assert_allclose(values**power, expected[name] ** power, atol=tolerance, err_msg=name)
 
@@ -50,7 +50,7 @@ def test_certain_pixels_have_no_uncertainty():
 def test_the_threshold_writes_background_and_risk_follows():
     probabilities = np.array([[0.2, 0.1], [0.45, 0.8], [0.35, 0.1]])[:, None]
     block = summary(probabilities, [])
-    decision = block.decide(1.0, threshold=0.5, background=0)
-    assert decision.classes.tolist() == [[0, 1]]
-    assert decision.runner_up[0, 0] == 1
-    np.testing.assert_allclose(block.measures(["risk"], decision), [[[0.8, 0.2]]], atol=1e-6)
+    assignment = block.decide(1.0, threshold=0.5, background=0)
+    assert assignment.classes.tolist() == [[0, 1]]
+    assert assignment.runner_up[0, 0] == 1
+    np.testing.assert_allclose(block.measures(["risk"], assignment), [[[0.8, 0.2]]], atol=1e-6)

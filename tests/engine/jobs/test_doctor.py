@@ -37,7 +37,7 @@ def test_it_says_why_cuda_is_not_in_use(visible, driver, built_for, reason, monk
     assert reason in doctor._why_no_cuda()
 
 
-def test_a_card_that_cannot_compute_gives_way_to_the_cpu(photo, small, tmp_path, monkeypatch):
+def test_a_gpu_that_cannot_compute_is_refused_or_falls_back_to_the_cpu(photo, small, tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr("maptriage.engine.inference.devices.cuda_error", lambda: "no kernel image")
     with refused("cuda_fault", "no kernel image"):

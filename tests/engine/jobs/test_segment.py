@@ -13,7 +13,7 @@ from maptriage.engine.rasters.reading import read_tags
 NAMES = ["photo_classes.tif", "photo_runner_up.tif", "photo_uncertainty.tif"]
 
 
-def test_the_rasters_follow_the_contract(photo, small, tmp_path):
+def test_the_rasters_have_the_documented_format_and_agree_with_each_other(photo, small, tmp_path):
     before = photo.read_bytes()
     feedback = Recorder()
     (sheet,) = segment(photo, tmp_path / "out", feedback=feedback, probabilities=True, **small).sheets
@@ -60,13 +60,13 @@ def test_measures_can_be_chosen(photo, small, tmp_path):
             assert dataset.descriptions == bands
 
 
-def test_the_background_threshold_is_off_by_default(photo, small, tmp_path):
+def test_only_a_background_threshold_turns_uncertain_pixels_into_background(photo, small, tmp_path):
     plain = segment(photo, tmp_path / "plain", **small).sheets[0]
     cut = segment(photo, tmp_path / "cut", background_threshold=0.5, **small).sheets[0]
-    doubt, classes = read(plain.uncertainty, "mc_msp"), read(plain.classes, 1)
-    assert (classes[doubt > 0.501] != 10).any()
-    assert (read(cut.classes, 1)[doubt > 0.501] == 10).all()
-    np.testing.assert_array_equal(read(cut.classes, 1)[doubt < 0.499], classes[doubt < 0.499])
+    uncertainty, classes = read(plain.uncertainty, "mc_msp"), read(plain.classes, 1)
+    assert (classes[uncertainty > 0.501] != 10).any()
+    assert (read(cut.classes, 1)[uncertainty > 0.501] == 10).all()
+    np.testing.assert_array_equal(read(cut.classes, 1)[uncertainty < 0.499], classes[uncertainty < 0.499])
 
 
 def test_large_codes_and_a_full_legend(photo, tmp_path):
@@ -128,7 +128,7 @@ def test_names_that_would_collide_are_refused(photo, small, tmp_path):
         segment([photo, shutil.copy(photo, tmp_path / "photo_classes.tif")], tmp_path, overwrite=True, **small)
 
 
-def test_a_replaced_run_takes_its_probabilities_along(photo, small, tmp_path):
+def test_replacing_a_run_deletes_its_probabilities(photo, small, tmp_path):
     segment(photo, tmp_path / "out", probabilities=True, **small)
     segment(photo, tmp_path / "out", overwrite=True, **{**small, "passes": 0})
     assert listing(tmp_path / "out") == NAMES

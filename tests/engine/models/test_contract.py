@@ -65,7 +65,7 @@ def test_it_trains_calibrates_segments_and_evaluates(architecture, dataset, lege
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_checkpointing_keeps_less_and_changes_no_gradient(architecture):
+def test_gradient_checkpointing_saves_memory_and_changes_no_gradient(architecture):
     def step(recomputing):
         torch.manual_seed(0)
         network, kept = build_network(samples.card(architecture)).train(), []
@@ -117,7 +117,7 @@ def test_a_local_backbones_weights_are_taken(architecture, kind, dataset, legend
 )
 def test_presets_have_their_published_sizes(options, millions):
     fields = {**samples.card().model_dump(), **layout(TrainOptions(pretrained=False, **options))}
-    network = build_network(samples.Card(**fields))
+    network = build_network(samples.ModelCard(**fields))
     assert sum(x.numel() for x in network.parameters()) / 1e6 == pytest.approx(millions, abs=0.1)
 
 

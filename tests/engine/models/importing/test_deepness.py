@@ -45,7 +45,7 @@ def test_each_kind_of_output_becomes_probabilities(settings, to_probabilities, n
     assert [notice.code for notice in load_model(path).notices] == notices
 
 
-def test_it_gives_the_deterministic_measures_and_says_why(tmp_path):
+def test_an_onnx_model_has_no_mc_measures_and_warns_of_it(tmp_path):
     path, feedback = onnx_file(tmp_path / "a.onnx", shape=(1, 3, 100, 100)), Recorder()
     sheet = segmented(path, tmp_path, samples.scene(150, 70)[0], passes=20, feedback=feedback)
     with rasterio.open(sheet.uncertainty) as measures:
@@ -53,7 +53,7 @@ def test_it_gives_the_deterministic_measures_and_says_why(tmp_path):
     assert "no_mc_passes" in feedback.warnings
 
 
-def test_it_is_calibrated_and_evaluated_but_not_changed(dataset, legend, tmp_path):
+def test_an_onnx_model_is_calibrated_and_evaluated_but_not_fine_tuned(dataset, legend, tmp_path):
     path = onnx_file(tmp_path / "a.onnx")
     model = import_model(path, tmp_path / "model", legend=legend).model
     result = calibrate(dataset, model, tmp_path / "calibrated")
@@ -98,7 +98,7 @@ def test_weights_in_other_files_come_only_from_its_folder(tmp_path):
         ({"standardization_mean": [0, 0, 0], "standardization_std": [1, 0, 1]}, "import_unsupported"),
     ],
 )
-def test_a_model_that_is_no_segmentor_is_refused(settings, code, tmp_path):
+def test_an_unsupported_model_or_invalid_metadata_is_refused(settings, code, tmp_path):
     with refused(code, "a.onnx"):
         import_model(onnx_file(tmp_path / "a.onnx", **settings), tmp_path / "model")
     assert not (tmp_path / "model").exists()

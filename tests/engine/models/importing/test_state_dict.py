@@ -16,7 +16,7 @@ from maptriage.engine import import_model
 from maptriage.engine.legend import find_legend
 from maptriage.engine.models.save_load import load_model
 
-DEEP = np.concatenate([PIXELS, PIXELS[:1, ::-1]]).astype(np.uint16) * 257
+UINT16_PIXELS = np.concatenate([PIXELS, PIXELS[:1, ::-1]]).astype(np.uint16) * 257
 MIT_B0 = {"hidden_sizes": [32, 64, 160, 256], "num_attention_heads": [1, 2, 5, 8], "depths": [1, 2, 1, 1]}
 AIHUB = [10, 20, 30, 40, 50, 55, 60, 70, 80, 95, 100]
 
@@ -24,10 +24,10 @@ AIHUB = [10, 20, 30, 40, 50, 55, 60, 70, 80, 95, 100]
 @cache
 def built(kind):
     if kind == "unet":
-        return foreign.smp_model("Unet", "resnet18", DEEP, encoder_depth=3, decoder_channels=(16, 8, 8))
+        return foreign.smp_model("Unet", "resnet18", UINT16_PIXELS, encoder_depth=3, decoder_channels=(16, 8, 8))
     if kind == "deeplabv3plus":
         return foreign.smp_model("DeepLabV3Plus", "resnet18", decoder_channels=16)
-    return foreign.segformer(**MIT_B0) if kind == "segformer" else foreign.mask2former(DEEP)
+    return foreign.segformer(**MIT_B0) if kind == "segformer" else foreign.mask2former(UINT16_PIXELS)
 
 
 def older_names(model, folder):
@@ -46,7 +46,7 @@ def older_names(model, folder):
     ],
 )
 def test_the_architecture_is_recognised_and_gives_its_own_probabilities(kind, form, tmp_path):
-    model, pixels = built(kind), DEEP if kind in ("unet", "mask2former") else PIXELS
+    model, pixels = built(kind), UINT16_PIXELS if kind in ("unet", "mask2former") else PIXELS
     content = older_names(model, tmp_path / "saved") if "older" in form else model.state_dict()
     if "wrapped" in form:
         moved = {
@@ -63,7 +63,7 @@ def test_the_architecture_is_recognised_and_gives_its_own_probabilities(kind, fo
     assert {"normalisation_assumed", "classes_unnamed"} <= set(feedback.warnings)
 
 
-def test_the_studys_folder_describes_itself(tmp_path):
+def test_class_mappings_beside_a_checkpoint_give_its_legend(tmp_path):
     torch.save(built("segformer").state_dict(), tmp_path / "best.pt")
     mappings = {"dn_map": {"1": 20, "0": 0, "2": "70"}, "color_map": {"0": [0, 0, 0], "1": [255, 0, 16]}}
     (tmp_path / "class_mappings.json").write_text(json.dumps(mappings))
