@@ -45,7 +45,7 @@ def _reference_order(tiles: ReviewTiles, column: str) -> np.ndarray:
 
 def best_order(errors: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """Return the oracle's order, which puts the tiles with the most errors per unit of cost first."""
-    return np.argsort(-ratio(errors, costs), subset="stable")
+    return np.argsort(-ratio(errors, costs), kind="stable")
 
 
 def _cumulative_share(values: np.ndarray, order: np.ndarray) -> np.ndarray:

@@ -142,7 +142,7 @@ def _spatial_blocks(cells: list[Cell], tiles: Sequence[Tile], centroids: np.ndar
         if min(count, len(indices)) <= 1:
             return [indices]
         count = min(count, len(indices))
-        along = indices[np.argsort(positions[indices, np.ptp(positions[indices], axis=0).argmax()], subset="stable")]
+        along = indices[np.argsort(positions[indices, np.ptp(positions[indices], axis=0).argmax()], kind="stable")]
         middle = len(along) * (count // 2) // count
         return cut(along[:middle], count // 2) + cut(along[middle:], count - count // 2)
 
