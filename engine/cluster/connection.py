@@ -1,4 +1,4 @@
-"""The client's line to a Dask scheduler. Only helper threads wait on it, so a job can always be cancelled."""
+"""The client's connection to a Dask scheduler. Only helper threads block on it, so a job can always be cancelled."""
 
 from __future__ import annotations
 
@@ -23,12 +23,20 @@ SILENT_SECONDS = 120
 """How long the scheduler may take to answer. It loads libraries when it first sees a job."""
 _POLL_SECONDS = 0.5
 VERSION_PROBE = partial(resolve_name, f"{worker.__name__}:VERSION")
-"""Made of the standard library alone, so that it runs where MapTriage is lacking."""
+"""A function that returns MapTriage's version. It uses only the standard library, so it runs without MapTriage too.
+
+``Client.get_versions`` cannot replace it. That reads the installed package's metadata, which is missing or out of date
+for a copied folder or an editable install, and it does not show that the worker's code can be imported.
+"""
 
 
 @dataclass
 class RemoteTask:
-    """A task on one worker. ``done`` with neither a ``value`` nor an ``error`` means that the worker went away."""
+    """The client's view of a task on one worker, updated by helper threads.
+
+    ``done`` with neither a ``value`` nor an ``error`` means that the worker went away. ``started``, ``fraction``,
+    ``message`` and ``notices`` come from the task's latest progress event.
+    """
 
     key: str
     future: Any
@@ -42,19 +50,23 @@ class RemoteTask:
 
 
 class Connection:
-    """``workers`` has each worker's address, and whether it takes tasks."""
+    """A non-blocking wrapper of a Dask client, which submits tasks to named workers and watches the scheduler.
+
+    ``workers`` maps each worker's address to whether it takes tasks, which a paused or retiring worker does not.
+    """
 
     def __init__(self, client: Any, address: str) -> None:
         self.address, self._client = address, client
         self.workers: dict[str, bool] = {}
         self._calls: dict[str, RemoteTask] = {}
-        self._news, self.closed = threading.Event(), threading.Event()
-        self._heard = time.monotonic()
-        self._refusal: MapTriageError | None = None
+        self._changed, self.closed = threading.Event(), threading.Event()
+        self._last_reply = time.monotonic()
+        self._failure: MapTriageError | None = None
         threading.Thread(target=self._watch, daemon=True).start()
 
     def submit(self, address: str, function: Callable[[], Any]) -> RemoteTask:
-        key = f"maptriage-{uuid.uuid4().hex}"
+        """Start ``function`` on the worker at ``address``, and return at once."""
+        key = worker.KEY_PREFIX + uuid.uuid4().hex
         try:
             future = self._client.submit(function, key=key, workers=[address], pure=False)
         except Exception as error:
@@ -66,60 +78,63 @@ class Connection:
         return call
 
     def release(self, call: RemoteTask) -> None:
-        """Let go of its result, or stop it."""
+        """Drop a task's result, or cancel the task if it has not ended."""
         if self._calls.pop(call.key, None):
             call.future.release()
 
     def wait(self) -> None:
-        """A moment, or less if something happens."""
-        self._news.wait(0.1)
-        self._news.clear()
-        if self._refusal:
-            raise self._refusal
-        if self._client.status != "running" or time.monotonic() - self._heard > SILENT_SECONDS:
+        """Wait up to 0.1 s for a task to end. Raise if the scheduler is lost or lacks this version of MapTriage."""
+        self._changed.wait(0.1)
+        self._changed.clear()
+        if self._failure:
+            raise self._failure
+        if self._client.status != "running" or time.monotonic() - self._last_reply > SILENT_SECONDS:
             raise self._lost()
 
     def _lost(self) -> MapTriageError:
         return MapTriageError("scheduler_lost", address=self.address)
 
     def _await(self, call: RemoteTask) -> None:
+        """Block until the task ends, and store its outcome. Each task has a thread for this."""
         try:
             call.value = call.future.result()
         except CancelledError:
             if call.key in self._calls:
-                self._refusal = self._lost()
+                self._failure = self._lost()
         except distributed.KilledWorker:
             pass
         except Exception as error:
             call.error = error
         call.done = True
-        self._news.set()
+        self._changed.set()
 
-    def _on_news(self, event: tuple[float, Any]) -> None:
-        key, *news = event[1]
+    def _on_progress(self, event: tuple[float, Any]) -> None:
+        key, *report = event[1]
         if call := self._calls.get(key):
-            call.started, (call.fraction, call.message, call.notices) = True, news
+            call.started, (call.fraction, call.message, call.notices) = True, report
 
     def _watch(self) -> None:
+        """Check the scheduler's version, then keep ``workers`` up to date until the connection closes."""
         # The scheduler unpacks every task, so it needs MapTriage too.
         try:
-            self._client.subscribe_topic(worker.TOPIC, self._on_news)
-            self._refusal = version_error(self.address, self._client.run_on_scheduler(VERSION_PROBE))
+            self._client.subscribe_topic(worker.TOPIC, self._on_progress)
+            self._failure = version_error(self.address, self._client.run_on_scheduler(VERSION_PROBE))
         except OSError:
-            self._refusal = self._lost()
+            self._failure = self._lost()
         except Exception as error:
-            self._refusal = version_error(self.address, error)
-        while not (self._refusal or self.closed.is_set()):
+            self._failure = version_error(self.address, error)
+        while not (self._failure or self.closed.is_set()):
             with suppress(Exception):
-                # Unlike the second, the first fails when there is no answer.
-                addresses, details = self._client.nthreads(), self._client.scheduler_info(n_workers=-1)["workers"]
+                # Unlike scheduler_info(), nthreads() fails when the scheduler does not answer.
+                addresses = self._client.nthreads()
+                details = self._client.scheduler_info(n_workers=-1)["workers"]
                 self.workers = {key: details.get(key, {}).get("status", "running") == "running" for key in addresses}
-                self._heard = time.monotonic()
+                self._last_reply = time.monotonic()
             self.closed.wait(_POLL_SECONDS)
 
 
 def version_error(address: str, found: object) -> MapTriageError | None:
-    """What is wrong with a process that gave ``found`` for the version probe."""
+    """Return the error for a process whose ``VERSION_PROBE`` returned or raised ``found``, or None if it matches."""
     if isinstance(found, Exception):
         return MapTriageError("node_incomplete", address=address, version=worker.VERSION, cause=cause_of(found))
     if found != worker.VERSION:

@@ -1,6 +1,6 @@
-"""Handing items to the workers, one to each at a time.
+"""The executor that assigns items to Dask workers, one to each worker at a time.
 
-Left to itself, Dask would queue several on a worker, and blame them all when one of them kills it.
+Dask's own scheduling would queue several items on a worker, and count a failure for all of them when one kills it.
 """
 
 from __future__ import annotations
@@ -18,13 +18,15 @@ from .worker_pool import WorkerHandle, WorkerPool
 
 ATTEMPTS = 2
 """An item fails when this many workers have died with it."""
-_AHEAD = 2
-"""Large results for each worker that may be in the making or waiting for their turn."""
+_LOOKAHEAD = 2
+"""With large results: how many items for each worker may be running, or finished but not yet consumed."""
 
 
 class DaskExecutor(Executor[WorkerState]):
-    def __init__(self, roster: WorkerPool) -> None:
-        self._roster = roster
+    """An executor that runs tasks on the workers of a ``WorkerPool``, and retries an item whose worker dies."""
+
+    def __init__(self, pool: WorkerPool) -> None:
+        self._pool = pool
 
     def map(
         self,
@@ -33,69 +35,72 @@ class DaskExecutor(Executor[WorkerState]):
         progress: Progress,
         large: bool = False,
     ) -> Iterator[Result | MapTriageError]:
-        batch = _Batch(self._roster, task, items, progress)
+        dispatcher = _Dispatcher(self._pool, task, items, progress)
         for index in range(len(items)):
-            while index not in batch.finished:
-                batch.step(index + _AHEAD * len(self._roster.ready()) if large else len(items))
-            yield batch.finished.pop(index)
+            while index not in dispatcher.finished:
+                dispatcher.step(index + _LOOKAHEAD * len(self._pool.ready()) if large else len(items))
+            yield dispatcher.finished.pop(index)
 
 
-class _Batch:
-    def __init__(self, roster: WorkerPool, task: Callable[..., Any], items: Sequence[Any], progress: Progress) -> None:
-        self._roster, self._task, self._items, self._progress = roster, task, items, progress
+class _Dispatcher:
+    """The state of one ``map`` call: which items are waiting, running and finished.
+
+    ``finished`` maps an item's index to its result or error.
+    """
+
+    def __init__(self, pool: WorkerPool, task: Callable[..., Any], items: Sequence[Any], progress: Progress) -> None:
+        self._pool, self._task, self._items, self._progress = pool, task, items, progress
         self.finished: dict[int, Any] = {}
-        self._fresh = deque(range(len(items)))
-        self._again: deque[int] = deque()
+        self._pending = deque(range(len(items)))
+        self._retries: deque[int] = deque()
         self._deaths: Counter[int] = Counter()
         self._busy: list[WorkerHandle] = []
-        self._ended, self._shown, self._message = 0, 0.0, ""
+        self._ended, self._fraction, self._message = 0, 0.0, ""
 
     def step(self, limit: int) -> None:
-        """Start on items before ``limit``, wait a moment, and collect what has ended."""
-        for member in self._roster.ready():
-            if not member.call and self._roster.connection.workers.get(member.address):
-                # An item that has lost a worker comes last, in case it takes another along.
-                line = self._fresh if self._fresh and self._fresh[0] < limit else self._again
-                if line:
-                    self._start(member, line.popleft())
+        """Give idle workers items whose index is below ``limit``, wait briefly, and collect the tasks that ended."""
+        for handle in self._pool.ready():
+            if not handle.call and self._pool.connection.workers.get(handle.address):
+                # An item whose worker died comes last, in case it kills another one.
+                waiting = self._pending if self._pending and self._pending[0] < limit else self._retries
+                if waiting:
+                    self._start(handle, waiting.popleft())
         self._report()
-        self._roster.update()
-        self._busy = [member for member in self._busy if self._is_busy(member)]
+        self._pool.update()
+        self._busy = [handle for handle in self._busy if self._poll(handle)]
 
-    def _start(self, member: WorkerHandle, index: int) -> None:
-        task = None if member.task is self._task else self._task
-        order = partial(worker.run_task, member.entry.key, task, self._items[index])
-        member.call, member.index, member.task = (
-            self._roster.connection.submit(member.address, order),
-            index,
-            self._task,
-        )
-        self._busy.append(member)
+    def _start(self, handle: WorkerHandle, index: int) -> None:
+        """Submit an item. The task function is sent only if the worker does not have it yet."""
+        task = None if handle.task is self._task else self._task
+        remote_call = partial(worker.run_task, handle.startup.key, task, self._items[index])
+        handle.call = self._pool.connection.submit(handle.address, remote_call)
+        handle.index, handle.task = index, self._task
+        self._busy.append(handle)
 
-    def _is_busy(self, member: WorkerHandle) -> bool:
-        """Otherwise its item has ended, or is in line again."""
-        roster, call, index = self._roster, member.call, member.index
+    def _poll(self, handle: WorkerHandle) -> bool:
+        """Return whether the worker is still busy. If it is not, record its item's outcome or queue a retry."""
+        pool, call, index = self._pool, handle.call, handle.index
         if call is None:
             return False
-        roster.tell(call.notices)
+        pool.forward_warnings(call.notices)
         if call.done and (call.value or call.error):
-            self._end(index, roster.outcome(call, self._items[index]))
-        elif call.done or not member.ready:
-            if member.ready:
-                roster.drop(member)
+            self._end(index, pool.outcome(call, self._items[index]))
+        elif call.done or not handle.ready:
+            if handle.ready:
+                pool.drop(handle)
             self._deaths[index] += 1
             if self._deaths[index] < ATTEMPTS:
-                self._again.append(index)
+                self._retries.append(index)
             else:
                 self._end(index, MapTriageError("worker_killed", path=self._items[index], count=ATTEMPTS))
-        elif not call.started and roster.connection.workers.get(member.address) is False:
+        elif not call.started and pool.connection.workers.get(handle.address) is False:
             # The worker has paused or is retiring, and may never get to it.
-            member.task = None
-            self._again.append(index)
+            handle.task = None
+            self._retries.append(index)
         else:
             return True
-        roster.connection.release(call)
-        member.call = None
+        pool.connection.release(call)
+        handle.call = None
         return False
 
     def _end(self, index: int, outcome: Any) -> None:
@@ -103,8 +108,8 @@ class _Batch:
         self._ended += 1
 
     def _report(self) -> None:
-        """The step shown is that of the oldest task. The bar stands still while a lost item is done again."""
-        calls = [member.call for member in self._busy if member.call]
-        self._shown = max(self._shown, (self._ended + sum(call.fraction for call in calls)) / len(self._items))
+        """Report overall progress with the oldest task's message. It does not fall when an item is retried."""
+        calls = [handle.call for handle in self._busy if handle.call]
+        self._fraction = max(self._fraction, (self._ended + sum(call.fraction for call in calls)) / len(self._items))
         self._message = next((call.message for call in calls if call.message), self._message)
-        self._progress.part(0, 1, self._message).report(self._shown)
+        self._progress.part(0, 1, self._message).report(self._fraction)

@@ -1,4 +1,4 @@
-"""Those who do a job's tasks: this process, or the workers of a cluster. A job is written once for both."""
+"""The executor interface, which lets a job run the same tasks in this process or on a Dask cluster."""
 
 from __future__ import annotations
 
@@ -15,32 +15,40 @@ from ..progress import Feedback, Progress
 WorkerState = TypeVar("WorkerState")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_MOST_PROBES = 200
+_MAX_CHECKED_PATHS = 200
 
 
 @dataclass(frozen=True)
 class WorkerSetup(Generic[WorkerState]):
-    """What each member of a crew needs. Its functions travel to the workers by name.
+    """How to prepare each worker for a job. Its functions are pickled by name, so workers must be able to import them.
 
-    ``build`` makes the kit, such as a loaded model, that all of a member's tasks use. ``identify`` must give the same
-    for every member's. ``shared`` are the inputs that the tasks read, and ``stage`` is a folder that they write to.
+    Attributes:
+        build: Makes the state, such as a loaded model, that all of a worker's tasks use.
+        identify: Returns a fingerprint of that state. A worker whose fingerprint differs from the first is left out.
+        shared: The input files that the tasks read.
+        staging_folder: A folder that the tasks write to.
     """
 
     build: Callable[[Progress], WorkerState]
     identify: Callable[[WorkerState], str]
     shared: Iterable[Path]
-    stage: Path | None = None
+    staging_folder: Path | None = None
 
-    def probes(self) -> list[Path]:
-        """What a worker must see: the stage and, of the inputs that this machine has, one from each folder."""
+    def paths_to_check(self) -> list[Path]:
+        """Return the paths that a worker must be able to read: one input from each folder, and the staging folder.
+
+        Inputs that this machine cannot read either are skipped.
+        """
         by_folder: dict[Path, Path] = {}
         for path in self.shared:
-            if path.parent not in by_folder and len(by_folder) < _MOST_PROBES and os.access(path, os.R_OK):
+            if path.parent not in by_folder and len(by_folder) < _MAX_CHECKED_PATHS and os.access(path, os.R_OK):
                 by_folder[path.parent] = path
-        return [*by_folder.values(), *filter(None, [self.stage])]
+        return [*by_folder.values(), *filter(None, [self.staging_folder])]
 
 
 class Executor(Generic[WorkerState]):
+    """Runs a task function over a sequence of items, using the state that a ``WorkerSetup`` built."""
+
     def map(
         self,
         task: Callable[[WorkerState, Item, Progress], Result],
@@ -48,17 +56,20 @@ class Executor(Generic[WorkerState]):
         progress: Progress,
         large: bool = False,
     ) -> Iterator[Result | MapTriageError]:
-        """Each item's result, or why it has none, in the items' order. A message calls an item by its ``str``.
+        """Yield each item's result, or the error that it failed with, in the order of ``items``.
 
-        A member gets ``task`` once, and does one item at a time. If the results are ``large``, only a few for each
-        member are made ahead of the one that is awaited.
+        Args:
+            task: Called as ``task(state, item, progress)``. A worker receives it once, and does one item at a time.
+            items: The inputs. An error message names an item by its ``str``.
+            progress: Covers all items, each with an equal share.
+            large: Whether results take much memory. If so, only a few for each worker are computed ahead.
         """
         raise NotImplementedError
 
     def results(
         self, task: Callable[[WorkerState, Item, Progress], Result], items: Sequence[Item], progress: Progress
     ) -> Iterator[Result]:
-        """``map`` for work that needs every item: the first failure is raised."""
+        """Like ``map`` with ``large``, but raise the first failure. This suits work that needs every item."""
         for outcome in self.map(task, items, progress, large=True):
             if isinstance(outcome, MapTriageError):
                 raise outcome
@@ -66,8 +77,10 @@ class Executor(Generic[WorkerState]):
 
 
 class LocalExecutor(Executor[WorkerState]):
-    def __init__(self, kit: WorkerState) -> None:
-        self._kit = kit
+    """An executor that runs the tasks one after another in the calling thread."""
+
+    def __init__(self, state: WorkerState) -> None:
+        self._state = state
 
     def map(
         self,
@@ -77,11 +90,15 @@ class LocalExecutor(Executor[WorkerState]):
         large: bool = False,
     ) -> Iterator[Result | MapTriageError]:
         for item, part in progress.shares(items):
-            yield attempt(item, task, self._kit, item, part)
+            yield attempt(item, task, self._state, item, part)
 
 
 def attempt(subject: object, function: Callable[..., Result], *arguments: Any) -> Result | MapTriageError:
-    """The result or the failure, of whatever kind. Only cancelling and what the caller's feedback raises get out."""
+    """Return ``function(*arguments)``, or its failure as a ``MapTriageError``.
+
+    Any other exception becomes the error ``unexpected``, which names ``subject``. Only ``Cancelled`` and exceptions
+    from the caller's own ``Feedback`` are raised.
+    """
     try:
         return function(*arguments)
     except MapTriageError as error:
@@ -96,4 +113,5 @@ def attempt(subject: object, function: Callable[..., Result], *arguments: Any) -
 
 
 def cause_of(error: BaseException) -> str:
+    """Return an exception's type and text as one line of at most 200 characters."""
     return " ".join(f"{type(error).__name__}: {error}".split()).rstrip(":")[:200]

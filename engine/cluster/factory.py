@@ -1,4 +1,4 @@
-"""Choosing a job's crew."""
+"""Choosing between the local executor and the Dask executor. Dask is imported only when a scheduler is given."""
 
 from __future__ import annotations
 
@@ -13,11 +13,15 @@ from .executor import Executor, LocalExecutor, WorkerSetup, WorkerState, cause_o
 
 @contextmanager
 def open_executor(
-    scheduler: str, outfit: WorkerSetup[WorkerState], progress: Progress
+    scheduler: str, setup: WorkerSetup[WorkerState], progress: Progress
 ) -> Iterator[Executor[WorkerState]]:
-    """The workers of ``scheduler``, or without one this process. When the block ends, no task is left running."""
+    """Yield an executor on the workers of ``scheduler``, or in this process if ``scheduler`` is empty.
+
+    The block starts once at least one worker has built its state. When it ends, running tasks are stopped and the
+    workers free their state.
+    """
     if not scheduler:
-        yield LocalExecutor(outfit.build(progress))
+        yield LocalExecutor(setup.build(progress))
         return
     try:
         from .connect import connect_to_scheduler
@@ -28,11 +32,11 @@ def open_executor(
     loading = progress.part(0, 0, "Loading the model")
     loading.report(0)
     with connect_to_scheduler(scheduler, loading) as connection:
-        roster = WorkerPool(connection, outfit, progress)
+        pool = WorkerPool(connection, setup, progress)
         try:
-            while not roster.ready():
+            while not pool.ready():
                 loading.report(0)
-                roster.update()
-            yield DaskExecutor(roster)
+                pool.update()
+            yield DaskExecutor(pool)
         finally:
-            roster.dismiss()
+            pool.shutdown()

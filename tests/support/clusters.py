@@ -7,16 +7,18 @@ import signal
 import subprocess
 import sys
 import time
+import weakref
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+_states = weakref.WeakValueDictionary()
 
 
 def until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
+        assert time.monotonic() < deadline, "timed out"
         time.sleep(0.05)
     return found
 
@@ -65,10 +67,10 @@ def dask_setup(worker):
     from maptriage.engine.files import atomic
     from maptriage.engine.jobs import segment
 
-    place, load = atomic.commit_file, segment._segmenter
+    commit, load = atomic.commit_file, segment._segmenter
 
-    def put_in_place(draft, target):
-        place(draft, target)
+    def commit_file(temporary, target):
+        commit(temporary, target)
         if target.name.startswith("fatal") and not Path("killed.txt").exists():
             Path("killed.txt").write_text(target.name)
             os.kill(os.getpid(), signal.SIGKILL)
@@ -79,20 +81,32 @@ def dask_setup(worker):
             print(os.getpid(), file=file)
         return load(*arguments)
 
-    atomic.commit_file, segment._segmenter = put_in_place, segmenter
+    atomic.commit_file, segment._segmenter = commit_file, segmenter
 
 
-def empty_kit(progress):
-    return []
+class _State(list):
+    """A list that can be referred to weakly."""
 
 
-def own_process(kit):
+def new_state(progress):
+    """Build a worker's state for ``act``, in place of a model."""
+    state = _State()
+    _states[id(state)] = state
+    return state
+
+
+def count_states():
+    """Return how many results of ``new_state`` this process still holds."""
+    return len(_states)
+
+
+def own_process(state):
     return str(os.getpid())
 
 
-def act(folder, kit, word, progress):
+def act(folder, state, word, progress):
     """``kit`` holds the words that are being done with it."""
-    kit.append(word)
+    state.append(word)
     try:
         if word == "die":
             os.kill(os.getpid(), signal.SIGKILL)
@@ -106,6 +120,6 @@ def act(folder, kit, word, progress):
                 until(lambda: progress.report(0.5))
             finally:
                 (folder / "stopped").touch()
-        return word, os.getpid(), len(kit)
+        return word, os.getpid(), len(state)
     finally:
-        kit.remove(word)
+        state.remove(word)

@@ -1,4 +1,7 @@
-"""The tests share one cluster. Those that need torch come before those that kill workers, which must load it anew."""
+"""Jobs on a real Dask cluster, which the tests share.
+
+The tests that need torch come before those that kill workers, because a restarted worker must import it again.
+"""
 
 import json
 import os
@@ -30,19 +33,19 @@ from maptriage.engine.progress import Progress
 from maptriage.engine.rasters.reading import read_tags
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it kills process groups and reads /proc")
-LIGHT = WorkerSetup(clusters.empty_kit, str, [])
+NO_MODEL = WorkerSetup(clusters.new_state, str, [])
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
+def cluster_folder(tmp_path_factory):
     return tmp_path_factory.mktemp("cluster")
 
 
 @pytest.fixture(scope="module")
-def client(home):
+def client(cluster_folder):
     with (
-        clusters.workers(home, 2),
-        clusters.scheduler(home) as (address, _),
+        clusters.workers(cluster_folder, 2),
+        clusters.scheduler(cluster_folder) as (address, _),
         distributed.Client(address, set_as_default=False, timeout=60) as client,
     ):
         yield client
@@ -67,19 +70,21 @@ def rows(queue, layer):
         return database.execute(f"SELECT * FROM {layer}").fetchall()
 
 
-def assert_alike(local, spread):
-    assert listing(spread.queue.parent) == listing(local.queue.parent)
-    assert [sheet.image for sheet in spread.sheets] == [sheet.image for sheet in local.sheets]
-    for ours, theirs in zip(local.sheets, spread.sheets):
+def assert_same_results(local, remote):
+    assert listing(remote.queue.parent) == listing(local.queue.parent)
+    assert [sheet.image for sheet in remote.sheets] == [sheet.image for sheet in local.sheets]
+    for ours, theirs in zip(local.sheets, remote.sheets):
         for kind in ("classes", "runner_up", "uncertainty"):
             np.testing.assert_array_equal(read(getattr(ours, kind)), read(getattr(theirs, kind)))
             own, other = read_tags(getattr(ours, kind)), read_tags(getattr(theirs, kind))
             assert (other.signature, other.settings, other.run_id) == (own.signature, own.settings, theirs.run_id)
     for layer in ("queue", "audit"):
-        assert rows(spread.queue, layer) == rows(local.queue, layer) != []
+        assert rows(remote.queue, layer) == rows(local.queue, layer) != []
 
 
-def test_a_batch_equals_a_local_one_and_a_rerun_does_what_is_missing(address, home, tmp_path, monkeypatch, capsys):
+def test_a_batch_equals_a_local_one_and_a_rerun_does_what_is_missing(
+    address, cluster_folder, tmp_path, monkeypatch, capsys
+):
     monkeypatch.chdir(tmp_path)
     samples.model(tmp_path / "my/model", temperature=None)
     ring = [[650005, 6859970], [650340, 6859970], [650340, 6859995], [650005, 6859995], [650005, 6859970]]
@@ -92,25 +97,25 @@ def test_a_batch_equals_a_local_one_and_a_rerun_does_what_is_missing(address, ho
     local, feedback = run(images, "local", **options), Recorder()
     with monkeypatch.context() as client:
         client.delattr(segmenter, "Segmenter")
-        spread = run(images, "spread", scheduler=address, feedback=feedback, **options)
-    assert_alike(local, spread)
-    assert spread.failed == local.failed != []
+        remote = run(images, "remote", scheduler=address, feedback=feedback, **options)
+    assert_same_results(local, remote)
+    assert remote.failed == local.failed != []
     assert sorted(feedback.warnings) == ["not_a_raster", "uncalibrated"]
     assert feedback.fractions == sorted(feedback.fractions)
-    loads = (home / "loads.txt").read_text().split()
+    loads = (cluster_folder / "loads.txt").read_text().split()
     assert len(loads) == len(set(loads))
 
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-    assert main(["run", *map(str, images), "--out", "spread", "--scheduler", address, *flags]) == 1
+    assert main(["run", *map(str, images), "--out", "remote", "--scheduler", address, *flags]) == 1
     assert "1 of 4 photos failed: bad.tif" in capsys.readouterr().out
     images[1].write_bytes(whole)
-    again = run(images, "spread", scheduler=address, **options)
+    again = run(images, "remote", scheduler=address, **options)
     assert [sheet.skipped for sheet in again.sheets] == [True, False, True, True]
-    assert_alike(run(images, "local", **options), again)
+    assert_same_results(run(images, "local", **options), again)
 
     samples.model(tmp_path / "my/model", temperature=2.0)
     with refused("output_exists"):
-        segment(images[0], "spread", scheduler=address, model="my/model", mask="mask.geojson", **samples.SMALL)
+        segment(images[0], "remote", scheduler=address, model="my/model", mask="mask.geojson", **samples.SMALL)
 
 
 def test_an_evaluation_equals_a_local_one(address, small, tmp_path, monkeypatch):
@@ -119,14 +124,14 @@ def test_an_evaluation_equals_a_local_one(address, small, tmp_path, monkeypatch)
     monkeypatch.setattr("maptriage.engine.jobs.evaluate.write_report", lambda *arguments: None)
     options = {**small, "replicates": 5, "refit_temperature": True, "distance": 2}
     local = predictions.metrics(tmp_path, **options)
-    monkeypatch.delattr(model_source, "NetworkSource")
-    spread = predictions.metrics(tmp_path, out="spread", scheduler=address, **options)
-    assert [bool(metrics["models"][0].pop("timing")) for metrics in (local, spread)] == [True, True]
-    assert spread == local
-    assert "scheduler" not in spread["settings"]
+    monkeypatch.delattr(model_source, "ModelPredictions")
+    remote = predictions.metrics(tmp_path, out="remote", scheduler=address, **options)
+    assert [bool(metrics["models"][0].pop("timing")) for metrics in (local, remote)] == [True, True]
+    assert remote == local
+    assert "scheduler" not in remote["settings"]
 
 
-def test_the_faults_of_a_job_are_those_of_a_local_one(address, photo, small, dataset, tmp_path):
+def test_a_folder_that_is_no_model_is_refused_with_the_usual_error(address, photo, small, dataset, tmp_path):
     (tmp_path / "empty").mkdir()
     with refused("not_a_model", "empty"):
         segment(photo, tmp_path / "out", scheduler=address, **{**small, "model": tmp_path / "empty"})
@@ -144,22 +149,27 @@ def test_workers_must_see_the_inputs_and_the_results(address, photo, small, tmp_
         segment(photo, own / "out", scheduler=address, **small)
 
 
-def test_a_worker_that_is_killed_between_two_rasters_changes_nothing(address, home, small, tmp_path):
+def test_a_worker_that_is_killed_between_two_rasters_changes_nothing(address, cluster_folder, small, tmp_path):
     images = photos(tmp_path / "in", "b", "fatal", "a")
     feedback = Recorder()
-    spread = run(images, tmp_path / "spread", scheduler=address, feedback=feedback, tile_size=32, **small)
-    assert (home / "killed.txt").exists()
-    assert (spread.failed, feedback.warnings) == ([], [])
-    assert_alike(run(images, tmp_path / "local", tile_size=32, **small), spread)
+    remote = run(images, tmp_path / "remote", scheduler=address, feedback=feedback, tile_size=32, **small)
+    assert (cluster_folder / "killed.txt").exists()
+    assert (remote.failed, feedback.warnings) == ([], [])
+    assert_same_results(run(images, tmp_path / "local", tile_size=32, **small), remote)
 
 
 def test_each_worker_does_one_item_at_a_time_and_a_deadly_one_fails_alone(address, tmp_path):
     progress, words = Progress.of(None), ["meet 1", "meet 2", "die", "fail", "last"]
-    with open_executor(address, LIGHT, progress) as crew:
-        first, second, deadly, failed, last = crew.map(partial(clusters.act, tmp_path), words, progress)
+    with open_executor(address, NO_MODEL, progress) as executor:
+        first, second, deadly, failed, last = executor.map(partial(clusters.act, tmp_path), words, progress)
     assert [(word, at_once) for word, _, at_once in (first, second, last)] == [(words[i], 1) for i in (0, 1, 4)]
     assert len({first[1], second[1], os.getpid()}) == 3
     assert (deadly.code, failed.code, failed.params["cause"]) == ("worker_killed", "unexpected", "KeyError: 'fail'")
+
+
+def live_states(client):
+    """How many results of ``clusters.new_state`` are in the memory of all workers."""
+    return sum(client.run(clusters.count_states).values())
 
 
 class Interrupted(Recorder):
@@ -169,20 +179,36 @@ class Interrupted(Recorder):
 
 
 @pytest.mark.parametrize(("kind", "stop"), [(Recorder, Cancelled), (Interrupted, KeyboardInterrupt)])
-def test_stopping_a_job_stops_its_tasks_and_frees_its_kits(address, client, tmp_path, kind, stop):
+def test_stopping_a_job_stops_its_tasks_and_frees_its_worker_state(address, client, tmp_path, kind, stop):
     progress = Progress.of(kind(cancel_at=0.5))
-    with pytest.raises(stop), open_executor(address, LIGHT, progress) as crew:
-        list(crew.map(partial(clusters.act, tmp_path), ["endless"], progress))
+    with open_executor(address, NO_MODEL, progress) as executor:
+        with pytest.raises(stop):
+            list(executor.map(partial(clusters.act, tmp_path), ["endless"], progress))
+        assert live_states(client) > 0
     assert listing(tmp_path) == ["stopped"]
+    # A worker that was still setting up is not waited for, so it may free its state a moment later.
+    clusters.until(lambda: live_states(client) == 0, seconds=20)
+
+
+def test_a_client_that_just_disconnects_has_its_tasks_stopped_and_its_state_freed(
+    address, client, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(worker_pool.WorkerPool, "shutdown", lambda self: None)
+    progress = Progress.of(Recorder(cancel_at=0.5))
+    with open_executor(address, NO_MODEL, progress) as executor:
+        with pytest.raises(Cancelled):
+            list(executor.map(partial(clusters.act, tmp_path), ["endless"], progress))
+        assert (listing(tmp_path), live_states(client) > 0) == ([], True)
+    clusters.until(lambda: listing(tmp_path) == ["stopped"] and live_states(client) == 0, seconds=20)
 
 
 def test_a_worker_with_another_model_is_left_out(address):
     feedback = Recorder()
     with open_executor(
-        address, WorkerSetup(clusters.empty_kit, clusters.own_process, []), Progress.of(feedback)
-    ) as crew:
+        address, WorkerSetup(clusters.new_state, clusters.own_process, []), Progress.of(feedback)
+    ) as executor:
         task = partial(clusters.act, None)
-        clusters.until(lambda: list(crew.map(task, ["a"], Progress.of(None))) and feedback.warnings)
+        clusters.until(lambda: list(executor.map(task, ["a"], Progress.of(None))) and feedback.warnings)
     assert feedback.warnings == ["worker_left_out"]
 
 
@@ -193,12 +219,12 @@ def test_every_process_must_have_this_version(address, client, monkeypatch):
     ):
         client.run(exec, f"import sys, {worker.__name__} as w; sys.kept = w, w.VERSION; {change}", {})
         try:
-            with refused(code, "127.0.0.1"), open_executor(address, LIGHT, Progress.of(None)):
+            with refused(code, "127.0.0.1"), open_executor(address, NO_MODEL, Progress.of(None)):
                 pass
         finally:
             client.run(exec, f"import sys; w, w.VERSION = sys.kept; sys.modules['{worker.__name__}'] = w", {})
     monkeypatch.setattr(worker, "VERSION", "9.0")
-    with refused("node_version", address), open_executor(address, LIGHT, Progress.of(None)):
+    with refused("node_version", address), open_executor(address, NO_MODEL, Progress.of(None)):
         pass
 
 
@@ -206,14 +232,14 @@ def test_a_scheduler_without_workers_and_one_that_dies(tmp_path, monkeypatch):
     with clusters.scheduler(tmp_path) as (address, process):
         with monkeypatch.context() as hurried:
             hurried.setattr(worker_pool, "EMPTY_SECONDS", 0)
-            with refused("no_workers", address), open_executor(address, LIGHT, Progress.of(None)):
+            with refused("no_workers", address), open_executor(address, NO_MODEL, Progress.of(None)):
                 pass
 
         class Killer(Recorder):
             def cancelled(self):
                 return len(self.fractions) > 1 and process.kill()
 
-        with refused("scheduler_lost", address), open_executor(address, LIGHT, Progress.of(Killer())):
+        with refused("scheduler_lost", address), open_executor(address, NO_MODEL, Progress.of(Killer())):
             pass
 
 
@@ -235,7 +261,7 @@ def test_bad_addresses_and_a_lacking_dask(photo, tmp_path, monkeypatch):
     assert not (tmp_path / "out").exists()
 
 
-def test_paths_are_the_clients_and_hub_ids_stay(tmp_path, monkeypatch):
+def test_a_model_path_is_made_absolute_and_a_hub_id_is_kept(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("my/model").mkdir(parents=True)
     assert resolve_model_path("my/model") == str(tmp_path / "my/model")
