@@ -1,1 +1,1 @@
-"""Finding and launching the engine's Python. Light: QGIS loads it."""
+"""Installing, finding and launching the engine's Python. QGIS loads this package, so it imports no heavy library."""

@@ -13,6 +13,7 @@ OLDEST_PYTHON = (3, 11)
 
 
 def main() -> int:
+    """Load the plugin's folder as ``maptriage``, serve one job, and return the exit status."""
     if sys.version_info < OLDEST_PYTHON:
         params = {"path": sys.executable, "version": sys.version.split()[0]}
         print(json.dumps({"event": "error", "code": "engine_too_old", "params": params}))

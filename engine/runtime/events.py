@@ -14,7 +14,7 @@ _PROGRESS_INTERVAL = 0.2
 
 
 class EventWriter(Feedback):
-    """Writes one object per line, with ``event`` set to progress, warning, result or error."""
+    """A feedback that writes one JSON object per line, with ``event`` set to progress, warning, result or error."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -31,9 +31,11 @@ class EventWriter(Feedback):
         self._write("warning", code=code, params=params, message=message)
 
     def error(self, error: MapTriageError) -> None:
+        """Write the event that ends a failed job."""
         self._write("error", code=error.code, params=error.params, message=str(error))
 
     def result(self, result: Any) -> None:
+        """Write the event that ends a successful job, with the fields of the dataclass ``result``."""
         self._write("result", **asdict(result))
 
     def _write(self, event: str, /, **fields: Any) -> None:

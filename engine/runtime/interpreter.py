@@ -1,4 +1,4 @@
-"""Which Python runs the engine, and the environment that it gets."""
+"""Finding the Python that runs the engine, and preparing its environment variables."""
 
 from __future__ import annotations
 
@@ -17,17 +17,23 @@ _QGIS_LIBRARIES = ("libqgis_core*", "libgdal*")
 
 
 def find_python(setting: str = "", installed: str = "") -> str:
-    """``MAPTRIAGE_PYTHON``, else ``setting``, else the one that was set up, else the plugin's ``.venv``."""
+    """Return the engine's Python, or raise ``no_engine``.
+
+    The order is ``MAPTRIAGE_PYTHON``, the Processing ``setting``, the ``installed`` one, and the plugin's ``.venv``.
+    """
     for named in (os.environ.get(VARIABLE, ""), setting, installed):
         if python := named_python(named):
             return python
-    if own := _python_in(_OWN_ENVIRONMENT):
-        return str(own)
+    if bundled := _python_in(_OWN_ENVIRONMENT):
+        return str(bundled)
     raise MapTriageError("no_engine")
 
 
 def named_python(text: str) -> str:
-    """What a user typed. An environment's folder will do, and so will the quotes of Windows' "Copy as path"."""
+    """Return the Python that a user typed, or "" for blank text.
+
+    An environment's folder is accepted too, and so are the quotes that Windows' "Copy as path" adds.
+    """
     if name := text.strip().strip('"'):
         path = Path(os.path.expanduser(name))  # noqa: PTH111
         return str(_python_in(path) or path)
@@ -40,7 +46,10 @@ def _python_in(folder: Path) -> Path | None:
 
 
 def child_environment(parent: Mapping[str, str]) -> dict[str, str]:
-    """``parent`` without what leads to QGIS's libraries. Other library folders, such as CUDA's, stay."""
+    """Return the variables in ``parent`` without those paths that lead to QGIS's Python and libraries.
+
+    Other library folders, such as CUDA's, stay.
+    """
     environment = {name: value for name, value in parent.items() if name.upper() not in _DROPPED}
     for name in _LIBRARY_PATHS:
         folders = [folder for folder in environment.pop(name, "").split(os.pathsep) if folder and not _is_qgis(folder)]

@@ -1,4 +1,4 @@
-"""The child's side of a job: read one request, run it, and end when the parent closes the pipe or dies."""
+"""The child process's side of a job: read one request, run it, and end when the parent closes the pipe or dies."""
 
 from __future__ import annotations
 
@@ -15,11 +15,13 @@ from ..files.atomic import discard_unfinished
 from .events import EventWriter
 
 GRACE_SECONDS = 1.0
-"""How long a cancelled job may take to reach its next step before the process exits under it."""
-CANCELLED = 130
+"""How long a cancelled job may take to reach its next step before the process exits anyway."""
+CANCELLED_STATUS = 130
 
 
 class _ChildEvents(EventWriter):
+    """An event writer that cancels the job once ``stop`` is set."""
+
     def __init__(self, stream: TextIO) -> None:
         super().__init__(stream)
         self.stop = threading.Event()
@@ -29,7 +31,10 @@ class _ChildEvents(EventWriter):
 
 
 def serve() -> int:
-    """Run the request on the first line of standard input: ``{"job": name, "arguments": {…}}``."""
+    """Run the request on the first line of standard input, and return the exit status.
+
+    The request is ``{"job": name, "arguments": {…}}``. Events go to standard output as JSON lines.
+    """
     # Both pipes move to private descriptors. A library's prints then cannot corrupt the events, and on Windows
     # loading a DLL does not wait for the thread that is reading standard input.
     requests, events = os.dup(0), _ChildEvents(os.fdopen(os.dup(1), "w", encoding="utf-8"))
@@ -37,7 +42,7 @@ def serve() -> int:
     os.dup2(2, 1)
     with os.fdopen(requests, encoding="utf-8", closefd=False) as stream:
         request = json.loads(stream.readline())
-    threading.Thread(target=_watch, args=(requests, events.stop), daemon=True).start()
+    threading.Thread(target=_exit_when_pipe_closes, args=(requests, events.stop), daemon=True).start()
     # In Processing the user names each of a photo's rasters. The other jobs are the public ones.
     module, function = ("..jobs.segment", "segment_to") if request["job"] == "segment" else ("..", request["job"])
     try:
@@ -50,14 +55,15 @@ def serve() -> int:
         events.error(error)
         return 2
     except (Cancelled, BrokenPipeError):
-        return CANCELLED
+        return CANCELLED_STATUS
     return 0
 
 
-def _watch(requests: int, stop: threading.Event) -> None:
+def _exit_when_pipe_closes(requests: int, stop: threading.Event) -> None:
+    """Cancel the job when the request pipe closes. After the grace period, remove its temporary files and exit."""
     with suppress(OSError):
         os.read(requests, 1)
     stop.set()
     time.sleep(GRACE_SECONDS)
     discard_unfinished()
-    os._exit(CANCELLED)
+    os._exit(CANCELLED_STATUS)

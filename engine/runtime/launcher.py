@@ -1,32 +1,43 @@
-"""The parent's side of a job: start the engine's Python, relay its events and stop it on request."""
+"""The parent process's side of a job: start the engine's Python, forward its events and stop it on request."""
 
 from __future__ import annotations
 
 import json
 import os
-import queue
 import subprocess
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
-from ..errors import Cancelled, MapTriageError
+from ..errors import MapTriageError
 from ..progress import Feedback
 from .interpreter import child_environment
 from .job_server import GRACE_SECONDS
+from .subprocesses import read_lines
 
 _CHILD = Path(__file__).with_name("child.py")
-_POLL_SECONDS = 0.1
-_OUTPUT_TAIL = 1500
+_STDERR_TAIL_BYTES = 1500
 
 
 def launch(
     python: str, job: str, arguments: Mapping[str, Any], feedback: Feedback, proxy: Mapping[str, str] | None = None
 ) -> dict[str, Any]:
-    """Run ``job`` in a child process and return its result's fields. Errors are raised as if it ran here."""
+    """Run a job in a child process, and return the fields of its result.
+
+    Args:
+        python: The path of the engine's Python.
+        job: The name of a public job, such as "queue". "segment" runs ``segment_to``.
+        arguments: The job's keyword arguments. They are sent as JSON, with paths as text.
+        feedback: Receives the child's progress and warnings, and can cancel it.
+        proxy: More environment variables for the child.
+
+    Raises:
+        MapTriageError: The job's own error, or ``engine_start`` or ``engine_died`` if the process fails.
+        Cancelled: If ``feedback`` asks to stop.
+    """
     request = json.dumps({"job": job, "arguments": arguments}, default=str).encode() + b"\n"
     with tempfile.TemporaryFile() as log:
         try:
@@ -40,39 +51,32 @@ def launch(
             )
         except OSError as error:
             raise MapTriageError("engine_start", path=python, cause=error.strerror) from error
-        lines: queue.Queue[bytes | None] = queue.Queue()
-        threading.Thread(target=_converse, args=(child.stdin, child.stdout, request, lines), daemon=True).start()
+        # In a thread, because a large request would block if the child never reads it.
+        threading.Thread(target=_send_request, args=(child.stdin, request), daemon=True).start()
         try:
-            result = _relay(lines, feedback)
+            result = _forward_events(read_lines(cast("IO[bytes]", child.stdout), feedback), feedback)
         finally:
             _stop(child)
         if result is None:
-            log.seek(max(0, log.seek(0, os.SEEK_END) - _OUTPUT_TAIL))
+            log.seek(max(0, log.seek(0, os.SEEK_END) - _STDERR_TAIL_BYTES))
             output = log.read().decode(errors="replace").strip()
             raise MapTriageError("engine_died", path=python, status=child.returncode, output=output or "none")
     return result
 
 
-def _converse(stdin: IO[bytes], stdout: IO[bytes], request: bytes, lines: queue.Queue[bytes | None]) -> None:
+def _send_request(stdin: IO[bytes], request: bytes) -> None:
     with suppress(OSError, ValueError):
         stdin.write(request)
         stdin.flush()
-    with stdout:
-        for line in stdout:
-            lines.put(line)
-    lines.put(None)
 
 
-def _relay(lines: queue.Queue[bytes | None], feedback: Feedback) -> dict[str, Any] | None:
-    """The result, or None if the child's output ends without one."""
-    while not feedback.cancelled():
+def _forward_events(lines: Iterable[bytes], feedback: Feedback) -> dict[str, Any] | None:
+    """Pass the child's events to ``feedback``. Return the result, or None if the output ends without one."""
+    for line in lines:
         try:
-            line = lines.get(timeout=_POLL_SECONDS)
-            if line is None:
-                return None
             event = json.loads(line)
             kind = event.pop("event")
-        except (queue.Empty, ValueError, KeyError, TypeError, AttributeError):
+        except (ValueError, KeyError, TypeError, AttributeError):
             continue  # A wrapper script may print lines of its own.
         if kind == "progress":
             feedback.progress(event["fraction"], event["message"])
@@ -82,11 +86,11 @@ def _relay(lines: queue.Queue[bytes | None], feedback: Feedback) -> dict[str, An
             raise MapTriageError(event["code"], **event["params"])
         elif kind == "result":
             return dict(event)
-    raise Cancelled
+    return None
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:
-    """Closing the pipe makes the child clean up and exit. One that hangs is killed."""
+    """Close the child's standard input, which makes it clean up and exit. Kill it if it does not exit in time."""
     with suppress(OSError):
         if child.stdin:
             child.stdin.close()

@@ -1,4 +1,4 @@
-"""Running pip and uv: line by line, without a console window, and stopped on request."""
+"""Reading a child process's output so that it can be cancelled, and running pip and uv without a console window."""
 
 from __future__ import annotations
 
@@ -10,30 +10,58 @@ import sys
 import sysconfig
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, AnyStr, cast
 
 from ..errors import Cancelled
 from ..progress import Feedback
 from .interpreter import child_environment
 
 _POLL_SECONDS = 0.1
-_TETHER = ("/bin/sh", "-c", 'exec 3<&0; (read -r _ <&3; kill 0) >/dev/null 2>&1 & exec "$@" </dev/null', "sh")
-"""Ends the tool's own process group when its standard input closes, as it does when QGIS dies."""
+_EXIT_WITH_PARENT = ("/bin/sh", "-c", 'exec 3<&0; (read -r _ <&3; kill 0) >/dev/null 2>&1 & exec "$@" </dev/null', "sh")
+"""A shell wrapper that ends the tool's own process group when its standard input closes, as when QGIS dies."""
+
+
+def read_lines(stream: IO[AnyStr], feedback: Feedback) -> Iterator[AnyStr]:
+    """Yield the lines of a child process's output until it ends, or raise ``Cancelled`` when ``feedback`` asks to stop.
+
+    A thread does the reading and closes ``stream``, so a silent child cannot delay a cancellation. The caller must stop
+    the child.
+    """
+    lines: queue.Queue[AnyStr | None] = queue.Queue()
+
+    def pump() -> None:
+        with stream:
+            for line in stream:
+                lines.put(line)
+        lines.put(None)
+
+    threading.Thread(target=pump, daemon=True).start()
+    while not feedback.cancelled():
+        try:
+            line = lines.get(timeout=_POLL_SECONDS)
+        except queue.Empty:
+            continue
+        if line is None:
+            return
+        yield line
+    raise Cancelled
 
 
 def run_tool(
     command: Sequence[object],
     environment: Mapping[str, str],
     folder: Path,
-    hear: Callable[[str], None],
+    on_line: Callable[[str], None],
     feedback: Feedback,
 ) -> bool:
-    """Whether it succeeded. ``hear`` gets each line of its output, or the reason why it could not start."""
+    """Run ``command`` in ``folder``, and return whether it succeeded. If ``feedback`` cancels, the tool is killed.
+
+    ``on_line`` gets each line of its output, or the reason why it could not start.
+    """
     try:
         tool = subprocess.Popen(
-            [*(_TETHER if os.name == "posix" else ()), *map(str, command)],
+            [*(_EXIT_WITH_PARENT if os.name == "posix" else ()), *map(str, command)],
             start_new_session=True,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -45,17 +73,12 @@ def run_tool(
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     except OSError as error:
-        hear(str(error))
+        on_line(str(error))
         return False
-    lines: queue.Queue[str | None] = queue.Queue()
-    threading.Thread(target=_pump, args=(tool.stdout, lines), daemon=True).start()
     try:
-        while not feedback.cancelled():
-            with suppress(queue.Empty):
-                if (line := lines.get(timeout=_POLL_SECONDS)) is None:
-                    return tool.wait() == 0
-                hear(line.rstrip())
-        raise Cancelled
+        for line in read_lines(cast("IO[str]", tool.stdout), feedback):
+            on_line(line.rstrip())
+        return tool.wait() == 0
     finally:
         tool.kill()
         tool.wait()
@@ -63,18 +86,11 @@ def run_tool(
             tool.stdin.close()
 
 
-def _pump(stream: IO[str], lines: queue.Queue[str | None]) -> None:
-    with stream:
-        for line in stream:
-            lines.put(line)
-    lines.put(None)
+def pip_commands() -> Iterator[tuple[list[str], Mapping[str, str]]]:
+    """Yield the commands that may start pip, each with its environment variables.
 
-
-def pips() -> Iterator[tuple[list[str], Mapping[str, str]]]:
-    """Commands that may start pip, each with its environment.
-
-    On Windows and macOS ``sys.executable`` is QGIS itself, so its Python is looked for. That Python needs QGIS's
-    variables, and any other must not have them. One without pip may still carry it as a wheel.
+    On Windows and macOS ``sys.executable`` is QGIS itself, so QGIS's Python is searched for. That Python needs QGIS's
+    variables, and any other must not have them. A Python without pip may still have it as a wheel.
     """
     places = [
         Path(sys.prefix, "python.exe"),

@@ -21,27 +21,34 @@ _MACHINES = {"Linux": ("x86_64", "aarch64"), "Windows": ("AMD64",), "Darwin": ("
 
 @dataclass(frozen=True)
 class Build:
-    """``backend`` is uv's ``--torch-backend``, or None for the default index. Sizes are rough, in GB."""
+    """A build of torch. ``backend`` is uv's ``--torch-backend``, or None for the default package index."""
 
     backend: str | None
     cuda: bool
 
     @property
     def download(self) -> float:
+        """The rough size of the engine's download with this build, in GB."""
         return 3.2 if self.cuda else 0.4
 
     @property
     def on_disk(self) -> float:
+        """The rough disk space that the installation needs, in GB."""
         return 6.5 if self.cuda else 1.5
 
 
 def has_nvidia_driver() -> bool:
+    """Return whether an NVIDIA driver seems to be installed, without loading CUDA."""
     library = Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32", "nvcuda.dll")
     return bool(shutil.which("nvidia-smi")) or library.exists() or Path("/proc/driver/nvidia/version").exists()
 
 
 def builds_to_try(wanted: str) -> list[Build]:
-    """The first is the best. ``auto`` goes on to the default index, since many offices reach only a mirror of that."""
+    """Return the builds for the choice ``wanted`` on this machine, with the best first.
+
+    ``auto`` falls back to the default index, since many offices reach only a mirror of that. An unsupported machine
+    raises ``setup_platform``, and CUDA on macOS raises ``setup_no_cuda``.
+    """
     system, machine = platform.system(), platform.machine()
     if machine not in _MACHINES.get(system, ()):
         raise MapTriageError("setup_platform", system=system, machine=machine)

@@ -10,8 +10,6 @@ import samples
 from samples import Recorder, listing, refused, write
 
 from maptriage.engine import Cancelled
-from maptriage.engine.runtime import interpreter
-from maptriage.engine.runtime.interpreter import child_environment, find_python
 from maptriage.engine.runtime.launcher import launch
 
 
@@ -84,20 +82,3 @@ def test_the_child_ends_when_its_parent_is_gone(large, small, root, tmp_path):
         next(line for line in child.stdout if "Segmenting" in line)
     # Leaving the block closed both pipes, as the parent's death does.
     assert (child.returncode, listing(tmp_path)) == (130, ["large.tif"])
-
-
-def test_only_qgis_leaves_the_library_path(tmp_path):
-    (tmp_path / "libqgis_core.so.3").touch()
-    parent = {"LD_LIBRARY_PATH": f"{tmp_path}{os.pathsep}/opt/cuda/lib", "PROJ_LIB": "x", "HOME": "h"}
-    assert child_environment(parent) == {"LD_LIBRARY_PATH": "/opt/cuda/lib", "HOME": "h"}
-
-
-def test_the_variable_comes_before_the_setting(root, tmp_path, monkeypatch):
-    monkeypatch.setenv("MAPTRIAGE_PYTHON", "/from/variable")
-    assert find_python("/from/setting") == "/from/variable"
-    monkeypatch.delenv("MAPTRIAGE_PYTHON")
-    assert find_python(' "/from/setting" ') == "/from/setting"
-    assert find_python(str(root / ".venv")) == find_python() == str(root / ".venv/bin/python")
-    monkeypatch.setattr(interpreter, "_OWN_ENVIRONMENT", tmp_path)
-    with refused("no_engine"):
-        find_python()
