@@ -28,6 +28,16 @@ _NO = {"no", "n", "false", "f", "0", "-", ""}
 
 @dataclass(frozen=True)
 class LandClass:
+    """One class of a legend.
+
+    Attributes:
+        code: The class's value in rasters, from 0 to ``MAX_CODE``.
+        name: Its name, which is unique in the legend.
+        color: Its colour, as ``#rrggbb``.
+        background: Whether it is the background class. A legend has at most one.
+        aliases: Other codes that are read as this class.
+    """
+
     code: int
     name: str
     color: str
@@ -36,12 +46,16 @@ class LandClass:
 
     @property
     def rgb(self) -> tuple[int, ...]:
+        """The colour as red, green and blue, each from 0 to 255."""
         return tuple(bytes.fromhex(self.color[1:]))
 
 
 @dataclass(frozen=True)
 class Legend:
-    """Classes in the order of a network's outputs. A class's position is its *index*; rasters hold its *code*."""
+    """The classes of a map, in the order of a network's outputs.
+
+    A class's position is its *index*, and rasters hold its *code*.
+    """
 
     classes: tuple[LandClass, ...]
 
@@ -67,7 +81,10 @@ class Legend:
         return 255 if max(self.codes) < 255 else 65535
 
     def code_of(self, label: int | str) -> int:
-        """The code of the class that has ``label`` as its code, alias or name. Letter case does not matter."""
+        """Return the code of the class that has ``label`` as its code, alias or name, or raise ``unknown_class``.
+
+        An exact name comes first, then a code or alias, then a name in any letter case.
+        """
         text = str(label).strip()
         by_code = [item for item in self.classes if text in map(str, (item.code, *item.aliases))]
         by_name = [item for item in self.classes if item.name == text] if isinstance(label, str) else []
@@ -79,17 +96,18 @@ class Legend:
         return self.classes[self.codes.index(code)].name
 
     def to_json(self) -> list[dict[str, Any]]:
+        """Return the classes as JSON objects, which ``from_json`` reads."""
         return [{**asdict(item), "aliases": list(item.aliases)} for item in self.classes]
 
     @classmethod
     def from_json(cls, entries: Iterable[Mapping[str, Any]], path: Path) -> Legend:
-        """The legend stored in ``path``, checked as a CSV would be."""
+        """Build a legend from the output of ``to_json``, checked as a CSV would be. Errors name ``path``."""
         rows = [{key: "" if value is None else str(value) for key, value in entry.items()} for entry in entries]
         return _from_rows(list(enumerate(rows, 1)), path)
 
 
 def find_legend(source: AnyPath) -> Legend:
-    """The legend in a file or, where there is none of that name, a shipped one such as ``aihub``."""
+    """Read the legend in the file ``source`` or, if there is no such file, a shipped one such as ``aihub``."""
     shipped = {path.stem: path for path in _SHIPPED.glob("*.csv")}.get(str(source).lower())
     return read_legend(shipped if shipped and not absolute(source).is_file() else absolute(source))
 
@@ -102,7 +120,7 @@ def read_legend(path: Path) -> Legend:
 
 
 def read_json(path: Path) -> dict[str, Any]:
-    """The object in one of the small JSON files that describe a model or its classes."""
+    """Return the object in a small JSON file that describes a model or its classes. Conflicting keys are refused."""
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -122,7 +140,10 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def _read_mappings(path: Path) -> Legend:
-    """The study's legend has no names. Where its codes are those of AI Hub, it takes the rest from that legend."""
+    """Read the ``class_mappings.json`` of the paper's code, which has codes and colours but no names.
+
+    If its codes are those of AI Hub, the names, aliases and background come from that legend.
+    """
     content = read_json(path)
     codes, colors = content.get("dn_map"), content.get("color_map") or {}
     if not (isinstance(codes, dict) and isinstance(colors, dict)):
@@ -183,7 +204,7 @@ def _code(text: str, path: Path, line: int) -> int:
 
 
 def _color(text: str, path: Path, line: int) -> str:
-    """``#rrggbb`` from that, ``rrggbb``, ``#rgb`` or three numbers from 0 to 255."""
+    """Parse ``#rrggbb``, ``rrggbb``, ``#rgb`` or three numbers from 0 to 255, and return ``#rrggbb``."""
     lower = text.lower()
     if re.fullmatch(r"#?[0-9a-f]{6}", lower):
         return "#" + lower[-6:]
@@ -191,13 +212,14 @@ def _color(text: str, path: Path, line: int) -> str:
         return "#" + "".join(2 * digit for digit in lower[1:])
     part = r"'?(\d{1,3})(?:\.0)?'?"
     match = re.fullmatch(rf"(?:rgb)?[(\[]?\s*{part}[,;\s]+{part}[,;\s]+{part}\s*[)\]]?", lower)
-    # 1.0, 0.0, 0.0 is red on a scale of 0 to 1.
-    if match and ("." in lower) * 2 <= max(map(int, match.groups())) <= 255:
+    # 1.0, 0.0, 0.0 is red on a scale of 0 to 1, so it is refused instead of being read as almost black.
+    least_maximum = 2 if "." in lower else 0
+    if match and least_maximum <= max(map(int, match.groups())) <= 255:
         return "#" + bytes(map(int, match.groups())).hex()
     raise MapTriageError("legend_color", path=path, line=line, value=text)
 
 
 def _default_color(code: int) -> str:
-    """Golden-ratio steps round the hue circle keep neighbouring codes apart."""
+    """Return a colour for a class that has none. Hues step by the golden ratio, so neighbouring codes differ."""
     rgb = colorsys.hsv_to_rgb(code * 0.618034 % 1, 0.65, 0.9 - 0.15 * (code % 3))
     return "#" + bytes(round(255 * part) for part in rgb).hex()

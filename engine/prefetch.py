@@ -1,4 +1,4 @@
-"""Preparing the next items on other cores."""
+"""Prefetching: preparing the next items in background threads while the caller uses the current one."""
 
 from __future__ import annotations
 
@@ -12,14 +12,17 @@ Result = TypeVar("Result")
 
 
 def prefetch_map(prepare: Callable[[Item], Result], items: Iterable[Item], threads: int = 1) -> Generator[Result]:
-    """``map``, in order, with each thread working one item ahead of the caller. Closing it waits for the threads."""
+    """Yield ``prepare(item)`` for each item in order, with each thread working one item ahead of the caller.
+
+    With ``threads=0``, the calling thread does the work. Closing the generator waits for the threads.
+    """
     if threads == 0:
         yield from map(prepare, items)
         return
     with ThreadPoolExecutor(threads) as pool:
-        coming: deque[Future[Result]] = deque()
+        pending: deque[Future[Result]] = deque()
         for item in items:
-            coming.append(pool.submit(prepare, item))
-            if len(coming) > threads:
-                yield coming.popleft().result()
-        yield from (future.result() for future in coming)
+            pending.append(pool.submit(prepare, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)

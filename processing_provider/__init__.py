@@ -1,1 +1,1 @@
-"""The Processing provider, with one thin file per algorithm."""
+"""The QGIS Processing provider, with one file for each algorithm."""

@@ -1,4 +1,4 @@
-"""What the algorithms share: options from the engine's classes, and a job in the engine's process."""
+"""Base classes of the algorithms, which turn options into parameters and run jobs in the engine's process."""
 
 from __future__ import annotations
 
@@ -26,6 +26,11 @@ from .parameters import advanced, option_parameter, option_value
 
 
 class Algorithm(QgsProcessingAlgorithm):
+    """The base of all MapTriage algorithms. It translates errors, and returns no outputs when cancelled.
+
+    ``job`` is the job's name and by default the algorithm's id. ``section`` is the id of its group in the toolbox.
+    """
+
     job: ClassVar[str]
     section: ClassVar[str] = "review"
 
@@ -45,16 +50,17 @@ class Algorithm(QgsProcessingAlgorithm):
     def createInstance(self) -> Algorithm:
         return type(self)()
 
-    def work(
+    def run_job(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: ProcessingFeedback
     ) -> dict[str, Any]:
+        """Do the algorithm's work and return its outputs. It may raise ``MapTriageError`` or ``Cancelled``."""
         raise NotImplementedError
 
     def processAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
         try:
-            return self.work(parameters, context, ProcessingFeedback(feedback))
+            return self.run_job(parameters, context, ProcessingFeedback(feedback))
         except MapTriageError as error:
             raise QgsProcessingException(message_text(error.code, error.params)) from None
         except Cancelled:
@@ -62,52 +68,65 @@ class Algorithm(QgsProcessingAlgorithm):
 
 
 class EngineAlgorithm(Algorithm):
-    """A subclass names its job and options, turns parameters into arguments, and the result into outputs."""
+    """An algorithm that runs one engine job in a child process.
+
+    A subclass sets ``job`` and ``options``, and implements ``arguments`` and ``outputs``.
+    """
 
     options: ClassVar[type[Options]]
-    replaces: ClassVar[bool] = True
-    """QGIS's algorithms replace their outputs. One whose output took hours must be told to."""
+    overwrite_by_default: ClassVar[bool] = True
+    """QGIS's algorithms replace their outputs without asking. This is false where an output can take hours to make."""
 
     def add_options(self, main: Collection[str], omitted: Collection[str] = ()) -> None:
-        """Add every option as a parameter. Those not in ``main`` are advanced. A cluster is for the command alone."""
+        """Add a parameter for each option that is not ``omitted``. Those not in ``main`` are advanced.
+
+        ``scheduler`` is always left out, because QGIS does not run jobs on a cluster.
+        """
         specs = self.options.specs()
-        specs["overwrite"] = replace(specs.pop("overwrite"), default=self.replaces)
-        self._generated = (*main, *(name for name in specs if name not in (*main, *omitted, "scheduler")))
-        for name in self._generated:
+        specs["overwrite"] = replace(specs.pop("overwrite"), default=self.overwrite_by_default)
+        self._option_names = (*main, *(name for name in specs if name not in (*main, *omitted, "scheduler")))
+        for name in self._option_names:
             parameter = option_parameter(name, specs[name])
             self.addParameter(parameter if name in main else advanced(parameter))
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
-        """The job's arguments besides its options."""
+        """Return the job's keyword arguments. They are added to the options, and replace any of the same name."""
         raise NotImplementedError
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        """Return the algorithm's outputs, given the fields of the job's result."""
         raise NotImplementedError
 
     def option_values(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        """Return the values of the parameters that ``add_options`` added, by option name."""
         return {
             name: option_value(parameter, spec, parameters, context)
             for name, spec in self.options.specs().items()
-            if name in self._generated and (parameter := self.parameterDefinition(name.upper()))
+            if name in self._option_names and (parameter := self.parameterDefinition(name.upper()))
         }
 
-    def work(
+    def run_job(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: ProcessingFeedback
     ) -> dict[str, Any]:
         options = self.option_values(parameters, context)
         # Checked here too, so that a typing error does not wait for the engine to start.
         self.options(**options)
         arguments = {**options, **self.arguments(parameters, context)}
-        for layer in self._layers_with_own_crs(parameters, context):
+        for layer in self._layers_with_overridden_crs(parameters, context):
             feedback.warning("layer_crs", {"name": layer.name()}, "")
         return self.outputs(self.launch(arguments, feedback), context)
 
     def launch(self, arguments: dict[str, Any], feedback: ProcessingFeedback) -> dict[str, Any]:
+        """Run the job in the engine's Python, and return the fields of its result."""
         return dict(job(self.job, arguments)(feedback))
 
-    def _layers_with_own_crs(self, parameters: dict[str, Any], context: QgsProcessingContext) -> list[QgsMapLayer]:
+    def _layers_with_overridden_crs(
+        self, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> list[QgsMapLayer]:
         names = [
-            name for name in ("INPUT", "CLASSES") if (x := self.parameterDefinition(name)) and not x.isDestination()
+            name
+            for name in ("INPUT", "CLASSES")
+            if (parameter := self.parameterDefinition(name)) and not parameter.isDestination()
         ]
         layers = [layer for name in names for layer in self.parameterAsLayerList(parameters, name, context)]
         return list(filter(crs_is_overridden, layers))

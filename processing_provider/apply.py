@@ -1,4 +1,4 @@
-"""``maptriage:apply``."""
+"""The Processing algorithm ``maptriage:apply``, which writes the map with the reviewers' corrections."""
 
 from __future__ import annotations
 
@@ -22,10 +22,12 @@ from .base_queue import QueueInputAlgorithm
 from .layers import load_layer, raster_files, vector_source
 from .parameters import advanced, raster_list
 
-_MOST_RASTERS_LOADED = 20
+_MAX_RASTERS_LOADED = 20
 
 
 class ApplyAlgorithm(QueueInputAlgorithm):
+    """The "Apply corrections" entry of the Processing toolbox."""
+
     job = "apply"
     options = ApplyOptions
 
@@ -45,8 +47,10 @@ class ApplyAlgorithm(QueueInputAlgorithm):
         self.add_queue()
         self.add_options(main=("polygons", "min_area", "simplify", "dataset"))
         self.addParameter(advanced(raster_list("IMAGE")))
-        kinds = [QgsProcessing.SourceType.TypeVectorPolygon]
-        moved = QgsProcessingParameterVectorLayer("POLYGON_MAP", tr("Polygon map, if it has moved"), kinds, None, True)
+        geometry_types = [QgsProcessing.SourceType.TypeVectorPolygon]
+        moved = QgsProcessingParameterVectorLayer(
+            "POLYGON_MAP", tr("Polygon map, if it has moved"), geometry_types, None, True
+        )
         self.addParameter(advanced(moved))
         self.addParameter(QgsProcessingParameterBoolean("LOAD", tr("Open the results in the project"), True))
         self.add_folder()
@@ -69,7 +73,7 @@ class ApplyAlgorithm(QueueInputAlgorithm):
         copies = [f"{path}|layername={name}" for path, name in zip(result["copies"], result["copy_layers"])]
         polygons = next(iter(copies), polygons)
         if self._load:
-            for path in rasters[:_MOST_RASTERS_LOADED]:
+            for path in rasters[:_MAX_RASTERS_LOADED]:
                 load_layer(path, Path(path).stem, context, 0)
             for source in copies:
                 load_layer(source, Path(source.partition("|")[0]).name, context, 1)

@@ -1,4 +1,4 @@
-"""What the algorithms share that read labelled tiles."""
+"""The base class of the algorithms that read a dataset of labelled tiles."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ from .parameters import advanced, input_folder, table_file
 
 
 class DatasetAlgorithm(EngineAlgorithm):
-    """A dataset is a folder or a manifest. QGIS has no parameter that browses for both, so there are two."""
+    """An algorithm whose input is a dataset, given as a folder or as a manifest.
+
+    QGIS has no parameter that browses for both, so there are two.
+    """
 
     section = "models"
 
@@ -40,8 +43,11 @@ class DatasetAlgorithm(EngineAlgorithm):
         if len(given) != 1:
             raise QgsProcessingException(tr("Choose either a dataset folder or a manifest."))
         layer = self.parameterAsVectorLayer(parameters, "LABELS", context)
-        found = {"dataset": given[0], "labels": None if layer is None else vector_source(layer, context, fields=True)}
+        arguments = {
+            "dataset": given[0],
+            "labels": None if layer is None else vector_source(layer, context, fields=True),
+        }
         if self.parameterDefinition("LEGEND"):
-            found["legend"] = self.parameterAsFile(parameters, "LEGEND", context) or None
+            arguments["legend"] = self.parameterAsFile(parameters, "LEGEND", context) or None
         self.target = self.parameterAsFileOutput(parameters, "OUTPUT", context)
-        return {**found, "out": self.target}
+        return {**arguments, "out": self.target}

@@ -1,4 +1,4 @@
-"""What the algorithms share that take a queue and fill a folder."""
+"""The base class of the algorithms that read a review queue."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ from .parameters import advanced, raster_list
 
 
 class QueueInputAlgorithm(EngineAlgorithm):
+    """An algorithm that reads a review queue and writes its results to a folder."""
+
     def add_queue(self) -> None:
+        """Add the parameters for the queue and for class rasters that have moved."""
         self.addParameter(QgsProcessingParameterVectorLayer("QUEUE", tr("Review queue")))
         self.addParameter(advanced(raster_list("CLASSES")))
 

@@ -1,4 +1,4 @@
-"""``maptriage:calibrate``."""
+"""The Processing algorithm ``maptriage:calibrate``, which fits a model's temperature."""
 
 from __future__ import annotations
 
@@ -13,9 +13,11 @@ from .parameters import input_folder
 
 
 class CalibrateAlgorithm(DatasetAlgorithm):
+    """The "Calibrate a model" entry of the Processing toolbox."""
+
     job = "calibrate"
     options = CalibrateOptions
-    replaces = False
+    overwrite_by_default = False
 
     def displayName(self) -> str:
         return tr("Calibrate a model")

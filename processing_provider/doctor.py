@@ -1,4 +1,4 @@
-"""``maptriage:doctor``."""
+"""The Processing algorithm ``maptriage:doctor``, which runs the engine's self-test."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from .feedback import ProcessingFeedback
 
 
 class DoctorAlgorithm(Algorithm):
+    """The "Check engine" entry of the Processing toolbox."""
+
     job = "doctor"
     section = "engine"
 
@@ -29,7 +31,7 @@ class DoctorAlgorithm(Algorithm):
         self.addOutput(QgsProcessingOutputString("REPORT", tr("Report")))
         self.addOutput(QgsProcessingOutputString("DEVICE", tr("Device")))
 
-    def work(
+    def run_job(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: ProcessingFeedback
     ) -> dict[str, Any]:
         result = job("doctor", {})(feedback)

@@ -1,4 +1,4 @@
-"""``maptriage:estimate``."""
+"""The Processing algorithm ``maptriage:estimate``, which estimates accuracy and areas from a stratified sample."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ from .parameters import table_file
 
 
 class EstimateAlgorithm(EngineAlgorithm):
+    """The "Estimate accuracy from a sample" entry of the Processing toolbox."""
+
     job = "estimate"
     options = Options
 
@@ -46,6 +48,6 @@ class EstimateAlgorithm(EngineAlgorithm):
         return files
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
-        with staged(self._target) as draft, writing(self._target):
-            draft.write_text(json.dumps(result, indent=1), encoding="utf-8")
+        with staged(self._target) as temporary, writing(self._target):
+            temporary.write_text(json.dumps(result, indent=1), encoding="utf-8")
         return {"OUTPUT": str(self._target), **accuracy_values(result)}

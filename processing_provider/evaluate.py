@@ -1,4 +1,4 @@
-"""``maptriage:evaluate``."""
+"""The Processing algorithm ``maptriage:evaluate``, which scores models on a labelled dataset."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ from .parameters import input_folder, model_list
 
 
 class EvaluateAlgorithm(DatasetAlgorithm):
+    """The "Evaluate models" entry of the Processing toolbox."""
+
     job = "evaluate"
     options = EvaluateOptions
 

@@ -1,4 +1,4 @@
-"""The engine's events in Processing's log, translated and in the dialog's own words."""
+"""Showing the engine's progress and warnings in Processing's log."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from ..ui.engine_strings import message_text, step_text
 
 
 class ProcessingFeedback(Feedback):
+    """A feedback that wraps a ``QgsProcessingFeedback``. Messages are translated and use the dialog's labels."""
+
     def __init__(self, feedback: QgsProcessingFeedback) -> None:
         self._feedback = feedback
         self._step = ""
@@ -30,6 +32,6 @@ class ProcessingFeedback(Feedback):
 
     def cancelled(self) -> bool:
         if QgsApplication.platform() == "qgis_process":
-            # It hears of Ctrl-C only through its event loop.
+            # qgis_process receives Ctrl-C only through its event loop.
             QgsApplication.processEvents()
         return bool(self._feedback.isCanceled())

@@ -1,4 +1,4 @@
-"""``maptriage:importmodel``."""
+"""The Processing algorithm ``maptriage:importmodel``, which makes a model folder from a third-party model."""
 
 from __future__ import annotations
 
@@ -20,12 +20,15 @@ from .parameters import input_folder
 
 
 class ImportModelAlgorithm(EngineAlgorithm):
-    """QGIS has no parameter that browses for a file or a folder, so there are two. Either takes any source."""
+    """The "Import a model" entry of the Processing toolbox.
+
+    QGIS has no parameter that browses for both a file and a folder, so there are two. Either takes any source.
+    """
 
     job = "import_model"
     section = "models"
     options = ImportOptions
-    replaces = False
+    overwrite_by_default = False
 
     def name(self) -> str:
         return "importmodel"

@@ -1,4 +1,4 @@
-"""From layers to the files that the engine reads, and from the files that it writes to styled layers."""
+"""Converting QGIS layers to files that the engine reads, and loading the files that it writes as styled layers."""
 
 from __future__ import annotations
 
@@ -25,7 +25,10 @@ from ..ui.styles import style_layer
 
 
 def raster_files(parameter: QgsProcessingParameterDefinition, values: dict[str, Any], context: Any) -> list[Path]:
-    """The files behind a parameter's layers. QGIS drops a layer that it cannot open, so each is asked for alone."""
+    """Return the files behind a parameter's raster layers, refusing a layer that is not a local file.
+
+    QGIS silently drops a layer that it cannot open from a list, so each one is resolved separately.
+    """
     value = values.get(parameter.name())
     files = []
     for item in value if isinstance(value, (list, tuple)) else [value] if value else []:
@@ -43,9 +46,15 @@ def raster_files(parameter: QgsProcessingParameterDefinition, values: dict[str, 
 def vector_source(
     layer: QgsVectorLayer, context: QgsProcessingContext, fields: bool = False, lasting: Path | None = None
 ) -> str:
-    """A layer as the engine takes it. One that is not simply a file is copied, with its ids and maybe ``fields``.
+    """Return a vector layer as the engine takes it: a path, with ``|layername=`` if the layer has one.
 
-    The copy is temporary, or else goes in a new folder that is named after ``lasting``.
+    A layer that is not simply a file, such as a filtered, edited or scratch layer, is copied to a GeoPackage.
+
+    Args:
+        layer: The layer. A copy keeps its feature ids.
+        context: The algorithm's context.
+        fields: Whether a copy keeps the attributes too.
+        lasting: If given, the copy goes in a new folder that is named after this path, and not in a temporary one.
     """
     parts = QgsProviderRegistry.instance().decodeUri("ogr", layer.source()) if layer.providerType() == "ogr" else {}
     plain = not (layer.subsetString() or layer.isModified() or parts.get("layerId") or parts.get("geometryType"))
@@ -79,9 +88,9 @@ def vector_source(
 def destination(
     parameter: QgsProcessingParameterDefinition, values: dict[str, Any], context: QgsProcessingContext, stem: str
 ) -> str:
-    """The output's path, or "" if it is not wanted.
+    """Return the path of an output layer, or "" if the user skipped it.
 
-    A temporary file gets the name ``stem``. QGIS would call it after the parameter, the same for every sheet.
+    A temporary file gets the name ``stem``. QGIS would name it after the parameter, the same for every sheet.
     """
     path = str(QgsProcessingParameters.parameterAsOutputLayer(parameter, values, context))
     if Path(path).stem != parameter.name() or not Path(path).is_relative_to(QgsProcessingUtils.tempFolder()):
@@ -93,6 +102,8 @@ def destination(
 
 
 class _Styler(QgsProcessingLayerPostProcessorInterface):
+    """A post-processor that gives a loaded result MapTriage's style."""
+
     kept: ClassVar[list[_Styler]] = []
     """QGIS holds only the C++ half of a post-processor, and does nothing if Python has dropped the other."""
 
@@ -103,7 +114,7 @@ class _Styler(QgsProcessingLayerPostProcessorInterface):
 
 
 def load_styled(path: str, context: QgsProcessingContext, order: int) -> None:
-    """If QGIS is going to load ``path``, have it styled. A higher ``order`` lies on top, from QGIS 3.32."""
+    """If QGIS is going to load ``path``, have it styled. From QGIS 3.32, a higher ``order`` is drawn on top."""
     if context.willLoadLayerOnCompletion(path):
         details = context.layerToLoadOnCompletionDetails(path)
         details.layerSortKey = order
@@ -113,7 +124,7 @@ def load_styled(path: str, context: QgsProcessingContext, order: int) -> None:
 
 
 def load_layer(path: str, name: str, context: QgsProcessingContext, order: int) -> None:
-    """Have QGIS load, styled, a file that is no destination parameter."""
+    """Have QGIS load and style a file that is not a destination parameter, under the layer name ``name``."""
     if context.project():
         details = QgsProcessingContext.LayerDetails(name, context.project(), name)
         details.forceName = True

@@ -1,4 +1,4 @@
-"""Processing parameters generated from the engine's option classes. Each is its option's name in capitals."""
+"""Processing parameters generated from the engine's option classes. Each has its option's name in capitals."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ from ..ui.i18n import tr
 
 
 def option_parameter(name: str, spec: Spec) -> QgsProcessingParameterDefinition:
+    """Return the Processing parameter for the option ``name``, with its translated label and help."""
     key, label = name.upper(), labels()[name]
     optional = spec.default in (None, ())
     if spec.kind is bool:
@@ -44,33 +45,41 @@ def option_parameter(name: str, spec: Spec) -> QgsProcessingParameterDefinition:
 
 
 def raster_list(name: str, optional: bool = True) -> QgsProcessingParameterDefinition:
+    """Return a parameter for several raster layers, labelled like the argument of that name."""
     return QgsProcessingParameterMultipleLayers(
         name, labels()[name.lower()], QgsProcessing.SourceType.TypeRaster, None, optional
     )
 
 
 def input_folder(name: str, label: str, optional: bool) -> QgsProcessingParameterDefinition:
+    """Return a parameter for an existing folder."""
     return QgsProcessingParameterFile(name, label, QgsProcessingParameterFile.Behavior.Folder, optional=optional)
 
 
 def table_file(name: str, label: str, optional: bool = False) -> QgsProcessingParameterDefinition:
-    kinds = tr("CSV files (*.csv *.CSV *.txt);;All files (*.*)")
-    return QgsProcessingParameterFile(name, label, optional=optional, fileFilter=kinds)
+    """Return a parameter for a CSV file."""
+    file_filter = tr("CSV files (*.csv *.CSV *.txt);;All files (*.*)")
+    return QgsProcessingParameterFile(name, label, optional=optional, fileFilter=file_filter)
 
 
 def model_list(name: str, label: str) -> QgsProcessingParameterDefinition:
+    """Return an optional parameter for several files, each of which names a model."""
     return QgsProcessingParameterMultipleLayers(name, label, QgsProcessing.SourceType.TypeFile, None, True)
 
 
 def advanced(parameter: QgsProcessingParameterDefinition) -> QgsProcessingParameterDefinition:
-    """It is optional too. A user's model that lacks a mandatory parameter is invalid, even with a default."""
+    """Mark ``parameter`` as advanced and optional, and return it.
+
+    It must be optional, because a saved Processing model that lacks a mandatory parameter is invalid, even if the
+    parameter has a default.
+    """
     flags = QgsProcessingParameterDefinition.Flag
     parameter.setFlags(parameter.flags() | flags.FlagAdvanced | flags.FlagOptional)
     return parameter
 
 
 def option_value(parameter: QgsProcessingParameterDefinition, spec: Spec, values: dict[str, Any], context: Any) -> Any:
-    """The value as the option class takes it. Numbers go as text, so that 1.5 is refused and not rounded."""
+    """Return a parameter's value as the option class takes it. Numbers go as text, so 1.5 is refused, not rounded."""
     value = values.get(parameter.name())
     if spec.kind is bool:
         return QgsProcessingParameters.parameterAsBoolean(parameter, values, context)

@@ -1,4 +1,4 @@
-"""The provider, and its one setting."""
+"""The Processing provider that lists MapTriage's algorithms."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ from .train import TrainAlgorithm
 
 
 class MapTriageProvider(QgsProcessingProvider):
+    """The ``maptriage`` provider. It also adds the Processing setting that names the engine's Python."""
+
     def id(self) -> str:
         return "maptriage"
 

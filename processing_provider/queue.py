@@ -1,4 +1,4 @@
-"""``maptriage:queue``."""
+"""The Processing algorithm ``maptriage:queue``, which ranks the units of a map for review."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ _ABOVE_RASTERS = 10
 
 
 class QueueAlgorithm(EngineAlgorithm):
+    """The "Build review queue" entry of the Processing toolbox."""
+
     job = "queue"
     options = QueueOptions
 

@@ -1,4 +1,4 @@
-"""``maptriage:report``."""
+"""The Processing algorithm ``maptriage:report``, which writes the accuracy report from a queue's audit."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from .base_queue import QueueInputAlgorithm
 
 
 class ReportAlgorithm(QueueInputAlgorithm):
+    """The "Accuracy report" entry of the Processing toolbox."""
+
     job = "report"
     options = ReportOptions
 

@@ -1,4 +1,4 @@
-"""``maptriage:segment``."""
+"""The Processing algorithm ``maptriage:segment``, which maps the land cover of one raster layer."""
 
 from __future__ import annotations
 
@@ -40,6 +40,8 @@ _UNCHECKED = QgsFeatureRequest.InvalidGeometryCheck.GeometryNoCheck
 
 
 class SegmentAlgorithm(EngineAlgorithm):
+    """The "Segment orthophoto" entry of the Processing toolbox."""
+
     job = "segment"
     options = SegmentOptions
 
@@ -80,7 +82,10 @@ class SegmentAlgorithm(EngineAlgorithm):
         return {**values, "model": [model for model in (values["model"], *more) if model]}
 
     def prepareAlgorithm(self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: Any) -> bool:
-        """Layers may be touched only here, in their own thread. An error waits, since QGIS would garble it."""
+        """Read the layers, which is safe only here, in their own thread.
+
+        An error is kept and raised later by ``arguments``, since QGIS would garble one that is raised here.
+        """
         self._export: LayerExport | None = None
         self._error: MapTriageError | None = None
         try:
@@ -90,6 +95,7 @@ class SegmentAlgorithm(EngineAlgorithm):
         return True
 
     def _prepare(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
+        """Convert the extent and mask to the photo's CRS, and plan an export if the engine cannot read the layer."""
         layer = self.parameterAsRasterLayer(parameters, "INPUT", context)
         crs = QgsCoordinateReferenceSystem() if layer is None else layer.crs()
         box = None
@@ -133,7 +139,10 @@ class SegmentAlgorithm(EngineAlgorithm):
         return {"image": images[0], "targets": {key: path for key, path in self._targets.items() if path}, **self._area}
 
     def _put_beside_classes(self, kind: str, is_ours: Callable[[Path], object]) -> None:
-        """No dialog has asked about this file, so only an earlier result gives way."""
+        """Place the output ``kind`` beside the class raster.
+
+        No dialog has asked the user about this file, so it replaces only a file for which ``is_ours`` is true.
+        """
         path = sibling(Path(self._targets["classes"]), kind)
         if os.path.lexists(path) and not is_ours(path):
             raise MapTriageError("in_the_way", path=path)

@@ -1,4 +1,4 @@
-"""``maptriage:setup``."""
+"""The Processing algorithm ``maptriage:setup``, which installs, selects or removes the engine's Python."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ _INSTALL, _USE, _REMOVE = range(3)
 
 
 class SetupAlgorithm(Algorithm):
+    """The "Set up engine" entry of the Processing toolbox."""
+
     job = "setup"
     section = "engine"
 
@@ -47,7 +49,7 @@ class SetupAlgorithm(Algorithm):
         self.addOutput(QgsProcessingOutputString("ENGINE", tr("The engine's Python")))
         self.addOutput(QgsProcessingOutputString("DEVICE", tr("Device")))
 
-    def work(
+    def run_job(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: ProcessingFeedback
     ) -> dict[str, Any]:
         action, build = (self.parameterAsEnum(parameters, name, context) for name in ("ACTION", "BUILD"))

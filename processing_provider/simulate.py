@@ -1,4 +1,4 @@
-"""``maptriage:simulate``."""
+"""The Processing algorithm ``maptriage:simulate``, which simulates a review from reference labels."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from .parameters import raster_list
 
 
 class SimulateAlgorithm(QueueInputAlgorithm):
+    """The "Simulate a review" entry of the Processing toolbox."""
+
     job = "simulate"
     options = SimulateOptions
 
@@ -41,6 +43,6 @@ class SimulateAlgorithm(QueueInputAlgorithm):
         return {**super().arguments(parameters, context), "reference": labels}
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
-        met = result["capture_at_20"]
-        shares = {"CAPTURE_AT_20": met["fixed"], "LEARNING_AT_20": met["learning"]}
+        captured = result["capture_at_20"]
+        shares = {"CAPTURE_AT_20": captured["fixed"], "LEARNING_AT_20": captured["learning"]}
         return {"OUTPUT": self.folder, "REVIEWED": result["queue"], **shares}

@@ -1,4 +1,4 @@
-"""``maptriage:split``."""
+"""The Processing algorithm ``maptriage:split``, which splits a dataset into train, val and test by sheets."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from .base_dataset import DatasetAlgorithm
 
 
 class SplitAlgorithm(DatasetAlgorithm):
+    """The "Split a dataset by sheets" entry of the Processing toolbox."""
+
     job = "split"
     options = SplitOptions
 

@@ -1,4 +1,4 @@
-"""``maptriage:train``."""
+"""The Processing algorithm ``maptriage:train``, which trains a model on a labelled dataset."""
 
 from __future__ import annotations
 
@@ -17,9 +17,11 @@ from .base_dataset import DatasetAlgorithm
 
 
 class TrainAlgorithm(DatasetAlgorithm):
+    """The "Train a model" entry of the Processing toolbox."""
+
     job = "train"
     options = TrainOptions
-    replaces = False
+    overwrite_by_default = False
 
     def displayName(self) -> str:
         return tr("Train a model")

@@ -1,4 +1,7 @@
-"""One thin command per job. A job's libraries load only when it runs, so ``--help`` is instant."""
+"""The Typer commands, one for each job. A job's libraries load only when it runs, so ``--help`` is instant.
+
+The commands' docstrings are their help texts.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a command shows: a progress bar and sentences, or JSON lines."""
+"""Running a job from the command line, and showing a progress bar and a summary, or JSON lines."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _LOG_SECONDS = 30
 
 
 class Terminal(Feedback):
-    """A bar on standard error. Where that is no terminal, such as a log file, a line every half minute."""
+    """A feedback that draws a progress bar on standard error, or writes a line every 30 s if that is no terminal."""
 
     def __init__(self) -> None:
         self._console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -60,6 +60,7 @@ class Terminal(Feedback):
 
 @contextmanager
 def reporter(as_json: bool) -> Iterator[Terminal | EventWriter]:
+    """Yield the feedback for a command: JSON lines on standard output, or else the terminal's progress bar."""
     if as_json:
         yield EventWriter(sys.stdout)
         return
@@ -73,7 +74,7 @@ def reporter(as_json: bool) -> Iterator[Terminal | EventWriter]:
 def execute(
     job: Callable[..., Any], describe: Callable[[Any], Iterable[str]], *inputs: Any, as_json: bool, **options: Any
 ) -> int:
-    """Run a job, show its outcome and give the exit status."""
+    """Run a job, show its result or error, and return the exit status. ``describe`` turns the result into lines."""
     with reporter(as_json) as output:
         try:
             result = job(*inputs, feedback=output, **options)

@@ -15,9 +15,10 @@ _METAVARS = {int: "INTEGER", float: "NUMBER", str: "TEXT"}
 
 
 def with_flags(*classes: type[Options]) -> Callable[[Command], Command]:
-    """Give a command ``--json`` and a flag for each option of ``classes``. They arrive in its ``**options``.
+    """Return a decorator that gives a command ``--json`` and a flag for each option of ``classes``.
 
-    Values stay text, so that the option classes check them and word the errors, as they do for every caller.
+    The values arrive in the command's ``**options``. They stay text, so that the option classes check them and word the
+    errors, as they do for every caller.
     """
     specs = {name: spec for options in classes for name, spec in options.specs().items()}
 
@@ -40,7 +41,12 @@ def _flag(name: str, spec: Spec) -> inspect.Parameter:
     if spec.kind is bool:
         names = f"--{flag}/--no-{flag}" if spec.default else f"--{flag}"
         return _keyword(name, bool, typer.Option(spec.default, names, help=spec.help))
-    metavar = name.upper() if spec.paths else "LIST" if spec.many else "NAME" if spec.choices else _METAVARS[spec.kind]
+    if spec.paths:
+        metavar = name.upper()
+    elif spec.many:
+        metavar = "LIST"
+    else:
+        metavar = "NAME" if spec.choices else _METAVARS[spec.kind]
     metavar = "|".join((metavar, *spec.words))
     option = typer.Option(None, f"--{flag}", help=spec.description, metavar=metavar, show_default=False)
     return _keyword(name, Optional[list[str]], option)
@@ -51,7 +57,7 @@ def _keyword(name: str, annotation: Any, default: Any) -> inspect.Parameter:
 
 
 def _value(name: str, spec: Spec | None, value: Any) -> Any:
-    """A repeated flag adds to a list, and otherwise the last wins."""
+    """Reduce a flag's occurrences to one value. They add up for a list option, and otherwise the last one wins."""
     if spec is None or spec.kind is bool:
         return value
     if not value:

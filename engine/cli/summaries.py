@@ -1,4 +1,4 @@
-"""Each job's result in a few lines."""
+"""The lines of text that each command prints about its result."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ def _outcome(path: Path, skipped: bool) -> str:
 
 
 def of_segment(result: SegmentResult) -> Iterator[str]:
+    """Yield a line for each raster, and one that names the photos that failed."""
     for sheet in result.sheets:
         for path in filter(None, (sheet.classes, sheet.runner_up, sheet.uncertainty, sheet.probabilities)):
             yield _outcome(path, sheet.skipped)
@@ -36,6 +37,7 @@ def of_segment(result: SegmentResult) -> Iterator[str]:
 
 
 def of_queue(result: QueueResult) -> Iterator[str]:
+    """Yield the queue's path and size, and the share of pixels that are expected to be wrong."""
     yield _outcome(result.queue, result.skipped)
     line = f"Units: {result.units:,}, covering {result.pixels:,} pixels. Audit points: {result.audit_points:,}."
     if result.expected_errors is not None:
@@ -44,67 +46,76 @@ def of_queue(result: QueueResult) -> Iterator[str]:
 
 
 def of_run(result: RunResult) -> Iterator[str]:
+    """Yield the lines of ``segment``, then those of ``queue``."""
     yield from of_segment(result)
     yield from of_queue(result)
 
 
 def of_apply(result: ApplyResult) -> Iterator[str]:
+    """Yield a line for each output, and the number of corrections."""
     for path in filter(None, (*result.rasters, result.polygons, result.changes, result.dataset)):
         yield _outcome(path, result.skipped)
     yield f"Corrections: {result.corrections:,}, which changed {result.changed_pixels:,} pixels."
 
 
-def _share(found: Estimate | None) -> str:
-    return f"{found.estimate:.1%} ({found.low:.1%} to {found.high:.1%})" if found else "unknown"
+def _with_interval(value: Estimate | None) -> str:
+    return f"{value.estimate:.1%} ({value.low:.1%} to {value.high:.1%})" if value else "unknown"
 
 
 def of_report(result: ReportResult) -> Iterator[str]:
+    """Yield the audit's progress, the accuracy before and after correction, and any verdict."""
     audit = result.audit
     yield _outcome(result.page, result.skipped)
     yield f"Audit points answered: {audit.answered:,} of {audit.planned:,}."
     for label, key in (("Overall accuracy", "overall_accuracy"), ("Background omission", "background_omission")):
         before, after = getattr(result.before, key), getattr(result.after, key)
         if before or after:
-            yield f"{label}: {_share(before)} before correction, {_share(after)} after."
+            yield f"{label}: {_with_interval(before)} before correction, {_with_interval(after)} after."
     if audit.verdict:
         yield f"Against the target of {audit.target:.1%}: {audit.verdict}."
 
 
 def of_estimate(result: Accuracy) -> Iterator[str]:
-    yield f"Overall accuracy, with its 95% interval: {_share(result.overall_accuracy)}, from {result.answers:,} points."
+    """Yield the overall accuracy, and a table of each class's accuracy and area."""
+    overall = _with_interval(result.overall_accuracy)
+    yield f"Overall accuracy, with its 95% interval: {overall}, from {result.answers:,} points."
     if result.overall_bounds:
         low, high = result.overall_bounds
         yield f"Unsure points, left out: {result.unsure:,}. All wrong gives {low:.1%}, and all right {high:.1%}."
     rows = [("Class", "User's accuracy", "Producer's accuracy", "Share of the area")]
     for name, item in result.classes.items():
-        rows.append((name, _share(item.users_accuracy), _share(item.producers_accuracy), _share(item.area_share)))
+        rows.append((name, *map(_with_interval, (item.users_accuracy, item.producers_accuracy, item.area_share))))
     yield from _columns(rows)
 
 
 def _columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Yield the rows as lines of left-aligned columns."""
     widths = [max(map(len, column)) for column in zip(*rows)]
     for row in rows:
         yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip()
 
 
 def of_simulate(result: SimulateResult) -> Iterator[str]:
-    met = result.capture_at_20
+    """Yield the error capture and repair at 20% of the effort, and the simulated review's totals."""
+    captured, repaired = result.capture_at_20, result.repair_at_20
     yield _outcome(result.queue, result.skipped)
     yield (
-        f"At 20% of the effort, the simulated reviewer meets {met['fixed']:.1%} of the wrong pixels (random order "
-        f"{met['random']:.1%}, oracle {met['oracle']:.1%}) and fixes {result.repair_at_20['fixed']:.1%}. In the order "
-        f"that learns, it meets {met['learning']:.1%} and fixes {result.repair_at_20['learning']:.1%}."
+        f"At 20% of the effort, the simulated reviewer meets {captured['fixed']:.1%} of the wrong pixels (random order "
+        f"{captured['random']:.1%}, oracle {captured['oracle']:.1%}) and fixes {repaired['fixed']:.1%}. In the order "
+        f"that learns, it meets {captured['learning']:.1%} and fixes {repaired['learning']:.1%}."
     )
     yield f"Units reviewed: {result.reviewed_units:,}."
     yield f"Wrong pixels fixed: {result.fixed_pixels:,} of {result.wrong_pixels:,}."
 
 
 def of_train(result: TrainResult) -> Iterator[str]:
+    """Yield the model's path and its best epoch."""
     yield _outcome(result.model, result.skipped)
     yield f"Epoch {result.best_epoch} was best, with a validation mIoU of {result.validation_miou:.3f}."
 
 
 def of_calibrate(result: CalibrateResult) -> Iterator[str]:
+    """Yield the model's path, its temperature, and the validation NLL before and after."""
     yield _outcome(result.model, result.skipped)
     yield (
         f"The temperature is {result.temperature:.3f}. It takes the validation NLL from {result.nll_before:.4f} "
@@ -113,6 +124,7 @@ def of_calibrate(result: CalibrateResult) -> Iterator[str]:
 
 
 def of_import(result: ImportResult) -> Iterator[str]:
+    """Yield the model's path, network and classes."""
     yield _outcome(result.model, result.skipped)
     network = " on ".join(filter(None, (result.architecture, result.backbone)))
     size = f", for pixels of {result.resolution:g} m" if result.resolution else ""
@@ -122,6 +134,7 @@ def of_import(result: ImportResult) -> Iterator[str]:
 
 
 def of_split(result: SplitResult) -> Iterator[str]:
+    """Yield the outputs, a table of the partitions' sizes, and the reasons for dropped tiles."""
     for path in filter(None, (result.manifest, result.table, result.map, result.log)):
         yield _outcome(path, result.skipped)
     rows = [(name, f"{count:,}", f"{result.tiles[name]:,}") for name, count in result.sheets.items()]
@@ -131,6 +144,7 @@ def of_split(result: SplitResult) -> Iterator[str]:
 
 
 def of_evaluate(result: EvaluateResult) -> Iterator[str]:
+    """Yield the outputs, and a table of each model's main metrics."""
     for path in (result.page, result.metrics):
         yield _outcome(path, result.skipped)
     rows = [["Model", "mIoU", "Accuracy", "ECE", "Calibrated ECE", "AUROC of risk"]]

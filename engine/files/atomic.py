@@ -1,4 +1,4 @@
-"""Writing outputs whole or not at all."""
+"""Atomic writes: an output is written in a hidden staging folder, and moved into place only when it is complete."""
 
 from __future__ import annotations
 
@@ -22,17 +22,17 @@ from ..errors import MapTriageError
 _STALE_SUFFIXES = (".aux.xml", ".ovr", ".msk", "-wal", "-shm", "-journal")
 _LONGEST_NAME = 255 - len(".aux.xml")
 _PREFIX = ".maptriage-"
-_unfinished: set[Path] = set()
-_outer_stage: ContextVar[Path | None] = ContextVar("outer_stage", default=None)
+_open_staging_dirs: set[Path] = set()
+_outer_staging_dir: ContextVar[Path | None] = ContextVar("outer_staging_dir", default=None)
 
 
 def signature(*parts: Any) -> str:
-    """A digest of everything that decides an output. An output that carries it need not be made again."""
+    """Return the SHA-256 of JSON values that determine an output. An output that has it need not be made again."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 def check_targets(targets: Sequence[Path], inputs: Iterable[Path], suffixes: Sequence[str]) -> None:
-    """Refuse outputs that would land on an input or on each other, or whose name promises another format."""
+    """Refuse outputs that would replace an input or each other, have too long a name, or lack one of ``suffixes``."""
     sources = {os.path.realpath(path) for path in inputs}
     seen = set()
     for target in targets:
@@ -49,7 +49,7 @@ def check_targets(targets: Sequence[Path], inputs: Iterable[Path], suffixes: Seq
 
 
 def unused_folder(place: Path, name: str) -> Path:
-    """The first of ``name_1``, ``name_2`` and so on that is not in ``place``."""
+    """Return the first of ``name_1``, ``name_2`` and so on that does not exist in the folder ``place``."""
     return next(path for number in count(1) if not (path := place / f"{name}_{number}").exists())
 
 
@@ -74,14 +74,17 @@ def writing(path: Path, *also: type[Exception]) -> Iterator[None]:
 
 @contextmanager
 def folder_for_outputs(folder: Path) -> Iterator[None]:
-    """Make ``folder`` and prove that it takes files. Folders made here go again if they stay empty."""
-    with _made(folder):
+    """Create ``folder``, check that it is writable, and clear abandoned staging folders from it.
+
+    Folders that were created here are removed at the end of the block if they are empty.
+    """
+    with _created_folder(folder):
         clear_abandoned(folder)
         yield
 
 
 @contextmanager
-def _made(folder: Path) -> Iterator[None]:
+def _created_folder(folder: Path) -> Iterator[None]:
     with writing(folder):
         made = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
@@ -97,40 +100,47 @@ def _made(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def staging_dir(folder: Path) -> Iterator[Path]:
-    """A hidden folder for drafts, on the disk where they will end up. It vanishes with all that is left in it."""
-    with folder_for_outputs(folder), _stage(folder) as stage:
+    """Yield a hidden folder for temporary files, on the same disk as ``folder``. It is deleted afterwards."""
+    with folder_for_outputs(folder), _locked_staging_dir(folder) as stage:
         yield stage
 
 
 @contextmanager
-def _stage(folder: Path) -> Iterator[Path]:
-    with ExitStack() as held:
+def _locked_staging_dir(folder: Path) -> Iterator[Path]:
+    with ExitStack() as stack:
         with writing(folder):
-            stage = Path(tempfile.mkdtemp(prefix=_PREFIX, suffix=".partial", dir=_outer_stage.get() or folder))
+            stage = Path(tempfile.mkdtemp(prefix=_PREFIX, suffix=".partial", dir=_outer_staging_dir.get() or folder))
         try:
-            # It takes this machine's mark only once it is locked, so a marked stage with no lock has been abandoned.
+            # The folder gets this machine's prefix only once it is locked, so one with the prefix and no lock has been
+            # abandoned.
             with suppress(OSError):
-                held.enter_context(_locked(stage))
+                stack.enter_context(_locked(stage))
                 stage = stage.rename(stage.with_name(stage.name.replace(_PREFIX, _machine_prefix(), 1)))
-            _unfinished.add(stage)
+            _open_staging_dirs.add(stage)
             yield stage
         finally:
             shutil.rmtree(stage, ignore_errors=True)
-            _unfinished.discard(stage)
+            _open_staging_dirs.discard(stage)
 
 
 @contextmanager
 def staging_inside(stage: Path | None) -> Iterator[None]:
-    """Keep this thread's drafts in another process's ``stage``, which takes them along if this one is killed."""
-    token = _outer_stage.set(stage)
+    """Put this thread's staging folders inside ``stage``, which belongs to another process.
+
+    If this process is killed, the other one still deletes its temporary files. None keeps the usual place.
+    """
+    token = _outer_staging_dir.set(stage)
     try:
         yield
     finally:
-        _outer_stage.reset(token)
+        _outer_staging_dir.reset(token)
 
 
 def clear_abandoned(folder: Path) -> None:
-    """Remove the stages of killed processes. Only this machine's, since a share may hide another's locks."""
+    """Remove the staging folders that killed processes left in ``folder``.
+
+    Only those of this machine are removed, since a network share may hide another machine's locks.
+    """
     with suppress(OSError):
         for stage in folder.glob(f"{_machine_prefix()}*.partial"):
             with suppress(OSError), _locked(stage):
@@ -143,7 +153,7 @@ def _machine_prefix() -> str:
 
 @contextmanager
 def _locked(stage: Path) -> Iterator[None]:
-    """A lock that ends with the process. ``OSError`` if it is taken, or if folders cannot be locked here."""
+    """Lock a folder until the block or the process ends. Raise ``OSError`` if it is taken or cannot be locked here."""
     if sys.platform == "win32":
         raise OSError
     import fcntl
@@ -156,19 +166,20 @@ def _locked(stage: Path) -> Iterator[None]:
         os.close(handle)
 
 
-def commit_file(draft: Path, target: Path) -> None:
+def commit_file(temporary: Path, target: Path) -> None:
+    """Flush ``temporary`` to disk and rename it to ``target``, deleting the old target's sidecar files."""
     with writing(target):
-        with draft.open("rb+") as file:
+        with temporary.open("rb+") as file:
             os.fsync(file.fileno())
         for suffix in _STALE_SUFFIXES:
             target.with_name(target.name + suffix).unlink(missing_ok=True)
-        draft.replace(target)
+        temporary.replace(target)
 
 
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
-    """A path to write in place of ``target``. It becomes the target if the block ends well, and else vanishes."""
-    with _made(target.parent), _stage(target.parent) as stage:
+    """Yield a temporary path to write to. It replaces ``target`` if the block succeeds, and is deleted otherwise."""
+    with _created_folder(target.parent), _locked_staging_dir(target.parent) as stage:
         with writing(target):
             if target.is_dir():
                 raise IsADirectoryError(0, "it is a folder")
@@ -177,6 +188,6 @@ def staged(target: Path) -> Iterator[Path]:
 
 
 def discard_unfinished() -> None:
-    """Remove everything staged. For a process that must exit without unwinding."""
-    for stage in list(_unfinished):
+    """Remove all of this process's staging folders, for when it must exit without unwinding the stack."""
+    for stage in list(_open_staging_dirs):
         shutil.rmtree(stage, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""CSV tables, read as spreadsheets save them and written so that they open safely."""
+"""Reading CSV tables as spreadsheets save them, and writing tables that are safe to open in a spreadsheet."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ _FORMULA = r"\s*[=+@-]"
 
 
 def read_table(path: Path, required: Sequence[str], synonyms: Mapping[str, str], limit_mb: int) -> Rows:
-    """The rows under the header, each with its line number and its cells by lower-case column name.
+    """Return the rows under a CSV's header, each as its line number and its cells by lower-case column name.
 
-    The header is the first row that has the ``required`` columns under some separator, so titles above it do no
-    harm. Blank rows and repeats of the header are dropped. ``synonyms`` maps other spellings of a column's name.
+    The header is the first row that has the ``required`` columns under some separator, so titles above it do no harm.
+    Blank rows and repeats of the header are dropped. ``synonyms`` maps other spellings of a column's name.
     """
     text = read_text(path, limit_mb)
 
@@ -60,27 +60,34 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str
 
 
 def read_counts(rows: Rows, column: str, path: Path, whole: bool = False, fractional: bool = False) -> list[float]:
-    """A column of sizes, written with any usual marks for thousands and decimals.
+    """Parse a column of non-negative numbers, written with any usual thousands and decimal separators.
 
-    "12,345" is twelve thousand unless the column's other values speak against it. In a column that is often
-    ``fractional`` they must speak for it. In one of small ``whole`` numbers, "8.000" is refused too.
+    "12,345" is read as twelve thousand, but is refused as ambiguous if other values have decimals or lack grouping.
+
+    Args:
+        rows: The result of ``read_table``.
+        column: The column's lower-case name.
+        path: The file, for error messages.
+        whole: The values are small integers. Fractions are refused, and so is "8.000", which could be 8.
+        fractional: The values often have decimals. "12,345" is then accepted only if another value has two separators.
     """
     texts = {line: re.sub(r"[\s'’_]", "", row[column]) for line, row in rows}
-    unclear = {line for line, text in texts.items() if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)}
-    values = {line: _count(text, line in unclear) for line, text in texts.items()}
+    ambiguous = {line for line, text in texts.items() if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)}
+    values = {line: _parse_number(text, line in ambiguous) for line, text in texts.items()}
     for line, row in rows:
         if not 0 <= values[line] < 1e30 or (whole and values[line] % 1):
             raise MapTriageError("table_number", path=path, line=line, value=row[column])
-    others = [text for line, text in texts.items() if line not in unclear]
+    others = [text for line, text in texts.items() if line not in ambiguous]
     ungrouped = any(re.fullmatch(r"\d{4,}([.,]\d+)?|\d+[.,](\d{1,2}|\d{4,})|0[.,]\d+", text) for text in others)
     grouped = any(len(re.findall(r"[.,]", text)) > 1 for text in others)
-    padded = whole and all(texts[line].endswith("000") for line in unclear)
-    if unclear and (ungrouped or padded or (fractional and not grouped)):
-        raise MapTriageError("table_ambiguous", path=path, line=min(unclear), value=texts[min(unclear)])
+    padded = whole and all(texts[line].endswith("000") for line in ambiguous)
+    if ambiguous and (ungrouped or padded or (fractional and not grouped)):
+        raise MapTriageError("table_ambiguous", path=path, line=min(ambiguous), value=texts[min(ambiguous)])
     return list(values.values())
 
 
-def _count(text: str, grouped: bool) -> float:
+def _parse_number(text: str, grouped: bool) -> float:
+    """Return the number in ``text``, or -1 if it is none. With ``grouped``, a single separator marks thousands."""
     marks = re.findall(r"[.,]", text)
     if grouped or len(marks) > 1:
         match = re.fullmatch(r"\d{1,3}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,]\d+)?", text)
@@ -92,7 +99,10 @@ def _count(text: str, grouped: bool) -> float:
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Text that a spreadsheet would take for a formula gets an apostrophe before it, which ``read_table`` drops."""
+    """Write a UTF-8 CSV with a byte order mark.
+
+    Text that a spreadsheet would run as a formula gets an apostrophe before it, which ``read_table`` drops.
+    """
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         for row in (header, *rows):

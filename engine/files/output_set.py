@@ -13,27 +13,36 @@ from .atomic import check_targets, commit_file, staging_dir, writing
 
 
 class OutputSet:
-    """The files of one ``job``. A hidden manifest lists them, with the signature of what they were made from."""
+    """The output files of one job in a folder, with a hidden manifest that lets an unchanged run be skipped.
+
+    Args:
+        folder: Where the files go.
+        job: The job's name, which is part of the manifest's file name.
+        signature: A digest of everything that the files are made from.
+        overwrite: Whether existing files may be replaced.
+        inputs: Files that are never replaced or deleted.
+    """
 
     def __init__(self, folder: Path, job: str, signature: str, overwrite: bool, inputs: Sequence[Path]) -> None:
         self.folder, self._signature, self._overwrite, self._inputs = folder, signature, overwrite, inputs
         self._manifest = folder / f".maptriage-{job}.json"
         self.facts: dict[str, Any] = {}
-        """What the job wants to remember beside its files."""
+        """JSON values that the job stores in the manifest, so that a skipped run can still report them."""
         self.finished = False
-        self._old: list[Path] = []
+        """Whether the folder already has all the files, at their recorded sizes and with this signature."""
+        self._previous_files: list[Path] = []
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             stored = json.loads(self._manifest.read_text(encoding="utf-8"))
             sizes = {folder / name: size for name, size in stored["files"].items()}
-            self._old = [path for path, size in sizes.items() if self._is_intact(path, size)]
-            self.finished = stored["signature"] == signature and len(self._old) == len(sizes)
+            self._previous_files = [path for path, size in sizes.items() if self._is_intact(path, size)]
+            self.finished = stored["signature"] == signature and len(self._previous_files) == len(sizes)
             self.facts = dict(stored["facts"]) if self.finished else {}
 
     def _is_intact(self, path: Path, size: int) -> bool:
         return path.resolve().is_relative_to(self.folder.resolve()) and path.is_file() and path.stat().st_size == size
 
     def check(self, targets: Iterable[Path]) -> None:
-        """Refuse to replace an input, or anything else without ``overwrite``."""
+        """Refuse to replace an input or a folder, or any existing file without ``overwrite``."""
         for target in targets:
             if target.exists():
                 check_targets([target], self._inputs, (target.suffix.lower(),))
@@ -44,21 +53,24 @@ class OutputSet:
 
     @contextmanager
     def staged(self, expected: Iterable[Path]) -> Iterator[Path]:
-        """A folder to write the files in. ``expected`` are checked at once, so that no work is wasted."""
+        """Yield a staging folder, whose files move to the output folder if the block succeeds.
+
+        The ``expected`` targets are checked first, so that no work is wasted.
+        """
         with writing(self.folder):
             self.check(expected)
         with staging_dir(self.folder) as stage, writing(self.folder):
             yield stage
-            drafts = {self.folder / path.relative_to(stage): path for path in stage.rglob("*") if path.is_file()}
-            self.check(drafts)
-            sizes = {path.relative_to(stage).as_posix(): path.stat().st_size for path in drafts.values()}
-            drafts[self._manifest] = stage / self._manifest.name
+            temporaries = {self.folder / path.relative_to(stage): path for path in stage.rglob("*") if path.is_file()}
+            self.check(temporaries)
+            sizes = {path.relative_to(stage).as_posix(): path.stat().st_size for path in temporaries.values()}
+            temporaries[self._manifest] = stage / self._manifest.name
             record = {"format_version": 1, "signature": self._signature, "files": sizes, "facts": self.facts}
-            drafts[self._manifest].write_text(json.dumps(record), encoding="utf-8")
-            for target in drafts:
+            temporaries[self._manifest].write_text(json.dumps(record), encoding="utf-8")
+            for target in temporaries:
                 target.parent.mkdir(parents=True, exist_ok=True)
-            for target, draft in drafts.items():
-                commit_file(draft, target)
-            # What the last run wrote and this one did not would pass for current.
-            for path in set(self._old) - set(drafts) - set(self._inputs):
+            for target, temporary in temporaries.items():
+                commit_file(temporary, target)
+            # Files that only the previous run wrote would be mistaken for current results.
+            for path in set(self._previous_files) - set(temporaries) - set(self._inputs):
                 path.unlink()

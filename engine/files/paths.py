@@ -1,4 +1,4 @@
-"""The paths and small text files that users hand to a job."""
+"""Normalising the paths that users give to a job, checking sizes, and reading small text files."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ MAX_GIGAPIXELS = 20
 
 
 def absolute(path: AnyPath) -> Path:
-    """An absolute path without ``..``. Links keep their names, since outputs are named after them."""
+    """Return an absolute path without ``..`` or ``~``. Links are not resolved, since outputs are named after them."""
     text = os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
     if (printable := text.encode(errors="replace").decode()) != text:
         raise MapTriageError("name_encoding", path=printable)
@@ -24,21 +24,21 @@ def absolute(path: AnyPath) -> Path:
 
 
 def path_list(paths: AnyPaths | None) -> list[Path]:
-    """Absolute paths from one path, several or none."""
+    """Return a list of absolute paths from one path, several paths or None."""
     if isinstance(paths, (str, os.PathLike)):
         return [absolute(paths)]
     return [absolute(path) for path in paths or ()]
 
 
 def relative(path: Path, folder: Path) -> str:
-    """How a file in ``folder`` refers to ``path``: relative with forward slashes, or absolute on another drive."""
+    """Return ``path`` relative to ``folder`` with forward slashes, or absolute if it is on another drive."""
     if path.drive != folder.drive:
         return path.as_posix()
     return Path(os.path.relpath(path, folder)).as_posix()
 
 
 def unique_names(named: Iterable[tuple[str, Path]]) -> None:
-    """Refuse two files of one name. Letter case is no difference, as on Windows and macOS."""
+    """Refuse two ``(name, path)`` pairs with the same name. Letter case is ignored, as on Windows and macOS."""
     seen: dict[str, Path] = {}
     for name, path in named:
         if name.casefold() in seen:
@@ -47,12 +47,14 @@ def unique_names(named: Iterable[tuple[str, Path]]) -> None:
 
 
 def unreadable(path: Path, error: OSError) -> MapTriageError:
+    """Return the error to raise for a file that is missing or cannot be read."""
     if isinstance(error, FileNotFoundError):
         return MapTriageError("missing_file", path=path)
     return MapTriageError("unreadable_file", path=path, cause=error.strerror)
 
 
 def require_size(path: object, shape: tuple[int, int]) -> None:
+    """Refuse a raster whose ``(height, width)`` in pixels exceeds ``MAX_SIDE`` or ``MAX_GIGAPIXELS``."""
     height, width = shape
     if max(height, width) > MAX_SIDE or height * width > MAX_GIGAPIXELS * 10**9:
         raise MapTriageError(
@@ -61,7 +63,7 @@ def require_size(path: object, shape: tuple[int, int]) -> None:
 
 
 def read_text(path: Path, limit_mb: int) -> str:
-    """The text of a UTF-8 file of at most ``limit_mb`` megabytes."""
+    """Return the text of a UTF-8 file, refusing one of more than ``limit_mb`` megabytes."""
     try:
         if path.stat().st_size > limit_mb * 1_000_000:
             raise MapTriageError("file_too_large", path=path, limit=limit_mb)

@@ -1,4 +1,7 @@
-"""The look of all charts. Users' text stays text in them, and is set by the viewer's own fonts."""
+"""The Matplotlib style and SVG export of all charts.
+
+Text stays text, drawn with the viewer's own fonts, and users' text is never parsed as mathematics.
+"""
 
 from __future__ import annotations
 
@@ -32,17 +35,19 @@ _STYLE: dict[Any, Any] = {
 
 @contextmanager
 def drawing(width: float, height: float) -> Iterator[Figure]:
-    """A figure of that many inches. Call ``svg`` inside the block."""
+    """Yield a figure of ``width`` by ``height`` inches in the shared style. Call ``svg`` inside the block."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield Figure(figsize=(width, height), layout="constrained")
 
 
 def svg(figure: Figure) -> bytes:
+    """Return the figure as SVG. It has no date, so the same figure always gives the same bytes."""
     content = io.BytesIO()
     figure.savefig(content, format="svg", dpi=130, metadata={"Date": None, "Creator": None})
     return content.getvalue()
 
 
 def short(text: str, length: int) -> str:
+    """Return ``text`` cut to at most ``length`` characters, ending in an ellipsis if it was cut."""
     return text if len(text) <= length else text[: length - 1] + "…"

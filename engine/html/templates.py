@@ -1,4 +1,4 @@
-"""Templates for HTML pages that need no other file. All values are escaped."""
+"""Jinja templates for self-contained HTML pages. All values are escaped."""
 
 from __future__ import annotations
 
@@ -17,6 +17,10 @@ def _embedded(drawing: bytes) -> str:
 
 
 def templates(**filters: Callable[[Any], str]) -> jinja2.Environment:
+    """Return the Jinja environment of ``resources/templates``, with extra ``filters``.
+
+    The filters ``percent``, ``number`` and ``embedded`` (SVG bytes as a data URL) are always there.
+    """
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )

@@ -128,7 +128,7 @@ def test_help_loads_no_heavy_library():
     assert not {"torch", "rasterio"} & set(words)
 
 
-def test_commands_without_a_network_do_not_load_torch(dataset, legend, tmp_path):
+def test_commands_without_a_neural_network_do_not_load_torch(dataset, legend, tmp_path):
     labels = samples.scene()[1]
     write(tmp_path / "map.tif", labels)
     write(tmp_path / "stored" / "2.tif", np.random.default_rng(0).dirichlet([1] * 3, (96, 120)).transpose(2, 0, 1))

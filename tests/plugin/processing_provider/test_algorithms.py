@@ -181,7 +181,7 @@ def test_a_layer_that_is_open_shows_the_new_result(photo, tmp_path, run_and_load
     assert layers[tmp_path / "q.gpkg"].renderer().rootRule().children()[-1].label() == "Ranks 6–24"
 
 
-def test_a_strangers_file_is_not_replaced_unasked(photo, make_photo, tmp_path):
+def test_a_file_that_maptriage_did_not_write_is_not_replaced(photo, make_photo, tmp_path):
     before = make_photo(tmp_path / "a_runner_up.tif").read_bytes()
     with pytest.raises(QgsProcessingException, match="is not MapTriage's"):
         segment(photo, tmp_path)

@@ -134,7 +134,7 @@ def test_what_only_qgis_can_open_keeps_its_pixels_and_grid(make_photo, module, t
     for source in (f"GPKG:{tmp_path}/both.gpkg:two", str(tmp_path / "a.pix")):
         layer = QgsRasterLayer(source, "photo")
         assert module("ui.layer_sources").engine_file(layer) is None
-        export = exporting.Export(layer, QgsRectangle(650010.1, 6859000, 650030, 6859990), None, None)
+        export = exporting.LayerExport(layer, QgsRectangle(650010.1, 6859000, 650030, 6859990), None, None)
         export.write(progress)
         np.testing.assert_array_equal(pixels(export.path)[:3], pixels(plain)[:, 50:, 50:150])
         assert gdal.Open(str(export.path)).GetGeoTransform() == pytest.approx((650010, 0.2, 0, 6859990, 0, -0.2))

@@ -16,13 +16,13 @@ def qgis_process(qgis_process_program, qgis_environment):
 
 
 @pytest.mark.parametrize("source", ["generated", "flair"])
-def test_both_algorithms_run(source, request, qgis_process, make_photo, tmp_path):
+def test_segment_and_queue_run(source, request, qgis_process, make_photo, tmp_path):
     if source == "flair":
         photo = min((request.getfixturevalue("data") / "flair" / "image").glob("*.tif"))
     else:
         photo = make_photo(tmp_path / "photo.tif", 512, 512)
     classes, uncertainty, queue = (tmp_path / name for name in ("c.tif", "u.tif", "q.gpkg"))
-    segmented = qgis_process("segment", INPUT=photo, CLASSES=classes, UNCERTAINTY=uncertainty)
+    segmented = qgis_process("segment", INPUT=photo, PASSES=2, CLASSES=classes, UNCERTAINTY=uncertainty)
     assert segmented.returncode == 0, segmented.stderr
     assert json.loads(segmented.stdout)["results"]["CLASSES"] == str(classes)
     ranked = qgis_process("queue", CLASSES=classes, OUTPUT=queue)

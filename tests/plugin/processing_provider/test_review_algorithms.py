@@ -68,7 +68,7 @@ def test_a_scratch_layer_serves_as_units_and_keeps_its_ids(rasters, tmp_path):
     assert {unit["feature_id"]: unit["pixels"] for unit in units.getFeatures()} == {1: 5000, 3: 5000}
 
 
-def test_a_scratch_polygon_map_gets_a_second_opinion_and_a_corrected_copy(
+def test_a_scratch_polygon_map_is_queued_with_model_probabilities_and_gets_a_corrected_copy(
     plugin, make_photo, module, run_and_load, tmp_path
 ):
     outputs = dict.fromkeys(("CLASSES", "UNCERTAINTY", "PROBABILITIES"), TEMPORARY)
