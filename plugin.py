@@ -1,4 +1,4 @@
-"""What QGIS loads: the Processing provider, the review dock and the plugin's menu."""
+"""The QGIS plugin class, which registers the Processing provider, the review dock and the menu."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ from .ui.setup.engine import engine_signals
 
 
 class MapTriagePlugin:
-    """``iface`` is None under ``qgis_process``, which calls ``initProcessing`` alone."""
+    """The plugin object that QGIS loads and unloads.
+
+    Under ``qgis_process``, ``iface`` is None and only ``initProcessing`` is called.
+    """
 
     def __init__(self, iface: Any) -> None:
         self.iface = iface
@@ -24,11 +27,13 @@ class MapTriagePlugin:
         self._translator = install_translator()
 
     def initProcessing(self) -> None:
+        """Register the Processing provider, unless it is already registered."""
         if self.provider is None:
             self.provider = MapTriageProvider()
             QgsApplication.processingRegistry().addProvider(self.provider)
 
     def initGui(self) -> None:
+        """Add the provider, the dock and the menu to the QGIS desktop."""
         from .ui.dock.dock_widget import ReviewDock
         from .ui.menu import Menu
 
@@ -39,6 +44,7 @@ class MapTriagePlugin:
         engine_signals.engine_missing.connect(self.set_up, Qt.ConnectionType.QueuedConnection)
 
     def set_up(self) -> None:
+        """Show the dialog that installs the engine."""
         from .ui.setup.dialog import SetupDialog
 
         if self.dock is not None:
@@ -48,6 +54,7 @@ class MapTriagePlugin:
             self.setup.present()
 
     def unload(self) -> None:
+        """Cancel the dock's and the dialog's jobs, and remove everything that the plugin added to QGIS."""
         if self.setup is not None:
             self.setup.jobs.abandon()
             self.setup.deleteLater()

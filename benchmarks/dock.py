@@ -1,4 +1,4 @@
-"""``make benchmark-dock``: how fast the dock opens and answers keys, on a long queue, new and well under way."""
+"""``make benchmark-dock``: times opening a long queue in the dock and its keys, before and after many decisions."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .markdown import table
 
 TILE, TILES_ACROSS = 16, 448
 DECIDED = 0, 5000
-"""The learner works hardest in the first few hundred decisions."""
+"""The numbers of earlier decisions to measure. Active learning is slowest in the first few hundred."""
 NAMES = ("Land", "Building", "Road", "Vegetation", "Water")
 
 
@@ -32,7 +32,7 @@ def _write(path: Path, bands: np.ndarray, name: str = "") -> Path:
 
 
 def prepare(folder: Path, decided: int) -> None:
-    """A generated map, its queue, and earlier decisions of which every fifth is a correction."""
+    """Write a generated map, its queue and ``decided`` earlier decisions, of which every fifth is a correction."""
     rng = np.random.default_rng(0)
     coarse = rng.random((2, 1, 2 * TILES_ACROSS, 2 * TILES_ACROSS), np.float32)
     noise, risk = coarse.repeat(TILE // 2, 2).repeat(TILE // 2, 3)
@@ -51,7 +51,7 @@ def prepare(folder: Path, decided: int) -> None:
 
 
 def measure(decided: int) -> Iterator[str]:
-    """Markdown."""
+    """Time the dock in the QGIS desktop after ``decided`` decisions, and yield the results as lines of Markdown."""
     with tempfile.TemporaryDirectory() as name:
         prepare(Path(name), decided)
         script = Path(__file__).with_name("dock_desktop.py").resolve()

@@ -22,7 +22,7 @@ seconds: dict[str, list[float]] = defaultdict(list)
 
 @contextmanager
 def timed(step: str) -> Iterator[None]:
-    """Up to the moment when the window is painted again."""
+    """Record the time of the block and of the repaint that follows it, under the name ``step``."""
     start = time.perf_counter()
     yield
     QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
@@ -31,6 +31,7 @@ def timed(step: str) -> Iterator[None]:
 
 
 def press(key: str, step: str) -> Steps:
+    """Time a key that writes one journal row, and wait until the canvas is drawn."""
     rows = len(dock.controller.session.review.own_rows)
     with timed(step):
         QTest.keySequence(dock.controller.page, QKeySequence(key))
@@ -39,6 +40,7 @@ def press(key: str, step: str) -> Steps:
 
 
 def steps() -> Steps:
+    """Time opening the queue, 400 decisions and 20 undos, and return the report."""
     yield from arrange()
     for _ in range(5):
         dock.close_queue()

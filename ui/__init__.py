@@ -1,1 +1,1 @@
-"""The review dock, menus and layer styles."""
+"""The QGIS user interface: the review dock, its canvas tools, the engine's set-up dialog, the menu and styles."""

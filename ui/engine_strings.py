@@ -1,4 +1,4 @@
-"""The engine's options and messages, translated and in the dialogs' own words."""
+"""Translated labels for the engine's options, and translations of its messages and progress texts."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from .i18n import tr
 
 
 def labels() -> dict[str, str]:
-    """What the dialogs call each option and file."""
+    """Return the translated label of each option and input file, by its name in the engine."""
     return {
         "model": tr("Model folder (empty for the starter model)"),
         "passes": tr("MC-dropout passes"),
@@ -105,11 +105,12 @@ def labels() -> dict[str, str]:
 
 
 def build_names() -> list[str]:
-    """In the order of ``BUILDS``."""
+    """Return the translated names of the torch builds, in the order of ``BUILDS``."""
     return [tr("Automatic"), tr("CPU"), tr("CUDA"), tr("Whatever the default package index has")]
 
 
 def step_text(message: str) -> str:
+    """Translate a progress message from the engine, or return it unchanged if it matches none of ``STEPS``."""
     for step in STEPS:
         if found := re.fullmatch(re.sub(r"\\\{\d\\\}", "(.*)", re.escape(step)), message, re.DOTALL):
             return tr(step).format(*found.groups())
@@ -117,7 +118,7 @@ def step_text(message: str) -> str:
 
 
 def message_text(code: str, params: Mapping[str, Any]) -> str:
-    """The message of ``code``, with each command-line flag replaced by its parameter's label."""
+    """Return the translated message ``code``, with each command-line flag replaced by its parameter's label."""
     names = labels()
 
     def label(match: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""Translation, and the icon that goes with the plugin's name."""
+"""Translation of the plugin's texts, and the path of its icon."""
 
 from __future__ import annotations
 
@@ -12,11 +12,12 @@ ICON = str(_ROOT / "resources" / "icon.svg")
 
 
 def tr(text: str) -> str:
+    """Translate a text. Pass a string literal, so that ``scripts/translations.py`` can find it."""
     return str(QCoreApplication.translate("MapTriage", text))
 
 
 def install_translator() -> QTranslator:
-    """For the language that QGIS is in."""
+    """Install the plugin's translation for QGIS's language, if there is one, and return the translator."""
     translator = QTranslator()
     if translator.load(f"maptriage_{QgsApplication.locale()}", str(_ROOT / "i18n")):
         QCoreApplication.installTranslator(translator)

@@ -1,4 +1,4 @@
-"""Layers that the engine cannot open, written to a GeoTIFF by QGIS, block by block."""
+"""Export of raster layers that the engine cannot open, such as web maps, to a temporary GeoTIFF."""
 
 from __future__ import annotations
 
@@ -42,10 +42,19 @@ _BYTES_PER_PIXEL = 3
 
 
 class LayerExport:
-    """Made where the layer lives, and then written in any thread. ``path`` is in Processing's temporary folder.
+    """The export of a raster layer, or a part of it, to ``path`` in Processing's temporary folder.
 
-    A layer with a grid of its own keeps it, and the engine resamples it. A web map is drawn at ``resolution``, else at
-    the model's, else at that of its finest tiles.
+    Create it in the layer's thread. ``write`` can then run in any thread. A layer with its own pixel grid keeps it, and
+    the engine resamples it.
+
+    Args:
+        layer: The layer to export.
+        extent: The part to export, in the layer's CRS. A web map needs one.
+        resolution: The metres per pixel at which to draw a web map, or ``native`` for that of its finest tiles.
+        model: The model whose resolution is used if ``resolution`` is None. If it states none, the finest tiles' is.
+
+    Raises:
+        MapTriageError: The extent is missing, outside the layer or too large, or no resolution is known.
     """
 
     def __init__(
@@ -77,7 +86,7 @@ class LayerExport:
             self._provider.moveToThread(None)
 
     def _map_units(self, metres: float, place: QgsPointXY) -> tuple[float, float]:
-        """A map metre is not a ground metre, least of all in Web Mercator."""
+        """Convert ground metres at ``place`` to map units in x and y. The two differ greatly in Web Mercator."""
         ruler = QgsDistanceArea()
         ruler.setSourceCrs(self._crs, self._context)
         ruler.setEllipsoid(self._crs.ellipsoidAcronym())
@@ -89,6 +98,7 @@ class LayerExport:
         return across, down
 
     def write(self, progress: Progress) -> None:
+        """Write the GeoTIFF. ``MapTriageError`` is raised if there is no room or the layer cannot be read."""
         progress = progress.part(0, 1, f"Exporting {self._name}")
         progress.report(0)
         require_room(self.path, math.prod(self._shape) * _BYTES_PER_PIXEL)
@@ -108,7 +118,10 @@ class LayerExport:
                 raise MapTriageError("layer_export", name=self._name, cause=causes[0])
 
     def _translate(self, temporary: Path, progress: Progress) -> list[str]:
-        """GDAL keeps the colour tags, the palette and the masks. QGIS shows a rotated raster warped, and so is this."""
+        """Copy a GDAL layer with ``gdal.Translate``, and return the error messages, if any.
+
+        This keeps the colour tags, the palette and the masks. A rotated raster is warped first, as QGIS displays it.
+        """
 
         def report(fraction: float, *_: object) -> bool:
             with suppress(Cancelled):
@@ -137,6 +150,7 @@ class LayerExport:
         return []
 
     def _draw(self, temporary: Path, progress: Progress) -> list[str]:
+        """Write any other layer block by block through its QGIS provider, and return the error messages, if any."""
         pipe, writer, watch = QgsRasterPipe(), QgsRasterFileWriter(str(temporary)), QgsRasterBlockFeedback()
 
         def report(percent: float) -> None:
@@ -155,7 +169,7 @@ class LayerExport:
         return [*watch.errors(), f"error {int(failure)}"] if failure != QgsRasterFileWriter.WriterError.NoError else []
 
     def _warn_of_gaps(self, dataset: Any, progress: Progress) -> None:
-        """A tile that does not arrive is drawn transparent, and QGIS says nothing."""
+        """Warn of transparent areas, or fail if there is nothing else. QGIS silently omits tiles that do not load."""
         if self._source is None:
             height, width = np.minimum(self._shape, _BLOCK).tolist()
             mask = dataset.GetRasterBand(1).GetMaskBand().ReadRaster(buf_xsize=width, buf_ysize=height)
@@ -166,7 +180,10 @@ class LayerExport:
 
 
 def with_export(export: LayerExport | None, job: Step) -> Step:
-    """``job`` after the export, whose file then goes. The engine keeps a copy with its results."""
+    """Return a step that writes the export, runs ``job`` and deletes the export's file.
+
+    The engine keeps a copy of the photo with its results.
+    """
 
     def both(feedback: Feedback) -> Any:
         if export is None:
@@ -183,7 +200,7 @@ def with_export(export: LayerExport | None, job: Step) -> Step:
 
 @contextmanager
 def _relayed_cancel(feedback: Feedback, watch: QgsRasterBlockFeedback) -> Iterator[None]:
-    """A slow server must not hold a cancellation up until its block has arrived."""
+    """Pass a cancellation on to QGIS's writer from a thread, so that it does not wait for a slow server's block."""
     over = threading.Event()
 
     def relay() -> None:
@@ -210,7 +227,7 @@ def _internal_masks() -> Iterator[None]:
 
 
 def _full_scale(dataset: Any) -> float:
-    """Of the whole layer's first three bands, since a part of it may be all water."""
+    """Estimate the value of full brightness from the whole layer's first three bands, since a part may be all water."""
     value_range, size = (
         ValueRange(),
         {"buf_xsize": min(dataset.RasterXSize, 512), "buf_ysize": min(dataset.RasterYSize, 512)},
@@ -225,7 +242,7 @@ def _full_scale(dataset: Any) -> float:
 def _snapped(
     box: QgsRectangle, origin: tuple[float, float], steps: tuple[float, float]
 ) -> tuple[QgsRectangle, tuple[int, int]]:
-    """``box`` grown to whole pixels of the grid that starts at ``origin``, and its height and width in them."""
+    """Grow ``box`` to whole pixels of the grid at ``origin``, and return it with its height and width in pixels."""
     (x, y), (across, down), (west, south, east, north) = origin, steps, bounds_of(box)
     left, top = math.floor((west - x) / across + 1e-4), math.floor((y - north) / down + 1e-4)
     right = max(left + 1, math.ceil((east - x) / across - 1e-4))
@@ -235,7 +252,7 @@ def _snapped(
 
 
 def _stated_resolution(model: str | None) -> float | None:
-    """The engine says what is wrong with a model that cannot be read here."""
+    """Return the model's resolution in metres, or None. The engine reports any model that cannot be read here."""
     with suppress(MapTriageError, OSError, ValueError, TypeError, KeyError, RecursionError, OverflowError):
         source = locate_model(absolute(model) if model else Path(__file__).parents[1] / "resources" / "starter")
         if source.single:

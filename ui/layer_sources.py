@@ -1,4 +1,4 @@
-"""What the engine can make of a raster layer as it is."""
+"""Checks of whether and how the engine can read a QGIS raster layer directly."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _SOURCES_CHECKED = 4
 
 
 def engine_file(layer: QgsRasterLayer) -> Path | None:
-    """The layer's file, if the engine can read it and places it as QGIS does."""
+    """Return the layer's file if the engine can read it and georeferences it as QGIS does, else None."""
     with suppress(OSError, RuntimeError, AttributeError):
         if layer.providerType() == "gdal" and (path := Path(layer.source())).exists():
             dataset = gdal.Open(str(path))
@@ -29,6 +29,7 @@ def engine_file(layer: QgsRasterLayer) -> Path | None:
 
 
 def _is_common(dataset: Any, depth: int = 0) -> bool:
+    """Return whether the engine's GDAL supports a dataset's format, and those of a VRT's first sources."""
     driver = dataset.GetDriver().ShortName
     if driver == "VRT" and depth < _SOURCES_CHECKED:
         sources = [name for name in dataset.GetFileList()[1 : 1 + _SOURCES_CHECKED] if gdal.IdentifyDriver(name)]
@@ -37,21 +38,24 @@ def _is_common(dataset: Any, depth: int = 0) -> bool:
 
 
 def crs_is_overridden(layer: QgsRasterLayer) -> bool:
-    """Whether the layer's CRS in the project is not the one in its file, which is all that the engine sees."""
+    """Return whether the project gives the layer another CRS than its file does. The engine sees only the file's."""
     return bool(layer.crs().isValid() and layer.crs() != layer.dataProvider().crs() and engine_file(layer))
 
 
 def has_own_grid(layer: QgsRasterLayer) -> bool:
+    """Return whether the layer has a fixed size in pixels, which a web map has not."""
     return bool(layer.dataProvider().capabilities() & QgsRasterDataProvider.Capability.Size) and layer.width() > 0
 
 
 def file_stem(layer: QgsRasterLayer) -> str:
+    """Return a stem for the names of a layer's results, from its file or else from its name."""
     if path := engine_file(layer):
         return path.stem
     return re.sub(r"\W+", "_", layer.name()).strip("_")[:60] or "photo"
 
 
 def is_export(path: Path) -> bool:
+    """Return whether a raster is a photo that ``LayerExport`` wrote."""
     with suppress(RuntimeError, AttributeError):
         return bool(gdal.Open(str(path)).GetMetadataItem(PHOTO_TAG))
     return False

@@ -17,6 +17,8 @@ SAMPLE_MODEL = Path(__file__).parents[1] / "resources" / "orthophoto_to_queue.mo
 
 
 class Menu:
+    """Adds the MapTriage submenu to the Raster menu, and a toolbar button that shows the dock."""
+
     def __init__(self, iface: Any, dock: Any, set_up: Callable[[], None]) -> None:
         self.iface = iface
         self._review = review = dock.toggleViewAction()
@@ -38,6 +40,7 @@ class Menu:
             self._menu.addAction(QIcon(ICON), text).triggered.connect(slot)
 
     def remove(self) -> None:
+        """Remove the submenu and the toolbar button."""
         self.iface.removeToolBarIcon(self._review)
         self.iface.rasterMenu().removeAction(self._menu.menuAction())
         self._menu.deleteLater()
@@ -48,7 +51,7 @@ class Menu:
         processing.execAlgorithmDialog(algorithm)
 
     def _open_model(self) -> None:
-        """It has no file in the designer, so that saving makes a copy of the user's own."""
+        """Open the sample model in the designer without a file name, so that saving it makes the user's own copy."""
         from processing.modeler.ModelerDialog import ModelerDialog
 
         model = QgsProcessingModelAlgorithm()
@@ -56,7 +59,7 @@ class Menu:
         ModelerDialog.create(model).show()
 
     def _style_selection(self) -> None:
-        """For results that were made outside QGIS."""
+        """Style the selected layers, which is useful for results that were made outside QGIS."""
         styled = [layer for layer in self.iface.layerTreeView().selectedLayersRecursive() if style_layer(layer)]
         for layer in styled:
             self.iface.layerTreeView().refreshLayerSymbology(layer.id())

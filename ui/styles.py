@@ -1,4 +1,4 @@
-"""How MapTriage's layers look. Each is made to lie over the photo, and over the others."""
+"""QGIS styles for MapTriage's layers, designed to be legible over the photo and over each other."""
 
 from __future__ import annotations
 
@@ -44,17 +44,18 @@ VERDICT_MARKS = {
     "wrong": ("#f0803c", "✗"),
     "unsure": ("#d9d9d9", "?"),
 }
-"""A colour and a sign, so that neither has to tell them apart alone."""
+"""Each verdict's colour and symbol. There are both, so that verdicts are not told apart by colour alone."""
 
 
 def file_of(layer: Any) -> Path | None:
+    """Return the file of a valid GDAL or OGR layer, and None for any other layer."""
     if not layer.isValid() or layer.providerType() not in ("gdal", "ogr"):
         return None
     return Path(QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path", ""))
 
 
 def style_layer(layer: Any) -> bool:
-    """Style a layer by what its file says that it is. False for a layer that MapTriage did not write."""
+    """Style a layer according to its file's metadata. Return False for a layer that MapTriage did not write."""
     if (path := file_of(layer)) is None:
         return False
     styled = False
@@ -74,6 +75,7 @@ def style_layer(layer: Any) -> bool:
 
 
 def raster_tags(path: Path) -> Tags | None:
+    """Return the MapTriage tags of a GeoTIFF, or None if the file is not one or has none."""
     dataset = gdal.Open(str(path)) if path.suffix.lower() in (".tif", ".tiff") and path.is_file() else None
     return Tags.decode(dataset.GetMetadata(), path) if dataset else None
 
@@ -99,7 +101,7 @@ def _class_renderer(layer: QgsRasterLayer, legend: Legend) -> QgsPalettedRasterR
 
 
 def _ramp_renderer(layer: QgsRasterLayer, stops: tuple[tuple[float, str], ...]) -> QgsSingleBandPseudoColorRenderer:
-    """The first band on a fixed scale from 0 to 1, so that a colour means the same on every sheet."""
+    """Colour the first band on a fixed scale from 0 to 1, so that a colour means the same on every sheet."""
     ramp = QgsColorRampShader(0, 1)
     colors = {1.0: stops[-1][1], **dict(stops)}
     ramp.setColorRampItemList(

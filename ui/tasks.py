@@ -1,4 +1,4 @@
-"""Work in the background of the desktop."""
+"""Running engine jobs as background tasks in the QGIS desktop."""
 
 from __future__ import annotations
 
@@ -16,7 +16,16 @@ Step = Callable[[Feedback], Any]
 
 
 class EngineTask(QgsTask):
-    """Steps, one after another. If it is cancelled, it is not ``complete`` and has no ``error``."""
+    """A ``QgsTask`` that runs steps in sequence. If it is cancelled, it is not ``complete`` and has no ``error``.
+
+    Attributes:
+        results: What each finished step returned.
+        warnings: The translated warnings.
+        error: The error that stopped the task, or None.
+        ended: A signal that the task has finished, failed or been cancelled.
+        stepped: A signal with each new progress message, translated.
+        warned: A signal with each translated warning.
+    """
 
     ended = pyqtSignal()
     stepped = pyqtSignal(str)
@@ -31,6 +40,7 @@ class EngineTask(QgsTask):
 
     @property
     def complete(self) -> bool:
+        """Whether every step has finished."""
         return len(self.results) == len(self.steps)
 
     def run(self) -> bool:
@@ -48,6 +58,8 @@ class EngineTask(QgsTask):
 
 
 class _TaskFeedback(Feedback):
+    """Passes a step's progress and warnings to its task, and the task's cancellation to the step."""
+
     def __init__(self, task: EngineTask) -> None:
         self._task, self._message = task, ""
 

@@ -1,4 +1,4 @@
-"""A map's accuracy and class areas from audit answers, and what may be concluded from them."""
+"""Accuracy assessment from audit answers: overall, user's and producer's accuracy, class areas and pass or fail."""
 
 from __future__ import annotations
 
@@ -15,7 +15,15 @@ UNSURE = -1
 
 @dataclass(frozen=True)
 class ClassAccuracy:
-    """A figure is None where no point bears on it. ``points`` is how many are mapped as the class."""
+    """The accuracy and the area of one class. An estimate is None if no audit point contributes to it.
+
+    Attributes:
+        users_accuracy: The share of the area mapped as the class that really is the class (precision).
+        producers_accuracy: The share of the class on the ground that is mapped as the class (recall).
+        area_share: The class's estimated share of the whole area on the ground.
+        area: That share as an area, in the unit of the strata's areas.
+        points: The number of points with a sure answer that are mapped as the class.
+    """
 
     users_accuracy: Estimate | None
     producers_accuracy: Estimate | None
@@ -26,9 +34,21 @@ class ClassAccuracy:
 
 @dataclass(frozen=True)
 class Accuracy:
-    """Unsure answers are left out. Each ``…_bounds`` is the figure with all of them counted one way, then the other.
+    """A map's accuracy as estimated from an audit. The estimates leave unsure answers out.
 
-    ``unsampled_share`` is the area of the strata without a sure answer. ``matrix`` counts points, mapped in rows.
+    Attributes:
+        overall_accuracy: The share of the area that is mapped correctly. It is None without a sure answer, or if only
+            the background was audited.
+        overall_bounds: The overall accuracy with all unsure answers counted as wrong, and then as right. It is None if
+            no answer is unsure.
+        background_omission: The share of the mapped background that is really another class, or None if no sure answer
+            lies on it.
+        omission_bounds: The omission with all unsure answers counted as right, and then as wrong, or None.
+        classes: The figures of each class, by name. It is empty if only the background was audited.
+        answers: The number of answers, including unsure ones.
+        unsure: The number of unsure answers.
+        unsampled_share: The share of the area in strata that have no sure answer.
+        matrix: The confusion matrix in points, with mapped classes in rows and reference classes in columns.
     """
 
     overall_accuracy: Estimate | None
@@ -45,7 +65,15 @@ class Accuracy:
 def assess_accuracy(
     sample: StratifiedSample, mapped: np.ndarray, reference: np.ndarray, names: Sequence[str], background: int | None
 ) -> Accuracy:
-    """``mapped`` and ``reference`` are indices into ``names``, and the latter may be ``UNSURE``."""
+    """Estimate a map's accuracy and class areas from a stratified sample.
+
+    Args:
+        sample: The stratum of each point, and the sizes of the strata.
+        mapped: The map's class at each point, as an index into ``names``.
+        reference: The class seen at each point, as an index into ``names`` or ``UNSURE``.
+        names: The class names.
+        background: The index of the background class, or None.
+    """
     sure = reference != UNSURE
     agrees, on_background = mapped == reference, mapped == background
     extremes = (agrees, agrees | ~sure) if not sure.all() else ()
@@ -83,10 +111,10 @@ def assess_accuracy(
 
 
 def acceptance_verdict(accuracy: Accuracy, target: float) -> str:
-    """pass or fail if the whole interval is on one side of the target, and else undecided.
+    """Return ``pass`` or ``fail`` if the accuracy's whole interval is on one side of ``target``, else ``undecided``.
 
-    Unsure answers must not decide it: a pass needs the estimate to reach the target with all of them wrong, and a
-    fail needs it to miss with all of them right.
+    Unsure answers must not decide the result. A pass also needs the estimate to reach the target with all of them
+    counted as wrong, and a fail needs it to miss the target with all of them counted as right.
     """
     overall = accuracy.overall_accuracy
     if overall is None:
@@ -98,14 +126,20 @@ def acceptance_verdict(accuracy: Accuracy, target: float) -> str:
 
 
 def points_for_margin(found: Estimate | None, points: int, margin: float) -> int:
-    """About how many more points would narrow an interval to ± ``margin``. With no estimate, the worst case."""
+    """Estimate how many more points would narrow an interval from ``points`` answers to ± ``margin``.
+
+    Without an estimate, the worst case of a 50% proportion is assumed.
+    """
     if found is None:
         return math.ceil((Z / 2 / margin) ** 2)
     return max(0, math.ceil(points * ((found.high - found.low) / 2 / margin) ** 2) - points)
 
 
 def points_to_decide(found: Estimate, points: int, target: float) -> int | None:
-    """About how many more points would clear the target if the estimate stayed. None if it is on the target."""
+    """Estimate how many more points would move the interval off ``target``, if the estimate stayed the same.
+
+    Return None if the estimate is within 0.001 of the target.
+    """
     gap = abs(found.estimate - target)
     half_width = found.estimate - found.low if found.estimate > target else found.high - found.estimate
     return max(0, math.ceil(points * (half_width / gap) ** 2) - points) if gap > 1e-3 else None

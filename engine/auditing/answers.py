@@ -1,4 +1,4 @@
-"""Which audit answers form a valid sample, and what they say. The report and the dock both ask here."""
+"""The audit answers that form a valid sample, their accuracy and their verdict, for both the dock and the report."""
 
 from __future__ import annotations
 
@@ -18,7 +18,14 @@ from .estimators import Estimate, StratifiedSample
 
 @dataclass(frozen=True)
 class AuditRow:
-    """An answered point. Classes are indices, and ``reference`` may be ``UNSURE``."""
+    """An answered audit point, with three class indices.
+
+    Attributes:
+        point: The audit point.
+        before: The original map's class.
+        after: The corrected map's class, without the corrections that audit points prompted.
+        reference: The class that the auditor saw, or ``UNSURE``.
+    """
 
     point: AuditPoint
     before: int
@@ -27,9 +34,11 @@ class AuditRow:
 
 
 def counted_answers(points: Sequence[AuditPoint], decisions: Sequence[Decision]) -> dict[int, int | None]:
-    """``audit_answers`` without those given out of turn whose turn has not come. ``points`` are in the audit's order.
+    """Return the answers that count, as the class code seen (None for unsure) by point id.
 
-    Points are asked early because their unit ranks high, so they hold more errors than a random sample would.
+    An answer given out of turn counts only once its reviewer's share of ``points``, which are in the audit's order, has
+    reached it. Such points are asked early because their unit ranks high, so they contain more errors than a random
+    sample would.
     """
     answers = audit_answers(decisions)
     in_turn = {row.point_id for row in decisions if row.kind == "answer" and not row.out_of_turn}
@@ -46,7 +55,7 @@ def counted_answers(points: Sequence[AuditPoint], decisions: Sequence[Decision])
 
 
 def assess_audit(info: QueueInfo, rows: Sequence[AuditRow]) -> tuple[Accuracy, Accuracy]:
-    """Before and after. An audit of the background alone says nothing but its omission."""
+    """Return the accuracy before and after correction. An audit of the background alone gives only its omission."""
     legend = info.legend
     areas, pixels = np.zeros((2, len(legend)))
     for stratum in info.strata:

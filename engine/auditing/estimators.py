@@ -1,4 +1,4 @@
-"""Proportions from a stratified random sample, with 95% intervals.
+"""The audit's estimators: proportions from a stratified random sample, with 95% confidence intervals.
 
 Estimates and standard errors are those of Stehman (2014), "Estimating area and map accuracy for stratified random
 sampling when the strata are different from the map classes".
@@ -16,7 +16,14 @@ Z = 1.959963984540054
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value, its standard error, and the ends of its 95% interval."""
+    """An estimate from the audit's sample, with its uncertainty.
+
+    Attributes:
+        estimate: The estimated value.
+        se: Its standard error.
+        low: The lower end of its 95% confidence interval.
+        high: The upper end of that interval.
+    """
 
     estimate: float
     se: float
@@ -24,10 +31,12 @@ class Estimate:
     high: float
 
     def scaled(self, factor: float) -> Estimate:
+        """Return the estimate multiplied by ``factor``, for example to turn a share into an area."""
         return Estimate(self.estimate * factor, self.se * factor, self.low * factor, self.high * factor)
 
 
 def wilson(share: float, size: float) -> tuple[float, float]:
+    """Return the 95% Wilson score interval of the proportion ``share`` in a sample of ``size`` points."""
     centre = (share * size + Z**2 / 2) / (size + Z**2)
     half = Z * math.sqrt(share * (1 - share) * size + Z**2 / 4) / (size + Z**2)
     return max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half))
@@ -35,7 +44,13 @@ def wilson(share: float, size: float) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class StratifiedSample:
-    """``strata`` has each point's stratum, as an index into the strata's ``areas`` and ``pixels``."""
+    """A stratified random sample of points, with the estimators of proportions on it.
+
+    Attributes:
+        strata: Each point's stratum, as an index into the other two arrays.
+        areas: The ground area of each stratum.
+        pixels: The number of pixels in each stratum, for the finite population correction.
+    """
 
     strata: np.ndarray
     areas: np.ndarray
@@ -43,22 +58,25 @@ class StratifiedSample:
 
     @property
     def counts(self) -> np.ndarray:
+        """The number of points in each stratum."""
         return np.bincount(self.strata, minlength=len(self.areas))
 
     @property
     def unsampled_share(self) -> float:
+        """The share of the area in strata that have no point."""
         return float(self.areas[self.counts == 0].sum() / self.areas.sum())
 
     @property
     def weights(self) -> np.ndarray:
-        """The area that each point stands for."""
+        """Each point's sampling weight, which is the area that it represents."""
         return np.asarray(self.areas[self.strata] / self.counts[self.strata])
 
     def ratio(self, hits: np.ndarray, domain: np.ndarray) -> Estimate | None:
-        """The share of ``domain`` that is ``hits``, or None if no point is in the domain.
+        """Estimate the share of ``domain`` that is also ``hits``. Both are boolean arrays with one value a point.
 
-        The interval is Wilson's, on the size of a simple random sample with the same variance. Where the points show
-        no variance, that size is Kish's, so the interval never collapses.
+        Return None if no point is in the domain. The interval is Wilson's, for the size of a simple random sample with
+        the same variance. If the points show no variance, Kish's effective sample size is used instead, so the interval
+        never has zero width.
         """
         if not domain.any():
             return None
@@ -68,7 +86,7 @@ class StratifiedSample:
         residuals = (hits - share) * domain
         sums, squares = (np.bincount(self.strata, values, len(counts)) for values in (residuals, residuals**2))
         variances = (squares - sums**2 / counts.clip(min=1)).clip(min=0) / (counts - 1).clip(min=1)
-        # One point shows no spread, so its stratum is given the largest that there can be.
+        # One point gives no variance, so its stratum is assumed to have the largest possible one.
         variances[(counts == 1) & (np.bincount(self.strata, domain, len(counts)) > 0)] = 0.25
         finite_correction = (1 - counts / self.pixels.clip(min=1)).clip(min=0)
         variance = float((self.areas**2 * finite_correction * variances / counts.clip(min=1)).sum() / total**2)
@@ -78,7 +96,10 @@ class StratifiedSample:
         return Estimate(share, math.sqrt(variance), *wilson(share, float(size)))
 
     def share(self, hits: np.ndarray) -> Estimate | None:
-        """The share of the whole area. The interval allows for anything in the strata that have no point."""
+        """Estimate the share of the whole area that is ``hits``, or return None if there is no point.
+
+        The interval is widened to allow for any value in the strata that have no point.
+        """
         found = self.ratio(hits, np.ones(len(hits), bool))
         if found is None:
             return None

@@ -1,4 +1,4 @@
-"""The audit: a stratified random sample of points, drawn when the queue is built."""
+"""The audit's sampling design: a random sample of pixels, stratified by mapped class and drawn with the queue."""
 
 from __future__ import annotations
 
@@ -26,15 +26,17 @@ _CANDIDATE = [("key", "f8"), ("sheet", "i8"), ("row", "i8"), ("col", "i8"), ("ar
 
 
 def allocate(total: int, areas: np.ndarray, pixels: np.ndarray, background: int | None) -> np.ndarray:
-    """Points per stratum: near its share of the area, at least its floor, and no more than its pixels.
+    """Divide ``total`` points among the strata, and return the number for each.
 
-    The floors shrink until they take half of the sample, but not below the two points that a variance needs.
+    A stratum gets about its share of the area, at least its floor, and no more than its number of ``pixels``. The floor
+    is higher for the stratum ``background``. In a small sample the floors shrink until they take half of it, but not
+    below the two points that a variance needs.
     """
     floors = np.where(np.arange(len(areas)) == background, BACKGROUND_FLOOR, FLOOR) * (pixels > 0)
     floors = np.minimum(np.maximum(2, (floors * min(1, total / 2 / max(floors.sum(), 1))).astype(int)), pixels)
     points = np.zeros(len(areas), np.int64)
     for _ in range(min(total, pixels.sum())):
-        # Webster's method of sharing out seats, once the floors are filled.
+        # Webster's apportionment method, once the floors are filled.
         priorities = np.where(points < pixels, areas / (points + 0.5), -1)
         short = np.flatnonzero(points < floors)
         points[min(short, key=lambda index: (points[index], -areas[index])) if len(short) else priorities.argmax()] += 1
@@ -42,7 +44,10 @@ def allocate(total: int, areas: np.ndarray, pixels: np.ndarray, background: int 
 
 
 def interleave(points: np.ndarray) -> np.ndarray:
-    """Each point's stratum in answering order. Every beginning of it has the strata in the planned proportions."""
+    """Return each point's stratum in answering order, given the number of ``points`` in each stratum.
+
+    Every prefix of the result has the strata in about the planned proportions.
+    """
     strata = np.repeat(np.arange(len(points)), points)
     position = (np.arange(len(strata)) - np.searchsorted(strata, strata) + 0.5) / points[strata]
     return strata[np.argsort(position, kind="stable")]
@@ -51,7 +56,15 @@ def interleave(points: np.ndarray) -> np.ndarray:
 def draw_audit(
     mosaic: Mosaic, options: QueueOptions, progress: Progress
 ) -> tuple[dict[str, np.ndarray], list[Stratum]]:
-    """The points' columns in answering order, and every mapped class as a stratum."""
+    """Draw the audit's sample from a mosaic.
+
+    Returns:
+        The points as columns in answering order, where ``index`` is the class index, and a stratum for each class that
+        occurs on the map.
+
+    Raises:
+        MapTriageError: Only the background is to be audited, and the map has none.
+    """
     legend = mosaic.sheets[0].legend
     candidates, pixels, areas = _scan_candidates(mosaic, options, progress)
     sampled = pixels
@@ -83,10 +96,11 @@ def draw_audit(
 def _scan_candidates(
     mosaic: Mosaic, options: QueueOptions, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each class's first pixels in a random order, and its pixels and area.
+    """Read the map once, and return candidate pixels in random order, and each class's pixel count and area.
 
-    A pixel's key is exponential with its ground area as the rate (Efraimidis and Spirakis). The lowest keys are then
-    a sample without replacement in which every square metre has the same chance, and so is any beginning of them.
+    Each pixel gets an exponential random key with its ground area as the rate (Efraimidis and Spirakis). The lowest
+    keys of a class are then a sample without replacement in which every square metre has the same chance, and so is
+    every prefix of them.
     """
     count = len(mosaic.sheets[0].legend)
     rng = np.random.default_rng([options.seed, 1]) if options.audit else None
@@ -118,13 +132,13 @@ def _scan_candidates(
 def _random_keys(
     grid: Grid, rng: np.random.Generator | None, window: Window
 ) -> tuple[Window, np.ndarray, np.ndarray | None]:
-    """The window, with its pixels' areas, and their keys if there is a sample to draw."""
+    """Return the window, its pixels' ground areas, and their random keys if there is a sample to draw."""
     ground = pixel_areas(grid, window).ravel()
     return window, ground, rng.standard_exponential(len(ground)) / ground if rng else None
 
 
 def _lowest(keys: np.ndarray, indices: np.ndarray, count: int) -> np.ndarray:
-    """Where each class's ``count`` lowest keys are, by class and key."""
+    """Return the positions of each class's ``count`` lowest keys, sorted by class and then by key."""
     order = np.lexsort((keys, indices))
     ordered = indices[order]
     return order[np.arange(len(order)) - np.searchsorted(ordered, ordered) < count]

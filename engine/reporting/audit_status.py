@@ -1,4 +1,4 @@
-"""What a queue's audit says about the map, before and after correction."""
+"""The audit's part of the report: its answered points, its verdict, and how complete and independent it is."""
 
 from __future__ import annotations
 
@@ -17,10 +17,25 @@ FEW_POINTS = 10
 
 @dataclass(frozen=True)
 class AuditStatus:
-    """``verdict`` is pass, fail or undecided, and None until every planned point of a whole-map audit is answered.
+    """The audit's verdict, its completeness and its independence.
 
-    The ``points_for_…`` are approximate, and come on top of those answered. ``thin_classes`` has, by name, the points
-    that a class lacks for a usable user's accuracy. ``waiting`` answers were given out of turn and do not count yet.
+    Attributes:
+        scope: ``map`` or ``background``.
+        planned: The number of audit points.
+        answered: The number of points whose answers count.
+        target: The overall accuracy that the map must reach.
+        verdict: ``pass``, ``fail`` or ``undecided``. It is None until the audit is complete, and for an audit of the
+            background.
+        margin: The wanted half-width of the confidence interval.
+        points_for_margin: About how many more points that margin needs.
+        points_for_verdict: About how many more points would settle an undecided verdict. It is None for any other
+            verdict, and if the estimate is missing or on the target.
+        thin_classes: By class name, the further points that a class needs for a usable user's accuracy.
+        auditors: The reviewers who answered points.
+        auditors_who_edited: Those of them who also corrected the map.
+        prompted_corrections: The number of corrections that audit points prompted.
+        waiting: The number of points that were answered out of turn and do not count yet.
+        not_blind: The number of points that were answered after the map there had been seen.
     """
 
     scope: str
@@ -40,7 +55,11 @@ class AuditStatus:
 
 
 def audit_rows(corrected_map: CorrectedMap) -> list[AuditRow]:
-    """The class after correction leaves out what audit points prompted, or the sample would grade its own repairs."""
+    """Return the audit points whose answers count, each with its class before and after correction.
+
+    The class after correction leaves out the corrections that audit points prompted. Otherwise the sample would measure
+    its own repairs.
+    """
     planned, codes = read_points(corrected_map.queue), corrected_map.legend.codes
     answers = counted_answers(planned, corrected_map.decisions)
     points = [point for point in planned if point.point_id in answers]
@@ -56,6 +75,7 @@ def audit_rows(corrected_map: CorrectedMap) -> list[AuditRow]:
 
 
 def audit_status(corrected_map: CorrectedMap, after: Accuracy, target: float, margin: float) -> AuditStatus:
+    """Summarise the audit, given the accuracy ``after`` correction. See ``AuditStatus`` for the other arguments."""
     planned = sum(stratum.points for stratum in corrected_map.info.strata)
     scope = corrected_map.info.settings["audit_scope"]
     headline, verdict = audit_verdict(corrected_map.info, after, planned, target)

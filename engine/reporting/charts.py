@@ -1,4 +1,4 @@
-"""Line charts against effort."""
+"""Line charts of review results against effort, as SVG."""
 
 from __future__ import annotations
 
@@ -13,7 +13,13 @@ _COLOURS = (*COLOURS[:2], GREY, COLOURS[2])
 
 
 def effort_chart(effort: Sequence[float], panels: Mapping[str, Lines], shares: bool = False) -> bytes:
-    """An SVG with a panel for each title. With ``shares``, the values are shown as percentages."""
+    """Draw line charts side by side, and return them as one SVG.
+
+    Args:
+        effort: The x values, as shares of the effort of a full review.
+        panels: For each panel's title, its lines as y values by label. At most four lines are drawn.
+        shares: Whether to label the y axis in percent.
+    """
     with drawing(4.6 * len(panels), 3) as figure:
         for axes, (title, lines) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels.items()):
             for (label, values), colour in zip(lines.items(), _COLOURS):

@@ -1,4 +1,4 @@
-"""How far a review has come, what it found and what it took."""
+"""The report's review statistics: the units and area reviewed, the errors found and the time spent."""
 
 from __future__ import annotations
 
@@ -20,7 +20,18 @@ _CURVE_POINTS = 200
 
 @dataclass(frozen=True)
 class ReviewerEffort:
-    """The review of one sheet, or of all. ``verdicts`` counts units."""
+    """The review work done on one sheet, or on all sheets. Areas are in the queue's area unit.
+
+    Attributes:
+        name: The sheet's name, or "All sheets".
+        units: The number of units.
+        reviewed: The number of units that have a verdict.
+        verdicts: The number of units with each verdict.
+        area: The area of all units.
+        reviewed_area: The area of the reviewed units.
+        corrected_area: The area whose class has changed.
+        seconds: The recorded time, including that of undone decisions.
+    """
 
     name: str
     units: int
@@ -34,7 +45,15 @@ class ReviewerEffort:
 
 @dataclass(frozen=True)
 class Effort:
-    """``curve`` has running totals in order of review: ``effort`` as a share of the whole queue's cost, and finds."""
+    """The review work done on a queue.
+
+    Attributes:
+        total: The sums over all sheets.
+        sheets: The sums for each sheet.
+        seconds_by_reviewer: Each reviewer's recorded time.
+        curve: Running totals in order of review, under the keys ``effort`` (a share of the whole queue's cost),
+            ``wrong_units`` and ``corrected_area``.
+    """
 
     total: ReviewerEffort
     sheets: list[ReviewerEffort]
@@ -43,7 +62,7 @@ class Effort:
 
 
 def measure_effort(corrected_map: CorrectedMap, changes: Sequence[Change]) -> Effort:
-    """Time counts undone decisions too, since it was spent."""
+    """Add up the review work by sheet and by reviewer. Time includes undone decisions, since it was spent."""
     units, verdicts = (
         {unit.unit_id: unit for unit in read_units(corrected_map.queue)},
         unit_verdicts(corrected_map.decisions),

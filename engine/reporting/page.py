@@ -1,4 +1,4 @@
-"""The report as one HTML page that needs no other file."""
+"""Rendering of the accuracy report as one self-contained HTML page."""
 
 from __future__ import annotations
 
@@ -25,12 +25,16 @@ def _duration(seconds: float) -> str:
 
 
 def _roughly(count: int) -> str:
-    """Rounded up to two digits."""
+    """Format a count, rounded up to two significant digits."""
     step = 10 ** max(0, len(str(count)) - 2)
     return f"{-(-count // step) * step:,}"
 
 
 def render(effort: Effort, area_unit: str, total_area: float, **values: Any) -> str:
+    """Return the report's HTML. ``values`` are the other variables of the template ``report.html``.
+
+    ``area_unit`` is ``m2`` or ``pixels``. Square metres are shown as hectares from a ``total_area`` of 10 ha.
+    """
     unit, divisor, decimals = "pixels", 1, 0
     if area_unit == "m2":
         unit, divisor, decimals = ("m²", 1, 0) if total_area < 10 * _HECTARE else ("ha", _HECTARE, 2)

@@ -1,1 +1,4 @@
-"""A queue under review: its file, journals, corrections and estimators. Light: QGIS loads it."""
+"""Reviewing a queue without Qt: the ``Review`` API, the dock's session, its decision rules and the review order.
+
+QGIS loads this package, so it must run on Python 3.9 with numpy alone.
+"""

@@ -1,4 +1,4 @@
-"""Reviewing a queue: every decision that a reviewer can make."""
+"""``Review``, the public API that reads a queue's units and audit points and records a reviewer's decisions."""
 
 from __future__ import annotations
 
@@ -24,11 +24,25 @@ MAX_NOTE = 10_000
 
 
 class Review:
-    """A queue as one reviewer works on it. A method that returns has put its decision on the disk.
+    """One reviewer's access to a queue: its units and audit points, and every decision that can be made on them.
 
-    Classes are given by code or name. Every decision takes ``seconds`` spent and a ``note``, and a correction its
-    ``changed_pixels``, for the dock's chart. Geometries are WKB, or have it as ``.wkb``, in the queue's CRS. Neither
-    the queue nor its rasters are ever changed.
+    Decisions are appended to the reviewer's journal, a file beside the queue. Outside ``batch``, a decision is on the
+    disk when its method returns. The queue and its rasters are never changed; ``apply`` writes the corrected map.
+
+    A class is given by its legend code or its name. Every decision accepts these optional keywords as ``details``:
+    ``seconds``, the time spent on it; ``note``, up to 10,000 characters; and ``changed_pixels``, the number of pixels
+    that a correction changes, which the dock's chart adds up.
+
+    Args:
+        queue: The path of the queue's GeoPackage.
+        reviewer: The reviewer's name, of 1 to 60 printable characters. Letter case is ignored.
+
+    Attributes:
+        queue: The absolute path of the queue.
+        reviewer: The name, spelled as in the reviewer's journal if there already is one.
+
+    Raises:
+        MapTriageError: The name is invalid, or the queue or one of its journals cannot be read.
     """
 
     def __init__(self, queue: AnyPath, reviewer: str) -> None:
@@ -44,33 +58,105 @@ class Review:
         self._batch: list[dict[str, Any]] | None = None
 
     def units(self, everyone: bool = False) -> list[Unit]:
-        """By rank. Of a shared queue, this reviewer's share, unless they were dealt none or ask for ``everyone``'s."""
+        """Return the queue's units in order of rank, whether or not they have been decided.
+
+        Args:
+            everyone: Include the units that are assigned to other reviewers. A reviewer who is not named in the queue
+                always gets all units.
+
+        Returns:
+            The units, with the most urgent first.
+
+        Raises:
+            MapTriageError: The queue cannot be read.
+        """
         return [unit for unit in queue_items.read_units(self.queue) if everyone or self._is_mine(unit.reviewer)]
 
     def points(self, everyone: bool = False) -> list[AuditPoint]:
-        """The audit, in the order that keeps a half-finished one valid."""
+        """Return the audit points, whether or not they have been answered.
+
+        Args:
+            everyone: Include the points that are assigned to other reviewers. A reviewer who is not named in the queue
+                always gets all points.
+
+        Returns:
+            The points in the order in which to answer them, which keeps an unfinished audit a valid sample.
+        """
         return [point for point in self._points.values() if everyone or self._is_mine(point.reviewer)]
 
     def geometry(self, unit_id: int) -> bytes:
+        """Return the outline of a unit.
+
+        Args:
+            unit_id: The unit's id.
+
+        Returns:
+            A polygon or multipolygon as WKB, in the queue's CRS.
+
+        Raises:
+            MapTriageError: The queue has no such unit, or cannot be read.
+        """
         return queue_items.unit_geometry(self.queue, queue_items.read_unit(self.queue, unit_id))
 
     def decisions(self) -> list[Decision]:
-        """All reviewers' decisions that have not been undone, in order of time."""
+        """Read the journals again, and return the decisions of all reviewers that are in effect.
+
+        Returns:
+            The decisions that have not been undone, oldest first. The undo and redo rows themselves are left out.
+
+        Raises:
+            MapTriageError: A journal cannot be read, or belongs to another queue.
+        """
         self._history.refresh()
         return replay(self._history.rows())[0]
 
     def verdicts(self) -> dict[int, str]:
+        """Return the latest verdict, by any reviewer, on each reviewed unit.
+
+        Returns:
+            ``correct``, ``corrected``, ``wrong`` or ``unsure`` by unit id, in the order in which the units were first
+            reviewed. A unit that is called correct after a correction stays ``corrected``.
+
+        Raises:
+            MapTriageError: A journal cannot be read.
+        """
         return unit_verdicts(self.decisions())
 
     def answers(self) -> dict[int, int | None]:
+        """Return the class that was seen at each answered audit point, from each reviewer's latest answer.
+
+        Returns:
+            The class code by point id. It is None if every auditor was unsure, or two of them disagree.
+
+        Raises:
+            MapTriageError: A journal cannot be read.
+        """
         return audit_answers(self.decisions())
 
     def conflicts(self) -> list[Conflict]:
-        """On units and audit points. The report adds corrections that reach into another reviewer's work."""
+        """Return the units and audit points on which reviewers disagree.
+
+        ``report`` also lists corrections that overlap another reviewer's work, which this method does not find.
+
+        Returns:
+            One conflict for each such unit or point, with each reviewer's latest decision on it.
+
+        Raises:
+            MapTriageError: A journal cannot be read.
+        """
         return find_conflicts(self.decisions())
 
     def decide(self, unit_id: int, verdict: str, **details: Any) -> None:
-        """Call a unit ``correct``, ``corrected``, ``wrong`` (but not fixed) or ``unsure``."""
+        """Record a verdict on a unit. The map does not change.
+
+        Args:
+            unit_id: The unit's id.
+            verdict: ``correct``, ``corrected``, ``wrong`` (but not fixed) or ``unsure``.
+            **details: ``seconds`` and ``note``, as described for the class.
+
+        Raises:
+            MapTriageError: The unit or the verdict is unknown, a detail is invalid, or the journal cannot be written.
+        """
         if verdict not in VERDICTS:
             raise MapTriageError("unknown_verdict", value=verdict, choices=", ".join(VERDICTS))
         unit = queue_items.read_unit(self.queue, unit_id)
@@ -85,10 +171,19 @@ class Review:
         out_of_turn: bool = False,
         **details: Any,
     ) -> None:
-        """Give the class seen in the photo at an audit point, or None if unsure. The map does not change.
+        """Record the class seen in the photo at an audit point. The map does not change.
 
-        ``map_seen`` says that the answer is not blind, which is also recorded if this reviewer has decided on the
-        point's unit. An answer ``out_of_turn`` counts once the audit's order reaches it.
+        Args:
+            point_id: The point's id.
+            seen: The class that the auditor sees, or None if they are unsure.
+            map_seen: Whether the auditor has seen the map at the point, so that the answer is not blind. It is also
+                recorded as true if this reviewer's journal has a decision on the point's unit.
+            out_of_turn: Whether the point is answered ahead of the audit's order. The answer then counts only once that
+                order reaches it.
+            **details: ``seconds`` and ``note``, as described for the class.
+
+        Raises:
+            MapTriageError: The point or the class is unknown, a detail is invalid, or the journal cannot be written.
         """
         point, code = self._point(point_id), self._code(seen)
         verdict = "unsure" if code is None else "correct" if code == point.stratum else "wrong"
@@ -99,12 +194,35 @@ class Review:
         self._record("answer", verdict, details, **item_fields, **flags, old_class=point.stratum, new_class=code)
 
     def relabel(self, unit_id: int, to: int | str, *, only: int | str | None = None, **details: Any) -> None:
-        """Give a whole unit the class ``to``, or ``only`` those of its pixels that now have that class."""
+        """Give a whole unit another class, and mark it as corrected.
+
+        Args:
+            unit_id: The unit's id.
+            to: The new class.
+            only: Change only the pixels that have this class after the corrections so far. None changes all of them.
+            **details: ``seconds``, ``note`` and ``changed_pixels``, as described for the class.
+
+        Raises:
+            MapTriageError: The unit or a class is unknown, a detail is invalid, or the journal cannot be written.
+        """
         unit = queue_items.read_unit(self.queue, unit_id)
         self._correct("unit", queue_items.unit_geometry(self.queue, unit), to, only, unit, details)
 
     def relabel_object(self, unit_id: int, to: int | str, *, only: int | str | None = None, **details: Any) -> None:
-        """As ``relabel``, for all pieces of the object that a polygon unit belongs to."""
+        """Give another class to the whole object that a polygon unit is a piece of.
+
+        Only the unit ``unit_id`` is marked as corrected. The object's other pieces keep their verdicts.
+
+        Args:
+            unit_id: The id of any piece of the object.
+            to: The new class.
+            only: Change only the pixels that have this class after the corrections so far. None changes all of them.
+            **details: ``seconds``, ``note`` and ``changed_pixels``, as described for the class.
+
+        Raises:
+            MapTriageError: The queue's units are not the map's objects, the unit or a class is unknown, a detail is
+                invalid, or the journal cannot be written.
+        """
         unit = queue_items.read_unit(self.queue, unit_id)
         if unit.object_id is None:
             raise MapTriageError("no_object", path=self.queue)
@@ -121,9 +239,22 @@ class Review:
         point_id: int | None = None,
         **details: Any,
     ) -> None:
-        """Relabel the pixels whose centres a polygon covers, and mark the unit ``unit_id`` as corrected.
+        """Relabel the pixels whose centres lie in a polygon.
 
-        Give ``point_id`` if an audit point prompted the fix. It is then left out of the accuracy after correction.
+        Args:
+            geometry: A polygon or multipolygon in the queue's CRS, as WKB or as an object with a ``wkb`` attribute,
+                such as a shapely geometry.
+            to: The new class.
+            only: Change only the pixels that have this class after the corrections so far. None changes all of them.
+            unit_id: The unit to mark as corrected. The polygon may extend beyond it.
+            point_id: The audit point that prompted the correction. The correction is then in the corrected map, but is
+                left out of the accuracy after correction, and marks no unit.
+            **details: ``seconds``, ``note`` and ``changed_pixels``, as described for the class.
+
+        Raises:
+            MapTriageError: The geometry is not a polygon; the unit, the point or a class is unknown; a detail is
+                invalid; the journal cannot be written; or the queue has several sheets without georeferencing, and
+                neither a unit nor a point says which one is meant.
         """
         wkb = getattr(geometry, "wkb", geometry)
         if isinstance(wkb, (str, int)) or wkb is None:
@@ -139,15 +270,37 @@ class Review:
         self._correct("shape", bytes(wkb), to, only, unit, details, **item_fields)
 
     def undo(self) -> Decision | None:
-        """Take back this reviewer's last decision, and return it. The journal keeps both."""
+        """Undo this reviewer's last decision that is in effect. The journal keeps both the decision and the undo.
+
+        Returns:
+            The decision that was undone, or None if there is none.
+
+        Raises:
+            MapTriageError: It is called inside ``batch``, or the journal cannot be written.
+        """
         return self._step("undo", 0)
 
     def redo(self) -> Decision | None:
+        """Restore the decision that this reviewer undid last, unless they have made a new decision since.
+
+        Returns:
+            The decision that was restored, or None if there is none.
+
+        Raises:
+            MapTriageError: It is called inside ``batch``, or the journal cannot be written.
+        """
         return self._step("redo", 1)
 
     @contextmanager
     def batch(self) -> Iterator[None]:
-        """Save the decisions made in the block together at its end, or none of them if it fails."""
+        """Save the decisions of a ``with`` block in one transaction, which is much faster than one by one.
+
+        They are saved when the block ends, and cannot be read before that. If an exception leaves the block, none is
+        saved. A nested batch is part of the outermost one.
+
+        Raises:
+            MapTriageError: The journal cannot be written at the end of the block.
+        """
         rows: list[dict[str, Any]] = [] if self._batch is None else self._batch
         outer, self._batch = self._batch, rows
         try:
@@ -158,6 +311,7 @@ class Review:
             self._save(rows)
 
     def _is_mine(self, assigned: str | None) -> bool:
+        """Return whether an item that is ``assigned`` to that name is this reviewer's to review."""
         names = [name.casefold() for name in self._info.settings["reviewers"]]
         return self.reviewer.casefold() not in names or (assigned or "").casefold() == self.reviewer.casefold()
 
@@ -170,7 +324,7 @@ class Review:
         return None if label is None else self._info.legend.code_of(label)
 
     def _class_now(self, unit: Unit) -> int:
-        """The unit's class after the relabelling of whole units and objects so far."""
+        """Return the unit's class code after the relabelling of whole units and objects so far."""
         code = unit.mapped
         rows = self._history.rows(lambda row: row.target or row.unit_id == unit.unit_id or row.kind == "object")
         for row in replay(rows)[0]:
@@ -182,6 +336,7 @@ class Review:
     def _correct(
         self, kind: str, wkb: bytes, to: Any, only: Any, unit: Unit | None, details: dict[str, Any], **more: int
     ) -> None:
+        """Record a correction of the kind ``unit``, ``object`` or ``shape``. ``more`` has further journal fields."""
         old = from_class = self._code(only)
         if old is None and unit and kind != "shape":
             old = self._class_now(unit)
@@ -200,6 +355,7 @@ class Review:
         self._journal.append(self._info.queue_id, self.reviewer, lambda: self._stamped(rows))
 
     def _step(self, kind: str, stack: int) -> Decision | None:
+        """Append an undo or a redo row. ``stack`` selects which of the two lists from ``replay`` has its target."""
         if self._batch is not None:
             raise MapTriageError("step_in_batch")
         found: list[Decision] = []
@@ -213,7 +369,10 @@ class Review:
         return next(iter(found), None)
 
     def _stamped(self, rows: list[dict[str, Any]]) -> list[Decision]:
-        """Corrections apply in order of time, so a row is later than all known ones even if the clock went back."""
+        """Turn rows into decisions with an id, the reviewer and a time.
+
+        Corrections apply in order of time, so each time is later than all known ones, even if the clock went back.
+        """
         tick, time = timedelta(microseconds=1), datetime.now(timezone.utc)
         if latest := self._history.latest_time():
             time = max(time, datetime.fromisoformat(latest) + tick)
@@ -226,6 +385,7 @@ class Review:
 def _details(
     seconds: float | None = None, note: str | None = None, changed_pixels: int | None = None
 ) -> dict[str, Any]:
+    """Validate the optional keywords of a decision, and return them as journal fields."""
     if seconds is not None and not 0 <= seconds < math.inf:
         raise MapTriageError("bad_seconds", value=seconds)
     if note and len(note) > MAX_NOTE:

@@ -1,6 +1,6 @@
-"""The order in which one reviewer meets units and audit points.
+"""The review order: the sequence in which one reviewer is shown units and audit points.
 
-An item is known by a *key*: a unit's id, or minus an audit point's.
+An item's *key* is a unit's id, or the negative of an audit point's id. Its *position* is its index in the order.
 """
 
 from __future__ import annotations
@@ -20,7 +20,13 @@ NO_CODE = -1
 
 @dataclass(frozen=True)
 class ItemFilter:
-    """``state`` is one of ``STATES``. A class leaves the audit points out, since it would give their answers away."""
+    """A restriction of the review order. A field that is None matches everything.
+
+    Attributes:
+        code: A mapped class. It excludes all audit points, since matching them would reveal their mapped class.
+        state: One of ``STATES``.
+        sheet: A sheet's index.
+    """
 
     code: int | None = None
     state: str | None = None
@@ -28,10 +34,20 @@ class ItemFilter:
 
 
 class ItemOrder:
-    """One item in ``every`` is the audit's next point. A point whose own unit would come first is asked before it.
+    """The units interleaved with the audit points, with each item's state and a filter.
 
-    ``since`` has how many units and points were done when this mix was chosen. Its count starts behind those.
-    ``keys`` and ``states`` are by place, and ``shown`` has the places that the filter lets through.
+    An audit point whose own unit would come first is asked just before that unit, so that its answer is blind.
+
+    Args:
+        units: The reviewer's units, by rank.
+        points: The reviewer's audit points, in the audit's order.
+        every: One item in this many is an audit point. It may also be ``QUEUE_ONLY`` or ``AUDIT_ONLY``.
+        since: How many units and how many points were done when the ratio was chosen. The ratio counts from there.
+
+    Attributes:
+        states: Each item's index into ``STATES``, by position.
+        shown: The positions that match the filter.
+        early: The ids of the points that were moved ahead of their turn, to precede their unit.
     """
 
     def __init__(self, units: UnitTable, points: Sequence[AuditPoint], every: int, since: Sequence[int]) -> None:
@@ -40,7 +56,7 @@ class ItemOrder:
         self._points = points = [] if every == QUEUE_ONLY else points
         self._unit_of_point = units.find([point.unit_id or 0 for point in points])
         self._has_point = np.isin(np.arange(len(units.ids)), self._unit_of_point)
-        # These hold the units by rank and then the points, whatever the walk's order is.
+        # These hold the units by rank and then the points, whatever the review order is.
         self._keys = np.append(units.ids, np.array([-point.point_id for point in points], np.int64))
         self._ranks = np.append(units.ranks, np.zeros(len(points), np.int64))
         self._codes = np.append(units.codes, np.full(len(points), NO_CODE))
@@ -53,7 +69,7 @@ class ItemOrder:
         self._apply_filter()
 
     def arrange(self, order: np.ndarray) -> None:
-        """Put the units in this order, given as their positions by rank. The points fall in between."""
+        """Put the units in ``order``, which lists their indices by rank, and interleave the audit points again."""
         count = len(order)
         found = np.flatnonzero(self._has_point.take(order))
         turns = dict(zip(order[found].tolist(), found.tolist()))
@@ -77,35 +93,38 @@ class ItemOrder:
 
     @property
     def keys(self) -> np.ndarray:
+        """The items' keys, by position."""
         return np.asarray(self._keys.take(self._items))
 
     def key(self, position: int) -> int:
         return int(self._keys[self._items[position]])
 
     def position_of(self, key: int) -> int | None:
+        """Return the position of the item with this key, or None if the order does not contain it."""
         item = self._item(key)
         return None if item is None else int((self._items == item).argmax())
 
     def is_open(self, key: int) -> bool:
-        """What is not in this walk counts as open."""
+        """Return whether an item is undecided. An item that the order does not contain counts as open."""
         item = self._item(key)
         return item is None or not self._states[item]
 
     def counts(self) -> list[tuple[int, int]]:
-        """How many are decided and how many there are: of the units, and of the points."""
+        """Return the number decided and the total, first for the units and then for the audit points."""
         parts = np.split(self._states, [len(self._has_point)])
         return [(int(np.count_nonzero(states)), len(states)) for states in parts]
 
     def describe(self, position: int) -> tuple[int, int, int]:
-        """An item's rank, class and sheet. A point has rank 0 and ``NO_CODE``."""
+        """Return an item's rank, class code and sheet. An audit point has rank 0 and ``NO_CODE``."""
         item = self._items[position]
         return int(self._ranks[item]), int(self._codes[item]), int(self._sheets[item])
 
     def clear(self) -> None:
+        """Mark every item as open."""
         self._states[:] = self.states[:] = 0
 
     def mark(self, verdicts: Mapping[int, str]) -> None:
-        """Set the state of these keys. Those of other reviewers' shares are passed over."""
+        """Set the states of items from their verdicts by key. Keys that the order does not contain are ignored."""
         if verdicts and len(self._keys):
             keys = np.fromiter(verdicts, np.int64, len(verdicts))
             states = np.array([STATES.index(verdict) for verdict in verdicts.values()], np.int8)
@@ -115,7 +134,7 @@ class ItemOrder:
             self.states = self._states.take(self._items)
 
     def set_filter(self, chosen: ItemFilter) -> None:
-        """Show the items that match now. They stay as they are decided, so that the list does not shift."""
+        """Show only the items that match now. They stay shown when their state changes, so the list does not shift."""
         self._matches = np.ones(len(self._keys), bool)
         state = None if chosen.state is None else STATES.index(chosen.state)
         for values, wanted in ((self._codes, chosen.code), (self._states, state), (self._sheets, chosen.sheet)):
@@ -125,15 +144,23 @@ class ItemOrder:
         self._apply_filter()
 
     def neighbour(self, position: int | None, step: int) -> int | None:
-        """The shown item after or before ``place``. None, which is past the end, has the last one before it."""
+        """Return the shown position after (``step`` 1) or before (-1) ``position``, or None if there is none.
+
+        A ``position`` of None means past the end.
+        """
         position = len(self._keys) if position is None else position
         row = int(np.searchsorted(self.shown, position + (step > 0))) - (step < 0)
         return int(self.shown[row]) if 0 <= row < len(self.shown) else None
 
     def next_open(self, position: int, passed: Collection[int] | None = None) -> int | None:
-        """The next item to decide, coming round to skipped ones at the end. Under a verdict's filter, the next one.
+        """Return the position of the next shown item to decide, or None. Skipped items come again at the end.
 
-        Without the keys that were ``passed`` over, every open item before ``place`` counts as skipped.
+        Under a filter for a verdict, this is simply the next shown item.
+
+        Args:
+            position: The position that the reviewer is leaving.
+            passed: The keys that the reviewer has skipped. The first open item that is not among them comes next,
+                wherever it is. If it is None, every open item before ``position`` counts as skipped.
         """
         if self.filter.state in VERDICTS:
             return self.neighbour(position, 1)
@@ -149,5 +176,6 @@ class ItemOrder:
         self.shown = np.flatnonzero(self._is_shown)
 
     def _item(self, key: int) -> int | None:
+        """Return a key's index in the arrays that hold the units by rank and then the points, or None."""
         found = int(np.searchsorted(self._sorted, key))
         return int(self._by_key[found]) if self._sorted[found : found + 1].tolist() == [key] else None

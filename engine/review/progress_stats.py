@@ -1,4 +1,4 @@
-"""What tells a reviewer when to stop: their finds, the model's expectation and the audit's measurement, apart."""
+"""The figures of the dock's Progress tab: the errors found, the errors expected and the audit's accuracy so far."""
 
 from __future__ import annotations
 
@@ -20,10 +20,16 @@ _CURVE_POINTS = 200
 
 @dataclass(frozen=True)
 class ReviewYield:
-    """Running totals in order of review, from 0: ``effort`` as a share of the queue's cost, and areas.
+    """What the review of units has found so far. The curves start at 0 and follow the order of review.
 
-    ``expected`` and ``expected_left`` are the model's, and None without one. ``recent`` has true for each of the last
-    units that held an error. ``pace`` is this reviewer's items an hour.
+    Attributes:
+        reviewed: The number of units that have a verdict.
+        effort: The cumulative share of the whole queue's cost, at up to 200 steps.
+        corrected: The cumulative corrected area at those steps, in the queue's area unit.
+        expected: The cumulative area that the model expected to be wrong, or None without an uncertainty raster.
+        expected_left: The same expectation for the units not yet reviewed, or None.
+        recent: For each of the last ``RECENT`` units, whether it had an error.
+        pace: This reviewer's recent items per hour, or None if no time was recorded.
     """
 
     reviewed: int
@@ -37,9 +43,14 @@ class ReviewYield:
 
 @dataclass(frozen=True)
 class AuditProgress:
-    """``figure`` is the accuracy after correction, or the omission if the audit is of the background alone.
+    """The state of the audit during a review.
 
-    ``verdict`` is None until every planned point is answered.
+    Attributes:
+        planned: The number of audit points.
+        answered: The number of points that have an answer.
+        counted: The number of those that count so far. See ``counted_answers``.
+        figure: The overall accuracy after correction, or the omission if only the background is audited.
+        verdict: ``pass``, ``fail``, ``undecided`` or None, as ``audit_verdict`` gives it.
     """
 
     planned: int
@@ -50,6 +61,7 @@ class AuditProgress:
 
 
 def review_yield(review: ReviewState, units: UnitTable) -> ReviewYield:
+    """Compute the yield of all reviewers' decisions. ``units`` must hold every unit of the queue."""
     verdicts = review.unit_verdicts
     done = units.find(list(verdicts))
     costs, pixel_areas = units.pixels + review.info.settings["unit_cost"], units.areas / units.pixels.clip(min=1)
@@ -75,6 +87,7 @@ def review_yield(review: ReviewState, units: UnitTable) -> ReviewYield:
 
 
 def audit_progress(review: ReviewState, target: float) -> AuditProgress:
+    """Assess the audit from the answers so far, against the overall accuracy ``target``."""
     points, codes = review.points(everyone=True), review.info.legend.codes
     answers = counted_answers(points, review.answer_rows)
     rows = []
@@ -95,7 +108,10 @@ def audit_progress(review: ReviewState, target: float) -> AuditProgress:
 
 
 def class_at(review: ReviewState, point: AuditPoint, prompted: bool) -> int:
-    """The index of the corrected map's class at a point, with or without the fixes that audit points ``prompted``."""
+    """Return the corrected map's class index at an audit point.
+
+    With ``prompted``, the corrections that audit points prompted are applied too.
+    """
     bounds = (point.x, point.y, point.x, point.y)
     fixes = review.fixes.near(bounds, point.sheet, partial(_around, point), lambda x: prompted or x.point_id is None)
     mapped = np.full((1, 1), review.info.legend.codes.index(point.stratum), np.uint8)
@@ -103,5 +119,5 @@ def class_at(review: ReviewState, point: AuditPoint, prompted: bool) -> int:
 
 
 def _around(point: AuditPoint, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """To a grid whose first pixel has the point as its centre."""
+    """Convert the queue's coordinates to a pixel grid whose first pixel is centred on the point."""
     return xs - point.x + 0.5, point.y - ys + 0.5

@@ -1,4 +1,4 @@
-"""Where a reviewer is in a queue, and how they have set it up. It is a convenience, and holds no decision."""
+"""The bookmark: a reviewer's position and settings for one queue, as a JSON file. It holds no decisions."""
 
 from __future__ import annotations
 
@@ -13,11 +13,19 @@ from .item_order import ONE_IN_FIVE
 
 @dataclass
 class SavedPosition:
-    """``key`` is 0 for no item. ``seen`` has the audit points whose mapped class has been on the screen.
+    """A reviewer's current item and dock settings. The field names are the keys of the JSON file.
 
-    ``every`` and ``since`` lay out the ``ItemOrder``. ``moved`` gives the present place of files, by the path that
-    the queue has for them. ``order`` is ``learning`` or ``fixed`` once the reviewer has chosen. ``passed`` has the keys
-    that they have left open, and ``held`` the points that were asked early, for a unit that may since have moved back.
+    Attributes:
+        format_version: The version of the file's format.
+        key: The current item's key, or 0 for none.
+        every: The audit ratio, as ``ItemOrder`` takes it.
+        since: The units and points that were done when the ratio was chosen, as ``ItemOrder`` takes them.
+        target: The overall accuracy that the map must reach.
+        seen: The ids of the audit points whose mapped class has been on the screen.
+        moved: The current path of each moved file, by the path that the queue stores for it.
+        order: ``learning`` or ``fixed`` once the reviewer has chosen, and empty before that.
+        passed: The keys of the items that the reviewer has skipped.
+        held: The ids of the points that were asked early, for a unit that active learning may since have moved back.
     """
 
     format_version: int = 1
@@ -33,13 +41,14 @@ class SavedPosition:
 
     @classmethod
     def read(cls, path: Path) -> SavedPosition:
-        """A fresh one if the file is missing or damaged."""
+        """Read a bookmark, or return the defaults if the file is missing or damaged."""
         with suppress(OSError, ValueError, TypeError):
             stored = json.loads(path.read_bytes())
             return cls(**{name: type(usual)(stored[name]) for name, usual in asdict(cls()).items() if name in stored})
         return cls()
 
     def write(self, path: Path) -> None:
+        """Replace the file atomically. A failure is ignored, since the bookmark is only a convenience."""
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             temporary = path.with_suffix(".draft")

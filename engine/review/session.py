@@ -1,4 +1,7 @@
-"""One reviewer at one queue: the item before them, and where each decision takes them. The dock is its window."""
+"""The review session behind the dock: one reviewer's current item, and where each decision takes them next.
+
+It also decides whether an audit answer is blind and in turn. ``decision_rules`` says what each key means.
+"""
 
 from __future__ import annotations
 
@@ -22,11 +25,11 @@ from .saved_position import SavedPosition
 from .state import ReviewState
 
 MAX_ITEM_SECONDS = 300.0
-"""Seconds. An item that stays longer on the screen was left there during a break."""
+"""The most time recorded for a decision. An item that stays longer on the screen was left there during a break."""
 MAX_SKIPPED_POINTS = 3
-"""Audit points in a row. An answer beyond more than these is a jump, and out of turn."""
+"""How many audit points in a row may be skipped. An answer after more than these is out of turn."""
 LEARNING_POLICIES = ("expected-error", "boundary")
-"""Queues that learn unless they are told not to. Whoever ranks by the others wants just that order."""
+"""The ranking policies that use active learning by default. The others are chosen to get exactly their order."""
 
 
 class AuditDisagreement(NamedTuple):
@@ -38,7 +41,28 @@ class AuditDisagreement(NamedTuple):
 
 
 class ReviewSession:
-    """The item is ``unit`` or ``point``, and neither when nothing is left. A decision that fails changes nothing."""
+    """One reviewer's progress through one queue: the current item, the review order and the saved position.
+
+    Each decision is saved with the seconds spent on the item. If it cannot be saved, ``MapTriageError`` is raised and
+    the session is unchanged. See ``item_order`` for an item's key and position.
+
+    Args:
+        queue: The path of the queue.
+        reviewer: The reviewer's name.
+        bookmarks: The folder of the saved positions, which has one file for each queue and reviewer.
+
+    Attributes:
+        review: The decisions of all reviewers.
+        info: The queue's record.
+        bookmark: The reviewer's saved position and settings.
+        units: All units of the queue.
+        points: This reviewer's audit points by id, in the audit's order.
+        item_order: The review order.
+        reranker: The source of the active-learning order, or None if the stored order is used.
+        position: The current item's position in the review order, or None if no item is left.
+        unit: The current item if it is a unit, else None.
+        point: The current item if it is an audit point, else None.
+    """
 
     def __init__(self, queue: Path, reviewer: str, bookmarks: Path) -> None:
         self.review = review = ReviewState(queue, reviewer)
@@ -62,7 +86,7 @@ class ReviewSession:
 
     @property
     def blind(self) -> bool:
-        """Whether the map must be hidden: at a point that this reviewer has not answered."""
+        """Whether the map must be hidden, because the item is an audit point that this reviewer has not answered."""
         return self.point is not None and self.own_answer(self.point) is None
 
     @property
@@ -77,10 +101,15 @@ class ReviewSession:
         return item.sheet if item else None
 
     def own_answer(self, point: AuditPoint) -> Decision | None:
+        """Return this reviewer's latest answer in effect at an audit point, or None."""
         rows = (row for row in reversed(self.review.answer_rows) if row.point_id == point.point_id)
         return next((row for row in rows if row.reviewer == self.review.reviewer), None)
 
     def go(self, position: int | None) -> None:
+        """Make the item at ``position`` the current one, or none if it is None, and save the position.
+
+        The audit points whose mapped class is now on the screen are marked as seen.
+        """
         key = 0 if position is None else self.item_order.key(position)
         self.unit = queue_items.read_unit(self.review.queue, key) if key > 0 else None
         self.position, self.point, self._shown_at = position, self.points.get(-key), time.monotonic()
@@ -88,64 +117,77 @@ class ReviewSession:
         self._mark_seen([-key] if self.point and not self.blind else self._points_in.get(key, []))
 
     def go_to(self, key: int) -> None:
-        """An item that this kind of walk leaves out brings the mixed walk back."""
-        if self.item_order.position_of(key) is None and (
-            -key in self.points or self.units.mine[self.units.find([key])[0]]
-        ):
+        """Go to the item with this key, unless it is assigned to another reviewer.
+
+        If the review order is queue only or audit only and lacks the item, the default audit ratio is restored.
+        """
+        is_mine = -key in self.points or self.units.mine[self.units.find([key])[0]]
+        if is_mine and self.item_order.position_of(key) is None:
             self._rebuild_order(ONE_IN_FIVE, self.item_order.filter)
         if (position := self.item_order.position_of(key)) is not None:
             self.go(position)
 
     def step(self, step: int) -> None:
+        """Go to the next (1) or the previous (-1) item without deciding. A skipped open item is remembered."""
         if (position := self.item_order.neighbour(self.position, step)) is not None:
             if step > 0 and self.item_order.is_open(key := self.bookmark.key):
                 self.bookmark.passed = [*filter(self.item_order.is_open, {*self.bookmark.passed, key})]
             self.go(position)
 
     def next_open(self, position: int) -> int | None:
-        """Where to go once the item at ``place`` is done with."""
+        """Return the position to go to after the item at ``position``, or None. Pass -1 to find the first one."""
         return self.item_order.next_open(position, self.bookmark.passed if self.reranker else None)
 
     def set_audit_ratio(self, every: int) -> None:
+        """Make one item in ``every`` an audit point, and go to the first open item. See ``ItemOrder``."""
         self._rebuild_order(every, self.item_order.filter)
         self.go(self.next_open(-1))
 
     def learn(self, learning: bool) -> None:
-        """Change to the learning order or the stored one, and go to its first open item."""
+        """Switch to the active-learning order or to the stored order, and go to its first open item."""
         self.reranker = Reranker(self.review, self.units) if learning else None
         self.bookmark.order = "learning" if learning else "fixed"
         self._rebuild_order(self.bookmark.every, self.item_order.filter, restart=True)
         self.go(self.next_open(-1))
 
     def pattern(self) -> RepeatedConfusion | None:
-        """After a decision: what its unit has in common with the last ones of its class."""
+        """After a decision on a unit, return the error that it shares with recent units of its class, if any."""
         row = self.review.own_rows[-1]
         return self.reranker.pattern(row.unit_id) if self.reranker and row.unit_id and not row.point_id else None
 
     def prioritise_similar(self, pattern: RepeatedConfusion) -> None:
+        """Move the units most like those of ``pattern`` to the front of the order, and go to the first open item."""
         if self.reranker:
             self.reranker.bring_forward(pattern)
             self._rerank()
             self.go(self.next_open(-1))
 
     def set_filter(self, chosen: ItemFilter) -> None:
+        """Restrict the review order to matching items. If the current item does not match, go to one that does."""
         self.item_order.set_filter(chosen)
         if self.position is None or self.item_order.neighbour(self.position - 1, 1) != self.position:
             position = self.next_open(-1)
             self.go(self.item_order.neighbour(-1, 1) if position is None else position)
 
     def save_position(self) -> None:
+        """Write the bookmark to its file. A failure to write is ignored."""
         self.bookmark.write(self._file)
 
     def decide(self, unit: Unit, verdict: str, note: str) -> None:
+        """Save a verdict on the current unit, and go to the next open item."""
         self.review.decide(unit.unit_id, verdict, **self._details(note))
         self._after_decision()
 
     def relabel(self, unit: Unit, code: int, only: int | None, changed_pixels: int | None, note: str) -> None:
+        """Relabel the current unit as ``Review.relabel`` does, and go to the next open item."""
         self.review.relabel(unit.unit_id, code, only=only, changed_pixels=changed_pixels, **self._details(note))
         self._after_decision()
 
     def answer(self, point: AuditPoint, code: int | None, note: str) -> None:
+        """Save the class seen at the current audit point, or None for unsure, and go to the next open item.
+
+        The answer is recorded as not blind if the map at the point has been on this reviewer's screen.
+        """
         flags = {"out_of_turn": self._out_of_turn(point), "map_seen": point.point_id in self.bookmark.seen}
         self.review.answer(point.point_id, code, **flags, **self._details(note))
         if self.reranker and point.point_id in self.item_order.early:
@@ -153,7 +195,7 @@ class ReviewSession:
         self._after_decision()
 
     def fix(self, wkb: bytes, code: int, only: int | None, changed_pixels: int | None, note: str) -> None:
-        """Correct a part of the item. It stays on the screen, since there may be more to fix."""
+        """Relabel a polygon as ``Review.draw`` does, and stay on the item, since there may be more to fix."""
         item = {"unit_id": self.unit and self.unit.unit_id, "point_id": self.point and self.point.point_id}
         details: dict[str, Any] = {**item, **self._details(note)}
         self.review.draw(wkb, code, only=only, changed_pixels=changed_pixels, **details)
@@ -175,14 +217,15 @@ class ReviewSession:
         return None
 
     def undo(self) -> Decision | None:
-        """Take the last decision back, and return to its item."""
+        """Undo the last decision, go to its item, and return it. Return None if there is nothing to undo."""
         return self._return_to(self.review.undo())
 
     def redo(self) -> Decision | None:
+        """Restore the last undone decision, go to its item, and return it. Return None if there is none."""
         return self._return_to(self.review.redo())
 
     def refresh(self) -> bool:
-        """Take in what other reviewers have decided. True if there was something."""
+        """Read the other reviewers' new decisions, and return whether there were any."""
         if changed := self.review.refresh():
             self._mark_all()
             self._rerank()
@@ -208,11 +251,16 @@ class ReviewSession:
         return {"seconds": round(min(MAX_ITEM_SECONDS, time.monotonic() - self._shown_at), 3), "note": note.strip()}
 
     def _mark_seen(self, point_ids: list[int]) -> None:
+        """Remember that the map at these audit points has been shown, and save the position."""
         self.bookmark.seen = sorted({*self.bookmark.seen, *point_ids})
         self.save_position()
 
     def _out_of_turn(self, point: AuditPoint) -> bool:
-        """Passing a point over is the auditor's choice, and must not hold back every answer after it."""
+        """Return whether an answer at this point would be ahead of the audit's order.
+
+        A point that was asked early or reached through a filter is out of turn while any earlier point is open.
+        Otherwise a few points may be skipped: that is the auditor's choice, and must not delay every later answer.
+        """
         in_turn = {row.point_id for row in self.review.answer_rows if not row.out_of_turn}
         earlier = list(takewhile(lambda key: key != point.point_id, self.points))
         if point.point_id in self.item_order.early or self.item_order.filter != ItemFilter():
@@ -221,32 +269,38 @@ class ReviewSession:
         return sum(self.item_order.is_open(-key) for key in passed) > MAX_SKIPPED_POINTS
 
     def _rebuild_order(self, every: int, chosen: ItemFilter, restart: bool = False) -> None:
+        """Build the review order. With a new ratio or ``restart``, the ratio is counted from the work done so far."""
         units, bookmark = self.units.where(self.units.mine), self.bookmark
         if restart or every != bookmark.every:
             answered = [row.point_id or 0 for row in self.review.answer_rows]
-            done = np.isin(units.ids, list(self.review.unit_verdicts)), np.isin(list(self.points), answered)
-            bookmark.every, bookmark.since = every, [int(np.append(marks, False).argmin()) for marks in done]
+            units_done = np.isin(units.ids, list(self.review.unit_verdicts))
+            points_done = np.isin(list(self.points), answered)
+            first_open = [int(np.append(done, False).argmin()) for done in (units_done, points_done)]
+            bookmark.every, bookmark.since = every, first_open
             if self.reranker:
-                bookmark.since[0] = int(done[0].sum())
+                bookmark.since[0] = int(units_done.sum())
         self.item_order = ItemOrder(units, list(self.points.values()), every, bookmark.since)
         self._mark_all()
         self._rerank()
         self.item_order.set_filter(chosen)
 
     def _rerank(self) -> None:
-        """The present item stays, at its new place."""
+        """Apply the active-learning order if it is on, and find the current item's new position."""
         if self.reranker and self.item_order.every != AUDIT_ONLY:
             order, since = self.reranker.order(), self.bookmark.since
-            since[0] = min(since[0], self.reranker.decided)  # The walk shares the list. An undo may go back past it.
+            # An undo may go back to before the ratio was chosen. ItemOrder shares this list, so it is changed in place.
+            since[0] = min(since[0], self.reranker.decided)
             self.item_order.arrange(order)
         self.position = self.item_order.position_of(self.bookmark.key)
 
     def _mark_all(self) -> None:
+        """Set the state of every item in the review order from the decisions in effect."""
         self.item_order.clear()
         self.item_order.mark(self.review.unit_verdicts)
         self.item_order.mark({-(row.point_id or 0): str(row.verdict) for row in self.review.answer_rows})
 
     def _after_decision(self, advance: bool = True) -> None:
+        """Update the states and the order after a saved decision. With ``advance``, go to the next open item."""
         replays = self.review.replays
         self.review.catch_up()
         if self.review.replays > replays:  # Saving has found rows that another QGIS wrote.
@@ -261,6 +315,7 @@ class ReviewSession:
             self.go(self.next_open(self.position))
 
     def _return_to(self, row: Decision | None) -> Decision | None:
+        """Update the states and the order after an undo or a redo, and go to the item of ``row``."""
         self.review.catch_up()
         self._mark_all()
         self._rerank()

@@ -1,4 +1,4 @@
-"""What stands of a review, kept up to date at a cost that does not grow with the decisions made."""
+"""An in-memory index of the decisions in effect, updated incrementally so that a long review stays fast."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from .api import Review
 
 
 class CorrectionIndex:
-    """The standing corrections, found by place."""
+    """A bounding-box index of the corrections in effect. ``rows`` holds them in order of time."""
 
     def __init__(self, info: QueueInfo) -> None:
         self._info = info
@@ -32,7 +32,14 @@ class CorrectionIndex:
     def near(
         self, bounds: Bounds, sheet: int, to_pixels: Transform, wanted: Callable[[Decision], bool] = lambda _: True
     ) -> Iterator[Correction]:
-        """Those that may reach into ``bounds`` on a sheet."""
+        """Yield the corrections whose bounding boxes intersect ``bounds``.
+
+        Args:
+            bounds: The area, in the queue's CRS.
+            sheet: The sheet's index. It matters only without georeferencing, where all sheets share coordinates.
+            to_pixels: Converts the queue's coordinates to the pixel coordinates of the results.
+            wanted: Selects the journal rows to include.
+        """
         if new := self.rows[len(self._bounds) :]:
             self._bounds = np.concatenate([self._bounds, [self._parsed(row)[1] for row in new]])
         intersects = (self._bounds[:, :2] <= bounds[2:]).all(axis=1) & (self._bounds[:, 2:] >= bounds[:2]).all(axis=1)
@@ -43,6 +50,7 @@ class CorrectionIndex:
                 yield Correction.of(number, row, self._parsed(row)[0].transformed(to_pixels), codes)
 
     def _parsed(self, row: Decision) -> tuple[Shape, Bounds]:
+        """Return a row's shape and bounds, which are parsed only once."""
         if row.decision_id not in self._known:
             shape = Shape.from_wkb(row.geometry or b"")
             self._known[row.decision_id] = shape, shape.bounds()
@@ -50,7 +58,16 @@ class CorrectionIndex:
 
 
 class ReviewState(Review):
-    """A review with everyone's standing decisions at hand: ``on_unit`` by unit, and the ``answer_rows`` in order."""
+    """A ``Review`` that keeps the decisions in effect, of all reviewers, indexed in memory.
+
+    Attributes:
+        info: The queue's record.
+        fixes: The corrections, indexed by location.
+        on_unit: The decisions on each unit, by unit id.
+        unit_verdicts: The verdict on each reviewed unit, in the order in which they were first reviewed.
+        answer_rows: The audit answers in order of time.
+        replays: How often the index was rebuilt from the start, so that a caller can tell when to rebuild its own.
+    """
 
     def __init__(self, queue: Path, reviewer: str) -> None:
         super().__init__(queue, reviewer)
@@ -66,20 +83,25 @@ class ReviewState(Review):
 
     @property
     def own_rows(self) -> list[Decision]:
-        """This reviewer's whole journal, with what has been undone."""
+        """Every row of this reviewer's journal, including undone decisions and the undo and redo rows."""
         return self._journal.rows
 
     @property
     def journal(self) -> Path:
+        """The path of this reviewer's journal, which may not exist yet."""
         return self._journal.path
 
     def refresh(self) -> bool:
-        """Read what others have decided since. True if there was something."""
+        """Read the journals from the disk again, update the index, and return whether anything changed."""
         self._history.refresh()
         return self.catch_up()
 
     def catch_up(self) -> bool:
-        """Take in the rows that the journals have gained. Only an undo, or a row out of order, replays them all."""
+        """Index the journal rows that are in memory but not yet indexed, and return whether anything changed.
+
+        One new decision is simply added. Several rows, an undo or redo, a row out of time order or a replaced journal
+        file cause the index to be rebuilt.
+        """
         new: list[Decision] = []
         swapped = False
         for path, journal in self._history.journals.items():

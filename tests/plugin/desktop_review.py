@@ -1,4 +1,4 @@
-"""Runs inside the QGIS desktop: a review by key and mouse, up to QGIS's death, and its end in the next QGIS."""
+"""Runs inside the QGIS desktop: a review by key and mouse, until QGIS is killed, and its export in the next QGIS."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What can be told of the plugin from its source and its zip, with QGIS's own libraries at hand."""
+"""Checks of the plugin's source and zip that need QGIS's libraries."""
 
 import ast
 import enum
@@ -50,7 +50,7 @@ def test_the_sample_model_is_valid(plugin, module):
 
 
 @pytest.mark.parametrize("locale", ["ko", "ko_KR"])
-def test_the_zip_speaks_korean(locale, plugin, module, root, tmp_path, monkeypatch):
+def test_the_zip_has_the_korean_translation(locale, plugin, module, root, tmp_path, monkeypatch):
     with zipfile.ZipFile(root / "dist" / f"maptriage-{plugin.provider.versionInfo()}.zip") as archive:
         archive.extract("maptriage/i18n/maptriage_ko.qm", tmp_path)
     i18n, strings = module("ui.i18n"), module("ui.engine_strings")

@@ -1,4 +1,4 @@
-"""Between the queue's CRS and the canvas's, and the extent that shows an item well."""
+"""Coordinate transforms between the queue's CRS and the canvas's CRS, and zooming to an item."""
 
 from __future__ import annotations
 
@@ -17,23 +17,28 @@ from qgis.core import (
 from ...engine.geometry.boxes import Bounds
 
 MAX_MAGNIFICATION = 4
-"""Screen pixels to a pixel of the photo. Closer than this, a reviewer sees squares and no longer a roof."""
+"""The most screen pixels for one pixel of the photo. Any closer, a reviewer sees pixels instead of objects."""
 ITEM_SHARE = 0.75
 _EDGE_POINTS = 8
 
 
 def geometry_of(wkb: bytes) -> QgsGeometry:
+    """Return WKB as a QGIS geometry."""
     geometry = QgsGeometry()
     geometry.fromWkb(wkb)
     return geometry
 
 
 def bounds_of(box: QgsRectangle) -> Bounds:
+    """Return a rectangle as left, bottom, right and top."""
     return box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
 
 
 class CanvasTransform:
-    """Without a CRS on either side, coordinates are the same on both, as they are for QGIS's layers."""
+    """Transforms geometries between the queue's CRS, ``crs``, and the canvas's current CRS.
+
+    If either has no CRS, coordinates are left unchanged, as QGIS does for its layers.
+    """
 
     def __init__(self, canvas: Any, crs: QgsCoordinateReferenceSystem) -> None:
         self.canvas, self.crs = canvas, crs
@@ -43,33 +48,42 @@ class CanvasTransform:
         return QgsCoordinateTransform(*(ends[::-1] if inward else ends), QgsProject.instance())
 
     def to_canvas(self, geometry: QgsGeometry) -> QgsGeometry:
+        """Return a copy of a geometry, transformed from the queue's CRS to the canvas's."""
         moved = QgsGeometry(geometry)
         moved.transform(self._transform(inward=False))
         return moved
 
     def to_queue(self, geometry: QgsGeometry) -> QgsGeometry:
-        """Edges that are straight on the screen may be curved in the queue's CRS."""
+        """Return a copy of a geometry, transformed from the canvas's CRS to the queue's.
+
+        It is densified first, because edges that are straight on the screen may be curved in the queue's CRS.
+        """
         transform = self._transform(inward=True)
         moved = QgsGeometry(geometry) if transform.isShortCircuited() else geometry.densifyByCount(_EDGE_POINTS)
         moved.transform(transform)
         return moved
 
     def canvas_points(self, points: Any) -> list[QgsPointXY]:
+        """Transform pairs of x and y from the queue's CRS to the canvas's."""
         transform = self._transform(inward=False)
         return [transform.transform(QgsPointXY(float(x), float(y))) for x, y in points]
 
     def visible(self) -> Bounds:
+        """Return the bounds of the canvas's extent in the queue's CRS."""
         return bounds_of(self._transform(inward=True).transformBoundingBox(self.canvas.extent()))
 
     def screen(self, margin: int = 0) -> QgsGeometry:
-        """What the canvas shows, less ``margin`` screen pixels, in the queue's CRS."""
+        """Return the area on the screen, less ``margin`` screen pixels, as a polygon in the queue's CRS."""
         size, ground = self.canvas.mapSettings().outputSize(), self.canvas.getCoordinateTransform()
         right, bottom = size.width() - margin, size.height() - margin
         corners = ((margin, margin), (right, margin), (right, bottom), (margin, bottom))
         return self.to_queue(QgsGeometry.fromPolygonXY([[ground.toMapCoordinates(*corner) for corner in corners]]))
 
     def fit(self, item: QgsGeometry, pixel: np.ndarray) -> None:
-        """Centre the canvas on ``item``, which is in its CRS. ``pixel`` has the corners of a photo's pixel there."""
+        """Centre and zoom the canvas on ``item``, which is in the canvas's CRS.
+
+        ``pixel`` holds the four corners of a photo's pixel there, in the queue's CRS, and limits the magnification.
+        """
         first, second, _, fourth = self.canvas_points(pixel)
         size = self.canvas.mapSettings().outputSize()
         centre = item.boundingBox().center()

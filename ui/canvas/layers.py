@@ -1,4 +1,4 @@
-"""The project's layers during a review: photos come and go with the items, and layers that show the map step aside."""
+"""Management of the QGIS project's layers during a review."""
 
 from __future__ import annotations
 
@@ -16,12 +16,15 @@ from ..styles import file_of, raster_tags
 from .sheet_reader import MissingRasterError, SheetReaders
 
 MAX_PHOTOS = 8
-# Properties of layers, so that they hold in a project that is saved during a review.
+# These are layer properties, so that they persist in a project that is saved during a review.
 _LOADED_ON_DEMAND, _HIDDEN = "maptriage/on_demand", "maptriage/hidden"
 
 
 class Layers(QObject):
-    """``removed`` gives the name of a photo in use that the user took out of the project."""
+    """Loads photo layers on demand, and hides the layers that show the map until the review is closed.
+
+    The signal ``removed`` gives the name of a photo in use that the user has removed from the project.
+    """
 
     removed = pyqtSignal(str)
 
@@ -34,6 +37,7 @@ class Layers(QObject):
         self._project.layersWillBeRemoved.connect(self._removing)
 
     def close(self) -> None:
+        """Remove the photos that were loaded on demand, and show the hidden layers again."""
         self._project.layersWillBeRemoved.disconnect(self._removing)
         self._project.removeMapLayers(self._loaded_here())
         for layer_id, layer in self._project.mapLayers().items():
@@ -42,7 +46,11 @@ class Layers(QObject):
                 self._check(layer_id, True)
 
     def show_photos(self, indices: Sequence[int]) -> list[Any]:
-        """The photo layers of these sheets, loaded if need be. Only the first sheet's is missed if it is lost."""
+        """Return the photo layers of these sheets, loading them if necessary and unloading the least recently used.
+
+        Raises:
+            MissingRasterError: The first sheet's photo cannot be loaded. Other missing photos are skipped.
+        """
         layers = []
         for index in indices:
             try:
@@ -55,13 +63,13 @@ class Layers(QObject):
         newest = list(self._photos.values())[-MAX_PHOTOS:]
         self._project.removeMapLayers([key for key in self._loaded_here() if key not in newest])
         if not self._info.georeferenced:
-            # They all lie in one place.
+            # Without georeferencing, all photos cover each other.
             for layer_id in self._photos.values():
                 self._check(layer_id, layer_id in self._in_use)
         return layers
 
     def hide_maps(self) -> None:
-        """They would show the map without its corrections, and give an audit point's answer away."""
+        """Hide the layers that show the map. They lack the corrections, and would reveal an audit point's class."""
         for node in self._project.layerTreeRoot().findLayers():
             if node.isVisible() and (layer := node.layer()) is not None:
                 if layer.id() not in self._shows_map:
@@ -70,6 +78,7 @@ class Layers(QObject):
                     hide_for_review(node)
 
     def _is_map(self, layer: Any) -> bool:
+        """Return whether a layer is a class or uncertainty raster of this queue, or any result of MapTriage."""
         if (path := file_of(layer)) is None:
             return False
         names = [name for x in self._info.sources for name in (x.classes, x.uncertainty) if name]
@@ -80,6 +89,7 @@ class Layers(QObject):
         return False
 
     def _photo(self, stored: str) -> Any:
+        """Return the layer of a photo, using one from the project if it has one."""
         path = self._sheets.locate(stored)
         layer = self._project.mapLayer(self._photos.pop(path, ""))
         if layer is None:
@@ -93,7 +103,7 @@ class Layers(QObject):
         return layer
 
     def _load(self, stored: str, path: Path) -> QgsRasterLayer:
-        """Above the other rasters, which may be a base map, and below the vector layers over them."""
+        """Add a photo above the project's other rasters, which may be a base map, and below the vectors over them."""
         options = QgsRasterLayer.LayerOptions()
         options.skipCrsValidation = True
         layer = QgsRasterLayer(str(path), path.stem, "gdal", options) if path.exists() else None
@@ -120,6 +130,7 @@ class Layers(QObject):
 
 
 def hide_for_review(node: Any) -> None:
+    """Hide a layer tree node, and mark its layer to be shown again when the review is closed."""
     node.layer().setCustomProperty(_HIDDEN, True)
     node.setItemVisibilityChecked(False)
 

@@ -1,4 +1,4 @@
-"""The review's map tool. Dragging pans. A click picks an object or, while drawing, sets a corner."""
+"""The review's map tool, which selects objects, draws shapes and pans."""
 
 from __future__ import annotations
 
@@ -15,12 +15,22 @@ from .overlay import SELECTION_COLOUR
 
 
 def is_editing(canvas: Any) -> bool:
+    """Return whether the canvas's current map tool is one of QGIS's editing tools."""
     tool = canvas.mapTool()
     return tool is not None and bool(tool.flags() & QgsMapTool.Flag.EditTool)
 
 
 class ReviewTool(QgsMapTool):
-    """Points and shapes are in the canvas's CRS. With Shift, ``picked`` says to add to the selection."""
+    """A map tool where dragging pans, and a click selects an object or, while drawing, adds a corner.
+
+    Points and shapes are in the canvas's CRS.
+
+    Attributes:
+        drawing: Whether clicks add corners.
+        corners: The corners of the unfinished shape.
+        picked: A signal with a clicked point, and whether Shift was held to add to the selection.
+        drawn: A signal with a finished polygon. A double click or a right click finishes it.
+    """
 
     picked = pyqtSignal(object, bool)
     drawn = pyqtSignal(object)
@@ -42,6 +52,7 @@ class ReviewTool(QgsMapTool):
         self.set_drawing(False)
 
     def remove(self) -> None:
+        """Restore the previous map tool if this one is active, and delete this one."""
         if self.isActive() and self._before is not None and not sip.isdeleted(self._before):
             self.canvas().setMapTool(self._before)
         self.canvas().unsetMapTool(self)
@@ -49,28 +60,31 @@ class ReviewTool(QgsMapTool):
             sip.delete(part)
 
     def take_over(self) -> None:
-        """From any tool but one that is editing a layer."""
+        """Become the canvas's map tool, unless an editing tool is in use."""
         if not self.isActive() and not is_editing(self.canvas()):
             self.canvas().setMapTool(self)
 
     def set_drawing(self, drawing: bool) -> None:
+        """Switch between drawing and selecting, and discard any unfinished shape."""
         self.drawing = drawing
         self.setCursor(Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor)
         self.clear()
 
     def clear(self) -> None:
+        """Discard the unfinished shape."""
         self.corners = []
         self._snap.setMatch(QgsPointLocator.Match())
         self._show([])
 
     def finish(self) -> None:
-        """Close the shape, if it has the corners for one."""
+        """Close the shape and emit ``drawn``, if it has at least three corners."""
         if len(self.corners) >= 3:
             shape = QgsGeometry.fromPolygonXY([self.corners])
             self.clear()
             self.drawn.emit(shape)
 
     def drop_corner(self) -> None:
+        """Remove the last corner of the unfinished shape."""
         del self.corners[-1:]
         self._show(self.corners)
 

@@ -1,4 +1,4 @@
-"""The object under the pointer."""
+"""Selection of the corrected map's connected object under a click."""
 
 from __future__ import annotations
 
@@ -19,9 +19,9 @@ _LONGEST_EDGE = 64
 
 
 def visible_object(sheet: SheetReader, point: QgsPointXY, visible: Bounds) -> QgsGeometry | None:
-    """The 4-connected object of the corrected map, in the queue's CRS.
+    """Return the corrected map's 4-connected object at ``point``, in the queue's CRS, or None if there is none.
 
-    It ends at the edge of the view, so that nothing changes unseen, and at ``MAX_RADIUS`` pixels from the point.
+    It is cut off at the ``visible`` bounds, so that nothing changes unseen, and ``MAX_RADIUS`` pixels from the point.
     """
     col, row = (math.floor(value[0]) for value in sheet.to_pixels(np.array([point.x()]), np.array([point.y()])))
     limits = sheet.box_of(visible)

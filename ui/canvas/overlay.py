@@ -1,4 +1,4 @@
-"""What the review draws over the photo. It is no layer, so it hides at once and leaves nothing in the project."""
+"""The canvas item that draws the review over the photo, and its painting helpers."""
 
 from __future__ import annotations
 
@@ -15,7 +15,11 @@ _GAP, _ARM = 6, 30
 
 
 class Overlay(QgsMapCanvasItem):
-    """Geometries are in the canvas's CRS. ``picture`` stays on the ground that it was made for until it is replaced."""
+    """A canvas item that draws the rendered map, the selection, and the item's outline or crosshair.
+
+    It is not a layer, so it can be hidden instantly and leaves nothing in the project. ``item`` and ``selection`` are
+    geometries in the canvas's CRS.
+    """
 
     def __init__(self, canvas: Any) -> None:
         super().__init__(canvas)
@@ -28,6 +32,7 @@ class Overlay(QgsMapCanvasItem):
         self.updatePosition()
 
     def set_picture(self, picture: QImage | None) -> None:
+        """Show an image rendered for the current view, or none. It stays fixed to the ground if the view moves."""
         self.picture = picture
         to_pixels = self._canvas.getCoordinateTransform()
         self._corners = [to_pixels.toMapCoordinates(x.toPoint()) for x in _corners(self._screen())]
@@ -60,17 +65,19 @@ class Overlay(QgsMapCanvasItem):
 
 
 def screen_point(canvas: Any, point: QgsPointXY) -> QPointF:
+    """Convert a point in the canvas's CRS to screen pixels."""
     return canvas.getCoordinateTransform().transform(point).toQPointF()
 
 
 def screen_path(canvas: Any, geometry: QgsGeometry) -> QPainterPath:
+    """Convert a geometry in the canvas's CRS to a painter path in screen pixels."""
     on_screen = QgsGeometry(geometry)
     on_screen.mapToPixel(canvas.getCoordinateTransform())
     return on_screen.constGet().asQPainterPath()
 
 
 def stroke(painter: QPainter, path: QPainterPath, colour: str, width: float, fill: str | None = None) -> None:
-    """A line with a dark edge, which shows on sand and on water alike."""
+    """Draw a path with a dark edge, so that it is visible on both light and dark ground."""
     if fill:
         painter.fillPath(path, QColor(fill))
     for ink, thickness in (("#b0000000", width + 2), (colour, width)):
@@ -94,7 +101,7 @@ def _corners(area: QRectF) -> list[QPointF]:
 
 
 def _crosshair(centre: QPointF) -> QPainterPath:
-    """It is open in the middle, where the pixel in question is."""
+    """Return a crosshair that is open in the middle, so that the audited pixel stays visible."""
     path = QPainterPath()
     for direction in (QPointF(1, 0), QPointF(0, 1), QPointF(-1, 0), QPointF(0, -1)):
         path.moveTo(centre + direction * _GAP)

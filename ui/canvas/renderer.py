@@ -1,4 +1,4 @@
-"""Painting the corrected map, its risk and the decided units, for the canvas as it is now."""
+"""Rendering of the corrected map, its risk and the decided units for the canvas's current view."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ _BADGE = 8
 
 
 class MapRenderer:
+    """Paints into ``image``, a transparent image that covers the canvas's current view."""
+
     def __init__(self, crs_transform: CanvasTransform, review: ReviewState) -> None:
         self._crs_transform, self._review = crs_transform, review
         self._size = crs_transform.canvas.mapSettings().outputSize()
@@ -36,7 +38,10 @@ class MapRenderer:
         return image
 
     def paint_classes(self, sheets: Sequence[SheetReader], opacity: float) -> None:
-        """A light fill with clear edges. Where sheets overlap, the first owns the place."""
+        """Paint the classes with a fill of this ``opacity`` and nearly opaque boundaries. Call it first.
+
+        Where sheets overlap, the one that is first in the queue is on top.
+        """
         colours = [QColor(item.color).rgb() for item in self._review.info.legend.classes]
         for sheet in sorted(sheets, key=lambda sheet: -sheet.index):
             if box := sheet.box_of(self._bounds):
@@ -53,6 +58,7 @@ class MapRenderer:
         pixels &= np.where(edges, *(np.uint32(alpha << 24 | 0xFFFFFF) for alpha in (_EDGE_ALPHA, round(255 * opacity))))
 
     def paint_risk(self, sheets: Sequence[SheetReader]) -> None:
+        """Paint the risk of those sheets that have an uncertainty raster."""
         stops = [stop for stop, _ in RISK_RAMP]
         channels = np.array([QColor(colour).getRgb() for _, colour in RISK_RAMP]).T
         ramp = np.column_stack([np.interp(np.linspace(0, 1, NO_CLASS), stops, channel) for channel in channels])
@@ -62,7 +68,10 @@ class MapRenderer:
                 self._draw(sheet, box, (np.nan_to_num(risk).clip(0, 1) * (NO_CLASS - 1)).astype(np.uint8), colours)
 
     def paint_decided(self, sheet: int | None, besides: int) -> None:
-        """Each decided unit's outline and mark, or a dot where many are in view. ``sheet`` leaves out the others."""
+        """Paint each decided unit's outline and verdict mark, or only a dot if many are in view.
+
+        The unit with the id ``besides`` is left out. If ``sheet`` is given, so are the units of other sheets.
+        """
         verdicts, canvas = self._review.unit_verdicts, self._crs_transform.canvas
         near = queue_items.units_in(self._review.queue, self._bounds) if verdicts else []
         done = [row for row in near if row[0] in verdicts and row[0] != besides and sheet in (None, row[1])]
@@ -85,7 +94,7 @@ class MapRenderer:
             painter.end()
 
     def _decimated_size(self, box: Box) -> tuple[int, int]:
-        """No more pixels than the screen can show."""
+        """Return the height and width at which to read ``box``, which are no more than the screen can show."""
         height, width = box[2] - box[0], box[3] - box[1]
         step = max(1.0, max(height, width) / max(self._size.width(), self._size.height(), 1))
         return math.ceil(height / step), math.ceil(width / step)

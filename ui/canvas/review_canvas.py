@@ -1,4 +1,4 @@
-"""A sitting on the canvas: it goes to each item, shows the map around it, and holds what the reviewer has selected."""
+"""The display of a review session on the map canvas."""
 
 from __future__ import annotations
 
@@ -28,7 +28,15 @@ _SETTLE_MS = 25
 
 
 class ReviewCanvas(QObject):
-    """``trouble`` gives a topic, and an exception or None once it has passed. ``selection`` is in the queue's CRS."""
+    """Zooms the map canvas to the current item, draws the corrected map there, and holds the selection.
+
+    Attributes:
+        selection: The selected objects or the finished shape, in the queue's CRS. It is null if there is none.
+        fill: The opacity of the class colours, from 0 to 1.
+        with_risk: Whether the risk is drawn instead of the class colours.
+        selected: A signal that the selection was set or cleared.
+        error_changed: A signal with a topic and its exception, or with None once that kind of operation succeeds.
+    """
 
     error_changed = pyqtSignal(str, object)
     selected = pyqtSignal()
@@ -44,7 +52,7 @@ class ReviewCanvas(QObject):
         self.fill, self.with_risk = FILL, False
         self._nearby_sheets: list[int] = []
         self._photos_due, self._shown = False, True
-        # Photos and the picture wait a moment, so that fast keys do not pay for items that nobody sees.
+        # Loading photos and rendering are delayed a moment, so that fast key presses skip them for items nobody sees.
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS, timeout=self._settle)
         self._links = (
             (self.canvas.extentsChanged, self.redraw),
@@ -59,6 +67,7 @@ class ReviewCanvas(QObject):
         self.layers.hide_maps()
 
     def close(self) -> None:
+        """Remove the map tool, the overlay and the loaded photos, and show the hidden layers again."""
         self._timer.stop()
         for signal, slot in self._links:
             signal.disconnect(slot)
@@ -69,13 +78,16 @@ class ReviewCanvas(QObject):
 
     @property
     def settled(self) -> bool:
+        """Whether no redraw is pending."""
         return not self._timer.isActive()
 
     @property
     def sheet(self) -> int | None:
+        """The index of the current item's sheet, or None."""
         return self._session.sheet
 
     def show_item(self, zoom: bool = True) -> None:
+        """Show the session's current item, and clear the selection. The map is hidden at a blind audit point."""
         unit, point = self._session.unit, self._session.point
         self._item = QgsGeometry.fromPointXY(QgsPointXY(point.x, point.y)) if point else QgsGeometry()
         if unit:
@@ -94,26 +106,29 @@ class ReviewCanvas(QObject):
         self.redraw()
 
     def zoom_to_item(self) -> None:
-        """Go to the item, and load its photos."""
+        """Zoom to the item now, and load its photos at the next redraw."""
         self._photos_due = True
         self._fit()
         self.redraw()
 
     def set_shown(self, shown: bool) -> None:
-        """While the dock is closed, the canvas is the user's."""
+        """Show or hide the overlay. It is hidden while the dock is closed, to leave the canvas to the user."""
         self._shown = shown
         self.overlay.setVisible(shown)
         self.redraw()
 
     def relink(self, stored: str, path: Path) -> None:
+        """Record that the file which the queue knows as ``stored`` is now at ``path``, and show the item again."""
         self.sheets.relink(stored, path)
         self._session.save_position()
         self.zoom_to_item()
 
     def redraw(self, *_: Any) -> None:
+        """Schedule a redraw. Calls in quick succession cause only one."""
         self._timer.start()
 
     def select(self, geometry: QgsGeometry) -> None:
+        """Replace the selection with ``geometry``, which is in the queue's CRS."""
         self.selection = geometry
         with self._reporting_errors("place"):
             self.overlay.selection = self.crs_transform.to_canvas(geometry)
@@ -121,7 +136,10 @@ class ReviewCanvas(QObject):
         self.selected.emit()
 
     def select_object(self, point: QgsPointXY, add: bool = False) -> None:
-        """``point`` is in the queue's CRS. A click on what is selected lets go of it."""
+        """Select the corrected map's object at ``point``, which is in the queue's CRS.
+
+        With ``add``, the object is added to the selection. Without it, a point in the selection clears the selection.
+        """
         if not self._session.can_correct:
             return
         if self.selection.contains(point):
@@ -139,7 +157,7 @@ class ReviewCanvas(QObject):
             self.select(chosen)
 
     def selection_is_cut(self) -> bool:
-        """Whether it reaches the edge of the view."""
+        """Return whether the selection reaches the edge of the view, where a selected object is cut off."""
         with self._reporting_errors("place"):
             return not self.crs_transform.screen(margin=2).contains(self.selection)
         return True
@@ -153,6 +171,7 @@ class ReviewCanvas(QObject):
 
     @contextmanager
     def _reporting_errors(self, topic: str) -> Iterator[None]:
+        """Catch the block's file and CRS errors, and emit ``error_changed`` with the error or with None."""
         try:
             yield
         except (MissingRasterError, MapTriageError, QgsCsException) as error:
@@ -175,6 +194,7 @@ class ReviewCanvas(QObject):
         self.zoom_to_item()
 
     def _fit(self) -> None:
+        """Set the overlay's item, and zoom the canvas to it."""
         with self._reporting_errors("item"):
             self.overlay.item = QgsGeometry()
             self.overlay.update()
@@ -183,7 +203,7 @@ class ReviewCanvas(QObject):
                 self.crs_transform.fit(self.overlay.item, self._pixel_corners(self.sheet))
 
     def _pixel_corners(self, index: int) -> np.ndarray:
-        """The corners of a pixel at the item. If its raster is lost, the sheet is taken to be in the queue's CRS."""
+        """Return the corners of a pixel at the item. A missing sheet is assumed to be in the queue's CRS."""
         centre = self._item.boundingBox().center()
         try:
             sheet = self.sheets[index]
@@ -194,6 +214,7 @@ class ReviewCanvas(QObject):
         return sheet.corners((row, col, row + 1, col + 1))
 
     def _settle(self) -> None:
+        """Do the scheduled redraw: load the photos of a new item, and draw the map unless the item is blind."""
         if self._photos_due and self.sheet is not None:
             with self._reporting_errors("photo"):
                 self._load_photos(self.sheet)
@@ -206,6 +227,7 @@ class ReviewCanvas(QObject):
                 self._paint()
 
     def _load_photos(self, own: int) -> None:
+        """Load the photos of the sheet ``own`` and of the other sheets in view."""
         info, self._nearby_sheets = self._session.info, [own]
         if info.georeferenced and len(info.sources) > 1:
             around = {row[1] for row in queue_items.units_in(self._session.review.queue, self.crs_transform.visible())}
@@ -213,7 +235,7 @@ class ReviewCanvas(QObject):
         first = not self.canvas.layers()
         photos = self.layers.show_photos(self._nearby_sheets)
         if first and (bridge := self._iface.layerTreeCanvasBridge()):
-            # QGIS gives the canvas its first layer's CRS and extent. That happens now, and not after the framing.
+            # QGIS gives the canvas its first layer's CRS and extent. That happens now, and not after the zoom.
             bridge.setCanvasLayers()
         # A photo may have been given its CRS in QGIS alone.
         if crs_from_layer := photos and not self.sheets.crs and photos[0].crs() != self.crs_transform.crs:

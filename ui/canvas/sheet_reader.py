@@ -1,4 +1,4 @@
-"""A queue's sheets: where their files are now, and their pixels as corrected so far, read with QGIS's own GDAL."""
+"""Reading a queue's rasters with QGIS's own GDAL, with the corrections so far applied."""
 
 from __future__ import annotations
 
@@ -25,7 +25,10 @@ _STRIP = 1024
 
 
 class MissingRasterError(Exception):
-    """The file that the queue knows as ``stored`` is not at ``path``, or what is there will not do."""
+    """A raster is missing, unreadable or not the one that the queue was built on.
+
+    ``stored`` is the path that the queue stores for it, and ``path`` is where it was looked for.
+    """
 
     def __init__(self, stored: str, path: Path) -> None:
         super().__init__(stored)
@@ -33,7 +36,10 @@ class MissingRasterError(Exception):
 
 
 class SheetReaders:
-    """``moved`` is the bookmark's. Other files that are missing are looked for beside those that were found again."""
+    """The ``SheetReader`` of each sheet by index, opened on first use, and the locations of the queue's files.
+
+    ``moved`` is the bookmark's table of moved files, which ``relink`` updates. ``crs`` is the queue's CRS, or None.
+    """
 
     def __init__(self, review: ReviewState, moved: dict[str, str]) -> None:
         self.review, self._moved = review, moved
@@ -52,23 +58,31 @@ class SheetReaders:
         return self._opened[index]
 
     def locate(self, stored: str) -> Path:
+        """Return the current path of a file, given the path that the queue stores for it.
+
+        A missing file is also looked for beside the files that were relinked.
+        """
         usual = absolute(self.review.queue.parent / stored)
         places = [Path(self._moved.get(stored, usual)), usual]
         places += [Path(path).with_name(PurePosixPath(stored).name) for path in self._moved.values()]
         return next((path for path in places if path.exists()), usual)
 
     def relink(self, stored: str, path: Path) -> None:
+        """Record that the file which the queue knows as ``stored`` is now at ``path``."""
         self._moved[stored] = str(path)
         self._opened.clear()
 
     def moved_classes(self) -> list[Path]:
-        """What ``apply`` and ``report`` must be told of."""
+        """Return the current paths of the class rasters that have moved, to pass to ``apply`` and ``report``."""
         names = [source.classes for source in self.review.info.sources]
         return [path for name in names if (path := self.locate(name)) != absolute(self.review.queue.parent / name)]
 
     @contextmanager
     def reading(self, stored: str) -> Iterator[Any]:
-        """GDAL raises or returns None, as whoever set it up last has chosen."""
+        """Open a raster, and turn failures inside the block into ``MissingRasterError``.
+
+        GDAL either raises an exception or returns None, depending on a global setting that any plugin can change.
+        """
         path = self.locate(stored)
         try:
             yield gdal.Open(str(path))
@@ -77,7 +91,7 @@ class SheetReaders:
 
 
 class SheetReader:
-    """One class raster. Map coordinates are in the queue's CRS."""
+    """Reads one sheet's class and uncertainty rasters. Map coordinates are in the queue's CRS."""
 
     def __init__(self, sheets: SheetReaders, index: int) -> None:
         self._sheets, self.index = sheets, index
@@ -103,7 +117,7 @@ class SheetReader:
                 )
 
     def _require_original(self, dataset: Any) -> None:
-        """By its run and place. Its pixels are checked at the export, where there is time for it."""
+        """Check the raster's run id and geotransform. Its pixels take longer, and are checked at the export."""
         path = self._sheets.locate(self.source.classes)
         tags, geotransform = Tags.decode(dataset.GetMetadata(), path), dataset.GetGeoTransform(can_return_null=True)
         misplaced = (
@@ -115,18 +129,20 @@ class SheetReader:
             raise MissingRasterError(self.source.classes, path)
 
     def to_pixels(self, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Convert map coordinates to fractional columns and rows."""
         return _affine(self._inverse, *_reproject(self._to_sheet_crs, xs, ys))
 
     def to_map(self, cols: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Convert fractional columns and rows to map coordinates."""
         return _reproject(self._to_queue_crs, *_affine(self.source.transform, cols, rows))
 
     def corners(self, box: Box) -> np.ndarray:
-        """Clockwise from the top left, with x and y in columns."""
+        """Return a box's corners in map coordinates, clockwise from the top left, as an array of shape (4, 2)."""
         top, left, bottom, right = box
         return np.column_stack(self.to_map(np.array([left, right, right, left]), np.array([top, top, bottom, bottom])))
 
     def box_of(self, bounds: Bounds) -> Box | None:
-        """The sheet's pixels that reach into ``bounds``."""
+        """Return the box of the sheet's pixels that intersect ``bounds``, or None if there are none."""
         left, bottom, right, top = bounds
         corners = np.array(self.to_pixels(np.array([left, right, right, left]), np.array([top, top, bottom, bottom])))
         if not np.isfinite(corners).all():
@@ -135,7 +151,7 @@ class SheetReader:
         return overlap((int(top), int(left), int(bottom), int(right)), self.box)
 
     def classes(self, box: Box, size: tuple[int, int] | None = None) -> np.ndarray:
-        """The corrected map's class indices in ``box``, thinned to the height and width ``size`` if that is given."""
+        """Return the corrected map's class indices in ``box``, decimated to the height and width ``size`` if given."""
         top, left, bottom, right = box
         height, width = size = size or (bottom - top, right - left)
         with self._sheets.reading(self.source.classes) as dataset:
@@ -155,6 +171,7 @@ class SheetReader:
         return correct(indices.astype(np.uint8), (0, 0, height, width), fixes)[0]
 
     def risk(self, box: Box, size: tuple[int, int]) -> np.ndarray | None:
+        """Return the risk in ``box`` at the height and width ``size``, or None without an uncertainty raster."""
         if self.source.uncertainty is None:
             return None
         with self._sheets.reading(self.source.uncertainty) as dataset:
@@ -162,7 +179,7 @@ class SheetReader:
             return _read(next((band for band in bands if band.GetDescription() == "risk"), bands[0]), box, size)
 
     def class_counts(self, wkb: bytes) -> np.ndarray:
-        """How many pixels of each class index a shape covers now."""
+        """Count the corrected map's pixels in a polygon, by class index."""
         shape = Shape.from_wkb(wkb).transformed(self.to_pixels)
         top, left, bottom, right = overlap(shape.box(), self.box) or (0, 0, 0, 0)
         counts = np.zeros(NO_CLASS + 1, np.int64)

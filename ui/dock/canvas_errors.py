@@ -1,4 +1,4 @@
-"""Telling the reviewer what the canvas cannot show, and offering to put it right."""
+"""Messages for errors on the canvas, such as a missing raster."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ from ..widgets.message_bar import MessageBar
 
 
 class CanvasErrorHandler(QObject):
+    """Shows the canvas's errors in the message bar, with a button to locate a missing file or restore a photo."""
+
     def __init__(self, review_canvas: ReviewCanvas, message_bar: MessageBar) -> None:
         super().__init__()
         self._review_canvas, self._message_bar = review_canvas, message_bar

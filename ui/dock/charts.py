@@ -1,4 +1,4 @@
-"""The dock's two small charts. Their inks are the theme's, and two of Okabe and Ito's colour-blind-safe set."""
+"""The two charts of the Progress tab, drawn in the theme's text colour and two colour-blind-safe Okabe-Ito colours."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ _LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 
 class _Chart(QLabel):
-    """A label, since QGIS's themes give their text colour to labels and not to plain widgets."""
+    """A chart that is ``lines`` lines of text high.
+
+    It is a label, because QGIS's themes give their text colour to labels and not to plain widgets.
+    """
 
     def __init__(self, lines: int) -> None:
         super().__init__()
@@ -36,6 +39,8 @@ class _Chart(QLabel):
 
 
 class YieldChart(_Chart):
+    """A line chart of the corrected area and the model's expected error area against effort."""
+
     def __init__(self) -> None:
         super().__init__(7)
         self.stats: ReviewYield | None = None
@@ -66,7 +71,7 @@ class YieldChart(_Chart):
 
 
 class IntervalChart(_Chart):
-    """The audit's interval on a scale that ends at 100%, with the target as a tick."""
+    """A chart of the audit's confidence interval on a scale that ends at 100%, with a tick at the target."""
 
     def __init__(self) -> None:
         super().__init__(2)

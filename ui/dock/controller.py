@@ -1,4 +1,7 @@
-"""An open review: it turns each key into a decision, and keeps the page and the canvas in step with the sitting."""
+"""The controller of an open review, which acts on the dock's keys and buttons and updates the page and canvas.
+
+The keys are defined in ``shortcuts``. What a verdict or a class records is in ``engine.review.decision_rules``.
+"""
 
 from __future__ import annotations
 
@@ -29,6 +32,12 @@ _READ_ONLY_COMMANDS = ("previous", "next", "peek", "risk", "frame")
 
 
 class ReviewController(QObject):
+    """Connects the commands of ``Shortcuts`` to a ``ReviewSession``, its ``ReviewPage`` and its ``ReviewCanvas``.
+
+    ``_commands`` maps each command's name to its action. While ``exporting`` is true, only the commands that move or
+    change the display are accepted.
+    """
+
     def __init__(self, iface: Any, keys: Shortcuts, message_bar: MessageBar, session: ReviewSession) -> None:
         super().__init__()
         self.session, self._keys, self._message_bar = session, keys, message_bar
@@ -74,6 +83,7 @@ class ReviewController(QObject):
         self._show()
 
     def close(self) -> None:
+        """Disconnect from the shortcuts, and remove the page and everything on the canvas."""
         self._sync_timer.stop()
         self._keys.pressed.disconnect(self._command)
         self._keys.released.disconnect(self._end_peek)
@@ -82,6 +92,7 @@ class ReviewController(QObject):
         self.page.deleteLater()
 
     def sync_other_reviewers(self) -> None:
+        """Read and show the other reviewers' new decisions. A timer calls this."""
         try:
             if self.session.refresh():
                 self.page.refresh()
@@ -97,7 +108,10 @@ class ReviewController(QObject):
             self._attempt(self._commands[name])
 
     def _attempt(self, action: Callable[[], object]) -> None:
-        """If it fails, the item, the selection and the note stay, so that the same key can be pressed again."""
+        """Run an action, and show its error if it fails.
+
+        The item, the selection and the note are then kept, so that the same key can be pressed again.
+        """
         rows = len(self.session.review.own_rows)
         try:
             action()
@@ -110,19 +124,22 @@ class ReviewController(QObject):
                 self._message_bar.withdraw("saving")
 
     def _show(self, zoom: bool = True) -> None:
+        """Show the current item on the page and the canvas, and reset the correction tools."""
         self.page.decide_tab.only.setCurrentIndex(0)
         self.page.decide_tab.buttons["draw"].setChecked(False)
         self.page.refresh()
         self.review_canvas.show_item(zoom)
 
     def _move(self, how: Callable[[Any], None], where: Any) -> None:
+        """Call the session's method ``how`` with ``where``, and show the item that it leads to."""
+
         def move() -> None:
             before = self.session.bookmark.key
             how(where)
             if self.session.bookmark.key == before:
                 self.page.refresh()
                 return
-            # A note that was typed and not saved is about the item that is left.
+            # A note that was typed and not saved belongs to the previous item.
             self.page.decide_tab.note.clear()
             self._show()
             self._set_status("")
@@ -132,6 +149,10 @@ class ReviewController(QObject):
     def _set_status(
         self, text: str, disputed: AuditPoint | None = None, pattern: RepeatedConfusion | None = None
     ) -> None:
+        """Show a status line, with a button to fix the ``disputed`` point or to see more of the ``pattern``.
+
+        Any new status cancels a pending confirmation.
+        """
         self._disputed, self._pattern, self._choice_to_confirm = disputed, pattern, None
         self.page.set_status(text, disputed is not None, pattern is not None)
 
@@ -151,6 +172,7 @@ class ReviewController(QObject):
             self._set_status(self._describe(self.session.review.own_rows[-1]))
 
     def _describe(self, row: Decision) -> str:
+        """Describe a saved decision for the status line."""
         if row.point_id:
             item = tr("Audit point {number}").format(number=number(row.point_id))
         else:
@@ -205,7 +227,7 @@ class ReviewController(QObject):
         return texts.get(outcome)
 
     def _fix_spot(self) -> None:
-        """A missed building is no object of the map: around it lies all the background. It has to be drawn."""
+        """Go to the audit point in the status line and select its object, or start drawing if that is not possible."""
         if point := self._disputed:
             self._move(self.session.go_to, -point.point_id)
             if self._rules.lies_on_object(point):
@@ -220,7 +242,7 @@ class ReviewController(QObject):
             self._set_status(text.format(name=self._legend.name_of(pattern.mapped)))
 
     def _undo(self) -> None:
-        """What is not saved yet goes first."""
+        """Remove the last corner if there is one, else clear the selection, else undo the last decision."""
         if self.review_canvas.tool.corners:
             self.review_canvas.tool.drop_corner()
         elif self.review_canvas.selection:
@@ -229,12 +251,14 @@ class ReviewController(QObject):
             self._step(self.session.undo(), tr("Undone: {decision}"), tr("There is nothing to undo."))
 
     def _step(self, row: Decision | None, done: str, nothing: str) -> None:
+        """Show the result of an undo or a redo: the text ``done`` for the decision ``row``, or else ``nothing``."""
         if row:
             self._show()
             self.page.decide_tab.note.setText(row.note or "")
         self._set_status(done.format(decision=self._describe(row)) if row else nothing)
 
     def _draw(self, drawing: bool) -> None:
+        """Start or stop drawing a shape, if the item can be corrected."""
         if self.session.can_correct:
             self.review_canvas.canvas.setMapTool(self.review_canvas.tool)
             self.review_canvas.select(QgsGeometry())

@@ -1,4 +1,4 @@
-"""The tab with the verdicts, the classes and the tools for correcting."""
+"""The dock's Decide tab."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from .shortcuts import Shortcuts
 
 
 def _explanations(keys: Shortcuts) -> dict[str, str]:
+    """Return the tooltip of each command that has a button on this tab."""
     return {
         "correct": tr("The map is right here, or you have finished fixing it."),
         "wrong": tr("The map is wrong here, and you leave it as it is."),
@@ -31,6 +32,15 @@ def _explanations(keys: Shortcuts) -> dict[str, str]:
 
 
 class DecideTab(QWidget):
+    """The tab with the verdict buttons, a button for each class, the note and the correction tools.
+
+    Attributes:
+        buttons: The buttons by command name, except those of the classes.
+        only: The choice of the only class that the next correction may change.
+        note: The note to save with the next decision.
+        fill: The opacity of the map's colours, in percent.
+    """
+
     def __init__(self, keys: Shortcuts, legend: Legend) -> None:
         super().__init__()
         self.buttons = buttons = {name: KeyButton(keys, name, text) for name, text in _explanations(keys).items()}
@@ -74,7 +84,7 @@ class DecideTab(QWidget):
         self.setLayout(padded(layout))
 
     def set_blind(self, at_unit: bool, blind: bool) -> None:
-        """Grey out what does not apply to the item."""
+        """Disable the controls that do not apply to an audit point, or to a blind one."""
         self.buttons["wrong"].setEnabled(at_unit)
         for widget in (*(self.buttons[name] for name in ("correct", "draw", "risk")), self.only, self.fill):
             widget.setEnabled(not blind)

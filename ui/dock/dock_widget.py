@@ -1,4 +1,4 @@
-"""The dock itself: it starts, opens, finishes and closes reviews."""
+"""The review dock's top-level widget."""
 
 from __future__ import annotations
 
@@ -33,11 +33,18 @@ from .start_page import LAST_QUEUE, REVIEWER, StartPage
 
 
 def is_temporary(path: Path) -> bool:
+    """Return whether a path is in Processing's or the system's temporary folder."""
     folders = QgsProcessingUtils.tempFolder(), tempfile.gettempdir()
     return any(path.resolve().is_relative_to(Path(folder).resolve()) for folder in folders)
 
 
 class ReviewDock(QgsDockWidget):
+    """The QGIS dock widget that starts, opens, exports and closes reviews.
+
+    It shows the ``StartPage`` while ``controller`` is None, and otherwise that controller's ``ReviewPage``. ``keys``
+    holds the keyboard shortcuts.
+    """
+
     def __init__(self, iface: Any) -> None:
         super().__init__(tr("MapTriage Review"), iface.mainWindow())
         self.setObjectName("maptriage_review")
@@ -61,6 +68,7 @@ class ReviewDock(QgsDockWidget):
         self._canvas.mapToolSet.connect(self._update_shortcuts)
 
     def remove(self) -> None:
+        """Cancel any job, close the review and disconnect from QGIS, before the plugin is unloaded."""
         self.jobs.abandon()
         self.close_queue()
         self._canvas.mapToolSet.disconnect(self._update_shortcuts)
@@ -68,6 +76,10 @@ class ReviewDock(QgsDockWidget):
         self.keys.remove()
 
     def open_queue(self, queue: Path, anyway: bool = False) -> None:
+        """Open a queue under the name on the start page, or show why it cannot be opened.
+
+        With ``anyway``, it is opened even if the same reviewer has it open in another QGIS.
+        """
         self.close_queue()
         self.setUserVisible(True)
         name = self.start_page.reviewer.text()
@@ -100,6 +112,7 @@ class ReviewDock(QgsDockWidget):
         self.controller.page.setFocus()
 
     def close_queue(self) -> None:
+        """Close the open review, if there is one, and show the start page."""
         controller, self.controller, self._waiting = self.controller, None, None
         self._update_shortcuts()
         if controller is not None:
@@ -137,7 +150,10 @@ class ReviewDock(QgsDockWidget):
             self.move_review(Path(parent_folder))
 
     def move_review(self, parent_folder: Path) -> None:
-        """The review is closed meanwhile, so that no decision is left behind."""
+        """Copy the review and its temporary rasters to a new folder in ``parent_folder``, and open the copy.
+
+        The review is closed during the copy, so that no decision is left behind.
+        """
         if self.controller is None or self.jobs.task is not None:
             return
         queue = self.controller.session.review.queue
@@ -156,7 +172,10 @@ class ReviewDock(QgsDockWidget):
         )
 
     def _update_shortcuts(self, *_: object) -> None:
-        """The canvas's keys are left to QGIS while one of its editing tools is in use."""
+        """Enable the keys on the page and the canvas while a review is visible.
+
+        The canvas's keys are left to QGIS while one of its editing tools is in use.
+        """
         widgets = [self.controller.page] if self.controller is not None and self.isVisible() else []
         if self.controller is not None:
             self.controller.review_canvas.set_shown(self.isVisible())
@@ -170,6 +189,7 @@ class ReviewDock(QgsDockWidget):
             self._finish(self.controller.session.review.queue.parent)
 
     def _start(self) -> None:
+        """Start the jobs that map the photo chosen on the start page."""
         self.message_bar.withdraw_all()
         try:
             self.jobs.start(tr("Mapping the photo"), self.start_page.steps(), self._started)
@@ -177,6 +197,7 @@ class ReviewDock(QgsDockWidget):
             self._show_job_error(error, self._start)
 
     def _show_job_error(self, error: MapTriageError, again: Callable[[], None] | None = None) -> None:
+        """Show a job's error. If the engine is the cause, offer the set-up, and keep ``again`` for ``resume``."""
         about_engine = error.code == "no_engine" or error.code.startswith("engine_")
         self._waiting = again if about_engine else None
         self.message_bar.post(
@@ -184,7 +205,7 @@ class ReviewDock(QgsDockWidget):
         )
 
     def resume(self) -> None:
-        """Go on with what had found no engine."""
+        """Retry the job that could not start without an engine."""
         waiting, self._waiting = self._waiting, None
         if waiting and self.jobs.task is None:
             waiting()
@@ -195,6 +216,7 @@ class ReviewDock(QgsDockWidget):
         self._show_task_messages(task)
 
     def _finish(self, parent_folder: Path) -> None:
+        """Start the export of the corrected map and its report."""
         if self.controller is None or self.jobs.task is not None:
             return
         self.message_bar.withdraw("job")

@@ -1,4 +1,4 @@
-"""Exporting the corrected map and opening its report."""
+"""The steps of the dock's Finish button: exporting the corrected map, adding it to the project, opening the report."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ from .controller import ReviewController
 
 
 def export_jobs(controller: ReviewController, parent_folder: Path) -> list[Step]:
-    """Each export has a new folder in ``place``, since an earlier one may have been edited, or be open."""
+    """Return the ``apply`` and ``report`` jobs of the open review.
+
+    Each export gets a new folder in ``parent_folder``, since an earlier one may have been edited or be open.
+    """
     queue = controller.session.review.queue
     folder = unused_folder(parent_folder, f"{queue.stem}_delivery")
     arguments = {"queue": queue, "out": folder, "classes": controller.review_canvas.sheets.moved_classes()}
@@ -25,7 +28,7 @@ def export_jobs(controller: ReviewController, parent_folder: Path) -> list[Step]
 
 
 def add_corrected(rasters: list[str]) -> None:
-    """They show when the review is closed."""
+    """Add up to ``MAX_PHOTOS`` corrected rasters to the project. They stay hidden until the review is closed."""
     project = QgsProject.instance()
     for path in rasters[:MAX_PHOTOS]:
         options = QgsRasterLayer.LayerOptions()
@@ -38,4 +41,5 @@ def add_corrected(rasters: list[str]) -> None:
 
 
 def open_report(page: str) -> None:
+    """Open the report's HTML file in the default browser."""
     QDesktopServices.openUrl(QUrl.fromLocalFile(page))

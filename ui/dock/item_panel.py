@@ -1,4 +1,4 @@
-"""The card: what the item is, and why it is here."""
+"""The item panel at the top of the review page, and the texts that describe items."""
 
 from __future__ import annotations
 
@@ -17,10 +17,11 @@ from ..widgets.basic import area_text, column, label, number, padded, percent, r
 
 _LINES = 6
 _NOTABLE_DIFFERENCE = 0.1
-"""By this share of a unit, the learner must differ from the model to be mentioned."""
+"""The share of a unit by which active learning's estimate must differ from the model's to be mentioned."""
 
 
 def state_names() -> dict[str, str]:
+    """Return the translated name of each item state."""
     return {
         "open": tr("Open"),
         "correct": tr("Correct"),
@@ -31,10 +32,12 @@ def state_names() -> dict[str, str]:
 
 
 def sheet_name(info: QueueInfo, index: int) -> str:
+    """Return a sheet's display name, which comes from its class raster's file name."""
     return Path(info.sources[index].classes).stem.removesuffix("_classes")
 
 
 def pattern_text(pattern: RepeatedConfusion, legend: Legend) -> str:
+    """Describe a repeated confusion in one translated sentence."""
     if pattern.mostly:
         text = tr("{hits} of the last {count} {mapped} items were {found}.")
     else:
@@ -44,6 +47,8 @@ def pattern_text(pattern: RepeatedConfusion, legend: Legend) -> str:
 
 
 class ItemPanel(QFrame):
+    """A panel that shows the current item's rank and classes, why it is in the queue, and its verdict."""
+
     def __init__(self) -> None:
         super().__init__(frameShape=QFrame.Shape.StyledPanel)
         self.heading, self.reason, self.state = label(bold=True), label(), label(bold=True)
@@ -58,6 +63,7 @@ class ItemPanel(QFrame):
         self.setMinimumHeight(_LINES * (self.fontMetrics().height() + 1) + 12)
 
     def show_item(self, session: ReviewSession) -> None:
+        """Show the session's current item, or say that none is left."""
         self._info = session.info
         if not session.unit:
             self._show_classes()
@@ -75,6 +81,7 @@ class ItemPanel(QFrame):
         self.state.setVisible(bool(self.state.text()))
 
     def _show_classes(self, *lines: tuple[str, int | None]) -> None:
+        """Show up to two lines with a colour swatch. Each is a text with ``{name}``, and a class code or None."""
         legend, known = self._info.legend, [line for line in lines if line[1] is not None]
         for index, (mark, text) in enumerate(self.classes):
             text.clear()
@@ -117,6 +124,7 @@ class ItemPanel(QFrame):
 
 
 def _active_learning_reason(session: ReviewSession, unit: Unit) -> str | None:
+    """Explain an open unit's position by active learning, or return None if that adds nothing to the policy."""
     if session.reranker is None or unit.unit_id in session.review.unit_verdicts:
         return None
     learned, exploring = session.reranker.expectation(unit.unit_id)
@@ -136,6 +144,7 @@ def _active_learning_reason(session: ReviewSession, unit: Unit) -> str | None:
 
 
 def _policy_reason(info: QueueInfo, unit: Unit) -> str:
+    """Explain a unit's rank by the queue's ranking policy."""
     policy = info.settings["policy"]
     if policy == "expected-error" and unit.expected_errors is not None:
         edge, inside = unit.boundary_risk or 0, unit.interior_risk or 0

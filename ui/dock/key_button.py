@@ -19,7 +19,10 @@ from .shortcuts import Shortcuts
 
 
 class KeyButton(QPushButton):
-    """A command with its present key, and for a class its colour. It never takes the keyboard from the review."""
+    """A button that sends the command ``name`` of ``Shortcuts``, and shows its current key and an optional colour.
+
+    It never takes the keyboard focus, so the keys keep working after a click.
+    """
 
     def __init__(self, keys: Shortcuts, name: str, explanation: str, text: str = "", colour: str | None = None) -> None:
         super().__init__()
@@ -42,11 +45,11 @@ class KeyButton(QPushButton):
         self._keys.pressed.emit(self._name)
 
     def _key(self) -> str:
-        """Redo's is too long for its button."""
+        """Return the key to show. Redo's is too long for its button."""
         return "" if self._name == "redo" else self._keys.text(self._name)
 
     def nextCheckState(self) -> None:
-        """The command sets it, since its key does not come through here."""
+        """Do nothing. The controller sets the checked state, since a key press does not pass through the button."""
 
     def sizeHint(self) -> QSize:
         metrics = self.fontMetrics()

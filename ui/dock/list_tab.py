@@ -1,4 +1,4 @@
-"""The tab that lists the walk's items, with filters."""
+"""The dock's List tab, which shows the review order."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .item_panel import sheet_name, state_names
 
 
 class _ItemModel(QAbstractTableModel):
-    """Cells are made from the walk's arrays as they are drawn, so the length of the queue costs nothing."""
+    """A table model of the review order. Cells are made only when drawn, so a long queue is not slower."""
 
     def __init__(self, session: ReviewSession, parent: QWidget) -> None:
         super().__init__(parent)
@@ -61,7 +61,10 @@ class _ItemModel(QAbstractTableModel):
 
 
 class ListTab(QWidget):
-    """``chosen`` gives a place in the walk, and ``narrowed`` a ``ItemFilter``."""
+    """The tab with the table of items, its filters and the switch for active learning.
+
+    The signal ``chosen`` gives a clicked item's position in the review order, and ``filter_changed`` an ``ItemFilter``.
+    """
 
     chosen = pyqtSignal(int)
     filter_changed = pyqtSignal(object)
@@ -98,7 +101,7 @@ class ListTab(QWidget):
         self.filters[2].setVisible(len(info.sources) > 1)
 
     def refresh(self) -> None:
-        """Show the walk as it is now, with the present item selected."""
+        """Show the current review order, with the current item selected."""
         self.learning.setChecked(self._session.reranker is not None)
         if not self.isVisible():
             return

@@ -1,4 +1,4 @@
-"""The tab that tells when to stop. What the model expects and what the audit measures each have their own heading."""
+"""The dock's Progress tab, which helps a reviewer decide when to stop."""
 
 from __future__ import annotations
 
@@ -12,6 +12,11 @@ from .charts import IntervalChart, YieldChart
 
 
 class ProgressTab(QWidget):
+    """The tab with the errors found, the errors that the model expects and the accuracy that the audit measures.
+
+    Each has its own heading, so that an expectation is not taken for a measurement.
+    """
+
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session, self._whole = session, session.info.settings["audit_scope"] == "map"
@@ -48,6 +53,7 @@ class ProgressTab(QWidget):
             widget.setVisible(self._whole and bool(session.review.points(everyone=True)))
 
     def refresh(self) -> None:
+        """Compute and show the figures, if the tab is visible."""
         if self.isVisible():
             session = self._session
             self._show_yield(review_yield(session.review, session.units))

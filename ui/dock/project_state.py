@@ -1,4 +1,4 @@
-"""The open queue, as a QGIS project remembers it."""
+"""Storage of the open queue's path in the QGIS project file."""
 
 from __future__ import annotations
 
@@ -12,7 +12,11 @@ _ELEMENT = "maptriage"
 
 
 class ProjectState(QObject):
-    """``recalled`` gives the queue of a project that has been opened, once its canvas is in place."""
+    """Writes the open queue's path into the project when it is saved, and reads it when a project is opened.
+
+    The signal ``queue_restored`` gives an opened project's queue, once the project has set up the canvas.
+    ``project_cleared`` is emitted when the project is closed.
+    """
 
     queue_restored = pyqtSignal(object)
     project_cleared = pyqtSignal()
@@ -31,11 +35,13 @@ class ProjectState(QObject):
             signal.connect(slot)
 
     def remember(self, queue: Path | None) -> None:
+        """Set the queue to store, or None, and mark the project as modified if that is a change."""
         if queue != self.queue:
             self.queue = queue
             self._project.setDirty(True)
 
     def remove(self) -> None:
+        """Disconnect from the project."""
         self._timer.stop()
         for signal, slot in self._links:
             signal.disconnect(slot)

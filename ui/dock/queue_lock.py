@@ -1,4 +1,7 @@
-"""Noticing a second QGIS on one queue. The journals are safe without this; it spares people doing an item twice."""
+"""A lock file that detects a second QGIS on the same queue.
+
+The journals are safe without it. It only keeps people from reviewing an item twice.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +15,12 @@ _ENDING = ".open"
 
 
 class QueueLock:
-    """A lock file beside a reviewer's journal. One left by a QGIS that died on this machine gives way by itself."""
+    """A lock file beside a reviewer's journal. A lock left by a crashed QGIS on this machine is taken over.
+
+    Attributes:
+        held: Whether this QGIS has the lock.
+        taken: Whether another QGIS has it. If neither is true, the lock file could not be written.
+    """
 
     def __init__(self, journal: Path) -> None:
         self._path = journal.with_name(journal.name + _ENDING)
@@ -22,11 +30,11 @@ class QueueLock:
         self.taken = not self.held and self._lock.error() == QLockFile.LockError.LockFailedError
 
     def machine(self) -> str:
-        """Of the QGIS that has it."""
+        """Return the host name of the QGIS that has the lock."""
         return str(self._lock.getLockInfo()[2])
 
     def shared(self, queue: Path) -> bool:
-        """Whether another reviewer has the queue open."""
+        """Return whether another reviewer has the queue open."""
         others = (path for path in queue.parent.glob(f"*{SUFFIX}{_ENDING}") if path != self._path)
         return any(is_named_for(path, queue) for path in others)
 

@@ -1,4 +1,4 @@
-"""The dock while a queue is open."""
+"""The page that the dock shows while a queue is open."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ _PROGRESS_DELAY_MS = 300
 
 
 class ReviewPage(QWidget):
+    """The audit ratio, the item panel, the status line, and the Decide, List and Progress tabs."""
+
     def __init__(self, keys: Shortcuts, session: ReviewSession) -> None:
         super().__init__(focusPolicy=Qt.FocusPolicy.StrongFocus)
         self._session = session
@@ -64,12 +66,13 @@ class ReviewPage(QWidget):
         self.setFocus()
 
     def set_status(self, text: str, offer_fix: bool = False, offer_more: bool = False) -> None:
+        """Show a status line, and optionally the buttons "Fix the spot" and "More like it"."""
         self.status.setText(text)
         self.spot.setVisible(offer_fix)
         self.more.setVisible(offer_more)
 
     def refresh(self) -> None:
-        """Show the sitting as it is now."""
+        """Show the session's current state. The Progress tab is updated after a short delay."""
         session, item_order = self._session, self._session.item_order
         self.item_panel.show_item(session)
         self.decide_tab.set_blind(session.unit is not None, session.blind)

@@ -1,4 +1,17 @@
-"""The review's keys. They are actions in QGIS's shortcut settings, and work on the dock and the canvas only."""
+"""The dock's keys: the keyboard shortcuts of a review, with their commands and defaults.
+
+    C, W, U                 Call the unit correct, wrong (not fixed) or unsure. U also answers an audit point.
+    1 to 9, 0               Classes 1 to 10: relabel the selection or the unit, or answer the audit point.
+    Shift+A to Shift+Z      Classes 11 to 36. Alt+1 to Alt+0 are classes 37 to 46.
+    B, N                    Go to the previous or the next item without deciding.
+    Ctrl+Z, Ctrl+Shift+Z    Undo and redo.
+    H (held), V, Z          Hide the map, show the uncertainty, and zoom to the item.
+    D, Backspace, Esc       Draw a shape, remove its last corner, and deselect.
+    F, M, E                 Fix the spot at an audit point, show more like it, and write a note.
+
+Users can change the keys in QGIS's shortcut settings. They work only on the dock and the canvas. ``ReviewController``
+in ``controller`` maps each command to its action.
+"""
 
 from __future__ import annotations
 
@@ -14,13 +27,13 @@ from qgis.PyQt.QtWidgets import QAction, QApplication, QLineEdit, QWidget
 from ..i18n import tr
 
 _SHARED_WITH_QGIS = ("undo", "redo")
-"""QGIS has the same keys, and Qt fires neither of two shortcuts that both apply. So these are taken as events."""
+"""QGIS has the same keys, and Qt fires neither of two shortcuts that both apply. So an event filter handles these."""
 _DIGITS = "1234567890"
 CLASS_KEYS = (*_DIGITS, *(f"Shift+{letter}" for letter in ascii_uppercase), *(f"Alt+{digit}" for digit in _DIGITS))
 
 
 def _commands() -> dict[str, tuple[str, str]]:
-    """QGIS has S, T, R and the space bar."""
+    """Return each command's label and default key, by name. S, T, R and the space bar are taken by QGIS."""
     commands = {
         "correct": (tr("Correct"), "C"),
         "wrong": (tr("Wrong, not fixed"), "W"),
@@ -45,7 +58,14 @@ def _commands() -> dict[str, tuple[str, str]]:
 
 
 class Shortcuts(QObject):
-    """``pressed`` gives a command's name. ``released`` comes when a key goes up, or the keyboard goes elsewhere."""
+    """Registers the dock's keys as actions with QGIS's shortcut manager, and emits their commands.
+
+    Attributes:
+        actions: The action of each command, by name.
+        labels: The translated label of each command, by name.
+        pressed: A signal with a command's name. The dock's buttons emit it too.
+        released: A signal that a key was released, or that the keyboard focus was lost.
+    """
 
     pressed = pyqtSignal(str)
     released = pyqtSignal()
@@ -66,11 +86,12 @@ class Shortcuts(QObject):
             self.actions[name], self.labels[name] = action, label
 
     def text(self, name: str) -> str:
+        """Return a command's current key as text, or an empty string if it has none."""
         action = self.actions.get(name)
         return str(action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)) if action else ""
 
     def listen_on(self, widgets: list[QWidget]) -> None:
-        """These widgets and their children, in place of the earlier ones. Text fields keep what is typed in them."""
+        """Enable the keys on these widgets and their children only. Text fields still receive what is typed in them."""
         for widget in self._widgets:
             widget.removeEventFilter(self)
             for action in self.actions.values():
@@ -81,6 +102,7 @@ class Shortcuts(QObject):
         self._widgets = widgets
 
     def remove(self) -> None:
+        """Disable the keys, and unregister them from QGIS."""
         self.listen_on([])
         for action in self.actions.values():
             QgsGui.shortcutsManager().unregisterAction(action)
@@ -98,6 +120,7 @@ class Shortcuts(QObject):
         return False
 
     def _undo_or_redo(self, event: Any) -> str | None:
+        """Return ``undo`` or ``redo`` for their keys, unless a text field or a layer being edited should get them."""
         modifiers = event.modifiers()
         pressed = QKeySequence(event.key() | int(getattr(modifiers, "value", modifiers)))
         focus = QApplication.focusWidget()

@@ -1,4 +1,4 @@
-"""The dock while no queue is open."""
+"""The page that the dock shows while no queue is open."""
 
 from __future__ import annotations
 
@@ -28,7 +28,10 @@ REVIEWER, LAST_QUEUE, _MODEL = (f"maptriage/{name}" for name in ("reviewer", "la
 
 
 class StartPage(QWidget):
-    """``opening`` gives a queue's path. After ``starting``, ``steps`` gives what to run."""
+    """The form that starts a new review of a photo, and the buttons that open an existing queue.
+
+    The signal ``opening`` gives a queue's path. After the signal ``starting``, ``steps`` returns the jobs to run.
+    """
 
     starting = pyqtSignal()
     opening = pyqtSignal(object)
@@ -81,6 +84,7 @@ class StartPage(QWidget):
         self.refresh()
 
     def refresh(self, *_: object) -> None:
+        """Update the form for the chosen layer and the last opened queue."""
         layer = self.photo.currentLayer()
         self.start.setEnabled(layer is not None)
         self.hint.setVisible(layer is None)
@@ -96,12 +100,19 @@ class StartPage(QWidget):
         tip(self.resume, last).setVisible(bool(last))
 
     def ask(self) -> None:
+        """Ask for a queue file, and emit ``opening`` if one is chosen."""
         folder = str(Path(QgsSettings().value(LAST_QUEUE, "", str)).parent)
         chosen, _ = QFileDialog.getOpenFileName(self, tr("Open a queue"), folder, tr("Queues (*.gpkg *.GPKG)"))
         if chosen:
             self.opening.emit(Path(chosen))
 
     def steps(self) -> list[Step]:
+        """Return the jobs that segment the chosen photo and build its queue. The last one's result names the queue.
+
+        Raises:
+            MapTriageError: The layer is invalid or cannot be exported, no folder is known for it, or there is no
+                engine.
+        """
         layer: QgsRasterLayer = self.photo.currentLayer()
         if not layer.isValid():
             raise MapTriageError("missing_file", path=layer.name())
@@ -139,7 +150,7 @@ class StartPage(QWidget):
 
 
 def _home_of(layer: QgsRasterLayer) -> Path | None:
-    """The folder of the layer's file, else the project's."""
+    """Return the folder of the layer's file, else the project's folder, else None."""
     if (path := file_of(layer)) and os.path.exists(path):  # noqa: PTH110
         return path.absolute().parent
     return Path(folder) if (folder := QgsProject.instance().homePath()) else None

@@ -25,7 +25,10 @@ _LOG_LINES = 5000
 
 
 class SetupDialog(QDialog):
-    """``ready`` follows a passed self-test. Closing the dialog hides it, and what it is doing goes on."""
+    """The engine's set-up dialog. Closing it only hides it, and a running job continues.
+
+    The signal ``ready`` is emitted when a new engine has passed its self-test.
+    """
 
     ready = pyqtSignal()
     _logged = pyqtSignal(str)
@@ -89,6 +92,7 @@ class SetupDialog(QDialog):
         self._refresh()
 
     def present(self) -> None:
+        """Refresh the dialog, and bring it to the front."""
         self._refresh()
         self.show()
         self.raise_()
@@ -117,6 +121,7 @@ class SetupDialog(QDialog):
         self.remove.setEnabled(idle and (record is not None or (engine_dir().folder / "downloads").exists()))
 
     def _explain(self, source: str) -> str:
+        """Describe what installing from ``source`` needs or downloads."""
         if source == "existing":
             return tr("Nothing is installed. That Python needs the packages in {path}").format(path=REQUIREMENTS)
         if source == "wheels":

@@ -1,4 +1,4 @@
-"""The engine as this QGIS profile knows it."""
+"""Access to this QGIS profile's engine: finding its Python, launching jobs, installing it and diagnosing it."""
 
 from __future__ import annotations
 
@@ -31,19 +31,22 @@ class _EngineSignals(QObject):
 
 
 engine_signals = _EngineSignals()
-"""``unmet`` says, from any thread, that a job has found no engine."""
+"""Its signal ``engine_missing`` is emitted, from any thread, when a job needs the engine and there is none."""
 
 
 def engine_dir() -> EngineDir:
+    """Return the engine's folder in the QGIS profile."""
     return EngineDir(Path(QgsApplication.qgisSettingsDirPath(), "maptriage", "engine").absolute())
 
 
 def engine_python() -> str:
+    """Return the path of the engine's Python, or raise ``MapTriageError`` if there is none."""
     record = engine_dir().record()
     return find_python(ProcessingConfig.getSetting(PYTHON_SETTING) or "", record.python if record else "")
 
 
 def required_python() -> str:
+    """Return ``engine_python()``. If that fails, also emit ``engine_missing``, which opens the set-up dialog."""
     try:
         return engine_python()
     except MapTriageError:
@@ -52,11 +55,12 @@ def required_python() -> str:
 
 
 def job(name: str, arguments: Mapping[str, Any]) -> Step:
+    """Return a step that runs the engine's job ``name`` in a subprocess, or raise if there is no engine."""
     return partial(launch, required_python(), name, arguments, proxy=proxy_variables())
 
 
 def proxy_variables() -> dict[str, str]:
-    """QGIS's proxy, as pip, uv and the model hub read it. They find the system's proxy themselves."""
+    """Return QGIS's proxy as environment variables for pip, uv and the model hub, which find a system proxy alone."""
     manager = QgsNetworkAccessManager.instance()
     proxy, kinds = manager.fallbackProxy(), QNetworkProxy.ProxyType
     if proxy.type() not in (kinds.HttpProxy, kinds.HttpCachingProxy, kinds.Socks5Proxy) or not proxy.hostName():
@@ -73,7 +77,15 @@ def proxy_variables() -> dict[str, str]:
 
 
 def setting_up(existing: bool, build: str, python: str, wheels: str, log: Callable[[str], None]) -> Step:
-    """With ``existing``, ``python`` is used as it is. Otherwise an environment is built on it."""
+    """Return a step that sets up the engine and returns the result of its self-test.
+
+    Args:
+        existing: Whether to use ``python`` as it is. Otherwise a new environment is built on it.
+        build: The torch build, one of ``BUILDS``.
+        python: The path of a Python or of its environment. For a new environment it may be empty.
+        wheels: A folder of wheels to install from, or empty to download them.
+        log: Receives each line of the installer's output.
+    """
     place, proxy = engine_dir(), proxy_variables()
 
     def step(feedback: Feedback) -> dict[str, Any]:
@@ -87,7 +99,7 @@ def setting_up(existing: bool, build: str, python: str, wheels: str, log: Callab
 
 
 def diagnostics(feedback: Feedback) -> str:
-    """For a bug report, so it stays in English. A failure is part of it."""
+    """Return the versions and the engine's self-test, or its error, for a bug report. The text is not translated."""
     record = engine_dir().record()
     lines = [f"MapTriage {__version__} in QGIS {Qgis.QGIS_VERSION}, Python {platform.python_version()}"]
     if record and record.pins:

@@ -1,4 +1,4 @@
-"""A background job's progress, with a button to cancel it."""
+"""A progress bar for background jobs."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ from .basic import button, column, label, row
 
 
 class JobBar(QWidget):
-    """It runs one task at a time, and shows only while it does."""
+    """A progress bar with a Cancel button, which runs one ``EngineTask`` at a time and is visible only meanwhile.
+
+    The signal ``busy`` gives True when a task starts, and False when it ends.
+    """
 
     busy = pyqtSignal(bool)
 
@@ -33,6 +36,10 @@ class JobBar(QWidget):
         then: Callable[[EngineTask], None],
         warn: Callable[[str], None] | None = None,
     ) -> None:
+        """Run ``steps`` in the background.
+
+        ``then`` gets the task when it has finished, failed or been cancelled. ``warn`` gets each warning's text.
+        """
         self.task, self._then = EngineTask(title, steps), then
         self.task.stepped.connect(self._name_step)
         if warn:
@@ -46,11 +53,12 @@ class JobBar(QWidget):
         QgsApplication.taskManager().addTask(self.task)
 
     def cancel(self) -> None:
+        """Ask the running task to stop."""
         if self.task is not None:
             self.task.cancel()
 
     def abandon(self) -> None:
-        """Cancel, and wait until no Python of the plugin is running for it."""
+        """Cancel the task without calling its ``then``, and wait until its Python code has stopped running."""
         if (task := self.task) is not None:
             self.task = None
             task.ended.disconnect(self._end)

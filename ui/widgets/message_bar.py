@@ -1,4 +1,4 @@
-"""Messages at the top of the dock. Each stays until its cause has passed or it is closed."""
+"""The message bar of the dock and the set-up dialog."""
 
 from __future__ import annotations
 
@@ -19,6 +19,11 @@ _WARNING, _INFO = "230, 159, 0", "86, 180, 233"
 
 
 class MessageBar(QWidget):
+    """A stack of messages with one for each topic. A message stays until it is withdrawn or the user closes it.
+
+    ``texts`` holds the messages that are shown, by topic.
+    """
+
     def __init__(self) -> None:
         super().__init__()
         self.setLayout(column())
@@ -32,7 +37,7 @@ class MessageBar(QWidget):
         remedy: tuple[str, Callable[[], object]] | None = None,
         warning: bool = True,
     ) -> None:
-        """It replaces the topic's last one. ``remedy`` is a button's text and what it does."""
+        """Show a message in place of the topic's last one. ``remedy`` is the text and the action of a button."""
         text = message if isinstance(message, str) else message_text(message.code, message.params)
         if self.texts.get(topic) == text:
             return
@@ -56,6 +61,7 @@ class MessageBar(QWidget):
         self.texts[topic], self._frames[topic] = text, frame
 
     def withdraw(self, topic: str, *_: object) -> None:
+        """Remove the topic's message, if there is one."""
         if frame := self._frames.pop(topic, None):
             del self.texts[topic]
             frame.hide()

@@ -1,4 +1,5 @@
 import random
+import shutil
 
 import maps
 import numpy as np
@@ -13,10 +14,15 @@ from maptriage.engine.review.progress_stats import audit_progress, review_yield
 from maptriage.engine.review.session import ReviewSession
 
 
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """A queue of 1,200 tiles and 40 points."""
+    return maps.build(tmp_path_factory.mktemp("job"), maps.noisy(480, 640), audit=40)
+
+
 @pytest.fixture
-def queue(tmp_path):
-    """1,200 tiles and 40 points."""
-    return maps.build(tmp_path / "job", maps.noisy(480, 640), audit=40)
+def queue(built, tmp_path):
+    return shutil.copytree(built.parent, tmp_path / "job") / built.name
 
 
 def open_session(queue, reviewer="ana"):
@@ -31,7 +37,7 @@ def decide(session, code=10):
 
 
 @pytest.mark.parametrize("every", [2, 5, 20])
-def test_the_walk_keeps_both_orders_and_puts_each_point_before_its_unit(every, queue):
+def test_the_review_order_keeps_both_orders_and_puts_each_point_before_its_unit(every, queue):
     session = open_session(queue)
     session.set_audit_ratio(every)
     keys, early = session.item_order.keys.tolist(), session.item_order.early
@@ -42,7 +48,7 @@ def test_the_walk_keeps_both_orders_and_puts_each_point_before_its_unit(every, q
     assert [place % every for place, key in enumerate(regular) if key < 0] == [every - 1] * (40 - len(early))
 
 
-def test_the_audit_and_the_queue_can_be_walked_apart(queue):
+def test_the_audit_and_the_queue_can_be_reviewed_separately(queue):
     session = open_session(queue)
     session.set_audit_ratio(AUDIT_ONLY)
     assert session.item_order.keys.tolist() == list(range(-1, -41, -1))
@@ -54,7 +60,7 @@ def test_the_audit_and_the_queue_can_be_walked_apart(queue):
 
 
 @pytest.mark.parametrize(("learning", "last"), [(False, 4), (True, 1)])
-def test_a_sitting_goes_on_where_it_was_and_comes_round_to_what_was_skipped(learning, last, tmp_path):
+def test_a_session_resumes_at_its_item_and_returns_to_skipped_items(learning, last, tmp_path):
     queue = maps.build(tmp_path / "job", maps.noisy(32, 32), audit=0)
     session = open_session(queue)
     session.learn(learning)
@@ -73,7 +79,7 @@ def test_a_sitting_goes_on_where_it_was_and_comes_round_to_what_was_skipped(lear
     assert open_session(queue).unit.rank == 1
 
 
-def test_a_filter_holds_the_walk_and_never_shows_a_points_class(queue):
+def test_a_filter_restricts_the_review_order(queue):
     session = open_session(queue)
     session.set_filter(ItemFilter(code=20))
     for _ in range(8):
@@ -142,7 +148,7 @@ def test_the_docks_figures_are_the_reports(tmp_path_factory, seed):
     assert audit.verdict == reported.audit.verdict
 
 
-def test_finds_are_running_totals_beside_the_models_expectation(queue):
+def test_the_yield_has_running_totals_beside_the_models_expectation(queue):
     session = open_session(queue)
     session.set_audit_ratio(QUEUE_ONLY)
     session.learn(False)
@@ -157,7 +163,7 @@ def test_finds_are_running_totals_beside_the_models_expectation(queue):
     np.testing.assert_allclose(found.expected[-1] + found.expected_left, risk.sum() / 4, rtol=1e-3)
 
 
-def test_a_new_mix_counts_from_where_the_review_is(queue):
+def test_a_new_audit_ratio_counts_from_where_the_review_is(queue):
     session = open_session(queue)
     session.set_audit_ratio(QUEUE_ONLY)
     for _ in range(60):
@@ -168,7 +174,7 @@ def test_a_new_mix_counts_from_where_the_review_is(queue):
         assert [key < 0 for key in ahead[:20]] == [False, False, False, False, True] * 4
 
 
-def test_a_jump_is_out_of_turn_and_a_point_passed_over_is_not(queue):
+def test_a_jump_is_out_of_turn_and_a_skipped_point_is_not(queue):
     session = open_session(queue)
     session.set_audit_ratio(AUDIT_ONLY)
     for point_id in (1, 3, 38):
@@ -178,7 +184,7 @@ def test_a_jump_is_out_of_turn_and_a_point_passed_over_is_not(queue):
     assert audit_progress(session.review, 0.85).counted == 2
 
 
-def test_a_disagreement_is_told_after_the_points_own_unit_and_ends_its_blindness(queue):
+def test_a_disagreement_is_reported_after_the_points_own_unit_and_ends_its_blindness(queue):
     session = open_session(queue)
     point = session.points[min(session.item_order.early)]
     other = next(code for code in (10, 20) if code != point.stratum)
@@ -198,7 +204,7 @@ def test_a_disagreement_is_told_after_the_points_own_unit_and_ends_its_blindness
     assert (session.audit_disagreement(), session.review.answer_rows[-1].map_seen) == (None, True)
 
 
-def test_a_journal_deleted_during_a_sitting_is_written_again(queue):
+def test_a_journal_deleted_during_a_session_is_written_again(queue):
     session = open_session(queue)
     decide(session)
     session.review.journal.unlink()

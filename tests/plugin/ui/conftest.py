@@ -82,7 +82,7 @@ def queue_of(built):
 
 
 class Desktop(QMainWindow):
-    """As much of QGIS's interface as the dock uses, and a user's hands."""
+    """The part of QGIS's interface that the dock uses, with helpers that press keys and click."""
 
     def __init__(self, module):
         super().__init__()

@@ -1,4 +1,4 @@
-"""A slip of the hand changes no more than was meant."""
+"""An accidental key or click changes no more than was meant."""
 
 import shutil
 

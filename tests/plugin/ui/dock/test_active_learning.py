@@ -1,7 +1,7 @@
-"""The order that learns, as a reviewer meets it."""
+"""The active-learning order in the dock."""
 
 
-def test_a_pattern_is_told_as_plain_text_and_a_key_brings_more_like_it(desktop, queue_of):
+def test_a_pattern_is_shown_as_plain_text_and_a_key_brings_more_like_it(desktop, queue_of):
     desktop.open(queue_of(unit="polygon"))
     page, session = desktop.controller.page, desktop.session
     forest = [unit.unit_id for unit in session.review.units() if unit.mapped == 30]

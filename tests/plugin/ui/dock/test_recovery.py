@@ -1,4 +1,4 @@
-"""Each gives a message that names the cause, and loses nothing."""
+"""Failures during a review. Each gives a message that names the cause, and loses no decision."""
 
 import os
 import resource
@@ -38,7 +38,7 @@ def full_disk(_):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
-@pytest.mark.parametrize("mishap", [read_only, full_disk])
+@pytest.mark.parametrize("failure", [read_only, full_disk])
 def test_a_decision_that_cannot_be_saved_can_be_made_again(failure, desktop, queue_of):
     queue = queue_of()
     desktop.open(queue)

@@ -41,7 +41,7 @@ def test_each_key_saves_and_advances_and_undo_returns(desktop, queue_of):
     assert "Corrected, by ana" in desktop.controller.page.item_panel.state.text()
 
 
-def test_a_pattern_is_told_and_one_key_shows_more_like_it(desktop, queue_of):
+def test_a_pattern_is_shown_and_one_key_shows_more_like_it(desktop, queue_of):
     desktop.open(queue_of())
     page = desktop.controller.page
     desktop.press("m", "2", "2", "2")
