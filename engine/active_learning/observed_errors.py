@@ -1,4 +1,4 @@
-"""What journal rows say was wrong in a unit, and the patterns in that."""
+"""The error that the journal rows on a unit describe, and confusions between two classes that keep recurring."""
 
 from __future__ import annotations
 
@@ -10,35 +10,47 @@ from itertools import islice
 from ..geometry.polygons import Shape
 from ..store.journal import CORRECTIONS, Decision
 
-RECENT, LEAST_HITS = 9, 4
-"""A pattern is more than half of a class's last units, and at least this many."""
+RECENT_UNITS, MIN_HITS = 9, 4
+"""A confusion is repeated if it is in more than half of a class's recent units, and in at least ``MIN_HITS``."""
 MOSTLY, PARTLY = 0.5, 0.2
+"""The shares of a unit that must be corrected for it to count as mostly, or as partly, another class."""
 
 
 @dataclass(frozen=True)
 class ObservedError:
-    """``became`` has the share of the unit that was corrected to each code. If ``vague``, more may be wrong."""
+    """What a reviewer found wrong in one unit.
 
-    became: dict[int, float]
-    vague: bool
+    Attributes:
+        corrected_shares: The share of the unit that was corrected to each class code.
+        is_lower_bound: Whether more may be wrong than those shares.
+    """
+
+    corrected_shares: dict[int, float]
+    is_lower_bound: bool
 
     @property
     def share(self) -> float:
-        return min(1.0, sum(self.became.values()))
+        """The share of the unit that was corrected, up to 1."""
+        return min(1.0, sum(self.corrected_shares.values()))
 
 
 def observed_error(rows: Sequence[Decision], pixels: float, pixel_area: float) -> ObservedError | None:
-    """From the standing rows on one unit, in order. A reviewer who is unsure and fixed nothing has found nothing.
+    """Return the error that the decisions on one unit describe, or None if the reviewer was unsure and fixed nothing.
 
-    ``pixel_area`` is in the units of the queue's CRS. It measures a correction that has no ``changed_pixels``.
+    Args:
+        rows: The decisions in effect on the unit, in order. There must be at least one.
+        pixels: The size of the unit.
+        pixel_area: The area of a pixel in the units of the queue's CRS. It measures a drawn correction that has no
+            ``changed_pixels``.
     """
-    became: dict[int, float] = {}
-    vague = rows[-1].verdict == "wrong"
+    corrected_shares: dict[int, float] = {}
+    is_lower_bound = rows[-1].verdict == "wrong"
     for row in rows:
         if row.kind not in CORRECTIONS or row.new_class is None:
             continue
-        if became and row.kind != "shape" and row.from_class is None:  # It paints over the earlier corrections.
-            became = {} if row.new_class == row.old_class else {row.new_class: 1.0}
+        if corrected_shares and row.kind != "shape" and row.from_class is None:
+            # Relabelling the whole unit overwrites the earlier corrections.
+            corrected_shares = {} if row.new_class == row.old_class else {row.new_class: 1.0}
             continue
         if row.changed_pixels is not None:
             changed = float(max(0, row.changed_pixels))
@@ -47,18 +59,25 @@ def observed_error(rows: Sequence[Decision], pixels: float, pixel_area: float) -
         elif row.from_class is None and row.new_class != row.old_class:
             changed = pixels
         else:
-            changed, vague = 0, True
-        became[row.new_class] = min(1.0, became.get(row.new_class, 0) + changed / pixels)
-    if not became and rows[-1].verdict == "unsure":
+            changed, is_lower_bound = 0, True
+        corrected_shares[row.new_class] = min(1.0, corrected_shares.get(row.new_class, 0) + changed / pixels)
+    if not corrected_shares and rows[-1].verdict == "unsure":
         return None
-    return ObservedError(
-        became, vague or (rows[-1].verdict == "corrected" and not any(x.kind in CORRECTIONS for x in rows))
-    )
+    no_correction_stored = rows[-1].verdict == "corrected" and not any(row.kind in CORRECTIONS for row in rows)
+    return ObservedError(corrected_shares, is_lower_bound or no_correction_stored)
 
 
 @dataclass(frozen=True)
 class RepeatedConfusion:
-    """``hits`` of the last ``count`` units of the class ``mapped`` were ``found``, either ``mostly`` or in part."""
+    """A mapped class whose recent units were repeatedly corrected to the same other class.
+
+    Attributes:
+        mapped: The code of the class on the map.
+        found: The code of the class that the units were corrected to.
+        hits: How many of the recent units had that correction.
+        count: How many recent units of the mapped class were considered.
+        mostly: Whether the hits count units of which at least half was corrected, rather than at least a fifth.
+    """
 
     mapped: int
     found: int
@@ -68,12 +87,18 @@ class RepeatedConfusion:
 
 
 def repeated_confusion(mapped: int, latest: Iterable[ObservedError]) -> RepeatedConfusion | None:
-    """The pattern that the first of one class's findings, which is the newest, belongs to."""
-    recent = list(islice(latest, RECENT))
-    for least in (MOSTLY, PARTLY):
-        codes = [[code for code, share in x.became.items() if share >= least and code != mapped] for x in recent]
-        hits = Counter(code for each in codes for code in each if code in codes[0])
+    """Return the repeated confusion that the newest error belongs to, if there is one.
+
+    ``latest`` has the errors of the reviewed units of the class ``mapped``, newest first.
+    """
+    recent = list(islice(latest, RECENT_UNITS))
+    for threshold in (MOSTLY, PARTLY):
+        codes_by_unit = [
+            [code for code, share in error.corrected_shares.items() if share >= threshold and code != mapped]
+            for error in recent
+        ]
+        hits = Counter(code for codes in codes_by_unit for code in codes if code in codes_by_unit[0])
         for found, count in hits.most_common(1):
-            if count >= LEAST_HITS and 2 * count > len(recent):
-                return RepeatedConfusion(mapped, found, count, len(recent), least == MOSTLY)
+            if count >= MIN_HITS and 2 * count > len(recent):
+                return RepeatedConfusion(mapped, found, count, len(recent), threshold == MOSTLY)
     return None

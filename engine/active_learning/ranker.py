@@ -1,6 +1,14 @@
-"""The order that learns: a Gaussian process of how far each unit's wrong share is from what the model expected.
+"""The active-learning ranker, which orders the open units by Gaussian-process (GP) estimates of their error rates.
 
-Its state is one finding for each reviewed unit and nothing else, so any way to the same findings gives the same order.
+A unit's error rate is the share of its pixels that are wrong. Its prior mean is the risk that the model gave, and the
+GPs learn the residual, which is the true rate minus that mean. A ranking has four steps:
+
+1. A GP over clusters of similar units estimates the residual of every unit.
+2. What that leaves unexplained is passed on to nearby units of the same class.
+3. At regular turns, an exploration bonus may put a spot check first.
+4. While there are few observations, an exact GP over single units reorders the first units.
+
+The only state is one observation for each reviewed unit, so any way to the same observations gives the same order.
 """
 
 from __future__ import annotations
@@ -12,133 +20,180 @@ import numpy as np
 
 from ..store.journal import Decision
 from ..store.unit_features import UnitFeatures
-from .clustering import SHIFTS, cluster_units, group_into_neighbourhoods
-from .exact_gp import CANDIDATES, MOST_FINDINGS, ExactGP
+from .clustering import cluster_units, group_into_neighbourhoods
+from .exact_gp import ExactGP
+from .hyperparameters import DEFAULTS, Hyperparameters
 from .observed_errors import ObservedError, observed_error
 
-PROBE_EVERY = 3
-"""At most one unit in this many is chosen for what it may teach."""
-_NOISE, _NOISY_PIXELS = 0.1, 5000
-"""The standard deviation of a large unit about its kind and neighbours, and the size at which its variance doubles."""
-_NEARBY = 0.15
-"""The prior standard deviation of a neighbourhood."""
-_UNFIXED = 0.3
-"""What is taken to be wrong, beyond the expected share, where a reviewer found errors and gave no amount."""
-_OVERLOOKED, _BENEFIT_OF_DOUBT = 0.1, 5
-_SURPRISE, _HORIZON, _DOUBTED = 0.04, 5e7, 1 / 3
-"""A probe's worth is this share of the unexplored pixels that it speaks for, in a map of at most that many pixels.
-Kinds that are expected to be a third wrong need no probe."""
-_GRADES = 2**16 - 1
+_WORST_LEVEL = 2**16 - 1
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """``shares`` has what is expected to be wrong of every unit. ``probe`` leads ``order`` for what it may teach."""
+    """An order of the open units.
+
+    Attributes:
+        order: The positions of the open units, best first.
+        error_rates: The expected error rate of every unit, or None if nothing is observed or no unit is open.
+        spot_check: The position of the first unit if it is first only because of its exploration bonus.
+    """
 
     order: np.ndarray
-    shares: np.ndarray | None = None
-    probe: int | None = None
+    error_rates: np.ndarray | None = None
+    spot_check: int | None = None
 
 
 class GPRanker:
-    """Units are known by their position in ``traits``."""
+    """Ranks units by their expected wrong pixels per cost, and learns from the decisions on them.
 
-    def __init__(self, traits: UnitFeatures) -> None:
-        self.traits = traits
-        by_edges = np.minimum(0.1 + np.nan_to_num(traits.edge), 0.5)
-        self._prior = np.where(np.isnan(traits.risk), by_edges, traits.risk).clip(0, 1)
-        self._kinds, self._places = cluster_units(traits, self._prior), group_into_neighbourhoods(traits)
-        self._close = ExactGP(traits, self._prior, self._kinds.look)
-        self._reviewed = np.zeros(len(self._prior), bool)
-        self._worth = traits.weight * traits.pixels / traits.costs
-        self._noise = _NOISE**2 * (1 + _NOISY_PIXELS / traits.pixels)
-        self._stakes = traits.weight * traits.pixels * min(1, _HORIZON / max(1, traits.pixels.sum()))
-        self._kind_stakes = np.bincount(self._kinds.of, self._stakes)
-        self._found, self._vague = np.full(len(self._prior), np.nan), np.zeros(len(self._prior), bool)
+    A unit is identified by its position in ``features``, which is its place in the stored order.
+    """
+
+    def __init__(self, features: UnitFeatures, params: Hyperparameters = DEFAULTS) -> None:
+        self._features, self._params = features, params
+        count, weighted_pixels = len(features.pixels), features.weight * features.pixels
+        fallback = np.minimum(params.fallback_error_rate + np.nan_to_num(features.edge), params.max_fallback_error_rate)
+        self._prior = np.where(np.isnan(features.risk), fallback, features.risk).clip(0, 1)
+        self._clusters = cluster_units(features, self._prior, params)
+        self._neighbourhoods = group_into_neighbourhoods(features, params)
+        self._exact_gp = ExactGP(features, self._prior, self._clusters.appearance, params)
+        self._pixels_per_cost = weighted_pixels / features.costs
+        self._base_noise = params.cluster_noise**2 * (1 + params.noise_doubling_pixels / features.pixels)
+        horizon_scale = min(1, params.exploration_horizon_pixels / max(1, features.pixels.sum()))
+        self._exploration_pixels = weighted_pixels * horizon_scale
+        self._cluster_pixels = np.bincount(self._clusters.labels, self._exploration_pixels)
+        # A unit with the verdict "unsure" is reviewed, but its observed rate stays NaN.
+        self._reviewed, self._observed_rates = np.zeros(count, bool), np.full(count, np.nan)
+        self._is_lower_bound = np.zeros(count, bool)
 
     def learn(self, unit: int, rows: Sequence[Decision]) -> ObservedError | None:
-        """Take in all the standing rows on a unit, in place of any earlier ones."""
-        finding = observed_error(rows, self.traits.pixels[unit], self.traits.pixel_areas[unit]) if rows else None
-        self._found[unit], self._reviewed[unit] = np.nan, bool(rows)
-        if finding:
-            unmeasured = min(1, self._prior[unit] + _UNFIXED) if finding.vague else 0
-            self._found[unit], self._vague[unit] = max(finding.share, unmeasured), finding.vague
-        return finding
+        """Replace the observation of a unit, and return the error that its journal rows describe, if they tell.
 
-    def rank(self, waiting: np.ndarray) -> Ranking:
-        """The positions that are true in ``waiting``, best first. Ties, and all before any finding, keep their rank."""
-        seen, positions = np.flatnonzero(~np.isnan(self._found)), np.flatnonzero(waiting)
-        if not len(seen) or not len(positions):
+        ``rows`` are all decisions in effect on the unit, in order. With none, the unit counts as not reviewed.
+        """
+        features = self._features
+        error = observed_error(rows, features.pixels[unit], features.pixel_areas[unit]) if rows else None
+        self._observed_rates[unit], self._reviewed[unit] = np.nan, bool(rows)
+        if error:
+            assumed = min(1, self._prior[unit] + self._params.unmeasured_excess) if error.is_lower_bound else 0
+            self._observed_rates[unit], self._is_lower_bound[unit] = max(error.share, assumed), error.is_lower_bound
+        return error
+
+    def rank(self, is_open: np.ndarray) -> Ranking:
+        """Order the units that are true in the mask ``is_open``.
+
+        Ties keep their stored order, and so do all units before the first observation.
+        """
+        params, observed, positions = self._params, self._observed(), np.flatnonzero(is_open)
+        if not len(observed) or not len(positions):
             return Ranking(positions)
-        shares, misses, covariance = self._posterior(seen)
-        scores = (shares * self._worth)[waiting]
-        grades, probe = _graded(scores), None
-        if np.count_nonzero(self._reviewed) % PROBE_EVERY == PROBE_EVERY - 1:
-            first = (scores + self._lessons(seen, misses, covariance)[waiting]).argmax()
-            if grades[first]:
-                grades, probe = np.maximum(grades, 1), int(positions[first])
-                grades[first] = 0
-        order = positions.take(np.argsort(grades, kind="stable"))
-        if len(seen) <= MOST_FINDINGS and len(best := order[probe is not None : CANDIDATES]):
-            doubt = self._noise_of(seen) - self._noise[seen]
-            shares[best], hopes = self._close.shares(best, seen, self._found[seen], doubt)
-            best[:] = best[np.argsort(_graded(hopes * self._worth[best]), kind="stable")]
-        return Ranking(order, shares, probe)
+        rates, cluster_residuals, cluster_covariance = self._posterior(observed)
+        scores = (rates * self._pixels_per_cost)[is_open]
+        levels, spot_check = _quantise(scores), None
+        if np.count_nonzero(self._reviewed) % params.spot_check_every == params.spot_check_every - 1:
+            bonus = self._exploration_bonus(observed, cluster_residuals, cluster_covariance)
+            first = (scores + bonus[is_open]).argmax()
+            if levels[first]:
+                levels, spot_check = np.maximum(levels, 1), int(positions[first])
+                levels[first] = 0
+        order = positions.take(np.argsort(levels, kind="stable"))
+        # This is a view of the order. It leaves out a spot check, which must stay first.
+        best = order[0 if spot_check is None else 1 : params.exact_candidates]
+        if len(observed) <= params.exact_max_observations and len(best):
+            extra_variance = self._noise_variance(observed) - self._base_noise[observed]
+            rates[best], bounds = self._exact_gp.predict(best, observed, self._observed_rates[observed], extra_variance)
+            best[:] = best[np.argsort(_quantise(bounds * self._pixels_per_cost[best]), kind="stable")]
+        return Ranking(order, rates, spot_check)
 
-    def look_alikes(self, examples: Sequence[int], found: int, among: np.ndarray) -> np.ndarray:
-        """The positions true in ``among``, by worth and likeness to ``examples``, which were of the class ``found``."""
-        kinds, positions = self._kinds, np.flatnonzero(among)
-        deviations = np.sqrt(np.diag(kinds.covariance))
-        likeness = ((kinds.covariance / np.outer(deviations, deviations))[kinds.of[examples]].clip(0) ** 4).mean(axis=0)
-        shares = self._posterior(np.flatnonzero(~np.isnan(self._found)))[0]
-        scores = shares * self._worth * likeness[kinds.of] * (1 + (self.traits.runners_up == found))
+    def most_similar(self, examples: Sequence[int], true_class: int, among: np.ndarray) -> np.ndarray:
+        """Order units by their expected wrong pixels per cost, times their similarity to some examples.
+
+        Args:
+            examples: The positions of reviewed units that had the same error.
+            true_class: The index of the class that they turned out to be. Units with that runner-up score higher.
+            among: A mask of the units to order.
+
+        Returns:
+            The positions of those units, best first.
+        """
+        clusters, params, positions = self._clusters, self._params, np.flatnonzero(among)
+        deviations = np.sqrt(np.diag(clusters.covariance))
+        correlations = (clusters.covariance / np.outer(deviations, deviations))[clusters.labels[examples]]
+        similarity = (correlations.clip(0) ** params.similarity_exponent).mean(axis=0)
+        runner_up_factor = 1 + params.similarity_runner_up_bonus * (self._features.runners_up == true_class)
+        rates = self._posterior(self._observed())[0]
+        scores = rates * self._pixels_per_cost * similarity[clusters.labels] * runner_up_factor
         return np.asarray(positions[np.argsort(-scores[positions], kind="stable")])
 
-    def _posterior(self, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each unit's wrong share, and the mean and covariance of each kind's miss.
+    def _observed(self) -> np.ndarray:
+        return np.flatnonzero(~np.isnan(self._observed_rates))
 
-        The kinds follow Rasmussen and Williams (2006), Eq. 2.23–2.24, with a kind's findings pooled by precision. A
-        neighbourhood then adds the shrunken mean of what they leave unexplained there.
+    def _posterior(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each unit's expected error rate, and the posterior mean and covariance of the clusters' residuals.
+
+        The cluster GP follows Rasmussen and Williams (2006), Eq. 2.23–2.24, with the observations in a cluster pooled
+        by precision. It treats the effect of the neighbourhood as noise.
         """
-        kinds, places = self._kinds, self._places
-        of, residuals, noise = kinds.of[seen], self._found[seen] - self._prior[seen], self._noise_of(seen)
-        precisions = 1 / (noise + _NEARBY**2)
-        weights, sums = (np.bincount(of, x, len(kinds.prior)) for x in (precisions, precisions * residuals))
-        met = np.flatnonzero(weights)
-        across = kinds.covariance[met]
-        gains = np.linalg.solve(across[:, met] + np.diag(1 / weights[met]), across)
-        misses = (sums[met] / weights[met]) @ gains
-        left, nearby = residuals - misses[of], 0.0
-        for around in places.around:
-            weights, sums = (np.bincount(around[places.of[seen]], x, len(around)) for x in (1 / noise, left / noise))
-            nearby = nearby + (sums / (weights + _NEARBY**-2))[around] / SHIFTS
-        shares = misses.take(kinds.of)
-        shares += self._prior
-        shares += np.take(nearby, places.of)
-        return shares.clip(0, 1, out=shares), misses, kinds.covariance - across.T @ gains
+        clusters = self._clusters
+        labels, noise = clusters.labels[observed], self._noise_variance(observed)
+        residuals = self._observed_rates[observed] - self._prior[observed]
+        precisions = 1 / (noise + self._params.neighbourhood_amplitude**2)
+        weights, sums = (np.bincount(labels, x, len(clusters.prior)) for x in (precisions, precisions * residuals))
+        with_data = np.flatnonzero(weights)
+        cross = clusters.covariance[with_data]
+        gains = np.linalg.solve(cross[:, with_data] + np.diag(1 / weights[with_data]), cross)
+        cluster_residuals = (sums[with_data] / weights[with_data]) @ gains
+        rates = cluster_residuals.take(clusters.labels)
+        rates += self._prior
+        rates += self._neighbourhood_effects(observed, residuals - cluster_residuals[labels], noise)
+        return rates.clip(0, 1, out=rates), cluster_residuals, clusters.covariance - cross.T @ gains
 
-    def _noise_of(self, seen: np.ndarray) -> np.ndarray:
-        """A doubted unit that is called correct may have been overlooked, unless its class often is correct."""
-        classes, clean = self.traits.classes[seen] + 1, self._found[seen] == 0
-        faulty, passed = (np.bincount(classes, x)[classes] for x in (~clean, clean))
-        slip = clean * np.minimum(1, _OVERLOOKED * (faulty + _BENEFIT_OF_DOUBT) / passed.clip(min=1))
-        return np.asarray(self._noise[seen] * (1 + self._vague[seen]) + (3 * slip * self._prior[seen]) ** 2)
+    def _neighbourhood_effects(self, observed: np.ndarray, unexplained: np.ndarray, noise: np.ndarray) -> np.ndarray:
+        """Return, for each unit, the shrunken mean of the ``unexplained`` residuals around it, averaged over grids."""
+        cells, grids = self._neighbourhoods.cells, self._neighbourhoods.grids
+        prior_precision, effects = self._params.neighbourhood_amplitude**-2, np.zeros(len(grids[0]))
+        for grid in grids:
+            weights, sums = (np.bincount(grid[cells[observed]], x, len(grid)) for x in (1 / noise, unexplained / noise))
+            effects += (sums / (weights + prior_precision))[grid] / len(grids)
+        return np.asarray(effects.take(cells))
 
-    def _lessons(self, seen: np.ndarray, misses: np.ndarray, covariance: np.ndarray) -> np.ndarray:
-        """What each unit is worth as a probe, per cost: the variance that it removes from large, trusted, new kinds."""
-        kinds = self._kinds
-        before, now = np.diag(kinds.covariance), np.diag(covariance)
-        stakes = self._kind_stakes - np.bincount(kinds.of[seen], self._stakes[seen], len(now))
-        trusted = (1 - (kinds.prior + misses) / _DOUBTED).clip(0, 1)
-        reach = _SURPRISE * covariance**2 @ (stakes * trusted * (now / before) ** 3 / before)
-        return np.asarray(
-            reach.take(kinds.of) / (((now + _NEARBY**2).take(kinds.of) + self._noise) * self.traits.costs)
-        )
+    def _noise_variance(self, observed: np.ndarray) -> np.ndarray:
+        """Return the noise variance of each observation.
+
+        It is larger where the amount of error was not measured. It is also larger where a unit of high risk was called
+        correct, since the reviewer may have overlooked something, unless units of its class are often correct.
+        """
+        params = self._params
+        classes, no_error = self._features.classes[observed] + 1, self._observed_rates[observed] == 0
+        wrong_in_class, correct_in_class = (np.bincount(classes, x)[classes] for x in (~no_error, no_error))
+        overlooked_in_class = params.overlook_rate * (wrong_in_class + params.overlook_pseudo_count)
+        chance_overlooked = no_error * np.minimum(1, overlooked_in_class / correct_in_class.clip(min=1))
+        variance = self._base_noise[observed] * (1 + params.unmeasured_extra_variance * self._is_lower_bound[observed])
+        return np.asarray(variance + (params.overlook_noise * chance_overlooked * self._prior[observed]) ** 2)
+
+    def _exploration_bonus(self, observed: np.ndarray, residuals: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+        """Return each unit's exploration bonus per cost, from the posterior of the clusters' residuals.
+
+        The bonus is the variance that observing the unit would remove from each cluster. Clusters count for more if
+        they have many unobserved pixels, a low expected error rate and most of their prior variance left.
+        """
+        clusters, params = self._clusters, self._params
+        prior_variance, variance = np.diag(clusters.covariance), np.diag(covariance)
+        observed_pixels = np.bincount(clusters.labels[observed], self._exploration_pixels[observed], len(variance))
+        trust = (1 - (clusters.prior + residuals) / params.exploration_max_error_rate).clip(0, 1)
+        novelty = (variance / prior_variance) ** params.exploration_variance_exponent
+        importance = (self._cluster_pixels - observed_pixels) * trust * novelty / prior_variance
+        gain = params.exploration_weight * covariance**2 @ importance
+        predictive_variance = (variance + params.neighbourhood_amplitude**2).take(clusters.labels) + self._base_noise
+        return np.asarray(gain.take(clusters.labels) / (predictive_variance * self._features.costs))
 
 
-def _graded(scores: np.ndarray) -> np.ndarray:
-    """The best is 0. Sixteen bits sort in linear time, and leave no say to the last digits of the arithmetic."""
-    grades = scores / max(scores.max(), 1e-12)
-    np.subtract(1, np.sqrt(grades, out=grades), out=grades)
-    grades *= _GRADES
-    return np.asarray(grades, np.uint16)
+def _quantise(scores: np.ndarray) -> np.ndarray:
+    """Turn scores into 16-bit levels, of which 0 is the best.
+
+    Sixteen bits sort in linear time, and keep the last digits of the arithmetic from deciding the order.
+    """
+    levels = scores / max(scores.max(), 1e-12)
+    np.subtract(1, np.sqrt(levels, out=levels), out=levels)
+    levels *= _WORST_LEVEL
+    return np.asarray(levels, np.uint16)

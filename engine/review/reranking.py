@@ -1,4 +1,4 @@
-"""Keeping one reviewer's walk in the learner's order, as the journals grow and shrink."""
+"""Keeps one reviewer's units in the active-learning order as decisions are made and undone."""
 
 from __future__ import annotations
 
@@ -12,75 +12,91 @@ from ..store.queue_items import UnitTable
 from ..store.unit_features import read_unit_features
 from .state import ReviewState
 
-LOOK_ALIKES = 10
-"""How many units a reviewer gets who asks for more like a pattern."""
+SIMILAR_UNITS = 10
+"""How many units a reviewer gets who asks for more units like those of a repeated confusion."""
 
 
 class Reranker:
-    """It learns from every reviewer's decisions on units, and never sees an audit point. ``units`` are all of them."""
+    """Passes the decisions on units to a ``GPRanker``, and turns its ranking into one reviewer's order.
+
+    It learns from every reviewer's decisions on units, and never from audit points. ``units`` must be all units of the
+    queue, and not only this reviewer's share.
+    """
 
     def __init__(self, review: ReviewState, units: UnitTable) -> None:
         self._review, self._units = review, units
-        self._learner = GPRanker(read_unit_features(review.queue, review.info, units))
-        self._among_mine = np.cumsum(units.mine) - 1
-        self._taken: dict[int, tuple[int, str]] = {}
-        self._findings: dict[int, ObservedError | None] = {}
-        self._reviewed = self._asked_for = np.zeros(0, np.int64)
+        self._ranker = GPRanker(read_unit_features(review.queue, review.info, units))
+        self._position_in_share = np.cumsum(units.mine) - 1
+        # By unit id, the number of rows and the id of the last row that the ranker was given.
+        self._learned_rows: dict[int, tuple[int, str]] = {}
+        self._errors: dict[int, ObservedError | None] = {}
+        self._reviewed = self._requested = np.zeros(0, np.int64)
         self._ranking = Ranking(self._reviewed)
 
     def order(self) -> np.ndarray:
-        """Positions in this reviewer's share: the reviewed units as they came, and then the others, best first."""
-        self._catch_up()
-        mine, waiting = self._units.mine, self._waiting()
-        asked_for = self._asked_for[waiting[self._asked_for]]
-        waiting[asked_for] = False
-        self._ranking = self._learner.rank(waiting)
-        order = np.concatenate([self._reviewed[mine[self._reviewed]], asked_for, self._ranking.order])
-        return order if len(order) == len(mine) else self._among_mine[order]
+        """Learn from any changed decisions, and return the order as positions in this reviewer's share.
+
+        The reviewed units come first, in the order of their review. Then come those that ``bring_forward`` chose, and
+        then the other open units, best first.
+        """
+        self._learn_changes()
+        mine, is_open = self._units.mine, self._open_mask()
+        requested = self._requested[is_open[self._requested]]
+        is_open[requested] = False
+        self._ranking = self._ranker.rank(is_open)
+        order = np.concatenate([self._reviewed[mine[self._reviewed]], requested, self._ranking.order])
+        return order if len(order) == len(mine) else self._position_in_share[order]
 
     @property
     def decided(self) -> int:
-        """How many units of this reviewer's share led the last order, as reviewed."""
+        """The number of reviewed units at the start of the last order."""
         return int(self._units.mine[self._reviewed].sum())
 
     def expectation(self, unit_id: int) -> tuple[float | None, bool]:
-        """The share of a unit that is now expected to be wrong, and whether it comes next for what it may teach."""
+        """Return a unit's expected error rate in the last order, if there is one, and whether it is the spot check."""
         position, ranking = int(self._units.find([unit_id])[0]), self._ranking
-        return None if ranking.shares is None else float(ranking.shares[position]), position == ranking.probe
+        return None if ranking.error_rates is None else float(
+            ranking.error_rates[position]
+        ), position == ranking.spot_check
 
     def pattern(self, unit_id: int) -> RepeatedConfusion | None:
-        """The pattern that a unit's errors belong to, if it was the last of its class and more are waiting."""
+        """Return the repeated confusion that a unit's errors belong to, if any.
+
+        There is one only if the unit is the latest observed one of its class, and open units of that class remain.
+        """
         code = int(self._units.codes[self._units.find([unit_id])[0]])
-        for position, _ in self._latest(code):
-            if self._units.ids[position] == unit_id and (self._waiting() & (self._units.codes == code)).any():
-                return repeated_confusion(code, (finding for _, finding in self._latest(code)))
+        for position, _ in self._latest_errors(code):
+            if self._units.ids[position] == unit_id and (self._open_mask() & (self._units.codes == code)).any():
+                return repeated_confusion(code, (error for _, error in self._latest_errors(code)))
             break
         return None
 
     def bring_forward(self, pattern: RepeatedConfusion) -> None:
-        """The next order starts with the units that are most like those of the pattern."""
-        recent = zip(range(pattern.count), self._latest(pattern.mapped))
-        examples = [position for _, (position, finding) in recent if finding.became.get(pattern.found)]
-        among = self._waiting() & (self._units.codes == pattern.mapped)
-        found = self._review.info.legend.codes.index(pattern.found)
-        self._asked_for = self._learner.look_alikes(examples, found, among)[:LOOK_ALIKES]
+        """Put the open units that are most similar to those of ``pattern`` first, from the next order on."""
+        recent = zip(range(pattern.count), self._latest_errors(pattern.mapped))
+        examples = [position for _, (position, error) in recent if error.corrected_shares.get(pattern.found)]
+        among = self._open_mask() & (self._units.codes == pattern.mapped)
+        true_class = self._review.info.legend.codes.index(pattern.found)
+        self._requested = self._ranker.most_similar(examples, true_class, among)[:SIMILAR_UNITS]
 
-    def _waiting(self) -> np.ndarray:
-        waiting = self._units.mine.copy()
-        waiting[self._reviewed] = False
-        return waiting
+    def _open_mask(self) -> np.ndarray:
+        """Return a mask of the units in this reviewer's share that nobody has reviewed."""
+        is_open = self._units.mine.copy()
+        is_open[self._reviewed] = False
+        return is_open
 
-    def _latest(self, code: int) -> Iterator[tuple[int, ObservedError]]:
+    def _latest_errors(self, code: int) -> Iterator[tuple[int, ObservedError]]:
+        """Yield the position and the error of each observed unit of a class, newest first."""
         for position in self._reviewed[self._units.codes[self._reviewed] == code][::-1].tolist():
-            if finding := self._findings[position]:
-                yield position, finding
+            if error := self._errors[position]:
+                yield position, error
 
-    def _catch_up(self) -> None:
-        """Only the units whose standing rows have changed are read again."""
+    def _learn_changes(self) -> None:
+        """Give the ranker the units whose decisions in effect have changed since the last call."""
         on_unit = self._review.on_unit
-        now = {key: (len(rows), rows[-1].decision_id) for key, rows in on_unit.items() if rows}
-        changed = [key for key, state in now.items() if self._taken.get(key) != state]
-        changed += self._taken.keys() - now.keys()
+        current = {key: (len(rows), rows[-1].decision_id) for key, rows in on_unit.items() if rows}
+        changed = [key for key, state in current.items() if self._learned_rows.get(key) != state]
+        changed += self._learned_rows.keys() - current.keys()
         for key, position in zip(changed, self._units.find(changed).tolist()):
-            self._findings[position] = self._learner.learn(position, on_unit.get(key, ()))
-        self._taken, self._reviewed = now, self._units.find(list(now))
+            self._errors[position] = self._ranker.learn(position, on_unit.get(key, ()))
+        self._learned_rows, self._reviewed = current, self._units.find(list(current))

@@ -1,4 +1,4 @@
-"""A simulated reviewer's eyes: what reference labels say about each unit and audit point of a queue."""
+"""Ground truth for a simulated review: what reference labels say about each unit and audit point of a queue."""
 
 from __future__ import annotations
 
@@ -27,11 +27,18 @@ from ..vectors.polygonize import Polygonizer
 MIN_FIX = 64
 """Like a person, the simulated reviewer fixes only connected errors of at least this many pixels."""
 TILE = 256
+"""The side, in pixels, of the tiles against which the effort of a review is measured."""
 
 
 @dataclass(frozen=True)
 class UnitTruth:
-    """Pixels of one unit. ``fixes`` has the WKB, the right code and the pixels of each error that is large enough."""
+    """The comparison of one unit with the reference labels.
+
+    Attributes:
+        labelled: The number of its pixels that have both a class and a label.
+        wrong: The number of those whose class differs from the label.
+        fixes: For each connected error of at least ``MIN_FIX`` pixels, its outline as WKB, its true code and its size.
+    """
 
     labelled: int
     wrong: int
@@ -39,12 +46,20 @@ class UnitTruth:
 
     @property
     def fixed(self) -> int:
+        """The number of pixels that the fixes cover."""
         return sum(pixels for *_, pixels in self.fixes)
 
 
 @dataclass(frozen=True)
 class ReferenceComparison:
-    """By unit id and by point id. ``wrong`` and ``tiles``, of ``TILE`` pixels, are counts for the whole map."""
+    """The comparison of a whole queue with the reference labels.
+
+    Attributes:
+        findings: The comparison of each unit, by unit id.
+        seen: The true class code at each audit point, by point id. It is None where there is no label.
+        wrong: The number of wrong pixels in the whole map.
+        tiles: The number of tiles of side ``TILE`` that hold any mapped pixel.
+    """
 
     findings: dict[int, UnitTruth]
     seen: dict[int, int | None]
@@ -53,17 +68,21 @@ class ReferenceComparison:
 
 
 def pair_references(sheets: Sequence[Sheet], references: Sequence[Path], progress: Progress) -> list[Path]:
-    """A label raster for each sheet: by place on the ground, else by name, else in order."""
+    """Return a label raster for each sheet.
+
+    They are matched by their grids, or else by name. If both fail, they are taken in order, with a warning if there are
+    several. ``MapTriageError`` is raised if the numbers of sheets and rasters differ.
+    """
     if len(references) != len(sheets):
         raise MapTriageError("reference_count", count=len(references), sheets=len(sheets))
-    places = {}
+    by_footprint = {}
     for path in references:
         with open_raster(path) as dataset:
-            places[_place(Grid.of(dataset))] = path
-    named = {path.stem.casefold(): path for path in references}
+            by_footprint[_footprint(Grid.of(dataset))] = path
+    by_name = {path.stem.casefold(): path for path in references}
     for found in (
-        [places.get(_place(sheet.grid)) for sheet in sheets],
-        [named.get(sheet.classes.stem.removesuffix("_classes").casefold()) for sheet in sheets],
+        [by_footprint.get(_footprint(sheet.grid)) for sheet in sheets],
+        [by_name.get(sheet.classes.stem.removesuffix("_classes").casefold()) for sheet in sheets],
     ):
         if len(set(found) - {None}) == len(sheets):
             return [path for path in found if path]
@@ -73,47 +92,53 @@ def pair_references(sheets: Sequence[Sheet], references: Sequence[Path], progres
     return list(references)
 
 
-def _place(grid: Grid) -> object:
+def _footprint(grid: Grid) -> object:
     return grid.shape, grid.transform
 
 
 def compare_with_reference(
-    reviewed: CorrectedMap,
+    corrected_map: CorrectedMap,
     references: Sequence[Path],
     units: Sequence[Unit],
     points: Sequence[AuditPoint],
     progress: Progress,
 ) -> ReferenceComparison:
-    codes, geometries = reviewed.legend.codes, unit_geometries(reviewed.queue)
-    findings, seen, wrong, tiles, labelled = {}, {}, 0, 0, False
+    """Compare the map, before any corrections, with one label raster for each sheet.
+
+    Raises:
+        MapTriageError: A label raster is not on the grid of its sheet, or no mapped pixel has a label.
+    """
+    codes, geometries = corrected_map.legend.codes, unit_geometries(corrected_map.queue)
+    truths, point_classes, wrong, tiles, labelled = {}, {}, 0, 0, False
     by_sheet: list[list[Unit]] = [[] for _ in references]
     for unit in sorted(units, key=lambda unit: unit.unit_id):
         by_sheet[unit.sheet].append(unit)
     for (index, path), part in progress.shares(list(enumerate(references))):
-        with open_mosaic_sheet(reviewed.mosaic, index) as owned, open_raster(path) as dataset:
-            require_same_grid(dataset, owned.raster.dataset)
-            labels = ClassRaster(dataset, reviewed.legend)
-            for window in part.part(0, 0.1).over(owned.windows(TILE)):
-                mapped, truth = owned.read(window), labels.read(window)
+        with open_mosaic_sheet(corrected_map.mosaic, index) as reader, open_raster(path) as dataset:
+            require_same_grid(dataset, reader.raster.dataset)
+            labels = ClassRaster(dataset, corrected_map.legend)
+            for window in part.part(0, 0.1).over(reader.windows(TILE)):
+                mapped, truth = reader.read(window), labels.read(window)
                 known = (mapped != NO_CLASS) & (truth != NO_CLASS)
                 wrong, labelled = wrong + int((known & (mapped != truth)).sum()), labelled or bool(known.any())
                 tiles += sum((mapped[x.toslices()] != NO_CLASS).any() for x in blocks(mapped.shape, TILE, TILE))
-            to_pixels = reviewed.mosaic.pixel_transform(owned.sheet)
+            to_pixels = corrected_map.mosaic.pixel_transform(reader.sheet)
             for unit in part.part(0.1, 1).over(by_sheet[index]):
                 shape = Shape.from_wkb(geometries[unit.unit_id]).transformed(to_pixels)
-                findings[unit.unit_id] = _inspect(owned, labels, shape)
+                truths[unit.unit_id] = _unit_truth(reader, labels, shape)
             for point in (point for point in points if point.sheet == index):
                 label = labels.read(Window(point.col, point.row, 1, 1))[0, 0]
-                seen[point.point_id] = None if label == NO_CLASS else codes[label]
+                point_classes[point.point_id] = None if label == NO_CLASS else codes[label]
     if not labelled:
         raise MapTriageError("no_reference_labels", path=references[0])
-    return ReferenceComparison(findings, seen, wrong, int(tiles))
+    return ReferenceComparison(truths, point_classes, wrong, int(tiles))
 
 
-def _inspect(owned: MosaicSheetReader, labels: ClassRaster, shape: Shape) -> UnitTruth:
-    box = overlap(shape.box(), (0, 0, *owned.sheet.grid.shape)) or (0, 0, 1, 1)
+def _unit_truth(reader: MosaicSheetReader, labels: ClassRaster, shape: Shape) -> UnitTruth:
+    """Compare the pixels of one unit with the labels. ``shape`` is in the sheet's pixel coordinates."""
+    box = overlap(shape.box(), (0, 0, *reader.sheet.grid.shape)) or (0, 0, 1, 1)
     window = window_of(box)
-    mapped, truth = owned.read(window), labels.read(window)
+    mapped, truth = reader.read(window), labels.read(window)
     known = shape.cover(box) & (mapped != NO_CLASS) & (truth != NO_CLASS)
     wrong = known & (mapped != truth)
     fixes = []
@@ -121,9 +146,11 @@ def _inspect(owned: MosaicSheetReader, labels: ClassRaster, shape: Shape) -> Uni
         errors, _ = label_regions(np.where(wrong, truth, NO_CLASS))
         _, first, sizes = np.unique(errors[wrong], return_index=True, return_counts=True)
         large = np.flatnonzero(sizes >= MIN_FIX)
-        outlines = Polygonizer()
-        outlines.add(window, np.where(wrong & (sizes[errors] >= MIN_FIX), errors, -1))
-        shapes = owned.mosaic.place(owned.sheet, np.array([outlines.take(error) for error in large.tolist()], object))
-        right = np.array(owned.sheet.legend.codes)[truth[wrong][first[large]]].tolist()
-        fixes = list(zip([item.wkb for item in shapes], right, sizes[large].tolist()))
+        polygonizer = Polygonizer()
+        polygonizer.add(window, np.where(wrong & (sizes[errors] >= MIN_FIX), errors, -1))
+        shapes = reader.mosaic.place(
+            reader.sheet, np.array([polygonizer.take(error) for error in large.tolist()], object)
+        )
+        true_codes = np.array(reader.sheet.legend.codes)[truth[wrong][first[large]]].tolist()
+        fixes = list(zip([item.wkb for item in shapes], true_codes, sizes[large].tolist()))
     return UnitTruth(int(known.sum()), int(wrong.sum()), fixes)

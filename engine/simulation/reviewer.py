@@ -1,8 +1,8 @@
-"""The simulated reviewer: what it writes in the journal, and the order that the learner makes of that."""
+"""The simulated reviewer: its decision on each unit, and the active-learning order that those decisions lead to."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,53 +19,61 @@ from .ground_truth import UnitTruth
 
 REVIEWER = "simulated"
 _ONE_BY_ONE, _GROWTH = 2000, 0.005
-"""The learner ranks again after each of the first units, and then whenever the review has grown by this share."""
+"""The ranker runs after each of the first units, and from then on whenever the review has grown by this share."""
 _ROW = Decision("", REVIEWER, "", "verdict")
 
 Rows = list[Decision]
+"""The decisions on one unit."""
 
 
 def simulate_decisions(
-    units: Sequence[Unit], findings: Mapping[int, UnitTruth], info: QueueInfo, mistakes: float
+    units: Sequence[Unit], truths: Mapping[int, UnitTruth], info: QueueInfo, mistakes: float
 ) -> list[Rows]:
-    """The decisions on each unit, of which the share ``mistakes`` is misjudged.
+    """Return the decisions on each of ``units``, given what the reference labels say by unit id.
 
-    A misjudged unit with errors is called correct, and one without is relabelled as another class at random.
+    Each unit is misjudged with the probability ``mistakes``. A misjudged unit with errors that are large enough to fix
+    is called correct, and any other is relabelled as a random other class. A unit without labels is called unsure.
     """
     rng, decided = np.random.default_rng(info.settings["seed"]), []
-    # By id, so that queues of one map in different orders meet the same mistakes.
+    # The draws are indexed by id, so that queues of one map in different orders get the same mistakes.
     draws = rng.random((max(unit.unit_id for unit in units) + 1, 2))
     for unit in units:
-        finding, (chance, pick) = findings[unit.unit_id], draws[unit.unit_id]
+        truth, (chance, pick) = truths[unit.unit_id], draws[unit.unit_id]
         others = [code for code in info.legend.codes if code != unit.mapped]
-        if chance >= mistakes and finding.fixes:
+        if chance >= mistakes and truth.fixes:
             rows = [
-                replace(_ROW, kind="shape", geometry=x, new_class=to, changed_pixels=n) for x, to, n in finding.fixes
+                replace(_ROW, kind="shape", geometry=wkb, new_class=code, changed_pixels=pixels)
+                for wkb, code, pixels in truth.fixes
             ]
-        elif chance < mistakes and finding.labelled and others and not finding.fixes:
+        elif chance < mistakes and truth.labelled and others and not truth.fixes:
             rows = [replace(_ROW, kind="unit", new_class=others[int(pick * len(others))], changed_pixels=unit.pixels)]
         else:
-            rows = [replace(_ROW, verdict="correct" if finding.labelled else "unsure")]
+            rows = [replace(_ROW, verdict="correct" if truth.labelled else "unsure")]
         decided.append(rows)
     return decided
 
 
 def learning_order(queue: Path, info: QueueInfo, decided: Sequence[Rows], progress: Progress) -> np.ndarray:
-    """The units' positions by rank, as the dock would bring them up. A unit's rows are read once it has come up."""
-    learner = GPRanker(read_unit_features(queue, info, read_unit_table(queue, (), REVIEWER)))
-    waiting, order = np.ones(len(decided), bool), list[int]()
-    while len(order) < len(decided):
-        progress.report(len(order) / len(decided))
-        for unit in (
-            learner.rank(waiting).order[: 1 if len(order) < _ONE_BY_ONE else int(_GROWTH * len(order))].tolist()
-        ):
-            learner.learn(unit, decided[unit])
-            waiting[unit] = False
-            order.append(unit)
-    return np.array(order)
+    """Return the units' positions in the order in which the dock would show them. ``decided`` is in order of rank."""
+    ranker = GPRanker(read_unit_features(queue, info, read_unit_table(queue, (), REVIEWER)))
+    return np.array(list(follow_ranker(ranker, decided, progress)))
+
+
+def follow_ranker(ranker: GPRanker, decided: Sequence[Rows], progress: Progress) -> Iterator[int]:
+    """Yield the position of each unit as ``ranker`` chooses it. The ranker learns a unit's rows only at that point."""
+    is_open, done = np.ones(len(decided), bool), 0
+    while done < len(decided):
+        progress.report(done / len(decided))
+        batch_size = 1 if done < _ONE_BY_ONE else int(_GROWTH * done)
+        for unit in ranker.rank(is_open).order[:batch_size].tolist():
+            ranker.learn(unit, decided[unit])
+            is_open[unit] = False
+            done += 1
+            yield unit
 
 
 def record_decisions(review: Review, unit: Unit, rows: Rows) -> None:
+    """Write the simulated decisions on one unit to the journal of ``review``."""
     for row in rows:
         if row.new_class is None:
             review.decide(unit.unit_id, str(row.verdict))
