@@ -1,4 +1,4 @@
-"""Applying corrections to pixels. Everything that shows or delivers a corrected map goes through here."""
+"""Applies a review's corrections to class pixels. Everything that shows or exports a corrected map uses this."""
 
 from __future__ import annotations
 
@@ -15,7 +15,14 @@ from .journal import Decision
 
 @dataclass(frozen=True)
 class Correction:
-    """``shape`` is in a sheet's pixel coordinates and classes are indices. ``number`` is its place in time."""
+    """One correction from a journal, placed on one sheet.
+
+    Attributes:
+        number: Its place in time. Corrections apply in this order.
+        shape: The area that it covers, in the sheet's pixel coordinates.
+        from_class: The index of the only class that it changes, or None if it changes every class.
+        to_class: The index of the new class.
+    """
 
     number: int
     shape: Shape
@@ -24,25 +31,30 @@ class Correction:
 
     @classmethod
     def of(cls, number: int, row: Decision, shape: Shape, codes: list[int]) -> Correction:
-        only = None if row.from_class is None else codes.index(row.from_class)
-        return cls(number, shape, only, codes.index(row.new_class or 0))
+        """Make the correction for a journal row. ``codes`` are the legend's class codes, in order."""
+        from_class = None if row.from_class is None else codes.index(row.from_class)
+        return cls(number, shape, from_class, codes.index(row.new_class or 0))
 
 
 def correct(indices: np.ndarray, box: Box, corrections: Iterable[Correction]) -> tuple[np.ndarray, np.ndarray]:
-    """The class indices of ``box`` after the corrections, and the number of the one that changed each pixel, or -1.
+    """Apply corrections to a copy of ``indices``, which holds the class indices of ``box``.
 
     A correction covers pixels by their centres, and tests its from-class against the map as corrected so far. Pixels
     without a class never get one.
+
+    Returns:
+        The corrected indices, and the number of the correction that last changed each pixel. That number is -1 where
+        a pixel ends with its original class.
     """
-    result, authors = indices.copy(), np.full(indices.shape, -1, np.int64)
+    result, changed_by = indices.copy(), np.full(indices.shape, -1, np.int64)
     for correction in sorted(corrections, key=lambda item: item.number):
         if part := overlap(correction.shape.box(), box):
             area = within(part, box)
-            now = result[area]
-            changes = correction.shape.cover(part) & (now != NO_CLASS) & (now != correction.to_class)
+            current = result[area]
+            changes = correction.shape.cover(part) & (current != NO_CLASS) & (current != correction.to_class)
             if correction.from_class is not None:
-                changes &= now == correction.from_class
-            now[changes] = correction.to_class
-            authors[area][changes] = correction.number
-    authors[result == indices] = -1
-    return result, authors
+                changes &= current == correction.from_class
+            current[changes] = correction.to_class
+            changed_by[area][changes] = correction.number
+    changed_by[result == indices] = -1
+    return result, changed_by

@@ -1,4 +1,4 @@
-"""The union of a queue's journals: what stands after undo and redo, and where reviewers disagree."""
+"""The merged history of a queue's journals: the decisions in effect after undo and redo, and conflicts among them."""
 
 from __future__ import annotations
 
@@ -14,7 +14,11 @@ from .journal import CORRECTIONS, PATTERN, Decision, Journal, is_named_for, jour
 
 
 class History:
-    """Journals belong to a queue by its id, so renaming the queue or copying a journal loses and doubles nothing."""
+    """All journals of one queue, which are found in the queue's folder.
+
+    A journal belongs to a queue by the queue's id, so renaming the queue loses no decision and copying a journal
+    doubles none.
+    """
 
     def __init__(self, queue: Path, queue_id: str) -> None:
         self._queue, self._queue_id = queue, queue_id
@@ -22,6 +26,12 @@ class History:
         self.refresh()
 
     def refresh(self) -> None:
+        """Find new journals, and read the rows that were added to the known ones.
+
+        Raises:
+            MapTriageError: The folder or a journal that may be this queue's cannot be read, or a journal that is named
+                for this queue belongs to another.
+        """
         queue = self._queue
         try:
             paths = sorted(
@@ -35,7 +45,8 @@ class History:
             try:
                 journal.refresh()
             except MapTriageError:
-                # One that names no queue here may be this queue's, from before it was renamed.
+                # An unreadable journal is skipped only if it is named for another queue in this folder. Any other
+                # may be this queue's, from before the queue was renamed.
                 if named_for_queue or path in self.journals or not path.with_name(f"{queue_stem(path)}.gpkg").exists():
                     raise
                 continue
@@ -45,21 +56,28 @@ class History:
                 raise MapTriageError("foreign_journal", path=path)
 
     def journal_of(self, reviewer: str) -> Journal:
-        """The reviewer's journal, which may not exist yet. Letter case does not make another reviewer."""
+        """Return a reviewer's journal, whose file may not exist yet. Names are compared without letter case."""
         path = journal_path(self._queue, reviewer)
         own = [item for item in self.journals.values() if (item.reviewer or "").casefold() == reviewer.casefold()]
         return self.journals.get(path) or next(iter(own), None) or self.journals.setdefault(path, Journal(path))
 
     def rows(self, wanted: Callable[[Decision], object] | None = None) -> list[Decision]:
+        """Return the rows of all journals, or those that ``wanted`` accepts, once each and in order of time."""
         unique = {row.decision_id: row for journal in self.journals.values() for row in filter(wanted, journal.rows)}
         return sorted(unique.values(), key=lambda row: (row.time, row.reviewer))
 
     def latest_time(self) -> str:
+        """Return the time of the newest row, or an empty string if there is none."""
         return max((journal.rows[-1].time for journal in self.journals.values() if journal.rows), default="")
 
 
 def replay(rows: Iterable[Decision]) -> tuple[list[Decision], list[Decision]]:
-    """The decisions that stand, in order, and those undone since the last new one, which redo takes from the end."""
+    """Apply the undo and redo rows among ``rows``.
+
+    Returns:
+        The decisions in effect, in order, and the redo stack. That stack has the decisions that were undone since the
+        last new one, and redo takes its last entry.
+    """
     made: dict[str, Decision] = {}
     undone: set[str] = set()
     redoable: list[str] = []
@@ -78,7 +96,17 @@ def replay(rows: Iterable[Decision]) -> tuple[list[Decision], list[Decision]]:
 
 @dataclass(frozen=True)
 class Conflict:
-    """Reviewers who disagree on a unit, on an audit point or, with neither, where their corrections overlap."""
+    """A disagreement between reviewers.
+
+    It is about a unit or an audit point. If both ids are None, it is about a correction that overlaps another
+    reviewer's work.
+
+    Attributes:
+        unit_id: The unit that they disagree on, or None.
+        point_id: The audit point that they disagree on, or None.
+        decisions: For a unit or a point, the last decision on it of each reviewer. Otherwise, the decisions that
+            overlap.
+    """
 
     unit_id: int | None
     point_id: int | None
@@ -86,6 +114,7 @@ class Conflict:
 
 
 def _by_reviewer(decisions: Iterable[Decision], key: str) -> dict[int, list[list[Decision]]]:
+    """Group decisions by their field ``key``, and then into one list for each reviewer."""
     grouped: dict[int, dict[str, list[Decision]]] = defaultdict(lambda: defaultdict(list))
     for decision in decisions:
         grouped[getattr(decision, key)][decision.reviewer.casefold()].append(decision)
@@ -93,18 +122,18 @@ def _by_reviewer(decisions: Iterable[Decision], key: str) -> dict[int, list[list
 
 
 def is_on_unit(row: Decision) -> bool:
-    """A fix at an audit point is no review of the unit around it."""
+    """Return whether a row reviews a unit. A fix at an audit point does not review the unit around it."""
     return row.unit_id is not None and row.point_id is None
 
 
 def verdict_of(rows: Sequence[Decision]) -> str:
-    """Calling a unit correct after fixing it leaves it corrected."""
+    """Return the verdict of the rows on one unit. A unit that is called correct after a fix stays corrected."""
     fixed = rows[-1].verdict == "correct" and any(row.kind in CORRECTIONS for row in rows)
     return "corrected" if fixed else str(rows[-1].verdict)
 
 
 def unit_verdicts(decisions: Iterable[Decision]) -> dict[int, str]:
-    """The latest verdict on each reviewed unit, in the order in which they were first reviewed."""
+    """Return the latest verdict on each reviewed unit, by id, in the order in which they were first reviewed."""
     rows: dict[int, list[Decision]] = defaultdict(list)
     for row in filter(is_on_unit, decisions):
         rows[row.unit_id or 0].append(row)
@@ -112,16 +141,23 @@ def unit_verdicts(decisions: Iterable[Decision]) -> dict[int, str]:
 
 
 def audit_answers(decisions: Iterable[Decision]) -> dict[int, int | None]:
-    """The class seen at each answered point. It is None where the auditor was unsure, or two disagree."""
+    """Return the class code that was seen at each answered audit point, by id.
+
+    Each reviewer's last answer counts. The code is None if all of them were unsure, or if two gave different classes.
+    """
     answers = {}
     for point_id, reviewers in _by_reviewer((row for row in decisions if row.kind == "answer"), "point_id").items():
-        seen = {rows[-1].new_class for rows in reviewers} - {None}
-        answers[point_id] = seen.pop() if len(seen) == 1 else None
+        classes = {rows[-1].new_class for rows in reviewers} - {None}
+        answers[point_id] = classes.pop() if len(classes) == 1 else None
     return answers
 
 
 def find_conflicts(decisions: Sequence[Decision]) -> list[Conflict]:
-    """Being unsure conflicts with nothing, and nor does finding a unit wrong that another has fixed."""
+    """Return the units and audit points on which reviewers disagree.
+
+    A unit is in conflict if one reviewer calls it correct and another does not, or if two correct it to different
+    classes. Being unsure conflicts with nothing, and nor does calling a unit wrong that another reviewer has fixed.
+    """
     conflicts = []
     for unit_id, reviewers in _by_reviewer(filter(is_on_unit, decisions), "unit_id").items():
         verdicts = {verdict_of(rows) for rows in reviewers}

@@ -1,4 +1,4 @@
-"""The units and audit points of a queue file."""
+"""Reads the units and the audit points of a queue file."""
 
 from __future__ import annotations
 
@@ -28,7 +28,24 @@ _POINTS = 'SELECT point_id, stratum, inclusion_probability, unit_id, reviewer, s
 
 @dataclass(frozen=True)
 class Unit:
-    """``mapped`` and ``runner_up`` are legend codes. ``sheet`` is the class raster's position in the queue."""
+    """One area of the map that is reviewed as a whole: a tile, a polygon or one of your own features.
+
+    Attributes:
+        unit_id: The id by which decisions refer to the unit.
+        rank: Its place in the stored order, from 1.
+        mapped: The legend code of its commonest class on the map.
+        runner_up: The legend code of the commonest second choice besides ``mapped``, or None if there is none.
+        pixels: The number of its valid pixels.
+        area: Their ground area in m², or in pixels if the map has no CRS.
+        expected_errors: The number of wrong pixels that the model expects, or None if the queue has no risk.
+        object_id: The object that a polygon unit is a piece of, or None.
+        feature_id: The id of the feature of your own layer that the unit comes from, or None.
+        reviewer: The reviewer that it is assigned to, or None if the queue is not shared.
+        sheet: The position of its class raster in the queue, from 0.
+        score: The value that the policy ranked it by.
+        boundary_risk: The mean risk of its pixels that touch another class, or None if that is unknown.
+        interior_risk: The mean risk of its other pixels, or None if that is unknown.
+    """
 
     unit_id: int
     rank: int
@@ -48,7 +65,11 @@ class Unit:
 
 @dataclass(frozen=True)
 class UnitTable:
-    """Units by rank, as arrays. ``expected_errors`` is -1 without a model. ``mine`` marks one reviewer's share."""
+    """The main columns of many units as arrays, in order of rank.
+
+    ``codes`` has the mapped classes, and ``mine`` is a mask of one reviewer's share. ``expected_errors`` is -1 if the
+    queue has no risk.
+    """
 
     ids: np.ndarray
     ranks: np.ndarray
@@ -60,6 +81,7 @@ class UnitTable:
     expected_errors: np.ndarray
 
     def where(self, chosen: np.ndarray) -> UnitTable:
+        """Return the units that are true in the mask ``chosen``."""
         return self if chosen.all() else UnitTable(*(getattr(self, item.name)[chosen] for item in fields(self)))
 
     @cached_property
@@ -67,7 +89,7 @@ class UnitTable:
         return np.argsort(self.ids)
 
     def find(self, ids: Sequence[int]) -> np.ndarray:
-        """The position of each id, or -1."""
+        """Return the position of each unit id, or -1 for an id that is not in the table."""
         if not len(self.ids):
             return np.full(len(ids), -1)
         found = self._by_id[np.searchsorted(self.ids, ids, sorter=self._by_id).clip(max=len(self.ids) - 1)]
@@ -76,7 +98,20 @@ class UnitTable:
 
 @dataclass(frozen=True)
 class AuditPoint:
-    """``stratum`` is the mapped class's code, which an auditor must not see before answering."""
+    """One randomly sampled pixel whose true class an auditor gives, so that the map's accuracy can be estimated.
+
+    Attributes:
+        point_id: The id by which answers refer to the point.
+        stratum: The legend code of the mapped class, which an auditor must not see before answering.
+        inclusion_probability: The probability that a pixel of this stratum is in the sample.
+        unit_id: The unit that contains the point, or None.
+        reviewer: The reviewer that it is assigned to, or None if the queue is not shared.
+        sheet: The position of its class raster in the queue, from 0.
+        row: The pixel's row in that raster.
+        col: The pixel's column in that raster.
+        x: The point's x coordinate in the queue's CRS.
+        y: The point's y coordinate in the queue's CRS.
+    """
 
     point_id: int
     stratum: int
@@ -92,6 +127,7 @@ class AuditPoint:
 
 @contextmanager
 def reading(queue: Path) -> Iterator[sqlite3.Connection]:
+    """Open a queue read-only. SQLite errors in the block become ``MapTriageError``."""
     try:
         with closing(connect_sqlite(queue, "ro")) as connection:
             yield connection
@@ -112,12 +148,16 @@ def _point(row: tuple[Any, ...]) -> AuditPoint:
 
 
 def read_units(queue: Path) -> list[Unit]:
+    """Read all units, in order of rank."""
     return [Unit(*row) for row in _select(queue, _UNITS + " ORDER BY rank")]
 
 
-def read_unit_table(queue: Path, dealt: Sequence[str], reviewer: str) -> UnitTable:
-    """All units are a reviewer's unless they are among those ``dealt`` a share."""
-    share = next((name for name in dealt if name.casefold() == reviewer.casefold()), None)
+def read_unit_table(queue: Path, assigned: Sequence[str], reviewer: str) -> UnitTable:
+    """Read all units as arrays, and mark the share of ``reviewer``.
+
+    ``assigned`` names the reviewers that the queue is divided among. Anyone else's share is the whole queue.
+    """
+    share = next((name for name in assigned if name.casefold() == reviewer.casefold()), None)
     statement = (
         'SELECT unit_id, rank, "class", sheet, pixels, ? IS NULL OR reviewer IS ?, area, ifnull(expected_errors, -1) '
         "FROM queue ORDER BY rank"
@@ -131,7 +171,10 @@ def read_unit_table(queue: Path, dealt: Sequence[str], reviewer: str) -> UnitTab
 
 
 def units_in(queue: Path, bounds: Sequence[float]) -> list[tuple[int, int, float, float]]:
-    """The id, sheet and middle of each unit near a box: left, bottom, right and top in the queue's CRS."""
+    """Return the id, the sheet and the centre's x and y of each unit whose bounding box intersects ``bounds``.
+
+    ``bounds`` are left, bottom, right and top in the queue's CRS.
+    """
     statement = (
         "SELECT unit_id, sheet, (minx + maxx) / 2, (miny + maxy) / 2 FROM rtree_queue_geom CROSS JOIN queue "
         "ON fid = id WHERE maxx >= ? AND maxy >= ? AND minx <= ? AND miny <= ?"
@@ -140,15 +183,17 @@ def units_in(queue: Path, bounds: Sequence[float]) -> list[tuple[int, int, float
 
 
 def read_points(queue: Path) -> list[AuditPoint]:
+    """Read all audit points, in the audit's order."""
     return [_point(row) for row in _select(queue, _POINTS + ' ORDER BY "order"')]
 
 
 def read_unit(queue: Path, unit_id: int) -> Unit:
-    return _unit_and_geometry(queue, _stamp(queue), int(unit_id))[0]
+    """Read one unit. ``MapTriageError`` is raised if the queue has no unit with that id."""
+    return _unit_and_geometry(queue, _file_stamp(queue), int(unit_id))[0]
 
 
-def _stamp(queue: Path) -> tuple[int, ...]:
-    """It changes when the file is replaced."""
+def _file_stamp(queue: Path) -> tuple[int, ...]:
+    """Return a cache key that changes when the file is replaced."""
     try:
         status = queue.stat()
     except OSError as error:
@@ -158,7 +203,10 @@ def _stamp(queue: Path) -> tuple[int, ...]:
 
 @lru_cache(maxsize=4)
 def _unit_and_geometry(queue: Path, stamp: tuple[int, ...], unit_id: int) -> tuple[Unit, bytes]:
-    """One key asks for its unit several times, and each new connection has to read the whole schema."""
+    """Read a unit and its WKB.
+
+    This is cached because one key press needs its unit several times, and each new connection reads the whole schema.
+    """
     with reading(queue) as connection:
         for row in connection.execute(_UNITS + " WHERE unit_id = ?", (unit_id,)).fetchall():
             (blob,) = connection.execute("SELECT geom FROM queue WHERE unit_id = ?", (unit_id,)).fetchone()
@@ -167,20 +215,23 @@ def _unit_and_geometry(queue: Path, stamp: tuple[int, ...], unit_id: int) -> tup
 
 
 def unit_geometries(queue: Path) -> dict[int, bytes]:
+    """Return the WKB of every unit, by id."""
     return {unit_id: blob_wkb(blob) for unit_id, blob in _select(queue, "SELECT unit_id, geom FROM queue")}
 
 
 def geometries_of(queue: Path, unit_ids: Sequence[int]) -> list[bytes]:
+    """Return the WKB of the given units, in the same order."""
     with reading(queue) as connection:
         rows = (connection.execute("SELECT geom FROM queue WHERE unit_id = ?", (key,)) for key in unit_ids)
         return [blob_wkb(row.fetchone()[0]) for row in rows]
 
 
 def unit_geometry(queue: Path, unit: Unit) -> bytes:
-    return _unit_and_geometry(queue, _stamp(queue), unit.unit_id)[1]
+    """Return the WKB of one unit."""
+    return _unit_and_geometry(queue, _file_stamp(queue), unit.unit_id)[1]
 
 
 def object_geometry(queue: Path, object_id: int) -> bytes:
-    """The pieces of an object as one multipolygon."""
+    """Return all pieces of an object as the WKB of one multipolygon."""
     polygons = [blob_wkb(blob) for (blob,) in _select(queue, "SELECT geom FROM queue WHERE object_id = ?", object_id)]
     return struct.pack("<BII", 1, 6, len(polygons)) + b"".join(polygons)
