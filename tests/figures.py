@@ -52,7 +52,7 @@ def test_windows_leave_no_seams(figures):
     assert max(figures.seam_ratios) <= 1.3
 
 
-def test_the_order_that_learns_beats_the_fixed_ones_and_loses_on_no_scene(figures, data, folder):
+def test_learning_beats_the_fixed_orders_pooled_and_trails_by_at_most_two_points_on_each_scene(figures, data, folder):
     maps = sorted(folder.glob("*_classes.tif"))
     pooled, *scenes = (
         learning.measure(some, data / "dubai/test/label", "polygon", seeds=1) for some in (maps, maps[:1], maps[1:])
