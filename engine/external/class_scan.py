@@ -1,4 +1,4 @@
-"""The classes that a map without a legend shows by itself."""
+"""Listing the classes of a map that has no legend, from its pixel values, its metadata or its attributes."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _NAME_COLUMN = re.compile(r"name|class|label|cover|categ|desc", re.IGNORECASE)
 
 @dataclass
 class ScannedClass:
-    """A class, with whatever the map says about it."""
+    """A class that was found in a map. Whatever the map does not state is None. ``color`` is ``#rrggbb``."""
 
     code: int | None = None
     name: str | None = None
@@ -38,16 +38,19 @@ class ScannedClass:
 
 @dataclass
 class ClassScan:
-    """``taken`` are the rasters' nodata values, which no class may have as its code."""
+    """The classes that were found in one or more maps, and the rasters' nodata values, which cannot be class codes."""
 
     entries: list[ScannedClass] = field(default_factory=list)
-    taken: set[float] = field(default_factory=set)
+    nodata_values: set[float] = field(default_factory=set)
 
     def add(self, entry: ScannedClass, path: Path) -> None:
+        """Add a class of the map at ``path``, or fill in the name and colour of the same class if it is listed.
+
+        Classes are compared by code, or else by name, or else by colour. More than ``MAX_CLASSES`` is an error.
+        """
         key = "code" if entry.code is not None else "name" if entry.name else "color"
-        known = next(
-            (x for x in self.entries if str(vars(x)[key]).casefold() == str(vars(entry)[key]).casefold()), None
-        )
+        wanted = str(getattr(entry, key)).casefold()
+        known = next((other for other in self.entries if str(getattr(other, key)).casefold() == wanted), None)
         if known is None:
             self.entries.append(entry)
         else:
@@ -57,24 +60,28 @@ class ClassScan:
 
 
 def scan_classes(maps: Sequence[Path | PolygonMap], progress: Progress) -> ClassScan:
-    """In order of code, or else of name. 255 is no class, except in a mask of 0 and 255 or where it has a name."""
-    found = ClassScan()
+    """Return the classes of class rasters or polygon maps, sorted by code, or else by name.
+
+    The value 255 counts as a class only if it has a name, or if the maps are masks of 0 and 255.
+    """
+    scan = ClassScan()
     for source, part in progress.shares(maps):
         if isinstance(source, PolygonMap):
-            for entry in _of_polygons(source):
-                found.add(entry, source.path)
+            for entry in _polygon_classes(source):
+                scan.add(entry, source.path)
             continue
         with open_raster(source) as raster:
-            found.taken |= {raster.nodata} - {None}
-            for entry in _of_raster(raster, source, part):
-                found.add(entry, source)
-    if not {entry.code for entry in found.entries} <= {0, NO_CLASS}:
-        found.entries = [entry for entry in found.entries if entry.code != NO_CLASS or entry.name]
-    found.entries.sort(key=lambda entry: (entry.code is None, entry.code, (entry.name or entry.color or "").casefold()))
-    return found
+            scan.nodata_values |= {raster.nodata} - {None}
+            for entry in _raster_classes(raster, source, part):
+                scan.add(entry, source)
+    if not {entry.code for entry in scan.entries} <= {0, NO_CLASS}:
+        scan.entries = [entry for entry in scan.entries if entry.code != NO_CLASS or entry.name]
+    scan.entries.sort(key=lambda entry: (entry.code is None, entry.code, (entry.name or entry.color or "").casefold()))
+    return scan
 
 
-def _of_polygons(polygons: PolygonMap) -> Iterator[ScannedClass]:
+def _polygon_classes(polygons: PolygonMap) -> Iterator[ScannedClass]:
+    """Yield the classes of a polygon map, with codes and names from its class field and the equivalent fields."""
     columns = [polygons.labels[name] for name in (polygons.field, *polygons.twins)]
     rows = [row for row in dict.fromkeys(zip(*columns)) if row[0] is not None]
     columns = [list(column) for column in zip(*rows)]
@@ -85,7 +92,8 @@ def _of_polygons(polygons: PolygonMap) -> Iterator[ScannedClass]:
         yield ScannedClass(code if isinstance(code, int) else None, None if name is None else str(name))
 
 
-def _of_raster(raster: DatasetReader, path: Path, progress: Progress) -> Iterator[ScannedClass]:
+def _raster_classes(raster: DatasetReader, path: Path, progress: Progress) -> Iterator[ScannedClass]:
+    """Yield a raster's classes: the codes or RGB colours of its pixels, and those that its metadata names."""
     bands, values = class_bands(raster), np.empty(0)
     for window in progress.over(strips(raster.shape)):
         block = read(raster, bands, window)[:, read_valid(raster, bands, window)]
@@ -101,38 +109,43 @@ def _of_raster(raster: DatasetReader, path: Path, progress: Progress) -> Iterato
     for value in values[(values % 1 != 0) | (values < 0) | (values > MAX_CODE)]:
         raise MapTriageError("no_class_code", path=path, value=f"{value:g}", limit=MAX_CODE)
     palette = raster.colormap(1) if raster.colorinterp[0] == ColorInterp.palette else {}
-    stated = {entry.code: entry for entry in _stated(raster, path) if entry.code != raster.nodata}
+    stated = {entry.code: entry for entry in _metadata_classes(raster, path) if entry.code != raster.nodata}
     for code in sorted({*map(int, values), *(code for code, entry in stated.items() if code and entry.name)}):
         entry = stated.get(code, ScannedClass(code))
         entry.color = entry.color or ("#" + bytes(palette[code][:3]).hex() if code in palette else None)
         yield entry
 
 
-def _stated(raster: DatasetReader, path: Path) -> Iterator[ScannedClass]:
-    """From class tags, category names and the attribute table, of which rasterio shows only the first."""
+def _metadata_classes(raster: DatasetReader, path: Path) -> Iterator[ScannedClass]:
+    """Yield the classes in a raster's ``CLASS_<code>`` tags, category names and raster attribute table.
+
+    rasterio exposes only the tags, so the others are read from a VRT copy or from an ESRI ``.vat.dbf`` file.
+    """
     for key, name in raster.tags(1).items():
         if re.fullmatch(r"CLASS_[0-9]{1,4}", key):
             yield ScannedClass(int(key[6:]), name)
     with MemoryFile(ext="vrt") as file:
         rasterio.shutil.copy(raster, file.name, driver="VRT")
         described = file.read().decode(errors="replace")
-    for code, name in enumerate(_texts("Category", described)):
+    for code, name in enumerate(_element_texts("Category", described)):
         yield ScannedClass(code, name or None)
-    rows = [_texts("F", row) for row in re.findall(r"<Row .*?</Row>", described, re.DOTALL)]
-    table: dict[str, Sequence[object]] = dict(zip(_texts("Name", described), zip(*rows)))
+    rows = [_element_texts("F", row) for row in re.findall(r"<Row .*?</Row>", described, re.DOTALL)]
+    table: dict[str, Sequence[object]] = dict(zip(_element_texts("Name", described), zip(*rows)))
     with suppress(DataSourceError, DataLayerError):
         if not table and (beside := path.with_name(f"{path.name}.vat.dbf")).is_file():
             info, _, _, values = raw.read(str(beside), max_features=MAX_CODE)
             table = dict(zip(info["fields"], values))
-    yield from _of_table({name.casefold(): [label_of(cell) for cell in cells] for name, cells in table.items()})
+    yield from _attribute_table_classes(
+        {name.casefold(): [label_of(cell) for cell in cells] for name, cells in table.items()}
+    )
 
 
-def _texts(tag: str, xml: str) -> list[str]:
+def _element_texts(tag: str, xml: str) -> list[str]:
     return [html.unescape(text).strip() for text in re.findall(rf"<{tag}(?: ?/>|>([^<]*)</{tag}>)", xml)]
 
 
-def _of_table(table: dict[str, list[int | str | None]]) -> Iterator[ScannedClass]:
-    """Without a column of values, a row's number is its value."""
+def _attribute_table_classes(table: dict[str, list[int | str | None]]) -> Iterator[ScannedClass]:
+    """Yield the named classes of a raster attribute table. Without a column of values, a row's number is its code."""
     texts = [
         name for name, cells in table.items() if any(isinstance(cell, str) and cell[0].isalpha() for cell in cells)
     ]

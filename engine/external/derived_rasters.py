@@ -1,4 +1,7 @@
-"""The ordinary rasters that stand for a map made elsewhere and the probabilities beside it."""
+"""Writing the class, runner-up and uncertainty rasters that are derived from a third-party map and probabilities.
+
+They have the same form as the rasters of ``segment``, so later steps read both alike.
+"""
 
 from __future__ import annotations
 
@@ -26,41 +29,59 @@ from ..rasters.tags import Tags
 from ..rasters.writing import Bands, is_whole, new_raster
 from ..vectors.polygon_map import MAP_FILE, PolygonMap
 from ..vectors.rasterize import Rasterizer
-from .disagreement import disagrees, likeliest, risk_and_alternative
+from .disagreement import disagrees, most_likely_classes, risk_and_alternative
 from .probability_raster import ProbabilityRaster
 
 _SIDE = 512
 _RISK_BITS = 12
 _Block = tuple[Window, np.ndarray, np.ndarray | None]
-"""A window with the map's class indices and the model's probabilities."""
+"""A window, the map's class indices in it, and the model's probabilities or None."""
 
 
 @dataclass(frozen=True)
 class SheetPlan:
-    """One sheet. ``source`` is its map: a class raster, polygons, or None for the likeliest class of ``opinions``.
+    """The inputs and the grid of one sheet that is to be derived.
 
-    Where ``opinions`` overlap, the first that has a value counts.
+    Attributes:
+        stem: The start of the derived rasters' file names.
+        grid: The pixel grid of the derived rasters.
+        source: The map. It is a class raster, a polygon map, or None to map the model's most likely class.
+        probability_rasters: The model's probabilities. Where they overlap, the first that has a value is used.
+        photo: The photo to show under the map, if it is known.
     """
 
     stem: str
     grid: Grid
     source: Path | PolygonMap | None
-    opinions: list[ProbabilityRaster]
+    probability_rasters: list[ProbabilityRaster]
     photo: Path | None
 
     @property
-    def kinds(self) -> list[str]:
-        return ["classes"] * (not isinstance(self.source, Path)) + ["runner_up", "uncertainty"] * bool(self.opinions)
+    def raster_kinds(self) -> list[str]:
+        """The kinds of raster to derive. An existing class raster is used as it is."""
+        kinds = [] if isinstance(self.source, Path) else ["classes"]
+        return [*kinds, "runner_up", "uncertainty"] if self.probability_rasters else kinds
 
     @property
     def path(self) -> Path:
         """The file to name in a message."""
-        return self.source.path if isinstance(self.source, PolygonMap) else self.source or self.opinions[0].path
+        if isinstance(self.source, PolygonMap):
+            return self.source.path
+        return self.source or self.probability_rasters[0].path
 
 
 @dataclass(frozen=True)
 class DerivedRasterWriter:
-    """``pairs`` is true where a class of ``legend``, by row, counts as a class of the model."""
+    """The writer of one sheet's derived rasters.
+
+    Attributes:
+        sheet: What to derive them from.
+        legend: The map's classes.
+        pairs: A boolean array of shape (map classes, model classes), which is true where two classes correspond.
+        measures: The names of the uncertainty bands to write.
+        folder: The folder of the finished rasters.
+        progress: Receives progress and warnings.
+    """
 
     sheet: SheetPlan
     legend: Legend
@@ -71,54 +92,62 @@ class DerivedRasterWriter:
 
     @property
     def targets(self) -> dict[str, Path]:
-        return {kind: self.folder / f"{self.sheet.stem}_{kind}.tif" for kind in self.sheet.kinds}
+        """The final path of each raster, by kind."""
+        return {kind: self.folder / f"{self.sheet.stem}_{kind}.tif" for kind in self.sheet.raster_kinds}
 
     @cached_property
     def signature(self) -> str:
+        """A hash of the inputs and settings that determine the rasters' pixels."""
         sheet, digest = self.sheet, None
         if isinstance(sheet.source, Path):
             with open_raster(sheet.source) as raster:
                 digest = pixel_digest(raster, self.progress.part(0, 0))
         elif sheet.source:
             digest = signature(sheet.source.digest, sheet.source.layer.crs, sheet.source.field)
-        opinions = [(item.digest, item.grid.describe(), item.classes.legend.names) for item in sheet.opinions]
+        inputs = [(item.digest, item.grid.describe(), item.classes.legend.names) for item in sheet.probability_rasters]
         grid, legend = sheet.grid.describe(), self.legend.to_json()
-        return signature(digest, grid, opinions, legend, self.pairs.tolist(), self.measures)
+        return signature(digest, grid, inputs, legend, self.pairs.tolist(), self.measures)
 
     def tags(self, kind: str) -> Tags:
-        """The run id follows from the signature, so rasters that are made again still belong to their queue."""
+        """Return the tags for the raster of ``kind``.
+
+        The run id is computed from the signature, so rasters that are derived again still belong to their queue.
+        """
         sheet, settings = self.sheet, dict[str, Any]()
         files = {**self.targets, **({"photo": sheet.photo} if sheet.photo else {})}
         if isinstance(sheet.source, PolygonMap):
             source, files[MAP_FILE] = sheet.source, sheet.source.path
             layer = {"layer": source.layer.name, "field": source.field, "digest": source.digest, "stem": source.stem}
             settings[MAP_FILE] = {"path": str(source.path), **layer}
-        model = next((item.tags.model_hash for item in sheet.opinions if item.tags), "none")
+        model = next((item.tags.model_hash for item in sheet.probability_rasters if item.tags), "none")
         run_id, photo = str(uuid.UUID(self.signature[:32], version=4)), str(sheet.photo or "none")
         paths = {name: relative(path, self.folder) for name, path in files.items()}
         return Tags(kind, run_id, self.signature, self.legend, photo, model, settings, paths)
 
-    def made(self, path: Path) -> bool:
-        """Whether one of the targets is there, whole, and made from this input."""
+    def is_up_to_date(self, path: Path) -> bool:
+        """Return whether the raster at ``path`` exists, is complete, and was derived from the same inputs."""
         with suppress(MapTriageError):
             tags = read_tags(path)
             return bool(tags and tags.signature == self.signature and is_whole(path))
         return False
 
-    def write(self, drafts: dict[str, Path]) -> None:
+    def write(self, temporaries: dict[str, Path]) -> None:
+        """Write the rasters to ``temporaries``, which has a temporary file's path for each kind."""
         legend, codes = self.legend, np.array(self.legend.codes)
         bands = {
             "classes": Bands.of_classes("class", legend),
             "runner_up": Bands.of_classes("runner_up", legend),
             "uncertainty": Bands(self.measures, mantissa_bits=_RISK_BITS),
         }
-        disputed, mapped, judged, doubted = self._is_disputed(), 0, 0, 0
+        disputed, mapped, covered, disagreeing = self._is_disputed(), 0, 0, 0
         with ExitStack() as files:
             writers = {
                 kind: files.enter_context(
-                    new_raster(draft, self.targets[kind], self.sheet.grid, bands[kind], self.tags(kind).encode(), _SIDE)
+                    new_raster(
+                        temporary, self.targets[kind], self.sheet.grid, bands[kind], self.tags(kind).encode(), _SIDE
+                    )
                 )
-                for kind, draft in drafts.items()
+                for kind, temporary in temporaries.items()
             }
             for window, indices, probabilities in self._blocks(self.progress.part(0.1, 0.9)):
                 valid = indices != NO_CLASS
@@ -126,50 +155,59 @@ class DerivedRasterWriter:
                 if "classes" in writers:
                     writers["classes"].write(window, codes.take(indices, mode="clip"), valid)
                 if probabilities is not None:
-                    judged += int((valid & ~np.isnan(probabilities[0])).sum())
+                    covered += int((valid & ~np.isnan(probabilities[0])).sum())
                     measures, other = risk_and_alternative(indices, probabilities, self.pairs, self.measures, disputed)
-                    doubted += disputed * int((other != NO_CLASS).sum())
+                    disagreeing += disputed * int((other != NO_CLASS).sum())
                     writers["uncertainty"].write(window, measures, valid)
                     writers["runner_up"].write(window, codes.take(other, mode="clip"), other != NO_CLASS)
-        if self.sheet.opinions:
-            self._take_stock(mapped, judged, doubted)
+        if self.sheet.probability_rasters:
+            self._check_coverage(mapped, covered, disagreeing)
 
-    def _take_stock(self, mapped: int, judged: int, doubted: int) -> None:
-        """From the pixels that have a class, those with probabilities too, and those where the model disagrees."""
-        path, other = self.sheet.path, self.sheet.opinions[0].path
-        if not judged and path == other:
+    def _check_coverage(self, mapped: int, covered: int, disagreeing: int) -> None:
+        """Raise an error if the probabilities miss the map, and warn if they cover it partly or mostly contradict it.
+
+        The arguments count the pixels that have a class, those that also have probabilities, and those where the model
+        prefers another class.
+        """
+        path, other = self.sheet.path, self.sheet.probability_rasters[0].path
+        if not covered and path == other:
             raise MapTriageError("no_valid_pixels", path=path)
-        if mapped and not judged:
+        if mapped and not covered:
             raise MapTriageError("map_elsewhere", path=path, other=other)
-        if judged < 0.99 * mapped:
-            self.progress.warn(MapTriageError("partly_judged", path=path, share=f"{1 - judged / mapped:.0%}"))
-        if doubted > judged / 2:
+        if covered < 0.99 * mapped:
+            self.progress.warn(MapTriageError("partly_judged", path=path, share=f"{1 - covered / mapped:.0%}"))
+        if disagreeing > covered / 2:
             self.progress.warn(
-                MapTriageError("mostly_disputed", path=path, other=other, share=f"{doubted / judged:.0%}")
+                MapTriageError("mostly_disputed", path=path, other=other, share=f"{disagreeing / covered:.0%}")
             )
 
     def _is_disputed(self) -> bool:
-        """Whether the model would have drawn another map. If not, the map is the model's own."""
-        if self.sheet.source is None or not self.sheet.opinions:
+        """Return whether the model prefers another class anywhere. If not, the map is taken to be the model's own."""
+        if self.sheet.source is None or not self.sheet.probability_rasters:
             return False
         blocks = self._blocks(self.progress.part(0, 0.1))
-        return any(found is not None and disagrees(indices, found, self.pairs) for _, indices, found in blocks)
+        return any(
+            probabilities is not None and disagrees(indices, probabilities, self.pairs)
+            for _, indices, probabilities in blocks
+        )
 
     def _blocks(self, progress: Progress) -> Iterator[_Block]:
+        """Yield the sheet block by block, with the probabilities resampled to its grid."""
         sheet = self.sheet
         with ExitStack() as files:
-            rasters = [files.enter_context(open_raster(item.path)) for item in sheet.opinions]
+            rasters = [files.enter_context(open_raster(item.path)) for item in sheet.probability_rasters]
             read_map = files.enter_context(self._map_reader())
             for window in progress.over(blocks(sheet.grid.shape, _SIDE, _SIDE)):
-                found = None
-                for opinion, raster in zip(sheet.opinions, rasters):
-                    if found is None or np.isnan(found[0]).any():
-                        more = opinion.read(raster, sheet.grid, sheet.path, window)
-                        found = more if found is None else np.where(np.isnan(found[0]), more, found)
-                yield window, read_map(window, found), found
+                merged = None
+                for probability_raster, raster in zip(sheet.probability_rasters, rasters):
+                    if merged is None or np.isnan(merged[0]).any():
+                        more = probability_raster.read(raster, sheet.grid, sheet.path, window)
+                        merged = more if merged is None else np.where(np.isnan(merged[0]), more, merged)
+                yield window, read_map(window, merged), merged
 
     @contextmanager
     def _map_reader(self) -> Iterator[Callable[[Window, Any], np.ndarray]]:
+        """Yield a function that takes a window and its probabilities, and returns the map's class indices there."""
         source, grid = self.sheet.source, self.sheet.grid
         if isinstance(source, Path):
             with open_raster(source) as dataset:
@@ -178,8 +216,8 @@ class DerivedRasterWriter:
         elif source:
             placed = source.placed(self.legend, grid.crs.to_wkt() if grid.crs else None, self.sheet.path)
             near = shapely.intersects(shapely.envelope(placed.shapes), grid.outline())
-            burner = Rasterizer(placed.shapes[near], grid.to_pixels, grid.shape)
+            rasterizer = Rasterizer(placed.shapes[near], grid.to_pixels, grid.shape)
             table = np.append(placed.indices[near], np.uint8(NO_CLASS))
-            yield lambda window, _: table[burner.labels(window)]
+            yield lambda window, _: table[rasterizer.labels(window)]
         else:
-            yield lambda _, found: likeliest(found, self.pairs)
+            yield lambda _, probabilities: most_likely_classes(probabilities, self.pairs)

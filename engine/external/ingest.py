@@ -1,4 +1,4 @@
-"""From maps and probabilities made elsewhere to the sheets of a queue."""
+"""Importing third-party maps and probability rasters as the sheets of a queue."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from .crosswalk import Crosswalk
 from .derived_rasters import DerivedRasterWriter
 from .disagreement import MEASURES
 from .grids import plan_sheets
-from .legend_matching import infer_legend, named_after, pair_classes
+from .legend_matching import infer_legend, name_bare_codes, pair_classes
 from .probability_raster import ModelClasses, ProbabilityRaster, holds_probabilities
 
 _BYTES_PER_PIXEL = 2
@@ -37,7 +37,15 @@ _VECTOR_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb")
 
 @dataclass(frozen=True)
 class QueueInputs:
-    """``maps`` are class rasters, and as text polygon layers."""
+    """The input files of the ``queue`` job, grouped by what they contain.
+
+    Attributes:
+        maps: Either class rasters, as paths, or polygon layers, as strings that may end in ``|layername=name``.
+        probabilities: Probability rasters.
+        photos: The photos under the maps.
+        legend: The map's legend, if one was given.
+        legend_map: The crosswalk table, if one was given.
+    """
 
     maps: list[Path | str]
     probabilities: list[Path]
@@ -46,7 +54,7 @@ class QueueInputs:
     legend_map: Path | None
 
     @classmethod
-    def sort(
+    def from_arguments(
         cls,
         classes: AnyPaths | None,
         probabilities: list[Path],
@@ -54,12 +62,20 @@ class QueueInputs:
         legend: Legend | None,
         legend_map: AnyPath | None,
     ) -> QueueInputs:
-        """Each of ``classes`` is told by its content, so a probability raster may be among them."""
-        rasters, layers, more = list[Path](), list[str](), list[Path]()
+        """Group the job's arguments. Each of ``classes`` is identified by its content, and may hold probabilities.
+
+        Raises:
+            MapTriageError: A file is neither a raster nor a layer, class rasters and polygon layers are mixed, or there
+                is a ``legend_map`` without probabilities.
+        """
+        rasters, layers, detected = list[Path](), list[str](), list[Path]()
         for item in [classes] if isinstance(classes, (str, os.PathLike)) else classes or ():
             source, path = os.fspath(item), absolute(item)
             try:
-                (more if holds_probabilities(path, legend) else rasters).append(path)
+                if holds_probabilities(path, legend):
+                    detected.append(path)
+                else:
+                    rasters.append(path)
             except MapTriageError as error:
                 damaged = error.code == "not_a_raster" and path.suffix.lower() in _VECTOR_SUFFIXES
                 if not (damaged or is_vector(source)):
@@ -67,105 +83,123 @@ class QueueInputs:
                 layers.append(source)
         if rasters and layers:
             raise MapTriageError("mixed_maps", path=rasters[0], other=layers[0])
-        if legend_map and not (more or probabilities):
+        if legend_map and not (detected or probabilities):
             raise MapTriageError("legend_map_unused", path=legend_map)
-        table = absolute(legend_map) if legend_map else None
-        return cls([*rasters, *layers], list(dict.fromkeys([*more, *probabilities])), photos, legend, table)
+        crosswalk = absolute(legend_map) if legend_map else None
+        return cls([*rasters, *layers], list(dict.fromkeys([*detected, *probabilities])), photos, legend, crosswalk)
 
     @property
     def need_deriving(self) -> bool:
-        """False for class rasters alone, which a queue reads as they are."""
+        """Whether rasters must be derived. This is false for class rasters alone, which a queue reads as they are."""
         return bool(self.probabilities) or any(isinstance(source, str) for source in self.maps)
 
 
 class ExternalMapImport:
-    """Reads and checks what was given. The rasters that it derives go in a folder that is named after the queue."""
+    """The import of third-party maps and probabilities for one queue.
 
-    def __init__(self, given: QueueInputs, queue: Path, options: QueueOptions, progress: Progress) -> None:
+    The constructor reads and checks the inputs, pairs the classes and plans the sheets, but writes nothing. ``sheets``
+    then derives the rasters.
+
+    Attributes:
+        folder: The folder of the derived rasters, which is ``<queue name>_rasters`` beside the queue.
+        input_paths: All maps, probability rasters and photos, which no output may replace.
+        legend: The map's legend, whether it was given, read from tags or inferred.
+        classes: The final path of each sheet's class raster.
+    """
+
+    def __init__(self, inputs: QueueInputs, queue: Path, options: QueueOptions, progress: Progress) -> None:
         self.folder, self._options = queue.with_name(f"{queue.stem}_rasters"), options
-        table = Crosswalk.read(given.legend_map) if given.legend_map else None
-        for photo in given.photos:
+        crosswalk = Crosswalk.read(inputs.legend_map) if inputs.legend_map else None
+        for photo in inputs.photos:
             with open_raster(photo):
                 pass
-        maps = [x if isinstance(x, Path) else PolygonMap(*split_source(x), options.class_field) for x in given.maps]
-        reading = progress.part(0, 0.2).shares(given.probabilities)
-        opinions = [ProbabilityRaster(path, part.part(0, 1, f"Reading {path.name}")) for path, part in reading]
-        paths = [*(x if isinstance(x, Path) else x.path for x in maps), *given.probabilities]
-        self.inputs = [*paths, *given.photos]
-        model, checking = _model(opinions), progress.part(0.2, 0.25, "Checking the class rasters")
-        legend, found = given.legend or _stated_legend(maps, model, table), None
+        maps = [x if isinstance(x, Path) else PolygonMap(*split_source(x), options.class_field) for x in inputs.maps]
+        reading = progress.part(0, 0.2).shares(inputs.probabilities)
+        probability_rasters = [
+            ProbabilityRaster(path, part.part(0, 1, f"Reading {path.name}")) for path, part in reading
+        ]
+        paths = [*(x if isinstance(x, Path) else x.path for x in maps), *inputs.probabilities]
+        self.input_paths = [*paths, *inputs.photos]
+        model, checking = _model_classes(probability_rasters), progress.part(0.2, 0.25, "Checking the class rasters")
+        legend, scan = inputs.legend or _stated_legend(maps, model, crosswalk), None
         if legend is None:
-            found = scan_classes(maps, checking)
-            legend = infer_legend(found, model, table, paths[0], progress)
+            scan = scan_classes(maps, checking)
+            legend = infer_legend(scan, model, crosswalk, paths[0], progress)
         pairs = np.zeros((len(legend), 0), bool)
         if model:
-            coded = not found or all(entry.code is not None for entry in found.entries)
-            pairs = pair_classes(legend, coded, model, table, (paths[0], opinions[0].path), progress)
-            legend = named_after(legend, found, pairs, model) if found else legend
+            coded = not scan or all(entry.code is not None for entry in scan.entries)
+            pairs = pair_classes(legend, coded, model, crosswalk, (paths[0], probability_rasters[0].path), progress)
+            legend = name_bare_codes(legend, scan, pairs, model) if scan else legend
         self.legend = legend
-        sheets = plan_sheets(maps, opinions, given.photos, legend, progress)
+        sheets = plan_sheets(maps, probability_rasters, inputs.photos, legend, progress)
         unique_names((sheet.stem, sheet.path) for sheet in sheets)
         require_alike([(sheet.path, sheet.grid) for sheet in sheets])
         measures = list(dict.fromkeys(["risk", options.needed_measure or "risk"]))
-        if opinions and measures[-1] not in MEASURES:
-            raise MapTriageError("measure_underived", path=opinions[0].path, measure=measures[-1])
-        if not opinions and options.needed_measure:
+        if probability_rasters and measures[-1] not in MEASURES:
+            raise MapTriageError("measure_underived", path=probability_rasters[0].path, measure=measures[-1])
+        if not probability_rasters and options.needed_measure:
             raise MapTriageError("no_uncertainty", path=paths[0])
-        self._derivers = [
+        self._writers = [
             DerivedRasterWriter(
                 sheet, legend, pairs, measures, self.folder, part.part(0, 1, f"Reading {sheet.path.name}")
             )
             for sheet, part in progress.part(0.25, 1).shares(sheets)
         ]
-        self.classes = [item.targets.get("classes", item.sheet.path) for item in self._derivers]
+        self.classes = [item.targets.get("classes", item.sheet.path) for item in self._writers]
 
     @contextmanager
     def sheets(self, by_feature: bool) -> Iterator[tuple[list[Sheet], dict[Path, Path]]]:
-        """The sheets, and the target of each raster that is still a draft. Drafts vanish unless put in place."""
-        targets = [path for item in self._derivers for path in item.targets.values()]
-        check_targets(targets, self.inputs, (".tif",))
-        needed = [item for item in self._derivers if not all(map(item.made, item.targets.values()))]
-        for item in needed:
-            others = [path for path in item.targets.values() if path.exists() and not item.made(path)]
+        """Derive the rasters that are missing or out of date, and yield the sheets and their temporary files.
+
+        The second value maps each temporary file to its final path. The caller must commit those files inside the
+        ``with`` block, or they are deleted. With ``by_feature``, a polygon map's features become the review units.
+        """
+        targets = [path for writer in self._writers for path in writer.targets.values()]
+        check_targets(targets, self.input_paths, (".tif",))
+        outdated = [writer for writer in self._writers if not all(map(writer.is_up_to_date, writer.targets.values()))]
+        for writer in outdated:
+            others = [path for path in writer.targets.values() if path.exists() and not writer.is_up_to_date(path)]
             protect_rasters(others)
             if others and not self._options.overwrite:
                 raise MapTriageError("output_exists", path=others[0])
-        pixels = sum(int(np.prod(item.sheet.grid.shape)) for item in needed if item.sheet.opinions)
+        pixels = sum(int(np.prod(writer.sheet.grid.shape)) for writer in outdated if writer.sheet.probability_rasters)
         require_room(targets[0], pixels * _BYTES_PER_PIXEL)
-        with staging_dir(self.folder) if needed else nullcontext(self.folder) as stage:
-            drafts = {stage / path.name: path for item in needed for path in item.targets.values()}
+        with staging_dir(self.folder) if outdated else nullcontext(self.folder) as stage:
+            temporaries = {stage / path.name: path for writer in outdated for path in writer.targets.values()}
             sheets = []
-            for item in self._derivers:
-                files = {kind: stage / x.name if stage / x.name in drafts else x for kind, x in item.targets.items()}
-                if any(path in drafts for path in files.values()):
-                    item.write(files)
-                sheets.append(self._sheet(item, files, by_feature))
-            yield sheets, drafts
+            for writer in self._writers:
+                staged = {kind: stage / path.name for kind, path in writer.targets.items()}
+                files = {kind: path if path in temporaries else writer.targets[kind] for kind, path in staged.items()}
+                if any(path in temporaries for path in files.values()):
+                    writer.write(files)
+                sheets.append(self._sheet(writer, files, by_feature))
+            yield sheets, temporaries
 
-    def _sheet(self, deriver: DerivedRasterWriter, files: dict[str, Path], by_feature: bool) -> Sheet:
-        sheet, source = deriver.sheet, deriver.sheet.source
-        tags = class_tags(source) if isinstance(source, Path) else deriver.tags("classes")
+    def _sheet(self, writer: DerivedRasterWriter, files: dict[str, Path], by_feature: bool) -> Sheet:
+        sheet, source = writer.sheet, writer.sheet.source
+        tags = class_tags(source) if isinstance(source, Path) else writer.tags("classes")
         features = None
         if by_feature and isinstance(source, PolygonMap):
             features = MapFeatures(source, self.legend, self._options)
         others = files.get("uncertainty"), sheet.photo, files.get("runner_up")
         return Sheet(
-            files.get("classes", sheet.path), sheet.grid, self.legend, tags, *others, features, deriver.signature
+            files.get("classes", sheet.path), sheet.grid, self.legend, tags, *others, features, writer.signature
         )
 
 
-def _model(opinions: Sequence[ProbabilityRaster]) -> ModelClasses | None:
-    for opinion in opinions:
-        if opinion.classes.legend.names != opinions[0].classes.legend.names:
-            raise MapTriageError("legend_mismatch", path=opinion.path, other=opinions[0].path)
-    return opinions[0].classes if opinions else None
+def _model_classes(probability_rasters: Sequence[ProbabilityRaster]) -> ModelClasses | None:
+    """Return the classes of the probability rasters, which must all have the same, or None if there is no raster."""
+    for raster in probability_rasters:
+        if raster.classes.legend.names != probability_rasters[0].classes.legend.names:
+            raise MapTriageError("legend_mismatch", path=raster.path, other=probability_rasters[0].path)
+    return probability_rasters[0].classes if probability_rasters else None
 
 
 def _stated_legend(
-    maps: Sequence[Path | PolygonMap], model: ModelClasses | None, table: Crosswalk | None
+    maps: Sequence[Path | PolygonMap], model: ModelClasses | None, crosswalk: Crosswalk | None
 ) -> Legend | None:
-    """That in the maps' tags, or the model's if it draws the map itself."""
-    if model and not maps and not table:
+    """Return the legend in the maps' tags, or the model's if there is neither a map nor a crosswalk, or else None."""
+    if model and not maps and not crosswalk:
         return model.legend
     tagged = [(x, tags.legend) for x in maps if isinstance(x, Path) and (tags := class_tags(x))]
     for other, legend in tagged:

@@ -1,4 +1,4 @@
-"""A probability raster of any tool, as an opinion on a map."""
+"""Reading any tool's raster of class probabilities, and telling such a raster from a class raster."""
 
 from __future__ import annotations
 
@@ -33,14 +33,22 @@ from ..vectors.reading import crs_transformer
 
 _SCALES = (1, 100, 255, 1000, 10_000, 65_535)
 _MOST_CODES = 60
-_NO_NAME = re.compile(r"((band|b|layer|lyr|channel)[ _.]?\d+|prob[a-z]*|gr[ae]y|red|green|blue|alpha)?", re.IGNORECASE)
+_GENERIC_BAND_NAME = re.compile(
+    r"((band|b|layer|lyr|channel)[ _.]?\d+|prob[a-z]*|gr[ae]y|red|green|blue|alpha)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
 class ModelClasses:
-    """What the bands stand for. Where the file gives no names or codes, ``legend`` has Band 1 and 0 for the first.
+    """The classes that the bands of a probability raster stand for.
 
-    One ``sigmoid`` band makes two classes: all else, and the band's own.
+    Attributes:
+        legend: The classes in band order. If the file gives no codes, they count from 0. If it gives no names either,
+            they are ``Band 1`` and so on.
+        named: Whether the names come from the file.
+        coded: Whether the codes come from the file.
+        sigmoid: Whether the raster has a single band. It then has two classes, which are everything else and the band's
+            own class.
     """
 
     legend: Legend
@@ -50,59 +58,77 @@ class ModelClasses:
 
 
 class ProbabilityRaster:
+    """A raster with one band of probabilities for each class of a model, or with a single sigmoid band.
+
+    The constructor reads the whole file to compute ``digest``, which is a hash of its pixels, and raises an error if
+    the file cannot hold probabilities. It does not keep the file open.
+    """
+
     def __init__(self, path: Path, progress: Progress) -> None:
         self.path = path
         with open_raster(path) as raster:
             self.grid, self.tags = Grid.of(raster), Tags.decode(raster.tags(), path)
             self._bands = class_bands_of(raster)
-            painted = raster.colorinterp[0] == ColorInterp.palette or raster.dtypes[0].startswith("complex")
-            if painted or len(self._bands) > MAX_CLASSES or (self.tags and self.tags.kind != "probabilities"):
+            unusable = raster.colorinterp[0] == ColorInterp.palette or raster.dtypes[0].startswith("complex")
+            if unusable or len(self._bands) > MAX_CLASSES or (self.tags and self.tags.kind != "probabilities"):
                 raise MapTriageError("not_a_probability_raster", path=path)
-            self.classes = _classes(band_descriptions(raster)[: len(self._bands)], self.tags, path)
+            self.classes = _model_classes(band_descriptions(raster)[: len(self._bands)], self.tags, path)
             if len(self.classes.legend) == raster.count:
                 self._bands = probability_bands(raster, self.classes.legend)
-            self._scale = _scale(raster, progress.part(0, 0)) if self.classes.sigmoid else 1
+            self._full_scale = _full_scale(raster, progress.part(0, 0)) if self.classes.sigmoid else 1
             self.digest = pixel_digest(raster, progress)
 
-    def reaches(self, grid: Grid, other: Path) -> bool:
-        """Whether it lies on ``grid``, which is that of the file ``other``."""
+    def overlaps(self, grid: Grid, other: Path) -> bool:
+        """Return whether this raster overlaps ``grid``. ``other`` is the grid's file, which error messages name."""
         whole = Window(0, 0, *grid.shape[::-1])
         if self.is_on(grid):
             return True
         if self.grid.transform is None or grid.transform is None:
             return False
-        return source_window(self.grid, grid, self._way_from(grid, other), whole) is not None
+        return source_window(self.grid, grid, self._transformer_from(grid, other), whole) is not None
 
     def is_on(self, grid: Grid) -> bool:
-        """Whether its pixels are those of ``grid``. A local CRS, or none, is taken for the other's."""
+        """Return whether this raster has the same pixels as ``grid``, so that it needs no resampling.
+
+        A local or missing CRS is assumed to equal the other CRS. Without a geotransform, only the sizes are compared.
+        """
         if self.grid.shape != grid.shape or self.grid.transform is None or grid.transform is None:
             return self.grid.shape == grid.shape
         aligned = self.grid.box_under(grid) == Window(0, 0, *grid.shape[::-1])
         return aligned and (not _on_earth(self.grid, grid) or self.grid.crs == grid.crs)
 
     def read(self, raster: DatasetReader, grid: Grid, other: Path, window: Window) -> np.ndarray:
-        """The probability of each of ``classes`` in ``window`` of ``grid``, or NaN. ``raster`` is this file, open."""
+        """Return the probabilities in ``window`` of ``grid``, resampled if necessary.
+
+        ``raster`` is this file, already open, and ``other`` is the grid's file, which error messages name. The result
+        has shape (classes, rows, columns), with NaN for nodata.
+        """
         if self.is_on(grid):
             values, valid = self._read(raster, window)
             return np.where(valid, values, np.float32("nan"))
-        count, back = len(self.classes.legend), self._way_from(grid, other)
-        return warped(partial(self._read, raster), count, self.grid, grid, back, window)
+        count, transformer = len(self.classes.legend), self._transformer_from(grid, other)
+        return warped(partial(self._read, raster), count, self.grid, grid, transformer, window)
 
     def _read(self, raster: DatasetReader, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        """Return the probabilities in a window of this raster's own grid, and a mask of the valid pixels."""
         if not self.classes.sigmoid:
             return read_probabilities(raster, self._bands, window)
         values, valid = read_sigmoid(raster, window)
-        values = np.minimum(values / np.float32(self._scale), 1)
+        values = np.minimum(values / np.float32(self._full_scale), 1)
         return np.stack([1 - values, values]), valid
 
-    def _way_from(self, grid: Grid, other: Path) -> Transformer | None:
+    def _transformer_from(self, grid: Grid, other: Path) -> Transformer | None:
+        """Return the transformer from the CRS of ``grid`` to this raster's, or None if none is needed or possible."""
         if not (grid.crs and self.grid.crs and _on_earth(grid, self.grid)):
             return None
         return crs_transformer(grid.crs.to_wkt(), self.grid.crs.to_wkt(), other, self.path)
 
 
 def holds_probabilities(path: Path, legend: Legend | None) -> bool:
-    """Whether a raster that was given as a map has probabilities, and neither codes nor painted classes."""
+    """Return whether a raster that was given as a map holds probabilities, and not class codes or class colours.
+
+    MapTriage's tags decide if the raster has them. Otherwise this is a guess from a decimated read of its values.
+    """
     with open_raster(path) as raster:
         if tags := Tags.decode(raster.tags(), path):
             return tags.kind == "probabilities"
@@ -117,18 +143,22 @@ def holds_probabilities(path: Path, legend: Legend | None) -> bool:
             graded = values.max() <= 255 and (legend is None or len(legend) == 2) and _is_graded(raster, values)
             return bool(graded or ((values % 1).any() and values.max() <= 1.001))
         if len(bands) == 3 and raster.dtypes[0] == "uint8":
-            return _is_no_picture(values.astype(np.uint8)[:, None], legend)
+            return _rgb_holds_probabilities(values.astype(np.uint8)[:, None], legend)
         return are_even(values.sum(axis=0), len(bands) * ("int" in raster.dtypes[0])) or bool(values.max() <= 1.001)
 
 
 def _is_graded(raster: DatasetReader, values: np.ndarray) -> bool:
-    """Whether one band runs through most of the values in a long range, as percentages do and class codes do not."""
+    """Return whether one band takes most of the values in a long range, as percentages do and class codes do not."""
     count = len(np.unique(values.round()))
     return raster.colorinterp[0] != ColorInterp.palette and count > max(_MOST_CODES, np.ptp(values) / 2)
 
 
-def _is_no_picture(colours: np.ndarray, legend: Legend | None) -> bool:
-    """Three bytes that sum to 255 or 100 are probabilities, unless they are a legend's or pure red, green and blue."""
+def _rgb_holds_probabilities(colours: np.ndarray, legend: Legend | None) -> bool:
+    """Return whether three bands of bytes are probabilities and not class colours.
+
+    They are if they sum to about 255 or 100, unless they are all colours of the legend or, without a legend, pure red,
+    green and blue.
+    """
     sums = colours.sum(axis=0, dtype=np.int64)
     if not any((np.abs(sums - total) <= 3).all() for total in (100, 255)):
         return False
@@ -139,15 +169,17 @@ def _is_no_picture(colours: np.ndarray, legend: Legend | None) -> bool:
 
 
 def _on_earth(*grids: Grid) -> bool:
+    """Return whether every grid has a projected or geographic CRS, and not a local one or none."""
     return all(grid.crs and (grid.crs.is_projected or grid.crs.is_geographic) for grid in grids)
 
 
-def _classes(names: list[str], tags: Tags | None, path: Path) -> ModelClasses:
+def _model_classes(names: list[str], tags: Tags | None, path: Path) -> ModelClasses:
+    """Return the model's classes from the raster's tags, or else from ``names``, which are its band descriptions."""
     if tags and len(tags.legend) == len(names):
         return ModelClasses(tags.legend, named=True, coded=True, sigmoid=False)
     sigmoid, distinct = len(names) == 1, len({name.casefold() for name in names}) == len(names)
     coded = distinct and not sigmoid and all(re.fullmatch(r"[0-9]{1,4}", name) for name in names)
-    named = distinct and not any(_NO_NAME.fullmatch(name) or name.isdecimal() for name in names)
+    named = distinct and not any(_GENERIC_BAND_NAME.fullmatch(name) or name.isdecimal() for name in names)
     if not (named or coded):
         names = [f"Band {number}" for number in range(1, len(names) + 1)]
     rows = [{"code": int(name) if coded else code, "name": name} for code, name in enumerate(names, sigmoid)]
@@ -156,8 +188,11 @@ def _classes(names: list[str], tags: Tags | None, path: Path) -> ModelClasses:
     return ModelClasses(Legend.from_json(rows, path), named, coded, sigmoid)
 
 
-def _scale(raster: DatasetReader, progress: Progress) -> float:
-    """The value that stands for certainty in one band: as the file states it, or the least usual one that fits."""
+def _full_scale(raster: DatasetReader, progress: Progress) -> float:
+    """Return the value that means a probability of 1 in a single band.
+
+    It is the scale that the file states if the values fit it, or else the smallest of ``_SCALES`` that they fit.
+    """
     largest = max(float(read_sigmoid(raster, window)[0].max()) for window in progress.over(strips(raster.shape)))
     stated = [1 / raster.scales[0]] if 0 < raster.scales[0] < 1 else []
     scale = next((scale for scale in (*stated, *_SCALES) if largest <= scale * 1.001), None)

@@ -1,4 +1,7 @@
-"""The ``queue`` job."""
+"""The ``queue`` job: rank the units of a map for review, draw the audit sample, and write the queue file.
+
+The ranking policies and their scores are defined in ``queues/policies.py``.
+"""
 
 from __future__ import annotations
 
@@ -38,12 +41,23 @@ from ..vectors.writing import Columns
 from .signatures import takes_options
 
 _LATER_OPTIONS = ("class_field",)
-"""The first release's queues lack these. At their defaults they are left out, so that those queues stay up to date."""
+"""Options that older queue files lack. They are not stored at their defaults, so that those files stay up to date."""
 
 
 @dataclass(frozen=True)
 class QueueResult:
-    """``expected_errors`` is in pixels. It is None if a sheet has no ``risk``."""
+    """The result of ``queue``: where the queue file is and what it holds.
+
+    Attributes:
+        queue: The path of the GeoPackage.
+        queue_id: The UUID that ties the reviewers' journals to this queue.
+        units: The number of review units.
+        pixels: The number of mapped pixels in all units.
+        expected_errors: The expected number of wrong pixels in all units, which is the sum of their risk. It is None if
+            a sheet has no ``risk`` band.
+        audit_points: The number of points in the audit sample.
+        skipped: Whether the same queue already existed and was left as it is.
+    """
 
     queue: Path
     queue_id: str
@@ -67,54 +81,84 @@ def queue(
     feedback: Feedback | None = None,
     **options: Any,
 ) -> QueueResult:
-    """Rank the units of one or many maps, draw the audit, and write both to the GeoPackage ``out``.
+    """Rank the units of one or more maps for review, draw the audit sample, and write both to a GeoPackage.
 
-    Rasters from ``segment`` name their own uncertainty raster, photo and legend. ``uncertainty``, ``image`` and
-    ``legend`` are for files that have moved or were made elsewhere. ``classes`` may also be polygon layers, or be
-    empty. ``probability_raster`` is any model's opinion on them, and ``legend_map`` pairs their classes with the
-    model's. ``options`` are the flags of ``maptriage queue``, with underscores.
+    By default, the units with the most expected errors for their review effort come first. If no ``policy`` is given
+    and the maps have neither uncertainty nor probabilities, units are ranked by their class boundaries, with a warning.
+
+    Rasters from ``segment`` name their own uncertainty raster, photo and legend, so ``uncertainty``, ``image`` and
+    ``legend`` are needed only for files that have moved or come from another tool. For polygon layers and
+    probabilities, rasters are derived and saved in the folder ``<name>_rasters`` beside ``out``.
+
+    Args:
+        classes: The maps, which are either class rasters or polygon layers (``file`` or ``file|layername=name``).
+            Probability rasters among them are recognised. Without a map, the most likely class in
+            ``probability_raster`` is used.
+        out: The GeoPackage to write. If it already holds the same queue, it is kept.
+        uncertainty: Uncertainty rasters for the class rasters. They cannot be combined with probabilities or polygon
+            layers.
+        image: The photos that were mapped, one for each sheet and in the same order.
+        legend: The map's legend. By default it is read from the rasters' tags, or inferred from the map.
+        probability_raster: Class probabilities from any model, which show where the map is likely to be wrong.
+        legend_map: A CSV table with the columns ``map`` and ``model``, which pairs the map's classes with the classes
+            of ``probability_raster``.
+        feedback: Receives progress and warnings, and can cancel the job.
+
+    Returns:
+        The path, the id and the size of the queue.
+
+    Raises:
+        MapTriageError: An option or an input cannot be used, or ``out`` holds a different queue and either
+            ``overwrite`` is off or that queue has decisions.
+        Cancelled: The job was cancelled through ``feedback``.
     """
     settings, progress, target = QueueOptions(**options), Progress.of(feedback), absolute(out)
-    unasked = {name for name in ("policy", "unit") if options.get(name) is None}
-    known = None if legend is None else find_legend(legend)
+    defaulted = {name for name in ("policy", "unit") if options.get(name) is None}
+    known_legend = None if legend is None else find_legend(legend)
     with gdal_settings():
-        given = QueueInputs.sort(classes, path_list(probability_raster), path_list(image), known, legend_map)
-        if given.need_deriving:
+        inputs = QueueInputs.from_arguments(
+            classes, path_list(probability_raster), path_list(image), known_legend, legend_map
+        )
+        if inputs.need_deriving:
             for path in path_list(uncertainty):
                 raise MapTriageError("uncertainty_unused", path=path)
-            result = _of_derived(given, target, settings, unasked, progress)
+            result = _queue_from_external(inputs, target, settings, defaulted, progress)
         else:
-            rasters = [Path(path) for path in given.maps]
-            if known is None and rasters and not any(map(class_tags, rasters)):
-                found = scan_classes(rasters, progress.part(0, 0, "Checking the class rasters"))
-                known = infer_legend(found, None, None, rasters[0], progress)
-            sheets = gather_sheets(rasters, path_list(uncertainty), given.photos, known)
-            if "policy" in unasked and all(sheet.stands_alone for sheet in sheets):
-                settings = _by_boundary(settings, rasters[0], progress)
+            rasters = [Path(path) for path in inputs.maps]
+            if known_legend is None and rasters and not any(map(class_tags, rasters)):
+                scan = scan_classes(rasters, progress.part(0, 0, "Checking the class rasters"))
+                known_legend = infer_legend(scan, None, None, rasters[0], progress)
+            sheets = gather_sheets(rasters, path_list(uncertainty), inputs.photos, known_legend)
+            if "policy" in defaulted and all(sheet.lacks_uncertainty for sheet in sheets):
+                settings = _fall_back_to_boundary(settings, rasters[0], progress)
             result = build_queue(sheets, target, settings, progress)
     progress.finish()
     return result
 
 
-def _by_boundary(options: QueueOptions, path: Path, progress: Progress) -> QueueOptions:
+def _fall_back_to_boundary(options: QueueOptions, path: Path, progress: Progress) -> QueueOptions:
     progress.warn(MapTriageError("ranked_by_boundary", path=path))
     return replace(options, policy="boundary")
 
 
-def _of_derived(
-    given: QueueInputs, target: Path, options: QueueOptions, unasked: set[str], progress: Progress
+def _queue_from_external(
+    inputs: QueueInputs, target: Path, options: QueueOptions, defaulted: set[str], progress: Progress
 ) -> QueueResult:
-    layers = [source for source in given.maps if isinstance(source, str)]
-    by_feature = bool(layers) and not options.units and ("unit" in unasked or options.unit == "polygon")
+    """Derive rasters from polygon maps or probabilities, and build the queue from them.
+
+    ``defaulted`` names those of the options ``policy`` and ``unit`` that the caller did not set.
+    """
+    layers = [source for source in inputs.maps if isinstance(source, str)]
+    by_feature = bool(layers) and not options.units and ("unit" in defaulted or options.unit == "polygon")
     if by_feature:
         options = replace(options, unit="polygon", units=layers[0])
-    if "policy" in unasked and not given.probabilities:
-        options = _by_boundary(options, split_source(layers[0])[0], progress)
-    prepared = ExternalMapImport(given, target, options, progress.part(0, 0.5))
-    check_targets([target], prepared.inputs, (".gpkg",))
-    refuse_other_queue(target, prepared.classes, options)
-    with prepared.sheets(by_feature) as (sheets, drafts):
-        return build_queue(sheets, target, options, progress.part(0.5, 1), drafts=drafts)
+    if "policy" in defaulted and not inputs.probabilities:
+        options = _fall_back_to_boundary(options, split_source(layers[0])[0], progress)
+    imported = ExternalMapImport(inputs, target, options, progress.part(0, 0.5))
+    check_targets([target], imported.input_paths, (".gpkg",))
+    refuse_other_queue(target, imported.classes, options)
+    with imported.sheets(by_feature) as (sheets, temporaries):
+        return build_queue(sheets, target, options, progress.part(0.5, 1), temporaries=temporaries)
 
 
 def build_queue(
@@ -123,34 +167,45 @@ def build_queue(
     options: QueueOptions,
     progress: Progress,
     missing: Sequence[Path] = (),
-    drafts: Mapping[Path, Path] = MappingProxyType({}),
+    temporaries: Mapping[Path, Path] = MappingProxyType({}),
 ) -> QueueResult:
-    """``drafts`` has the targets of those of the sheets' rasters that are put in place together with the queue."""
+    """Rank the units of ``sheets``, draw the audit sample, and write the queue file unless it is up to date.
+
+    Args:
+        sheets: The sheets, in order of precedence where they overlap.
+        target: The path of the queue file.
+        options: The options of the ``queue`` job.
+        progress: Receives progress and warnings.
+        missing: The photos of a ``run`` that failed. They are recorded so that a later run may complete the queue.
+        temporaries: The final path of each sheet raster that is still a temporary file. These files are committed
+            together with the queue.
+    """
     folder, legend = target.parent, sheets[0].legend
 
     def stored(path: Path) -> str:
-        return relative(drafts.get(path, path), folder)
+        return relative(temporaries.get(path, path), folder)
 
     inputs = [path for sheet in sheets for path in (sheet.classes, sheet.uncertainty, sheet.photo) if path]
     check_targets([target], [*inputs, *split_source(options.units)[:1]] if options.units else inputs, (".gpkg",))
-    refuse_other_queue(target, [drafts.get(sheet.classes, sheet.classes) for sheet in sheets], options)
+    refuse_other_queue(target, [temporaries.get(sheet.classes, sheet.classes) for sheet in sheets], options)
     mosaic = Mosaic(sheets)
     paths = [stored(sheet.classes) for sheet in sheets]
     with folder_for_outputs(folder):
         units = unit_columns(mosaic, paths, options, progress.part(0, 0.7))
-        _count_features(sheets, units, progress)
+        _warn_of_omitted_features(sheets, units, progress)
         sample, strata = draw_audit(mosaic, options, progress.part(0.7, 0.9, "Drawing the audit"))
         points = audit_columns(sample, units, legend, paths, options)
         pixels, mapped = int(units["pixels"].sum()), sum(stratum.pixels for stratum in strata)
         if pixels < mapped and not sheets[0].features:
             progress.warn(MapTriageError("units_partial", pixels=mapped - pixels, mapped=mapped))
-        sources = [_source(sheet, stored, part) for sheet, part in progress.part(0.9, 0.95).shares(sheets)]
-        settings = _settings(options)
+        sources = [_sheet_record(sheet, stored, part) for sheet, part in progress.part(0.9, 0.95).shares(sheets)]
+        settings = _stored_settings(options)
         maps = [(source.classes, source.run_id, source.digest) for source in sources]
-        grids, derived = [x.grid.describe() for x in sheets], filter(None, (x.derived_from for x in sheets))
+        grids = [sheet.grid.describe() for sheet in sheets]
+        derived = [sheet.derived_from for sheet in sheets if sheet.derived_from]
         info = QueueInfo(
             queue_id=str(uuid.uuid4()),
-            signature=signature(settings, legend.to_json(), maps, grids, _digest(units), *derived),
+            signature=signature(settings, legend.to_json(), maps, grids, _units_digest(units), *derived),
             software=f"MapTriage {__version__}",
             settings=settings,
             legend=legend,
@@ -160,44 +215,55 @@ def build_queue(
             strata=strata,
             georeferenced=sheets[0].grid.transform is not None,
         )
-        kept = _kept(target, info, options.overwrite)
+        existing = _reusable_queue(target, info, options.overwrite)
         with ExitStack() as staging:
-            if not kept:
+            if not existing:
                 progress.part(0.95, 1, f"Writing {target.name}").report(0)
                 write_queue(staging.enter_context(staged(target)), target, units, points, mosaic.crs, info)
                 # A review may have begun while this queue was being built.
                 protect_queue(target)
-            for draft, raster in drafts.items():
-                commit_file(draft, raster)
+            for temporary, raster in temporaries.items():
+                commit_file(temporary, raster)
     expected = float(units["expected_errors"].sum())
-    counts = len(units["rank"]), pixels, None if np.isnan(expected) else expected, len(points["order"])
-    return QueueResult(target, (kept or info).queue_id, *counts, skipped=kept is not None)
+    return QueueResult(
+        queue=target,
+        queue_id=(existing or info).queue_id,
+        units=len(units["rank"]),
+        pixels=pixels,
+        expected_errors=None if np.isnan(expected) else expected,
+        audit_points=len(points["order"]),
+        skipped=existing is not None,
+    )
 
 
-def _settings(options: QueueOptions) -> dict[str, Any]:
-    """As a queue stores them."""
+def _stored_settings(options: QueueOptions) -> dict[str, Any]:
+    """Return the options in the JSON form in which a queue file stores them."""
     unset = [name for name in _LATER_OPTIONS if getattr(options, name) == options.specs()[name].default]
     values = {**options.without("overwrite", *unset), "units": options.units and Path(options.units).name}
     return dict(json.loads(json.dumps(values)))
 
 
 def refuse_other_queue(target: Path, classes: Sequence[Path], options: QueueOptions) -> None:
-    """Before any work is done: refuse a ``target`` that is plainly another queue and may not be replaced."""
+    """Raise an error if ``target`` is clearly a different queue and may not be replaced.
+
+    This quick check runs before the slow work, and compares only the settings and the paths of the class rasters.
+    ``build_queue`` compares the contents later.
+    """
     with writing(target):
         if not target.exists():
             return
     with suppress(MapTriageError):
         old = read_info(target)
         had, wanted = {source.classes for source in old.sources}, {relative(x, target.parent) for x in classes}
-        if old.settings == _settings(options) and (had == wanted or (old.missing and had < wanted)):
+        if old.settings == _stored_settings(options) and (had == wanted or (old.missing and had < wanted)):
             return
     protect_queue(target)
     if not options.overwrite:
         raise MapTriageError("output_exists", path=target)
 
 
-def _count_features(sheets: Sequence[Sheet], units: Columns, progress: Progress) -> None:
-    """Say how many features of a polygon map did not become units."""
+def _warn_of_omitted_features(sheets: Sequence[Sheet], units: Columns, progress: Progress) -> None:
+    """Warn of how many features of each polygon map did not become units."""
     maps = [sheet.features.map if sheet.features else None for sheet in sheets]
     for polygons in filter(None, dict.fromkeys(maps)):
         own = np.array([other is polygons for other in maps])[units["sheet"]]
@@ -206,7 +272,8 @@ def _count_features(sheets: Sequence[Sheet], units: Columns, progress: Progress)
             progress.warn(MapTriageError("features_left_out", path=polygons.path, count=count, total=total))
 
 
-def _source(sheet: Sheet, stored: Callable[[Path], str], progress: Progress) -> SheetRecord:
+def _sheet_record(sheet: Sheet, stored: Callable[[Path], str], progress: Progress) -> SheetRecord:
+    """Return what the queue file stores about a sheet. ``stored`` converts a path to its stored, relative form."""
     with open_raster(sheet.classes) as dataset:
         digest = pixel_digest(dataset, progress)
     uncertainty, photo = (stored(path) if path else None for path in (sheet.uncertainty, sheet.photo))
@@ -214,25 +281,31 @@ def _source(sheet: Sheet, stored: Callable[[Path], str], progress: Progress) -> 
     return SheetRecord(stored(sheet.classes), uncertainty, photo, sheet.run_id, digest, transform)
 
 
-def _digest(units: Columns) -> str:
-    """Of what the uncertainty and a user's layer contribute. Areas are left out, as PROJ's last digits vary."""
+def _units_digest(units: Columns) -> str:
+    """Return a hash of the unit columns that depend on the uncertainty and on the user's layer.
+
+    Areas are left out, because PROJ's last digits vary.
+    """
     digest = hashlib.sha256()
     for name in ("score", "expected_errors", "pixels", "runner_up", "feature_id", "col_off", "row_off"):
         digest.update(units[name].tobytes())
     return digest.hexdigest()
 
 
-def _kept(target: Path, new: QueueInfo, overwrite: bool) -> QueueInfo | None:
-    """The queue at ``target`` if it equals the new one, and None if the new one may be written."""
+def _reusable_queue(target: Path, new: QueueInfo, overwrite: bool) -> QueueInfo | None:
+    """Return the metadata of the queue at ``target`` if it equals ``new``, or None if ``new`` may be written there.
+
+    Raise an error if ``target`` is different and may not be replaced.
+    """
     try:
         old = read_info(target)
     except MapTriageError:
         old = None
-    # The same queue with its photos or uncertainty in a new place is written again only if that is wanted and safe.
+    # If only the paths of photos or uncertainty differ, the queue is rewritten only with overwrite and no journals.
     if old and old.signature == new.signature and (old.sources == new.sources or not overwrite or journals(target)):
         return old
     protect_queue(target)
-    # A queue that lacks the failed sheets of a batch is completed by the next try.
+    # A queue that lacks the failed sheets of a batch may be replaced by a later run that completes it.
     completes = old and old.missing and old.settings == new.settings and all(x in new.sources for x in old.sources)
     if target.exists() and not (overwrite or completes):
         raise MapTriageError("output_exists", path=target)

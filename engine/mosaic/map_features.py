@@ -1,4 +1,4 @@
-"""The features of a polygon map as the units of its queue."""
+"""The features of a polygon map (a land-cover map that is stored as polygons) as review units."""
 
 from __future__ import annotations
 
@@ -17,19 +17,34 @@ from ..vectors.reading import clipped, without_overlaps
 from ..vectors.writing import Columns
 
 Place = Callable[[np.ndarray], np.ndarray]
-"""Takes geometries from a sheet's pixel coordinates to the queue's CRS."""
+"""A function that converts geometries from a sheet's pixel coordinates to the queue's CRS."""
 
 
 class MapFeatures:
-    """A feature is one unit, unless it is longer than ``max_size`` pixels. Then it is cut on a grid of that size."""
+    """The source of review units for a polygon map.
+
+    A feature is one unit, unless it is longer than ``max_size`` pixels. Then it is cut on a grid of that size.
+    """
 
     def __init__(self, polygons: PolygonMap, legend: Legend, options: QueueOptions) -> None:
         self.map, self._legend, self._options = polygons, legend, options
 
-    def on(
+    def units_on(
         self, footprint: shapely.Polygon, crs: str | None, to_pixels: Transform, place: Place, progress: Progress
     ) -> Columns:
-        """The units on one sheet, in the order of the layer. The pieces of a feature share an ``object_id``."""
+        """Return the units on one sheet, in the order of the layer's features.
+
+        Args:
+            footprint: The sheet's outline in the queue's CRS.
+            crs: The queue's CRS as WKT, or None.
+            to_pixels: Converts coordinates from the queue's CRS to the sheet's pixels.
+            place: Converts geometries from the sheet's pixels to the queue's CRS.
+            progress: Receives progress and allows cancelling.
+
+        Returns:
+            The columns ``geometry``, ``feature_id``, ``object_id`` and the class ``index``. The pieces of one feature
+            share an ``object_id``.
+        """
         placed = self.map.placed(self._legend, crs, self.map.path)
         near = np.flatnonzero(shapely.intersects(shapely.envelope(placed.shapes), footprint))
         near = near[np.argsort(placed.rows[near])]
@@ -41,7 +56,7 @@ class MapFeatures:
         large = np.flatnonzero((boxes[:, 2:] - boxes[:, :2]).max(axis=1, initial=0) > self._options.max_size)
         for number in progress.over(large.tolist()):
             cut = list(self._cut(shapes[number], boxes[number].tolist(), place))
-            pieces[number] = _without_specks(cut, self._options.min_size * pixel_areas[number])
+            pieces[number] = _merge_slivers(cut, self._options.min_size * pixel_areas[number])
         objects = np.repeat(np.arange(len(pieces)), np.array([len(item) for item in pieces], np.int64))
         return {
             "geometry": np.array([piece for item in pieces for piece in item], object),
@@ -51,7 +66,10 @@ class MapFeatures:
         }
 
     def _cut(self, shape: shapely.Geometry, box: list[float], place: Place) -> Iterator[shapely.Geometry]:
-        """By halves, so that a long outline is not worked through once for every cell. ``box`` is in pixels."""
+        """Yield the parts of ``shape`` in each grid cell. ``box`` is its (min x, min y, max x, max y) in pixels.
+
+        The shape is halved recursively, so that a long outline is not clipped once for every cell.
+        """
         side = self._options.max_size
         spans = [(math.floor(box[axis] / side), math.ceil(box[axis + 2] / side)) for axis in (0, 1)]
         axis = max((0, 1), key=lambda axis: spans[axis][1] - spans[axis][0])
@@ -66,15 +84,15 @@ class MapFeatures:
                 yield from self._cut(part, half, place)
 
 
-def _without_specks(pieces: list[shapely.Geometry], least_area: float) -> list[shapely.Geometry]:
-    """What the grid has nicked off joins the piece that it touches."""
-    hosts = [piece for piece in pieces if piece.area >= least_area]
-    tree, alone = shapely.STRtree(hosts), []
-    for speck in (piece for piece in pieces if piece.area < least_area):
-        touching = tree.query(speck, predicate="intersects")
+def _merge_slivers(pieces: list[shapely.Geometry], min_area: float) -> list[shapely.Geometry]:
+    """Merge each piece under ``min_area`` into the large piece with which it shares the longest border, if any."""
+    hosts = [piece for piece in pieces if piece.area >= min_area]
+    tree, isolated = shapely.STRtree(hosts), []
+    for sliver in (piece for piece in pieces if piece.area < min_area):
+        touching = tree.query(sliver, predicate="intersects")
         if len(touching):
-            host = touching[shapely.length(shapely.intersection(tree.geometries[touching], speck)).argmax()]
-            hosts[host] = hosts[host].union(speck)
+            host = touching[shapely.length(shapely.intersection(tree.geometries[touching], sliver)).argmax()]
+            hosts[host] = hosts[host].union(sliver)
         else:
-            alone.append(speck)
-    return hosts + alone
+            isolated.append(sliver)
+    return hosts + isolated

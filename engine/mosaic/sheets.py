@@ -1,4 +1,4 @@
-"""The sheets of a queue: each class raster with its legend, uncertainty raster and photo."""
+"""The input sheets of a queue: each class raster with its legend, uncertainty raster, runner-up raster and photo."""
 
 from __future__ import annotations
 
@@ -19,9 +19,19 @@ from .map_features import MapFeatures
 
 @dataclass(frozen=True)
 class Sheet:
-    """``tags`` is None for a raster made elsewhere. ``features`` are the units, if a polygon map brings them.
+    """One class raster of a map, with the files that go with it.
 
-    ``derived_from`` is the signature of the map and probabilities that its rasters were derived from, if they were.
+    Attributes:
+        classes: The path of the class raster.
+        grid: Its size, geotransform and CRS.
+        legend: Its classes.
+        tags: Its MapTriage metadata, or None for a third-party raster.
+        uncertainty: The raster of uncertainty measures, if there is one.
+        photo: The photo that was mapped, if it is known.
+        runner_up: The raster of each pixel's most likely other class, if there is one.
+        features: The review units, if they are the features of a polygon map.
+        derived_from: The signature of the third-party map and probabilities that the rasters were derived from, if they
+            were.
     """
 
     classes: Path
@@ -36,21 +46,32 @@ class Sheet:
 
     @property
     def run_id(self) -> str | None:
+        """The id of the run that wrote the class raster, or None for a third-party raster."""
         return self.tags.run_id if self.tags else None
 
     @property
-    def stands_alone(self) -> bool:
-        """Whether it has no uncertainty raster, and never had one that may have moved."""
+    def lacks_uncertainty(self) -> bool:
+        """Whether the sheet has no uncertainty raster, and its tags name none that may only have been moved."""
         return not self.uncertainty and not (self.tags and "uncertainty" in self.tags.files)
 
 
 def gather_sheets(
     classes: Sequence[Path], uncertainties: Sequence[Path], photos: Sequence[Path], legend: Legend | None
 ) -> list[Sheet]:
-    """Pair the files up. Uncertainty rasters and photos that are not given are looked for through the tags."""
+    """Return a sheet for each class raster. Companion files that are not given are found by tag or by file name.
+
+    Args:
+        classes: The class rasters.
+        uncertainties: Uncertainty rasters, which are matched to the sheets by run id, or else in order.
+        photos: One photo for each class raster, in the same order, or none.
+        legend: The legend to use in place of the one in each raster's tags.
+
+    Raises:
+        MapTriageError: There is no class raster, a legend is missing, the legends differ, or the files do not pair up.
+    """
     if not classes:
         raise MapTriageError("no_inputs")
-    sheets = [_sheet(path, legend) for path in classes]
+    sheets = [_read_sheet(path, legend) for path in classes]
     unique_names((path.stem, path) for path in classes)
     for sheet in sheets:
         if (sheet.legend.codes, sheet.legend.names) != (sheets[0].legend.codes, sheets[0].legend.names):
@@ -60,12 +81,12 @@ def gather_sheets(
     for photo in photos:
         with open_raster(photo):
             pass
-    paired = _pair(sheets, uncertainties)
+    paired = _pair_uncertainties(sheets, uncertainties)
     return [
         replace(
             sheet,
-            uncertainty=paired.get(index) or _find(sheet, "uncertainty"),
-            runner_up=_find(sheet, "runner_up"),
+            uncertainty=paired.get(index) or _find_companion(sheet, "uncertainty"),
+            runner_up=_find_companion(sheet, "runner_up"),
             photo=photos[index] if photos else photo_of(sheet.tags, sheet.classes),
         )
         for index, sheet in enumerate(sheets)
@@ -73,7 +94,7 @@ def gather_sheets(
 
 
 def class_tags(path: Path) -> Tags | None:
-    """The tags of a class raster. Any other raster is refused."""
+    """Return the tags of a class raster, or None if it has none. Raise an error for any other kind of raster."""
     with open_raster(path) as dataset:
         tags = Tags.decode(dataset.tags(), path)
         class_bands(dataset)
@@ -82,7 +103,7 @@ def class_tags(path: Path) -> Tags | None:
     return tags
 
 
-def _sheet(path: Path, legend: Legend | None) -> Sheet:
+def _read_sheet(path: Path, legend: Legend | None) -> Sheet:
     tags = class_tags(path)
     legend = legend or (tags.legend if tags else None)
     if legend is None:
@@ -91,8 +112,8 @@ def _sheet(path: Path, legend: Legend | None) -> Sheet:
         return Sheet(path, Grid.of(dataset), legend, tags)
 
 
-def _pair(sheets: Sequence[Sheet], uncertainties: Sequence[Path]) -> dict[int, Path]:
-    """Uncertainty rasters by the index of their sheet: by run id where both have one, and else in order."""
+def _pair_uncertainties(sheets: Sequence[Sheet], uncertainties: Sequence[Path]) -> dict[int, Path]:
+    """Return the uncertainty rasters by sheet index. They are matched by run id where possible, or else in order."""
     by_run: dict[str | None, list[int]] = {}
     for index, sheet in enumerate(sheets):
         by_run.setdefault(sheet.run_id, []).append(index)
@@ -115,7 +136,8 @@ def _pair(sheets: Sequence[Sheet], uncertainties: Sequence[Path]) -> dict[int, P
     return paired
 
 
-def _find(sheet: Sheet, kind: str) -> Path | None:
+def _find_companion(sheet: Sheet, kind: str) -> Path | None:
+    """Return the sheet's raster of ``kind``, from its tags or by file name. A tagged sheet's run id must match."""
     for path in (sheet.tags and sheet.tags.locate(kind, sheet.classes), sibling(sheet.classes, kind)):
         if isinstance(path, Path) and path.is_file():
             tags = read_tags(path)
@@ -125,7 +147,11 @@ def _find(sheet: Sheet, kind: str) -> Path | None:
 
 
 def photo_of(tags: Tags | None, tagged: Path) -> Path | None:
-    """Beside the rasters if it moved with them, and else where it was."""
+    """Return the path of the photo that the ``tags`` of the raster ``tagged`` name, or None if they name none.
+
+    If the photo was moved together with the rasters, this is its new path. Otherwise it is the original path, which may
+    no longer exist.
+    """
     if not tags or tags.photo == "none":
         return None
     moved = tags.locate("photo", tagged)

@@ -1,4 +1,7 @@
-"""The photo's colour in each unit. The learner does without it wherever the photo cannot give it."""
+"""The mean colour and the contrast of the photo in each unit, which are features for active learning.
+
+They are optional, so a photo that is missing or unusable gives NaN and no error.
+"""
 
 from __future__ import annotations
 
@@ -17,11 +20,15 @@ from ..rasters.reading import open_raster, read
 from ..vectors.writing import Columns
 
 SAMPLED = np.s_[::2, ::2]
-"""Every fourth pixel is enough for a mean."""
+"""Selects every second row and column. A quarter of the pixels is enough for a mean."""
 
 
 class PhotoColours:
-    """A sheet's photo, if it has the sheet's grid or the one that the sheet was cut or resampled from."""
+    """A reader of the photo's colours in the windows of a sheet.
+
+    The photo is used only if it has no palette, and is on the sheet's grid or on the grid that the sheet was cut or
+    resampled from. It stays open until ``files`` is closed.
+    """
 
     def __init__(self, sheet: Sheet, classes: DatasetReader, files: ExitStack) -> None:
         self._shape = sheet.grid.shape
@@ -38,15 +45,20 @@ class PhotoColours:
             self._dataset = dataset if palette_of(dataset) is None else None
 
     def read(self, window: Window) -> np.ndarray | None:
-        """Red, green and blue at the ``SAMPLED`` pixels, with NaN for nodata. A grey photo has three equal bands."""
+        """Return red, green and blue at the ``SAMPLED`` pixels of ``window``, or None if the photo is unusable.
+
+        The shape is (3, rows, columns), and nodata is NaN. A grey photo gives three equal bands.
+        """
         if self._dataset is None:
             return None
         box = self._box
-        down, across = box.height / self._shape[0], box.width / self._shape[1]
-        left, top = box.col_off + window.col_off * across, box.row_off + window.row_off * down
-        under = Window(left, top, window.width * across, window.height * down)
+        row_scale, col_scale = box.height / self._shape[0], box.width / self._shape[1]
+        left, top = box.col_off + window.col_off * col_scale, box.row_off + window.row_off * row_scale
+        photo_window = Window(left, top, window.width * col_scale, window.height * row_scale)
         try:
-            bands = read(self._dataset, self._bands, under, out_shape=(len(self._bands), window.height, window.width))
+            bands = read(
+                self._dataset, self._bands, photo_window, out_shape=(len(self._bands), window.height, window.width)
+            )
         except MapTriageError:
             self._dataset = None
             return None
@@ -57,10 +69,17 @@ class PhotoColours:
 
 
 class ColourStats:
+    """Running sums of the photo's colours for each of ``count`` units."""
+
     def __init__(self, count: int) -> None:
+        # The rows are the pixel count and the sums of red, green, blue and squared brightness.
         self._sums = np.zeros((5, count))
 
     def add(self, colours: np.ndarray, labels: np.ndarray, counted: np.ndarray) -> None:
+        """Add one block's ``colours``, as ``PhotoColours.read`` returns them.
+
+        ``labels`` has each pixel's unit, and ``counted`` marks the pixels to include. Both are at full resolution.
+        """
         brightness = colours.mean(axis=0)
         known = counted[SAMPLED] & np.isfinite(brightness)
         present, local = compact(labels[SAMPLED][known])
@@ -69,7 +88,11 @@ class ColourStats:
             sums[present] += np.bincount(local, values, len(present))
 
     def columns(self, kept: np.ndarray) -> Columns:
-        """Each band's mean, and as ``contrast`` the standard deviation of brightness. NaN where nothing was seen."""
+        """Return the columns ``red``, ``green``, ``blue`` and ``contrast`` of the units numbered ``kept``.
+
+        The colours are means, and contrast is the standard deviation of brightness. A unit with no sampled colour has
+        NaN.
+        """
         with np.errstate(invalid="ignore"):
             *means, squares = self._sums[1:, kept] / self._sums[0, kept]
             return {**dict(zip(RGB, means)), "contrast": np.sqrt(np.maximum(squares - np.mean(means, axis=0) ** 2, 0))}

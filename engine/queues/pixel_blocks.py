@@ -1,4 +1,4 @@
-"""What is known about each pixel of a sheet, read block by block: class, boundary, runner-up, uncertainty, colour."""
+"""Reading a sheet block by block: each pixel's class, boundary flag, runner-up class, uncertainty and colour."""
 
 from __future__ import annotations
 
@@ -24,7 +24,16 @@ from .policies import class_boundaries
 
 @dataclass(frozen=True)
 class PixelBlock:
-    """``measures`` has the one that was needed, and ``risk`` if the sheet has it. ``colours`` are a sample."""
+    """The per-pixel values of one window of a sheet. Arrays have the window's shape, except for ``colours``.
+
+    Attributes:
+        window: The position of the block in the sheet.
+        indices: Class indices, with ``NO_CLASS`` for nodata and for pixels that belong to an earlier sheet.
+        boundary: True for the pixels that share a side with another class.
+        runner_up: The index of the most likely other class, or None if the sheet has no such raster.
+        measures: Uncertainty by name. It has the measure that the policy needs, and ``risk`` if the sheet has it.
+        colours: A sample of the photo from ``PhotoColours.read``, or None.
+    """
 
     window: Window
     indices: np.ndarray
@@ -35,32 +44,39 @@ class PixelBlock:
 
 
 def read_pixel_blocks(
-    owned: MosaicSheetReader, windows: Sequence[Window], needed: str | None, progress: Progress
+    reader: MosaicSheetReader, windows: Sequence[Window], needed: str | None, progress: Progress
 ) -> Generator[PixelBlock]:
-    """The next block is read while the caller works, so it must close this before it touches ``owned``."""
-    sheet = owned.sheet
+    """Yield a ``PixelBlock`` for each window. ``needed`` names the uncertainty measure that the sheet must have.
+
+    The next block is read on another thread while the caller works, so the caller must close this generator before it
+    uses ``reader`` again.
+    """
+    sheet = reader.sheet
     with ExitStack() as files:
         uncertainty, runner_up = (
             files.enter_context(open_raster(path)) if path else None for path in (sheet.uncertainty, sheet.runner_up)
         )
         for dataset in filter(None, (uncertainty, runner_up)):
-            require_same_grid(dataset, owned.raster.dataset)
-        bands = _bands(uncertainty, owned.raster.dataset, needed)
-        seconds = ClassRaster(runner_up, sheet.legend) if runner_up else None
-        photo = PhotoColours(sheet, owned.raster.dataset, files)
+            require_same_grid(dataset, reader.raster.dataset)
+        bands = _measure_bands(uncertainty, reader.raster.dataset, needed)
+        runner_up_raster = ClassRaster(runner_up, sheet.legend) if runner_up else None
+        photo = PhotoColours(sheet, reader.raster.dataset, files)
 
-        def gather(window: Window) -> PixelBlock:
+        def read_block(window: Window) -> PixelBlock:
             with gdal_settings():
-                indices, boundary = _read_with_boundaries(owned.raster, window)
-                indices = owned.own(window, indices)
-                measures = {name: _measure(uncertainty, name, band, window, indices) for name, band in bands.items()}
-                second = seconds.read(window) if seconds else None
-                return PixelBlock(window, indices, boundary, second, measures, photo.read(window))
+                indices, boundary = _read_with_boundaries(reader.raster, window)
+                indices = reader.mask_overlap(window, indices)
+                measures = {
+                    name: _read_measure(uncertainty, name, band, window, indices) for name, band in bands.items()
+                }
+                runner_up_indices = runner_up_raster.read(window) if runner_up_raster else None
+                return PixelBlock(window, indices, boundary, runner_up_indices, measures, photo.read(window))
 
-        yield from prefetch_map(gather, progress.over(windows))
+        yield from prefetch_map(read_block, progress.over(windows))
 
 
-def _bands(uncertainty: DatasetReader | None, classes: DatasetReader, needed: str | None) -> dict[str, int]:
+def _measure_bands(uncertainty: DatasetReader | None, classes: DatasetReader, needed: str | None) -> dict[str, int]:
+    """Return the band numbers of the ``needed`` measure, which must exist, and of ``risk``, which is optional."""
     if uncertainty is None:
         if needed:
             raise MapTriageError("no_uncertainty", path=classes.name)
@@ -72,7 +88,10 @@ def _bands(uncertainty: DatasetReader | None, classes: DatasetReader, needed: st
 
 
 def _read_with_boundaries(classes: ClassRaster, window: Window) -> tuple[np.ndarray, np.ndarray]:
-    """One more pixel is read all round, so that a boundary along the window's edge is seen."""
+    """Return a window's class indices and boundary mask.
+
+    A margin of one pixel is read too, so that a boundary along the window's edge is found.
+    """
     height, width = classes.dataset.shape
     (top, bottom), (left, right) = window.toranges()
     wider = Window.from_slices((max(top - 1, 0), min(bottom + 1, height)), (max(left - 1, 0), min(right + 1, width)))
@@ -81,7 +100,8 @@ def _read_with_boundaries(classes: ClassRaster, window: Window) -> tuple[np.ndar
     return indices[inner], class_boundaries(indices)[inner]
 
 
-def _measure(dataset: DatasetReader, name: str, band: int, window: Window, indices: np.ndarray) -> np.ndarray:
+def _read_measure(dataset: DatasetReader, name: str, band: int, window: Window, indices: np.ndarray) -> np.ndarray:
+    """Read one uncertainty band. Raise an error if a mapped pixel has no value, or a risk is outside 0 to 1."""
     values = read(dataset, band, window)
     mapped = values[indices != NO_CLASS]
     # Zero is a measure's commonest value, so it counts even where a tool has tagged it as nodata.

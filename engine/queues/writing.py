@@ -1,4 +1,4 @@
-"""Writing a queue as a GeoPackage."""
+"""Writing the queue file, which is a GeoPackage of the ranked units, the audit points and their metadata."""
 
 from __future__ import annotations
 
@@ -13,32 +13,49 @@ from ..files.atomic import writing
 from ..store.queue_info import AUDIT_LAYER, LAYER, QueueInfo, connect_sqlite, read_info
 from ..vectors.writing import Columns, write_geopackage
 
-TRAIT = "trait:"
-"""Columns of the units that start with this go to the table ``unit_traits``, as one array each."""
+UNIT_FEATURE_PREFIX = "trait:"
+"""Marks the columns that are features for active learning. Each is stored as one array in the table ``unit_traits``."""
 
 
-def write_queue(draft: Path, target: Path, units: Columns, points: Columns, crs: str | None, info: QueueInfo) -> None:
-    fields = {name: values for name, values in units.items() if not name.startswith(TRAIT)}
+def write_queue(
+    temporary: Path, target: Path, units: Columns, points: Columns, crs: str | None, info: QueueInfo
+) -> None:
+    """Write a queue file, and check that its metadata can be read back.
+
+    Args:
+        temporary: The file to write. The caller moves it to ``target``.
+        target: The final path, which error messages name.
+        units: The result of ``unit_columns``.
+        points: The result of ``audit_columns``.
+        crs: The CRS of the geometries as WKT, or None.
+        info: The metadata to store.
+    """
+    fields = {name: values for name, values in units.items() if not name.startswith(UNIT_FEATURE_PREFIX)}
     by_id = np.argsort(units["unit_id"])
-    traits = ((name.removeprefix(TRAIT), units[name][by_id].tobytes()) for name in units if name not in fields)
-    write_geopackage(draft, target, {LAYER: ("Polygon", fields), AUDIT_LAYER: ("Point", points)}, crs, info.rows())
-    with writing(target, sqlite3.Error), closing(connect_sqlite(draft, "rw")) as connection:
+    features = (
+        (name.removeprefix(UNIT_FEATURE_PREFIX), units[name][by_id].tobytes()) for name in units if name not in fields
+    )
+    write_geopackage(temporary, target, {LAYER: ("Polygon", fields), AUDIT_LAYER: ("Point", points)}, crs, info.rows())
+    with writing(target, sqlite3.Error), closing(connect_sqlite(temporary, "rw")) as connection:
         connection.execute("CREATE UNIQUE INDEX queue_unit_id ON queue (unit_id)")
         connection.execute("CREATE INDEX queue_object_id ON queue (object_id)")
-        # It has all that the dock reads on opening, which then need not page through the geometries.
-        walked = 'rank, unit_id, "class", sheet, pixels, reviewer, area, expected_errors'
-        connection.execute(f"CREATE INDEX queue_walk ON queue ({walked})")
+        # This index covers all that the dock reads on opening, so that it need not page through the geometries.
+        covered = 'rank, unit_id, "class", sheet, pixels, reviewer, area, expected_errors'
+        connection.execute(f"CREATE INDEX queue_walk ON queue ({covered})")
         connection.execute("BEGIN")
         connection.execute("CREATE TABLE unit_traits (name TEXT PRIMARY KEY, data BLOB NOT NULL)")
-        connection.executemany("INSERT INTO unit_traits VALUES (?, ?)", traits)
+        connection.executemany("INSERT INTO unit_traits VALUES (?, ?)", features)
         connection.execute("COMMIT")
-    read_info(draft)
+    read_info(temporary)
 
 
-def copy_queue(source: Path, draft: Path, target: Path, info: QueueInfo) -> None:
-    """The units and points of ``source`` under another record, with the paths that it gives the sheets."""
-    shutil.copyfile(source, draft)
-    with writing(target, sqlite3.Error), closing(connect_sqlite(draft, "rw")) as connection:
+def copy_queue(source: Path, temporary: Path, target: Path, info: QueueInfo) -> None:
+    """Copy the queue file ``source`` to ``temporary``, and replace its metadata and sheet paths with ``info``'s.
+
+    ``target`` is the final path, which error messages name.
+    """
+    shutil.copyfile(source, temporary)
+    with writing(target, sqlite3.Error), closing(connect_sqlite(temporary, "rw")) as connection:
         # The spatial index's triggers name these functions, and never call them while geometries stay as they are.
         for name in ("ST_IsEmpty", "ST_MinX", "ST_MinY", "ST_MaxX", "ST_MaxY"):
             connection.create_function(name, 1, lambda _: None)
@@ -46,5 +63,6 @@ def copy_queue(source: Path, draft: Path, target: Path, info: QueueInfo) -> None
         connection.execute("BEGIN")
         connection.execute("UPDATE queue SET source = path_of(sheet)")
         connection.execute("UPDATE audit SET source = path_of(sheet)")
-        connection.executemany("UPDATE maptriage SET value = ? WHERE key = ?", [x[::-1] for x in info.rows().items()])
+        rows = [(value, key) for key, value in info.rows().items()]
+        connection.executemany("UPDATE maptriage SET value = ? WHERE key = ?", rows)
         connection.execute("COMMIT")
