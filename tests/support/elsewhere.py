@@ -1,4 +1,4 @@
-"""Maps and probabilities as other tools write them."""
+"""Test helpers that make third-party polygon maps and probability rasters."""
 
 import geopandas
 import numpy as np
@@ -10,26 +10,28 @@ SHAPE = (40, 60)
 
 
 def truth():
-    """Class indices in three upright stripes."""
+    """Return the true class indices, which are three vertical stripes."""
     return np.tile(np.repeat(np.arange(3), 20), (SHAPE[0], 1))
 
 
 def sure_of(indices, count=3):
-    """0.8 for each pixel's class, and 0.15 for the next."""
+    """Return probabilities for ``count`` classes, with 0.8 for each pixel's class and 0.15 for the next class."""
     shares = np.array([0.8, 0.15, *[0.05 / (count - 2)] * (count - 2)], np.float32)
     return shares[(np.arange(count)[:, None, None] - indices) % count]
 
 
 def probabilities(folder, names=NAMES, **place):
+    """Write the probabilities of ``truth()`` to ``folder/p.tif``, and return its path."""
     return samples.write(folder / "p.tif", sure_of(truth()), names, **place)
 
 
 def parcels(classes=("Land", "Road", "Forest", "Land", "Land", "Forest"), **columns):
-    """Six squares of 20 pixels, row by row. By default the fifth is wrong: it is Road."""
+    """Return a polygon map of six 20-pixel squares, row by row. By default the fifth is Land but should be Road."""
     squares = [box(left, top, left + 20, top + 20) for top in (0, 20) for left in (0, 20, 40)]
     return geopandas.GeoDataFrame({"class": list(classes), **columns}, geometry=squares, crs=samples.PLACE["crs"])
 
 
 def save(frame, path, **options):
+    """Write a GeoDataFrame to ``path``, and return the path."""
     frame.to_file(path, **options)
     return path

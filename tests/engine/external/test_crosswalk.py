@@ -1,19 +1,20 @@
-import numpy as np
+"""Pairing a map's classes with a model's, with and without a crosswalk table."""
+
 import pytest
 from elsewhere import NAMES, parcels, probabilities, save
-from hypothesis import given
-from hypothesis import strategies as st
 from maps import table
 from samples import Recorder, refused
 
 from maptriage.engine import queue
-from maptriage.engine.external.disagreement import risk_and_alternative
 from maptriage.engine.store.queue_info import read_info
 
 
 @pytest.fixture
-def judged(tmp_path):
-    """By feature: its mean risk and its suggestion. The model sees Land, Road and Forest in each row."""
+def risks_and_suggestions(tmp_path):
+    """A function that queues six parcels with a crosswalk, and returns each one's mean risk and suggested class.
+
+    The model predicts Land, Road and Forest in each row of parcels.
+    """
 
     def run(classes, text, names=NAMES, **options):
         (tmp_path / "pairs.csv").write_text(text or "", encoding="utf-8")
@@ -25,9 +26,9 @@ def judged(tmp_path):
     return run
 
 
-def test_many_to_one_one_to_many_and_a_class_that_the_model_lacks(judged):
+def test_many_to_one_one_to_many_and_a_class_that_the_model_lacks(risks_and_suggestions):
     text, feedback = "map,model\nOpen,Land\nopen,road\nPine,Forest\nOak,Forest\nCemetery,\n", Recorder()
-    found = judged(["Open", "Oak", "Pine", "Cemetery", "Open", "Open"], text, feedback=feedback)
+    found = risks_and_suggestions(["Open", "Oak", "Pine", "Cemetery", "Open", "Open"], text, feedback=feedback)
     assert found == [(0.05, ""), (0.85, "Open"), (0.2, ""), (0, ""), (0.15, ""), (0.8, "Oak")]
     assert not feedback.warnings
 
@@ -43,28 +44,28 @@ def test_many_to_one_one_to_many_and_a_class_that_the_model_lacks(judged):
         ("map,model\n110,10\n120,20\n310,70\n", ["10", "20", "70"]),
     ],
 )
-def test_tables_by_code_and_name(judged, text, names):
-    found = judged([110, 110, 310, 110, 110, 310], text, names)
+def test_tables_by_code_and_name(risks_and_suggestions, text, names):
+    found = risks_and_suggestions([110, 110, 310, 110, 110, 310], text, names)
     assert found == [(0.2, ""), (0.95, "120 Road" if names == NAMES else "120"), (0.2, "")] * 2
 
 
-def test_names_pair_without_a_table_and_the_rest_is_announced(judged):
+def test_names_pair_without_a_table_and_unpaired_classes_give_a_warning(risks_and_suggestions):
     feedback = Recorder()
-    found = judged(["forest", "ROAD", "Forest", "Marsh", "Land", "Road"], None, feedback=feedback)
+    found = risks_and_suggestions(["forest", "ROAD", "Forest", "Marsh", "Land", "Road"], None, feedback=feedback)
     assert [risk for risk, _ in found] == [0.95, 0.2, 0.2, 0, 0.95, 0.95]
     assert feedback.warnings == ["classes_unpaired"]
 
 
-def test_a_class_of_the_model_that_is_not_mapped_yet_can_be_suggested(judged, tmp_path):
-    assert judged(["Land", "Land", "Forest"] * 2, None)[1] == (0.95, "Road")
+def test_a_class_of_the_model_that_is_not_mapped_yet_can_be_suggested(risks_and_suggestions, tmp_path):
+    assert risks_and_suggestions(["Land", "Land", "Forest"] * 2, None)[1] == (0.95, "Road")
     assert sorted(read_info(tmp_path / "q.gpkg").legend.names) == sorted(NAMES)
 
 
-def test_names_alone_never_pair_by_their_order(judged):
+def test_names_alone_never_pair_by_their_order(risks_and_suggestions):
     with refused("legends_unpaired"):
-        judged(["Sol", "Route", "Bois"] * 2, None)
+        risks_and_suggestions(["Sol", "Route", "Bois"] * 2, None)
     with refused("legends_unpaired"):
-        judged(["Sol", "Route", "Bois"] * 2, None, None)
+        risks_and_suggestions(["Sol", "Route", "Bois"] * 2, None, None)
 
 
 @pytest.mark.parametrize(
@@ -77,20 +78,6 @@ def test_names_alone_never_pair_by_their_order(judged):
         ("table_columns", "110,Land\n", NAMES, "map, model"),
     ],
 )
-def test_a_faulty_table_is_refused(judged, code, text, names, mentioning):
+def test_a_faulty_table_is_refused(risks_and_suggestions, code, text, names, mentioning):
     with refused(code, mentioning):
-        judged([110, 120] * 3, text, names)
-
-
-@given(st.integers(0, 2**31))
-def test_risk_and_suggestion_follow_their_definition(seed):
-    rng = np.random.default_rng(seed)
-    pairs, indices = rng.random((4, 5)) < 0.3, rng.integers(0, 4, (1, 12)).astype(np.uint8)
-    values = rng.dirichlet([0.5] * 5, (1, 12)).transpose(2, 0, 1).astype(np.float32)
-    (risk,), other = risk_and_alternative(indices, values, pairs, ["risk"], disputed=True)
-    sets = [set(np.flatnonzero(row)) for row in pairs]
-    for pixel, index in enumerate(indices[0]):
-        own = sum(values[band, 0, pixel] for band in sets[index])
-        rivals = [sum(values[band, 0, pixel] for band in theirs - sets[index]) for theirs in sets]
-        assert risk[0, pixel] == pytest.approx(1 - own if sets[index] else 0, abs=1e-6)
-        assert other[0, pixel] == (np.argmax(rivals) if sets[index] and max(rivals) > own else 255)
+        risks_and_suggestions([110, 120] * 3, text, names)

@@ -1,3 +1,5 @@
+"""Queues from third-party class rasters, polygon maps and probability rasters."""
+
 import shutil
 import subprocess
 import sys
@@ -18,12 +20,14 @@ from maptriage.engine.store.queue_info import read_info
 
 
 def mistaken():
+    """The true class indices, except that the lower half of the road is mapped as Land."""
     indices = truth()
     indices[20:, 20:40] = 0
     return indices
 
 
 def derived(folder, kind, stem="map"):
+    """The first band of a raster that was derived for ``folder/q.gpkg``."""
     return read(folder / "q_rasters" / f"{stem}_{kind}.tif", 1)
 
 
@@ -70,7 +74,7 @@ def test_a_fourth_byte_band_is_a_class_or_a_true_alpha(tmp_path):
 
 
 @pytest.mark.parametrize(("scale", "dtype"), [(1, "f4"), (255, "u1"), (100, "u1")])
-def test_one_sigmoid_band_judges_its_class_against_all_others(tmp_path, legend, scale, dtype):
+def test_one_sigmoid_band_is_one_class_against_all_others(tmp_path, legend, scale, dtype):
     road = np.where(truth() == 1, 0.8, 0.2)
     band = write(tmp_path / "p.tif", (road * scale).round(3).astype(dtype), ["prob_road"])
     classes, feedback = write(tmp_path / "map.tif", CODES[mistaken()]), Recorder()
@@ -141,7 +145,7 @@ def test_the_features_of_a_polygon_map_are_its_units(tmp_path, legend, name, crs
     assert queue(source, tmp_path / "tiles.gpkg", unit="tile", **options).units == 1
 
 
-def test_gaps_overlaps_multipolygons_specks_and_giants(tmp_path):
+def test_gaps_overlaps_multipolygons_tiny_and_large_features(tmp_path):
     frame = parcels(["Land", "Road", "Forest", "Road", None, "Forest"])
     pair = shapely.MultiPolygon([box(0, 32, 4, 36), box(10, 32, 14, 36)])
     frame.geometry = [box(0, 0, 49, 30), box(5, 5, 9, 9), pair, box(20.1, 3.1, 20.3, 3.3), box(50, 0, 60, 9), None]
@@ -195,7 +199,7 @@ def test_a_class_map_alone_finds_its_legend_and_gets_a_report(tmp_path):
     assert queue(mask, tmp_path / "t.gpkg").pixels == 2400
 
 
-def test_derived_rasters_are_whole_kept_and_protected(tmp_path):
+def test_derived_rasters_are_atomic_reused_and_protected(tmp_path):
     source, target = save(parcels(), tmp_path / "map.gpkg"), tmp_path / "q.gpkg"
     options = {"probability_raster": probabilities(tmp_path)}
     with pytest.raises(Cancelled):
@@ -216,7 +220,7 @@ def test_derived_rasters_are_whole_kept_and_protected(tmp_path):
     assert apply(target, tmp_path / "out").changed_pixels == 400
 
 
-def test_a_simulated_review_of_a_polygon_map_is_delivered(tmp_path, legend):
+def test_a_simulated_review_corrects_a_polygon_map(tmp_path, legend):
     options = {"probability_raster": probabilities(tmp_path), "legend": legend, "audit": 10}
     built = queue(save(parcels(), tmp_path / "map.gpkg"), tmp_path / "q.gpkg", **options)
     reviewed = simulate(built.queue, write(tmp_path / "labels.tif", CODES[truth()]), tmp_path / "far" / "away")
@@ -252,7 +256,7 @@ def test_what_cannot_be_used_is_refused(tmp_path, legend):
     assert not (tmp_path / "out").exists()
 
 
-def test_the_command_gives_a_second_opinion_without_torch(tmp_path):
+def test_the_command_queues_a_polygon_map_without_importing_torch(tmp_path):
     script = (
         "import sys\nfrom maptriage.engine.cli import main\ntry: main()\nfinally: assert 'torch' not in sys.modules"
     )
