@@ -1,6 +1,14 @@
+"""The benchmarks' own scoring, and the speed benchmark on a machine with few packages."""
+
 import os
 import subprocess
 import sys
+
+import numpy as np
+import pytest
+import samples
+
+from benchmarks import scoring
 
 # Packages that a GPU test machine may lack.
 ABSENT = ("pydantic", "shapely", "pyproj", "pyogrio", "scipy", "matplotlib", "jinja2", "onnxruntime", "hypothesis")
@@ -19,3 +27,16 @@ def test_the_device_tests_and_the_speed_benchmark_need_only_the_networks_librari
     rows = [line.split(" | ") for line in run("benchmarks.speed --small --generated --only unet").splitlines()[4:]]
     assert [row[1].split(":")[0] for row in rows] == ["The paper's way", "One stock forward", "Ours, fp32", "Ours"]
     assert all(float(row[2]) > 0 for row in rows)
+
+
+def test_the_seam_ratio_sees_a_seam():
+    classes = samples.scene(200, 200)[1]
+    assert scoring.seam_ratio(classes, 96, 32) < 1.5
+    classes[:, 96:] = classes[::-1, 96:]
+    assert scoring.seam_ratio(classes, 96, 32) > 2
+
+
+def test_capture_on_a_worked_example():
+    pixels, errors = np.array([100, 200, 700]), np.array([10, 60, 30])
+    assert scoring.captured(pixels, errors) == pytest.approx((10 + 60 / 2) / 100)
+    assert scoring.oracle(pixels, errors) == pytest.approx(0.6)

@@ -1,11 +1,9 @@
-"""The starter model, the demo, and the benchmarks' own arithmetic."""
+"""The starter model, and the demo that uses it."""
 
 import numpy as np
-import pytest
 import samples
 from matplotlib.image import imread
 
-from benchmarks import scoring
 from maptriage.engine.models.save_load import STARTER, load_model
 from scripts import demo
 
@@ -16,19 +14,6 @@ def test_the_starter_is_small_calibrated_and_described():
     assert 0.5 < card.temperature < 5
     assert "no production model" in card.description
     assert "Humans in the Loop" in card.credits[0]
-
-
-def test_the_seam_ratio_sees_a_seam():
-    classes = samples.scene(200, 200)[1]
-    assert scoring.seam_ratio(classes, 96, 32) < 1.5
-    classes[:, 96:] = classes[::-1, 96:]
-    assert scoring.seam_ratio(classes, 96, 32) > 2
-
-
-def test_capture_on_a_worked_example():
-    pixels, errors = np.array([100, 200, 700]), np.array([10, 60, 30])
-    assert scoring.captured(pixels, errors) == pytest.approx((10 + 60 / 2) / 100)
-    assert scoring.oracle(pixels, errors) == pytest.approx(0.6)
 
 
 def test_the_demo_draws_its_preview(tmp_path, monkeypatch, capsys):

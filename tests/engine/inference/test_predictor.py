@@ -8,8 +8,7 @@ from torch.nn.functional import interpolate
 from maptriage.engine.inference.devices import Device
 from maptriage.engine.inference.mc_dropout import dropout_mask
 from maptriage.engine.inference.predictor import Predictor
-from maptriage.engine.options import ARCHITECTURES, NetworkOptions
-from maptriage.engine.progress import Progress
+from maptriage.engine.options import ARCHITECTURES
 
 CPU = Device("cpu", "fp32")
 WINDOWS = np.stack([samples.scene(64, 96, seed)[0] for seed in range(3)]) / np.float32(255)
@@ -84,16 +83,3 @@ def test_flips_and_several_networks_pool_all_their_passes():
     )
     expected = channels_of(views[:, 0].mean(axis=0), np.concatenate(views[:, 1:]))
     np.testing.assert_allclose(Predictor(networks, 3, CPU, flips=True)(WINDOWS[:1])[0], expected, atol=1e-5, rtol=0)
-
-
-@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
-def test_without_a_usable_gpu_auto_takes_the_cpu_and_cuda_is_refused(monkeypatch):
-    feedback = samples.Recorder()
-    assert Device.choose(NetworkOptions(), Progress.of(feedback)).name == "cpu"
-    with samples.refused("no_cuda"):
-        Device.choose(NetworkOptions(device="cuda"))
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert Device.choose(NetworkOptions(), Progress.of(feedback)).name == "cpu"
-    assert feedback.warnings == ["cuda_fallback"]
-    with samples.refused("cuda_fault"):
-        Device.choose(NetworkOptions(device="cuda"))

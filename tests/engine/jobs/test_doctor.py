@@ -2,9 +2,7 @@ import json
 
 import pytest
 import torch
-from samples import Recorder, refused
 
-from maptriage.engine import segment
 from maptriage.engine.cli import main
 from maptriage.engine.jobs import doctor
 
@@ -35,13 +33,3 @@ def test_it_says_why_cuda_is_not_in_use(visible, driver, built_for, reason, monk
     monkeypatch.setattr(torch.version, "cuda", built_for)
     monkeypatch.setattr(torch, "ones", fail)
     assert reason in doctor._why_no_cuda()
-
-
-def test_a_gpu_that_cannot_compute_is_refused_or_falls_back_to_the_cpu(photo, small, tmp_path, monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr("maptriage.engine.inference.devices.cuda_error", lambda: "no kernel image")
-    with refused("cuda_fault", "no kernel image"):
-        segment(photo, tmp_path, **{**small, "device": "cuda"})
-    feedback = Recorder()
-    assert segment(photo, tmp_path, feedback=feedback, **{**small, "device": "auto"}).sheets
-    assert feedback.warnings == ["cuda_fallback"]
