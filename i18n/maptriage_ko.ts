@@ -160,10 +160,10 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>{item}: a part relabelled as {name}</source><translation>{item}: 일부를 {name}(으)로 변경</translation></message>
 <message><source>{item}: relabelled as {name}</source><translation>{item}: {name}(으)로 변경</translation></message>
 <message><source>Press the class of your shape, or {key} to drop it.</source><translation>도형의 클래스를 누르세요. 도형을 버리려면 {key} 키를 누르세요.</translation></message>
-<message><source>This is an audit point. Press the class that you see, or Unsure.</source><translation>이 항목은 표본점입니다. 보이는 클래스나 “모름”을 누르세요.</translation></message>
-<message><source>A shape needs three corners.</source><translation>도형에는 꼭짓점이 3개 이상 필요합니다.</translation></message>
-<message><source>That would change no pixel.</source><translation>바뀌는 픽셀이 없습니다.</translation></message>
 <message><source>Select what to fix first. Or press again to replace your answer, which is then not blind.</source><translation>먼저 수정할 곳을 선택하세요. 한 번 더 누르면 응답이 바뀌며, 이는 블라인드 응답이 아니게 됩니다.</translation></message>
+<message><source>A shape needs three corners.</source><translation>도형에는 꼭짓점이 3개 이상 필요합니다.</translation></message>
+<message><source>This is an audit point. Press the class that you see, or Unsure.</source><translation>이 항목은 표본점입니다. 보이는 클래스나 “모름”을 누르세요.</translation></message>
+<message><source>That would change no pixel.</source><translation>바뀌는 픽셀이 없습니다.</translation></message>
 <message><source>Next come the {name} items that are most like those.</source><translation>그와 가장 비슷한 {name} 항목이 이어서 나옵니다.</translation></message>
 <message><source>Undone: {decision}</source><translation>실행 취소함: {decision}</translation></message>
 <message><source>There is nothing to undo.</source><translation>실행 취소할 결정이 없습니다.</translation></message>
