@@ -1,9 +1,7 @@
-import random
 import shutil
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -14,9 +12,14 @@ from samples import listing, refused
 from maptriage.engine import Review
 
 
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return maps.build(tmp_path_factory.mktemp("journal") / "job", maps.noisy(), audit=20)
+
+
 @pytest.fixture
-def queue(tmp_path):
-    return maps.build(tmp_path / "job", maps.noisy(), audit=20)
+def queue(built, tmp_path):
+    return shutil.copytree(built.parent, tmp_path / "job") / built.name
 
 
 def test_a_row_has_who_when_and_what(queue):
@@ -92,13 +95,13 @@ def test_a_moved_renamed_or_doubled_review_is_the_same(queue, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["queue.ana.decisions (1).sqlite", "queue.ana.decisions - Copy.sqlite"])
-def test_a_gathered_journal_counts_under_a_copys_name(name, queue):
+def test_a_journal_is_found_under_the_name_of_a_copy(name, queue):
     Review(queue, "ana").decide(1, "wrong")
     queue.with_name("queue.ana.decisions.sqlite").rename(queue.with_name(name))
     assert Review(queue, "bo").verdicts() == {1: "wrong"}
 
 
-def test_a_damaged_journal_of_a_renamed_queue_is_not_passed_over(queue):
+def test_a_damaged_journal_of_a_renamed_queue_is_an_error(queue):
     Review(queue, "ana").decide(1, "wrong")
     journal = queue.with_name("queue.ana.decisions.sqlite")
     journal.write_bytes(journal.read_bytes()[:5000])
@@ -142,7 +145,7 @@ def test_bad_decisions_are_refused_and_leave_nothing(queue):
     assert listing(queue.parent) == before
 
 
-def test_a_folder_that_vanishes_is_not_silently_begun_again(queue, tmp_path):
+def test_a_decision_is_refused_while_the_folder_is_missing(queue, tmp_path):
     review = Review(queue, "ana")
     review.decide(1, "correct")
     away = queue.parent.rename(tmp_path / "away")
@@ -161,28 +164,35 @@ def test_a_journal_that_is_deleted_while_in_use_is_written_again_whole(queue):
     assert list(Review(queue, "ana").verdicts()) == [1, 2]
 
 
-WRITER = """
-import itertools, sys, uuid
+# The writers are forked, because starting a hundred interpreters would take most of the test's time.
+KILL_WRITERS = """
+import itertools, multiprocessing, os, random, sys, time, uuid
 from maptriage.engine import Review
-review = Review(sys.argv[1], sys.argv[2])
-print("ready", flush=True)
-for number in itertools.count():
-    token = uuid.uuid4().hex
-    review.decide(1 + number % 20, "correct", note=token + "." * 5000)
-    print(token, flush=True)
+
+def write(reviewer, ready):
+    review = Review(sys.argv[1], reviewer)
+    ready.send(True)
+    for number in itertools.count():
+        token = uuid.uuid4().hex
+        review.decide(1 + number % 20, "correct", note=token + "." * 5000)
+        os.write(1, f"{token} ".encode())
+
+rng = random.Random(0)
+for attempt in range(100):
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    # Every tenth is a new reviewer, so that some die while they create their journal.
+    writer = multiprocessing.get_context("fork").Process(target=write, args=(f"r{attempt // 10}", sender))
+    writer.start()
+    sender.close()
+    assert receiver.recv()
+    time.sleep(rng.uniform(0, 0.05 if attempt % 10 else 0.003))
+    writer.kill()
+    writer.join()
 """
 
 
 def test_a_hundred_killed_writers_lose_no_acknowledged_decision(queue):
-    rng, acknowledged = random.Random(0), []
-    for attempt in range(100):
-        # Every tenth is a new reviewer, so that some die while they create their journal.
-        command = [sys.executable, "-c", WRITER, queue, f"r{attempt // 10}"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
-            assert writer.stdout.readline() == "ready\n"
-            time.sleep(rng.uniform(0, 0.05 if attempt % 10 else 0.003))
-            writer.kill()
-            acknowledged += [token for token in writer.stdout.read().split() if len(token) == 32]
+    acknowledged = subprocess.check_output([sys.executable, "-c", KILL_WRITERS, queue], text=True).split()
     stored = [row.note[:32] for row in Review(queue, "reader").decisions()]
     assert acknowledged
     assert set(acknowledged) <= set(stored)
