@@ -82,7 +82,7 @@ def of_estimate(result: Accuracy) -> Iterator[str]:
     if result.overall_bounds:
         low, high = result.overall_bounds
         yield f"Unsure points, left out: {result.unsure:,}. All wrong gives {low:.1%}, and all right {high:.1%}."
-    rows = [("Class", "User's accuracy", "Producer's accuracy", "Share of the area")]
+    rows: list[tuple[str, ...]] = [("Class", "User's accuracy", "Producer's accuracy", "Share of the area")]
     for name, item in result.classes.items():
         rows.append((name, *map(_with_interval, (item.users_accuracy, item.producers_accuracy, item.area_share))))
     yield from _columns(rows)
