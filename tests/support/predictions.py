@@ -1,7 +1,9 @@
-"""Generated datasets with stored predictions, and their pixels for an oracle to work on."""
+"""Generates datasets with stored predictions, and keeps their pixels so that tests can compute expected metrics."""
 
 import json
+from contextlib import nullcontext
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import samples
@@ -15,14 +17,18 @@ SHAPE = (70, 90)
 
 
 def guess(indices, seed, skill=2.5):
-    """Overconfident probabilities, whose errors come in patches."""
+    """Return overconfident probabilities for the class ``indices``, with errors in patches."""
     rng = np.random.default_rng(seed)
     noise = 9 * ndimage.gaussian_filter(rng.normal(size=(3, *indices.shape)), (0, 2, 2))
     return softmax(1.5 * (skill * (indices == np.arange(3)[:, None, None]) + noise), axis=0).astype(np.float32)
 
 
 def make(folder, test_sheets=10, skills=None):
-    """Test sheet n lies n + 0.5 km from the training sheet, in region A if n < 4. ``skills`` names the predictions."""
+    """Write a manifest, tiles and predictions into ``folder``. Return the test sheets and the validation sheet.
+
+    Test sheet n lies n + 0.5 km from the training sheet, in region A if n < 4 and else in B. ``skills`` maps the name
+    of each folder of predictions to the logit that it adds to the true class.
+    """
     lines, sheets = ["image,label,sheet,region,partition,x,y", "absent.tif,absent.tif,far,A,train,650000,6860000"], []
     for number in range(test_sheets + 1):
         name, partition, east = f"s{number}", "test" if number < test_sheets else "val", 650500 + 1000 * number
@@ -37,10 +43,9 @@ def make(folder, test_sheets=10, skills=None):
         for offset, (source, skill) in enumerate((skills or {"ours": 2.5}).items()):
             sheet.probabilities[source] = found = guess(indices, 100 * offset + number, skill)
             samples.write(folder / f"{source}/{name}_probabilities.tif", found, **place)
-            # As small as a confident network's.
-            sheet.bald = ((1 - found.max(axis=0)) ** 3 * np.random.default_rng(number).random(SHAPE) * 1e-5).astype(
-                "f4"
-            )
+            # These BALD values are as small as those of a confident network.
+            noise = np.random.default_rng(number).random(SHAPE)
+            sheet.bald = ((1 - found.max(axis=0)) ** 3 * noise * 1e-5).astype(np.float32)
             samples.write(folder / f"{source}/{name}_uncertainty.tif", sheet.bald, ["bald"], **place)
         sheets.append(sheet)
     (folder / "manifest.csv").write_text("\n".join(lines))
@@ -49,11 +54,18 @@ def make(folder, test_sheets=10, skills=None):
 
 
 def pooled(sheets, source="ours"):
-    """The reference, and the probabilities as pixels × classes."""
+    """Return the reference and the probabilities (pixels × classes) of the labelled pixels of all ``sheets``."""
     reference = np.concatenate([sheet.indices[sheet.scored] for sheet in sheets])
     return reference, np.concatenate([x.probabilities[source][:, x.scored].T for x in sheets]).astype(float)
 
 
-def metrics(folder, sources=("ours",), out="out", **options):
+def without_report():
+    """Return a context manager or decorator in which ``evaluate`` skips the report, whose figures are slow to draw."""
+    return mock.patch("maptriage.engine.jobs.evaluate.write_report", lambda *arguments: None)
+
+
+def metrics(folder, sources=("ours",), out="out", report=False, **options):
+    """Evaluate the predictions that ``make`` wrote, and return the content of ``metrics.json``."""
     options = {"predictions": [folder / name for name in sources], "tile_size": 32, "replicates": 0, **options}
-    return json.loads(evaluate(folder / "manifest.csv", folder / out, **options).metrics.read_text())
+    with nullcontext() if report else without_report():
+        return json.loads(evaluate(folder / "manifest.csv", folder / out, **options).metrics.read_text())

@@ -2,6 +2,7 @@ import json
 
 import geopandas
 import numpy as np
+import predictions
 import pytest
 import samples
 from samples import write
@@ -23,11 +24,12 @@ def worked(tmp_path_factory):
     bald = np.hstack([np.full((20, 20), tile[3], np.float32) for tile in WORKED])
     write(folder / "ours/a_uncertainty.tif", bald, ["bald"])
     (folder / "legend.csv").write_text("code,name,background\n0,Land,yes\n1,Road,\n")
-    result = evaluate(folder, folder / "out", predictions=folder / "ours", tile_size=20, replicates=0)
+    with predictions.without_report():
+        result = evaluate(folder, folder / "out", predictions=folder / "ours", tile_size=20, replicates=0)
     return json.loads(result.metrics.read_text())["models"][0]
 
 
-def test_the_reference_conditioned_review_spends_foreground_area(worked):
+def test_the_reference_conditioned_review_costs_foreground_area(worked):
     """The order is 2, 4, 1, 5, and last the tile with no foreground. A fifth of the foreground is tiles 2 and 4."""
     review = worked["reference_review"]
     assert (review["deployable"], review["capture"]) == (False, pytest.approx((10 + 20) / 100))
@@ -37,7 +39,7 @@ def test_the_reference_conditioned_review_spends_foreground_area(worked):
     assert review["curves"]["oracle"][20] == pytest.approx((40 + 10 + 20) / 100)
 
 
-def test_the_prediction_based_review_spends_tiles(worked):
+def test_the_prediction_based_review_costs_whole_tiles(worked):
     """A fifth of the tiles is one, and the false foreground of the third is the most uncertain."""
     review = worked["prediction_review"]
     assert (review["tiles"], review["reviewed"]) == (5, 1)
@@ -55,7 +57,8 @@ def test_all_policies_share_one_cost(worked):
     assert [found[name] for name in ("paper", "reference-conditioned", "oracle")] == pytest.approx([0.4, 0.1, 0.4])
 
 
-def test_the_order_is_the_real_queues_whatever_the_labels(small, tmp_path, monkeypatch):
+@predictions.without_report()
+def test_the_order_equals_that_of_a_real_queue_whatever_the_labels(small, tmp_path, monkeypatch):
     pixels, labels = samples.scene(96, 130)
     photo = write(tmp_path / "image/a.tif", pixels)
     (sheet,) = segment(photo, tmp_path / "map", **small).sheets

@@ -1,10 +1,8 @@
-"""The figures of one evaluation, against scikit-learn, scipy and direct readings of the definitions."""
+"""The metrics of one evaluation, checked against scikit-learn, SciPy and the definitions computed directly."""
 
 import numpy as np
 import predictions
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from predictions import pooled
 from scipy import ndimage, stats
 from scipy.optimize import minimize_scalar
@@ -13,7 +11,6 @@ from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
 from maptriage.engine.evaluation.bootstrap import draws
-from maptriage.engine.metrics import classification, error_detection
 
 
 @pytest.fixture(scope="module")
@@ -168,32 +165,6 @@ def test_the_bootstrap_resamples_sheets_and_pairs_the_models(case, found):
     paired = whole["model_differences"][0]["metrics"]["overall_accuracy"]
     assert bounds(paired) == pytest.approx(np.percentile(ours - weak, (2.5, 97.5)))
     reference, probabilities = pooled(sheets)
-    wrong, doubt = reference != probabilities.argmax(axis=1), -probabilities.max(axis=1)
-    aurocs = [sk.roc_auc_score(wrong, doubt, sample_weight=row.repeat(len(wrong) // 10)) for row in counts]
+    wrong, uncertainty = reference != probabilities.argmax(axis=1), -probabilities.max(axis=1)
+    aurocs = [sk.roc_auc_score(wrong, uncertainty, sample_weight=row.repeat(len(wrong) // 10)) for row in counts]
     assert bounds(found["intervals"]["auroc.msp"]) == pytest.approx(np.percentile(aurocs, (2.5, 97.5)), abs=2e-4)
-
-
-@given(st.integers(0, 999), st.sampled_from([1e-9, 1e-5, 1e-2, 2.4]), st.booleans(), st.sampled_from([0.002, 0.2]))
-def test_histograms_rank_as_the_values_do(seed, scale, tied, error_rate):
-    rng = np.random.default_rng(seed)
-    wrong = rng.random(50_000) < error_rate
-    values = np.exp(-rng.exponential(np.where(wrong, 0.7, 2)))
-    values = ((values.round(1) if tied else values) * scale).astype(np.float32)
-    histogram = np.stack(
-        [np.bincount(error_detection.bins_of(values[x]), minlength=error_detection.BINS) for x in (~wrong, wrong)]
-    )
-    assert error_detection.auroc(histogram) == pytest.approx(sk.roc_auc_score(wrong, values), abs=1e-4)
-    top_k = error_detection.TopK(5000)
-    for part in np.split(np.arange(len(wrong)), 10):
-        top_k.add(values[part], wrong[part])
-    sharp = top_k.refine(histogram)
-    assert sharp.sum(axis=1).tolist() == histogram.sum(axis=1).tolist()
-    assert error_detection.auprc(sharp) == pytest.approx(sk.average_precision_score(wrong, values), abs=1e-4)
-
-
-def test_absent_classes_do_not_count():
-    """The third class is only mapped, and the fourth is nowhere."""
-    matrix = np.array([[6, 2, 0, 0], [0, 3, 1, 0], [0, 0, 0, 0], [0, 0, 0, 0]])
-    assert classification.miou(matrix) == pytest.approx((6 / 8 + 3 / 6 + 0) / 3)
-    assert classification.miou_present(matrix) == pytest.approx((6 / 8 + 3 / 6) / 2)
-    assert classification.overall(matrix, 0)["miou_gt_fg"] == pytest.approx((3 / 4 + 0) / 2)

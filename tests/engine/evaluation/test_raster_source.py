@@ -1,4 +1,4 @@
-"""Predictions as other tools save them."""
+"""Evaluating probability rasters in the forms in which other tools save them."""
 
 import shutil
 
@@ -44,13 +44,13 @@ def test_holes_in_the_predictions_are_reported(sheets, tmp_path):
     sheet, feedback = sheets[0], Recorder()
     unsure = sheet.probabilities["ours"].max(axis=0) < 0.9
     write(tmp_path / "ours/s0_probabilities.tif", sheet.probabilities["ours"] * ~unsure, **sheet.place)
-    (found,) = predictions.metrics(tmp_path, feedback=feedback)["models"]
+    (found,) = predictions.metrics(tmp_path, report=True, feedback=feedback)["models"]
     assert found["unmapped_share"] == pytest.approx(unsure[sheet.scored].mean())
     assert feedback.warnings == ["unmapped_labels"]
     assert "has no prediction for" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
 
-def test_unlabelled_tiles_cost_no_order_anything(sheets, tmp_path):
+def test_unlabelled_tiles_add_no_review_cost(sheets, tmp_path):
     sheet = sheets[0]
     wrong = (sheet.probabilities["ours"].argmax(axis=0) + 1) % 3
     labels = np.where(np.arange(90) < 40, np.array([10, 20, 70], np.uint8)[wrong], 255).astype(np.uint8)

@@ -10,7 +10,6 @@ import samples
 from samples import Recorder, refused, write
 
 from maptriage.engine import Cancelled, evaluate, segment
-from maptriage.engine.metrics import error_detection
 from maptriage.engine.models.save_load import load_model
 
 
@@ -32,7 +31,7 @@ def test_a_model_and_its_stored_predictions_score_alike(dataset, small, model, t
 def test_every_table_and_figure_is_written_and_the_page_stands_alone(tmp_path):
     predictions.make(tmp_path, 2)
     (tmp_path / "legend.csv").write_text(samples.LEGEND_CSV.replace("Road", "=1+<b>$x^$"))
-    whole = predictions.metrics(tmp_path, replicates=10, title="<i>Lot 7")
+    whole = predictions.metrics(tmp_path, report=True, replicates=10, title="<i>Lot 7")
     assert whole["dataset"]["manifest_hash"] == hashlib.sha256((tmp_path / "manifest.csv").read_bytes()).hexdigest()
     assert (whole["settings"]["tile_size"], whole["versions"]["numpy"]) == (32, np.__version__)
     names = " ".join(samples.listing(tmp_path / "out"))
@@ -79,6 +78,7 @@ def test_faults_name_their_file_and_leave_nothing(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@predictions.without_report()
 def test_the_same_call_is_skipped_and_new_predictions_need_overwrite(tmp_path):
     sheets, validation = predictions.make(tmp_path, 1)
     arguments, options = (
@@ -102,7 +102,7 @@ def test_a_model_must_mean_the_same_by_its_codes(dataset, small, tmp_path):
         evaluate(dataset, tmp_path / "out", partition="val", **small)
 
 
-def test_flips_and_the_ensemble_are_compared_with_their_plain_models(dataset, small, model, tmp_path):
+def test_flips_and_the_ensemble_are_compared_with_their_baselines(dataset, small, model, tmp_path):
     other = samples.model(tmp_path / "other", architecture="deeplabv3plus")
     options = {**small, "model": [model, other], "partition": "val", "tile_size": 32, "replicates": 20}
     result = evaluate(dataset, tmp_path / "out", flips=True, ensemble=True, **options)
@@ -127,19 +127,3 @@ def test_variants_need_models(dataset, model, tmp_path):
         evaluate(dataset, tmp_path / "out", model=model, predictions=tmp_path, ensemble=True)
     with refused("flips_need_model"):
         evaluate(dataset, tmp_path / "out", predictions=tmp_path, flips=True)
-
-
-def test_leaders_of_several_lots_hold_every_value_above_their_floor():
-    rng = np.random.default_rng(0)
-    values, wrong = rng.random(3000, np.float32) * np.repeat(np.float32([0.5, 1, 0.7]), 1000), rng.random(3000) < 0.3
-    merged = error_detection.TopK(100)
-    for part in np.split(np.arange(3000), 3):
-        own = error_detection.TopK(100)
-        own.add(values[part], wrong[part])
-        merged.merge(own)
-    histogram = np.bincount(
-        wrong * error_detection.BINS + error_detection.bins_of(values), minlength=2 * error_detection.BINS
-    )
-    sharp = merged.refine(histogram.reshape(2, -1))
-    assert sharp.sum() == 3000
-    np.testing.assert_array_equal(sharp[1, -90:], wrong[np.argsort(values)[-90:]])

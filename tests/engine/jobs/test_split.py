@@ -60,7 +60,7 @@ def test_each_region_gets_the_nearest_whole_shares():
 
 
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=5).filter(lambda x: max(x) > 2), st.integers(0, 99))
-def test_every_partition_is_served_whatever_the_order(counts, seed):
+def test_large_regions_get_every_partition_whatever_the_tile_order(counts, seed):
     regions = dict(zip("ABCDE", counts))
     tiles, options = sheets_of(regions), SplitOptions(seed=seed)
     partitions = assign(tiles, options, Path())
@@ -119,7 +119,7 @@ def test_faults_name_their_file_and_leave_nothing(tiles, legend, tmp_path):
     assert not out.parent.exists()
 
 
-def test_a_manifest_is_not_replaced_unasked(tiles, tmp_path):
+def test_replacing_a_manifest_needs_overwrite(tiles, tmp_path):
     first = split(tiles, tmp_path / "manifest.csv")
     assert split(tiles, first.manifest).skipped
     with refused("output_exists"):

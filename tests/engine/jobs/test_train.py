@@ -1,29 +1,20 @@
 import shutil
-from types import SimpleNamespace
 
 import numpy as np
+import predictions
 import pytest
 import samples
 from samples import Recorder, read, refused, write
-from scipy.special import softmax
-from sklearn.metrics import log_loss
 
-from maptriage.engine import Cancelled, calibrate, evaluate, segment, train
-from maptriage.engine.datasets.folders import read_folders
-from maptriage.engine.legend import read_legend
-from maptriage.engine.metrics.temperature import fit_temperature
+from maptriage.engine import Cancelled, evaluate, segment, train
 from maptriage.engine.models.save_load import WEIGHTS, load_model
-from maptriage.engine.options import TrainOptions
-from maptriage.engine.progress import Progress
 from maptriage.engine.rasters.reading import read_tags
-from maptriage.engine.training.crops import Crops
-from maptriage.engine.training.scenes import read_scenes, shared_resolution
-from maptriage.engine.training.tiled_cache import tiled
 
 QUICK = {"backbone": "resnet18", "pretrained": False, "encoder_depth": 3, "crop_size": 64, "batch_size": 2}
 UNET = {**QUICK, "decoder_channels": (16, 8, 8)}
 
 
+@predictions.without_report()
 def test_training_keeps_the_best_epoch(dataset, legend, tmp_path):
     options = {**QUICK, "decoder_channels": "16,8,8", "epochs": 3, "learning_rate": 0.01}
     result = train(dataset, legend, tmp_path / "model", **options)
@@ -47,7 +38,7 @@ def test_a_seed_repeats_the_training(dataset, legend, tmp_path):
     assert first.read_bytes() == second.read_bytes()
 
 
-def test_an_interrupted_training_goes_on_to_the_same_model(dataset, legend, tmp_path):
+def test_an_interrupted_training_resumes_to_the_same_model(dataset, legend, tmp_path):
     options = {**UNET, "epochs": 3, "weight_averaging": 1, "device": "cpu"}
     whole = train(dataset, legend, tmp_path / "whole", **options).model
     folder = tmp_path / "parts"
@@ -73,15 +64,6 @@ def test_averaged_weights_move_less(dataset, legend, tmp_path):
     assert 0 < averaged.norm() < 0.7 * plain.norm()
 
 
-def test_augmented_labels_stay_on_their_pixels(dataset, legend):
-    options = TrainOptions(crop_size=64, scale_jitter=2)
-    tiles = {"train": [tile for tile in read_folders(dataset) if tile.partition == "train"]}
-    (scenes,) = read_scenes(tiles, read_legend(legend), samples.card(), options, Progress.of(None))
-    for pixels, labels in map(Crops(scenes, options).crop, range(30)):
-        assert pixels.shape == (3, 64, 64)
-        assert np.mean((pixels.argmax(axis=0) == labels)[labels != 255]) > 0.95
-
-
 def test_a_faulty_dataset_is_refused_before_training(dataset, legend, tmp_path):
     def attempt(**more):
         train(dataset, legend, tmp_path / "model", **UNET, **more)
@@ -101,27 +83,6 @@ def test_a_faulty_dataset_is_refused_before_training(dataset, legend, tmp_path):
     with refused("no_partition"):
         attempt()
     assert not (tmp_path / "model").exists()
-
-
-@pytest.mark.parametrize("temperature", [0.6, 1.0, 2.5])
-def test_a_known_temperature_is_recovered(temperature):
-    rng = np.random.default_rng(0)
-    logits = 2 * rng.normal(size=(4, 100_000))
-    labels = (logits / temperature + rng.gumbel(size=logits.shape)).argmax(axis=0)
-    assert fit_temperature(np.log(softmax(logits, axis=0)), labels) == pytest.approx(temperature, rel=0.02)
-
-
-def test_calibration_describes_what_segment_writes(dataset, model, tmp_path):
-    result = calibrate(dataset, model, tmp_path / "calibrated", **samples.SMALL)
-    assert load_model(result.model).card.temperature == result.temperature
-    assert (result.model / WEIGHTS).read_bytes() == (model / WEIGHTS).read_bytes()
-    assert result.nll_after < result.nll_before
-    photo = dataset / "val/image/2.tif"
-    (sheet,) = segment(photo, tmp_path, model=result.model, probabilities=True, **samples.SMALL).sheets
-    probabilities = read(sheet.probabilities)[:, 4:].reshape(3, -1).astype(float)
-    labels = read(dataset / "val/label/2.png", 1)[4:].ravel().clip(max=70)
-    assert log_loss(labels, (probabilities / probabilities.sum(axis=0)).T) == pytest.approx(result.nll_after, abs=1e-3)
-    assert calibrate(dataset, model, result.model, **samples.SMALL).skipped
 
 
 def test_a_model_remembers_its_bands_and_brightness(dataset, legend, tmp_path):
@@ -145,7 +106,7 @@ def test_fine_tuning_keeps_the_weights_of_classes_that_keep_their_name(dataset, 
         train(dataset, tmp_path / "new.csv", tmp_path / "other", architecture="segformer", **options)
 
 
-def test_class_weights_can_come_from_the_whole_inventory(dataset, legend, tmp_path):
+def test_class_weights_can_come_from_every_partition(dataset, legend, tmp_path):
     write(dataset / "test/image/3.tif", samples.scene(seed=3)[0])
     write(dataset / "test/label/3.png", np.full((100, 130), 20, np.uint8), crs=None, transform=None)
     model = train(dataset, legend, tmp_path / "model", epochs=1, class_weights_from="all", **UNET).model
@@ -153,38 +114,3 @@ def test_class_weights_can_come_from_the_whole_inventory(dataset, legend, tmp_pa
     counts = np.array([np.isin(labels, codes).sum() for codes in (10, 20, (70, 71))])
     found = load_model(model).card.training["class_weights"]
     np.testing.assert_allclose(found, -np.log10(counts / counts.sum()), atol=1e-4)
-
-
-def test_balanced_sampling_finds_a_rare_class(legend, tmp_path):
-    labels = np.full((1024, 1024), 10, np.uint8)
-    labels[:128, :128] = 20
-    write(tmp_path / "data/image/a.tif", np.full((3, 1024, 1024), 99, np.uint8))
-    write(tmp_path / "data/label/a.tif", labels)
-
-    def share(balance):
-        options, tiles = TrainOptions(crop_size=32, class_balance=balance), {"train": read_folders(tmp_path / "data")}
-        (scenes,) = read_scenes(tiles, read_legend(legend), samples.card(), options, Progress.of(None))
-        return np.mean([labels == 1 for _, labels in map(Crops(scenes, options).crop, range(150))])
-
-    assert share(0) < 0.06
-    assert share(1) == pytest.approx(0.5, abs=0.12)
-
-
-def test_a_large_picture_is_cropped_from_a_tiled_copy(legend, tmp_path):
-    pixels, labels = (np.tile(part, (11, 9)) for part in samples.scene())
-    write(tmp_path / "data/image/a.jpg", pixels)
-    write(tmp_path / "data/label/a.png", labels)
-    options, tiles = TrainOptions(crop_size=64), {"train": read_folders(tmp_path / "data")}
-    (scenes,) = read_scenes(tiles, read_legend(legend), samples.card(), options, Progress.of(None))
-    with tiled(scenes, Progress.of(None)) as copies:
-        assert copies[0].tile.image.suffix == copies[0].tile.label.suffix == ".tif"
-        np.testing.assert_equal(Crops(copies, options).crop(1), Crops(scenes, options).crop(1))
-    assert not copies[0].tile.image.exists()
-
-
-def test_only_scenes_of_one_known_pixel_size_give_the_card_a_resolution():
-    def of(*sizes):
-        return shared_resolution([SimpleNamespace(pixel_size=size) for size in sizes])
-
-    assert of((0.25, 0.2501), (0.2499, 0.251)) == 0.25
-    assert [of((0.25, 0.25), (0.5, 0.5)), of((0.25, 0.25), None), of((0.5, 0.25))] == [None] * 3

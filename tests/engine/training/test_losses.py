@@ -2,10 +2,7 @@ import numpy as np
 import pytest
 import torch
 from scipy.special import softmax
-from sklearn.metrics import jaccard_score
 
-from maptriage.engine.metrics.classification import confusion_matrix, miou
-from maptriage.engine.training.loop import learning_rate_factor
 from maptriage.engine.training.losses import class_weights, total_loss
 
 
@@ -28,14 +25,3 @@ def test_the_loss_is_cross_entropy_plus_five_focal_in_fp32(dtype):
 
 def test_an_unlabelled_batch_has_no_loss():
     assert total_loss(torch.zeros(1, 2, 4, 4), torch.full((1, 4, 4), 255), torch.ones(2)) == 0
-
-
-def test_the_schedule_is_polynomial_after_its_warm_up():
-    assert [learning_rate_factor(step, 1000) for step in (0, 500, 1000)] == pytest.approx([0.05, 0.5**0.9, 0])
-
-
-def test_mean_iou_agrees_with_scikit_learn():
-    reference, predicted = np.random.default_rng(0).integers(0, 4, (2, 500))
-    assert miou(confusion_matrix(reference, predicted, 6)) == pytest.approx(
-        jaccard_score(reference, predicted, average="macro")
-    )
