@@ -191,6 +191,7 @@ for attempt in range(100):
 """
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
 def test_a_hundred_killed_writers_lose_no_acknowledged_decision(queue):
     acknowledged = subprocess.check_output([sys.executable, "-c", KILL_WRITERS, queue], text=True).split()
     stored = [row.note[:32] for row in Review(queue, "reader").decisions()]
