@@ -1,1 +1,1 @@
-"""Windowed reading, validity masks and writing of rasters."""
+"""Raster input and output by windows: grids, bands, validity masks, class codes, resampling and GeoTIFF tags."""

@@ -1,4 +1,4 @@
-"""What a photo's bands mean: which ones a model gets, and which ones mask it."""
+"""Band selection for photos: which bands a model takes as input, and which alpha bands are masks."""
 
 from __future__ import annotations
 
@@ -21,12 +21,15 @@ _COLOURS = {
 
 
 def palette_of(dataset: DatasetReader) -> np.ndarray | None:
-    """Red, green, blue and opacity in rows, by pixel value. Such a photo counts as three bands, or one if grey."""
+    """Return the colour table of a paletted photo, or None if the photo has none.
+
+    The table has the shape (4, values). Its rows are red, green, blue and opacity, and its columns are pixel values.
+    """
     if dataset.colorinterp[0] != ColorInterp.palette or dataset.dtypes[0] not in ("uint8", "uint16"):
         return None
     try:
         colours = dataset.colormap(1)
-    except ValueError:  # The tag alone, as a VRT may have it.
+    except ValueError:  # A VRT may tag a band as paletted without giving a colour table.
         return None
     table = np.zeros((4, np.iinfo(dataset.dtypes[0]).max + 1), np.uint8)
     for value, colour in list(colours.items())[: table.shape[1]]:
@@ -35,13 +38,22 @@ def palette_of(dataset: DatasetReader) -> np.ndarray | None:
 
 
 def band_tags(dataset: DatasetReader) -> list[str]:
+    """Return the name of each band's colour interpretation, such as "red" or "alpha".
+
+    A paletted photo counts as three bands, or as one if all its colours are grey.
+    """
     if (palette := palette_of(dataset)) is None:
         return [tag.name for tag in dataset.colorinterp]
     return ["gray"] if (palette[:3] == palette[0]).all() else list(RGB)
 
 
 def choose_bands(dataset: DatasetReader, needed: Sequence[str], chosen: Sequence[int]) -> list[int]:
-    """Band numbers for a model whose inputs are named ``needed``: those chosen, else by colour tag, else in order."""
+    """Return the band numbers, from 1, for a model whose inputs are named ``needed``.
+
+    The bands ``chosen`` by the user are used if there are any. Otherwise bands are matched by description or colour
+    tag, and failing that the first bands that are not alpha are taken. A photo that cannot supply the inputs raises
+    ``MapTriageError``.
+    """
     if dataset.dtypes[0].startswith("complex"):
         raise MapTriageError("pixel_type", path=dataset.name, dtype=dataset.dtypes[0])
     tags = band_tags(dataset)
@@ -51,7 +63,7 @@ def choose_bands(dataset: DatasetReader, needed: Sequence[str], chosen: Sequence
         if max(chosen) > len(tags):
             raise MapTriageError("band_missing", path=dataset.name, count=len(tags), band=max(chosen))
         return list(chosen)
-    if named := _by_name(dataset, needed):
+    if named := _bands_by_name(dataset, needed):
         return named
     usable = [band for band, tag in enumerate(tags, 1) if tag != "alpha"]
     if len(usable) < len(needed):
@@ -60,16 +72,22 @@ def choose_bands(dataset: DatasetReader, needed: Sequence[str], chosen: Sequence
     return usable[: len(needed)]
 
 
-def _described(dataset: DatasetReader) -> list[str | None]:
-    """The colour that each band's description names, as in "B", "Band 1 (Blue)" or "near infrared"."""
+def _described_colours(dataset: DatasetReader) -> list[str | None]:
+    """Return the colour that each band's description names, as in "B", "Band 1 (Blue)" or "near infrared".
+
+    The result is "other" for infrared, red edge or several colours, and None where no colour is named.
+    """
     words = [re.findall(r"[a-z]+\d*", (text or "").casefold()) for text in dataset.descriptions]
     found = [{_COLOURS[word] for word in each if word in _COLOURS} for each in words]
     return [None if not names else min(names) if len(names) == 1 else "other" for names in found]
 
 
-def _by_name(dataset: DatasetReader, needed: Sequence[str]) -> list[int] | None:
-    """Descriptions come first: a writer may tag any three bands of bytes as red, green and blue."""
-    described = _described(dataset)
+def _bands_by_name(dataset: DatasetReader, needed: Sequence[str]) -> list[int] | None:
+    """Return the numbers of the bands named ``needed``, or None if one of them is missing.
+
+    Descriptions take priority over colour tags, because a writer may tag any three byte bands as red, green and blue.
+    """
+    described = _described_colours(dataset)
     tags = [name or tag for name, tag in zip_longest(described, band_tags(dataset))]
     for names in (described, tags):
         if set(needed) <= set(names):
@@ -78,11 +96,16 @@ def _by_name(dataset: DatasetReader, needed: Sequence[str]) -> list[int] | None:
 
 
 def alpha_bands(dataset: DatasetReader) -> list[int]:
+    """Return the numbers of the bands that are tagged as alpha, whether or not they really are masks."""
     return [band for band, tag in enumerate(dataset.colorinterp, 1) if tag == ColorInterp.alpha]
 
 
 def masking_bands(dataset: DatasetReader, alpha: str = "auto") -> tuple[int, ...]:
-    """The alpha bands that are masks. Many tools tag any fourth band so, but infrared is not mostly one value."""
+    """Return the numbers of the alpha bands that are to be used as masks.
+
+    ``alpha`` is "mask" for all of them, "ignore" for none, or "auto". Many tools tag any fourth band as alpha, even
+    infrared. So "auto" accepts a band only if at least half of its positive pixels share one value.
+    """
     if alpha != "auto":
         return tuple(alpha_bands(dataset)) if alpha == "mask" else ()
     masks = []
@@ -97,10 +120,18 @@ def masking_bands(dataset: DatasetReader, alpha: str = "auto") -> tuple[int, ...
 def guesses(
     dataset: DatasetReader, needed: Sequence[str], chosen: Sequence[int], alpha: str, masks: Sequence[int]
 ) -> Iterator[MapTriageError]:
-    """Warnings of what the file left open and the user did not say."""
+    """Yield a warning for each guess about the bands that neither the file nor the user has settled.
+
+    ``needed`` and ``chosen`` are as for ``choose_bands``. ``masks`` are the alpha bands in use, and ``alpha`` is the
+    setting that selected them.
+    """
     bands, alphas = choose_bands(dataset, needed, chosen), alpha_bands(dataset)
-    contrary = any(_described(dataset)) or set(RGB) & set(band_tags(dataset))
-    if not chosen and not _by_name(dataset, needed) and (contrary or dataset.count - len(alphas) > len(needed)):
+    names_other_colours = any(_described_colours(dataset)) or set(RGB) & set(band_tags(dataset))
+    if (
+        not chosen
+        and not _bands_by_name(dataset, needed)
+        and (names_other_colours or dataset.count - len(alphas) > len(needed))
+    ):
         yield MapTriageError("bands_assumed", path=dataset.name, bands=",".join(map(str, bands)))
     for band in alphas:
         if alpha == "auto" and band not in (*masks, *bands):

@@ -1,4 +1,4 @@
-"""Labelling the regions of a block of pixels."""
+"""Connected-component labelling of a block of class indices."""
 
 from __future__ import annotations
 
@@ -9,13 +9,14 @@ from ..legend import NO_CLASS
 
 
 def label_regions(indices: np.ndarray, cell: int | None = None) -> tuple[np.ndarray, int]:
-    """Labels from 0 for the 4-connected areas of one class, and their count. ``NO_CLASS`` gets -1.
+    """Label the 4-connected regions of equal class, and return the labels and the number of regions.
 
-    With ``cell``, no region crosses the lines of a grid of that size.
+    Labels start at 0, and ``NO_CLASS`` pixels get -1. With ``cell``, no region crosses the lines of a grid whose cells
+    have that many pixels a side.
     """
     height, width = indices.shape
     valid = indices != NO_CLASS
-    # The pixels with the links between them, so that one labelling serves any number of classes.
+    # Even positions hold the pixels, and odd ones link equal neighbours. One labelling then serves all classes.
     linked = np.zeros((2 * height - 1, 2 * width - 1), bool)
     linked[::2, ::2] = valid
     linked[1::2, ::2] = valid[1:] & (indices[1:] == indices[:-1])

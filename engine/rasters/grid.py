@@ -1,4 +1,4 @@
-"""Where a raster's pixels lie."""
+"""Raster grids: size, geotransform and CRS, and conversion between pixel and map coordinates."""
 
 from __future__ import annotations
 
@@ -19,7 +19,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Grid:
-    """A raster's size and place. ``transform`` is None without georeferencing; a world file gives no ``crs``."""
+    """The size and georeferencing of a raster.
+
+    Attributes:
+        shape: The height and width in pixels.
+        transform: The affine transform from pixel to map coordinates, or None without georeferencing.
+        crs: The CRS, or None. A raster that is placed only by a world file has a transform but no CRS.
+    """
 
     shape: tuple[int, int]
     transform: Affine | None
@@ -27,6 +33,7 @@ class Grid:
 
     @classmethod
     def of(cls, dataset: DatasetReader) -> Grid:
+        """Return the grid of an open raster. Without a geotransform, one is fitted to its ground control points."""
         transform, crs = dataset.transform, dataset.crs
         if transform.is_identity:
             points, crs = dataset.gcps
@@ -39,17 +46,22 @@ class Grid:
 
     @property
     def placement(self) -> Affine:
-        """Pixel to map coordinates. Without georeferencing, the top left is 0, 0 and y is negative, as in QGIS."""
+        """The transform from pixel to map coordinates, which is never None.
+
+        Without georeferencing, the top left is at 0, 0 and y is negative below it, as in QGIS.
+        """
         return Affine.scale(1, -1) if self.transform is None else self.transform
 
     def to_map(self, cols: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Convert columns and rows to x and y. Whole numbers are the corners of pixels."""
         return _apply(self.placement, cols, rows)
 
     def to_pixels(self, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Convert x and y to fractional columns and rows."""
         return _apply(~self.placement, xs, ys)
 
     def outline(self, window: Window | None = None) -> shapely.Polygon:
-        """Of ``window``, or of the whole grid, in map coordinates."""
+        """Return the outline of ``window``, or of the whole grid, in map coordinates."""
         import shapely
 
         (top, bottom), (left, right) = (window or Window(0, 0, *self.shape[::-1])).toranges()
@@ -57,7 +69,7 @@ class Grid:
         return shapely.Polygon(np.transpose(corners))
 
     def over(self, box: Window, shape: tuple[int, int]) -> Grid:
-        """The grid of ``shape`` that covers exactly ``box`` of this one."""
+        """Return the grid with ``shape`` pixels that covers exactly the window ``box`` of this grid."""
         change = Affine.translation(box.col_off, box.row_off) @ Affine.scale(
             box.width / shape[1], box.height / shape[0]
         )
@@ -66,7 +78,10 @@ class Grid:
         return Grid(shape, self.placement @ change, self.crs)
 
     def box_under(self, other: Grid) -> Window | None:
-        """The reverse of ``over``, or None if ``other`` did not come from it."""
+        """Return the window of this grid that ``other`` covers, which is the reverse of ``over``.
+
+        The result is None if ``other`` cannot have been made from this grid by cropping and resampling.
+        """
         height, width = other.shape
         cols, rows = self.to_pixels(*other.to_map(np.array([0, width]), np.array([0, height])))
         (left, right), (top, bottom) = np.rint([cols, rows]).astype(int).tolist()
@@ -76,7 +91,7 @@ class Grid:
         return box if _aligned(self.over(box, other.shape), other) else None
 
     def describe(self) -> list[object]:
-        """The grid as plain values."""
+        """Return the shape, the GDAL geotransform and the CRS as plain values, for example to hash them."""
         return [self.shape, self.placement.to_gdal(), self.crs.to_string() if self.crs else None]
 
 
@@ -85,6 +100,7 @@ def _apply(matrix: Affine, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np
 
 
 def _aligned(first: Grid, second: Grid) -> bool:
+    """Return whether the corners of ``first`` lie within half a pixel of the same pixel positions on ``second``."""
     height, width = first.shape
     corners = np.array([[0, width, 0], [0, 0, height]])
     return bool(np.abs(np.array(second.to_pixels(*first.to_map(*corners))) - corners).max() < 0.5)

@@ -1,4 +1,7 @@
-"""Overviews of float rasters. GDAL's own averages keep all their bits, and so take twice the room."""
+"""Overviews (pyramids) of float rasters, with rounded values.
+
+GDAL's own averages keep all their mantissa bits, and so take twice the space once compressed.
+"""
 
 from __future__ import annotations
 
@@ -14,26 +17,31 @@ from rasterio.windows import Window
 from .mantissa import round_mantissa
 from .reading import blocks
 
-_BITS = 8
+_MANTISSA_BITS = 8
 _BLOCK = 256
 
 
 def reserve(empty: DatasetWriter, factors: Sequence[int]) -> None:
-    """Give a new raster overviews that have no tiles yet."""
+    """Add empty overviews at the reduction ``factors`` to a new raster, for ``fill`` to write later."""
     with rasterio.Env(SPARSE_OK_OVERVIEW="YES"):
         empty.build_overviews(factors, Resampling.nearest)
 
 
 def fill(path: Path, level: int) -> None:
-    """With the rounded averages of the level before."""
+    """Write the overview ``level``, counted from 0, as the rounded averages of the next finer level."""
     with (
         rasterio.open(path, OVERVIEW_LEVEL=f"{level - 1}only" if level else "NONE") as source,
         rasterio.open(path, "r+", overview_level=level) as target,
     ):
-        down, across = np.divide(source.shape, target.shape)
+        row_scale, col_scale = np.divide(source.shape, target.shape)
         for band in target.indexes:
             for block in blocks(target.shape, _BLOCK, _BLOCK):
-                under = Window(block.col_off * across, block.row_off * down, block.width * across, block.height * down)
+                source_window = Window(
+                    block.col_off * col_scale,
+                    block.row_off * row_scale,
+                    block.width * col_scale,
+                    block.height * row_scale,
+                )
                 shape = block.height, block.width
-                means = source.read(band, window=under, out_shape=shape, resampling=Resampling.average)
-                target.write(round_mantissa(means, _BITS), band, window=block)
+                means = source.read(band, window=source_window, out_shape=shape, resampling=Resampling.average)
+                target.write(round_mantissa(means, _MANTISSA_BITS), band, window=block)

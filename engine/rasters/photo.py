@@ -1,4 +1,4 @@
-"""An orthophoto as a network wants it: the chosen bands, scaled to 0–1, with a validity mask."""
+"""Reading an orthophoto as network input: the chosen bands, scaled to 0–1, with a validity mask."""
 
 from __future__ import annotations
 
@@ -22,7 +22,16 @@ from .value_range import ValueRange
 
 @dataclass(frozen=True)
 class ImageStats:
-    """What one reading of a photo finds. ``full_scale`` is the smallest usual range that holds its values."""
+    """The statistics from one full read of a photo.
+
+    Attributes:
+        digest: A SHA-256 of the grid, the pixel values and the validity mask.
+        valid_pixels: The number of valid pixels.
+        dtype: The name of the pixel type.
+        full_scale: The value of full brightness. It is the smallest usual range that holds the photo's values, unless
+            the photo's ``SCALE_TAG`` states it.
+        negative_share: The fraction of values that are below 0.
+    """
 
     digest: str
     valid_pixels: int
@@ -33,7 +42,14 @@ class ImageStats:
 
 @dataclass(frozen=True)
 class Photo:
-    """``masks`` are the alpha bands that count, and ``full_scale`` is the pixel value that becomes 1."""
+    """A reader for the bands of an open photo that a model takes as input.
+
+    Attributes:
+        dataset: The open raster.
+        bands: The numbers of the input bands, from 1. In a paletted photo they select among red, green and blue.
+        masks: The numbers of the alpha bands that are used as masks.
+        full_scale: The pixel value that is scaled to 1.
+    """
 
     dataset: DatasetReader
     bands: list[int]
@@ -42,16 +58,21 @@ class Photo:
 
     @classmethod
     def of(cls, dataset: DatasetReader, bands: list[int], alpha: str = "auto") -> Photo:
-        """An alpha band that the model takes as input masks nothing."""
+        """Create a reader, and choose its masks with ``masking_bands``.
+
+        If the model takes an alpha band as input, no alpha band is used as a mask.
+        """
         as_input = set(bands) & set(alpha_bands(dataset)) and palette_of(dataset) is None
         return cls(dataset, bands, () if as_input else masking_bands(dataset, alpha))
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The height and width in pixels."""
         return self.dataset.height, self.dataset.width
 
     @property
     def dtype(self) -> np.dtype:
+        """The type of the values that ``raw`` returns, which is uint8 for a paletted photo."""
         return np.dtype(np.uint8 if self._palette is not None else self.dataset.dtypes[self.bands[0] - 1])
 
     @cached_property
@@ -59,25 +80,33 @@ class Photo:
         return palette_of(self.dataset)
 
     def read(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        """Float32 pixels in 0–1, bands first, and the mask of valid ones. Others are filled in from those."""
+        """Return float32 pixels in 0–1 of shape (bands, rows, columns), and the mask of valid pixels.
+
+        Invalid pixels are filled in from the valid ones.
+        """
         values, valid = self.raw(window)
         return self.scaled(values, valid), valid
 
     def scaled(self, values: np.ndarray, valid: np.ndarray) -> np.ndarray:
+        """Scale the values from ``raw`` to 0–1, and fill in the invalid pixels."""
         return fill_gaps(np.clip(values.astype(np.float32) / np.float32(self.full_scale), 0, 1), valid)
 
     def valid(self, window: Window) -> np.ndarray:
+        """Return the mask of valid pixels in ``window``."""
         return self.raw(window)[1]
 
     def raw(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        """GDAL heeds only one of mask, nodata and alpha. All three count here."""
+        """Return the unscaled values of shape (bands, rows, columns), and the mask of valid pixels.
+
+        The mask combines the raster's mask, its nodata value and its alpha bands, whereas GDAL uses only one of them.
+        """
         dataset, stored = self.dataset, self.bands if self._palette is None else [1]
         values = read(dataset, stored, window)
         valid = np.isfinite(values).all(axis=0)
         if MaskFlags.alpha not in dataset.mask_flag_enums[0]:
             valid &= read_valid(dataset, stored, window)
         for band in alpha_bands(dataset):
-            # Where a band that is no mask is 0 together with all colours, there is a collar all the same.
+            # Even if the band is not a mask, a pixel where it and all colours are 0 is part of the nodata collar.
             valid &= (read(dataset, band, window) != 0) | (band not in self.masks and values.any(axis=0))
         if dataset.nodata is not None:
             valid &= (values != dataset.nodata).any(axis=0)
@@ -87,34 +116,35 @@ class Photo:
         return values, valid
 
     def survey(self, progress: Progress, box: Window | None = None) -> ImageStats:
-        """Read every pixel of ``box``, so that a damaged file is found before any work is spent on it.
+        """Read every pixel of ``box``, or of the whole photo, and return its statistics.
 
-        The brightness is that of the whole photo, since a part of it may be all water.
+        This also finds a damaged file before any work is spent on it. The value range is always that of the whole
+        photo, since a part of it may be all dark water.
         """
         whole = Window(0, 0, *self.shape[::-1])
         box = box or whole
         digest = hashlib.sha256(repr(Grid.of(self.dataset).describe()).encode())
-        dataset, judged, valid_pixels = self.dataset, self.dtype != np.uint8, 0
+        dataset, needs_range, valid_pixels = self.dataset, self.dtype != np.uint8, 0
         bits = dataset.tags(1, "IMAGE_STRUCTURE").get("NBITS", "")
-        brightness = ValueRange(int(bits) if bits.isdigit() and dataset.driver == "GTiff" else None)
+        value_range = ValueRange(int(bits) if bits.isdigit() and dataset.driver == "GTiff" else None)
         for strip in progress.over(strips((box.height, box.width))):
             values, valid = self.raw(Window(box.col_off, box.row_off + strip.row_off, strip.width, strip.height))
             digest.update(values.tobytes())
             digest.update(valid.tobytes())
             valid_pixels += int(valid.sum())
-            if judged and box == whole:
-                brightness.add(values[valid & (values != dataset.nodata)])
-        if judged and box != whole:
+            if needs_range and box == whole:
+                value_range.add(values[valid & (values != dataset.nodata)])
+        if needs_range and box != whole:
             values = read_decimated(dataset, self.bands)
-            brightness.add(values[np.isfinite(values) & (read_decimated(dataset, self.bands, masks=True) > 0)])
-        scale = brightness.full_scale()
+            value_range.add(values[np.isfinite(values) & (read_decimated(dataset, self.bands, masks=True) > 0)])
+        scale = value_range.full_scale()
         with suppress(KeyError, ValueError):
             scale = max(1.0, float(dataset.tags()[SCALE_TAG]))
-        return ImageStats(digest.hexdigest(), valid_pixels, self.dtype.name, scale, brightness.negative_share)
+        return ImageStats(digest.hexdigest(), valid_pixels, self.dtype.name, scale, value_range.negative_share)
 
 
 def fill_gaps(pixels: np.ndarray, valid: np.ndarray) -> np.ndarray:
-    """Mirror the valid pixels into the others, so that the network sees no black edge along a collar."""
+    """Fill invalid pixels by mirroring valid ones, so that the network sees no black edge along a nodata collar."""
     if valid.all():
         return pixels
     if not valid.any():

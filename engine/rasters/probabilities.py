@@ -1,4 +1,4 @@
-"""Reading the probabilities of any tool, whatever their type, scale and band order."""
+"""Reading class probability rasters from any tool, whatever their data type, scale and band order."""
 
 from __future__ import annotations
 
@@ -13,19 +13,27 @@ from ..errors import MapTriageError
 from ..legend import Legend
 from .reading import read, read_decimated, read_valid
 
-_ROUNDED_AWAY = 0.25
-"""What a stored 0 stands for, in steps. Taken as certainty, one rounded pixel would outweigh thousands in the NLL."""
-_FEWEST_STEPS = 50
+_STORED_ZERO = 0.25
+"""The value that replaces a 0 in an integer raster, in quantisation steps.
+
+If a rounded 0 were taken as certain, one pixel would outweigh thousands in the negative log-likelihood.
+"""
+_MIN_STEPS = 50
+"""Zeros are replaced only where the bands sum to at least this many steps."""
 
 
 def band_descriptions(raster: DatasetReader) -> list[str]:
-    """Without a lead such as ``prob_``. A band that has no name gives an empty one."""
-    lead = re.compile(r"^(p|prob[a-z]*|class)[ _]", re.IGNORECASE)
-    return [lead.sub("", " ".join((name or "").split())) for name in raster.descriptions]
+    """Return each band's description without a prefix such as ``prob_``. An unnamed band gives an empty string."""
+    prefix = re.compile(r"^(p|prob[a-z]*|class)[ _]", re.IGNORECASE)
+    return [prefix.sub("", " ".join((name or "").split())) for name in raster.descriptions]
 
 
 def probability_bands(raster: DatasetReader, legend: Legend) -> list[int]:
-    """Each class's band: by the bands' names or codes if they are all the legend's, and else in order."""
+    """Return the band number of each class, in the legend's order.
+
+    Bands are matched by description if the descriptions are exactly the legend's names or codes. Otherwise they are
+    taken in order, and a band that is named after another class raises ``MapTriageError``.
+    """
     names = [name.casefold() for name in band_descriptions(raster)]
     classes = [name.casefold() for name in legend.names]
     for wanted in (classes, list(map(str, legend.codes))):
@@ -38,7 +46,10 @@ def probability_bands(raster: DatasetReader, legend: Legend) -> list[int]:
 
 
 def class_bands_of(raster: DatasetReader) -> list[int]:
-    """All bands but a true alpha. GDAL calls the last of four byte bands alpha even where it is a class."""
+    """Return the numbers of the bands that hold probabilities, which are all but a real alpha band.
+
+    GDAL tags the last of four byte bands as alpha even where it holds a class, so the band's values are checked too.
+    """
     bands = list(raster.indexes)
     if len(bands) > 1 and raster.colorinterp[-1] == ColorInterp.alpha:
         values = read_decimated(raster, bands).astype(np.float32)
@@ -49,19 +60,23 @@ def class_bands_of(raster: DatasetReader) -> list[int]:
 
 
 def are_even(sums: np.ndarray, bands: int) -> bool:
-    """Whether whole numbers sum to one total, but for rounding."""
+    """Return whether the pixels' ``sums`` over the bands are about equal: within 20% plus one step for each band."""
     return bool(sums.max() - sums.min() <= 0.2 * sums.max() + bands)
 
 
 def valid_pixels(raster: DatasetReader, bands: list[int], window: Window) -> np.ndarray | bool:
-    """By the raster's nodata value or mask."""
+    """Return the validity mask of ``window`` from the raster's nodata value or mask, or True if it has neither."""
     flags = raster.mask_flag_enums[0]
     masked = MaskFlags.per_dataset in flags and not (MaskFlags.alpha in flags and raster.count in bands)
     return read_valid(raster, bands, window) if masked or np.isfinite(raster.nodata or np.nan) else True
 
 
 def read_probabilities(raster: DatasetReader, bands: list[int], window: Window) -> tuple[np.ndarray, np.ndarray]:
-    """Percentages, bytes and the like are divided by their sum. A pixel that sums to 0 is not valid."""
+    """Return float32 probabilities of shape (bands, rows, columns), and the mask of valid pixels.
+
+    Percentages, bytes and the like are divided by their sum. A pixel that sums to 0 is invalid, and invalid pixels get
+    equal probabilities. Negative values, or integers whose sums vary too much, raise ``MapTriageError``.
+    """
     values = read(raster, bands, window, out_dtype=np.float32)
     sums = values.sum(axis=0)
     valid = np.isfinite(sums) & (sums != 0) & valid_pixels(raster, bands, window)
@@ -73,14 +88,14 @@ def read_probabilities(raster: DatasetReader, bands: list[int], window: Window) 
         if not are_even(sums[valid], len(bands)):
             least, most = int(sums[valid].min()), int(sums[valid].max())
             raise MapTriageError("uneven_sums", path=raster.name, least=least, most=most)
-        if sums[valid].max() >= _FEWEST_STEPS:
-            sums = np.maximum(values, _ROUNDED_AWAY, out=values).sum(axis=0)
+        if sums[valid].max() >= _MIN_STEPS:
+            sums = np.maximum(values, _STORED_ZERO, out=values).sum(axis=0)
     unscaled = np.abs(sums - 1) > 1e-3
     return values / np.where(unscaled, sums, np.float32(1)) if unscaled.any() else values, valid
 
 
 def read_sigmoid(raster: DatasetReader, window: Window) -> tuple[np.ndarray, np.ndarray]:
-    """The first band on its own scale, with 0 where it is not valid."""
+    """Return the first band as unscaled float32 with 0 at invalid pixels, and the mask of valid pixels."""
     values = read(raster, 1, window, out_dtype=np.float32)
     valid = np.isfinite(values) & valid_pixels(raster, [1], window)
     values[~valid] = 0

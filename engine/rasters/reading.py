@@ -1,4 +1,4 @@
-"""Opening and reading rasters, with GDAL's failures turned into messages."""
+"""Opening and reading rasters by windows, with GDAL's failures turned into ``MapTriageError``."""
 
 from __future__ import annotations
 
@@ -25,24 +25,25 @@ from .tags import Tags
 _SCAN_PIXELS = 2**21
 _CACHE_BYTES = 256 * 2**20
 
-# Both describe ordinary photos, which are handled here.
+# Ordinary photos trigger both warnings, and this package handles both cases.
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
 warnings.filterwarnings("ignore", category=NodataShadowWarning)
 
 
 def gdal_settings() -> rasterio.Env:
-    """The context that jobs run in.
+    """Return the GDAL environment that jobs run in.
 
-    The block cache is capped, or it would grow to 5% of the machine's memory. GDAL's shortcut for reading a whole
-    PNG is off, because it does not report a file that is cut short.
+    The block cache is capped, or it would grow to 5% of the machine's memory. GDAL's shortcut for reading a whole PNG
+    is off, because it does not report a truncated file.
     """
     return rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES, GDAL_PNG_WHOLE_IMAGE_OPTIM="NO")
 
 
 def one_pass(dataset: DatasetReader, rows: int) -> rasterio.Env:
-    """The context for reading a raster once, from the top, ``rows`` at a time. The cache holds little but those.
+    """Return a GDAL environment for reading a raster once from the top, ``rows`` rows at a time.
 
-    A full cache would come on top of one that another thread has filled and freed, as threads keep their memory.
+    The block cache is made just large enough for those rows. Threads keep the memory that they free, so a full cache
+    here would add to one that another thread has already filled and freed.
     """
     pixels = (rows + 2 * dataset.block_shapes[0][0]) * dataset.width
     needed = pixels * sum(np.dtype(dtype).itemsize for dtype in dataset.dtypes)
@@ -52,6 +53,10 @@ def one_pass(dataset: DatasetReader, rows: int) -> rasterio.Env:
 
 @contextmanager
 def open_raster(path: Path) -> Iterator[DatasetReader]:
+    """Open a raster for reading.
+
+    A file that is missing, unreadable, too large or not a single raster raises ``MapTriageError``.
+    """
     try:
         if not path.is_dir():
             path.open("rb").close()
@@ -71,12 +76,14 @@ def open_raster(path: Path) -> Iterator[DatasetReader]:
 
 
 def read_tags(path: Path) -> Tags | None:
+    """Return a raster's MapTriage tags, or None for a third-party raster."""
     with open_raster(path) as dataset:
         return Tags.decode(dataset.tags(), path)
 
 
 @contextmanager
 def _reading(dataset: DatasetReader) -> Iterator[None]:
+    """Turn a failed read into a ``MapTriageError`` that quotes GDAL's root cause."""
     try:
         yield
     except RasterioError as error:
@@ -87,6 +94,7 @@ def _reading(dataset: DatasetReader) -> Iterator[None]:
 
 
 def read(dataset: DatasetReader, bands: int | list[int], window: Window | None = None, **options: Any) -> np.ndarray:
+    """Read as ``dataset.read`` does, but raise ``MapTriageError`` for a damaged file or bands of mixed types."""
     if isinstance(bands, list) and len({dataset.dtypes[band - 1] for band in bands}) > 1:
         raise MapTriageError("mixed_types", path=dataset.name)
     with _reading(dataset):
@@ -94,20 +102,23 @@ def read(dataset: DatasetReader, bands: int | list[int], window: Window | None =
 
 
 def read_decimated(dataset: DatasetReader, bands: int | list[int], masks: bool = False) -> np.ndarray:
-    """Evenly spread pixels of the whole raster, or of its masks."""
+    """Read the whole raster, or its masks, reduced to at most ``PREVIEW_SIZE`` pixels a side."""
     shape = (*np.shape(bands), *np.minimum(dataset.shape, PREVIEW_SIZE).tolist())
     with _reading(dataset):
         return np.asarray((dataset.read_masks if masks else dataset.read)(bands, out_shape=shape))
 
 
 def read_valid(dataset: DatasetReader, bands: list[int], window: Window) -> np.ndarray:
-    """True where GDAL finds any of ``bands`` valid: a dark pixel that equals nodata in one band still counts."""
+    """Return a mask that is True where GDAL finds any of ``bands`` valid.
+
+    A dark pixel that equals the nodata value in only one band is therefore valid.
+    """
     with _reading(dataset):
         return np.asarray(dataset.read_masks(bands, window=window).any(axis=0))
 
 
 def blocks(shape: tuple[int, int], height: int, width: int) -> list[Window]:
-    """Windows that cover a raster once, row by row. Those at the far edges are smaller."""
+    """Split a raster of ``shape`` into windows, row by row. Those at the right and bottom edges may be smaller."""
     return [
         Window(col, row, min(width, shape[1] - col), min(height, shape[0] - row))
         for row in range(0, shape[0], height)
@@ -116,12 +127,15 @@ def blocks(shape: tuple[int, int], height: int, width: int) -> list[Window]:
 
 
 def strips(shape: tuple[int, int]) -> list[Window]:
-    """Full-width windows of bounded size, for reading a whole raster in an order that no file layout affects."""
+    """Split a raster into full-width windows of bounded size, which do not depend on the file's block layout."""
     return blocks(shape, max(1, _SCAN_PIXELS // shape[1]), shape[1])
 
 
 def pixel_digest(dataset: DatasetReader, progress: Progress) -> str:
-    """A digest of all pixel values. Unlike one of the file's bytes, it survives new pyramids, styles and tags."""
+    """Return a SHA-256 of a raster's size, nodata value and pixel values.
+
+    Unlike a digest of the file's bytes, it stays the same when overviews, styles or tags are added.
+    """
     digest = hashlib.sha256(repr((dataset.shape, dataset.nodata)).encode())
     windows = strips(dataset.shape)
     with one_pass(dataset, windows[0].height):
@@ -132,10 +146,11 @@ def pixel_digest(dataset: DatasetReader, progress: Progress) -> str:
 
 
 def box_of(window: Window) -> Box:
-    """Top, left, bottom and right."""
+    """Convert a rasterio window to a box of top, left, bottom and right."""
     return window.row_off, window.col_off, window.row_off + window.height, window.col_off + window.width
 
 
 def window_of(box: Sequence[int]) -> Window:
+    """Convert a box of top, left, bottom and right to a rasterio window."""
     top, left, bottom, right = map(int, box)
     return Window(left, top, right - left, bottom - top)

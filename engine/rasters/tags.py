@@ -1,4 +1,7 @@
-"""The tags of the rasters that ``segment`` writes. With them, each later step needs only the layers it is given."""
+"""The ``MAPTRIAGE_*`` metadata tags of the rasters that MapTriage writes.
+
+The tags hold the legend and name the related files, so each later step needs only the layers that it is given.
+"""
 
 from __future__ import annotations
 
@@ -15,16 +18,27 @@ from ..legend import Legend
 FORMAT_VERSION = 1
 KINDS = ("classes", "runner_up", "uncertainty", "probabilities")
 PHOTO_TAG = "MAPTRIAGE_PHOTO_ORIGIN"
-"""It marks a photo that the plugin exported from a layer, and may therefore replace."""
+"""The tag that marks a photo which the plugin exported from a layer, and which it may therefore replace."""
 SCALE_TAG = "MAPTRIAGE_FULL_SCALE"
-"""On such a photo: the value of full brightness in the whole layer."""
+"""The tag on an exported photo that states the value of full brightness in the whole layer."""
 _PREFIX = "MAPTRIAGE_"
 _JSON_FIELDS = ("legend", "settings", "files")
 
 
 @dataclass(frozen=True)
 class Tags:
-    """``kind`` is one of ``KINDS``. ``files`` has the photo and the run's rasters, relative to the tagged one."""
+    """The MapTriage metadata of one raster.
+
+    Attributes:
+        kind: What the raster holds, as one of ``KINDS``.
+        run_id: The id that the rasters which were written together share.
+        signature: A digest of the inputs and settings, which shows whether the raster is up to date.
+        legend: The map's classes.
+        photo: The photo that the map was made from.
+        model_hash: A digest of the model that made the map.
+        settings: The settings that the raster was made with.
+        files: The paths of the photo and of the run's other files by name, relative to the tagged raster's folder.
+    """
 
     kind: str
     run_id: str
@@ -36,6 +50,7 @@ class Tags:
     files: dict[str, str]
 
     def encode(self) -> dict[str, str]:
+        """Return the tags as GDAL metadata items."""
         values = {"format_version": str(FORMAT_VERSION), **vars(self), "legend": self.legend.to_json()}
         return {
             _PREFIX + name.upper(): json.dumps(value) if name in _JSON_FIELDS else str(value)
@@ -44,7 +59,10 @@ class Tags:
 
     @classmethod
     def decode(cls, metadata: Mapping[str, str], path: Path) -> Tags | None:
-        """The tags among the GDAL ``metadata`` of ``path``, or None for a raster made elsewhere."""
+        """Parse the tags in the GDAL ``metadata`` of ``path``, or return None for a third-party raster.
+
+        Tags that are damaged or have a newer format raise ``MapTriageError``.
+        """
         if _PREFIX + "FORMAT_VERSION" not in metadata:
             return None
         try:
@@ -60,10 +78,13 @@ class Tags:
         return cls(**values)
 
     def locate(self, name: str, tagged: Path) -> Path | None:
-        """Where the file ``name`` of this run should be, now that the tagged raster is at ``tagged``."""
+        """Return the expected path of ``files[name]`` when the tagged raster is at ``tagged``, or None if unlisted."""
         return absolute(tagged.parent / self.files[name]) if name in self.files else None
 
 
 def sibling(classes: Path, kind: str) -> Path:
-    """The usual name of a class raster's companion: ``a_classes.tif`` and ``a.tif`` both give ``a_<kind>.tif``."""
+    """Return the usual path of the raster of ``kind`` that goes with a class raster.
+
+    Both ``a_classes.tif`` and ``a.tif`` give ``a_<kind>.tif``.
+    """
     return classes.with_name(f"{classes.stem.removesuffix('_classes')}_{kind}.tif")

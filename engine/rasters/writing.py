@@ -27,7 +27,16 @@ _SMALLEST_OVERVIEW = 256
 
 @dataclass(frozen=True)
 class Bands:
-    """What a raster holds. Floats keep ``mantissa_bits`` of their 23, so that they compress."""
+    """The description of an output raster's bands.
+
+    Attributes:
+        names: The description of each band.
+        dtype: The pixel type.
+        nodata: The value that is written at invalid pixels.
+        mantissa_bits: How many of a float's 23 mantissa bits are kept. Fewer bits compress better.
+        colors: The first band's colour table, as RGBA by pixel value.
+        tags: The first band's metadata items.
+    """
 
     names: Sequence[str]
     dtype: str = "float32"
@@ -38,6 +47,7 @@ class Bands:
 
     @classmethod
     def of_classes(cls, name: str, legend: Legend) -> Bands:
+        """Describe one band of class codes, with the legend's colours and class names."""
         return cls(
             [name],
             "uint8" if legend.nodata == 255 else "uint16",
@@ -48,13 +58,15 @@ class Bands:
 
 
 class RasterWriter:
+    """A writer of windows into the GeoTIFF that ``new_raster`` has opened."""
+
     def __init__(self, dataset: DatasetWriter, bands: Bands, target: Path) -> None:
         self._dataset = dataset
         self._bands = bands
         self._target = target
 
     def write(self, window: Window, values: np.ndarray | None, valid: np.ndarray) -> None:
-        """Write ``values``, bands first, where ``valid``, and nodata elsewhere."""
+        """Write ``values``, bands first, where ``valid`` is True, and nodata elsewhere. None writes only nodata."""
         bands = self._bands
         block = np.full((len(bands.names), *valid.shape), bands.nodata, bands.dtype)
         if values is not None:
@@ -66,12 +78,21 @@ class RasterWriter:
 
 @contextmanager
 def new_raster(
-    draft: Path, target: Path, grid: Grid, bands: Bands, tags: Mapping[str, str], stride: int, threads: int = 1
+    temp_path: Path, target: Path, grid: Grid, bands: Bands, tags: Mapping[str, str], stride: int, threads: int = 1
 ) -> Iterator[RasterWriter]:
-    """Write ``draft``, which messages call ``target``, in windows that start at multiples of ``stride``.
+    """Create a GeoTIFF and yield its writer. On exit, build the overviews and check that the file is complete.
 
-    The file's tiles divide the stride, so that none is compressed twice. Several ``threads`` compress while the
-    caller goes on. Floats start at the second overview, as the first would add a quarter.
+    The overviews of floats start at a factor of 4, because one at a factor of 2 would add a quarter to the file.
+
+    Args:
+        temp_path: The temporary file to write. The caller moves it to ``target``.
+        target: The final path, which error messages name.
+        grid: The raster's size and georeferencing.
+        bands: The raster's bands.
+        tags: The raster's metadata items.
+        stride: The caller's windows start at multiples of this, which must be a multiple of 16. The file's tile size
+            divides it, so that no tile is compressed twice.
+        threads: The number of compression threads. With several, the caller goes on while they compress.
     """
     floats = bands.dtype == "float32"
     tile = max(side for side in range(16, 513, 16) if stride % side == 0)
@@ -80,7 +101,7 @@ def new_raster(
     factors = [2**first, *(2**level for level in levels if max(grid.shape) >> level >= _SMALLEST_OVERVIEW)]
     with writing(target, *_GDAL_ERRORS):
         dataset = rasterio.open(
-            draft,
+            temp_path,
             "w",
             driver="GTiff",
             width=width,
@@ -111,28 +132,29 @@ def new_raster(
                 overviews.reserve(dataset, factors)
         yield RasterWriter(dataset, bands, target)
     # GDAL crashes if it builds overviews on a file whose last tiles could not be written.
-    _require_whole(draft, target, levels=0)
+    _require_whole(temp_path, target, levels=0)
     # Further threads would not reuse the memory that the job has freed, and so add a second cache to its peak.
     with writing(target, *_GDAL_ERRORS):
         if floats:
             for level in range(len(factors)):
-                overviews.fill(draft, level)
+                overviews.fill(temp_path, level)
         else:
-            with rasterio.open(draft, "r+") as dataset:
+            with rasterio.open(temp_path, "r+") as dataset:
                 dataset.build_overviews(factors, Resampling.mode)
-    _require_whole(draft, target)
+    _require_whole(temp_path, target)
 
 
-def _require_whole(draft: Path, target: Path, levels: int | None = None) -> None:
+def _require_whole(temp_path: Path, target: Path, levels: int | None = None) -> None:
     with writing(target):
-        if not is_whole(draft, levels):
+        if not is_whole(temp_path, levels):
             raise OSError(0, "part of it did not reach the disk")
 
 
 def is_whole(path: Path, levels: int | None = None) -> bool:
-    """Whether every tile of one of our GeoTIFFs is in the file, down to that many ``levels`` of overviews.
+    """Return whether every tile of a GeoTIFF from ``new_raster`` is in the file.
 
-    GDAL only logs a failure to flush its cache, and later reads a tile that it never wrote as nodata.
+    The first ``levels`` overviews are checked too, or all of them if it is None. The check is needed because GDAL only
+    logs a failure to flush its cache, and later reads a tile that it never wrote as nodata.
     """
     try:
         with rasterio.open(path) as dataset:
@@ -149,7 +171,9 @@ def is_whole(path: Path, levels: int | None = None) -> bool:
 def _has_tiles(dataset: DatasetReader, file_size: int) -> bool:
     for band in dataset.indexes:
         for (row, col), _ in dataset.block_windows(band):
-            place = [dataset.get_tag_item(f"BLOCK_{item}_{col}_{row}", "TIFF", band) for item in ("OFFSET", "SIZE")]
-            if None in place or sum(map(int, place)) > file_size:
+            offset_and_size = [
+                dataset.get_tag_item(f"BLOCK_{item}_{col}_{row}", "TIFF", band) for item in ("OFFSET", "SIZE")
+            ]
+            if None in offset_and_size or sum(map(int, offset_and_size)) > file_size:
                 return False
     return True

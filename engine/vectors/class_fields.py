@@ -1,4 +1,4 @@
-"""The field of a polygon layer that holds the class, as a code or a name."""
+"""Finding and decoding the attribute field that holds the class of a polygon, as a code or a name."""
 
 from __future__ import annotations
 
@@ -16,7 +16,11 @@ USUAL_FIELDS = ("class", "code", "label", "class_name", "dn", "ann_cd", "class_c
 
 
 def class_field(fields: Sequence[str], chosen: str) -> str | None:
-    """The field ``chosen``, or else one of a usual name, or the only one. Letter case does not matter."""
+    """Return the name of the class field among ``fields``, or None if there is no match.
+
+    If ``chosen`` is empty, the first of ``USUAL_FIELDS`` that exists is taken, or else the layer's only field. Letter
+    case does not matter.
+    """
     named = {field.casefold(): field for field in fields}
     for name in [chosen.casefold()] if chosen else USUAL_FIELDS:
         if name in named:
@@ -25,7 +29,10 @@ def class_field(fields: Sequence[str], chosen: str) -> str | None:
 
 
 def label_of(value: Any) -> int | str | None:
-    """A whole number however it is stored, or else text. An empty value gives None."""
+    """Normalise an attribute value to an int if it is a whole number in any notation, and otherwise to text.
+
+    A null or blank value gives None. A negative number stays text.
+    """
     text = " ".join(str(value).split())
     if value is None or value != value or not text:
         return None
@@ -34,7 +41,11 @@ def label_of(value: Any) -> int | str | None:
 
 
 def class_indices(values: Sequence[Any], legend: Legend, path: Path) -> np.ndarray:
-    """An empty value is ``NO_CLASS``, and so is 255 where it is no code."""
+    """Convert attribute values to uint8 indices into the legend.
+
+    An empty value gives ``NO_CLASS``, and so do 255, "None" and "nan" unless the legend has them. Any other unknown
+    value raises a ``MapTriageError`` that names ``path``.
+    """
     labels = [label_of(value) for value in values]
     known: dict[int | str | None, int] = {None: NO_CLASS}
     for label in dict.fromkeys(label for label in labels if label is not None):

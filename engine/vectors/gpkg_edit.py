@@ -1,4 +1,4 @@
-"""An exact copy of a polygon layer as a GeoPackage, in which single features can then be changed."""
+"""Copying a polygon layer exactly into a GeoPackage, and editing single features of the copy."""
 
 from __future__ import annotations
 
@@ -29,7 +29,13 @@ _EXACT_IN_A_FLOAT = 2**53
 
 
 class LayerCopy:
-    """Rows are changed with SQLite, which leaves all others as they are, to the byte."""
+    """An editor for the features of one GeoPackage layer.
+
+    It changes rows with SQLite instead of GDAL, which leaves all other rows as they are, to the byte.
+
+    Attributes:
+        is_multi: Whether the layer's geometry type is a multipart type.
+    """
 
     def __init__(self, connection: sqlite3.Connection, table: str) -> None:
         self._connection, self._table = connection, _quoted(table)
@@ -46,10 +52,12 @@ class LayerCopy:
             connection.create_function(name, 1, lambda blob, side=side: _geometry(blob).bounds[side])
 
     def geometry(self, fid: int) -> shapely.Geometry:
+        """Return a feature's stored geometry, with its Z values if it has any."""
         (blob,) = self._run("SELECT {} FROM {} WHERE {} = ?", [_quoted(self._column), self._table, self._key], fid)[0]
         return _geometry(blob)
 
     def update(self, fid: int, values: Mapping[str, Any], geometry: shapely.Geometry | None = None) -> None:
+        """Set a feature's attributes to ``values`` by field name, and replace its geometry if one is given."""
         if geometry is not None:
             blob = make_blob(shapely.to_wkb(geometry, flavor="iso"), geometry.bounds, self._srs)
             values = {**values, self._column: blob}
@@ -57,7 +65,7 @@ class LayerCopy:
         self._run("UPDATE {} SET {} WHERE {} = ?", [self._table, changes, self._key], *values.values(), fid)
 
     def duplicate(self, fid: int) -> int:
-        """The id of a new feature with the same attributes."""
+        """Add a copy of a feature, with the same geometry and attributes, and return the new feature's id."""
         names = [self._table, self._others, self._others, self._table, self._key]
         self._run("INSERT INTO {} ({}) SELECT {} FROM {} WHERE {} = ?", names, fid)
         return int(self._run("SELECT last_insert_rowid()", [])[0][0])
@@ -67,12 +75,15 @@ class LayerCopy:
 
 
 @contextmanager
-def copied_layer(layer: PolygonLayer, draft: Path, target: Path) -> Iterator[LayerCopy]:
-    """Write ``draft``, which messages call ``target``. A GeoPackage is copied with its styles and other tables."""
+def copied_layer(layer: PolygonLayer, temp_path: Path, target: Path) -> Iterator[LayerCopy]:
+    """Copy a layer to the GeoPackage ``temp_path``, and yield an editor whose changes are committed on exit.
+
+    Error messages name ``target``. Where possible, a GeoPackage is copied whole, with its styles and other tables.
+    """
     with writing(target, sqlite3.Error, DataLayerError, DataSourceError):
-        if not _copy_geopackage(layer, draft):
-            _convert(layer, draft)
-        with closing(connect_sqlite(draft, "rw")) as connection:
+        if not _copy_geopackage(layer, temp_path):
+            _convert(layer, temp_path)
+        with closing(connect_sqlite(temp_path, "rw")) as connection:
             connection.execute("PRAGMA journal_mode = DELETE")
             connection.execute("BEGIN")
             yield LayerCopy(connection, layer.name)
@@ -80,7 +91,7 @@ def copied_layer(layer: PolygonLayer, draft: Path, target: Path) -> Iterator[Lay
 
 
 def attribute_digest(layer: PolygonLayer) -> str:
-    """Of all the layer's fields, which a copy must follow when they change."""
+    """Return a SHA-256 of all the layer's attributes, so that a copy is known to be out of date when they change."""
     with open_polygons(layer.path, layer.name) as (address, name):
         info, _, _, columns = raw.read(address, layer=name, read_geometry=False, datetime_as_string=True)
     digest = hashlib.sha256(repr(list(info["fields"])).encode())
@@ -89,8 +100,12 @@ def attribute_digest(layer: PolygonLayer) -> str:
     return digest.hexdigest()
 
 
-def _copy_geopackage(layer: PolygonLayer, draft: Path) -> bool:
-    """Not for a view, nor for a table with a unique column, which the parts of a split feature could not share."""
+def _copy_geopackage(layer: PolygonLayer, temp_path: Path) -> bool:
+    """Copy the layer's whole GeoPackage with SQLite, and return whether that was possible.
+
+    It is not possible for another format, for a view, or for a table with a unique column, whose value the parts of a
+    split feature could not share.
+    """
     with open_polygons(layer.path, layer.name) as (address, name):
         if pyogrio.read_info(address, layer=name)["driver"] != "GPKG" or layer.path.suffix.lower() != ".gpkg":
             return False
@@ -98,25 +113,26 @@ def _copy_geopackage(layer: PolygonLayer, draft: Path) -> bool:
         is_table = source.execute("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", (name,)).fetchone()
         if not is_table or source.execute('SELECT 1 FROM pragma_index_list(?) WHERE "unique"', (name,)).fetchone():
             return False
-        with closing(connect_sqlite(draft, "rwc")) as copy:
+        with closing(connect_sqlite(temp_path, "rwc")) as copy:
             source.backup(copy)
     return True
 
 
-def _convert(layer: PolygonLayer, draft: Path) -> None:
+def _convert(layer: PolygonLayer, temp_path: Path) -> None:
+    """Write the layer as a new GeoPackage with pyogrio, keeping its feature ids, field types and nulls."""
     with open_polygons(layer.path, layer.name) as (address, name):
         info, ids, wkb, columns = raw.read(address, layer=name, return_fids=True, datetime_as_string=True)
         fields, masks, zones = list(info["fields"]), [], {}
         for number, (field, dtype) in enumerate(zip(fields, info["dtypes"])):
-            columns[number], mask, zone = _restored(columns[number], dtype, (address, name, field), ids)
+            columns[number], mask, zone = _restore_column(columns[number], dtype, (address, name, field), ids)
             masks.append(mask)
             zones.update({} if zone is None else {field: zone})
         key = pyogrio.read_info(address, layer=name)["fid_column"] or "fid"
     taken = {field.casefold() for field in fields}
-    key, column = (next(x + "_" * n for n in range(99) if (x + "_" * n).casefold() not in taken) for x in (key, "geom"))
+    key, column = _unused_name(key, taken), _unused_name("geom", taken)
     shapes = shapely.from_wkb(wkb, on_invalid="ignore")
-    kinds = set(shapely.get_type_id(shapes).tolist()) - {-1}
-    kind = "Polygon" if kinds == {3} else "MultiPolygon" if kinds == {6} else "Unknown"
+    type_ids = set(shapely.get_type_id(shapes).tolist()) - {-1}
+    geometry_type = "Polygon" if type_ids == {3} else "MultiPolygon" if type_ids == {6} else "Unknown"
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")
         path = Path(folder, "copy.gpkg")
@@ -128,20 +144,32 @@ def _convert(layer: PolygonLayer, draft: Path) -> None:
             field_mask=[None, *masks],
             layer=layer.name,
             driver="GPKG",
-            geometry_type=f"{kind} Z" if kind != "Unknown" and shapely.has_z(shapes).any() else kind,
+            geometry_type=f"{geometry_type} Z"
+            if geometry_type != "Unknown" and shapely.has_z(shapes).any()
+            else geometry_type,
             promote_to_multi=False,
             crs=layer.crs,
             gdal_tz_offsets=zones,
             dataset_options={"VERSION": "1.2"},
             layer_options={"FID": key, "GEOMETRY_NAME": column},
         )
-        shutil.copyfile(path, draft)
+        shutil.copyfile(path, temp_path)
 
 
-def _restored(
+def _unused_name(name: str, taken: set[str]) -> str:
+    """Append underscores to ``name`` until it is not among the casefolded names ``taken``."""
+    candidates = (name + "_" * count for count in range(99))
+    return next(candidate for candidate in candidates if candidate.casefold() not in taken)
+
+
+def _restore_column(
     values: np.ndarray, dtype: str, source: tuple[str, str, str], ids: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray | None, np.ndarray | None]:
-    """A column in its own type, its nulls and its time zones. pyogrio reads whole numbers with nulls as floats."""
+    """Return a column in its stored type, with its null mask and its time zones where it needs them.
+
+    pyogrio reads an integer column with nulls as floats. Values too large for a float are therefore read again from
+    ``source``, which is the file's address, the layer and the field.
+    """
     if dtype.startswith("datetime"):
         texts = [text or "NaT" for text in values.astype(object).tolist()]
         times, zones = zip(*map(_time_and_zone, texts))
@@ -154,12 +182,15 @@ def _restored(
             whole[large] = raw.read(address, layer=layer, columns=[field], fids=ids[large], read_geometry=False)[3][0]
         return whole, null, None
     if values.dtype.kind == "O":
-        values = np.fromiter(map(_text, values), object, len(values))
+        values = np.fromiter(map(_list_as_json, values), object, len(values))
     return values, None, None
 
 
 def _time_and_zone(text: object) -> tuple[str, int]:
-    """GDAL counts quarter hours from 100 for UTC, and 0 is no known zone."""
+    """Split an ISO timestamp into its local time and GDAL's time zone flag.
+
+    The flag counts quarter hours from 100, which is UTC. A flag of 0 means that the zone is unknown.
+    """
     match = re.fullmatch(r"(.*T[\d:.]+)(?:(Z)|([+-])(\d\d):?(\d\d)?)", str(text))
     if not match:
         return str(text), 0
@@ -167,8 +198,8 @@ def _time_and_zone(text: object) -> tuple[str, int]:
     return match[1], 100 + (-quarters if match[3] == "-" else quarters)
 
 
-def _text(value: Any) -> Any:
-    """A GeoPackage has no lists, so they become JSON, as GDAL does it."""
+def _list_as_json(value: Any) -> Any:
+    """Convert a list to JSON, as GDAL does, because a GeoPackage has no list type. Other values stay as they are."""
     return json.dumps(value.tolist(), ensure_ascii=False) if isinstance(value, np.ndarray) else value
 
 
@@ -177,7 +208,7 @@ def _quoted(name: str) -> str:
 
 
 def _geometry(blob: bytes) -> shapely.Geometry:
-    """A curve, which GEOS may not read, stands for the box in its header."""
+    """Parse a GeoPackage geometry blob. A curve that GEOS cannot read gives the bounding box in the blob's header."""
     try:
         return shapely.from_wkb(blob_wkb(blob), on_invalid="fix")
     except (NotImplementedError, shapely.errors.GEOSException):

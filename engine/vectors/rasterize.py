@@ -1,4 +1,4 @@
-"""Polygons as pixels, by the rule that corrections follow."""
+"""Rasterizing polygons by the same pixel-centre rule that corrections use."""
 
 from __future__ import annotations
 
@@ -11,11 +11,21 @@ from ..geometry.polygons import Shape, Transform
 from ..rasters.reading import blocks, box_of
 
 _BLOCK = 1024
-_HAIR = 1e-4
+_EDGE_TOLERANCE = 1e-4
+"""A pixel centre within this many pixels of a polygon's edge counts as lying on the edge."""
 
 
 class Rasterizer:
-    """``boxes`` has each polygon's top, left, bottom and right on a raster of ``shape``."""
+    """A rasterizer that burns the positions of polygons into windows of a raster.
+
+    Args:
+        polygons: Shapely polygons in map coordinates. Where they overlap, the first takes priority.
+        to_pixels: The transform from their coordinates to columns and rows.
+        shape: The raster's height and width.
+
+    Attributes:
+        boxes: Each polygon's top, left, bottom and right in pixels, clipped to the raster.
+    """
 
     def __init__(self, polygons: np.ndarray, to_pixels: Transform, shape: tuple[int, int]) -> None:
         self._shapes = [Shape.from_wkb(wkb).transformed(to_pixels) for wkb in shapely.to_wkb(polygons)]
@@ -23,7 +33,7 @@ class Rasterizer:
         self._tree = shapely.STRtree(shapely.box(*self.boxes.T))
 
     def labels(self, window: Window) -> np.ndarray:
-        """For each pixel, the first polygon that holds its centre, or -1."""
+        """Return, for each pixel of ``window``, the position of the first polygon that contains its centre, or -1."""
         labels, box = np.full((window.height, window.width), -1), box_of(window)
         for number in np.sort(self._tree.query(shapely.box(*box)))[::-1]:
             if part := overlap(self.boxes[number].tolist(), box):
@@ -32,17 +42,22 @@ class Rasterizer:
 
 
 def holds_a_pixel(polygon: shapely.Geometry, to_pixels: Transform) -> bool:
-    """Whether a pixel's centre lies inside, and not just on the edge. The grid is taken to have no end."""
-    placed = shapely.transform(polygon, to_pixels, interleaved=False)
-    if placed.area <= _HAIR * placed.length:
+    """Return whether the centre of any pixel lies inside the polygon, and not just on its edge.
+
+    The pixel grid is taken to extend without limit.
+    """
+    in_pixels = shapely.transform(polygon, to_pixels, interleaved=False)
+    if in_pixels.area <= _EDGE_TOLERANCE * in_pixels.length:
         return False
-    shape = Shape.from_wkb(placed.wkb)
+    shape = Shape.from_wkb(in_pixels.wkb)
     top, left, bottom, right = shape.box()
-    shapely.prepare(placed)
+    shapely.prepare(in_pixels)
     for block in blocks((bottom - top, right - left), _BLOCK, _BLOCK):
         start = top + block.row_off, left + block.col_off
         rows, cols = np.nonzero(shape.cover((*start, start[0] + block.height, start[1] + block.width)))
         for y, x in zip(rows + start[0] + 0.5, cols + start[1] + 0.5):
-            if placed.contains(shapely.box(x - _HAIR, y - _HAIR, x + _HAIR, y + _HAIR)):
+            if in_pixels.contains(
+                shapely.box(x - _EDGE_TOLERANCE, y - _EDGE_TOLERANCE, x + _EDGE_TOLERANCE, y + _EDGE_TOLERANCE)
+            ):
                 return True
     return False

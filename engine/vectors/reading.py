@@ -1,4 +1,4 @@
-"""Reading a user's polygon layer, and placing it in another CRS."""
+"""Reading polygon layers with pyogrio, reprojecting them, and repairing and clipping their geometries."""
 
 from __future__ import annotations
 
@@ -26,7 +26,17 @@ from ..progress import Progress
 
 @dataclass(frozen=True)
 class PolygonLayer:
-    """Features in the file's order. ``wkb`` is flat but else as stored, ``shapes`` are valid, and may be empty."""
+    """The features of a polygon layer, held in memory in the file's order.
+
+    Attributes:
+        path: The vector file.
+        name: The layer's name.
+        crs: The layer's CRS, or None.
+        ids: The feature ids.
+        wkb: The geometries as they are stored, but reduced to two dimensions.
+        shapes: The geometries as valid shapely polygons or multipolygons, which may be empty.
+        values: The attributes that were read, by field name.
+    """
 
     path: Path
     name: str
@@ -37,18 +47,22 @@ class PolygonLayer:
     values: dict[str, list[Any]]
 
     def shapes_in(self, crs: str | None, other: Path, edge_parts: int = 0) -> np.ndarray:
-        """The shapes in ``crs``, which is that of the file ``other``. Those that have no place there become empty.
+        """Return the shapes projected into ``crs``. Those that cannot be projected become empty.
 
-        Where either side has no CRS, the coordinates are taken as they are, as QGIS draws them. ``edge_parts`` cuts
-        an outline into about that many parts first, so that long edges bend as they should.
+        Where either side has no CRS, the coordinates are taken as they are, which is how QGIS draws them.
+
+        Args:
+            crs: The CRS to project into.
+            other: The file that has this CRS, for error messages.
+            edge_parts: If not 0, each outline is first cut into about this many segments, so that long edges can bend.
         """
-        way = crs_transformer(self.crs, crs, self.path, other)
-        if way is None:
+        transformer = crs_transformer(self.crs, crs, self.path, other)
+        if transformer is None:
             return self.shapes.copy()
-        shapes, solid = self.shapes.copy(), shapely.area(self.shapes) > 0
+        shapes, has_area = self.shapes.copy(), shapely.area(self.shapes) > 0
         if edge_parts:
-            shapes[solid] = shapely.segmentize(shapes[solid], shapely.length(shapes[solid]) / edge_parts)
-        shapes = shapely.transform(shapes, way.transform, interleaved=False)
+            shapes[has_area] = shapely.segmentize(shapes[has_area], shapely.length(shapes[has_area]) / edge_parts)
+        shapes = shapely.transform(shapes, transformer.transform, interleaved=False)
         return polygonal(np.where(np.isfinite(shapely.bounds(shapes)).all(axis=1), shapes, shapely.Polygon()))
 
 
@@ -60,7 +74,16 @@ def read_polygons(
     fields: Callable[[list[str]], Sequence[str]] = lambda _: (),
     near: Callable[[str | None], Bounds | None] = lambda _: None,
 ) -> PolygonLayer:
-    """``fields`` chooses among the layer's fields, and ``near`` gives a box to keep to, in the layer's CRS."""
+    """Read a polygon layer into memory.
+
+    Args:
+        path: The vector file.
+        name: The layer's name, or None for the file's only polygon layer.
+        limit: The largest number of features to accept.
+        too_many: The error to raise if there are more.
+        fields: Takes the layer's field names and returns those to read.
+        near: Takes the layer's CRS and returns a bounding box in it to filter by, or None to read every feature.
+    """
     with open_polygons(path, name) as (address, layer):
         info = pyogrio.read_info(address, layer=layer)
         crs = known_crs(info["crs"])
@@ -79,37 +102,47 @@ def read_polygons(
 
 
 def crs_transformer(source: str | None, target: str | None, path: Path, other: Path) -> Transformer | None:
-    """From the CRS of the file ``path`` to that of ``other``, or None where coordinates stay as they are."""
+    """Return the transformer from ``source`` to ``target``, or None if they are equal or either is missing.
+
+    ``path`` and ``other`` are the files that have these CRSs. The error names them if no transformation exists.
+    """
     try:
-        way = Transformer.from_crs(source, target, always_xy=True) if source and target else None
+        transformer = Transformer.from_crs(source, target, always_xy=True) if source and target else None
     except ProjError as error:
         raise MapTriageError("crs_unreachable", path=path, other=other) from error
-    return way if way and way.source_crs != way.target_crs else None
+    return transformer if transformer and transformer.source_crs != transformer.target_crs else None
 
 
 def split_source(source: str) -> tuple[Path, str | None]:
-    """The file and the layer's name, from ``file`` or QGIS's ``file|layername=name``."""
+    """Split ``file``, or QGIS's ``file|layername=name``, into an absolute path and the layer's name or None."""
     file, _, name = source.partition("|layername=")
     return absolute(file), name or None
 
 
 def is_vector(source: str) -> bool:
-    """Whether ``source`` names a layer, or a file that has one with geometries."""
+    """Return whether ``source`` names a layer, or is a file that has a layer with geometries."""
     path, name = split_source(source)
     try:
-        return bool(name) or (path.exists() and any(kind for _, kind in pyogrio.list_layers(_address(path))))
+        return bool(name) or (path.exists() and any(kind for _, kind in pyogrio.list_layers(_pyogrio_path(path))))
     except (DataSourceError, DataLayerError, OSError):
         return False
 
 
-def _address(path: Path) -> str:
-    """pyogrio would take these marks for parts of a URL, but hands a virtual path to GDAL as it is."""
+def _pyogrio_path(path: Path) -> str:
+    """Return the path in a form that pyogrio does not misread.
+
+    pyogrio takes "!" and ";" for parts of a URL, but passes a GDAL virtual path on unchanged.
+    """
     return f"/vsisubfile/0,{path}" if set("!;") & set(str(path)) else str(path)
 
 
 @contextmanager
 def open_polygons(path: Path, name: str | None) -> Iterator[tuple[str, str]]:
-    """The address and the layer to give to pyogrio, whose failures in the block become a message."""
+    """Find a polygon layer, and yield the path and the layer name to give to pyogrio.
+
+    ``name`` may be None if the file has only one polygon layer. Failures of pyogrio or GEOS inside the ``with`` block
+    become a ``MapTriageError``.
+    """
     if not path.exists():
         raise MapTriageError("missing_file", path=path)
     try:
@@ -117,7 +150,7 @@ def open_polygons(path: Path, name: str | None) -> Iterator[tuple[str, str]]:
             warnings.filterwarnings("ignore", "Measured|Non closed ring")
             names = [
                 str(layer)
-                for layer, kind in pyogrio.list_layers(_address(path))
+                for layer, kind in pyogrio.list_layers(_pyogrio_path(path))
                 if kind and any(word in kind for word in ("Polygon", "Surface", "Unknown"))
             ]
             chosen = [layer for layer in names if name is None or layer.casefold() == name.casefold()]
@@ -125,18 +158,18 @@ def open_polygons(path: Path, name: str | None) -> Iterator[tuple[str, str]]:
                 raise MapTriageError("not_polygons", path=path)
             if len(chosen) != 1:
                 raise MapTriageError("which_layer", path=path, layers=", ".join(names), example=names[0])
-            yield _address(path), chosen[0]
+            yield _pyogrio_path(path), chosen[0]
     except (DataSourceError, DataLayerError, shapely.errors.GEOSException) as error:
         raise MapTriageError("not_polygons", path=path) from error
 
 
 def known_crs(crs: str | None) -> str | None:
-    """Older GDALs write a GeoPackage without a CRS as one in an "undefined" CRS."""
+    """Return ``crs``, or None if it is the "Undefined" CRS that older GDALs give a GeoPackage without one."""
     return None if crs is None or re.match(r'\w+\["Undefined', crs) else crs
 
 
 def polygonal(shapes: np.ndarray) -> np.ndarray:
-    """Valid polygons and multipolygons. Lines and points become empty."""
+    """Return the shapes repaired into valid polygons and multipolygons. Lines and points become empty."""
     shapes = shapes.copy()
     for index in np.flatnonzero(~np.isin(shapely.get_type_id(shapes), (3, 6)) | ~shapely.is_valid(shapes)):
         parts = shapely.get_parts(shapely.make_valid(shapes[index], method="structure"))
@@ -145,7 +178,10 @@ def polygonal(shapes: np.ndarray) -> np.ndarray:
 
 
 def without_overlaps(shapes: np.ndarray, progress: Progress, wanted: np.ndarray | None = None) -> np.ndarray:
-    """Each shape, or each at the places ``wanted``, less what the earlier shapes cover."""
+    """Return each shape minus the parts that earlier shapes cover.
+
+    With ``wanted``, only the shapes at those positions are returned.
+    """
     wanted = np.arange(len(shapes)) if wanted is None else wanted
     found, earlier = shapely.STRtree(shapes).query(shapes[wanted])
     found, earlier = found[wanted[found] > earlier], earlier[wanted[found] > earlier]
@@ -153,21 +189,21 @@ def without_overlaps(shapes: np.ndarray, progress: Progress, wanted: np.ndarray 
     shapely.prepare(result[found])
     inside = shapely.relate_pattern(result[found], shapes[earlier], "2********")
     shapely.destroy_prepared(result)
-    losers, starts = np.unique(found[inside], return_index=True)
-    for loser, winners in progress.over(list(zip(losers, np.split(earlier[inside], starts[1:])))):
-        result[loser] = result[loser].difference(shapely.union_all(shapes[winners]))
+    overlapped, starts = np.unique(found[inside], return_index=True)
+    for position, covering in progress.over(list(zip(overlapped, np.split(earlier[inside], starts[1:])))):
+        result[position] = result[position].difference(shapely.union_all(shapes[covering]))
     return np.asarray(result)
 
 
 def clipped(shapes: np.ndarray, frame: shapely.Geometry) -> np.ndarray:
-    """The polygons' parts in ``frame``. One that is wholly inside stays as it is."""
+    """Return the polygons clipped to ``frame``. One that lies wholly inside stays exactly as it is."""
     shapes, beyond = shapes.copy(), ~shapely.covers(frame, shapes)
-    shapes[beyond] = areas_of(shapely.intersection(shapes[beyond], frame))
+    shapes[beyond] = polygon_parts(shapely.intersection(shapes[beyond], frame))
     return shapes
 
 
-def areas_of(overlaid: np.ndarray) -> np.ndarray:
-    """The results of an overlay without their lines and points. Unlike ``polygonal``, it repairs nothing."""
+def polygon_parts(overlaid: np.ndarray) -> np.ndarray:
+    """Return the results of an overlay without their lines and points. Unlike ``polygonal``, this repairs nothing."""
     shapes = overlaid.copy()
     for index in np.flatnonzero(~np.isin(shapely.get_type_id(shapes), (3, 6))):
         parts = [part for part in shapely.get_parts(shapes[index]) if part.area]

@@ -1,4 +1,4 @@
-"""Writing columns as the layers of a GeoPackage."""
+"""Writing arrays of attributes and geometries as the layers of a new GeoPackage."""
 
 from __future__ import annotations
 
@@ -21,49 +21,57 @@ Columns = dict[str, np.ndarray]
 
 
 def write_geopackage(
-    draft: Path,
+    temp_path: Path,
     target: Path,
     layers: Mapping[str, tuple[str, Columns | Iterator[Columns]]],
     crs: str | None,
     record: Mapping[str, str],
 ) -> None:
-    """Write ``draft``, which messages call ``target``. NaN and masked values become NULL.
+    """Write a GeoPackage with the given layers and a table of metadata. NaN and masked values become NULL.
 
-    ``layers`` has the geometry type and the columns by name. Polygon widens to MultiPolygon where it must.
-    A layer may also come in lots, which must keep to its type.
+    Args:
+        temp_path: The temporary file to write. The caller moves it to ``target``.
+        target: The final path, which error messages name.
+        layers: Each layer's geometry type and columns, by layer name. The column "geometry" holds shapely geometries. A
+            layer with any multipolygon becomes a MultiPolygon layer. The columns may also come as an iterator of
+            batches, which must all fit the stated type.
+        crs: The CRS of all layers, or None.
+        record: The keys and values of the metadata table.
     """
     table = {"key": np.array(list(record), object), "value": np.array(list(record.values()), object)}
-    # pyogrio reads "!" and ";" in a path as parts of a URL, so it is never shown one that a user chose.
+    # pyogrio reads "!" and ";" in a path as parts of a URL, so it writes to a temporary folder instead of the user's.
     with writing(target, DataLayerError, DataSourceError), tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "layers.gpkg")
-        for name, (kind, columns) in layers.items():
+        for name, (geometry_type, columns) in layers.items():
             if isinstance(columns, dict):
-                several = (shapely.get_type_id(columns["geometry"]) == shapely.GeometryType.MULTIPOLYGON).any()
-                _write(path, name, columns, "MultiPolygon" if several else kind, crs)
+                has_multipart = (shapely.get_type_id(columns["geometry"]) == shapely.GeometryType.MULTIPOLYGON).any()
+                _write(path, name, columns, "MultiPolygon" if has_multipart else geometry_type, crs)
             else:
-                for number, lot in enumerate(columns):
-                    _write(path, name, lot, kind, crs, append=number > 0)
+                for number, batch in enumerate(columns):
+                    _write(path, name, batch, geometry_type, crs, append=number > 0)
             # GDAL builds the index as it closes the file, where a failure is only logged.
             if not pyogrio.read_info(path, layer=name)["capabilities"]["fast_spatial_filter"]:
                 raise OSError(0, "part of it did not reach the disk")
         _write(path, INFO_TABLE, table, None, None)
-        shutil.copyfile(path, draft)
+        shutil.copyfile(path, temp_path)
 
 
-def _write(path: Path, layer: str, columns: Columns, kind: str | None, crs: str | None, append: bool = False) -> None:
+def _write(
+    path: Path, layer: str, columns: Columns, geometry_type: str | None, crs: str | None, append: bool = False
+) -> None:
     names = [name for name in columns if name != "geometry"]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")
         raw.write(
             str(path),
-            shapely.to_wkb(columns["geometry"]) if kind else None,
+            shapely.to_wkb(columns["geometry"]) if geometry_type else None,
             [np.ma.getdata(columns[name]) for name in names],
             names,
             field_mask=[np.ma.getmaskarray(columns[name]) for name in names],
             layer=layer,
             driver="GPKG",
-            geometry_type=kind,
-            promote_to_multi=kind == "MultiPolygon",
+            geometry_type=geometry_type,
+            promote_to_multi=geometry_type == "MultiPolygon",
             crs=crs,
             append=append,
             # The GDAL of older QGIS releases warns about any later version.
