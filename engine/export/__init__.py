@@ -1,1 +1,1 @@
-"""The corrected map as rasters, polygons, a layer of changes and training chips."""
+"""Exporting the corrected map as rasters, polygons, a layer of changes and training chips."""

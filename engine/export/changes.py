@@ -1,8 +1,9 @@
-"""The pixels that corrections changed, by correction and former class."""
+"""The differences between the original and the corrected map, grouped by correction and former class."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,12 +14,22 @@ from ..progress import Progress
 from ..rasters.class_codes import compact
 from ..rasters.pixel_area import pixel_areas
 from ..vectors.polygonize import Polygonizer
+from ..vectors.writing import Columns
 from .corrected_map import CorrectedMap
 
 
 @dataclass(frozen=True)
 class Change:
-    """``fix`` is a place in ``Reviewed.fixes``, and ``old_class`` the code that the pixels had on the original map."""
+    """The pixels of one sheet that one correction changed from one class.
+
+    Attributes:
+        fix: The correction's position in ``CorrectedMap.fixes``.
+        sheet: The sheet's position in the mosaic.
+        old_class: The class code that the pixels have on the original map.
+        pixels: The number of pixels.
+        area: Their ground area in square metres, or in pixels without a CRS.
+        geometry: Their outline in the queue's CRS, or None if it was not asked for.
+    """
 
     fix: int
     sheet: int
@@ -28,26 +39,47 @@ class Change:
     geometry: shapely.Geometry | None
 
 
-def find_changes(reviewed: CorrectedMap, outlined: bool, progress: Progress) -> list[Change]:
-    """What differs between the original and the corrected map. A pixel counts for the last correction to change it."""
+def find_changes(corrected: CorrectedMap, with_geometry: bool, progress: Progress) -> list[Change]:
+    """Return what differs between the original and the corrected map, with outlines if ``with_geometry`` is set.
+
+    A pixel counts for the last correction that changed it.
+    """
     changes = []
-    for index, part in progress.shares(range(len(reviewed.mosaic.sheets))):
-        corrector, outlines = reviewed.corrector(index), Polygonizer()
+    for index, part in progress.shares(range(len(corrected.mosaic.sheets))):
+        corrector, polygonizer = corrected.corrector(index), Polygonizer()
         pixels: Counter[int] = Counter()
         areas: Counter[int] = Counter()
-        with open_mosaic_sheet(reviewed.mosaic, index) as owned:
-            for window in part.over([window for window in owned.windows() if corrector.near(window)]):
-                before = owned.read(window)
-                labels = corrector(window, before)[1] * 256 + before
+        with open_mosaic_sheet(corrected.mosaic, index) as reader:
+            for window in part.over([window for window in reader.windows() if corrector.near(window)]):
+                before = reader.read(window)
+                _, changed_by = corrector(window, before)
+                # One label packs the correction and the old class. It is negative where nothing changed.
+                labels = changed_by * 256 + before
                 present, local = compact(labels[labels >= 0])
-                ground = pixel_areas(owned.sheet.grid, window)[labels >= 0]
+                ground_areas = pixel_areas(reader.sheet.grid, window)[labels >= 0]
                 pixels.update(dict(zip(present.tolist(), np.bincount(local).tolist())))
-                areas.update(dict(zip(present.tolist(), np.bincount(local, ground).tolist())))
-                if outlined:
-                    outlines.add(window, labels)
-        labelled = sorted(pixels)
-        shapes = np.array([outlines.take(label) if outlined else None for label in labelled], object)
-        for label, shape in zip(labelled, reviewed.mosaic.place(owned.sheet, shapes)):
-            old_class = reviewed.legend.codes[label % 256]
+                areas.update(dict(zip(present.tolist(), np.bincount(local, ground_areas).tolist())))
+                if with_geometry:
+                    polygonizer.add(window, labels)
+        changed_labels = sorted(pixels)
+        shapes = np.array([polygonizer.take(label) if with_geometry else None for label in changed_labels], object)
+        for label, shape in zip(changed_labels, corrected.mosaic.place(reader.sheet, shapes)):
+            old_class = corrected.legend.codes[label % 256]
             changes.append(Change(label // 256, index, old_class, pixels[label], areas[label], shape))
     return changes
+
+
+def change_columns(corrected: CorrectedMap, changes: Sequence[Change]) -> Columns:
+    """Return the attributes and geometries of the layer in ``changes.gpkg``, with a row for each change."""
+    rows = [corrected.fixes[change.fix] for change in changes]
+    columns = {}
+    for name, codes in (("old", [x.old_class for x in changes]), ("new", [row.new_class or 0 for row in rows])):
+        columns[f"{name}_class"] = np.array(codes, np.int64)
+        columns[f"{name}_name"] = np.array([corrected.legend.name_of(code) for code in codes], object)
+    for name, dtype in (("pixels", np.int64), ("area", float), ("geometry", object)):
+        columns[name] = np.array([getattr(change, name) for change in changes], dtype)
+    for name in ("reviewer", "time", "kind", "note", "decision_id"):
+        columns[name] = np.array([getattr(row, name) for row in rows], object)
+    for name in ("unit_id", "point_id"):
+        columns[name] = np.ma.masked_equal(np.array([getattr(row, name) or 0 for row in rows], np.int64), 0)
+    return columns

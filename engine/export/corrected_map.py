@@ -1,4 +1,4 @@
-"""A queue with its decisions and its rasters, checked to belong together."""
+"""The corrected map: a queue's class rasters with the corrections from its journals applied as they are read."""
 
 from __future__ import annotations
 
@@ -25,7 +25,24 @@ from ..store.queue_items import geometries_of
 
 
 class CorrectedMap:
-    """``classes`` are rasters that have moved. Each is recognised by its pixels and its place."""
+    """A queue with its decisions and its class rasters, which are checked to belong to it.
+
+    Args:
+        queue: The queue file.
+        classes: Class rasters that have moved. Each is recognised by its pixel values and its geotransform.
+        progress: Receives the progress of checking the rasters, which reads all their pixels.
+
+    Attributes:
+        rows: Every row of every journal, including those that were undone.
+        decisions: The decisions that are in effect.
+        fixes: The corrections among those decisions, in the order in which they were made.
+        geometries: The shape of each correction, in the queue's CRS.
+        mosaic: The sheets.
+        files: The paths of the queue, its journals and its class rasters.
+
+    Raises:
+        MapTriageError: A class raster is missing, or is not one that the queue was built on.
+    """
 
     def __init__(self, queue: Path, classes: Sequence[Path], progress: Progress) -> None:
         self.queue, self.info = queue, read_info(queue)
@@ -36,87 +53,99 @@ class CorrectedMap:
         self.fixes = [row for row in self.decisions if row.kind in CORRECTIONS]
         self.geometries = shapely.from_wkb([row.geometry for row in self.fixes], on_invalid="fix")
         self._tree = shapely.STRtree(self.geometries)
-        self.mosaic = Mosaic(self._sheets(classes, progress.part(0, 1, "Checking the class rasters")))
+        self.mosaic = Mosaic(self._find_sheets(classes, progress.part(0, 1, "Checking the class rasters")))
         self.files = [queue, *history.journals, *(sheet.classes for sheet in self.mosaic.sheets)]
 
-    def _sheets(self, moved: Sequence[Path], progress: Progress) -> list[Sheet]:
-        given = {path: _identify(path, progress.part(0, 0)) for path in moved}
+    def _find_sheets(self, moved: Sequence[Path], progress: Progress) -> list[Sheet]:
+        """Find each of the queue's class rasters, among the ``moved`` ones or else where the queue recorded it."""
+        given = {path: _grid_and_digest(path, progress.part(0, 0)) for path in moved}
         sheets: list[Sheet] = []
         for source, part in progress.shares(self.info.sources):
-            path = next((path for path, found in given.items() if _fits(source, *found)), None)
+            path = next((path for path, found in given.items() if _matches_record(source, *found)), None)
             path = path or absolute(self.queue.parent / source.classes)
             if not path.exists() and not moved:
                 raise MapTriageError("raster_moved", path=path, queue=self.queue)
             if not path.exists():
                 path = next((other for other in given if other not in [x.classes for x in sheets]), path)
-            grid, digest = given.get(path) or _identify(path, part)
-            if not _fits(source, grid, digest):
+            grid, digest = given.get(path) or _grid_and_digest(path, part)
+            if not _matches_record(source, grid, digest):
                 raise MapTriageError("foreign_raster", path=path, queue=self.queue)
             photo = absolute(self.queue.parent / source.photo) if source.photo else None
             sheets.append(Sheet(path, grid, self.legend, None, photo=photo))
         for path, found in given.items():
-            if not any(_fits(source, *found) for source in self.info.sources):
+            if not any(_matches_record(source, *found) for source in self.info.sources):
                 raise MapTriageError("foreign_raster", path=path, queue=self.queue)
         return sheets
 
-    def corrector(self, index: int, wanted: Callable[[Decision], bool] = lambda _: True) -> Corrector:
-        """The corrections on one sheet. They follow the ground, across sheets, where there is georeferencing."""
+    def corrector(self, index: int, include: Callable[[Decision], bool] = lambda _: True) -> Corrector:
+        """Return the ``Corrector`` of the sheet ``index``, with the corrections for which ``include`` is true.
+
+        With georeferencing, a correction applies to every sheet that it overlaps. Without it, a correction applies only
+        to the sheet that it names.
+        """
         sheet, codes = self.mosaic.sheets[index], self.legend.codes
         to_pixels = self.mosaic.pixel_transform(sheet)
         corrections = []
         for number in self._tree.query(self.mosaic.footprint(sheet)).tolist():
             row = self.fixes[number]
-            if wanted(row) and (self.info.georeferenced or row.sheet in (None, index)):
+            if include(row) and (self.info.georeferenced or row.sheet in (None, index)):
                 shape = Shape.from_wkb(row.geometry or b"").transformed(to_pixels)
                 corrections.append(Correction.of(number, row, shape, codes))
         return Corrector(corrections)
 
     def conflicts(self) -> list[Conflict]:
-        """Those on units and points, and corrections that reach into another reviewer's work.
+        """Return the reviewers' disagreements on units and points, and those where their work overlaps.
 
-        That is a correction to another class, or a unit that had been called correct.
+        The latter are corrections that overlap another reviewer's earlier work: a correction to a different class, or a
+        unit that was called correct.
         """
         conflicts = find_conflicts(self.decisions)
         if len({row.reviewer for row in self.decisions}) < 2 or not self.fixes:
             return conflicts
-        listed = {conflict.unit_id for conflict in conflicts} - {None}
-        passed = [row for row in self.decisions if row.kind == "verdict" and row.verdict == "correct"]
-        outlines = shapely.from_wkb(geometries_of(self.queue, [row.unit_id or 0 for row in passed]))
-        rows, shapes = [*self.fixes, *passed], np.array([*self.geometries, *outlines], object)
+        listed_units = {conflict.unit_id for conflict in conflicts} - {None}
+        called_correct = [row for row in self.decisions if row.kind == "verdict" and row.verdict == "correct"]
+        outlines = shapely.from_wkb(geometries_of(self.queue, [row.unit_id or 0 for row in called_correct]))
+        rows, shapes = [*self.fixes, *called_correct], np.array([*self.geometries, *outlines], object)
         for first, second in self._tree.query(shapes).T.tolist():
             one, other = rows[first], rows[second]
-            rivals = one.time < other.time and one.reviewer != other.reviewer and one.new_class != other.new_class
-            known = one.unit_id == other.unit_id and one.unit_id in listed
-            if rivals and not known and (self.info.georeferenced or one.sheet == other.sheet):
+            disagree = one.time < other.time and one.reviewer != other.reviewer and one.new_class != other.new_class
+            already_listed = one.unit_id == other.unit_id and one.unit_id in listed_units
+            if disagree and not already_listed and (self.info.georeferenced or one.sheet == other.sheet):
                 pair = shapely.make_valid(shapes[[first, second]], method="structure")
                 if shapely.intersection(*pair).area > 1e-6 * shapely.area(pair).min():
                     conflicts.append(Conflict(None, None, [one, other]))
         return conflicts
 
-    def strays(self) -> int:
-        """How many corrections lie on no sheet."""
+    def count_off_map(self) -> int:
+        """Return how many corrections lie outside every sheet."""
         footprints = [self.mosaic.footprint(sheet) for sheet in self.mosaic.sheets]
         return len(self.fixes) - len(set(self._tree.query(footprints)[1]))
 
 
 class Corrector:
+    """A callable that applies one sheet's corrections to windows of class indices."""
+
     def __init__(self, corrections: Sequence[Correction]) -> None:
         self._corrections = corrections
         boxes = np.array([item.shape.box() for item in corrections], float).reshape(-1, 4)
         self._tree = shapely.STRtree(shapely.box(*boxes.T))
 
     def near(self, window: Window) -> list[Correction]:
+        """Return the corrections whose bounding boxes touch ``window``."""
         return [self._corrections[index] for index in self._tree.query(shapely.box(*box_of(window)))]
 
     def __call__(self, window: Window, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The corrected indices, and for each changed pixel its place in ``Reviewed.fixes``."""
+        """Return the corrected class indices, and for each pixel the correction that changed it.
+
+        A correction is given by its position in ``CorrectedMap.fixes``. An unchanged pixel has -1.
+        """
         return correct(indices, box_of(window), self.near(window))
 
 
-def _identify(path: Path, progress: Progress) -> tuple[Grid, str]:
+def _grid_and_digest(path: Path, progress: Progress) -> tuple[Grid, str]:
     with open_raster(path) as dataset:
         return Grid.of(dataset), pixel_digest(dataset, progress)
 
 
-def _fits(source: SheetRecord, grid: Grid, digest: str) -> bool:
+def _matches_record(source: SheetRecord, grid: Grid, digest: str) -> bool:
     return digest == source.digest and np.allclose(grid.placement.to_gdal(), source.transform, rtol=1e-12, atol=0)

@@ -1,4 +1,4 @@
-"""The corrected copy of a polygon map."""
+"""Writing a copy of a third-party polygon map with the corrections applied to its features."""
 
 from __future__ import annotations
 
@@ -26,7 +26,16 @@ from .feature_edits import Edit, find_edits
 
 @dataclass(frozen=True)
 class SourcePolygonMap:
-    """A polygon map, as the tags of the class rasters of ``sheets`` describe it."""
+    """The polygon map that some class rasters were rasterized from, as their tags describe it.
+
+    Attributes:
+        path: Where the vector file is expected.
+        layer: The layer's name.
+        field: The name of the class field.
+        digest: The ``PolygonMap.digest`` that the map had then.
+        stem: The base name for the corrected copy.
+        sheets: The positions of those class rasters in the mosaic.
+    """
 
     path: Path
     layer: str
@@ -36,12 +45,16 @@ class SourcePolygonMap:
     sheets: list[int]
 
     def open(self, moved: Sequence[str], queue: Path) -> PolygonMap:
-        """Where it was, or among the files ``moved``. It is recognised by its ids, outlines and classes."""
+        """Read the map from one of the ``moved`` sources, or else from its recorded path.
+
+        The map is recognised by its ids, geometries and classes. If it is missing or those have changed, the
+        ``MapTriageError`` names ``queue``.
+        """
         places = [split_source(source) for source in moved] + [(self.path, self.layer)] * self.path.exists()
         if not places:
             raise MapTriageError("map_moved", path=self.path, queue=queue)
         for path, name in places:
-            # The only layer of a shapefile or GeoJSON is called after the file.
+            # The only layer of a shapefile or GeoJSON is named after the file, so its name may have changed too.
             for layer in dict.fromkeys((name or self.layer, None)):
                 with suppress(MapTriageError):
                     if (found := PolygonMap(path, layer, self.field)).digest == self.digest:
@@ -49,10 +62,10 @@ class SourcePolygonMap:
         raise MapTriageError("map_changed", path=places[0][0], queue=queue)
 
 
-def source_polygon_maps(reviewed: CorrectedMap) -> list[SourcePolygonMap]:
-    """The polygon maps that a queue was built on."""
+def source_polygon_maps(corrected: CorrectedMap) -> list[SourcePolygonMap]:
+    """Return the polygon maps that a queue was built on. The list is empty for a queue built on rasters."""
     found: dict[str, SourcePolygonMap] = {}
-    for index, sheet in enumerate(reviewed.mosaic.sheets):
+    for index, sheet in enumerate(corrected.mosaic.sheets):
         tags = read_tags(sheet.classes)
         if tags and (record := tags.settings.get(MAP_FILE)):
             beside = tags.locate(MAP_FILE, sheet.classes)
@@ -61,87 +74,106 @@ def source_polygon_maps(reviewed: CorrectedMap) -> list[SourcePolygonMap]:
                 layer, field, digest, stem = (str(record[key]) for key in ("layer", "field", "digest", "stem"))
             except (KeyError, TypeError) as error:
                 raise MapTriageError("bad_tags", path=sheet.classes) from error
-            found.setdefault(stem, SourcePolygonMap(path, layer, field, digest, Path(stem).name, [])).sheets.append(
-                index
-            )
+            source = found.setdefault(stem, SourcePolygonMap(path, layer, field, digest, Path(stem).name, []))
+            source.sheets.append(index)
     return list(found.values())
 
 
-def write_copy(
-    reviewed: CorrectedMap,
+def write_corrected_copy(
+    corrected: CorrectedMap,
     polygons: PolygonMap,
     sheets: Sequence[int],
     min_area: float,
-    draft: Path,
+    temp_path: Path,
     target: Path,
     progress: Progress,
 ) -> None:
-    """Only the class fields of corrected features change, and the geometries of those that are split."""
-    layer, indices = polygons.layer, polygons.indices(reviewed.legend)
-    terms = _terms(polygons, indices, reviewed.legend)
-    onward = crs_transformer(layer.crs, reviewed.mosaic.crs, polygons.path, reviewed.queue)
-    split = 0
-    with copied_layer(layer, draft, target) as copy:
-        for edit in find_edits(reviewed, polygons, sheets, min_area, progress):
+    """Write a GeoPackage copy of a polygon map with the corrections applied.
+
+    Only the class fields of corrected features change, and the geometries of those that a correction splits.
+
+    Args:
+        corrected: The corrections and the class rasters.
+        polygons: The map to copy.
+        sheets: The positions in the mosaic of the class rasters that were rasterized from it.
+        min_area: The area in square metres below which a piece of a feature is not split off.
+        temp_path: The temporary file to write. The caller moves it to ``target``.
+        target: The final path, which error messages name.
+        progress: Receives the progress, and a warning if features were split.
+    """
+    layer, indices = polygons.layer, polygons.indices(corrected.legend)
+    attributes = _class_attributes(polygons, indices, corrected.legend)
+    to_queue_crs = crs_transformer(layer.crs, corrected.mosaic.crs, polygons.path, corrected.queue)
+    split_count = 0
+    with copied_layer(layer, temp_path, target) as copy:
+        for edit in find_edits(corrected, polygons, sheets, min_area, progress):
             fid = int(layer.ids[edit.row])
             if edit.index is not None:
-                copy.update(fid, terms[edit.index])
+                copy.update(fid, attributes[edit.index])
                 continue
-            own = int(indices[edit.row])
-            pieces = _pieces(edit, layer.shapes[edit.row], copy, fid, onward)
+            old_index = int(indices[edit.row])
+            pieces = _split_geometries(edit, layer.shapes[edit.row], copy, fid, to_queue_crs)
             # The largest piece that keeps its class keeps the id too.
-            pieces.sort(key=lambda piece: (piece[0] != own, -piece[1].area))
+            pieces.sort(key=lambda piece: (piece[0] != old_index, -piece[1].area))
             ids = [fid, *(copy.duplicate(fid) for _ in pieces[1:])]
-            for number, (index, shape) in zip(ids, pieces):
-                copy.update(number, {} if index == own else terms[index], shape)
-            split += len(pieces) > 1
-    if split:
-        progress.warn(MapTriageError("features_split", path=polygons.path, count=split))
+            for piece_id, (index, shape) in zip(ids, pieces):
+                copy.update(piece_id, {} if index == old_index else attributes[index], shape)
+            split_count += len(pieces) > 1
+    if split_count:
+        progress.warn(MapTriageError("features_split", path=polygons.path, count=split_count))
 
 
-def _terms(polygons: PolygonMap, indices: np.ndarray, legend: Legend) -> list[dict[str, Any]]:
-    """For each class, the values of the class fields: as the map writes that class, or else in its manner."""
-    terms: list[dict[str, Any]] = [{} for _ in legend.classes]
-    own = polygons.labels[polygons.field]
-    # A feature that has the class's very code speaks before one that has an alias.
-    examples = {int(indices[row]): row for row in reversed(range(len(own))) if indices[row] != NO_CLASS}
-    examples.update(
-        {legend.codes.index(x): row for row, x in enumerate(own) if isinstance(x, int) and x in legend.codes}
+def _class_attributes(polygons: PolygonMap, indices: np.ndarray, legend: Legend) -> list[dict[str, Any]]:
+    """Return, for each class of the legend, the values to write into the class fields.
+
+    A class that the map already has is written as the map writes it. A new class follows the field's format, which is a
+    name, a number or a zero-padded string.
+    """
+    attributes: list[dict[str, Any]] = [{} for _ in legend.classes]
+    class_labels = polygons.labels[polygons.field]
+    # Take one feature of each class as its example, and prefer one with the class's own code to one with an alias.
+    example_rows = {int(indices[row]): row for row in reversed(range(len(class_labels))) if indices[row] != NO_CLASS}
+    example_rows.update(
+        {legend.codes.index(x): row for row, x in enumerate(class_labels) if isinstance(x, int) and x in legend.codes}
     )
     for field in (polygons.field, *polygons.twins):
         values, labels = polygons.layer.values[field], polygons.labels[field]
-        coded = all(isinstance(labels[row], int) for row in examples.values())
-        widths = {len(values[row]) if isinstance(values[row], str) else 0 for row in examples.values()}
-        padded = any(str(values[row]).startswith("0") and labels[row] for row in examples.values())
+        coded = all(isinstance(labels[row], int) for row in example_rows.values())
+        widths = {len(values[row]) if isinstance(values[row], str) else 0 for row in example_rows.values()}
+        padded = any(str(values[row]).startswith("0") and labels[row] for row in example_rows.values())
         for index, item in enumerate(legend.classes):
             code = int(item.name) if item.name.isdecimal() else item.code
-            new = item.name if not coded else code if widths == {0} else str(code).zfill(max(widths) * padded)
-            terms[index][field] = values[examples[index]] if index in examples else new
-    return terms
+            formatted_code = code if widths == {0} else str(code).zfill(max(widths) if padded else 0)
+            new = formatted_code if coded else item.name
+            attributes[index][field] = values[example_rows[index]] if index in example_rows else new
+    return attributes
 
 
-def _pieces(
-    edit: Edit, flat: shapely.Geometry, copy: LayerCopy, fid: int, onward: Transformer | None
+def _split_geometries(
+    edit: Edit, shape_2d: shapely.Geometry, copy: LayerCopy, fid: int, to_queue_crs: Transformer | None
 ) -> list[tuple[int, shapely.Geometry]]:
-    """A split feature's parts in the map's CRS and geometry type. Vertices that it had before are as they were.
+    """Return the class index and geometry of each part of a split feature, in the layer's CRS and geometry type.
 
-    In a layer with heights, a new vertex takes that of the nearest old one.
+    Vertices that the feature already had get their exact coordinates back. In a layer with heights, a new vertex takes
+    the height of the nearest old one.
     """
     stored = copy.geometry(fid)
-    old = shapely.get_coordinates(stored if stored.has_z else flat, include_z=True)
-    tree = KDTree(np.column_stack(onward.transform(*old.T[:2])) if onward else old[:, :2])
+    old = shapely.get_coordinates(stored if stored.has_z else shape_2d, include_z=True)
+    tree = KDTree(np.column_stack(to_queue_crs.transform(*old.T[:2])) if to_queue_crs else old[:, :2])
 
     def restore(points: np.ndarray) -> np.ndarray:
         distances, nearest = tree.query(points[:, :2])
         result, new = old[nearest], distances > 2 * edit.precision
         xs, ys = points[new, :2].T
-        result[new, 0], result[new, 1] = onward.transform(xs, ys, direction="INVERSE") if onward else (xs, ys)
+        result[new, 0], result[new, 1] = (
+            to_queue_crs.transform(xs, ys, direction="INVERSE") if to_queue_crs else (xs, ys)
+        )
         return np.asarray(result[:, : points.shape[1]])
 
     pieces = []
     for index, part in edit.parts.items():
         placed = shapely.transform(shapely.force_3d(part) if stored.has_z else part, restore, include_z=stored.has_z)
         singles = [single for single in shapely.get_parts(polygonal(np.array([placed]))) if single.area]
-        several = copy.is_multi or stored.geom_type == "MultiPolygon"
-        pieces += [(index, shape) for shape in ([shapely.MultiPolygon(singles)] if several else singles)]
+        as_multipart = copy.is_multi or stored.geom_type == "MultiPolygon"
+        pieces += [(index, shape) for shape in ([shapely.MultiPolygon(singles)] if as_multipart else singles)]
     return pieces

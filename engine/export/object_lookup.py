@@ -1,4 +1,4 @@
-"""The object under a point, for correcting it."""
+"""The public ``object_at``, which outlines the map's object under a point so that it can be corrected."""
 
 from __future__ import annotations
 
@@ -23,29 +23,43 @@ MAX_RADIUS = 2048
 
 
 def object_at(queue: AnyPath, x: float, y: float, *, unit_id: int | None = None) -> bytes:
-    """The 4-connected object at a point of the map as corrected so far, as WKB for ``Review.draw``.
+    """Return the outline of the object at a point of the map, as corrected so far.
 
-    It is followed for up to ``MAX_RADIUS`` pixels each way.
-    ``unit_id`` names the sheet where there is no georeferencing.
+    An object is a patch of pixels of one class that are connected by their sides. It is followed within one sheet, for
+    up to 2,048 pixels from the point in each direction.
+
+    Args:
+        queue: The queue file.
+        x: The point's x coordinate, in the queue's CRS.
+        y: The point's y coordinate, in the queue's CRS.
+        unit_id: Any unit on the intended sheet. It is needed only if the queue has several sheets without
+            georeferencing.
+
+    Returns:
+        A polygon in the queue's CRS, as WKB that ``Review.draw`` accepts.
+
+    Raises:
+        MapTriageError: The map has no class at the point, ``unit_id`` is needed but missing, or the queue or its class
+            rasters cannot be read.
     """
     with gdal_settings():
-        reviewed = CorrectedMap(absolute(queue), [], Progress.of(None))
-        mosaic = reviewed.mosaic
+        corrected = CorrectedMap(absolute(queue), [], Progress.of(None))
+        mosaic = corrected.mosaic
         indices = list(range(len(mosaic.sheets)))
-        if len(indices) > 1 and not reviewed.info.georeferenced:
+        if len(indices) > 1 and not corrected.info.georeferenced:
             if unit_id is None:
-                raise MapTriageError("which_sheet", path=reviewed.queue)
-            indices = [read_unit(reviewed.queue, unit_id).sheet]
+                raise MapTriageError("which_sheet", path=corrected.queue)
+            indices = [read_unit(corrected.queue, unit_id).sheet]
         for index in indices:
             sheet = mosaic.sheets[index]
             if not shapely.intersects_xy(mosaic.footprint(sheet), x, y):
                 continue
             last = np.subtract(sheet.grid.shape[::-1], 1)
             col, row = np.clip(mosaic.pixel_transform(sheet)(np.array(x), np.array(y)), 0, last).astype(int).tolist()
-            read = partial(_read_classes, reviewed, index)
+            read = partial(_read_classes, corrected, index)
             if outline := outline_object((row, col), (0, 0, *sheet.grid.shape), MAX_RADIUS, read, _polygonize):
                 return bytes(mosaic.place(sheet, np.array([outline]))[0].wkb)
-    raise MapTriageError("nothing_there", path=reviewed.queue, x=x, y=y)
+    raise MapTriageError("nothing_there", path=corrected.queue, x=x, y=y)
 
 
 def _read_classes(corrected: CorrectedMap, sheet: int, box: Box) -> np.ndarray:
@@ -55,6 +69,7 @@ def _read_classes(corrected: CorrectedMap, sheet: int, box: Box) -> np.ndarray:
 
 
 def _polygonize(mask: np.ndarray, box: Box, pixel: tuple[int, int]) -> shapely.Geometry:
+    """Trace the connected part of ``mask``, which covers ``box``, that contains ``pixel``."""
     labels, _ = ndimage.label(mask)
     polygonizer = Polygonizer()
     polygonizer.add(window_of(box), np.where(labels == labels[pixel[0] - box[0], pixel[1] - box[1]], 0, -1))

@@ -1,4 +1,4 @@
-"""A corrected sheet as polygons without gaps or overlaps."""
+"""Converting the corrected map to polygons without gaps or overlaps, with optional generalisation."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from rasterio.windows import Window
 
-from ..mosaic.reader import MosaicSheetReader
+from ..mosaic.reader import MosaicSheetReader, open_mosaic_sheet
 from ..mosaic.region_graph import build_region_graph
 from ..mosaic.region_merging import component_labels, merge_regions
 from ..options import ApplyOptions
@@ -17,48 +17,72 @@ from ..progress import Progress
 from ..rasters.grid import Grid
 from ..rasters.pixel_area import pixel_areas
 from ..vectors.polygonize_coverage import polygonize_coverage
-from .corrected_map import Corrector
+from ..vectors.writing import Columns
+from .corrected_map import CorrectedMap, Corrector
 
 
 def polygonize_sheet(
-    owned: MosaicSheetReader, corrector: Corrector, options: ApplyOptions, progress: Progress
+    reader: MosaicSheetReader, corrector: Corrector, options: ApplyOptions, progress: Progress
 ) -> Iterator[dict[str, np.ndarray]]:
-    """Lots of ``index``, ``area`` and ``geometry`` in the queue's CRS. Metres are those at the sheet's centre."""
+    """Yield a corrected sheet's polygons in batches, as the columns ``index``, ``area`` and ``geometry``.
+
+    ``index`` is the class index, and ``geometry`` is in the queue's CRS. The options ``min_area`` and ``simplify`` are
+    converted from metres to pixels at the sheet's centre.
+    """
 
     def read(window: Window) -> np.ndarray:
-        return corrector(window, owned.read(window))[0]
+        return corrector(window, reader.read(window))[0]
 
-    grid, windows = owned.sheet.grid, owned.windows()
+    grid, windows = reader.sheet.grid, reader.windows()
     pixel_area = central_pixel_area(grid)
     block_side = max(windows[0].height, windows[0].width)
-    pieces = build_region_graph(read, windows, block_side, owned.sheet.classes, progress.part(0, 0.3))
-    grouping = merge_regions(pieces, options.min_area / pixel_area, cut_large=False)
-    # A speck that takes its host's class may have been all that parted two polygons of that class.
-    first, second = grouping.groups[pieces.borders[:2]]
-    alike = grouping.classes[first] == grouping.classes[second]
-    dissolved = component_labels(len(grouping.classes), first[alike], second[alike])
-    classes = grouping.classes[np.unique(dissolved, return_index=True)[1]]
-    areas, polygon_of_piece = np.zeros(len(classes)), dissolved[grouping.groups]
+    regions = build_region_graph(read, windows, block_side, reader.sheet.classes, progress.part(0, 0.3))
+    merged = merge_regions(regions, options.min_area / pixel_area, cut_large=False)
+    # A small region that was merged away may have been all that separated two polygons of one class, so join those.
+    first, second = merged.groups[regions.borders[:2]]
+    same_class = merged.classes[first] == merged.classes[second]
+    dissolved = component_labels(len(merged.classes), first[same_class], second[same_class])
+    classes = merged.classes[np.unique(dissolved, return_index=True)[1]]
+    areas, polygon_of_region = np.zeros(len(classes)), dissolved[merged.groups]
 
     def labelled() -> Iterator[tuple[Window, np.ndarray]]:
         for window in progress.part(0.3, 0.7).over(windows):
-            labels = pieces.paint(window, read(window), polygon_of_piece)
+            labels = regions.paint(window, read(window), polygon_of_region)
             np.add.at(areas, labels[labels >= 0], pixel_areas(grid, window)[labels >= 0])
             yield window, labels
 
-    lots, done = polygonize_coverage(labelled(), grid.shape), 0
+    batches, done = polygonize_coverage(labelled(), grid.shape), 0
     tolerance = options.simplify / math.sqrt(pixel_area)
-    for traced in [np.concatenate(list(lots))] if tolerance and len(classes) else lots:
+    if tolerance and len(classes):
+        # Shared edges stay shared only if all the polygons are simplified together.
+        batches = iter([np.concatenate(list(batches))])
+    for traced in batches:
         progress.part(0.7, 1).report(done / len(classes))
         # The map's outer edge stays exact.
         shapes = shapely.coverage_simplify(traced, tolerance, simplify_boundary=False) if tolerance else traced
-        here, done = slice(done, done + len(traced)), done + len(traced)
+        batch_rows, done = slice(done, done + len(traced)), done + len(traced)
         yield {
-            "index": classes[here],
-            "area": areas[here] * shapely.area(shapes) / shapely.area(traced),
-            "geometry": owned.mosaic.place(owned.sheet, shapes),
+            "index": classes[batch_rows],
+            "area": areas[batch_rows] * shapely.area(shapes) / shapely.area(traced),
+            "geometry": reader.mosaic.place(reader.sheet, shapes),
         }
 
 
 def central_pixel_area(grid: Grid) -> float:
+    """Return the ground area of the pixel at the grid's centre in square metres, or 1 without a CRS."""
     return float(pixel_areas(grid, Window(grid.shape[1] // 2, grid.shape[0] // 2, 1, 1))[0, 0])
+
+
+def polygon_columns(corrected: CorrectedMap, options: ApplyOptions, progress: Progress) -> Iterator[Columns]:
+    """Yield the attributes and geometries of the layer in ``map.gpkg``, in batches and sheet by sheet."""
+    legend = corrected.legend
+    for index, part in progress.shares(range(len(corrected.mosaic.sheets))):
+        with open_mosaic_sheet(corrected.mosaic, index) as reader:
+            for batch in polygonize_sheet(reader, corrected.corrector(index), options, part):
+                indices = batch.pop("index")
+                yield {
+                    "class": np.array(legend.codes)[indices],
+                    "class_name": np.array(legend.names, object)[indices],
+                    **batch,
+                    "source": np.full(len(indices), reader.sheet.classes.name, object),
+                }

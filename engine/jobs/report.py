@@ -1,4 +1,4 @@
-"""The ``report`` job."""
+"""The ``report`` job, which writes the accuracy report of a reviewed map."""
 
 from __future__ import annotations
 
@@ -32,7 +32,21 @@ _FILES = ("report.html", "report.json", "accuracy.csv", "sheets.csv", "sample.cs
 
 @dataclass(frozen=True)
 class ReportResult:
-    """``mapped_areas`` has each class's area on the map, by name, under before and after."""
+    """The figures of an accuracy report, as ``report`` returns them.
+
+    Attributes:
+        page: The path of ``report.html``.
+        before: The estimated accuracy of the original map.
+        after: The estimated accuracy of the corrected map. Corrections that were prompted by audit points are left out,
+            because they would bias the estimate.
+        audit: How far the audit has come, and its verdict against the target.
+        effort: How much was reviewed and corrected, and how long it took.
+        mapped_areas: Each class's area on the map, by class name, under the keys ``before`` and ``after``.
+        area_unit: The unit of all areas: ``m2``, or ``pixels`` for a map without a CRS.
+        conflicts: The reviewers' disagreements. Each has a ``unit_id`` and a ``point_id``, which may be None, and the
+            ``decisions`` that disagree.
+        skipped: Whether the files were already up to date, so that nothing was written.
+    """
 
     page: Path
     before: Accuracy
@@ -49,68 +63,85 @@ class ReportResult:
 def report(
     queue: AnyPath, out: AnyPath, *, classes: AnyPaths | None = None, feedback: Feedback | None = None, **options: Any
 ) -> ReportResult:
-    """Write the accuracy statement of a queue's map into the folder ``out``, as a page with JSON and CSV beside it.
+    """Write the accuracy report of a queue's map, before and after its corrections.
 
-    ``classes`` names class rasters that have moved. ``options`` are the flags of ``maptriage report``.
+    Accuracy is estimated from the answers to the queue's audit. The files are ``report.html``, ``report.json``,
+    ``accuracy.csv``, ``sheets.csv``, ``sample.csv`` and ``strata.csv``. The last two can be passed to ``estimate``.
+
+    Args:
+        queue: The queue file. The journals of all its reviewers are read.
+        out: The folder to write into.
+        classes: The queue's class rasters, if they have moved.
+        feedback: Receives progress and warnings, and can cancel the job.
+
+    Returns:
+        The report's figures and the path of its page.
+
+    Raises:
+        MapTriageError: An option is invalid, the queue or its class rasters cannot be used, or the outputs cannot be
+            written. Outputs that are out of date are replaced only with ``overwrite``.
+        Cancelled: ``feedback`` cancelled the job.
     """
     settings, progress, folder = ReportOptions(**options), Progress.of(feedback), absolute(out)
     with gdal_settings():
-        reviewed = CorrectedMap(absolute(queue), path_list(classes), progress.part(0, 0.4))
-        changes = find_changes(reviewed, False, progress.part(0.4, 0.9, "Measuring the corrections"))
-        rows = audit_rows(reviewed)
-    info = reviewed.info
+        corrected = CorrectedMap(absolute(queue), path_list(classes), progress.part(0, 0.4))
+        changes = find_changes(corrected, False, progress.part(0.4, 0.9, "Measuring the corrections"))
+        rows = audit_rows(corrected)
+    info = corrected.info
     before, after = assess_audit(info, rows)
-    wanted = signature(info.queue_id, [row.decision_id for row in reviewed.rows], settings.without("overwrite"))
-    bundle = OutputSet(folder, "report", wanted, settings.overwrite, reviewed.files)
+    run_signature = signature(info.queue_id, [row.decision_id for row in corrected.rows], settings.without("overwrite"))
+    outputs = OutputSet(folder, "report", run_signature, settings.overwrite, corrected.files)
     result = ReportResult(
         page=folder / _FILES[0],
         before=before,
         after=after,
-        audit=audit_status(reviewed, after, settings.target, settings.margin),
-        effort=measure_effort(reviewed, changes),
-        mapped_areas=_mapped_areas(reviewed, changes),
+        audit=audit_status(corrected, after, settings.target, settings.margin),
+        effort=measure_effort(corrected, changes),
+        mapped_areas=_mapped_areas(corrected, changes),
         area_unit=info.area_unit,
-        conflicts=list(_conflicts(reviewed)),
-        skipped=bundle.finished,
+        conflicts=list(_conflicts(corrected)),
+        skipped=outputs.finished,
     )
-    if not bundle.finished:
-        with bundle.staged(folder / name for name in _FILES) as stage:
+    if not outputs.finished:
+        with outputs.staged(folder / name for name in _FILES) as stage:
             progress.part(0.9, 1, "Writing the report").report(0)
-            _write(stage, result, reviewed, settings)
-            _write_tables(stage, result, reviewed, rows)
+            _write_page_and_json(stage, result, corrected, settings)
+            _write_tables(stage, result, corrected, rows)
     progress.finish()
     return result
 
 
-def _mapped_areas(reviewed: CorrectedMap, changes: list[Change]) -> dict[str, dict[str, float]]:
-    name = reviewed.legend.name_of
-    before = dict.fromkeys(reviewed.legend.names, 0.0) | {name(x.code): x.area for x in reviewed.info.strata}
+def _mapped_areas(corrected: CorrectedMap, changes: list[Change]) -> dict[str, dict[str, float]]:
+    """Return each class's area on the original and on the corrected map, by class name."""
+    name_of = corrected.legend.name_of
+    before = dict.fromkeys(corrected.legend.names, 0.0) | {name_of(x.code): x.area for x in corrected.info.strata}
     after = dict(before)
     for change in changes:
-        after[name(change.old_class)] -= change.area
-        after[name(reviewed.fixes[change.fix].new_class or 0)] += change.area
+        after[name_of(change.old_class)] -= change.area
+        after[name_of(corrected.fixes[change.fix].new_class or 0)] += change.area
     return {"before": before, "after": {key: max(0.0, area) for key, area in after.items()}}
 
 
-def _conflicts(reviewed: CorrectedMap) -> Iterator[dict[str, Any]]:
-    for conflict in reviewed.conflicts():
+def _conflicts(corrected: CorrectedMap) -> Iterator[dict[str, Any]]:
+    """Yield the reviewers' disagreements as plain dictionaries for JSON."""
+    for conflict in corrected.conflicts():
         sides = [
             {
                 **{key: getattr(row, key) for key in ("reviewer", "time", "verdict", "unit_id", "note")},
-                "class": None if row.new_class is None else reviewed.legend.name_of(row.new_class),
+                "class": None if row.new_class is None else corrected.legend.name_of(row.new_class),
             }
             for row in conflict.decisions
         ]
         yield {"unit_id": conflict.unit_id, "point_id": conflict.point_id, "decisions": sides}
 
 
-def _write(stage: Path, result: ReportResult, reviewed: CorrectedMap, settings: ReportOptions) -> None:
-    info = reviewed.info
+def _write_page_and_json(stage: Path, result: ReportResult, corrected: CorrectedMap, settings: ReportOptions) -> None:
+    info = corrected.info
     about: dict[str, Any] = {
         "title": settings.title,
         "software": f"MapTriage {__version__}",
         "date": date.today().isoformat(),
-        "queue": reviewed.queue.name,
+        "queue": corrected.queue.name,
         "queue_id": info.queue_id,
         "simulated": info.simulated,
     }
@@ -118,12 +149,15 @@ def _write(stage: Path, result: ReportResult, reviewed: CorrectedMap, settings: 
     record = json.dumps({"format_version": FORMAT_VERSION, **about, **figures}, indent=1, ensure_ascii=False)
     (stage / "report.json").write_text(record + "\n", encoding="utf-8")
     total_area = sum(stratum.area for stratum in info.strata)
-    page = render(**vars(result), **about, total_area=total_area, info=info, corrections=len(reviewed.fixes))
+    page = render(**vars(result), **about, total_area=total_area, info=info, corrections=len(corrected.fixes))
     (stage / "report.html").write_text(page, encoding="utf-8")
 
 
-def _write_tables(stage: Path, result: ReportResult, reviewed: CorrectedMap, rows: list[AuditRow]) -> None:
-    """``sample.csv`` and ``strata.csv`` are what ``estimate`` reads, so anyone can check the figures."""
+def _write_tables(stage: Path, result: ReportResult, corrected: CorrectedMap, rows: list[AuditRow]) -> None:
+    """Write the four CSV files.
+
+    ``sample.csv`` and ``strata.csv`` are what ``estimate`` reads, so anyone can check the figures.
+    """
     figures = []
     for state, accuracy in (("before", result.before), ("after", result.after)):
         found = [("", key, getattr(accuracy, key)) for key in ("overall_accuracy", "background_omission")]
@@ -132,11 +166,11 @@ def _write_tables(stage: Path, result: ReportResult, reviewed: CorrectedMap, row
         figures += [(state, name, key, *astuple(value)) for name, key, value in found if value]
     write_table(stage / "accuracy.csv", ("map", "class", "figure", "estimate", "se", "low", "high"), figures)
 
-    sheets = [{**vars(work), **work.verdicts} for work in result.effort.sheets]
+    sheets = [{**vars(effort), **effort.verdicts} for effort in result.effort.sheets]
     columns = [key for key in sheets[0] if key != "verdicts"]
     write_table(stage / "sheets.csv", columns, ([sheet[key] for key in columns] for sheet in sheets))
 
-    names = dict(enumerate(reviewed.legend.names)) | {UNSURE: ""}
+    names = dict(enumerate(corrected.legend.names)) | {UNSURE: ""}
     sample = [
         (
             row.point.point_id,
@@ -147,5 +181,5 @@ def _write_tables(stage: Path, result: ReportResult, reviewed: CorrectedMap, row
         for row in rows
     ]
     write_table(stage / "sample.csv", ("point_id", "x", "y", "stratum", "original", "mapped", "reference"), sample)
-    strata = [(reviewed.legend.name_of(x.code), x.pixels, f"{x.area:.12e}") for x in reviewed.info.strata]
+    strata = [(corrected.legend.name_of(x.code), x.pixels, f"{x.area:.12e}") for x in corrected.info.strata]
     write_table(stage / "strata.csv", ("stratum", "pixels", "ground_area"), strata)

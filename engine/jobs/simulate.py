@@ -1,4 +1,4 @@
-"""The ``simulate`` job: a simulated reviewer works through a copy of a queue."""
+"""The ``simulate`` job, in which a simulated reviewer works through a copy of a queue using reference labels."""
 
 from __future__ import annotations
 
@@ -38,10 +38,19 @@ _EFFORTS = np.linspace(0, 1, 101)
 
 @dataclass(frozen=True)
 class SimulateResult:
-    """Shares are of all wrong pixels. ``capture_at_20`` has those met, and ``repair_at_20`` those fixed.
+    """The outcome of a simulated review, as ``simulate`` returns it.
 
-    Each has the orders ``fixed`` (as stored), ``random`` (a mean), ``oracle`` (by true errors per cost) and
-    ``learning`` (as the dock reorders it after each decision).
+    Attributes:
+        queue: The path of the reviewed copy of the queue.
+        capture_at_20: The share of all wrong pixels that lie in the units reviewed with 20% of the effort, by review
+            order. The orders are ``fixed`` (as stored in the queue), ``random`` (the mean of 200 shuffles), ``oracle``
+            (by true errors per cost) and ``learning`` (the dock's active-learning order).
+        repair_at_20: The share of all wrong pixels that are corrected with 20% of the effort, for the same orders.
+        wrong_pixels: The number of pixels in the whole map that differ from the reference.
+        reviewed_units: The number of units that were reviewed within the budget.
+        met_pixels: The number of wrong pixels in those units.
+        fixed_pixels: The number of those pixels that were corrected.
+        skipped: Whether the files were already up to date, so that nothing was written.
     """
 
     queue: Path
@@ -64,72 +73,111 @@ def simulate(
     feedback: Feedback | None = None,
     **options: Any,
 ) -> SimulateResult:
-    """Answer a copy of the queue and its audit from the label rasters ``reference``, in the folder ``out``.
+    """Review a copy of a queue with a simulated reviewer, to measure how quickly its order finds the errors.
 
-    ``classes`` names class rasters that have moved. ``options`` are the flags of ``maptriage simulate``.
+    The reviewer answers the units and the audit points from reference labels. Within a unit, it corrects each connected
+    error of at least 64 pixels. The files are the copy of the queue with the reviewer's journal, ``simulation.json``,
+    ``curves.csv`` and ``curves.svg``. The original queue is not changed.
+
+    Args:
+        queue: The queue file.
+        reference: A label raster for each sheet, on that sheet's grid. They are paired with the sheets by position on
+            the ground, or else by name, or else in order.
+        out: The folder to write into. It must not be the queue's own folder.
+        classes: The queue's class rasters, if they have moved.
+        feedback: Receives progress and warnings, and can cancel the job.
+
+    Returns:
+        The errors found and corrected, and the path of the copy, which ``apply`` and ``report`` accept.
+
+    Raises:
+        MapTriageError: An option is invalid, an input cannot be used, the references do not match the sheets, or the
+            outputs cannot be written. Outputs that are out of date are replaced only with ``overwrite``, and never if
+            another reviewer has a journal for the copy.
+        Cancelled: ``feedback`` cancelled the job.
     """
     settings, progress, folder = SimulateOptions(**options), Progress.of(feedback), absolute(out)
     with gdal_settings():
-        reviewed = CorrectedMap(absolute(queue), path_list(classes), progress.part(0, 0.05))
-        references = pair_references(reviewed.mosaic.sheets, path_list(reference), progress)
-        copy = folder / reviewed.queue.name
-        units, points = read_units(reviewed.queue), read_points(reviewed.queue)
-        found = compare_with_reference(
-            reviewed, references, units, points, progress.part(0.05, 0.6, "Comparing with the reference")
+        corrected = CorrectedMap(absolute(queue), path_list(classes), progress.part(0, 0.05))
+        references = pair_references(corrected.mosaic.sheets, path_list(reference), progress)
+        copy = folder / corrected.queue.name
+        units, points = read_units(corrected.queue), read_points(corrected.queue)
+        comparison = compare_with_reference(
+            corrected, references, units, points, progress.part(0.05, 0.6, "Comparing with the reference")
         )
-    decided = simulate_decisions(units, found.findings, reviewed.info, settings.mistakes)
-    learned = learning_order(reviewed.queue, reviewed.info, decided, progress.part(0.6, 0.7, "Learning"))
+    decided = simulate_decisions(units, comparison.findings, corrected.info, settings.mistakes)
+    learning = learning_order(corrected.queue, corrected.info, decided, progress.part(0.6, 0.7, "Learning"))
     counts = {
-        "wrong": np.array([found.findings[unit.unit_id].wrong for unit in units]),
+        "wrong": np.array([comparison.findings[unit.unit_id].wrong for unit in units]),
         "fixed": np.array([sum(row.changed_pixels or 0 for row in rows if row.geometry) for rows in decided]),
     }
-    efforts, order = _efforts(reviewed, units, found), learned if settings.learning else np.arange(len(units))
-    curves = _curves(efforts, counts, found.wrong, learned)
+    efforts = _unit_efforts(corrected, units, comparison)
+    order = learning if settings.learning else np.arange(len(units))
+    curves = _effort_curves(efforts, counts, comparison.wrong, learning)
     reached = np.searchsorted(np.cumsum(efforts[order]), settings.budget + 1e-12, side="right")
     done = order if settings.budget == 1 else order[:reached]
-    met, fixed = (int(values[done].sum()) for values in counts.values())
-    headlines = [
+    found_pixels, fixed_pixels = (int(values[done].sum()) for values in counts.values())
+    capture, repair = [
         {name: float(np.interp(HEADLINE_EFFORT, _EFFORTS, curve)) for name, curve in lines.items()}
         for lines in curves.values()
     ]
-    outcome = [(key, x.wrong, [(wkb.hex(), code) for wkb, code, _ in x.fixes]) for key, x in found.findings.items()]
-    # Left out at their defaults, so that the first release's folders stay up to date.
-    manner = [settings.mistakes, settings.learning] if settings.mistakes or settings.learning else []
-    wanted = signature(reviewed.info.queue_id, outcome, list(found.seen.items()), settings.budget, *manner)
-    bundle = OutputSet(folder, "simulate", wanted, settings.overwrite, [*reviewed.files, *references])
-    result = SimulateResult(copy, headlines[0], headlines[1], found.wrong, len(done), met, fixed, bundle.finished)
-    if not bundle.finished:
+    outcome = [
+        (key, x.wrong, [(wkb.hex(), code) for wkb, code, _ in x.fixes]) for key, x in comparison.findings.items()
+    ]
+    # These two options are left out of the signature at their defaults, so that outputs without them stay up to date.
+    optional_settings = [settings.mistakes, settings.learning] if settings.mistakes or settings.learning else []
+    run_signature = signature(
+        corrected.info.queue_id, outcome, list(comparison.seen.items()), settings.budget, *optional_settings
+    )
+    outputs = OutputSet(folder, "simulate", run_signature, settings.overwrite, [*corrected.files, *references])
+    result = SimulateResult(
+        queue=copy,
+        capture_at_20=capture,
+        repair_at_20=repair,
+        wrong_pixels=comparison.wrong,
+        reviewed_units=len(done),
+        met_pixels=found_pixels,
+        fixed_pixels=fixed_pixels,
+        skipped=outputs.finished,
+    )
+    if not outputs.finished:
         journal = journal_path(copy, REVIEWER)
-        with bundle.staged([copy, journal]) as stage:
+        with outputs.staged([copy, journal]) as stage:
             for other in set(journals(copy)) - {journal}:
                 raise MapTriageError("has_decisions", path=copy, journal=other)
-            sources = [_moved(reviewed, index, folder) for index in range(len(references))]
-            info = replace(reviewed.info, queue_id=str(uuid.uuid4()), signature=wanted, sources=sources, simulated=True)
-            copy_queue(reviewed.queue, stage / copy.name, copy, info)
+            sources = [_sheet_record_in(corrected, index, folder) for index in range(len(references))]
+            info = replace(
+                corrected.info, queue_id=str(uuid.uuid4()), signature=run_signature, sources=sources, simulated=True
+            )
+            copy_queue(corrected.queue, stage / copy.name, copy, info)
             work = [(units[index], decided[index]) for index in done]
-            _review(Review(stage / copy.name, REVIEWER), work, found, progress.part(0.7, 0.95, "Reviewing"))
+            _write_journal(Review(stage / copy.name, REVIEWER), work, comparison, progress.part(0.7, 0.95, "Reviewing"))
             _write_results(stage, result, curves)
     progress.finish()
     return result
 
 
-def _efforts(reviewed: CorrectedMap, units: Sequence[Unit], found: ReferenceComparison) -> np.ndarray:
-    """Each unit's share of the effort of a full review by tiles.
+def _unit_efforts(corrected: CorrectedMap, units: Sequence[Unit], comparison: ReferenceComparison) -> np.ndarray:
+    """Return each unit's share of the effort of a full review by tiles.
 
-    For tiles that is their share of the area. Other units, which may be tiny, also pay the default fixed charge, and
-    are measured against what tiles of the default size would cost under it.
+    For tiles that is their share of the area. Other units may be tiny, so each also costs the default ``unit_cost``.
+    Their effort is relative to what tiles of the default size would cost under the same rule.
     """
-    pixels, settings = np.array([unit.pixels for unit in units], float), reviewed.info.settings
-    mapped = sum(stratum.pixels for stratum in reviewed.info.strata)
+    pixels, settings = np.array([unit.pixels for unit in units], float), corrected.info.settings
+    mapped = sum(stratum.pixels for stratum in corrected.info.strata)
     if settings["unit"] == "tile" and not settings["units"]:
         return np.asarray(pixels / mapped)
-    return np.asarray((pixels + QueueOptions.unit_cost) / (mapped + found.tiles * QueueOptions.unit_cost))
+    return np.asarray((pixels + QueueOptions.unit_cost) / (mapped + comparison.tiles * QueueOptions.unit_cost))
 
 
-def _curves(
-    efforts: np.ndarray, counts: dict[str, np.ndarray], wrong: int, learned: np.ndarray
+def _effort_curves(
+    efforts: np.ndarray, counts: dict[str, np.ndarray], wrong: int, learning: np.ndarray
 ) -> dict[str, dict[str, np.ndarray]]:
-    """The shares of wrong pixels met and fixed at ``_EFFORTS``. The unit that crosses one counts in proportion."""
+    """Return the share of all ``wrong`` pixels reached at each of ``_EFFORTS``, by key of ``counts`` and by order.
+
+    ``counts`` has each unit's wrong and fixed pixels, and ``learning`` is the active-learning order. A unit that is
+    only partly within an effort counts in proportion.
+    """
 
     def curve(values: np.ndarray, order: np.ndarray) -> np.ndarray:
         spent, gained = (np.append(0, np.cumsum(steps[order])) for steps in (efforts, values))
@@ -145,34 +193,40 @@ def _curves(
             "fixed": curve(values, stored),
             "random": shuffled(values),
             "oracle": curve(values, best),
-            "learning": curve(values, learned),
+            "learning": curve(values, learning),
         }
         for key, values in counts.items()
     }
 
 
-def _moved(reviewed: CorrectedMap, index: int, folder: Path) -> SheetRecord:
-    """A sheet as the copy in ``folder`` refers to it."""
-    source = reviewed.info.sources[index]
+def _sheet_record_in(corrected: CorrectedMap, index: int, folder: Path) -> SheetRecord:
+    """Return a sheet's record with its paths relative to ``folder``, for the copy of the queue there."""
+    source = corrected.info.sources[index]
     uncertainty, photo = (
-        file and relative(absolute(reviewed.queue.parent / file), folder) for file in (source.uncertainty, source.photo)
+        file and relative(absolute(corrected.queue.parent / file), folder)
+        for file in (source.uncertainty, source.photo)
     )
-    classes = relative(reviewed.mosaic.sheets[index].classes, folder)
+    classes = relative(corrected.mosaic.sheets[index].classes, folder)
     return replace(source, classes=classes, uncertainty=uncertainty, photo=photo)
 
 
-def _review(review: Review, work: Sequence[tuple[Unit, Rows]], found: ReferenceComparison, progress: Progress) -> None:
+def _write_journal(
+    review: Review, work: Sequence[tuple[Unit, Rows]], comparison: ReferenceComparison, progress: Progress
+) -> None:
+    """Record the answers to all audit points, and then the decisions on the units in ``work``."""
     with review.batch():
-        for point_id, code in sorted(found.seen.items()):
+        for point_id, code in sorted(comparison.seen.items()):
             review.answer(point_id, code)
         for unit, rows in progress.over(work):
             record_decisions(review, unit, rows)
 
 
 def _write_results(stage: Path, result: SimulateResult, curves: dict[str, dict[str, np.ndarray]]) -> None:
+    """Write ``simulation.json``, ``curves.csv`` and ``curves.svg`` into ``stage``."""
     figures = {key: value for key, value in asdict(result).items() if key not in ("queue", "skipped")}
     (stage / "simulation.json").write_text(json.dumps({"format_version": 1, **figures}, indent=1), encoding="utf-8")
     names = {"wrong": "met", "fixed": "repaired"}
+    # The file's format has the columns of the active-learning order last.
     cells = sorted(((key, order) for key in curves for order in curves[key]), key=lambda cell: cell[1] == "learning")
     columns = {f"{names[key]}_{order}": curves[key][order] for key, order in cells}
     write_table(stage / "curves.csv", ("effort", *columns), np.column_stack([_EFFORTS, *columns.values()]).tolist())
