@@ -16,7 +16,7 @@ from samples import CODES, PLACE, read, refused, write
 from maptriage.engine import Review, apply, object_at, queue
 
 
-def reviewing(source, folder, **options):
+def start_review(source, folder, **options):
     options = {"probability_raster": probabilities(folder), "audit": 0, **options}
     return Review(queue(source, folder / "q.gpkg", **options).queue, "ana")
 
@@ -39,7 +39,7 @@ def test_the_copy_differs_only_in_what_was_corrected(tmp_path, legend, name, crs
         "class_name": ["Sol", "Route", "Bois", "Sol", "Sol", "Bois"],
     }
     source = save(parcels([10, 20, 71, 10, 10, 71], **columns).to_crs(crs), tmp_path / name)
-    before, stored, review = features(source), source.read_bytes(), reviewing(source, tmp_path, legend=legend)
+    before, stored, review = features(source), source.read_bytes(), start_review(source, tmp_path, legend=legend)
     review.relabel(5, "Road")
     review.draw(box(-5, -5, 5, 20), "Forest")
     result = apply(review.queue, tmp_path / "out")
@@ -68,7 +68,7 @@ def test_a_geojsons_ids_and_odd_values_survive(tmp_path):
         feature["id"] = 100 - 7 * number
         feature["properties"].update({**(dict.fromkeys(odd) if number else odd), "fid": "same"})
     (tmp_path / "map.geojson").write_text(json.dumps(layer))
-    review = reviewing(tmp_path / "map.geojson", tmp_path)
+    review = start_review(tmp_path / "map.geojson", tmp_path)
     review.relabel(1, "Road")
     copy = apply(review.queue, tmp_path / "out").polygons
     found = rows(copy, "SELECT fid_, class, fid, big, flag, day, at, tags FROM map ORDER BY 1 DESC")
@@ -83,7 +83,7 @@ def test_a_geopackage_keeps_its_heights_and_takes_a_split_despite_a_unique_key(t
     save(parcels(), source, layer="other")
     if unique:
         rows(source, "CREATE UNIQUE INDEX one_each ON cover (key)")
-    review = reviewing(f"{source}|layername=cover", tmp_path)
+    review = start_review(f"{source}|layername=cover", tmp_path)
     review.draw(box(8, 0, 12, 20), "Road")
     copy = apply(review.queue, tmp_path / "out").polygons
     after = features(copy, layer="cover")
@@ -101,10 +101,10 @@ def mosaic_of_cells(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_the_copy_and_the_raster_agree_after_any_corrections(tmp_path, legend, seed):
+def test_the_copy_and_the_raster_agree_after_random_corrections(tmp_path, legend, seed):
     rng, before = np.random.default_rng(seed), mosaic_of_cells(seed)
     source = save(before.to_crs((2154, 4326)[seed % 2]), tmp_path / "map.gpkg")
-    review = reviewing(source, tmp_path, legend=legend, max_size=16, min_size=8)
+    review = start_review(source, tmp_path, legend=legend, max_size=16, min_size=8)
     for _ in range(12):
         to, only = rng.choice(CODES).item(), rng.choice([None, None, *CODES.tolist()])
         if rng.random() < 0.5:
@@ -128,7 +128,7 @@ def test_corrections_along_pixels_units_and_sheets_split_nothing(tmp_path, legen
         write(tmp_path / "west.tif", values[..., :35]),
         write(tmp_path / "east.tif", values[..., 30:], transform=from_origin(650015, 6860000, 0.5, 0.5)),
     ]
-    review = reviewing(source, tmp_path, probability_raster=halves, legend=legend, max_size=16)
+    review = start_review(source, tmp_path, probability_raster=halves, legend=legend, max_size=16)
     beneath = int(before.iloc[:14].contains(box(29, 19, 31, 21).centroid).argmax())
     to = 10 if before["code"][beneath] != 10 else 70
     review.draw(
@@ -145,22 +145,22 @@ def test_corrections_along_pixels_units_and_sheets_split_nothing(tmp_path, legen
 
 
 def test_a_piece_under_the_minimum_mapping_unit_goes_with_its_neighbour(tmp_path):
-    review = reviewing(save(parcels(), tmp_path / "map.gpkg"), tmp_path)
+    review = start_review(save(parcels(), tmp_path / "map.gpkg"), tmp_path)
     review.draw(box(20, 20, 42, 38), "Road")
     assert len(features(apply(review.queue, tmp_path / "all").polygons)) == 8
     after = features(apply(review.queue, tmp_path / "large", min_area=11).polygons)
     assert after["class"].tolist() == ["Land", "Road", "Forest"] * 2
 
 
-def test_a_class_that_is_new_to_the_map_is_written_in_its_manner(tmp_path, legend):
-    review = reviewing(save(parcels(["010", "010", "070"] * 2), tmp_path / "map.shp"), tmp_path, legend=legend)
+def test_a_class_that_is_new_to_the_map_gets_its_zero_padding(tmp_path, legend):
+    review = start_review(save(parcels(["010", "010", "070"] * 2), tmp_path / "map.shp"), tmp_path, legend=legend)
     review.relabel(2, "Road")
     assert features(apply(review.queue, tmp_path / "out").polygons)["class"][1] == "020"
 
 
 def test_the_map_may_move_and_gain_attributes_but_not_change(tmp_path):
     source, out = save(parcels(), tmp_path / "map.geojson"), tmp_path / "out"
-    review = reviewing(source, tmp_path)
+    review = start_review(source, tmp_path)
     review.relabel(5, "Road")
     apply(review.queue, out)
     save(parcels(owner=list("abcdef")), source)

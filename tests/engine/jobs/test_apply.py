@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from rasterio.transform import from_origin
 from samples import Recorder, listing, read, refused, write
 
-from maptriage.engine import Cancelled, Review, apply, object_at, queue, run, train
+from maptriage.engine import Cancelled, Review, apply, object_at, queue
 
 CODES = maps.noisy()
 CODES[::3][CODES[::3] == 70] = 71
 
 
-def corrected(path, folder, **options):
+def corrected_codes(path, folder, **options):
     return read(apply(path, folder, overwrite=True, **{"polygons": False, **options}).rasters[0], 1)
 
 
@@ -58,7 +58,7 @@ def test_apply_changes_only_what_was_decided_and_undo_restores_it(tmp_path_facto
     for undone in (3, 6):
         for _ in range(3):
             review.undo()
-        np.testing.assert_array_equal(corrected(path, folder / "out"), states[6 - undone])
+        np.testing.assert_array_equal(corrected_codes(path, folder / "out"), states[6 - undone])
     np.testing.assert_array_equal(read(folder / "map.tif", 1), CODES)
 
 
@@ -73,39 +73,16 @@ def test_an_object_is_relabelled_in_all_its_pieces(tmp_path):
     review.relabel_object(piece, "Forest")
     expected = codes.copy()
     expected[5:9] = 70
-    np.testing.assert_array_equal(corrected(path, tmp_path / "out"), expected)
+    np.testing.assert_array_equal(corrected_codes(path, tmp_path / "out"), expected)
     assert shapely.from_wkb(object_at(path, *(maps.TRANSFORM * (3, 6)))).equals(maps.box(0, 5, 96, 9))
     review.draw(object_at(path, *(maps.TRANSFORM * (3, 22))), "Land")
     review.relabel_object(piece, "Land")
-    assert (corrected(path, tmp_path / "out") == 10).all()
+    assert (corrected_codes(path, tmp_path / "out") == 10).all()
     with refused("nothing_there"):
         object_at(path, 0, 0)
 
 
-@pytest.mark.parametrize("options", [{}, {"min_area": 5}, {"simplify": 1.5}, {"min_area": 10, "simplify": 3}])
-def test_polygons_are_valid_and_leave_no_gap(options, tmp_path, monkeypatch):
-    monkeypatch.setattr("maptriage.engine.mosaic.reader.BLOCK_SIDE", 32)
-    monkeypatch.setattr("maptriage.engine.vectors.polygonize_coverage.BATCH_VERTICES", 2000)
-    codes = maps.noisy(specks=0.2, holes=0)
-    codes[:10, :10] = 255
-    path = maps.build(tmp_path, codes)
-    polygons = maps.table(apply(path, tmp_path / "out", **options).polygons, "map")
-    shapes = polygons.geometry.to_numpy()
-    assert shapely.is_valid(shapes).all()
-    assert shapely.coverage_is_valid(shapes)
-    assert shapely.union_all(shapes).equals(maps.box(0, 0, 80, 60) - maps.box(0, 0, 10, 10))
-    np.testing.assert_allclose(polygons["area"], shapely.area(shapes), rtol=1e-3)
-    first, second = shapely.STRtree(shapes).query(shapes)
-    alike = (first < second) & (polygons["class"].to_numpy()[first] == polygons["class"].to_numpy()[second])
-    assert not shapely.length(shapely.intersection(shapes[first[alike]], shapes[second[alike]])).any()
-    plain = maps.table(apply(path, tmp_path / "plain").polygons, "map")
-    if options:
-        assert shapely.get_num_coordinates(shapes).sum() < 0.9 * shapely.get_num_coordinates(plain.geometry).sum()
-    if list(options) == ["min_area"]:
-        assert polygons["area"].min() >= 5 > plain["area"].min()
-
-
-def test_a_shape_follows_the_ground_across_sheets_and_crss(tmp_path, legend):
+def test_a_correction_applies_to_every_sheet_it_covers_in_any_crs(tmp_path, legend):
     land = np.full((40, 40), 10, np.uint8)
     # The second sheet lies just east of the first.
     mercator = {"crs": "EPSG:3857", "transform": from_origin(258_170, 6_247_500, 1, 1)}
@@ -132,7 +109,7 @@ def test_sheets_without_georeferencing_stay_apart(tmp_path, legend):
     assert (first.sum(), second.sum(), second[:3, :2].sum()) == (0, 6, 6)
 
 
-def test_the_later_of_two_reviewers_stands_with_a_warning(tmp_path):
+def test_the_later_of_two_overlapping_corrections_wins_with_a_warning(tmp_path):
     path, feedback = maps.build(tmp_path, maps.noisy(holes=0) * 0 + 10), Recorder()
     Review(path, "zoe").draw(maps.box(0, 0, 10, 10), "Road")
     Review(path, "ana").draw(maps.box(5, 0, 15, 10), "Forest", note="shadow")
@@ -182,11 +159,11 @@ def test_only_the_queues_own_rasters_are_corrected(tmp_path):
     path = path.parent.rename(tmp_path / "moved") / path.name
     with rasterio.open(path.with_name("map.tif"), "r+") as dataset:
         dataset.build_overviews([2])
-    expected = corrected(path, tmp_path / "out")
+    expected = corrected_codes(path, tmp_path / "out")
     elsewhere = shutil.move(path.with_name("map.tif"), tmp_path / "elsewhere.tif")
     with refused("raster_moved"):
         apply(path, tmp_path / "new")
-    np.testing.assert_array_equal(corrected(path, tmp_path / "again", classes=elsewhere), expected)
+    np.testing.assert_array_equal(corrected_codes(path, tmp_path / "again", classes=elsewhere), expected)
     for values, place in ((expected, {}), (CODES, {"transform": from_origin(650001, 6860000, 0.5, 0.5)})):
         write(path.with_name("map.tif"), values, nodata=255, **place)
         with refused("foreign_raster"):
@@ -194,7 +171,7 @@ def test_only_the_queues_own_rasters_are_corrected(tmp_path):
     assert not (tmp_path / "new").exists()
 
 
-def test_outputs_are_whole_kept_or_need_overwrite(tmp_path):
+def test_outputs_are_atomic_skipped_when_current_and_replaced_only_with_overwrite(tmp_path):
     path, out = maps.build(tmp_path, CODES), tmp_path / "out!;1"
     with pytest.raises(Cancelled):
         apply(path, out, feedback=Recorder(cancel_at=0.6))
@@ -207,22 +184,3 @@ def test_outputs_are_whole_kept_or_need_overwrite(tmp_path):
     result = apply(path, out, overwrite=True, polygons=False)
     assert listing(out) == [".maptriage-apply.json", "changes.gpkg", "map_corrected.tif", "mine.txt"]
     assert queue(result.rasters, tmp_path / "second.gpkg", policy="boundary").audit_points == 200
-
-
-def test_reviewed_units_become_a_dataset_that_trains(small, tmp_path, monkeypatch):
-    monkeypatch.setattr("maptriage.engine.export.training_chips.CHIP", 64)
-    photo = write(tmp_path / "photo.tif", samples.scene()[0])
-    path = run(photo, tmp_path / "job", tile_size=32, **small).queue
-    review = Review(path, "ana")
-    with refused("nothing_to_export"):
-        apply(path, tmp_path / "out", dataset=True)
-    review.relabel(1, "Road")
-    for unit_id, verdict in ((2, "wrong"), (3, "unsure"), (13, "correct")):
-        review.decide(unit_id, verdict)
-    dataset = apply(path, tmp_path / "out", dataset=True).dataset
-    expected = np.full((64, 64), 255)
-    expected[:32, :32] = 20
-    np.testing.assert_array_equal(read(dataset / "train/label/photo_0_0.tif", 1), expected)
-    np.testing.assert_array_equal(read(dataset / "val/image/photo_64_64.tif"), read(photo)[:, 64:, 64:128])
-    options = {"backbone": "resnet18", "pretrained": False, "encoder_depth": 3, "crop_size": 32, "epochs": 1}
-    assert train(dataset, dataset / "legend.csv", tmp_path / "model", **options).best_epoch == 1

@@ -11,7 +11,7 @@ STRATA = "stratum,pixels\n1,1200500\n2,12500\n"
 
 
 @pytest.fixture
-def of(tmp_path):
+def estimate_from(tmp_path):
     def call(sample=SAMPLE, strata=STRATA, **more):
         (tmp_path / "sample.csv").write_text(sample, encoding="utf-8")
         (tmp_path / "strata.csv").write_text(strata, encoding="utf-8")
@@ -53,8 +53,8 @@ def test_stehman_2014(data):
         assert (found.estimate, found.se) == (pytest.approx(value, abs=5e-4), pytest.approx(error, abs=5e-5))
 
 
-def test_intervals_are_wilsons_and_never_collapse(of):
-    classes = of().classes
+def test_intervals_are_wilsons_and_never_collapse(estimate_from):
+    classes = estimate_from().classes
     perfect = classes["Water"].users_accuracy
     assert (perfect.estimate, perfect.se) == (1, 0)
     assert (perfect.low, perfect.high) == pytest.approx(stats.binomtest(5, 5).proportion_ci(method="wilson"))
@@ -64,34 +64,36 @@ def test_intervals_are_wilsons_and_never_collapse(of):
         assert abs(0.8 - end) == pytest.approx(Z * np.sqrt(end * (1 - end) / 9), rel=1e-4)
 
 
-def test_unsure_answers_are_left_out_and_bound_the_result(of):
-    result = of(SAMPLE + "1,Forest,\n1,Forest,Unsure\n")
+def test_unsure_answers_are_left_out_and_bound_the_result(estimate_from):
+    result = estimate_from(SAMPLE + "1,Forest,\n1,Forest,Unsure\n")
     assert (result.unsure, result.overall_accuracy, list(result.classes)) == (
         2,
-        of().overall_accuracy,
+        estimate_from().overall_accuracy,
         ["Forest", "Water"],
     )
     forest = 1200500 / 1213000
     assert result.overall_bounds == pytest.approx([1 - forest * 4 / 12, 1 - forest * 2 / 12])
 
 
-def test_an_unsampled_stratum_widens_the_interval(of):
+def test_an_unsampled_stratum_widens_the_interval(estimate_from):
     feedback = Recorder()
     found, known = (
-        of(strata=STRATA + "3,1000000\n4,213000\n", feedback=feedback).overall_accuracy,
-        of().overall_accuracy,
+        estimate_from(strata=STRATA + "3,1000000\n4,213000\n", feedback=feedback).overall_accuracy,
+        estimate_from().overall_accuracy,
     )
     assert (found.low, found.high) == pytest.approx((known.low / 2, known.high / 2 + 0.5))
     assert feedback.warnings == ["strata_unsampled"]
 
 
-def test_round_pixel_counts_have_thousands(of):
-    assert of(strata='stratum,pixels\n1,"40,000"\n2,"30,000"\n') == of(strata="stratum,pixels\n1,40000\n2,30000\n")
+def test_commas_in_round_pixel_counts_are_thousands_separators(estimate_from):
+    assert estimate_from(strata='stratum,pixels\n1,"40,000"\n2,"30,000"\n') == estimate_from(
+        strata="stratum,pixels\n1,40000\n2,30000\n"
+    )
 
 
-def test_a_reference_that_is_no_class_of_the_map_is_pointed_out(of):
+def test_a_reference_that_is_no_class_of_the_map_is_pointed_out(estimate_from):
     feedback = Recorder()
-    of(SAMPLE + "1,Forest,Forset\n", feedback=feedback)
+    estimate_from(SAMPLE + "1,Forest,Forset\n", feedback=feedback)
     assert feedback.warnings == ["reference_only"]
 
 
@@ -108,8 +110,8 @@ def test_a_reference_that_is_no_class_of_the_map_is_pointed_out(of):
         (SAMPLE, "stratum\tpixels\n1\t1\u202f200\u202f500\n2\t1.25E+04\n"),
     ],
 )
-def test_files_read_the_same_however_they_were_saved(sample, strata, of):
-    assert of(sample, strata) == of()
+def test_files_read_the_same_however_they_were_saved(sample, strata, estimate_from):
+    assert estimate_from(sample, strata) == estimate_from()
 
 
 @pytest.mark.parametrize(
@@ -127,6 +129,6 @@ def test_files_read_the_same_however_they_were_saved(sample, strata, of):
         ("stratum,mapped,reference,count\n1,Forest,Forest,8.000\n", STRATA, "table_ambiguous"),
     ],
 )
-def test_faulty_files_name_their_cause(sample, strata, code, of):
+def test_faulty_files_name_their_cause(sample, strata, code, estimate_from):
     with refused(code):
-        of(sample, strata)
+        estimate_from(sample, strata)

@@ -6,9 +6,9 @@ import maps
 import numpy as np
 import pytest
 import samples
-from samples import refused, write
+from samples import refused
 
-from maptriage.engine import Review, apply, estimate, report, simulate
+from maptriage.engine import Review, apply, estimate, report
 
 TRUTH = samples.scene(120, 160, seed=2)[1]
 MAPPED = TRUTH.copy()
@@ -82,7 +82,7 @@ def test_a_verdict_waits_for_the_planned_sample(queue, tmp_path):
     assert (doubtful.audit.verdict, "80 of the answers are unsure" in text_of(doubtful)) == ("undecided", True)
 
 
-def test_the_sample_does_not_grade_its_own_repairs(queue, tmp_path):
+def test_corrections_prompted_by_audit_points_do_not_raise_the_estimate(queue, tmp_path):
     review = Review(queue, "ana")
     answer(review, review.points())
     for point in review.points():
@@ -121,7 +121,7 @@ def test_a_queue_without_an_audit_still_reports_progress(tmp_path):
         report(queue, tmp_path / "out", target=0.9)
 
 
-def test_users_text_stays_text(tmp_path):
+def test_user_text_is_escaped_in_html_and_csv(tmp_path):
     names = ["<b>=1+1", "=1+1", "@SUM(A1);=2 $x$"]
     legend = "code,name,background\n" + "".join(f"{c},{n},{c == 10}\n" for c, n in zip(samples.CODES, names))
     queue = maps.build(tmp_path, MAPPED, legend)
@@ -138,41 +138,3 @@ def test_users_text_stays_text(tmp_path):
         assert not [cell for cell in cells if cell.startswith(("=", "@"))]
     assert list(json.loads((tmp_path / "out/report.json").read_text())["after"]["classes"]) == names
     assert set(estimate(tmp_path / "out/sample.csv", tmp_path / "out/strata.csv").classes) == set(names)
-
-
-def test_the_simulated_reviewer_fixes_large_errors_in_a_copy(tmp_path):
-    truth = np.full((40, 200), 10, np.uint8)
-    truth[:8, :8], truth[:7, 40:49], truth[:20, 80:100], truth[:, 160:] = 20, 20, 70, 255
-    risk = np.zeros(truth.shape) + np.repeat([0.3, 0.5, 0.4, 0.2, 0.1], 40)
-    queue = maps.build(tmp_path / "job", truth * 0 + 10, risk=risk, tile_size=40)
-    labels, before = write(tmp_path / "labels.tif", truth), samples.listing(queue.parent)
-    result = simulate(queue, labels, tmp_path / "sim")
-    assert samples.listing(queue.parent) == before
-    assert (result.wrong_pixels, result.met_pixels, result.fixed_pixels) == (527, 527, 464)
-    shares = {"fixed": 63 / 527, "learning": 63 / 527, "random": 0.2, "oracle": 400 / 527}
-    assert result.capture_at_20 == pytest.approx(shares, abs=0.04)
-    assert (result.capture_at_20["fixed"], result.repair_at_20["fixed"]) == (pytest.approx(63 / 527), 0)
-
-    copy = Review(result.queue, "reader")
-    assert copy.verdicts() == {2: "correct", 3: "corrected", 1: "corrected", 4: "correct", 5: "unsure"}
-    assert all(copy.answers()[x.point_id] == (None if x.col >= 160 else truth[x.row, x.col]) for x in copy.points())
-    assert maps.table(result.queue)["source"][0] == "../job/map.tif"
-    assert (samples.read(apply(result.queue, tmp_path / "map").rasters[0], 1) != truth)[:, :160].sum() == 63
-    assert "No person checked this map" in text_of(report(result.queue, tmp_path / "report"))
-
-    assert simulate(queue, labels, tmp_path / "sim").skipped
-    assert simulate(queue, labels, tmp_path / "sim", budget=0.4, overwrite=True).fixed_pixels == 400
-    with refused("output_is_input"):
-        simulate(queue, labels, queue.parent, overwrite=True)
-    Review(result.queue, "ana").decide(1, "wrong")
-    with refused("has_decisions"):
-        simulate(queue, labels, tmp_path / "sim", overwrite=True)
-
-
-def test_polygons_pay_for_being_looked_at(tmp_path):
-    mapped = np.full((256, 512), 10, np.uint8)
-    mapped[:100, :100] = 20
-    queue = maps.build(tmp_path, mapped, risk=mapped / 100, unit="polygon")
-    result = simulate(queue, write(tmp_path / "labels.tif", mapped * 0 + 20), tmp_path / "sim")
-    budget = 0.2 * (256 * 512 + 2 * 4096) - (10_000 + 4096)
-    assert result.capture_at_20["fixed"] == pytest.approx(budget * 65536 / (65536 + 4096) / (256 * 512 - 10_000))

@@ -41,7 +41,7 @@ def test_labels_read_the_same_however_they_were_saved(save, tmp_path):
     np.testing.assert_array_equal(indices_of(save(tmp_path)), INDICES)
 
 
-def test_a_colour_that_is_no_class_is_named(tmp_path):
+def test_an_unknown_colour_is_named_in_the_error(tmp_path):
     picture = COLOURS[INDICES].transpose(2, 0, 1)
     picture[:, 5, 5] = 0, 0, 1
     with refused("unknown_color", "#000001"):

@@ -1,4 +1,4 @@
-"""The forms that photos come in, seen through ``segment``."""
+"""Masks, band layouts, sizes and file names of photos, tested through ``segment``."""
 
 import shutil
 

@@ -14,7 +14,7 @@ PIXELS = np.random.default_rng(0).integers(0, 9, (2, 700, 4000), np.uint16)
 TILED = {"tiled": True, "blockxsize": 256, "blockysize": 256}
 
 
-def test_one_pass_caches_its_rows_alone_and_gives_the_job_its_cache_back(tmp_path):
+def test_one_pass_shrinks_the_block_cache_and_restores_it(tmp_path):
     with gdal_settings(), rasterio.open(write(tmp_path / "map.tif", PIXELS, compress="deflate", **TILED)) as dataset:
         with one_pass(dataset, 100):
             assert get_gdal_config("GDAL_CACHEMAX") == (100 + 2 * 256) * 4000 * 4

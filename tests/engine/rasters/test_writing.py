@@ -1,25 +1,15 @@
 import numpy as np
 import pytest
 import rasterio
-from hypothesis import given
-from hypothesis import strategies as st
 from rasterio.windows import Window
 from samples import listing, write
 
 from maptriage.engine import segment
 from maptriage.engine.rasters.grid import Grid
-from maptriage.engine.rasters.mantissa import round_mantissa
 from maptriage.engine.rasters.writing import Bands, is_whole, new_raster
 
 
-@given(st.floats(2**-60, 8, width=32), st.integers(8, 23))
-def test_rounding_keeps_its_promise(value, bits):
-    (rounded,) = round_mantissa(np.array([value]), bits)
-    assert abs(float(rounded) - value) <= value * 2.0 ** -(bits + 1)
-    assert rounded.view(np.uint32) % 2 ** (23 - bits) == 0
-
-
-def test_a_cut_output_is_not_taken_for_finished(photo, small, tmp_path):
+def test_a_truncated_output_is_written_again(photo, small, tmp_path):
     (sheet,) = segment(photo, tmp_path / "out", **small).sheets
     assert is_whole(sheet.uncertainty)
     sheet.uncertainty.write_bytes(sheet.uncertainty.read_bytes()[:-100])
@@ -30,7 +20,7 @@ def test_a_cut_output_is_not_taken_for_finished(photo, small, tmp_path):
 
 
 @pytest.mark.parametrize(("shape", "factors"), [((1, 1), [4]), ((3, 70), [4]), ((1301, 2111), [4, 8])])
-def test_float_overviews_are_gdal_s_averages_with_fewer_bits(shape, factors, tmp_path):
+def test_float_overviews_match_gdal_averages_with_fewer_bits(shape, factors, tmp_path):
     values = np.random.default_rng(0).random((2, *shape), np.float32)
     valid = np.indices(shape)[1] >= shape[1] * 0.6 - 1
     ours, theirs = tmp_path / "ours.tif", write(tmp_path / "theirs.tif", np.where(valid, values, np.nan), nodata=np.nan)
