@@ -8,7 +8,7 @@ import pandas as pd
 import pyogrio
 import pytest
 import shapely
-from elsewhere import SHAPE, parcels, probabilities, save, sure_of, truth
+from third_party import SHAPE, parcels, probabilities, save, sure_of, truth
 from maps import TRANSFORM, box, burn
 from rasterio.transform import from_origin
 from samples import CODES, PLACE, read, refused, write

@@ -1,7 +1,7 @@
 """Pairing a map's classes with a model's, with and without a crosswalk table."""
 
 import pytest
-from elsewhere import NAMES, parcels, probabilities, save
+from third_party import NAMES, parcels, probabilities, save
 from maps import table
 from samples import Recorder, refused
 

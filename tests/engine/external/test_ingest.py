@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import rasterio
 import shapely
-from elsewhere import NAMES, SHAPE, parcels, probabilities, save, sure_of, truth
+from third_party import NAMES, SHAPE, parcels, probabilities, save, sure_of, truth
 from maps import box, burn, table
 from rasterio.transform import from_origin
 from rasterio.warp import calculate_default_transform, reproject
