@@ -3,8 +3,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 TORCH := torch==2.14.1 torchvision==0.29.1
+# Tests start many Python processes, which would each compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+test-engine test-plugin test-desktop: export OMP_NUM_THREADS := 1
 
-.PHONY: demo docs test lint test-engine test-project test-plugin test-desktop bench benchmark benchmark-dock \
+.PHONY: demo docs test lint test-engine test-plugin test-desktop bench benchmark benchmark-dock \
 	benchmark-evaluation benchmark-architectures benchmark-second-opinion benchmark-learning benchmark-precision \
 	benchmark-scale benchmark-variants starter screenshot plugin translations pins test-install test-figures
 
@@ -13,12 +16,11 @@ demo: export MAPTRIAGE_DEMO_IMAGE := $(value IMAGE)
 demo: $(READY)
 	@$(BIN)/python -m scripts.demo
 
-# The engine's tests run beside QGIS's, with one thread each.
+# The tests in QGIS run beside the others, which pytest-xdist spreads over two processes. Each has one thread.
 test: plugin
 	scripts/need-xvfb
 	scripts/qgis-python -c pass
-	OMP_NUM_THREADS=1 $(MAKE) --jobs 2 --keep-going --output-sync --assume-old plugin \
-		test-engine test-plugin test-project test-desktop lint
+	$(MAKE) --jobs 2 --keep-going --output-sync --assume-old plugin test-engine test-plugin test-desktop lint
 
 # mypy takes a package's name from its folder, so it gets a link of the right name.
 lint: $(READY)
@@ -31,10 +33,7 @@ lint: $(READY)
 	xargs $(BIN)/vermin --target=3.9- --violations --no-tips --quiet < .venv/lint/qgis-modules.txt
 
 test-engine: $(READY)
-	$(BIN)/pytest tests/engine
-
-test-project: $(READY)
-	$(BIN)/pytest tests --ignore tests/engine --ignore tests/plugin
+	$(BIN)/pytest tests --ignore tests/plugin --numprocesses 2 --dist loadfile
 
 # It maps both Dubai test scenes, which takes minutes.
 test-figures: $(READY)
