@@ -1,6 +1,18 @@
-"""MapTriage's Python API. It needs no QGIS. The names in ``__all__`` are stable; everything else is internal.
+"""MapTriage's engine and its Python API, which need no QGIS.
 
-Jobs are imported on first use, so that QGIS can load the light modules without torch or rasterio.
+The names in ``__all__`` are stable, and everything else is internal. They are imported on first use, so that QGIS can
+load the light modules without torch or rasterio.
+
+The packages follow the data:
+
+* ``jobs`` has one module for each command, and ``cli`` is the command line.
+* ``models`` loads networks, and ``inference`` runs them with MC dropout to give classes and uncertainty.
+* ``queues`` cuts the map into units and ranks them. ``external`` prepares third-party maps for it.
+* ``store`` reads the queue file and writes the journals of decisions.
+* ``review`` is the review without its user interface, and ``active_learning`` re-ranks the units during it.
+* ``auditing`` draws the random sample and has the accuracy estimators, which ``reporting`` presents.
+* ``export`` writes the corrected map.
+* ``datasets``, ``training`` and ``evaluation`` split labelled tiles, train models and score them.
 """
 
 from __future__ import annotations
@@ -12,27 +24,50 @@ from .errors import Cancelled, MapTriageError
 from .progress import Feedback
 
 if TYPE_CHECKING:
+    from .auditing.accuracy import Accuracy
+    from .auditing.estimators import Estimate
     from .export.object_lookup import object_at
-    from .jobs.apply import apply
-    from .jobs.calibrate import calibrate
-    from .jobs.doctor import doctor
+    from .jobs.apply import ApplyResult, apply
+    from .jobs.calibrate import CalibrateResult, calibrate
+    from .jobs.doctor import DoctorResult, doctor
     from .jobs.estimate import estimate
-    from .jobs.evaluate import evaluate
-    from .jobs.import_model import import_model
-    from .jobs.queue import queue
-    from .jobs.report import report
-    from .jobs.run import run
-    from .jobs.segment import segment
-    from .jobs.simulate import simulate
-    from .jobs.split import split
-    from .jobs.train import train
+    from .jobs.evaluate import EvaluateResult, evaluate
+    from .jobs.import_model import ImportResult, import_model
+    from .jobs.queue import QueueResult, queue
+    from .jobs.report import ReportResult, report
+    from .jobs.run import RunResult, run
+    from .jobs.segment import SegmentResult, segment
+    from .jobs.simulate import SimulateResult, simulate
+    from .jobs.split import SplitResult, split
+    from .jobs.train import TrainResult, train
     from .review.api import Review
+    from .store.history import Conflict
+    from .store.journal import Decision
+    from .store.queue_items import AuditPoint, Unit
 
 __all__ = [
+    "Accuracy",
+    "ApplyResult",
+    "AuditPoint",
+    "CalibrateResult",
     "Cancelled",
+    "Conflict",
+    "Decision",
+    "DoctorResult",
+    "Estimate",
+    "EvaluateResult",
     "Feedback",
+    "ImportResult",
     "MapTriageError",
+    "QueueResult",
+    "ReportResult",
     "Review",
+    "RunResult",
+    "SegmentResult",
+    "SimulateResult",
+    "SplitResult",
+    "TrainResult",
+    "Unit",
     "apply",
     "calibrate",
     "doctor",
@@ -50,7 +85,25 @@ __all__ = [
 ]
 
 _MODULES = {
+    "Accuracy": ".auditing.accuracy",
+    "ApplyResult": ".jobs.apply",
+    "AuditPoint": ".store.queue_items",
+    "CalibrateResult": ".jobs.calibrate",
+    "Conflict": ".store.history",
+    "Decision": ".store.journal",
+    "DoctorResult": ".jobs.doctor",
+    "Estimate": ".auditing.estimators",
+    "EvaluateResult": ".jobs.evaluate",
+    "ImportResult": ".jobs.import_model",
+    "QueueResult": ".jobs.queue",
+    "ReportResult": ".jobs.report",
     "Review": ".review.api",
+    "RunResult": ".jobs.run",
+    "SegmentResult": ".jobs.segment",
+    "SimulateResult": ".jobs.simulate",
+    "SplitResult": ".jobs.split",
+    "TrainResult": ".jobs.train",
+    "Unit": ".store.queue_items",
     "apply": ".jobs.apply",
     "calibrate": ".jobs.calibrate",
     "doctor": ".jobs.doctor",

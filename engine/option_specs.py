@@ -1,4 +1,4 @@
-"""Declaring an option once, and checking a value against that declaration."""
+"""The declaration of an option, and the parsing and validation of its values."""
 
 from __future__ import annotations
 
@@ -13,7 +13,18 @@ from .errors import MapTriageError
 
 @dataclass(frozen=True)
 class Spec:
-    """One option. With a tuple as its default, it holds any number of values of ``kind``."""
+    """The declaration of one option.
+
+    Attributes:
+        default: The value when none is given. A tuple means that the option holds any number of values.
+        help: What the option does, in one or two sentences.
+        kind: The type of one value.
+        limits: The least and the greatest number allowed, or None for any.
+        choices: The texts allowed, or none for free text.
+        step: An integer value must be a multiple of this.
+        words: Words that may be given in place of a number, such as ``native``.
+        paths: Whether the values are paths, which are not split at commas.
+    """
 
     default: Any
     help: str
@@ -22,12 +33,11 @@ class Spec:
     choices: tuple[str, ...]
     step: int
     words: tuple[str, ...]
-    """What may stand in place of a number."""
     paths: bool = False
-    """Its values are paths, which no comma parts."""
 
     @property
     def many(self) -> bool:
+        """Whether the option holds a list of values."""
         return isinstance(self.default, tuple)
 
     @property
@@ -41,7 +51,7 @@ class Spec:
         return text
 
     def parse(self, name: str, value: Any) -> Any:
-        """The value in its proper type. ``None`` means the default, and a list may come as ``"1,2,3"``."""
+        """Return the value in its proper type. ``None`` means the default, and a list may come as ``"1,2,3"``."""
         if value is None:
             return self.default
         flag = name.replace("_", "-")
@@ -90,7 +100,7 @@ class Spec:
 
 
 def _plain(choice: str) -> str:
-    """A choice without what varies in typing: ``U-Net`` is ``unet`` and ``DeepLabV3+`` is ``deeplabv3plus``."""
+    """Normalise a choice's spelling: ``U-Net`` is ``unet`` and ``DeepLabV3+`` is ``deeplabv3plus``."""
     return re.sub(r"[-_\s]", "", choice.lower().replace("+", "plus"))
 
 
@@ -103,19 +113,19 @@ def option(
     step: int = 1,
     words: tuple[str, ...] = (),
 ) -> Any:
-    """A dataclass field. ``kind`` is needed where the default does not show it. ``limits`` are inclusive."""
+    """Declare an option as a dataclass field. ``Spec`` describes the arguments; ``kind`` defaults to the default's."""
     spec = Spec(default, help, kind or type(default), limits, choices, step, words)
     return field(default=default, metadata={"spec": spec})
 
 
 def paths_option(help: str) -> Any:
-    """A dataclass field for one path or several."""
+    """Declare an option that takes one path or several, as a dataclass field."""
     return field(default=(), metadata={"spec": Spec((), help, str, None, (), 1, (), paths=True)})
 
 
 @dataclass(frozen=True)
 class Options:
-    """Base of the option classes. An instance holds only valid values."""
+    """The base class of a job's options. It parses and checks every value when an instance is made."""
 
     def __post_init__(self) -> None:
         for name, spec in self.specs().items():
@@ -127,13 +137,14 @@ class Options:
 
     @classmethod
     def specs(cls) -> dict[str, Spec]:
+        """Return each option's declaration by its name."""
         return {item.name: item.metadata["spec"] for item in fields(cls)}
 
     @classmethod
     def own(cls, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of ``values`` that are options of this class."""
+        """Return those of ``values`` that are options of this class."""
         return {name: values[name] for name in cls.specs() if name in values}
 
     def without(self, *names: str) -> dict[str, Any]:
-        """The values by name, less those named."""
+        """Return the values by name, except for ``names``."""
         return {name: getattr(self, name) for name in self.specs() if name not in names}

@@ -1,7 +1,24 @@
+import inspect
+import pkgutil
+
 import pytest
 from samples import refused
 
+from maptriage import engine
 from maptriage.engine.options import QueueOptions, SegmentOptions, TrainOptions
+
+
+def test_a_job_shows_its_options_in_its_signature_and_help():
+    parameters = inspect.signature(engine.run).parameters
+    assert list(parameters)[:2] == ["images", "out"]
+    assert (parameters["passes"].default, parameters["tile_size"].default) == (20, 256)
+    for name, spec in {**SegmentOptions.specs(), **QueueOptions.specs()}.items():
+        assert parameters[name].kind is inspect.Parameter.KEYWORD_ONLY
+        assert f"{name}: {spec.help}" in " ".join(engine.run.__doc__.split())
+
+
+def test_no_submodule_hides_a_public_name():
+    assert not {module.name for module in pkgutil.iter_modules(engine.__path__)} & set(engine.__all__)
 
 
 def test_values_are_taken_as_people_type_them():
