@@ -130,7 +130,7 @@ class Contest:
         progress, start = Progress.of(None), time.perf_counter()
         with tempfile.TemporaryDirectory() as out, gdal_settings(), open_raster(path) as dataset:
             photo = Photo.of(dataset, [1, 2, 3])
-            photo.survey(progress)
+            photo.compute_stats(progress)
             targets = {kind: Path(out, f"{kind}.tif") for kind in ("classes", "runner_up", "uncertainty")}
             tags: dict[str, dict[str, str]] = {kind: {} for kind in targets}
             outputs = OutputRasters(path, Grid.of(dataset), targets, tags, Legend.from_json(LEGEND, path), 1.0, options)

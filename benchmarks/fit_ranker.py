@@ -27,7 +27,7 @@ from maptriage.engine import queue
 from maptriage.engine.active_learning.hyperparameters import DEFAULTS, Hyperparameters
 from maptriage.engine.active_learning.ranker import GPRanker
 from maptriage.engine.export.corrected_map import CorrectedMap
-from maptriage.engine.jobs.simulate import HEADLINE_EFFORT, _unit_efforts
+from maptriage.engine.jobs.simulate import HEADLINE_EFFORT, unit_efforts
 from maptriage.engine.progress import Progress
 from maptriage.engine.simulation.ground_truth import compare_with_reference
 from maptriage.engine.simulation.reviewer import REVIEWER, Rows, follow_ranker, simulate_decisions
@@ -83,7 +83,7 @@ def prepare(classes: Path, labels: Path, unit: str) -> list[SimulatedReview]:
         corrected, units = CorrectedMap(path, [], progress), read_units(path)
         comparison = compare_with_reference(corrected, [reference], units, [], progress)
         features = read_unit_features(path, corrected.info, read_unit_table(path, (), REVIEWER))
-    truths, efforts = comparison.findings, _unit_efforts(corrected, units, comparison)
+    truths, efforts = comparison.unit_truths, unit_efforts(corrected, units, comparison)
     errors = np.array([truths[item.unit_id].wrong for item in units]) / max(comparison.wrong, 1)
     reviews = [
         SimulatedReview(features, simulate_decisions(units, truths, corrected.info, mistakes), efforts, errors)

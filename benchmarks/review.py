@@ -36,13 +36,13 @@ class Reviews:
 
     Attributes:
         units: The number of polygon units.
-        met: For each review order, the share of the wrong pixels that is found with 20% of the effort.
+        found: For each review order, the share of the wrong pixels that is found with 20% of the effort.
         fixed: For each review order, the share of the wrong pixels that is corrected with 20% of the effort.
         coverage: The coverage of the audit's intervals, by accuracy figure and state of the map.
     """
 
     units: int
-    met: dict[str, float]
+    found: dict[str, float]
     fixed: dict[str, float]
     coverage: dict[tuple[str, str], Coverage]
 
@@ -60,23 +60,23 @@ def measure(
     """
     classes, references = sorted(folder.glob("*_classes.tif")), sorted(labels.glob("*.tif"))
     queues = [queue(classes, folder / f"polygons-{name}.gpkg", unit="polygon", policy=name) for name in policies]
-    met, fixed, maps = {}, {}, {"Before correction": classes}
+    found, fixed, maps = {}, {}, {"Before correction": classes}
     for policy, built in zip(policies, queues):
         for budget in budgets if policy == policies[0] else (0,):
             out = folder / f"simulated-{policy}-{budget}"
             result = simulate(built.queue, references, out, budget=budget)
             if budget:
                 maps[f"After {budget:.0%} of the review"] = apply(result.queue, out, polygons=False).rasters
-        met[policy], fixed[policy] = result.capture_at_20["fixed"], result.repair_at_20["fixed"]
+        found[policy], fixed[policy] = result.capture_at_20["fixed"], result.repair_at_20["fixed"]
     for order in ("random", "oracle"):
-        met[order], fixed[order] = result.capture_at_20[order], result.repair_at_20[order]
+        found[order], fixed[order] = result.capture_at_20[order], result.repair_at_20[order]
     info, truth, strata = read_info(queues[0].queue), _pixels(references), _pixels(classes)
     coverage = {
         (figure, state): found
         for state, paths in maps.items()
         for figure, found in _coverage(info, strata, _pixels(paths), truth).items()
     }
-    return Reviews(queues[0].units, met, fixed, coverage)
+    return Reviews(queues[0].units, found, fixed, coverage)
 
 
 def _pixels(paths: Sequence[Path]) -> np.ndarray:
@@ -115,7 +115,7 @@ def _coverage(info: QueueInfo, strata: np.ndarray, mapped: np.ndarray, truth: np
 def report(reviews: Reviews) -> Iterator[str]:
     """Yield the results as lines of Markdown."""
     yield f"\nPolygon units: {reviews.units:,}\n"
-    rows = [[name, f"{share:.1%}", f"{reviews.fixed[name]:.1%}"] for name, share in reviews.met.items()]
-    yield from table(["Order", "Wrong pixels met", "Wrong pixels fixed"], *rows)
+    rows = [[name, f"{share:.1%}", f"{reviews.fixed[name]:.1%}"] for name, share in reviews.found.items()]
+    yield from table(["Order", "Wrong pixels found", "Wrong pixels fixed"], *rows)
     rows = [[*key, *(f"{x:.1%}" for x in vars(found).values())] for key, found in sorted(reviews.coverage.items())]
     yield from table(["Figure", "Map", "True value", "Held by 200 points", "Held by the first 100"], *rows)

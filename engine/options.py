@@ -21,12 +21,14 @@ ARCHITECTURES = ("unet", "deeplabv3plus", "segformer", "mask2former")
 
 @dataclass(frozen=True)
 class JobOptions(Options):
+    """The options of every job that writes files."""
+
     overwrite: bool = option(False, "Replace outputs that were made from other input or settings.")
 
 
 @dataclass(frozen=True)
 class NetworkOptions(JobOptions):
-    """For every job that feeds photos to a network."""
+    """The options of every job that feeds photos to a network."""
 
     bands: tuple[int, ...] = option(
         (),
@@ -50,13 +52,13 @@ class NetworkOptions(JobOptions):
 
 @dataclass(frozen=True)
 class InferenceOptions(NetworkOptions):
-    """For every job that runs a trained network over whole photos."""
+    """The options of every job that runs a trained network over whole photos."""
 
     passes: int = option(20, "MC-dropout passes. 0 gives the single pass with dropout off.", limits=(0, 100))
     window: int = option(512, "Side of the windows that the network sees, in pixels.", limits=(64, 2048), step=32)
     overlap: int = option(64, "Pixels over which neighbouring windows are blended.", limits=(0, 1024), step=32)
     batch_size: int | None = option(
-        None, "Windows per batch. Default: 1 on a CPU, else what fits the card.", int, (1, 256)
+        None, "Windows per batch. Default: 1 on a CPU, else what fits the GPU.", int, (1, 256)
     )
 
     def check(self) -> None:
@@ -67,13 +69,15 @@ class InferenceOptions(NetworkOptions):
 
 @dataclass(frozen=True)
 class BatchOptions(InferenceOptions):
-    """For every job that may spread its sheets over a cluster."""
+    """The options of every job that may spread its sheets over a cluster."""
 
     scheduler: str = option("", "The address of a Dask scheduler whose workers see the same files, as tcp://host:8786.")
 
 
 @dataclass(frozen=True)
 class SegmentOptions(BatchOptions):
+    """The options of ``segment``."""
+
     model: tuple[str, ...] = paths_option("A model. Several with one legend are averaged. Default: the starter model.")
     flips: bool = option(False, "Average the photo with its two mirror images, in about three times the time.")
     measures: tuple[str, ...] = option((), "Measures to write besides risk. Default: all.", str, choices=MEASURES)
@@ -111,6 +115,8 @@ class SegmentOptions(BatchOptions):
 
 @dataclass(frozen=True)
 class QueueOptions(JobOptions):
+    """The options of ``queue``."""
+
     unit: str = option("tile", "What one item of the queue is.", choices=("tile", "polygon"))
     tile_size: int = option(256, "Side of a tile, in pixels.", limits=(16, 4096))
     min_size: int = option(64, "Polygons with fewer pixels join a neighbour.", limits=(1, 1_000_000))
@@ -129,12 +135,14 @@ class QueueOptions(JobOptions):
 
     @property
     def needed_measure(self) -> str | None:
-        """The uncertainty band that the policy cannot do without."""
+        """The uncertainty band that the policy ranks by, or None if it needs none."""
         return {"expected-error": "risk", "paper": self.measure}.get(self.policy)
 
 
 @dataclass(frozen=True)
 class ApplyOptions(JobOptions):
+    """The options of ``apply``."""
+
     polygons: bool = option(True, "Also write the corrected map as polygons.")
     min_area: float = option(
         0.0, "Minimum mapping unit of the polygons, in square metres (pixels without a CRS).", limits=(0, 1e12)
@@ -147,6 +155,8 @@ class ApplyOptions(JobOptions):
 
 @dataclass(frozen=True)
 class ReportOptions(JobOptions):
+    """The options of ``report``."""
+
     target: float = option(0.85, "The overall accuracy that the corrected map must reach.", limits=(0.01, 0.9999))
     margin: float = option(0.05, "The half-width that the overall accuracy's interval should have.", limits=(1e-3, 0.5))
     title: str = option("Accuracy report", "The page's heading.")
@@ -154,13 +164,17 @@ class ReportOptions(JobOptions):
 
 @dataclass(frozen=True)
 class SimulateOptions(JobOptions):
+    """The options of ``simulate``."""
+
     budget: float = option(1.0, "Stop at this share of the effort of a full review. 1 reviews all.", limits=(0, 1))
     mistakes: float = option(0.0, "The share of units that the simulated reviewer misjudges.", limits=(0, 0.5))
-    learning: bool = option(False, "Review the copy in the order that learns. The curves show both orders anyway.")
+    learning: bool = option(False, "Review the copy in active-learning order. The curves show both orders anyway.")
 
 
 @dataclass(frozen=True)
 class ImportOptions(JobOptions):
+    """The options of ``import-model``."""
+
     revision: str = option("", "The branch, tag or commit of a model on the hub. It may also follow the id after @.")
     dropout: float | None = option(
         None, "The dropout rate of the MC passes. Default: the source's, or else the paper's.", float, (0.01, 0.9)
@@ -172,7 +186,7 @@ class ImportOptions(JobOptions):
 
 @dataclass(frozen=True)
 class DatasetOptions(JobOptions):
-    """For every job that reads labelled tiles."""
+    """The options of every job that reads labelled tiles."""
 
     sheet_pattern: str = option(
         "", "A regular expression that finds (?P<sheet>…) and (?P<region>…) in file names. AI Hub names need none."
@@ -193,6 +207,8 @@ class DatasetOptions(JobOptions):
 
 @dataclass(frozen=True)
 class SplitOptions(DatasetOptions):
+    """The options of ``split``."""
+
     test_share: float = option(0.15, "Share of each region's sheets for the test.", limits=(0, 0.9))
     val_share: float = option(0.1, "Share of each region's sheets for validation.", limits=(0, 0.9))
     seed: int = option(0, "Seed of the split.", limits=(0, 2**31 - 1))
@@ -210,16 +226,18 @@ class SplitOptions(DatasetOptions):
 
 @dataclass(frozen=True)
 class LabelledNetworkOptions(DatasetOptions, NetworkOptions):
-    """For every job that feeds labelled tiles to a network."""
+    """The options of every job that feeds labelled tiles to a network."""
 
 
 @dataclass(frozen=True)
 class CalibrateOptions(LabelledNetworkOptions, InferenceOptions):
-    pass
+    """The options of ``calibrate``."""
 
 
 @dataclass(frozen=True)
 class EvaluateOptions(CalibrateOptions, BatchOptions):
+    """The options of ``evaluate``."""
+
     flips: bool = option(False, "Also score each model averaged with the photo's two mirror images.")
     ensemble: bool = option(False, "Also score the average of all the models.")
     partition: str = option("test", "The partition to score.", choices=("test", "val", "train"))
@@ -236,6 +254,8 @@ class EvaluateOptions(CalibrateOptions, BatchOptions):
 
 @dataclass(frozen=True)
 class TrainOptions(LabelledNetworkOptions):
+    """The options of ``train``."""
+
     architecture: str = option("unet", "The network.", choices=ARCHITECTURES)
     backbone: str = option(
         "",

@@ -73,7 +73,7 @@ expected-error ranks by the wrong area that a unit is expected to hold, per unit
 Rasters from “Segment orthophoto” know their uncertainty raster, photo and legend, so those can stay empty. A queue that has review decisions is never replaced.</source><translation>하나 이상의 클래스 래스터를 타일이나 폴리곤으로 나누어 검수 순위를 매기고, 표본점을 추출합니다.
 expected-error는 검수 단위에서 예상되는 작업량 대비 오류 면적으로 순위를 매깁니다. paper는 전경의 불확실성 척도로 순위를 매깁니다. boundary는 클래스 경계로 순위를 매기며 불확실성이 필요 없습니다. random은 비교 기준입니다.
 “정사영상 분류”로 만든 래스터에는 불확실성 래스터, 영상, 범례 정보가 들어 있으므로 해당 입력란은 비워 두어도 됩니다. 검수 결정이 있는 대기열은 절대 덮어쓰지 않습니다.</translation></message>
-<message><source>A map made elsewhere may be class rasters or a polygon layer. With probability rasters, from “Segment orthophoto” or any other tool, it is ranked by how far the model disagrees. Without any, it is ranked by boundary. Probability rasters alone give the map of their likeliest classes.</source><translation>다른 곳에서 만든 지도는 클래스 래스터나 폴리곤 레이어일 수 있습니다. “정사영상 분류”이나 다른 도구의 확률 래스터가 있으면 모델과 어긋나는 정도로 순위를 매기고, 없으면 boundary로 매깁니다. 확률 래스터만 주면 가장 유력한 클래스로 지도를 만듭니다.</translation></message>
+<message><source>A third-party map may be class rasters or a polygon layer. With probability rasters, from “Segment orthophoto” or any other tool, it is ranked by how far the model disagrees. Without any, it is ranked by boundary. Probability rasters alone give the map of their likeliest classes.</source><translation>다른 곳에서 만든 지도는 클래스 래스터나 폴리곤 레이어일 수 있습니다. “정사영상 분류”이나 다른 도구의 확률 래스터가 있으면 모델과 어긋나는 정도로 순위를 매기고, 없으면 boundary로 매깁니다. 확률 래스터만 주면 가장 유력한 클래스로 지도를 만듭니다.</translation></message>
 <message><source>Class rasters</source><translation>클래스 래스터</translation></message>
 <message><source>Or a polygon map</source><translation>또는 폴리곤 지도</translation></message>
 <message><source>Review a polygon map feature by feature</source><translation>폴리곤 지도를 피처별로 검수</translation></message>
@@ -120,10 +120,10 @@ The download is about 0.4 GB for the CPU, and 3.2 GB with CUDA or from the defau
 The copy can go on to “Apply corrections” and “Accuracy report”.</source><translation>가상의 검수자가 참조 라벨을 보고 대기열 사본과 그 표본 검사에 응답하며, 64픽셀 이상 이어진 오류를 수정합니다. 결과는 대기열을 따라갈 때 작업량 대비 오류 면적을 얼마나 찾게 되는지 보여 줍니다.
 이 사본은 “수정 사항 적용”과 “정확도 보고서”에 이어서 사용할 수 있습니다.</translation></message>
 <message><source>The queue with the simulated decisions</source><translation>시뮬레이션한 결정이 담긴 대기열</translation></message>
-<message><source>Share of errors met at 20% of the effort</source><translation>작업량 20%에서 발견한 오류 비율</translation></message>
-<message><source>The same share in the order that learns</source><translation>학습 순서에서의 같은 비율</translation></message>
+<message><source>Share of errors found at 20% of the effort</source><translation>작업량 20%에서 발견한 오류 비율</translation></message>
+<message><source>The same share in active-learning order</source><translation>학습 순서에서의 같은 비율</translation></message>
 <message><source>Split a dataset by sheets</source><translation>도엽별 데이터셋 분할</translation></message>
-<message><source>Deals whole map sheets out to training, validation and test, within each region, and writes a manifest. No tile is moved or changed.
+<message><source>Assigns whole map sheets to training, validation and test, within each region, and writes a manifest. No tile is moved or changed.
 The folder has the subfolders image and label. Sheets and regions come from AI Hub names, a pattern, a manifest or a grid. Screening finds no cloud or shadow.</source><translation>권역마다 도엽을 통째로 학습, 검증, 테스트에 배정하고 매니페스트를 저장합니다. 타일을 옮기거나 변경하지 않습니다.
 폴더에는 image와 label 하위 폴더가 있어야 합니다. 도엽과 권역은 AI Hub 파일 이름, 패턴, 매니페스트 또는 격자로 정합니다. 타일 선별은 구름이나 그림자를 찾아내지 않습니다.</translation></message>
 <message><source>Manifest</source><translation>매니페스트</translation></message>
@@ -132,7 +132,7 @@ The folder has the subfolders image and label. Sheets and regions come from AI H
 <message><source>Dropped tiles</source><translation>제외된 타일</translation></message>
 <message><source>Train a model</source><translation>모델 학습</translation></message>
 <message><source>Trains a network on the dataset's training partition, and keeps the epoch that is best on validation.
-The defaults are the paper's, and take days without a CUDA card. If you cancel, the same settings and folder go on from the last whole epoch. Give the model to “Calibrate a model” next.</source><translation>데이터셋의 학습 파티션으로 신경망을 학습하고, 검증 성능이 가장 좋은 에포크를 보관합니다.
+The defaults are the paper's, and take days without a CUDA GPU. If you cancel, the same settings and folder go on from the last whole epoch. Give the model to “Calibrate a model” next.</source><translation>데이터셋의 학습 파티션으로 신경망을 학습하고, 검증 성능이 가장 좋은 에포크를 보관합니다.
 기본값은 논문의 설정이며, CUDA 그래픽 카드가 없으면 며칠이 걸립니다. 취소하더라도 같은 설정과 폴더로 실행하면 마지막으로 완료한 에포크부터 이어집니다. 학습이 끝나면 모델을 “모델 보정”에 입력하세요.</translation></message>
 <message><source>Validation mIoU</source><translation>검증 mIoU</translation></message>
 <message><source>Learning curve</source><translation>학습 곡선</translation></message>
@@ -482,7 +482,7 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>MC-dropout passes. 0 gives the single pass with dropout off.</source><translation>MC 드롭아웃 반복 횟수입니다. 0이면 드롭아웃을 끄고 한 번만 실행합니다.</translation></message>
 <message><source>Side of the windows that the network sees, in pixels.</source><translation>신경망에 입력하는 윈도 한 변의 길이(픽셀)입니다.</translation></message>
 <message><source>Pixels over which neighbouring windows are blended.</source><translation>이웃한 윈도를 겹쳐서 혼합하는 너비(픽셀)입니다.</translation></message>
-<message><source>Windows per batch. Default: 1 on a CPU, else what fits the card.</source><translation>배치당 창 수입니다. 기본값: CPU에서는 1, 그 밖에는 그래픽 카드에 들어가는 만큼.</translation></message>
+<message><source>Windows per batch. Default: 1 on a CPU, else what fits the GPU.</source><translation>배치당 창 수입니다. 기본값: CPU에서는 1, 그 밖에는 그래픽 카드에 들어가는 만큼.</translation></message>
 <message><source>The address of a Dask scheduler whose workers see the same files, as tcp://host:8786.</source><translation>워커가 같은 파일을 볼 수 있는 Dask 스케줄러의 주소입니다. 예: tcp://host:8786.</translation></message>
 <message><source>A model. Several with one legend are averaged. Default: the starter model.</source><translation>모델입니다. 범례가 같은 모델을 여럿 주면 평균합니다. 기본값: 기본 제공 모델.</translation></message>
 <message><source>Average the photo with its two mirror images, in about three times the time.</source><translation>영상을 두 거울상과 함께 평균합니다. 시간은 약 세 배 걸립니다.</translation></message>
@@ -514,7 +514,7 @@ The defaults are the paper's, and take days without a CUDA card. If you cancel, 
 <message><source>The page's heading.</source><translation>페이지의 제목입니다.</translation></message>
 <message><source>Stop at this share of the effort of a full review. 1 reviews all.</source><translation>전체 검수 작업량 중 이 비율에 이르면 멈춥니다. 1이면 모두 검수합니다.</translation></message>
 <message><source>The share of units that the simulated reviewer misjudges.</source><translation>모의 검수자가 잘못 판정하는 검수 단위의 비율입니다.</translation></message>
-<message><source>Review the copy in the order that learns. The curves show both orders anyway.</source><translation>사본을 학습 순서로 검수합니다. 곡선에는 어느 경우든 두 순서가 모두 나옵니다.</translation></message>
+<message><source>Review the copy in active-learning order. The curves show both orders anyway.</source><translation>사본을 학습 순서로 검수합니다. 곡선에는 어느 경우든 두 순서가 모두 나옵니다.</translation></message>
 <message><source>The branch, tag or commit of a model on the hub. It may also follow the id after @.</source><translation>허브에 있는 모델의 브랜치, 태그 또는 커밋입니다. ID 뒤에 @를 붙여 써도 됩니다.</translation></message>
 <message><source>The dropout rate of the MC passes. Default: the source's, or else the paper's.</source><translation>MC 패스의 드롭아웃 비율입니다. 기본값: 원본의 값, 없으면 논문의 값.</translation></message>
 <message><source>The ground size of a pixel that the model was trained on, in metres.</source><translation>모델을 학습한 영상의 지상 픽셀 크기(미터)입니다.</translation></message>

@@ -48,7 +48,7 @@ class QueueAlgorithm(EngineAlgorithm):
             "empty. A queue that has review decisions is never replaced."
         )
         others = tr(
-            "A map made elsewhere may be class rasters or a polygon layer. With probability rasters, from “Segment "
+            "A third-party map may be class rasters or a polygon layer. With probability rasters, from “Segment "
             "orthophoto” or any other tool, it is ranked by how far the model disagrees. Without any, it is ranked by "
             "boundary. Probability rasters alone give the map of their likeliest classes."
         )

@@ -35,8 +35,8 @@ class SimulateAlgorithm(QueueInputAlgorithm):
         self.add_options(main=("budget",))
         self.add_folder()
         self.addOutput(QgsProcessingOutputVectorLayer("REVIEWED", tr("The queue with the simulated decisions")))
-        self.addOutput(QgsProcessingOutputNumber("CAPTURE_AT_20", tr("Share of errors met at 20% of the effort")))
-        self.addOutput(QgsProcessingOutputNumber("LEARNING_AT_20", tr("The same share in the order that learns")))
+        self.addOutput(QgsProcessingOutputNumber("CAPTURE_AT_20", tr("Share of errors found at 20% of the effort")))
+        self.addOutput(QgsProcessingOutputNumber("LEARNING_AT_20", tr("The same share in active-learning order")))
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         labels = raster_files(self.parameterDefinition("REFERENCE"), parameters, context)

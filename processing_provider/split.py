@@ -22,7 +22,7 @@ class SplitAlgorithm(DatasetAlgorithm):
 
     def shortHelpString(self) -> str:
         return tr(
-            "Deals whole map sheets out to training, validation and test, within each region, and writes a manifest. "
+            "Assigns whole map sheets to training, validation and test, within each region, and writes a manifest. "
             "No tile is moved or changed.\n"
             "The folder has the subfolders image and label. Sheets and regions come from AI Hub names, a pattern, a "
             "manifest or a grid. Screening finds no cloud or shadow."

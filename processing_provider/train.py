@@ -29,7 +29,7 @@ class TrainAlgorithm(DatasetAlgorithm):
     def shortHelpString(self) -> str:
         return tr(
             "Trains a network on the dataset's training partition, and keeps the epoch that is best on validation.\n"
-            "The defaults are the paper's, and take days without a CUDA card. If you cancel, the same settings and "
+            "The defaults are the paper's, and take days without a CUDA GPU. If you cancel, the same settings and "
             "folder go on from the last whole epoch. Give the model to “Calibrate a model” next."
         )
 

@@ -38,8 +38,8 @@ def test_the_default_queue_beats_random_order_and_nears_the_oracle(figures):
 
 
 def test_the_polygon_queue_beats_boundary_and_nears_the_oracle(reviews):
-    assert reviews.met["expected-error"] >= max(0.4, 0.6 * reviews.met["oracle"])
-    assert reviews.met["expected-error"] > reviews.met["boundary"]
+    assert reviews.found["expected-error"] >= max(0.4, 0.6 * reviews.found["oracle"])
+    assert reviews.found["expected-error"] > reviews.found["boundary"]
 
 
 def test_audit_intervals_hold_the_truth(reviews):

@@ -83,7 +83,7 @@ def draw_audit(
     for number in np.unique(chosen["sheet"]):
         here = chosen["sheet"] == number
         centres = shapely.points(chosen["col"][here] + 0.5, chosen["row"][here] + 0.5)
-        geometry[here] = mosaic.place(mosaic.sheets[number], centres)
+        geometry[here] = mosaic.geometries_to_map(mosaic.sheets[number], centres)
     probabilities = np.where(points == pixels, np.inf, points)[strata] * chosen["area"] / areas[strata]
     columns = {name: chosen[name] for name in ("index", "sheet", "row", "col")}
     return {**columns, "inclusion_probability": probabilities.clip(max=1), "geometry": geometry}, [

@@ -83,7 +83,7 @@ def queue(
     classes: Annotated[list[str] | None, typer.Argument(metavar="CLASSES", help="Class rasters or polygons.")] = None,
     uncertainty: Annotated[list[str] | None, _path("FILE", "An uncertainty raster that has moved. Repeatable.")] = None,
     image: Photos = None,
-    legend: Annotated[str | None, _path("FILE", "A legend CSV, for class rasters made elsewhere.")] = None,
+    legend: Annotated[str | None, _path("FILE", "A legend CSV, for third-party class rasters.")] = None,
     probability_raster: Annotated[list[str] | None, _path("FILE", "Any model's probabilities. Repeatable.")] = None,
     legend_map: Annotated[str | None, _path("FILE", "A CSV that pairs the map's classes with the model's.")] = None,
     **options: Any,
@@ -141,7 +141,7 @@ def split(
     legend: Annotated[str | None, _path("FILE", "A legend CSV, or aihub, to check the labels against.")] = None,
     **options: Any,
 ) -> int:
-    """Deal whole map sheets out to train, val and test, within each region."""
+    """Assign whole map sheets to train, val and test, within each region."""
     return execute(engine.split, summaries.of_split, dataset, out, legend=legend, **options)
 
 

@@ -100,9 +100,9 @@ def of_simulate(result: SimulateResult) -> Iterator[str]:
     captured, repaired = result.capture_at_20, result.repair_at_20
     yield _outcome(result.queue, result.skipped)
     yield (
-        f"At 20% of the effort, the simulated reviewer meets {captured['fixed']:.1%} of the wrong pixels (random order "
-        f"{captured['random']:.1%}, oracle {captured['oracle']:.1%}) and fixes {repaired['fixed']:.1%}. In the order "
-        f"that learns, it meets {captured['learning']:.1%} and fixes {repaired['learning']:.1%}."
+        f"At 20% of the effort, the simulated reviewer finds {captured['fixed']:.1%} of the wrong pixels (random order "
+        f"{captured['random']:.1%}, oracle {captured['oracle']:.1%}) and fixes {repaired['fixed']:.1%}. In the "
+        f"active-learning order, it finds {captured['learning']:.1%} and fixes {repaired['learning']:.1%}."
     )
     yield f"Units reviewed: {result.reviewed_units:,}."
     yield f"Wrong pixels fixed: {result.fixed_pixels:,} of {result.wrong_pixels:,}."

@@ -98,7 +98,7 @@ def _measure_quality(opened: OpenTile, progress: Progress) -> _TileQuality:
         choose_bands(base_raster, RGB, ()) if len(band_tags(base_raster)) >= len(RGB) else class_bands(base_raster)[:1],
     )
     if base_raster.dtypes[0] != "uint8":
-        photo = replace(photo, full_scale=photo.survey(progress.part(0, 0)).full_scale)
+        photo = replace(photo, full_scale=photo.compute_stats(progress.part(0, 0)).full_scale)
     step = max(1, max(base_raster.shape) // _PREVIEW_SIZE)
     greys, darks, valid_pixels, unlabelled = [], [], 0, 0
     for window in progress.over(strips(base_raster.shape)):

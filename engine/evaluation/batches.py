@@ -14,7 +14,7 @@ from itertools import groupby
 from ..datasets.tiles import Tile
 from .eval_set import Cell, EvalSet
 
-LOT_PIXELS = 2**22
+BATCH_PIXELS = 2**22
 """The most pixels in a batch, unless a single tile has more."""
 _BATCH_TILES = 256
 
@@ -50,7 +50,7 @@ def split_into_batches(tiles: Sequence[Tile], order: Iterable[int], pixels: Sequ
     batch: dict[int, Tile] = {}
     size = 0
     for index in order:
-        if batch and (size + pixels[index] > LOT_PIXELS or len(batch) == _BATCH_TILES):
+        if batch and (size + pixels[index] > BATCH_PIXELS or len(batch) == _BATCH_TILES):
             yield batch
             batch, size = {}, 0
         batch[index], size = tiles[index], size + pixels[index]

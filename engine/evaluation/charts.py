@@ -96,7 +96,7 @@ def _reliability(axes: Axes, model: Entry, domain: str, key: str) -> None:
 
 def _capture(axes: Axes, curves: Entry, cost: str) -> None:
     axes.axvline(BUDGET, color=GREY, linewidth=0.8)
-    _curves(axes, BUDGETS, curves, cost, "Errors met")
+    _curves(axes, BUDGETS, curves, cost, "Errors found")
 
 
 def charts(metrics: Entry) -> dict[str, bytes]:

@@ -42,7 +42,7 @@ def _photo_and_labels(eval_set: EvalSet, cell: Cell, bands: Sequence[int]) -> tu
         with suppress(MapTriageError):
             chosen = bands[:3] if len(bands) >= 3 else () if len(band_tags(base_raster)) >= 3 else (1, 1, 1)
             photo = Photo.of(base_raster, choose_bands(base_raster, RGB, chosen))
-            pixels, valid = replace(photo, full_scale=photo.survey(Progress.of(None)).full_scale).read(window)
+            pixels, valid = replace(photo, full_scale=photo.compute_stats(Progress.of(None)).full_scale).read(window)
             picture = np.where(valid, pixels, 1).transpose(1, 2, 0) if tile.image else None
         return picture, opened.labels(window)
 

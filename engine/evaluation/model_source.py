@@ -51,7 +51,7 @@ class ModelPredictions(PredictionSource):
         single = len(model.models) == 1
         for notice in model.notices(options.passes) if single and not flips else ():
             progress.warn(notice)
-        self._options, self._flips = model.suited(options), flips
+        self._options, self._flips = model.supported_options(options), flips
         self._predictor: Predictor | None = None
         self.path, self.legend = model.folder, model.legend
         self.name = (model.folder.name if single else "ensemble") + " + flips" * flips
@@ -88,7 +88,7 @@ class ModelPredictions(PredictionSource):
         trained = self._model.card.full_scales.get(photo.dtype.name)
         if self._options.max_value or photo.dtype == np.uint8:
             return replace(photo, full_scale=self._options.max_value or scale_for(photo.full_scale, trained))
-        return replace(photo, full_scale=scale_for(photo.survey(progress).full_scale, trained))
+        return replace(photo, full_scale=scale_for(photo.compute_stats(progress).full_scale, trained))
 
     def predict(self, tile: Tile, base_raster: DatasetReader, progress: Progress) -> Iterator[Prediction]:
         """Yield the blocks of a sliding-window prediction, with the measures rounded as ``segment`` stores them."""

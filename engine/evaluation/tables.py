@@ -11,6 +11,7 @@ from typing import Any
 
 from ..datasets.summary import HEADER
 from ..options import MEASURES
+from .error_capture import AT_BUDGET
 from .variants import GAINS
 
 Entry = dict[str, Any]
@@ -154,7 +155,11 @@ class _Tables:
 
     def reviews(self) -> Iterator[Table]:
         def diagnostic(review: Entry) -> list[Any]:
-            return [review["measure"], review["capture"], *(review["curves"][x][20] for x in ("random", "oracle"))]
+            return [
+                review["measure"],
+                review["capture"],
+                *(review["curves"][x][AT_BUDGET] for x in ("random", "oracle")),
+            ]
 
         header = ("Measure", "Capture at 20%", "Random", "Oracle")
         yield self.row_per_model(

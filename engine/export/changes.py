@@ -11,7 +11,7 @@ import shapely
 
 from ..mosaic.reader import open_mosaic_sheet
 from ..progress import Progress
-from ..rasters.class_codes import compact
+from ..rasters.class_codes import unique_with_inverse
 from ..rasters.pixel_area import pixel_areas
 from ..vectors.polygonize import Polygonizer
 from ..vectors.writing import Columns
@@ -23,7 +23,7 @@ class Change:
     """The pixels of one sheet that one correction changed from one class.
 
     Attributes:
-        fix: The correction's position in ``CorrectedMap.fixes``.
+        correction: The correction's position in ``CorrectedMap.corrections``.
         sheet: The sheet's position in the mosaic.
         old_class: The class code that the pixels have on the original map.
         pixels: The number of pixels.
@@ -31,7 +31,7 @@ class Change:
         geometry: Their outline in the queue's CRS, or None if it was not asked for.
     """
 
-    fix: int
+    correction: int
     sheet: int
     old_class: int
     pixels: int
@@ -55,7 +55,7 @@ def find_changes(corrected: CorrectedMap, with_geometry: bool, progress: Progres
                 _, changed_by = corrector(window, before)
                 # One label packs the correction and the old class. It is negative where nothing changed.
                 labels = changed_by * 256 + before
-                present, local = compact(labels[labels >= 0])
+                present, local = unique_with_inverse(labels[labels >= 0])
                 ground_areas = pixel_areas(reader.sheet.grid, window)[labels >= 0]
                 pixels.update(dict(zip(present.tolist(), np.bincount(local).tolist())))
                 areas.update(dict(zip(present.tolist(), np.bincount(local, ground_areas).tolist())))
@@ -63,7 +63,7 @@ def find_changes(corrected: CorrectedMap, with_geometry: bool, progress: Progres
                     polygonizer.add(window, labels)
         changed_labels = sorted(pixels)
         shapes = np.array([polygonizer.take(label) if with_geometry else None for label in changed_labels], object)
-        for label, shape in zip(changed_labels, corrected.mosaic.place(reader.sheet, shapes)):
+        for label, shape in zip(changed_labels, corrected.mosaic.geometries_to_map(reader.sheet, shapes)):
             old_class = corrected.legend.codes[label % 256]
             changes.append(Change(label // 256, index, old_class, pixels[label], areas[label], shape))
     return changes
@@ -71,7 +71,7 @@ def find_changes(corrected: CorrectedMap, with_geometry: bool, progress: Progres
 
 def change_columns(corrected: CorrectedMap, changes: Sequence[Change]) -> Columns:
     """Return the attributes and geometries of the layer in ``changes.gpkg``, with a row for each change."""
-    rows = [corrected.fixes[change.fix] for change in changes]
+    rows = [corrected.corrections[change.correction] for change in changes]
     columns = {}
     for name, codes in (("old", [x.old_class for x in changes]), ("new", [row.new_class or 0 for row in rows])):
         columns[f"{name}_class"] = np.array(codes, np.int64)

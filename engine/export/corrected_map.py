@@ -35,7 +35,7 @@ class CorrectedMap:
     Attributes:
         rows: Every row of every journal, including those that were undone.
         decisions: The decisions that are in effect.
-        fixes: The corrections among those decisions, in the order in which they were made.
+        corrections: The corrections among those decisions, in the order in which they were made.
         geometries: The shape of each correction, in the queue's CRS.
         mosaic: The sheets.
         files: The paths of the queue, its journals and its class rasters.
@@ -50,8 +50,8 @@ class CorrectedMap:
         history = History(queue, self.info.queue_id)
         self.rows = history.rows()
         self.decisions = replay(self.rows)[0]
-        self.fixes = [row for row in self.decisions if row.kind in CORRECTIONS]
-        self.geometries = shapely.from_wkb([row.geometry for row in self.fixes], on_invalid="fix")
+        self.corrections = [row for row in self.decisions if row.kind in CORRECTIONS]
+        self.geometries = shapely.from_wkb([row.geometry for row in self.corrections], on_invalid="fix")
         self._tree = shapely.STRtree(self.geometries)
         self.mosaic = Mosaic(self._find_sheets(classes, progress.part(0, 1, "Checking the class rasters")))
         self.files = [queue, *history.journals, *(sheet.classes for sheet in self.mosaic.sheets)]
@@ -87,7 +87,7 @@ class CorrectedMap:
         to_pixels = self.mosaic.pixel_transform(sheet)
         corrections = []
         for number in self._tree.query(self.mosaic.footprint(sheet)).tolist():
-            row = self.fixes[number]
+            row = self.corrections[number]
             if include(row) and (self.info.georeferenced or row.sheet in (None, index)):
                 shape = Shape.from_wkb(row.geometry or b"").transformed(to_pixels)
                 corrections.append(Correction.of(number, row, shape, codes))
@@ -100,12 +100,12 @@ class CorrectedMap:
         unit that was called correct.
         """
         conflicts = find_conflicts(self.decisions)
-        if len({row.reviewer for row in self.decisions}) < 2 or not self.fixes:
+        if len({row.reviewer for row in self.decisions}) < 2 or not self.corrections:
             return conflicts
         listed_units = {conflict.unit_id for conflict in conflicts} - {None}
         called_correct = [row for row in self.decisions if row.kind == "verdict" and row.verdict == "correct"]
         outlines = shapely.from_wkb(geometries_of(self.queue, [row.unit_id or 0 for row in called_correct]))
-        rows, shapes = [*self.fixes, *called_correct], np.array([*self.geometries, *outlines], object)
+        rows, shapes = [*self.corrections, *called_correct], np.array([*self.geometries, *outlines], object)
         for first, second in self._tree.query(shapes).T.tolist():
             one, other = rows[first], rows[second]
             disagree = one.time < other.time and one.reviewer != other.reviewer and one.new_class != other.new_class
@@ -119,7 +119,7 @@ class CorrectedMap:
     def count_off_map(self) -> int:
         """Return how many corrections lie outside every sheet."""
         footprints = [self.mosaic.footprint(sheet) for sheet in self.mosaic.sheets]
-        return len(self.fixes) - len(set(self._tree.query(footprints)[1]))
+        return len(self.corrections) - len(set(self._tree.query(footprints)[1]))
 
 
 class Corrector:
@@ -137,7 +137,7 @@ class Corrector:
     def __call__(self, window: Window, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the corrected class indices, and for each pixel the correction that changed it.
 
-        A correction is given by its position in ``CorrectedMap.fixes``. An unchanged pixel has -1.
+        A correction is given by its position in ``CorrectedMap.corrections``. An unchanged pixel has -1.
         """
         return correct(indices, box_of(window), self.near(window))
 

@@ -136,7 +136,7 @@ def _class_attributes(polygons: PolygonMap, indices: np.ndarray, legend: Legend)
     example_rows.update(
         {legend.codes.index(x): row for row, x in enumerate(class_labels) if isinstance(x, int) and x in legend.codes}
     )
-    for field in (polygons.field, *polygons.twins):
+    for field in (polygons.field, *polygons.alias_fields):
         values, labels = polygons.layer.values[field], polygons.labels[field]
         coded = all(isinstance(labels[row], int) for row in example_rows.values())
         widths = {len(values[row]) if isinstance(values[row], str) else 0 for row in example_rows.values()}

@@ -72,15 +72,15 @@ def find_edits(
     mosaic, codes = corrected.mosaic, corrected.legend.codes
     footprints = np.array([mosaic.footprint(mosaic.sheets[index]) for index in sheets], object)
     numbers = [
-        n for n, row in enumerate(corrected.fixes) if corrected.info.georeferenced or row.sheet in (None, *sheets)
+        n for n, row in enumerate(corrected.corrections) if corrected.info.georeferenced or row.sheet in (None, *sheets)
     ]
     shapes = clipped(polygonal(corrected.geometries[numbers]), shapely.union_all(footprints))
     corrections: list[_Correction] = [
         (shape, None if row.from_class is None else codes.index(row.from_class), codes.index(row.new_class or 0))
-        for shape, row in zip(shapes, (corrected.fixes[number] for number in numbers))
+        for shape, row in zip(shapes, (corrected.corrections[number] for number in numbers))
     ]
     scales = [_SheetScale.of(mosaic, mosaic.sheets[index], min_area) for index in sheets]
-    projected = polygons.placed(corrected.legend, mosaic.crs, mosaic.sheets[0].classes)
+    projected = polygons.projected(corrected.legend, mosaic.crs, mosaic.sheets[0].classes)
     features, hits = shapely.STRtree(shapes).query(projected.shapes, predicate="intersects")
     touched, starts = np.unique(features, return_index=True)
     visible = without_overlaps(projected.shapes, progress.part(0, 0), touched)

@@ -58,7 +58,7 @@ def object_at(queue: AnyPath, x: float, y: float, *, unit_id: int | None = None)
             col, row = np.clip(mosaic.pixel_transform(sheet)(np.array(x), np.array(y)), 0, last).astype(int).tolist()
             read = partial(_read_classes, corrected, index)
             if outline := outline_object((row, col), (0, 0, *sheet.grid.shape), MAX_RADIUS, read, _polygonize):
-                return bytes(mosaic.place(sheet, np.array([outline]))[0].wkb)
+                return bytes(mosaic.geometries_to_map(sheet, np.array([outline]))[0].wkb)
     raise MapTriageError("nothing_there", path=corrected.queue, x=x, y=y)
 
 

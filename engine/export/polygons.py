@@ -64,7 +64,7 @@ def polygonize_sheet(
         yield {
             "index": classes[batch_rows],
             "area": areas[batch_rows] * shapely.area(shapes) / shapely.area(traced),
-            "geometry": reader.mosaic.place(reader.sheet, shapes),
+            "geometry": reader.mosaic.geometries_to_map(reader.sheet, shapes),
         }
 
 

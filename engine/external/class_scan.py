@@ -82,7 +82,7 @@ def scan_classes(maps: Sequence[Path | PolygonMap], progress: Progress) -> Class
 
 def _polygon_classes(polygons: PolygonMap) -> Iterator[ScannedClass]:
     """Yield the classes of a polygon map, with codes and names from its class field and the equivalent fields."""
-    columns = [polygons.labels[name] for name in (polygons.field, *polygons.twins)]
+    columns = [polygons.labels[name] for name in (polygons.field, *polygons.alias_fields)]
     rows = [row for row in dict.fromkeys(zip(*columns)) if row[0] is not None]
     columns = [list(column) for column in zip(*rows)]
     coded = [all(isinstance(label, int) and label <= MAX_CODE for label in column) for column in columns]

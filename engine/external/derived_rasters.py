@@ -214,7 +214,7 @@ class DerivedRasterWriter:
                 raster = ClassRaster(dataset, self.legend)
                 yield lambda window, _: raster.read(window)
         elif source:
-            placed = source.placed(self.legend, grid.crs.to_wkt() if grid.crs else None, self.sheet.path)
+            placed = source.projected(self.legend, grid.crs.to_wkt() if grid.crs else None, self.sheet.path)
             near = shapely.intersects(shapely.envelope(placed.shapes), grid.outline())
             rasterizer = Rasterizer(placed.shapes[near], grid.to_pixels, grid.shape)
             table = np.append(placed.indices[near], np.uint8(NO_CLASS))

@@ -119,7 +119,7 @@ def _plans_for_polygons(
     for candidate in candidates:
         rasters, grid = candidate.probability_rasters, candidate.grid
         other = rasters[0].path if rasters else candidate.photo or source.path
-        shapes = source.placed(legend, grid.crs.to_wkt() if grid.crs else None, other).shapes
+        shapes = source.projected(legend, grid.crs.to_wkt() if grid.crs else None, other).shapes
         shapes = shapes[shapely.intersects(shapely.envelope(shapes), grid.outline())]
         if any(shape.intersection(grid.outline()).area > abs(grid.placement.determinant) / 2 for shape in shapes):
             found.append(candidate)
@@ -132,7 +132,7 @@ def _plans_for_polygons(
 
 def _grid_for_polygons(source: PolygonMap, legend: Legend) -> Grid:
     """Return a north-up grid that covers a polygon map, with a pixel size of 1, 2 or 5 times a power of ten."""
-    shapes = source.placed(legend, None, source.path).shapes
+    shapes = source.projected(legend, None, source.path).shapes
     if not len(shapes):
         raise MapTriageError("empty_map", path=source.path)
     left, bottom, right, top = shapely.total_bounds(shapes)

@@ -15,7 +15,7 @@ from ..files.atomic import check_targets, require_room, staging_dir
 from ..files.paths import AnyPath, AnyPaths, absolute, unique_names
 from ..legend import Legend
 from ..mosaic.map_features import MapFeatures
-from ..mosaic.mosaic import require_alike
+from ..mosaic.mosaic import require_same_georeferencing
 from ..mosaic.sheets import Sheet, class_tags
 from ..options import QueueOptions
 from ..progress import Progress
@@ -133,7 +133,7 @@ class ExternalMapImport:
         self.legend = legend
         sheets = plan_sheets(maps, probability_rasters, inputs.photos, legend, progress)
         unique_names((sheet.stem, sheet.path) for sheet in sheets)
-        require_alike([(sheet.path, sheet.grid) for sheet in sheets])
+        require_same_georeferencing([(sheet.path, sheet.grid) for sheet in sheets])
         measures = list(dict.fromkeys(["risk", options.needed_measure or "risk"]))
         if probability_rasters and measures[-1] not in MEASURES:
             raise MapTriageError("measure_underived", path=probability_rasters[0].path, measure=measures[-1])

@@ -19,12 +19,12 @@ from ..progress import Progress
 from ..rasters.class_codes import UNKNOWN, ClassCodes
 from ..rasters.grid import Grid
 from ..rasters.probabilities import (
-    are_even,
     band_descriptions,
     class_bands_of,
     probability_bands,
     read_probabilities,
     read_sigmoid,
+    sums_are_constant,
 )
 from ..rasters.reading import open_raster, pixel_digest, read_decimated, strips
 from ..rasters.tags import Tags
@@ -144,7 +144,9 @@ def holds_probabilities(path: Path, legend: Legend | None) -> bool:
             return bool(graded or ((values % 1).any() and values.max() <= 1.001))
         if len(bands) == 3 and raster.dtypes[0] == "uint8":
             return _rgb_holds_probabilities(values.astype(np.uint8)[:, None], legend)
-        return are_even(values.sum(axis=0), len(bands) * ("int" in raster.dtypes[0])) or bool(values.max() <= 1.001)
+        return sums_are_constant(values.sum(axis=0), len(bands) * ("int" in raster.dtypes[0])) or bool(
+            values.max() <= 1.001
+        )
 
 
 def _is_graded(raster: DatasetReader, values: np.ndarray) -> bool:
@@ -164,7 +166,7 @@ def _rgb_holds_probabilities(colours: np.ndarray, legend: Legend | None) -> bool
         return False
     if legend is None:
         return not np.isin(colours, (0, 255)).all()
-    codes = ClassCodes(legend, glance=colours)
+    codes = ClassCodes(legend, preview=colours)
     return bool((codes.indices(codes.values(colours)) == UNKNOWN).any())
 
 

@@ -62,7 +62,7 @@ class Ensemble:
                 statistics.geometric_mean(temperatures) if len(temperatures) == len(self.models) else None
             )
 
-    def suited(self, options: _O) -> _O:
+    def supported_options(self, options: _O) -> _O:
         """Return ``options`` adjusted to what the networks support.
 
         A network with a fixed input size sets the window and the overlap. One without MC passes sets ``passes`` to 0.

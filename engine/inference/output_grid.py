@@ -55,7 +55,7 @@ class OutputGrid:
             requested: The user's pixel size in metres, ``"native"`` for the photo's own, or None for the model's.
             model_resolution: The model's pixel size in metres, if its card states one.
         """
-        box, polygons = area.on(photo_grid, path)
+        box, polygons = area.clip_to(photo_grid, path)
         shape, notice = (box.height, box.width), None
         metres = None if requested == "native" else float(requested or model_resolution or 0)
         if metres and not photo_grid.crs:

@@ -18,7 +18,7 @@ from ..files.atomic import check_targets, require_room, signature, staged, writi
 from ..files.paths import relative
 from ..options import SegmentOptions
 from ..progress import Progress
-from ..rasters.bands import choose_bands, guesses
+from ..rasters.bands import band_warnings, choose_bands
 from ..rasters.grid import Grid
 from ..rasters.photo import ImageStats, Photo
 from ..rasters.reading import open_raster, read_tags
@@ -71,7 +71,7 @@ class Segmenter:
         uncalibrated = [model.folder for model in self.model.models if not model.card.temperature]
         self._notices += [MapTriageError("uncalibrated", path=path) for path in uncalibrated]
         try:
-            self.options = options = self.model.suited(options)
+            self.options = options = self.model.supported_options(options)
         except MapTriageError:  # A requested measure needs MC passes, which a network lacks.
             raise self._notices[0] from None
         self.predictor = self.model.predictor(options.passes, options.flips)
@@ -97,7 +97,7 @@ class Segmenter:
                 output_grid, {kind: path for kind, path in rasters.items() if not os.path.lexists(path)}
             )
             photo = Photo.of(dataset, bands, options.alpha)
-            stats = photo.survey(progress.part(0, 0.02, f"Reading {image.name}"), output_grid.box)
+            stats = photo.compute_stats(progress.part(0, 0.02, f"Reading {image.name}"), output_grid.box)
             if not stats.valid_pixels:
                 raise MapTriageError("no_valid_pixels", path=image)
             trained_scale = card.full_scales.get(stats.dtype)
@@ -150,7 +150,7 @@ class Segmenter:
     ) -> Iterator[MapTriageError]:
         """Yield warnings about what had to be guessed or was lost in reading this photo."""
         options, card, dataset = self.options, self.model.card, photo.dataset
-        yield from guesses(dataset, card.bands, self._chosen_bands, options.alpha, photo.masks)
+        yield from band_warnings(dataset, card.bands, self._chosen_bands, options.alpha, photo.masks)
         if output_grid.notice:
             yield output_grid.notice
         if stats.negative_share > 0.05:

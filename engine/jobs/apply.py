@@ -114,7 +114,7 @@ def apply(
         polygons=plan.polygons,
         changes=plan.changes,
         dataset=folder / "dataset" if settings.dataset else None,
-        corrections=len(corrected.fixes),
+        corrections=len(corrected.corrections),
         changed_pixels=outputs.facts["changed_pixels"],
         conflicts=conflicts,
         skipped=outputs.finished,

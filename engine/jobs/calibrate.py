@@ -69,9 +69,9 @@ def calibrate(
     ensemble = Ensemble([model], Device.choose(settings, progress))
     (source,) = ensemble.models
     # A MapTriage model folder may be calibrated in place, but a folder in another library's format may not.
-    if isinstance(source.stored, bytes):
-        source.protect_from(folder, source.card)
-    notices, settings = ensemble.notices(settings.passes), ensemble.suited(settings)
+    if isinstance(source.weights_source, bytes):
+        source.require_not_overwritten(folder, source.card)
+    notices, settings = ensemble.notices(settings.passes), ensemble.supported_options(settings)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.05, "Checking the dataset")
         tiles = DatasetIndex.read(absolute(dataset), settings, reading.part(0, 0)).partition("val")

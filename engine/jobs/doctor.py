@@ -105,12 +105,12 @@ def _why_no_cuda() -> str:
     if sys.platform == "darwin":
         return "macOS has no CUDA."
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
-        return "CUDA_VISIBLE_DEVICES hides every card."
+        return "CUDA_VISIBLE_DEVICES hides every GPU."
     if not has_nvidia_driver():
-        return "no NVIDIA driver was found. CUDA needs an NVIDIA card and its driver."
+        return "no NVIDIA driver was found. CUDA needs an NVIDIA GPU and its driver."
     if torch.version.cuda is None:
         return "this torch is a CPU build. Set the engine up again with the CUDA build."
-    return f"torch, built for CUDA {torch.version.cuda}, cannot use the card ({cuda_error()}). A newer driver may help."
+    return f"torch, built for CUDA {torch.version.cuda}, cannot use the GPU ({cuda_error()}). A newer driver may help."
 
 
 def _self_test(progress: Progress) -> float:

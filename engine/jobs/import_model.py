@@ -76,7 +76,7 @@ def import_model(
         if located.is_maptriage_model():
             raise MapTriageError("already_imported", path=located.required(CARD).parent)
         model = foreign_model(located, legend or None, settings)
-        model.protect_from(folder, model.card)
+        model.require_not_overwritten(folder, model.card)
         card = model.card.model_copy(update={"importing": {**model.card.importing, "signature": model.hash}})
         saving = progress.part(0.7, 1, f"Writing {folder.name}")
         saving.report(0)

@@ -118,7 +118,7 @@ def _mapped_areas(corrected: CorrectedMap, changes: list[Change]) -> dict[str, d
     after = dict(before)
     for change in changes:
         after[name_of(change.old_class)] -= change.area
-        after[name_of(corrected.fixes[change.fix].new_class or 0)] += change.area
+        after[name_of(corrected.corrections[change.correction].new_class or 0)] += change.area
     return {"before": before, "after": {key: max(0.0, area) for key, area in after.items()}}
 
 
@@ -149,7 +149,7 @@ def _write_page_and_json(stage: Path, result: ReportResult, corrected: Corrected
     record = json.dumps({"format_version": FORMAT_VERSION, **about, **figures}, indent=1, ensure_ascii=False)
     (stage / "report.json").write_text(record + "\n", encoding="utf-8")
     total_area = sum(stratum.area for stratum in info.strata)
-    page = render(**vars(result), **about, total_area=total_area, info=info, corrections=len(corrected.fixes))
+    page = render(**vars(result), **about, total_area=total_area, info=info, corrections=len(corrected.corrections))
     (stage / "report.html").write_text(page, encoding="utf-8")
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import MapTriageError
 from ..files.atomic import check_targets
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list
-from ..mosaic.mosaic import require_alike
+from ..mosaic.mosaic import require_same_georeferencing
 from ..mosaic.sheets import gather_sheets
 from ..options import QueueOptions, SegmentOptions
 from ..progress import Feedback, Progress
@@ -75,7 +75,7 @@ def run(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **o
     photos, target = path_list(images), absolute(out) / QUEUE_NAME
     check_targets([target], photos, (".gpkg",))
     refuse_other_queue(target, [_raster_path(target, photo) for photo in photos], queue_options)
-    require_alike(list(_grids(photos)))
+    require_same_georeferencing(list(_grids(photos)))
     segmented = segment_batch(photos, target.parent, segment_options, progress.part(0, 0.95))
     failed = [failure.image for failure in segmented.failed]
     earlier = _already_queued(target, failed) if failed and not queue_options.overwrite else set()

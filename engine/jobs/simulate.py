@@ -105,13 +105,13 @@ def simulate(
         comparison = compare_with_reference(
             corrected, references, units, points, progress.part(0.05, 0.6, "Comparing with the reference")
         )
-    decided = simulate_decisions(units, comparison.findings, corrected.info, settings.mistakes)
+    decided = simulate_decisions(units, comparison.unit_truths, corrected.info, settings.mistakes)
     learning = learning_order(corrected.queue, corrected.info, decided, progress.part(0.6, 0.7, "Learning"))
     counts = {
-        "wrong": np.array([comparison.findings[unit.unit_id].wrong for unit in units]),
+        "wrong": np.array([comparison.unit_truths[unit.unit_id].wrong for unit in units]),
         "fixed": np.array([sum(row.changed_pixels or 0 for row in rows if row.geometry) for rows in decided]),
     }
-    efforts = _unit_efforts(corrected, units, comparison)
+    efforts = unit_efforts(corrected, units, comparison)
     order = learning if settings.learning else np.arange(len(units))
     curves = _effort_curves(efforts, counts, comparison.wrong, learning)
     reached = np.searchsorted(np.cumsum(efforts[order]), settings.budget + 1e-12, side="right")
@@ -122,12 +122,12 @@ def simulate(
         for lines in curves.values()
     ]
     outcome = [
-        (key, x.wrong, [(wkb.hex(), code) for wkb, code, _ in x.fixes]) for key, x in comparison.findings.items()
+        (key, x.wrong, [(wkb.hex(), code) for wkb, code, _ in x.fixes]) for key, x in comparison.unit_truths.items()
     ]
     # These two options are left out of the signature at their defaults, so that outputs without them stay up to date.
     optional_settings = [settings.mistakes, settings.learning] if settings.mistakes or settings.learning else []
     run_signature = signature(
-        corrected.info.queue_id, outcome, list(comparison.seen.items()), settings.budget, *optional_settings
+        corrected.info.queue_id, outcome, list(comparison.point_classes.items()), settings.budget, *optional_settings
     )
     outputs = OutputSet(folder, "simulate", run_signature, settings.overwrite, [*corrected.files, *references])
     result = SimulateResult(
@@ -157,7 +157,7 @@ def simulate(
     return result
 
 
-def _unit_efforts(corrected: CorrectedMap, units: Sequence[Unit], comparison: ReferenceComparison) -> np.ndarray:
+def unit_efforts(corrected: CorrectedMap, units: Sequence[Unit], comparison: ReferenceComparison) -> np.ndarray:
     """Return each unit's share of the effort of a full review by tiles.
 
     For tiles that is their share of the area. Other units may be tiny, so each also costs the default ``unit_cost``.
@@ -215,7 +215,7 @@ def _write_journal(
 ) -> None:
     """Record the answers to all audit points, and then the decisions on the units in ``work``."""
     with review.batch():
-        for point_id, code in sorted(comparison.seen.items()):
+        for point_id, code in sorted(comparison.point_classes.items()):
             review.answer(point_id, code)
         for unit, rows in progress.over(work):
             record_decisions(review, unit, rows)

@@ -85,7 +85,7 @@ def train(
         parent = load_model(settings.init) if settings.init else None
         card = untrained_card(classes, settings, parent)
         if parent:
-            parent.protect_from(folder, card)
+            parent.require_not_overwritten(folder, card)
         training, validation, *others = scenes = read_scenes(partitions, classes, card, settings, reading)
         weights = class_weights(
             sum(map(class_counts, [validation, *others] if everything else []), class_counts(training))

@@ -36,7 +36,7 @@ def backbone_of(options: TrainOptions) -> str:
     return options.backbone.strip() or _PAPER_BACKBONES[options.architecture]
 
 
-def layout(options: TrainOptions) -> dict[str, Any]:
+def network_fields(options: TrainOptions) -> dict[str, Any]:
     """Return the fields of a new model card that define its network. The default decoder widths are the paper's."""
     architecture, backbone, widths = options.architecture, backbone_of(options), list(options.decoder_channels)
     if architecture in ("unet", "deeplabv3plus"):

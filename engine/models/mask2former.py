@@ -94,7 +94,7 @@ class Mask2Former(TransformersNetwork):
         queries, mask_probabilities = features
         return _semantic_logits(self.last_layer()(queries), mask_probabilities)
 
-    def learn(self, pixels: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    def training_forward(self, pixels: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
         """Return the logits and the library's matching loss over all decoder layers.
 
         Each class that occurs in a crop is one target mask.

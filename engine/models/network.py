@@ -83,7 +83,7 @@ class Network(nn.Module):
         first, *others = self.trunk(pixels)
         return self.head(self.drop(first), *others)
 
-    def learn(self, pixels: Tensor, labels: Tensor) -> tuple[Tensor, Tensor | None]:
+    def training_forward(self, pixels: Tensor, labels: Tensor) -> tuple[Tensor, Tensor | None]:
         """Run the forward pass of training, and return the logits and the architecture's own loss.
 
         The loss is None for an architecture that is trained with the cross-entropy of its logits.

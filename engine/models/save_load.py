@@ -47,14 +47,14 @@ class Model:
     """The warnings that a job should give when it uses the model."""
     files: tuple[Path, ...] = ()
     """The files that the model was read from."""
-    stored: Path | bytes = field(default=b"", repr=False)
+    weights_source: Path | bytes = field(default=b"", repr=False)
     """The path of the weights in a model folder. For another library's model, the bytes that this file would hold."""
 
     def weights(self) -> bytes:
         """Return the content of the weights file, which later changes to the network do not affect."""
-        return _read(self.stored) if isinstance(self.stored, Path) else self.stored
+        return _read(self.weights_source) if isinstance(self.weights_source, Path) else self.weights_source
 
-    def protect_from(self, folder: Path, card: ModelCard) -> None:
+    def require_not_overwritten(self, folder: Path, card: ModelCard) -> None:
         """Raise an error if saving a model with ``card`` in ``folder`` would overwrite this model's weights."""
         check_targets([folder / weights_name(card)], self.files, (".safetensors", ".onnx"))
 

@@ -45,7 +45,7 @@ class MapFeatures:
             The columns ``geometry``, ``feature_id``, ``object_id`` and the class ``index``. The pieces of one feature
             share an ``object_id``.
         """
-        placed = self.map.placed(self._legend, crs, self.map.path)
+        placed = self.map.projected(self._legend, crs, self.map.path)
         near = np.flatnonzero(shapely.intersects(shapely.envelope(placed.shapes), footprint))
         near = near[np.argsort(placed.rows[near])]
         shapes = clipped(without_overlaps(placed.shapes, progress, near), footprint)

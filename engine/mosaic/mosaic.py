@@ -25,7 +25,7 @@ _READ_SIDE = 4096
 _OUTLINE_STEPS = 16
 
 
-def require_alike(grids: Sequence[tuple[Path, Grid]]) -> None:
+def require_same_georeferencing(grids: Sequence[tuple[Path, Grid]]) -> None:
     """Raise an error if only some of the rasters have a geotransform, or only some have a CRS."""
     for (other, first), (path, grid) in pairwise(grids):
         if (grid.crs is None, grid.transform is None) != (first.crs is None, first.transform is None):
@@ -43,14 +43,14 @@ class Mosaic:
         self.sheets = sheets
         first = sheets[0]
         self.crs: str | None = first.grid.crs.to_wkt() if first.grid.crs else None
-        require_alike([(sheet.classes, sheet.grid) for sheet in sheets])
+        require_same_georeferencing([(sheet.classes, sheet.grid) for sheet in sheets])
         self._tree = shapely.STRtree([self.footprint(sheet) for sheet in sheets])
 
     def footprint(self, sheet: Sheet) -> shapely.Polygon:
         """Return the outline of ``sheet`` in the queue's CRS."""
         return shapely.Polygon(np.column_stack(self.to_map(sheet, *_outline(sheet))))
 
-    def place(self, sheet: Sheet, geometries: np.ndarray) -> np.ndarray:
+    def geometries_to_map(self, sheet: Sheet, geometries: np.ndarray) -> np.ndarray:
         """Convert an array of geometries from the pixel coordinates of ``sheet`` to the queue's CRS."""
         return np.asarray(shapely.transform(geometries, partial(self.to_map, sheet), interleaved=False))
 

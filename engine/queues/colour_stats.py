@@ -14,7 +14,7 @@ from rasterio.windows import Window
 from ..errors import MapTriageError
 from ..mosaic.sheets import Sheet
 from ..rasters.bands import RGB, choose_bands, palette_of
-from ..rasters.class_codes import compact
+from ..rasters.class_codes import unique_with_inverse
 from ..rasters.grid import Grid, require_same_grid
 from ..rasters.reading import open_raster, read
 from ..vectors.writing import Columns
@@ -82,7 +82,7 @@ class ColourStats:
         """
         brightness = colours.mean(axis=0)
         known = counted[SAMPLED] & np.isfinite(brightness)
-        present, local = compact(labels[SAMPLED][known])
+        present, local = unique_with_inverse(labels[SAMPLED][known])
         squares = np.square(brightness[known], dtype=np.float64)
         for sums, values in zip(self._sums, (None, *(band[known] for band in colours), squares)):
             sums[present] += np.bincount(local, values, len(present))

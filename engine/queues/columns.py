@@ -18,7 +18,7 @@ from ..mosaic.reader import MosaicSheetReader, open_mosaic_sheet
 from ..options import QueueOptions
 from ..progress import Progress
 from ..rasters.pixel_area import pixel_areas
-from ..store.unit_features import LEADING, STORED_AS
+from ..store.unit_features import STORED_AS, TOP_CLASSES
 from ..vectors.writing import Columns
 from .pixel_blocks import read_pixel_blocks
 from .policies import parse_class_weights, rank
@@ -90,7 +90,7 @@ def _measure_units(
     top, left, bottom, right = units.boxes[kept].T
     window = {"col_off": left, "row_off": top, "width": right - left, "height": bottom - top}
     features = {"edge": table["edge_pixels"] / table["pixels"], "col": (left + right) / 2, "row": (top + bottom) / 2}
-    for number, (indices, pixels) in enumerate(zip(*stats.top_classes("index", kept, LEADING)), 1):
+    for number, (indices, pixels) in enumerate(zip(*stats.top_classes("index", kept, TOP_CLASSES)), 1):
         features.update({f"index_{number}": indices, f"share_{number}": pixels / table["pixels"]})
     table.update(_unit_feature_columns({**features, **stats.colours.columns(kept)}))
     return {**table, **window, "runner_up": stats.most_common("runner_up", kept, besides=table["index"])}

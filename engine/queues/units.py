@@ -90,7 +90,7 @@ class TileUnits(UnitScheme):
         """Return the ``geometry`` of the tiles numbered ``kept``."""
         top, left, bottom, right = self.boxes[kept].T
         shapes = self._excluded.cut_from(shapely.box(left, top, right, bottom))
-        return {"geometry": self._reader.mosaic.place(self._reader.sheet, shapes)}
+        return {"geometry": self._reader.mosaic.geometries_to_map(self._reader.sheet, shapes)}
 
 
 class ObjectUnits(UnitScheme):
@@ -122,7 +122,9 @@ class ObjectUnits(UnitScheme):
             outlines = np.array(
                 [self._polygonizer.take(unit) for unit in kept[start : start + _UNITS_PER_BATCH]], object
             )
-            shapes[start : start + _UNITS_PER_BATCH] = self._reader.mosaic.place(self._reader.sheet, outlines)
+            shapes[start : start + _UNITS_PER_BATCH] = self._reader.mosaic.geometries_to_map(
+                self._reader.sheet, outlines
+            )
         return {
             "geometry": shapes,
             "index": self._merged.classes[kept],

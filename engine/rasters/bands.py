@@ -117,7 +117,7 @@ def masking_bands(dataset: DatasetReader, alpha: str = "auto") -> tuple[int, ...
     return tuple(masks)
 
 
-def guesses(
+def band_warnings(
     dataset: DatasetReader, needed: Sequence[str], chosen: Sequence[int], alpha: str, masks: Sequence[int]
 ) -> Iterator[MapTriageError]:
     """Yield a warning for each guess about the bands that neither the file nor the user has settled.

@@ -27,13 +27,15 @@ class ClassCodes:
     Args:
         legend: The classes to decode into.
         palette: The raster's colour table, with a colour for each pixel value.
-        glance: For a three-band raster, the whole picture at up to ``PREVIEW_SIZE`` pixels a side, bands first.
+        preview: For a three-band raster, the whole picture at up to ``PREVIEW_SIZE`` pixels a side, bands first.
 
     Attributes:
         by_colour: Whether classes are recognised by their colour instead of by the stored value.
     """
 
-    def __init__(self, legend: Legend, palette: Sequence[Sequence[int]] = (), glance: np.ndarray | None = None) -> None:
+    def __init__(
+        self, legend: Legend, palette: Sequence[Sequence[int]] = (), preview: np.ndarray | None = None
+    ) -> None:
         # The last entry stands for every value that cannot be a code.
         self._indices = np.full(MAX_CODE + 2, UNKNOWN, np.int16)
         self._indices[255] = NO_CLASS
@@ -42,8 +44,8 @@ class ClassCodes:
         colours = [_pack(item.rgb) for item in legend.classes]
         self._codes = {colour: code for colour, code in zip(colours, legend.codes) if colours.count(colour) == 1}
         self._palette = self._palette_codes([_pack(colour) for colour in palette])
-        self.by_colour = glance is not None or self._palette is not None
-        if glance is not None and (glance == glance[0]).all():
+        self.by_colour = preview is not None or self._palette is not None
+        if preview is not None and (preview == preview[0]).all():
             # All bands are equal, so codes were saved as grey. A grey that is not a code may still be a class's colour.
             greys = np.flatnonzero(self._indices[:256] != UNKNOWN).tolist()
             self._codes.update({_pack([grey] * 3): grey for grey in greys})
@@ -67,7 +69,7 @@ class ClassCodes:
         """
         if len(bands) == 1:
             return np.asarray(bands[0] if self._palette is None else self._palette.take(bands[0], mode="clip"))
-        colours, inverse = compact(_pack(bands.astype(np.int64)).ravel())
+        colours, inverse = unique_with_inverse(_pack(bands.astype(np.int64)).ravel())
         codes = np.array([self._codes.get(colour, COLOUR + colour) for colour in colours.tolist()])
         return np.asarray(codes[inverse].reshape(bands.shape[1:]))
 
@@ -80,7 +82,7 @@ class ClassCodes:
         return np.asarray(self._indices[np.where(whole, exact, -1).astype(np.int32)])
 
 
-def compact(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def unique_with_inverse(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the same as ``np.unique(labels, return_inverse=True)``, but faster for a flat array with long runs."""
     starts = np.flatnonzero(np.diff(labels, prepend=labels[:1] - 1))
     present, inverse = np.unique(labels[starts], return_inverse=True)

@@ -115,7 +115,7 @@ class Photo:
             values = self._palette[np.subtract(self.bands, 1)][:, values[0]]
         return values, valid
 
-    def survey(self, progress: Progress, box: Window | None = None) -> ImageStats:
+    def compute_stats(self, progress: Progress, box: Window | None = None) -> ImageStats:
         """Read every pixel of ``box``, or of the whole photo, and return its statistics.
 
         This also finds a damaged file before any work is spent on it. The value range is always that of the whole

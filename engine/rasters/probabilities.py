@@ -59,7 +59,7 @@ def class_bands_of(raster: DatasetReader) -> list[int]:
     return bands
 
 
-def are_even(sums: np.ndarray, bands: int) -> bool:
+def sums_are_constant(sums: np.ndarray, bands: int) -> bool:
     """Return whether the pixels' ``sums`` over the bands are about equal: within 20% plus one step for each band."""
     return bool(sums.max() - sums.min() <= 0.2 * sums.max() + bands)
 
@@ -85,7 +85,7 @@ def read_probabilities(raster: DatasetReader, bands: list[int], window: Window) 
     if values.min() < 0:
         raise MapTriageError("not_probabilities", path=raster.name)
     if "int" in raster.dtypes[0] and valid.any():
-        if not are_even(sums[valid], len(bands)):
+        if not sums_are_constant(sums[valid], len(bands)):
             least, most = int(sums[valid].min()), int(sums[valid].max())
             raise MapTriageError("uneven_sums", path=raster.name, least=least, most=most)
         if sums[valid].max() >= _MIN_STEPS:

@@ -95,8 +95,8 @@ def audit_status(corrected_map: CorrectedMap, after: Accuracy, target: float, ma
         points_for_verdict=points_to_decide(headline, sure, target) if verdict == "undecided" and headline else None,
         thin_classes={name: count for name, count in lacking.items() if count > 0},
         auditors=sorted(auditors),
-        auditors_who_edited=sorted(auditors & {row.reviewer for row in corrected_map.fixes}),
-        prompted_corrections=sum(row.point_id is not None for row in corrected_map.fixes),
+        auditors_who_edited=sorted(auditors & {row.reviewer for row in corrected_map.corrections}),
+        prompted_corrections=sum(row.point_id is not None for row in corrected_map.corrections),
         waiting=len({row.point_id for row in answers}) - after.answers,
         not_blind=len({row.point_id for row in answers if row.map_seen}),
     )

@@ -75,7 +75,7 @@ def measure_effort(corrected_map: CorrectedMap, changes: Sequence[Change]) -> Ef
     fixed: Counter[int | None] = Counter()
     for change in changes:
         sums[change.sheet].update({"corrected_area": change.area})
-        if (fix := corrected_map.fixes[change.fix]).point_id is None:
+        if (fix := corrected_map.corrections[change.correction]).point_id is None:
             fixed.update({fix.unit_id: change.area})
     by_reviewer: Counter[str] = Counter()
     for row in corrected_map.rows:

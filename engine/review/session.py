@@ -322,7 +322,3 @@ class ReviewSession:
         if row and (key := -row.point_id if row.point_id else row.unit_id):
             self.go_to(key)
         return row
-
-    # Former names, which only tests/engine/active_learning uses.
-    mix, dispute, more_like = set_audit_ratio, audit_disagreement, prioritise_similar
-    walk, steering = property(lambda self: self.item_order), property(lambda self: self.reranker)

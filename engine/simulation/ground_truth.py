@@ -55,14 +55,14 @@ class ReferenceComparison:
     """The comparison of a whole queue with the reference labels.
 
     Attributes:
-        findings: The comparison of each unit, by unit id.
-        seen: The true class code at each audit point, by point id. It is None where there is no label.
+        unit_truths: The comparison of each unit, by unit id.
+        point_classes: The true class code at each audit point, by point id. It is None where there is no label.
         wrong: The number of wrong pixels in the whole map.
         tiles: The number of tiles of side ``TILE`` that hold any mapped pixel.
     """
 
-    findings: dict[int, UnitTruth]
-    seen: dict[int, int | None]
+    unit_truths: dict[int, UnitTruth]
+    point_classes: dict[int, int | None]
     wrong: int
     tiles: int
 

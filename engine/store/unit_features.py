@@ -14,7 +14,7 @@ from .queue_items import UnitTable, reading
 TABLE = "unit_traits"
 STORED_AS = "<f4"
 COLOURS = ("red", "green", "blue", "contrast")
-LEADING = 3
+TOP_CLASSES = 3
 """How many of a unit's classes have their share stored."""
 _QUEUE_COLUMNS = ("unit_id", "runner_up", "score", "col", "row", "boundary_risk", "interior_risk")
 _SELECT_QUEUE_COLUMNS = (
@@ -39,7 +39,7 @@ class UnitFeatures:
         risk: The share of the pixels that the model expects to be wrong.
         edge: The share of the pixels that lie on a class boundary.
         weight: How much the unit's errors matter under the queue's class weights.
-        top_classes: The commonest classes, in up to ``LEADING`` columns.
+        top_classes: The commonest classes, in up to ``TOP_CLASSES`` columns.
         top_shares: The share of the unit that each of those classes covers.
         colours: The photo's statistics, in the columns ``COLOURS``.
         centres: The x and y of the centre of the unit's bounding box, in pixels of the first sheet.
@@ -91,7 +91,7 @@ def read_unit_features(queue: Path, info: QueueInfo, units: UnitTable) -> UnitFe
     top_classes, top_shares = classes[:, None], np.ones((len(pixels), 1))
     if "share_1" in columns:
         top_classes, top_shares = (
-            np.column_stack([columns[f"{x}_{n + 1}"] for n in range(LEADING)]) for x in ("index", "share")
+            np.column_stack([columns[f"{x}_{n + 1}"] for n in range(TOP_CLASSES)]) for x in ("index", "share")
         )
     colours = np.column_stack([columns.get(name, unknown) for name in COLOURS])
     centres_and_areas = _centres_and_areas(info, units.sheets, columns["col"], columns["row"])

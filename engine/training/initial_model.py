@@ -6,7 +6,7 @@ import torch
 
 from ..errors import MapTriageError
 from ..legend import Legend
-from ..models.architectures import build_network, layout, pretrain
+from ..models.architectures import build_network, network_fields, pretrain
 from ..models.card import DROPOUT, ModelCard
 from ..models.network import Network
 from ..models.normalisation import band_names, usual_normalisation
@@ -41,7 +41,7 @@ def untrained_card(legend: Legend, options: TrainOptions, parent: Model | None) 
         return ModelCard(**fields, legend=legend.to_json(), temperature=None)
     count = len(options.bands) or len(RGB)
     return ModelCard(
-        **layout(options),
+        **network_fields(options),
         legend=legend.to_json(),
         bands=band_names(count),
         band_numbers=list(options.bands),

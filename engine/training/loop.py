@@ -100,7 +100,7 @@ def fit(
             stepping.report(done / per_epoch)
             pixels, labels = pixels.to(device.name), labels.to(device.name)
             with device.autocast():
-                logits, native = network.learn(pixels, labels)
+                logits, native = network.training_forward(pixels, labels)
             loss = total_loss(logits, labels, focal_weights, native)
             loss_sum += loss.item()
             if not math.isfinite(loss_sum):

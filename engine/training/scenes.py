@@ -126,7 +126,7 @@ def _read_scene(
             Grid.of(opened.base_raster),
         )
         photo = Photo.of(opened.base_raster, bands, options.alpha)
-        stats = photo.survey(progress.part(0, 0.5))
+        stats = photo.compute_stats(progress.part(0, 0.5))
         shape = opened.base_raster.shape
         counts = np.zeros((-(-shape[0] // CELL), -(-shape[1] // CELL), len(legend)), np.uint16)
         digest = hashlib.sha256()

@@ -43,7 +43,7 @@ class AreaOfInterest:
             self._layer = layer = read_polygons(path, name, MAX_FEATURES, too_many)
             self.digest = hashlib.sha256(b"".join([str(layer.crs).encode(), *filter(None, layer.wkb)])).hexdigest()
 
-    def on(self, grid: Grid, photo: Path) -> tuple[Window, shapely.STRtree | None]:
+    def clip_to(self, grid: Grid, photo: Path) -> tuple[Window, shapely.STRtree | None]:
         """Return the window of a photo that bounds the area, and the area's polygons in the photo's CRS.
 
         The polygons are None if the window alone describes the area. An area that misses the photo raises

@@ -48,8 +48,8 @@ class PolygonMap:
     Attributes:
         layer: The features.
         field: The name of the class field.
-        twins: Other fields that match the class field one to one, such as a class name beside a class code.
-        labels: The values of the class field and of the candidates for ``twins``, by field, normalised by ``label_of``.
+        alias_fields: Other fields that match the class field one to one, such as a class name beside a class code.
+        labels: The values of the class field and of possible alias fields, by field, normalised by ``label_of``.
         stem: The base name for files that are made from the map.
     """
 
@@ -70,7 +70,7 @@ class PolygonMap:
         self.labels = {name: [label_of(x) for x in values] for name, values in self.layer.values.items()}
         if not any(x is not None and area for x, area in zip(self.labels.get(self.field, ()), self._areas)):
             raise MapTriageError("empty_map", path=path)
-        self.twins = [name for name in self.labels if name != self.field and self._matches_class_field(name)]
+        self.alias_fields = [name for name in self.labels if name != self.field and self._matches_class_field(name)]
         self.stem = path.stem if name in (None, path.stem) else f"{path.stem}_{_safe_file_name(self.layer.name)}"
         self._shapes_by_crs: dict[str | None, np.ndarray] = {}
 
@@ -98,7 +98,7 @@ class PolygonMap:
         """Return each feature's class as an index into the legend, or ``NO_CLASS`` if it has none."""
         return class_indices(self.layer.values[self.field], legend, self.path)
 
-    def placed(self, legend: Legend, crs: str | None, other: Path) -> ProjectedFeatures:
+    def projected(self, legend: Legend, crs: str | None, other: Path) -> ProjectedFeatures:
         """Return the features projected into ``crs``. ``other`` is the file with that CRS, for error messages."""
         if crs not in self._shapes_by_crs:
             self._shapes_by_crs[crs] = self.layer.shapes_in(crs, other)

@@ -10,7 +10,7 @@ from rasterio import features
 from rasterio.transform import Affine
 from rasterio.windows import Window
 
-from ..rasters.class_codes import compact
+from ..rasters.class_codes import unique_with_inverse
 
 
 class Polygonizer:
@@ -28,7 +28,7 @@ class Polygonizer:
         if not inside.any():
             return
         local = np.zeros(labels.shape, np.int32)
-        present, local[inside] = compact(labels[inside])
+        present, local[inside] = unique_with_inverse(labels[inside])
         offset = Affine.translation(window.col_off, window.row_off)
         for geometry, value in features.shapes(local, inside, connectivity=4, transform=offset):
             shell, *holes = map(np.array, geometry["coordinates"])

@@ -105,7 +105,7 @@ def own_process(state):
 
 
 def act(folder, state, word, progress):
-    """``kit`` holds the words that are being done with it."""
+    """``state`` holds the words that are being done with it."""
     state.append(word)
     try:
         if word == "die":

@@ -14,7 +14,7 @@ def truth():
     return np.tile(np.repeat(np.arange(3), 20), (SHAPE[0], 1))
 
 
-def sure_of(indices, count=3):
+def probabilities_for(indices, count=3):
     """Return probabilities for ``count`` classes, with 0.8 for each pixel's class and 0.15 for the next class."""
     shares = np.array([0.8, 0.15, *[0.05 / (count - 2)] * (count - 2)], np.float32)
     return shares[(np.arange(count)[:, None, None] - indices) % count]
@@ -22,7 +22,7 @@ def sure_of(indices, count=3):
 
 def probabilities(folder, names=NAMES, **place):
     """Write the probabilities of ``truth()`` to ``folder/p.tif``, and return its path."""
-    return samples.write(folder / "p.tif", sure_of(truth()), names, **place)
+    return samples.write(folder / "p.tif", probabilities_for(truth()), names, **place)
 
 
 def parcels(classes=("Land", "Road", "Forest", "Land", "Land", "Forest"), **columns):

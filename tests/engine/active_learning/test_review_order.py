@@ -56,8 +56,8 @@ def path(built, tmp_path):
 
 def open_session(path, reviewer="ana", every=QUEUE_ONLY):
     session = ReviewSession(path, reviewer, path.parent.parent / "bookmarks")
-    if session.walk.every != every:
-        session.mix(every)
+    if session.item_order.every != every:
+        session.set_audit_ratio(every)
     return session
 
 
@@ -85,7 +85,7 @@ def count_wrong(unit_ids):
 
 
 def open_units(session):
-    return [key for key in session.walk.keys[session.walk.states == 0].tolist() if key > 0]
+    return [key for key in session.item_order.keys[session.item_order.states == 0].tolist() if key > 0]
 
 
 def test_the_order_finds_errors_that_the_model_is_sure_of_and_can_be_switched_off(path):
@@ -113,7 +113,7 @@ def test_the_order_follows_from_the_journals_alone(built, tmp_path_factory, step
 def test_spot_checks_stay_one_in_three_for_a_reviewer_who_is_unsure_of_them(path):
     session, spot_checks = open_session(path), 0
     for _ in range(30):
-        spot_check = session.steering.expectation(session.unit.unit_id)[1]
+        spot_check = session.reranker.expectation(session.unit.unit_id)[1]
         session.decide(session.unit, "unsure" if spot_check else "correct", "")
         spot_checks += spot_check
     assert 0 < spot_checks <= 10
@@ -124,7 +124,7 @@ def test_an_error_raises_its_neighbours_more_than_similar_units_far_away(path):
     land = np.flatnonzero(COVER == 0)
     session.go_to(int(land[0]) + 1)
     session.relabel(session.unit, 20, None, SIDE**2, "")
-    near, far = (session.steering.expectation(int(key) + 1)[0] - RISK.flat[key] for key in (land[1], land[-1]))
+    near, far = (session.reranker.expectation(int(key) + 1)[0] - RISK.flat[key] for key in (land[1], land[-1]))
     assert near > far + 0.1 > 0.15
 
 
@@ -155,7 +155,7 @@ def test_audit_answers_do_not_change_the_order_and_stay_blind_and_in_turn(path, 
 def test_points_stay_blind_after_an_undo_past_a_change_of_mix(path):
     session = open_session(path)
     shown = set(review_items(session, 12)) | {session.bookmark.key}
-    session.mix(5)
+    session.set_audit_ratio(5)
     for _ in range(12):
         session.undo()
     assert session.bookmark.since[0] == 0
@@ -166,7 +166,7 @@ def test_points_stay_blind_after_an_undo_past_a_change_of_mix(path):
 
 def test_a_disagreement_waits_for_a_unit_that_moves_back(path):
     session = open_session(path, every=5)
-    while not (session.point and session.point.point_id in session.walk.early and session.point.stratum != 20):
+    while not (session.point and session.point.point_id in session.item_order.early and session.point.stratum != 20):
         review_items(session, 1)
     point = session.point
     review_items(session, 1)
@@ -175,8 +175,8 @@ def test_a_disagreement_waits_for_a_unit_that_moves_back(path):
     session = open_session(path, every=5)
     session.go_to(point.unit_id)
     session.decide(session.unit, "correct", "")
-    assert point.point_id not in session.walk.early
-    assert session.dispute() == (point, 20, point.stratum)
+    assert point.point_id not in session.item_order.early
+    assert session.audit_disagreement() == (point, 20, point.stratum)
 
 
 def test_a_repeated_confusion_is_reported_and_similar_units_come_next(path):
@@ -185,7 +185,7 @@ def test_a_repeated_confusion_is_reported_and_similar_units_come_next(path):
         session.go_to(key + 1)
         review_items(session, 1)
         assert session.pattern() == (RepeatedConfusion(70, 20, 4, 4, True) if count == 4 else None)
-    session.more_like(session.pattern())
+    session.prioritise_similar(session.pattern())
     assert count_wrong(review_items(session, 10)) == 10
 
 

@@ -120,7 +120,7 @@ def test_a_batch_equals_a_local_one_and_a_rerun_does_what_is_missing(
 
 def test_an_evaluation_equals_a_local_one(address, small, tmp_path, monkeypatch):
     predictions.make(tmp_path, 6)
-    monkeypatch.setattr(batches, "LOT_PIXELS", 2 * np.prod(predictions.SHAPE))
+    monkeypatch.setattr(batches, "BATCH_PIXELS", 2 * np.prod(predictions.SHAPE))
     monkeypatch.setattr("maptriage.engine.jobs.evaluate.write_report", lambda *arguments: None)
     options = {**small, "replicates": 5, "refit_temperature": True, "distance": 2}
     local = predictions.metrics(tmp_path, **options)

@@ -8,10 +8,10 @@ import pandas as pd
 import pyogrio
 import pytest
 import shapely
-from third_party import SHAPE, parcels, probabilities, save, sure_of, truth
 from maps import TRANSFORM, box, burn
 from rasterio.transform import from_origin
 from samples import CODES, PLACE, read, refused, write
+from third_party import SHAPE, parcels, probabilities, probabilities_for, save, truth
 
 from maptriage.engine import Review, apply, object_at, queue
 
@@ -123,7 +123,7 @@ def test_the_copy_and_the_raster_agree_after_random_corrections(tmp_path, legend
 def test_corrections_along_pixels_units_and_sheets_split_nothing(tmp_path, legend):
     before = mosaic_of_cells(0)
     before.loc[14] = 20, box(28, 18, 32, 22)
-    source, values = save(before.set_crs(2154, allow_override=True), tmp_path / "map.gpkg"), sure_of(truth())
+    source, values = save(before.set_crs(2154, allow_override=True), tmp_path / "map.gpkg"), probabilities_for(truth())
     halves = [
         write(tmp_path / "west.tif", values[..., :35]),
         write(tmp_path / "east.tif", values[..., 30:], transform=from_origin(650015, 6860000, 0.5, 0.5)),

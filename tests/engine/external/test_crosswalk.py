@@ -1,9 +1,9 @@
 """Pairing a map's classes with a model's, with and without a crosswalk table."""
 
 import pytest
-from third_party import NAMES, parcels, probabilities, save
 from maps import table
 from samples import Recorder, refused
+from third_party import NAMES, parcels, probabilities, save
 
 from maptriage.engine import queue
 from maptriage.engine.store.queue_info import read_info

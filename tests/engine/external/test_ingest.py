@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 import rasterio
 import shapely
-from third_party import NAMES, SHAPE, parcels, probabilities, save, sure_of, truth
 from maps import box, burn, table
 from rasterio.transform import from_origin
 from rasterio.warp import calculate_default_transform, reproject
 from samples import CODES, PLACE, Recorder, listing, read, refused, write
+from third_party import NAMES, SHAPE, parcels, probabilities, probabilities_for, save, truth
 
 from maptriage.engine import Cancelled, Review, apply, queue, report, simulate
 from maptriage.engine.rasters import warping
@@ -65,10 +65,10 @@ def test_codes_that_could_start_at_0_or_1_are_refused(tmp_path):
 
 
 def test_a_fourth_byte_band_is_a_class_or_a_true_alpha(tmp_path):
-    four = (sure_of(truth(), 4) * 255).round().astype("u1")
+    four = (probabilities_for(truth(), 4) * 255).round().astype("u1")
     four[3, :10] = 0
     assert queue(write(tmp_path / "a.tif", four), tmp_path / "a.gpkg").pixels == 2400
-    four[:3], four[3, 10:] = (sure_of(truth()) * 255).round(), 255
+    four[:3], four[3, 10:] = (probabilities_for(truth()) * 255).round(), 255
     result = queue([], tmp_path / "b.gpkg", probability_raster=write(tmp_path / "b.tif", four))
     assert (result.pixels, classes_of(result)) == (1800, [(0, "Band 1"), (1, "Band 2"), (2, "Band 3")])
 
@@ -126,8 +126,12 @@ def test_a_map_in_another_crs_lies_on_two_probability_rasters(tmp_path, legend):
     reproject(CODES[mistaken()], warped, dst_nodata=255, **ways)
     classes = write(tmp_path / "map.tif", warped, crs="EPSG:4326", transform=place, nodata=255)
     halves = [
-        write(tmp_path / "east.tif", sure_of(truth())[..., 30:], transform=from_origin(650015, 6860000, 0.5, 0.5)),
-        write(tmp_path / "west.tif", sure_of(truth())[..., :30]),
+        write(
+            tmp_path / "east.tif",
+            probabilities_for(truth())[..., 30:],
+            transform=from_origin(650015, 6860000, 0.5, 0.5),
+        ),
+        write(tmp_path / "west.tif", probabilities_for(truth())[..., :30]),
     ]
     result = queue(classes, tmp_path / "q.gpkg", probability_raster=halves, legend=legend)
     assert result.expected_errors / result.pixels == pytest.approx((0.2 * 5 + 0.95) / 6, abs=0.01)
@@ -193,7 +197,7 @@ def test_a_class_map_alone_finds_its_legend_and_gets_a_report(tmp_path):
     (tmp_path / "map.tif.aux.xml").write_text(TABLE, encoding="utf-8")
     named = [(10, "Sand & rock"), (20, "도로"), (70, "Forest"), (80, "Water")]
     assert classes_of(queue(classes, tmp_path / "r.gpkg")) == named
-    painted = write(tmp_path / "painted.tif", (sure_of(truth()) > 0.5).astype("u1") * 255)
+    painted = write(tmp_path / "painted.tif", (probabilities_for(truth()) > 0.5).astype("u1") * 255)
     assert [name for _, name in classes_of(queue(painted, tmp_path / "s.gpkg"))] == ["#0000ff", "#00ff00", "#ff0000"]
     mask = write(tmp_path / "mask.tif", (truth() == 1).astype("u1") * 255)
     assert queue(mask, tmp_path / "t.gpkg").pixels == 2400
@@ -209,7 +213,7 @@ def test_derived_rasters_are_atomic_reused_and_protected(tmp_path):
     stamps = {name: (tmp_path / name).stat().st_mtime_ns for name in listing(tmp_path)}
     assert queue(source, target, **options).skipped
     assert {name: (tmp_path / name).stat().st_mtime_ns for name in listing(tmp_path)} == stamps
-    other = {"probability_raster": write(tmp_path / "other.tif", sure_of(mistaken()), NAMES)}
+    other = {"probability_raster": write(tmp_path / "other.tif", probabilities_for(mistaken()), NAMES)}
     with refused("output_exists"):
         queue(source, target, **other)
     Review(target, "ana").relabel(5, "Road")
@@ -243,8 +247,16 @@ def test_what_cannot_be_used_is_refused(tmp_path, legend):
         ("too_many_classes", write(tmp_path / "photo.tif", noise), {}),
         ("no_class_code", write(tmp_path / "signed.tif", truth().astype("i2") - 1), {}),
         ("uneven_sums", classes, {"probability_raster": tmp_path / "photo.tif"}),
-        ("not_probabilities", classes, {"probability_raster": write(tmp_path / "l.tif", np.log(sure_of(truth())))}),
-        ("legends_unpaired", polygons, {"probability_raster": write(tmp_path / "4.tif", sure_of(truth(), 4))}),
+        (
+            "not_probabilities",
+            classes,
+            {"probability_raster": write(tmp_path / "l.tif", np.log(probabilities_for(truth())))},
+        ),
+        (
+            "legends_unpaired",
+            polygons,
+            {"probability_raster": write(tmp_path / "4.tif", probabilities_for(truth(), 4))},
+        ),
         ("legend_map_unused", classes, {"legend_map": legend}),
         ("uncertainty_unused", classes, {"probability_raster": good, "uncertainty": good}),
         ("measure_underived", classes, {"probability_raster": good, "policy": "paper"}),

@@ -10,7 +10,7 @@ import transformers as hf
 from samples import read, refused, write
 
 from maptriage.engine import calibrate, evaluate, segment, train
-from maptriage.engine.models.architectures import build_network, layout
+from maptriage.engine.models.architectures import build_network, network_fields
 from maptriage.engine.models.save_load import CARD, load_model
 from maptriage.engine.options import ARCHITECTURES, MEASURES, TrainOptions
 from maptriage.engine.training.gradient_checkpointing import recompute_blocks
@@ -72,7 +72,7 @@ def test_gradient_checkpointing_saves_memory_and_changes_no_gradient(architectur
         if recomputing:
             recompute_blocks(network)
         with torch.autograd.graph.saved_tensors_hooks(lambda x: kept.append(x.numel()) or x, lambda x: x):
-            logits, native = network.learn(*BATCH)
+            logits, native = network.training_forward(*BATCH)
         total_loss(logits, BATCH[1], torch.ones(3), native).backward()
         gradients = [x.grad for x in network.parameters() if x.grad is not None]
         return sum(kept), [*gradients, *(x for x in network.buffers() if x.is_floating_point())]
@@ -86,12 +86,12 @@ def test_mask2former_learns_by_the_librarys_matching_loss():
     network = build_network(samples.card("mask2former", dropout=0)).eval()
     pixels, labels = BATCH
     torch.manual_seed(0)
-    native = network.learn(pixels, labels)[1]
+    native = network.training_forward(pixels, labels)[1]
     masks = [(crop == crop.unique()[:, None, None]).float() for crop in labels]
     torch.manual_seed(0)
     stock = network.body(network.normalise(pixels), mask_labels=masks, class_labels=[x.unique() for x in labels])
     torch.testing.assert_close(native, stock.loss)
-    assert network.learn(pixels, torch.full_like(labels, 255))[1] == 0
+    assert network.training_forward(pixels, torch.full_like(labels, 255))[1] == 0
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_a_local_backbones_weights_are_taken(architecture, kind, dataset, legend
     ],
 )
 def test_presets_have_their_published_sizes(options, millions):
-    fields = {**samples.card().model_dump(), **layout(TrainOptions(pretrained=False, **options))}
+    fields = {**samples.card().model_dump(), **network_fields(TrainOptions(pretrained=False, **options))}
     network = build_network(samples.ModelCard(**fields))
     assert sum(x.numel() for x in network.parameters()) / 1e6 == pytest.approx(millions, abs=0.1)
 
