@@ -16,6 +16,7 @@ from .scenes import DATA, require_data
 
 
 def row(name: str, **options: Any) -> list[str]:
+    """Evaluate one variant, and return its gains and its time ratio as a row of the table."""
     with tempfile.TemporaryDirectory() as folder:
         result = evaluate(DATA / "dubai", folder, **options)
         (found,) = json.loads(result.metrics.read_text(encoding="utf-8"))["variants"]
@@ -24,6 +25,7 @@ def row(name: str, **options: Any) -> list[str]:
 
 
 def report() -> Iterator[str]:
+    """Yield the lines of the table in Markdown."""
     rows = row("The starter with flips", flips=True), row("Two models", model=models(), ensemble=True)
     yield from table(["Variant", "mIoU", "AUROC of `risk`", "Errors found at 20%", "Time ratio"], *rows)
 

@@ -44,7 +44,7 @@ class UnitLayer:
         """
         mosaic, footprint = self._mosaic, self._mosaic.footprint(sheet)
         if sheet.features:
-            transforms = mosaic.pixel_transform(sheet), partial(mosaic.place, sheet)
+            transforms = mosaic.pixel_transform(sheet), partial(mosaic.geometries_to_map, sheet)
             return sheet.features.units_on(footprint, mosaic.crs, *transforms, self._progress)
         found = np.sort(self._tree.query(footprint))
         shapes = clipped(self._tree.geometries[found], footprint)

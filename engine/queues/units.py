@@ -137,7 +137,7 @@ class FeatureUnits(UnitScheme):
 
     def __init__(self, reader: MosaicSheetReader, layer: UnitLayer) -> None:
         mosaic, sheet = reader.mosaic, reader.sheet
-        self._excluded, self._place = _ExcludedArea(reader), partial(mosaic.place, sheet)
+        self._excluded, self._place = _ExcludedArea(reader), partial(mosaic.geometries_to_map, sheet)
         self._columns = layer.units_on(sheet)
         self._rasterizer = Rasterizer(self._columns["geometry"], mosaic.pixel_transform(sheet), sheet.grid.shape)
         self.boxes, self.windows = self._rasterizer.boxes, reader.windows()

@@ -148,7 +148,7 @@ def _unit_truth(reader: MosaicSheetReader, labels: ClassRaster, shape: Shape) ->
         large = np.flatnonzero(sizes >= MIN_FIX)
         polygonizer = Polygonizer()
         polygonizer.add(window, np.where(wrong & (sizes[errors] >= MIN_FIX), errors, -1))
-        shapes = reader.mosaic.place(
+        shapes = reader.mosaic.geometries_to_map(
             reader.sheet, np.array([polygonizer.take(error) for error in large.tolist()], object)
         )
         true_codes = np.array(reader.sheet.legend.codes)[truth[wrong][first[large]]].tolist()
