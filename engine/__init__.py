@@ -33,13 +33,14 @@ if TYPE_CHECKING:
     from .jobs.estimate import estimate
     from .jobs.evaluate import EvaluateResult, evaluate
     from .jobs.import_model import ImportResult, import_model
-    from .jobs.queue import QueueResult, queue
+    from .jobs.queue import queue
     from .jobs.report import ReportResult, report
     from .jobs.run import RunResult, run
     from .jobs.segment import SegmentResult, segment
     from .jobs.simulate import SimulateResult, simulate
     from .jobs.split import SplitResult, split
     from .jobs.train import TrainResult, train
+    from .queues.building import QueueResult
     from .review.api import Review
     from .store.history import Conflict
     from .store.journal import Decision
@@ -95,7 +96,7 @@ _MODULES = {
     "Estimate": ".auditing.estimators",
     "EvaluateResult": ".jobs.evaluate",
     "ImportResult": ".jobs.import_model",
-    "QueueResult": ".jobs.queue",
+    "QueueResult": ".queues.building",
     "ReportResult": ".jobs.report",
     "Review": ".review.api",
     "RunResult": ".jobs.run",

@@ -24,6 +24,8 @@ class Spec:
         step: An integer value must be a multiple of this.
         words: Words that may be given in place of a number, such as ``native``.
         paths: Whether the values are paths, which are not split at commas.
+        added: Whether the option came after its job was released. At its default, it is then left out of signatures and
+            stored settings, so that outputs of earlier releases still count as up to date.
     """
 
     default: Any
@@ -34,6 +36,7 @@ class Spec:
     step: int
     words: tuple[str, ...]
     paths: bool = False
+    added: bool = False
 
     @property
     def many(self) -> bool:
@@ -112,9 +115,10 @@ def option(
     choices: tuple[str, ...] = (),
     step: int = 1,
     words: tuple[str, ...] = (),
+    added: bool = False,
 ) -> Any:
     """Declare an option as a dataclass field. ``Spec`` describes the arguments; ``kind`` defaults to the default's."""
-    spec = Spec(default, help, kind or type(default), limits, choices, step, words)
+    spec = Spec(default, help, kind or type(default), limits, choices, step, words, added=added)
     return field(default=default, metadata={"spec": spec})
 
 
@@ -146,5 +150,6 @@ class Options:
         return {name: values[name] for name in cls.specs() if name in values}
 
     def without(self, *names: str) -> dict[str, Any]:
-        """Return the values by name, except for ``names``."""
-        return {name: getattr(self, name) for name in self.specs() if name not in names}
+        """Return the values by name, except for ``names`` and for ``added`` options that are at their default."""
+        unset = [name for name, spec in self.specs().items() if spec.added and getattr(self, name) == spec.default]
+        return {name: getattr(self, name) for name in self.specs() if name not in (*names, *unset)}

@@ -122,7 +122,9 @@ class QueueOptions(JobOptions):
     min_size: int = option(64, "Polygons with fewer pixels join a neighbour.", limits=(1, 1_000_000))
     max_size: int = option(256, "Polygons longer than this many pixels are cut on a grid.", limits=(16, 2048))
     units: str | None = option(None, "Your own polygons as the units: a file, or 'file|layername=name'.", str)
-    class_field: str = option("", "A polygon map's field with the class's code or name. Default: class, code or label.")
+    class_field: str = option(
+        "", "A polygon map's field with the class's code or name. Default: class, code or label.", added=True
+    )
     policy: str = option("expected-error", "How units are ranked.", choices=POLICIES)
     measure: str = option("bald", "The measure that the paper policy ranks by.", choices=MEASURES)
     statistic: str = option("mean", "How the paper policy sums up a unit's foreground.", choices=STATISTICS)

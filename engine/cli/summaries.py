@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from ..jobs.calibrate import CalibrateResult
     from ..jobs.evaluate import EvaluateResult
     from ..jobs.import_model import ImportResult
-    from ..jobs.queue import QueueResult
     from ..jobs.report import ReportResult
     from ..jobs.run import RunResult
     from ..jobs.segment import SegmentResult
     from ..jobs.simulate import SimulateResult
     from ..jobs.split import SplitResult
     from ..jobs.train import TrainResult
+    from ..queues.building import QueueResult
 
 
 def _outcome(path: Path, skipped: bool) -> str:

@@ -9,18 +9,15 @@ import numpy as np
 import shapely
 from rasterio.windows import Window
 
-from ..errors import MapTriageError
-from ..files.paths import absolute
 from ..geometry.polygons import Shape
 from ..mosaic.mosaic import Mosaic
-from ..mosaic.sheets import Sheet
+from ..mosaic.sheet_records import find_sheets
 from ..progress import Progress
-from ..rasters.grid import Grid
-from ..rasters.reading import box_of, open_raster, pixel_digest
+from ..rasters.reading import box_of
 from ..store.corrections import Correction, correct
 from ..store.history import Conflict, History, find_conflicts, replay
 from ..store.journal import CORRECTIONS, Decision
-from ..store.queue_info import SheetRecord, read_info
+from ..store.queue_info import read_info
 from ..store.queue_items import geometries_of
 
 
@@ -53,29 +50,8 @@ class CorrectedMap:
         self.corrections = [row for row in self.decisions if row.kind in CORRECTIONS]
         self.geometries = shapely.from_wkb([row.geometry for row in self.corrections], on_invalid="fix")
         self._tree = shapely.STRtree(self.geometries)
-        self.mosaic = Mosaic(self._find_sheets(classes, progress.part(0, 1, "Checking the class rasters")))
+        self.mosaic = Mosaic(find_sheets(queue, self.info, classes, progress.part(0, 1, "Checking the class rasters")))
         self.files = [queue, *history.journals, *(sheet.classes for sheet in self.mosaic.sheets)]
-
-    def _find_sheets(self, moved: Sequence[Path], progress: Progress) -> list[Sheet]:
-        """Find each of the queue's class rasters, among the ``moved`` ones or else where the queue recorded it."""
-        given = {path: _grid_and_digest(path, progress.part(0, 0)) for path in moved}
-        sheets: list[Sheet] = []
-        for source, part in progress.shares(self.info.sources):
-            path = next((path for path, found in given.items() if _matches_record(source, *found)), None)
-            path = path or absolute(self.queue.parent / source.classes)
-            if not path.exists() and not moved:
-                raise MapTriageError("raster_moved", path=path, queue=self.queue)
-            if not path.exists():
-                path = next((other for other in given if other not in [x.classes for x in sheets]), path)
-            grid, digest = given.get(path) or _grid_and_digest(path, part)
-            if not _matches_record(source, grid, digest):
-                raise MapTriageError("foreign_raster", path=path, queue=self.queue)
-            photo = absolute(self.queue.parent / source.photo) if source.photo else None
-            sheets.append(Sheet(path, grid, self.legend, None, photo=photo))
-        for path, found in given.items():
-            if not any(_matches_record(source, *found) for source in self.info.sources):
-                raise MapTriageError("foreign_raster", path=path, queue=self.queue)
-        return sheets
 
     def corrector(self, index: int, include: Callable[[Decision], bool] = lambda _: True) -> Corrector:
         """Return the ``Corrector`` of the sheet ``index``, with the corrections for which ``include`` is true.
@@ -140,12 +116,3 @@ class Corrector:
         A correction is given by its position in ``CorrectedMap.corrections``. An unchanged pixel has -1.
         """
         return correct(indices, box_of(window), self.near(window))
-
-
-def _grid_and_digest(path: Path, progress: Progress) -> tuple[Grid, str]:
-    with open_raster(path) as dataset:
-        return Grid.of(dataset), pixel_digest(dataset, progress)
-
-
-def _matches_record(source: SheetRecord, grid: Grid, digest: str) -> bool:
-    return digest == source.digest and np.allclose(grid.placement.to_gdal(), source.transform, rtol=1e-12, atol=0)

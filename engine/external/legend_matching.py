@@ -12,9 +12,10 @@ import numpy as np
 from ..errors import MapTriageError
 from ..legend import MAX_CODE, NO_CLASS, Legend
 from ..progress import Progress
-from .class_scan import ClassScan, ScannedClass
+from .class_scan import ClassScan
 from .crosswalk import Crosswalk, describe_classes
 from .probability_raster import ModelClasses
+from .stated_classes import ScannedClass
 
 
 def infer_legend(

@@ -15,10 +15,10 @@ from ..mosaic.mosaic import require_same_georeferencing
 from ..mosaic.sheets import gather_sheets
 from ..options import QueueOptions, SegmentOptions
 from ..progress import Feedback, Progress
+from ..queues.building import QueueResult, build_queue, refuse_other_queue
 from ..rasters.grid import Grid
 from ..rasters.reading import gdal_settings, open_raster
 from ..store.queue_info import read_info
-from .queue import QueueResult, build_queue, refuse_other_queue
 from .segment import SegmentResult, segment_batch
 from .signatures import takes_options
 

@@ -1,0 +1,198 @@
+"""Building a queue file from sheets, unless an equal one exists."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from ... import __version__
+from ..auditing.sampling import draw_audit
+from ..errors import MapTriageError
+from ..files.atomic import check_targets, commit_file, folder_for_outputs, signature, staged, writing
+from ..files.paths import relative
+from ..mosaic.mosaic import Mosaic
+from ..mosaic.sheet_records import sheet_record
+from ..mosaic.sheets import Sheet
+from ..options import QueueOptions
+from ..progress import Progress
+from ..rasters.pixel_area import area_unit
+from ..store.overwrite_guard import journals, protect_queue
+from ..store.queue_info import QueueInfo, read_info
+from ..vectors.reading import split_source
+from ..vectors.writing import Columns
+from .columns import audit_columns, unit_columns
+from .writing import write_queue
+
+
+@dataclass(frozen=True)
+class QueueResult:
+    """The result of ``queue``: where the queue file is and what it holds.
+
+    Attributes:
+        queue: The path of the GeoPackage.
+        queue_id: The UUID that ties the reviewers' journals to this queue.
+        units: The number of review units.
+        pixels: The number of mapped pixels in all units.
+        expected_errors: The expected number of wrong pixels in all units, which is the sum of their risk. It is None if
+            a sheet has no ``risk`` band.
+        audit_points: The number of points in the audit sample.
+        skipped: Whether the same queue already existed and was left as it is.
+    """
+
+    queue: Path
+    queue_id: str
+    units: int
+    pixels: int
+    expected_errors: float | None
+    audit_points: int
+    skipped: bool
+
+
+def build_queue(
+    sheets: Sequence[Sheet],
+    target: Path,
+    options: QueueOptions,
+    progress: Progress,
+    missing: Sequence[Path] = (),
+    temporaries: Mapping[Path, Path] = MappingProxyType({}),
+) -> QueueResult:
+    """Rank the units of ``sheets``, draw the audit sample, and write the queue file unless it is up to date.
+
+    Args:
+        sheets: The sheets, in order of precedence where they overlap.
+        target: The path of the queue file.
+        options: The options of the ``queue`` job.
+        progress: Receives progress and warnings.
+        missing: The photos of a ``run`` that failed. They are recorded so that a later run may complete the queue.
+        temporaries: The final path of each sheet raster that is still a temporary file. These files are committed
+            together with the queue.
+    """
+    folder, legend = target.parent, sheets[0].legend
+
+    def stored(path: Path) -> str:
+        return relative(temporaries.get(path, path), folder)
+
+    inputs = [path for sheet in sheets for path in (sheet.classes, sheet.uncertainty, sheet.photo) if path]
+    check_targets([target], [*inputs, *split_source(options.units)[:1]] if options.units else inputs, (".gpkg",))
+    refuse_other_queue(target, [temporaries.get(sheet.classes, sheet.classes) for sheet in sheets], options)
+    mosaic = Mosaic(sheets)
+    paths = [stored(sheet.classes) for sheet in sheets]
+    with folder_for_outputs(folder):
+        units = unit_columns(mosaic, paths, options, progress.part(0, 0.7))
+        _warn_of_omitted_features(sheets, units, progress)
+        sample, strata = draw_audit(mosaic, options, progress.part(0.7, 0.9, "Drawing the audit"))
+        points = audit_columns(sample, units, legend, paths, options)
+        pixels, mapped = int(units["pixels"].sum()), sum(stratum.pixels for stratum in strata)
+        if pixels < mapped and not sheets[0].features:
+            progress.warn(MapTriageError("units_partial", pixels=mapped - pixels, mapped=mapped))
+        sources = [sheet_record(sheet, stored, part) for sheet, part in progress.part(0.9, 0.95).shares(sheets)]
+        settings = _stored_settings(options)
+        maps = [(source.classes, source.run_id, source.digest) for source in sources]
+        grids = [sheet.grid.describe() for sheet in sheets]
+        derived = [sheet.derived_from for sheet in sheets if sheet.derived_from]
+        info = QueueInfo(
+            queue_id=str(uuid.uuid4()),
+            signature=signature(settings, legend.to_json(), maps, grids, _units_digest(units), *derived),
+            software=f"MapTriage {__version__}",
+            settings=settings,
+            legend=legend,
+            sources=sources,
+            missing=[relative(path, folder) for path in missing],
+            area_unit=area_unit(sheets[0].grid),
+            strata=strata,
+            georeferenced=sheets[0].grid.transform is not None,
+        )
+        existing = _reusable_queue(target, info, options.overwrite)
+        with ExitStack() as staging:
+            if not existing:
+                progress.part(0.95, 1, f"Writing {target.name}").report(0)
+                write_queue(staging.enter_context(staged(target)), target, units, points, mosaic.crs, info)
+                # A review may have begun while this queue was being built.
+                protect_queue(target)
+            for temporary, raster in temporaries.items():
+                commit_file(temporary, raster)
+    expected = float(units["expected_errors"].sum())
+    return QueueResult(
+        queue=target,
+        queue_id=(existing or info).queue_id,
+        units=len(units["rank"]),
+        pixels=pixels,
+        expected_errors=None if np.isnan(expected) else expected,
+        audit_points=len(points["order"]),
+        skipped=existing is not None,
+    )
+
+
+def _stored_settings(options: QueueOptions) -> dict[str, Any]:
+    """Return the options in the JSON form in which a queue file stores them."""
+    values = {**options.without("overwrite", "carry"), "units": options.units and Path(options.units).name}
+    return dict(json.loads(json.dumps(values)))
+
+
+def refuse_other_queue(target: Path, classes: Sequence[Path], options: QueueOptions) -> None:
+    """Raise an error if ``target`` is clearly a different queue and may not be replaced.
+
+    This quick check runs before the slow work, and compares only the settings and the paths of the class rasters.
+    ``build_queue`` compares the contents later.
+    """
+    with writing(target):
+        if not target.exists():
+            return
+    with suppress(MapTriageError):
+        old = read_info(target)
+        had, wanted = {source.classes for source in old.sources}, {relative(x, target.parent) for x in classes}
+        if old.settings == _stored_settings(options) and (had == wanted or (old.missing and had < wanted)):
+            return
+    protect_queue(target)
+    if not options.overwrite:
+        raise MapTriageError("output_exists", path=target)
+
+
+def _warn_of_omitted_features(sheets: Sequence[Sheet], units: Columns, progress: Progress) -> None:
+    """Warn of how many features of each polygon map did not become units."""
+    maps = [sheet.features.map if sheet.features else None for sheet in sheets]
+    for polygons in filter(None, dict.fromkeys(maps)):
+        own = np.array([other is polygons for other in maps])[units["sheet"]]
+        total = len(polygons.layer.ids)
+        if count := total - len(np.unique(units["feature_id"][own])):
+            progress.warn(MapTriageError("features_left_out", path=polygons.path, count=count, total=total))
+
+
+def _units_digest(units: Columns) -> str:
+    """Return a hash of the unit columns that depend on the uncertainty and on the user's layer.
+
+    Areas are left out, because PROJ's last digits vary.
+    """
+    digest = hashlib.sha256()
+    for name in ("score", "expected_errors", "pixels", "runner_up", "feature_id", "col_off", "row_off"):
+        digest.update(units[name].tobytes())
+    return digest.hexdigest()
+
+
+def _reusable_queue(target: Path, new: QueueInfo, overwrite: bool) -> QueueInfo | None:
+    """Return the metadata of the queue at ``target`` if it equals ``new``, or None if ``new`` may be written there.
+
+    Raise an error if ``target`` is different and may not be replaced.
+    """
+    try:
+        old = read_info(target)
+    except MapTriageError:
+        old = None
+    # If only the paths of photos or uncertainty differ, the queue is rewritten only with overwrite and no journals.
+    if old and old.signature == new.signature and (old.sources == new.sources or not overwrite or journals(target)):
+        return old
+    protect_queue(target)
+    # A queue that lacks the failed sheets of a batch may be replaced by a later run that completes it.
+    completes = old and old.missing and old.settings == new.settings and all(x in new.sources for x in old.sources)
+    if target.exists() and not (overwrite or completes):
+        raise MapTriageError("output_exists", path=target)
+    return None
