@@ -18,7 +18,7 @@ from ..store.corrections import Correction, correct
 from ..store.history import Conflict, History, find_conflicts, replay
 from ..store.journal import CORRECTIONS, Decision
 from ..store.queue_info import read_info
-from ..store.queue_items import geometries_of
+from .overlaps import find_overlaps
 
 
 class CorrectedMap:
@@ -33,7 +33,7 @@ class CorrectedMap:
         rows: Every row of every journal, including those that were undone.
         decisions: The decisions that are in effect.
         corrections: The corrections among those decisions, in the order in which they were made.
-        geometries: The shape of each correction, in the queue's CRS.
+        shapes: The shape of each correction, in the queue's CRS.
         mosaic: The sheets.
         files: The paths of the queue, its journals and its class rasters.
 
@@ -48,8 +48,8 @@ class CorrectedMap:
         self.rows = history.rows()
         self.decisions = replay(self.rows)[0]
         self.corrections = [row for row in self.decisions if row.kind in CORRECTIONS]
-        self.geometries = shapely.from_wkb([row.geometry for row in self.corrections], on_invalid="fix")
-        self._tree = shapely.STRtree(self.geometries)
+        self.shapes = [Shape.from_wkb(row.geometry or b"") for row in self.corrections]
+        self._tree = shapely.STRtree([shapely.box(*shape.bounds()) for shape in self.shapes])
         self.mosaic = Mosaic(find_sheets(queue, self.info, classes, progress.part(0, 1, "Checking the class rasters")))
         self.files = [queue, *history.journals, *(sheet.classes for sheet in self.mosaic.sheets)]
 
@@ -65,7 +65,7 @@ class CorrectedMap:
         for number in self._tree.query(self.mosaic.footprint(sheet)).tolist():
             row = self.corrections[number]
             if include(row) and (self.info.georeferenced or row.sheet in (None, index)):
-                shape = Shape.from_wkb(row.geometry or b"").transformed(to_pixels)
+                shape = self.shapes[number].transformed(to_pixels)
                 corrections.append(Correction.of(number, row, shape, codes))
         return Corrector(corrections)
 
@@ -76,21 +76,7 @@ class CorrectedMap:
         unit that was called correct.
         """
         conflicts = find_conflicts(self.decisions)
-        if len({row.reviewer for row in self.decisions}) < 2 or not self.corrections:
-            return conflicts
-        listed_units = {conflict.unit_id for conflict in conflicts} - {None}
-        called_correct = [row for row in self.decisions if row.kind == "verdict" and row.verdict == "correct"]
-        outlines = shapely.from_wkb(geometries_of(self.queue, [row.unit_id or 0 for row in called_correct]))
-        rows, shapes = [*self.corrections, *called_correct], np.array([*self.geometries, *outlines], object)
-        for first, second in self._tree.query(shapes).T.tolist():
-            one, other = rows[first], rows[second]
-            disagree = one.time < other.time and one.reviewer != other.reviewer and one.new_class != other.new_class
-            already_listed = one.unit_id == other.unit_id and one.unit_id in listed_units
-            if disagree and not already_listed and (self.info.georeferenced or one.sheet == other.sheet):
-                pair = shapely.make_valid(shapes[[first, second]], method="structure")
-                if shapely.intersection(*pair).area > 1e-6 * shapely.area(pair).min():
-                    conflicts.append(Conflict(None, None, [one, other]))
-        return conflicts
+        return conflicts + find_overlaps(self.queue, self.decisions, conflicts, self.info.georeferenced)
 
     def count_off_map(self) -> int:
         """Return how many corrections lie outside every sheet."""

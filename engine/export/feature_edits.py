@@ -13,9 +13,10 @@ from ..geometry.polygons import Transform
 from ..mosaic.mosaic import Mosaic
 from ..mosaic.sheets import Sheet
 from ..progress import Progress
+from ..vectors.filling import filled_parts, merged
 from ..vectors.polygon_map import PolygonMap
 from ..vectors.rasterize import holds_a_pixel
-from ..vectors.reading import clipped, polygon_parts, polygonal, without_overlaps
+from ..vectors.reading import clipped, polygon_parts, without_overlaps
 from .corrected_map import CorrectedMap
 from .polygons import central_pixel_area
 
@@ -74,7 +75,9 @@ def find_edits(
     numbers = [
         n for n, row in enumerate(corrected.corrections) if corrected.info.georeferenced or row.sheet in (None, *sheets)
     ]
-    shapes = clipped(polygonal(corrected.geometries[numbers]), shapely.union_all(footprints))
+    shapes = clipped(
+        np.array([merged(filled_parts(corrected.shapes[n])) for n in numbers], object), shapely.union_all(footprints)
+    )
     corrections: list[_Correction] = [
         (shape, None if row.from_class is None else codes.index(row.from_class), codes.index(row.new_class or 0))
         for shape, row in zip(shapes, (corrected.corrections[number] for number in numbers))

@@ -17,6 +17,7 @@ import numpy as np
 from ..errors import MapTriageError
 from ..files.paths import unreadable
 from ..geometry.gpkg_blob import blob_wkb
+from ..geometry.polygons import Shape
 from .queue_info import connect_sqlite
 
 _UNITS = (
@@ -233,5 +234,5 @@ def unit_geometry(queue: Path, unit: Unit) -> bytes:
 
 def object_geometry(queue: Path, object_id: int) -> bytes:
     """Return all pieces of an object as the WKB of one multipolygon."""
-    polygons = [blob_wkb(blob) for (blob,) in _select(queue, "SELECT geom FROM queue WHERE object_id = ?", object_id)]
-    return struct.pack("<BII", 1, 6, len(polygons)) + b"".join(polygons)
+    pieces = _select(queue, "SELECT geom FROM queue WHERE object_id = ?", object_id)
+    return Shape([polygon for (blob,) in pieces for polygon in Shape.from_wkb(blob_wkb(blob)).polygons]).to_wkb()

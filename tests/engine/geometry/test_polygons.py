@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pytest
 import shapely
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 from samples import refused
 
 from maptriage.engine.geometry.polygons import Shape
+from maptriage.engine.vectors.filling import filled_parts, merged
 
 BOX = (3, 5, 28, 33)
 ROWS, COLS = np.mgrid[3:28, 5:33] + 0.5
@@ -41,3 +44,25 @@ def test_neighbours_never_share_a_centre_on_their_edge():
 def test_other_geometry_is_refused(wkb):
     with refused("bad_shape"):
         Shape.from_wkb(wkb)
+
+
+@given(st.integers(0, 10**6))
+def test_an_outline_that_crosses_itself_covers_what_it_winds_around_as_pixels_and_as_polygons(seed):
+    shell, hole = (np.random.default_rng([seed, n]).uniform(0, 36, (n, 2)) for n in (12, 5))
+    centres = (COLS + 1j * ROWS)[..., None]
+
+    def winds(ring):
+        corners = ring @ [1, 1j]
+        return np.abs(np.angle((np.roll(corners, -1) - centres) / (corners - centres)).sum(axis=-1)) > np.pi
+
+    shape, expected = Shape.from_wkb(shapely.Polygon(shell, [hole]).wkb), winds(shell) & ~winds(hole)
+    np.testing.assert_array_equal(shape.cover(BOX), expected)
+    polygon = merged(filled_parts(shape))
+    assert polygon.is_valid
+    np.testing.assert_array_equal(shapely.contains_xy(polygon, COLS, ROWS), expected)
+
+
+def test_a_multipolygon_inside_a_multipolygon_is_read_as_its_parts():
+    parts = shapely.MultiPolygon([shapely.box(0, 0, 1, 1), shapely.box(2, 0, 4, 1)])
+    nested = struct.pack("<BII", 1, 6, 2) + parts.wkb + shapely.box(5, 0, 9, 1).wkb
+    assert shapely.area(shapely.from_wkb(Shape.from_wkb(nested).to_wkb()).geoms).tolist() == [1, 2, 4]

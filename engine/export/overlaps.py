@@ -1,0 +1,66 @@
+"""Conflicts between reviewers whose work overlaps on the map."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from ..geometry.polygons import Shape
+from ..store.history import Conflict
+from ..store.journal import CORRECTIONS, Decision
+from ..store.queue_items import geometries_of
+from ..vectors.filling import filled_parts
+
+_LEAST_SHARE = 1e-6
+"""Shapes that share less than this fraction of the smaller one only touch."""
+
+
+def find_overlaps(
+    queue: Path, decisions: Sequence[Decision], listed: Sequence[Conflict], georeferenced: bool
+) -> list[Conflict]:
+    """Return the corrections that overlap another reviewer's earlier correction to another class, or correct unit.
+
+    Shapes are compared part by part, so a correction of a large object costs little for each shape near it.
+
+    Args:
+        queue: The queue file.
+        decisions: The decisions in effect.
+        listed: The conflicts on units that are already known, which are not repeated.
+        georeferenced: Whether the sheets share one plane. Otherwise only shapes on the same sheet can overlap.
+    """
+    corrections = [row for row in decisions if row.kind in CORRECTIONS]
+    if len({row.reviewer for row in decisions}) < 2 or not corrections:
+        return []
+    listed_units = {conflict.unit_id for conflict in listed} - {None}
+    called_correct = [row for row in decisions if row.kind == "verdict" and row.verdict == "correct"]
+    rows = [*corrections, *called_correct]
+    wkbs = [row.geometry or b"" for row in corrections] + geometries_of(queue, [x.unit_id or 0 for x in called_correct])
+    owned = [(number, part) for number, wkb in enumerate(wkbs) for part in filled_parts(Shape.from_wkb(wkb))]
+    owners, parts = [number for number, _ in owned], np.array([part for _, part in owned], object)
+    areas = np.bincount(np.array(owners, int), shapely.area(parts), len(rows))
+    shared: dict[tuple[int, int], float] = defaultdict(float)
+    correction_parts = shapely.STRtree(parts[np.less(owners, len(corrections))])
+    for first, second in correction_parts.query(parts).T.tolist():
+        one, other = rows[owners[first]], rows[owners[second]]
+        disagree = one.time < other.time and one.reviewer != other.reviewer and one.new_class != other.new_class
+        already_listed = one.unit_id == other.unit_id and one.unit_id in listed_units
+        if disagree and not already_listed and (georeferenced or one.sheet == other.sheet):
+            shared[owners[first], owners[second]] += _shared_area(parts[first], parts[second])
+    return [
+        Conflict(None, None, [rows[first], rows[second]])
+        for (first, second), area in sorted(shared.items())
+        if area > _LEAST_SHARE * min(areas[first], areas[second])
+    ]
+
+
+def _shared_area(first: shapely.Polygon, second: shapely.Polygon) -> float:
+    """Return the area of the intersection. Cheap tests on the prepared larger polygon settle most cases first."""
+    small, large = sorted((first, second), key=shapely.get_num_coordinates)
+    shapely.prepare(large)
+    if not large.intersects(small):
+        return 0.0
+    return float(small.area if large.contains_properly(small) else large.intersection(small).area)
