@@ -106,17 +106,17 @@ class Legend:
         return _from_rows(list(enumerate(rows, 1)), path)
 
 
-def find_legend(source: AnyPath) -> Legend:
+def find_legend(source: AnyPath, encoding: str = "") -> Legend:
     """Read the legend in the file ``source`` or, if there is no such file, a shipped one such as ``aihub``."""
     shipped = {path.stem: path for path in _SHIPPED.glob("*.csv")}.get(str(source).lower())
-    return read_legend(shipped if shipped and not absolute(source).is_file() else absolute(source))
+    return read_legend(shipped if shipped and not absolute(source).is_file() else absolute(source), encoding)
 
 
-def read_legend(path: Path) -> Legend:
+def read_legend(path: Path, encoding: str = "") -> Legend:
     """Read a CSV with ``code,name`` and optionally ``color,background,aliases``, or a ``class_mappings.json``."""
     if path.suffix.lower() == ".json":
         return _read_mappings(path)
-    return _from_rows(read_table(path, ("code", "name"), _SYNONYMS, limit_mb=1), path)
+    return _from_rows(read_table(path, ("code", "name"), _SYNONYMS, limit_mb=1, encoding=encoding), path)
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass
 
 from .errors import MapTriageError
+from .files.paths import require_encoding
 from .option_specs import Options, option, paths_option
 
 SINGLE_PASS_MEASURES = ("risk", "msp", "entropy")
@@ -17,6 +18,22 @@ MEASURES = (*SINGLE_PASS_MEASURES, "mc_msp", "mc_entropy", "bald", "std")
 POLICIES = ("expected-error", "paper", "boundary", "random")
 STATISTICS = ("mean", "median", "p90", "p95", "top10")
 ARCHITECTURES = ("unet", "deeplabv3plus", "segformer", "mask2former")
+
+
+@dataclass(frozen=True)
+class TextOptions(Options):
+    """The options of every job that reads users' tables or attributes."""
+
+    encoding: str = option(
+        "",
+        "The text encoding of CSV files, shapefiles and attribute tables, such as cp949. Default: what the file "
+        "declares, else UTF-8.",
+        added=True,
+    )
+
+    def check(self) -> None:
+        super().check()
+        require_encoding(self.encoding)
 
 
 @dataclass(frozen=True)
@@ -96,6 +113,15 @@ class SegmentOptions(BatchOptions):
         (), "Map only xmin,ymin,xmax,ymax, in the photo's coordinates.", float, (-1e12, 1e12)
     )
     mask: str | None = option(None, "Map only inside these polygons: a file, or 'file|layername=name'.", str)
+    nodata: tuple[str, ...] = option(
+        (), "Values of the photo that mean no data, such as 0, 255 or black.", str, added=True
+    )
+    collar: str = option(
+        "auto",
+        "Whether a black or white border that no mask marks is left out. keep maps it.",
+        choices=("auto", "keep"),
+        added=True,
+    )
 
     def check(self) -> None:
         super().check()
@@ -115,7 +141,7 @@ class SegmentOptions(BatchOptions):
 
 @dataclass(frozen=True)
 class QueueOptions(JobOptions):
-    """The options of ``queue``."""
+    """The options of the units, the ranking and the audit, which ``queue`` and ``run`` share."""
 
     unit: str = option("tile", "What one item of the queue is.", choices=("tile", "polygon"))
     tile_size: int = option(256, "Side of a tile, in pixels.", limits=(16, 4096))
@@ -134,11 +160,26 @@ class QueueOptions(JobOptions):
     audit_scope: str = option("map", "What the audit samples.", choices=("map", "background"))
     reviewers: tuple[str, ...] = option((), "Names of the reviewers to share the queue among.", str)
     seed: int = option(0, "Seed of the audit and the random policy.", limits=(0, 2**31 - 1))
+    carry: str | None = option(
+        None, "An earlier queue of the same ground, whose decisions are carried over.", str, added=True
+    )
 
     @property
     def needed_measure(self) -> str | None:
         """The uncertainty band that the policy ranks by, or None if it needs none."""
         return {"expected-error": "risk", "paper": self.measure}.get(self.policy)
+
+
+@dataclass(frozen=True)
+class MapQueueOptions(QueueOptions, TextOptions):
+    """The options of ``queue``: those of the ranking, and those that say how to read a third-party map."""
+
+    nodata: tuple[str, ...] = option(
+        (), "Values of the map that mean no data, such as 0, -9999 or black.", str, added=True
+    )
+    class_band: int | None = option(
+        None, "The band that holds the classes, in a map with several.", int, (1, 65535), added=True
+    )
 
 
 @dataclass(frozen=True)
@@ -171,10 +212,13 @@ class SimulateOptions(JobOptions):
     budget: float = option(1.0, "Stop at this share of the effort of a full review. 1 reviews all.", limits=(0, 1))
     mistakes: float = option(0.0, "The share of units that the simulated reviewer misjudges.", limits=(0, 0.5))
     learning: bool = option(False, "Review the copy in active-learning order. The curves show both orders anyway.")
+    nodata: tuple[str, ...] = option(
+        (), "Values of the labels that mean unlabelled, such as 0, -9999 or black.", str, added=True
+    )
 
 
 @dataclass(frozen=True)
-class ImportOptions(JobOptions):
+class ImportOptions(JobOptions, TextOptions):
     """The options of ``import-model``."""
 
     revision: str = option("", "The branch, tag or commit of a model on the hub. It may also follow the id after @.")
@@ -187,7 +231,7 @@ class ImportOptions(JobOptions):
 
 
 @dataclass(frozen=True)
-class DatasetOptions(JobOptions):
+class DatasetOptions(JobOptions, TextOptions):
     """The options of every job that reads labelled tiles."""
 
     sheet_pattern: str = option(
@@ -198,6 +242,9 @@ class DatasetOptions(JobOptions):
     labels: str | None = option(None, "Polygons that label all photos: a file, or 'file|layername=name'.", str)
     label_field: str = option("", "The polygons' field with the class's code or name. Default: class, code or label.")
     uncovered: str = option("unlabelled", "What the pixels in no polygon are.", choices=("unlabelled", "background"))
+    nodata: tuple[str, ...] = option(
+        (), "Values of the labels that mean unlabelled, such as 0, -9999 or black.", str, added=True
+    )
 
     def check(self) -> None:
         super().check()

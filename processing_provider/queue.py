@@ -16,7 +16,7 @@ from qgis.core import (
     QgsProcessingParameterVectorLayer,
 )
 
-from ..engine.options import QueueOptions
+from ..engine.options import MapQueueOptions, QueueOptions
 from ..ui.engine_strings import labels
 from ..ui.i18n import tr
 from .algorithm import EngineAlgorithm
@@ -30,7 +30,7 @@ class QueueAlgorithm(EngineAlgorithm):
     """The "Build review queue" entry of the Processing toolbox."""
 
     job = "queue"
-    options = QueueOptions
+    options = MapQueueOptions
 
     def displayName(self) -> str:
         return tr("Build review queue")

@@ -101,6 +101,12 @@ def labels() -> dict[str, str]:
         "mistakes": tr("Share of units misjudged"),
         "learning": tr("Review in active-learning order"),
         "dropout": tr("Dropout rate"),
+        "encoding": tr("Text encoding"),
+        "nodata": tr("Values that mean no data"),
+        "class_band": tr("Band with the classes"),
+        "confidence": tr("Confidence rasters"),
+        "collar": tr("Unmarked border of the photo"),
+        "carry": tr("Earlier queue to carry decisions from"),
     }
 
 

@@ -15,11 +15,13 @@ from ..options import (
     CalibrateOptions,
     EvaluateOptions,
     ImportOptions,
+    MapQueueOptions,
     QueueOptions,
     ReportOptions,
     SegmentOptions,
     SimulateOptions,
     SplitOptions,
+    TextOptions,
     TrainOptions,
 )
 from . import summaries
@@ -77,7 +79,7 @@ def segment(images: Images, out: Folder, **options: Any) -> int:
 
 
 @app.command()
-@with_flags(QueueOptions)
+@with_flags(MapQueueOptions)
 def queue(
     out: Annotated[str, _path("FILE", "The GeoPackage to write.")],
     classes: Annotated[list[str] | None, typer.Argument(metavar="CLASSES", help="Class rasters or polygons.")] = None,
@@ -110,9 +112,9 @@ def report(queue: Queue, out: Folder, classes: Moved = None, **options: Any) -> 
 
 
 @app.command()
-@with_flags()
+@with_flags(TextOptions)
 def estimate(
-    sample: Annotated[str, typer.Argument(metavar="SAMPLE", help="A CSV with stratum, mapped and reference.")],
+    sample: Annotated[str, typer.Argument(metavar="SAMPLE", help="A CSV with mapped, reference and perhaps stratum.")],
     strata: Annotated[str, _path("FILE", "A CSV with stratum and pixels.")],
     **options: Any,
 ) -> int:

@@ -16,13 +16,15 @@ Rows = list[tuple[int, dict[str, str]]]
 _FORMULA = r"\s*[=+@-]"
 
 
-def read_table(path: Path, required: Sequence[str], synonyms: Mapping[str, str], limit_mb: int) -> Rows:
+def read_table(
+    path: Path, required: Sequence[str], synonyms: Mapping[str, str], limit_mb: int, encoding: str = ""
+) -> Rows:
     """Return the rows under a CSV's header, each as its line number and its cells by lower-case column name.
 
     The header is the first row that has the ``required`` columns under some separator, so titles above it do no harm.
     Blank rows and repeats of the header are dropped. ``synonyms`` maps other spellings of a column's name.
     """
-    text = read_text(path, limit_mb)
+    text = read_text(path, limit_mb, encoding)
 
     def names(cells: list[str]) -> list[str]:
         return [synonyms.get(cell.lower(), cell.lower()) for cell in cells]

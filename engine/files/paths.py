@@ -62,13 +62,24 @@ def require_size(path: object, shape: tuple[int, int]) -> None:
         )
 
 
-def read_text(path: Path, limit_mb: int) -> str:
-    """Return the text of a UTF-8 file, refusing one of more than ``limit_mb`` megabytes."""
+def require_encoding(encoding: str) -> None:
+    """Raise a ``MapTriageError`` unless ``encoding`` is empty or names a text encoding."""
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, ValueError) as error:
+        raise MapTriageError("unknown_encoding", value=encoding) from error
+
+
+def read_text(path: Path, limit_mb: int, encoding: str = "") -> str:
+    """Return the text of a file of at most ``limit_mb`` megabytes, without a byte order mark.
+
+    ``encoding`` is the value of the option ``--encoding``, which is empty for UTF-8.
+    """
     try:
         if path.stat().st_size > limit_mb * 1_000_000:
             raise MapTriageError("file_too_large", path=path, limit=limit_mb)
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding=encoding or "utf-8").removeprefix("\ufeff")
     except OSError as error:
         raise unreadable(path, error) from error
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise MapTriageError("not_utf8", path=path) from error

@@ -17,7 +17,7 @@ from ..files.atomic import check_targets
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list
 from ..legend import find_legend
 from ..mosaic.sheets import class_tags, gather_sheets
-from ..options import QueueOptions
+from ..options import MapQueueOptions, QueueOptions
 from ..progress import Feedback, Progress
 from ..queues.building import QueueResult, build_queue, refuse_other_queue
 from ..rasters.reading import gdal_settings
@@ -25,7 +25,7 @@ from ..vectors.reading import split_source
 from .signatures import takes_options
 
 
-@takes_options(QueueOptions)
+@takes_options(MapQueueOptions)
 def queue(
     classes: AnyPaths | None,
     out: AnyPath,
@@ -69,9 +69,9 @@ def queue(
             ``overwrite`` is off or that queue has decisions.
         Cancelled: The job was cancelled through ``feedback``.
     """
-    settings, progress, target = QueueOptions(**options), Progress.of(feedback), absolute(out)
+    settings, progress, target = MapQueueOptions(**options), Progress.of(feedback), absolute(out)
     defaulted = {name for name in ("policy", "unit") if options.get(name) is None}
-    known_legend = None if legend is None else find_legend(legend)
+    known_legend = None if legend is None else find_legend(legend, settings.encoding)
     with gdal_settings():
         inputs = QueueInputs.from_arguments(
             classes, path_list(probability_raster), path_list(image), known_legend, legend_map

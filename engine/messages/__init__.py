@@ -1,6 +1,38 @@
 """Every error and warning, by code. Each names the file, the cause and the remedy. Codes are stable."""
 
-from . import cluster, datasets, evaluation, files, inference, models, queues, rasters, reviews, runtime
+from . import (
+    carrying,
+    cluster,
+    datasets,
+    evaluation,
+    files,
+    inference,
+    journals,
+    layers,
+    legends,
+    models,
+    queues,
+    rasters,
+    reviews,
+    runtime,
+    samples,
+)
 
-_AREAS = (files, rasters, models, inference, queues, reviews, datasets, evaluation, cluster, runtime)
+_AREAS = (
+    files,
+    legends,
+    rasters,
+    models,
+    inference,
+    queues,
+    reviews,
+    journals,
+    carrying,
+    samples,
+    datasets,
+    evaluation,
+    cluster,
+    runtime,
+    layers,
+)
 MESSAGES: dict[str, str] = {code: text for area in _AREAS for code, text in area.MESSAGES.items()}

@@ -23,6 +23,8 @@ MESSAGES = {
     "output_suffix": "{path} must end in {suffix}, the format that MapTriage writes. Rename the output.",
     "newer_format": "{path} has format version {found}, and this MapTriage reads up to {known}. Update MapTriage.",
     "not_utf8": "{path} is not UTF-8 text. Save it with UTF-8 encoding (in a spreadsheet: 'CSV UTF-8').",
+    "unknown_encoding": "--encoding cannot be '{value}'. Give the name of a text encoding, such as cp949, cp1252 or "
+    "utf-16.",
     "file_too_large": "{path} is larger than the limit of {limit} MB for this kind of file. Check that it is the "
     "right one.",
     "table_columns": "{path} has no header row with the columns {columns}. Add one.",

@@ -1,0 +1,3 @@
+"""Messages about carrying decisions over to a new queue."""
+
+MESSAGES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Messages about the reviewers' journals."""
+
+MESSAGES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Messages about layers in QGIS."""
+
+MESSAGES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Messages about legends, text encodings and polygon maps."""
+
+MESSAGES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Messages about the sample and strata of ``estimate``."""
+
+MESSAGES: dict[str, str] = {}
