@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 from ..errors import MapTriageError
@@ -13,18 +14,29 @@ from .paths import read_text
 
 SEPARATORS = ",;\t|"
 Rows = list[tuple[int, dict[str, str]]]
+_FILLED_LINE = re.compile(r'[^\s,;|"].*')
+_TITLE_LINES = 100
+"""How many lines of titles, headers and totals a table may have on top of its limit of rows."""
 _FORMULA = r"\s*[=+@-]"
 
 
 def read_table(
-    path: Path, required: Sequence[str], synonyms: Mapping[str, str], limit_mb: int, encoding: str = ""
+    path: Path,
+    required: Sequence[str],
+    synonyms: Mapping[str, str],
+    limit_mb: int,
+    encoding: str = "",
+    limit_rows: int | None = None,
 ) -> Rows:
     """Return the rows under a CSV's header, each as its line number and its cells by lower-case column name.
 
     The header is the first row that has the ``required`` columns under some separator, so titles above it do no harm.
     Blank rows and repeats of the header are dropped. ``synonyms`` maps other spellings of a column's name.
+    A table with more than ``limit_rows`` rows is refused before it is parsed.
     """
     text = read_text(path, limit_mb, encoding)
+    if limit_rows and next(islice(_FILLED_LINE.finditer(text), limit_rows + _TITLE_LINES, None), None):
+        raise MapTriageError("too_many_rows", path=path, limit=limit_rows)
 
     def names(cells: list[str]) -> list[str]:
         return [synonyms.get(cell.lower(), cell.lower()) for cell in cells]
@@ -54,11 +66,15 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str
         for row in reader:
             if row and row[-1].endswith("\n") and reader.line_num >= lines:
                 raise MapTriageError("table_quote", path=path)
-            cells = [re.sub(f"^'(?={_FORMULA})", "", cell.strip()) for cell in row]
+            cells = [_unescaped(cell.strip()) for cell in row]
             if any(cells):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise MapTriageError("unreadable_file", path=path, cause=error) from error
+
+
+def _unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and re.match(_FORMULA, cell[1:]) else cell
 
 
 def read_counts(rows: Rows, column: str, path: Path, whole: bool = False, fractional: bool = False) -> list[float]:

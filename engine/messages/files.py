@@ -27,6 +27,8 @@ MESSAGES = {
     "utf-16.",
     "file_too_large": "{path} is larger than the limit of {limit} MB for this kind of file. Check that it is the "
     "right one.",
+    "too_many_rows": "{path} has more than {limit} rows, which is the limit for this kind of table. Check that it is "
+    "the right one.",
     "table_columns": "{path} has no header row with the columns {columns}. Add one.",
     "table_column_twice": "{path} has the column '{column}' twice. Remove one.",
     "table_row": "{path}, line {line}: there are more values than columns. Put quotes around any value that "
