@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .estimators import Estimate, StratifiedSample, Z
+from .estimators import Estimate, StratifiedSample
+from .score_interval import Z
 
 UNSURE = -1
 
@@ -63,7 +64,12 @@ class Accuracy:
 
 
 def assess_accuracy(
-    sample: StratifiedSample, mapped: np.ndarray, reference: np.ndarray, names: Sequence[str], background: int | None
+    sample: StratifiedSample,
+    mapped: np.ndarray,
+    reference: np.ndarray,
+    names: Sequence[str],
+    background: int | None,
+    by_class: bool = True,
 ) -> Accuracy:
     """Estimate a map's accuracy and class areas from a stratified sample.
 
@@ -73,12 +79,13 @@ def assess_accuracy(
         reference: The class seen at each point, as an index into ``names`` or ``UNSURE``.
         names: The class names.
         background: The index of the background class, or None.
+        by_class: Whether to estimate each class's figures, which take most of the time.
     """
     sure = reference != UNSURE
     agrees, on_background = mapped == reference, mapped == background
     extremes = (agrees, agrees | ~sure) if not sure.all() else ()
-    overall_bounds = [found.estimate for hits in extremes if (found := sample.share(hits))]
-    omission_bounds = [found.estimate for hits in extremes[::-1] if (found := sample.ratio(~hits, on_background))]
+    overall_bounds = [x for hits in extremes if (x := sample.proportion(hits, np.ones(len(hits), bool))) is not None]
+    omission_bounds = [x for hits in extremes[::-1] if (x := sample.proportion(~hits, on_background)) is not None]
 
     sample, mapped, reference, agrees = (
         replace(sample, strata=sample.strata[sure]),
@@ -87,11 +94,11 @@ def assess_accuracy(
         agrees[sure],
     )
     classes = {}
-    for index, name in enumerate(names):
+    for index, name in enumerate(names if by_class else ()):
         share = sample.share(reference == index)
         classes[name] = ClassAccuracy(
             users_accuracy=sample.ratio(agrees, mapped == index),
-            producers_accuracy=sample.ratio(agrees, reference == index),
+            producers_accuracy=sample.recall(mapped == index, reference == index),
             area_share=share,
             area=share and share.scaled(float(sample.areas.sum())),
             points=int((mapped == index).sum()),

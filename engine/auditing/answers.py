@@ -54,8 +54,11 @@ def counted_answers(points: Sequence[AuditPoint], decisions: Sequence[Decision])
     return {point_id: seen for point_id, seen in answers.items() if point_id in counted}
 
 
-def assess_audit(info: QueueInfo, rows: Sequence[AuditRow]) -> tuple[Accuracy, Accuracy]:
-    """Return the accuracy before and after correction. An audit of the background alone gives only its omission."""
+def assess_audit(info: QueueInfo, rows: Sequence[AuditRow], by_class: bool = True) -> tuple[Accuracy, Accuracy]:
+    """Return the accuracy before and after correction. An audit of the background alone gives only its omission.
+
+    Without ``by_class``, the figures of single classes are left out.
+    """
     legend = info.legend
     areas, pixels = np.zeros((2, len(legend)))
     for stratum in info.strata:
@@ -64,7 +67,8 @@ def assess_audit(info: QueueInfo, rows: Sequence[AuditRow]) -> tuple[Accuracy, A
     before, after, reference = np.array([(row.before, row.after, row.reference) for row in rows], int).reshape(-1, 3).T
     sample = StratifiedSample(before, areas, pixels)
     results = [
-        assess_accuracy(sample, mapped, reference, legend.names, legend.background) for mapped in (before, after)
+        assess_accuracy(sample, mapped, reference, legend.names, legend.background, by_class)
+        for mapped in (before, after)
     ]
     if info.settings["audit_scope"] == "background":
         results = [

@@ -1,7 +1,7 @@
 """The audit's estimators: proportions from a stratified random sample, with 95% confidence intervals.
 
 Estimates and standard errors are those of Stehman (2014), "Estimating area and map accuracy for stratified random
-sampling when the strata are different from the map classes".
+sampling when the strata are different from the map classes". The intervals come from ``score_interval``.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-Z = 1.959963984540054
+from .score_interval import score_interval
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,6 @@ class Estimate:
     def scaled(self, factor: float) -> Estimate:
         """Return the estimate multiplied by ``factor``, for example to turn a share into an area."""
         return Estimate(self.estimate * factor, self.se * factor, self.low * factor, self.high * factor)
-
-
-def wilson(share: float, size: float) -> tuple[float, float]:
-    """Return the 95% Wilson score interval of the proportion ``share`` in a sample of ``size`` points."""
-    centre = (share * size + Z**2 / 2) / (size + Z**2)
-    half = Z * math.sqrt(share * (1 - share) * size + Z**2 / 4) / (size + Z**2)
-    return max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half))
 
 
 @dataclass(frozen=True)
@@ -71,37 +64,59 @@ class StratifiedSample:
         """Each point's sampling weight, which is the area that it represents."""
         return np.asarray(self.areas[self.strata] / self.counts[self.strata])
 
-    def ratio(self, hits: np.ndarray, domain: np.ndarray) -> Estimate | None:
-        """Estimate the share of ``domain`` that is also ``hits``. Both are boolean arrays with one value a point.
-
-        Return None if no point is in the domain. The interval is Wilson's, for the size of a simple random sample with
-        the same variance. If the points show no variance, Kish's effective sample size is used instead, so the interval
-        never has zero width.
-        """
-        if not domain.any():
-            return None
-        weights, counts = self.weights, self.counts
-        total = weights[domain].sum()
-        share = float(weights[hits & domain].sum() / total)
-        residuals = (hits - share) * domain
-        sums, squares = (np.bincount(self.strata, values, len(counts)) for values in (residuals, residuals**2))
-        variances = (squares - sums**2 / counts.clip(min=1)).clip(min=0) / (counts - 1).clip(min=1)
-        # One point gives no variance, so its stratum is assumed to have the largest possible one.
-        variances[(counts == 1) & (np.bincount(self.strata, domain, len(counts)) > 0)] = 0.25
-        finite_correction = (1 - counts / self.pixels.clip(min=1)).clip(min=0)
-        variance = float((self.areas**2 * finite_correction * variances / counts.clip(min=1)).sum() / total**2)
-        size = total**2 / (weights[domain] ** 2).sum()
-        if variance > 1e-14 and 0 < share < 1:
-            size = share * (1 - share) / variance
-        return Estimate(share, math.sqrt(variance), *wilson(share, float(size)))
+    def proportion(self, hits: np.ndarray, domain: np.ndarray) -> float | None:
+        """Return the point estimate of ``ratio`` alone, or None if no point is in the domain."""
+        weights = self.weights
+        return float(weights[hits & domain].sum() / weights[domain].sum()) if domain.any() else None
 
     def share(self, hits: np.ndarray) -> Estimate | None:
         """Estimate the share of the whole area that is ``hits``, or return None if there is no point.
 
-        The interval is widened to allow for any value in the strata that have no point.
+        The interval allows for any value in the strata that have no point.
         """
-        found = self.ratio(hits, np.ones(len(hits), bool))
-        if found is None:
+        everywhere = np.ones(len(self.areas), bool)
+        return self._estimate(hits, np.ones(len(hits), bool), np.array([everywhere, everywhere, ~everywhere]))
+
+    def ratio(self, hits: np.ndarray, domain: np.ndarray) -> Estimate | None:
+        """Estimate the share of ``domain`` that is also ``hits``. Both are boolean arrays with one value a point.
+
+        The domain is a part of the map, such as a mapped class. It is taken to lie in the strata in which it has a
+        point. Return None if it has none.
+        """
+        inside = self._has_any(domain)
+        return self._estimate(hits, domain, np.array([inside, inside, self._has_any(~domain)]))
+
+    def recall(self, mapped: np.ndarray, present: np.ndarray) -> Estimate | None:
+        """Estimate the share of a class on the ground (``present``) that is ``mapped`` as that class.
+
+        The interval allows for omissions wherever the map shows another class, even if the sample has found none there.
+        Return None if the class is present at no point.
+        """
+        unsampled = self.counts == 0
+        can_hit, can_miss = self._has_any(mapped) | unsampled, self._has_any(~mapped) | unsampled
+        return self._estimate(mapped, present, np.array([can_hit, can_miss, np.ones(len(self.areas), bool)]))
+
+    def _has_any(self, points: np.ndarray) -> np.ndarray:
+        """Return whether each stratum has one of the ``points``."""
+        return np.bincount(self.strata[points], minlength=len(self.areas)) > 0
+
+    def _estimate(self, hits: np.ndarray, domain: np.ndarray, possible: np.ndarray) -> Estimate | None:
+        """Estimate a ratio. ``possible`` says which outcomes each stratum can have, as ``score_interval`` takes it."""
+        if not domain.any():
             return None
-        gap = self.unsampled_share
-        return Estimate(found.estimate, found.se, found.low * (1 - gap), found.high * (1 - gap) + gap)
+        outcomes = hits & domain, ~hits & domain, ~domain
+        table = np.array([np.bincount(self.strata[points], minlength=len(self.areas)) for points in outcomes])
+        counts = table.sum(axis=0)
+        hit_area, missed_area, _ = table @ (self.areas / counts.clip(min=1))
+        total = hit_area + missed_area
+        share = float(hit_area / total)
+        residuals = np.array([1 - share, -share, 0])
+        sums, squares = residuals @ table, residuals**2 @ table
+        variances = (squares - sums**2 / counts.clip(min=1)).clip(min=0) / (counts - 1).clip(min=1)
+        # One point gives no variance, so its stratum is assumed to have the largest possible one.
+        variances[(counts == 1) & (table[2] == 0)] = 0.25
+        finite_correction = (1 - counts / self.pixels.clip(min=1)).clip(min=0)
+        variance = float((self.areas**2 * finite_correction * variances / counts.clip(min=1)).sum() / total**2)
+        # Sampling much of a stratum gives the precision of a larger sample from an endless one.
+        low, high = score_interval(table / finite_correction.clip(min=1e-4), possible, self.areas)
+        return Estimate(share, math.sqrt(variance), min(low, share), max(high, share))

@@ -96,7 +96,7 @@ def audit_progress(review: ReviewState, target: float) -> AuditProgress:
             seen = answers[point.point_id]
             reference = UNSURE if seen is None else codes.index(seen)
             rows.append(AuditRow(point, codes.index(point.stratum), class_at(review, point, False), reference))
-    after = assess_audit(review.info, rows)[1]
+    after = assess_audit(review.info, rows, by_class=False)[1]
     figure, verdict = audit_verdict(review.info, after, len(points), target)
     return AuditProgress(
         planned=len(points),
