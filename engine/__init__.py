@@ -13,6 +13,15 @@ The packages follow the data:
 * ``auditing`` draws the random sample and has the accuracy estimators, which ``reporting`` presents.
 * ``export`` writes the corrected map.
 * ``datasets``, ``training`` and ``evaluation`` split labelled tiles, train models and score them.
+
+These terms recur, and the manual's glossary has more:
+
+* A *sheet* is one class raster of a map. A *unit* is a tile or polygon that is reviewed in one step.
+* An *audit point* is a random pixel that is labelled to estimate accuracy. Its answer is *blind* if the reviewer has
+  not seen the map there. An *item* is a unit or an audit point, and it is *open* until it is decided.
+* *Risk* is the estimated probability that a pixel's class is wrong, and the *runner-up* is its likeliest other class.
+* *The paper*, with its section and equation numbers, is "Uncertainty-Based Quality-Control Prioritization for
+  High-Resolution Land-Cover Mapping Under Spatially Disjoint Evaluation".
 """
 
 from __future__ import annotations

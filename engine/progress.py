@@ -49,7 +49,7 @@ class Feedback:
 
 
 class _Unrepeated(Feedback):
-    """A feedback that wraps another, and drops repeated warnings."""
+    """A ``Feedback`` that wraps another, and drops repeated warnings."""
 
     def __init__(self, outer: Feedback) -> None:
         self._outer = outer

@@ -11,7 +11,7 @@ from ..ui.engine_strings import message_text, step_text
 
 
 class ProcessingFeedback(Feedback):
-    """A feedback that wraps a ``QgsProcessingFeedback``. Messages are translated and use the dialog's labels."""
+    """A ``Feedback`` that wraps a ``QgsProcessingFeedback``. Messages are translated and use the dialog's labels."""
 
     def __init__(self, feedback: QgsProcessingFeedback) -> None:
         self._feedback = feedback

@@ -42,11 +42,11 @@ def counted_answers(points: Sequence[AuditPoint], decisions: Sequence[Decision])
     """
     answers = audit_answers(decisions)
     in_turn = {row.point_id for row in decisions if row.kind == "answer" and not row.out_of_turn}
-    shares: dict[str | None, list[int]] = defaultdict(list)
+    points_by_reviewer: dict[str | None, list[int]] = defaultdict(list)
     for point in points:
-        shares[point.reviewer].append(point.point_id)
+        points_by_reviewer[point.reviewer].append(point.point_id)
     counted: set[int] = set()
-    for share in shares.values():
+    for share in points_by_reviewer.values():
         reached = max((place + 1 for place, point_id in enumerate(share) if point_id in in_turn), default=0)
         while reached < len(share) and share[reached] in answers:
             reached += 1

@@ -22,7 +22,7 @@ _LOG_SECONDS = 30
 
 
 class Terminal(Feedback):
-    """A feedback that draws a progress bar on standard error, or writes a line every 30 s if that is no terminal."""
+    """A ``Feedback`` that draws a progress bar on standard error or, if that is no terminal, logs a line every 30 s."""
 
     def __init__(self) -> None:
         self._console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)

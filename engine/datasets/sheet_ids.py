@@ -1,4 +1,7 @@
-"""Assigns each tile to a map sheet and a region. A sheet is the unit that is kept whole when a dataset is split."""
+"""Assigns each tile to a map sheet and a region.
+
+In a dataset, a sheet is a group of tiles that a split keeps together.
+"""
 
 from __future__ import annotations
 

@@ -26,7 +26,7 @@ from .batches import TileBatch
 from .eval_set import Cell
 from .prediction_source import Prediction, PredictionSource
 from .rechunk import rechunk
-from .review_tiles import PixelPredictions, TileCollector
+from .review_tiles import PixelPredictions, ReviewTileCollector
 
 SWEEP = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 """The confidence thresholds of the threshold sweep in Table 8."""
@@ -45,7 +45,7 @@ class BatchScores:
 
     losses: np.ndarray
     top_k: dict[str, error_detection.TopK]
-    collectors: list[TileCollector]
+    collectors: list[ReviewTileCollector]
     examples: dict[Cell, tuple[np.ndarray, np.ndarray]]
 
     def merge(self, other: BatchScores) -> None:
@@ -75,7 +75,9 @@ class Scorer:
     def empty_scores(self) -> BatchScores:
         """Return the ``BatchScores`` of no pixels."""
         sizes = (self.options.tile_size, True), (self.options.tile_size // 2, False)
-        collectors = [TileCollector(size, self.legend, self._review_measure, detailed) for size, detailed in sizes]
+        collectors = [
+            ReviewTileCollector(size, self.legend, self._review_measure, detailed) for size, detailed in sizes
+        ]
         return BatchScores(np.zeros((2, 2)), {name: error_detection.TopK() for name in self._measures}, collectors, {})
 
     def score(

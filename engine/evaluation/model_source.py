@@ -20,7 +20,7 @@ from ..inference.devices import Device, memory_guard
 from ..inference.ensemble import Ensemble
 from ..inference.predictor import Predictor
 from ..inference.sliding_window import stitch
-from ..inference.uncertainty import Summary
+from ..inference.uncertainty import BlendedPrediction
 from ..inference.write_rasters import UNCERTAINTY_BITS
 from ..legend import Legend
 from ..options import MEASURES, SINGLE_PASS_MEASURES, EvaluateOptions
@@ -100,8 +100,8 @@ class ModelPredictions(PredictionSource):
                 if block.channels is None:
                     yield Prediction(block.window, block.valid, None, {})
                     continue
-                summary = Summary(block.channels, len(self._model.legend))
-                values = summary.measures(self.measures, summary.decide(self.temperature or 1.0))
+                summary = BlendedPrediction(block.channels, len(self._model.legend))
+                values = summary.measures(self.measures, summary.assign_classes(self.temperature or 1.0))
                 measures = dict(zip(self.measures, round_mantissa(values, UNCERTAINTY_BITS)))
                 yield Prediction(block.window, block.valid, summary.mean.numpy(), measures)
 

@@ -78,7 +78,7 @@ class ReviewTiles:
         return ReviewTiles(self.size, units, truth)
 
 
-class TileCollector:
+class ReviewTileCollector:
     """Builds the ``ReviewTiles`` of one tile size, cell by cell.
 
     It takes the mean of ``measure`` over each tile's reference foreground. With ``detailed``, it also takes the
@@ -118,7 +118,7 @@ class TileCollector:
                     for name, value in values.items():
                         columns[name].append(value)
 
-    def merge(self, other: TileCollector) -> None:
+    def merge(self, other: ReviewTileCollector) -> None:
         """Append the rows of ``other``."""
         for columns, theirs in ((self._units, other._units), (self._truth, other._truth)):
             for name, values in theirs.items():

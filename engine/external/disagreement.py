@@ -20,14 +20,14 @@ _ROUNDING = 0.01
 
 
 def risk_and_alternative(
-    indices: np.ndarray, probabilities: np.ndarray, pairs: np.ndarray, measures: Sequence[str], disputed: bool
+    indices: np.ndarray, probabilities: np.ndarray, pairs: np.ndarray, measures: Sequence[str], map_is_independent: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the uncertainty ``measures`` of each pixel, and the index of the model's best other map class.
 
     ``risk`` is one minus the summed probability of the model classes that the mapped class is paired with. ``msp`` is
     one minus the highest probability, and ``entropy`` is in nats.
 
-    ``disputed`` says that the map is not the model's own prediction. Then only the pixels where the model prefers
+    ``map_is_independent`` says that the map is not the model's own prediction. Then only the pixels where the model prefers
     another class get an alternative. A unit suggests the most common alternative of its pixels, and the second choices
     of all its correct pixels would otherwise outnumber those of the wrong ones.
 
@@ -41,7 +41,9 @@ def risk_and_alternative(
     ):
         risk[where] = (1 - mapped_probability).clip(0, 1)
         other[where] = np.where(
-            (other_probability > mapped_probability) if disputed else (other_probability >= 0), best_index, NO_CLASS
+            (other_probability > mapped_probability) if map_is_independent else (other_probability >= 0),
+            best_index,
+            NO_CLASS,
         )
     formulas: dict[str, Callable[[], np.ndarray]] = {
         "risk": lambda: risk,

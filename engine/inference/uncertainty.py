@@ -1,7 +1,10 @@
 """Per-pixel classes and uncertainty measures (risk, MSP, entropy, BALD, std) from class probabilities.
 
 Arrays have the shape (class, row, column), and entropies are in nats. ``single`` always means the probabilities of the
-single forward pass with dropout off. Equation and section numbers refer to the paper that the README cites.
+single forward pass with dropout off. Equation and section numbers refer to the paper.
+
+``msp`` is one minus the maximum softmax probability. ``bald`` (Bayesian active learning by disagreement) is the entropy
+of the passes' mean minus their mean entropy. The measures that start with ``mc_`` are taken on the passes' mean.
 """
 
 from __future__ import annotations
@@ -101,7 +104,7 @@ class ClassAssignment:
     probabilities: Tensor
 
 
-class Summary:
+class BlendedPrediction:
     """The blended channels of one block (see ``summarise``), from which its classes and measures are computed.
 
     Without MC passes, ``mean`` is the same as ``single``.
@@ -112,7 +115,7 @@ class Summary:
         self.single = self._channels[:class_count]
         self.mean = self._channels[class_count : 2 * class_count] if len(channels) > class_count else self.single
 
-    def decide(
+    def assign_classes(
         self, temperature: float, threshold: float | None = None, background: int | None = None
     ) -> ClassAssignment:
         """Assign each pixel its most likely class (Eq. 4), and the most likely other class as its runner-up.

@@ -18,7 +18,7 @@ from ..progress import Progress
 from ..rasters.grid import Grid
 from ..rasters.writing import Bands, new_raster
 from .sliding_window import Block
-from .uncertainty import Summary
+from .uncertainty import BlendedPrediction
 
 UNCERTAINTY_BITS = 11
 PROBABILITY_BITS = 16
@@ -71,8 +71,8 @@ class OutputRasters:
 
     def _values(self, channels: np.ndarray) -> dict[str, np.ndarray]:
         """Return a block's pixel values for each kind of raster."""
-        summary = Summary(channels, len(self.legend))
-        assignment = summary.decide(self.temperature, self.options.background_threshold, self.legend.background)
+        summary = BlendedPrediction(channels, len(self.legend))
+        assignment = summary.assign_classes(self.temperature, self.options.background_threshold, self.legend.background)
         codes = np.array(self.legend.codes)
         return {
             "classes": codes[assignment.classes.numpy()],

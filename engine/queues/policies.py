@@ -7,7 +7,7 @@ The unit with the highest score is reviewed first. The cost of a unit is its num
   probability that a pixel's class is wrong, so this is the expected number of wrong pixels per cost.
 - ``boundary`` is the number of pixels on a class boundary, divided by the cost. It needs no uncertainty.
 - ``paper`` is a statistic (option ``statistic``) of an uncertainty measure (option ``measure``) over the pixels that
-  are not background. It is the rule of the paper that the README cites.
+  are not background. It is the rule of the paper.
 - ``random`` is a uniform random number from ``seed``, as a baseline.
 
 The option ``class_weights`` weights each pixel in the first two. ``zonal_stats.py`` computes the sums, and ``rank``

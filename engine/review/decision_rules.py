@@ -127,7 +127,7 @@ class DecisionRules:
         session = self._session
         if disagreement := session.audit_disagreement():
             return disagreement
-        return session.pattern() if outcome is Outcome.SAVED and not session.blind else None
+        return session.repeated_confusion() if outcome is Outcome.SAVED and not session.blind else None
 
     def lies_on_object(self, point: AuditPoint) -> bool:
         """Return whether an error at this point can be fixed by selecting the map's object there.
@@ -141,7 +141,7 @@ class DecisionRules:
         changed = self._changed_pixels(wkb, code, pending.only, with_neighbours=True)
         if changed == 0:
             return Outcome.NO_CHANGE
-        self._session.fix(wkb, code, pending.only, changed, pending.note)
+        self._session.relabel_shape(wkb, code, pending.only, changed, pending.note)
         return Outcome.SAVED_PART
 
     def _relabel_unit(self, unit: Unit, code: int, pending: PendingInput) -> Outcome:

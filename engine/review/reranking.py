@@ -59,7 +59,7 @@ class Reranker:
             ranking.error_rates[position]
         ), position == ranking.spot_check
 
-    def pattern(self, unit_id: int) -> RepeatedConfusion | None:
+    def repeated_confusion(self, unit_id: int) -> RepeatedConfusion | None:
         """Return the repeated confusion that a unit's errors belong to, if any.
 
         There is one only if the unit is the latest observed one of its class, and open units of that class remain.

@@ -12,7 +12,7 @@ from .item_order import ONE_IN_FIVE
 
 
 @dataclass
-class SavedPosition:
+class Bookmark:
     """A reviewer's current item and dock settings. The field names are the keys of the JSON file.
 
     Attributes:
@@ -40,7 +40,7 @@ class SavedPosition:
     held: list[int] = field(default_factory=list)
 
     @classmethod
-    def read(cls, path: Path) -> SavedPosition:
+    def read(cls, path: Path) -> Bookmark:
         """Read a bookmark, or return the defaults if the file is missing or damaged."""
         with suppress(OSError, ValueError, TypeError):
             stored = json.loads(path.read_bytes())
@@ -48,7 +48,7 @@ class SavedPosition:
         return cls()
 
     def write(self, path: Path) -> None:
-        """Replace the file atomically. A failure is ignored, since the bookmark is only a convenience."""
+        """Replace the file atomically. A failure is ignored, since the bookmark holds no decision."""
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             temporary = path.with_suffix(".draft")

@@ -1,6 +1,7 @@
 """The review session behind the dock: one reviewer's current item, and where each decision takes them next.
 
-It also decides whether an audit answer is blind and in turn. ``decision_rules`` says what each key means.
+It also records whether an audit answer is blind (the map there was not seen) and in turn (given in the sample's
+random order). ``decision_rules`` says what each key means.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from ..store.queue_items import AuditPoint, Unit
 from .item_order import AUDIT_ONLY, ONE_IN_FIVE, ItemFilter, ItemOrder
 from .progress_stats import class_at
 from .reranking import Reranker
-from .saved_position import SavedPosition
+from .saved_position import Bookmark
 from .state import ReviewState
 
 MAX_ITEM_SECONDS = 300.0
@@ -68,7 +69,7 @@ class ReviewSession:
         self.review = review = ReviewState(queue, reviewer)
         self.info = review.info
         self._file = bookmarks / f"{signature(self.info.queue_id, review.reviewer.casefold())[:32]}.json"
-        self.bookmark = SavedPosition.read(self._file)
+        self.bookmark = Bookmark.read(self._file)
         self.units = queue_items.read_unit_table(review.queue, self.info.settings["reviewers"], review.reviewer)
         self.points = {point.point_id: point for point in review.points()}
         self._points_in: dict[int | None, list[int]] = defaultdict(list)
@@ -143,17 +144,21 @@ class ReviewSession:
         self._rebuild_order(every, self.item_order.filter)
         self.go(self.next_open(-1))
 
-    def learn(self, learning: bool) -> None:
+    def set_active_learning(self, learning: bool) -> None:
         """Switch to the active-learning order or to the stored order, and go to its first open item."""
         self.reranker = Reranker(self.review, self.units) if learning else None
         self.bookmark.order = "learning" if learning else "fixed"
         self._rebuild_order(self.bookmark.every, self.item_order.filter, restart=True)
         self.go(self.next_open(-1))
 
-    def pattern(self) -> RepeatedConfusion | None:
+    def repeated_confusion(self) -> RepeatedConfusion | None:
         """After a decision on a unit, return the error that it shares with recent units of its class, if any."""
         row = self.review.own_rows[-1]
-        return self.reranker.pattern(row.unit_id) if self.reranker and row.unit_id and not row.point_id else None
+        return (
+            self.reranker.repeated_confusion(row.unit_id)
+            if self.reranker and row.unit_id and not row.point_id
+            else None
+        )
 
     def prioritise_similar(self, pattern: RepeatedConfusion) -> None:
         """Move the units most like those of ``pattern`` to the front of the order, and go to the first open item."""
@@ -194,7 +199,7 @@ class ReviewSession:
             self.bookmark.held = sorted({*self.bookmark.held, point.point_id})
         self._after_decision()
 
-    def fix(self, wkb: bytes, code: int, only: int | None, changed_pixels: int | None, note: str) -> None:
+    def relabel_shape(self, wkb: bytes, code: int, only: int | None, changed_pixels: int | None, note: str) -> None:
         """Relabel a polygon as ``Review.draw`` does, and stay on the item, since there may be more to fix."""
         item = {"unit_id": self.unit and self.unit.unit_id, "point_id": self.point and self.point.point_id}
         details: dict[str, Any] = {**item, **self._details(note)}
@@ -205,8 +210,8 @@ class ReviewSession:
         """After a decision, return an audit point where this reviewer's answer differs from the corrected map.
 
         The point is then marked as seen, so a later answer there is not blind. A point that was asked just before
-        its own unit is returned only after that unit is decided. Otherwise the disagreement would prompt a correction
-        that is recorded as the unit's, and the audit would measure its own repair.
+        its own unit is returned only after that unit is decided. Shown earlier, it would lead the reviewer to fix that
+        pixel as part of the unit, which would inflate the audited accuracy.
         """
         for point_id in self._points_to_compare(self.review.own_rows[-1]):
             point = self.points[point_id]

@@ -14,7 +14,7 @@ _PROGRESS_INTERVAL = 0.2
 
 
 class EventWriter(Feedback):
-    """A feedback that writes one JSON object per line, with ``event`` set to progress, warning, result or error."""
+    """A ``Feedback`` that writes a JSON object a line, with ``event`` set to progress, warning, result or error."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream

@@ -197,7 +197,7 @@ def _absolute_python(python: str) -> str:
 
 
 class _CancelOnly(Feedback):
-    """A feedback that passes on cancelling but not progress, since the self-test's own would restart the bar."""
+    """A ``Feedback`` that passes on cancelling but not progress, since the self-test's own would restart the bar."""
 
     def __init__(self, outer: Feedback) -> None:
         self._outer = outer

@@ -21,7 +21,7 @@ SUFFIX = ".decisions.sqlite"
 PATTERN = "*.decisions*.sqlite"
 """A glob for journals. It also matches the names that browsers and file managers give to copies."""
 CORRECTIONS = ("unit", "object", "shape")
-"""The kinds of row that change the map."""
+"""The kinds of row that change the map: a relabelled unit, a relabelled object, and a drawn or selected polygon."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..inference.predictor import Predictor
 from ..inference.sliding_window import stitch
-from ..inference.uncertainty import Summary
+from ..inference.uncertainty import BlendedPrediction
 from ..legend import NO_CLASS
 from ..options import InferenceOptions
 from ..progress import Progress
@@ -25,4 +25,4 @@ def labelled_predictions(
                 if block.channels is not None:
                     labels = read_labels(block.window)
                     usable = block.valid & (labels != NO_CLASS)
-                    yield Summary(block.channels, len(scene.legend)).mean.numpy()[:, usable], labels[usable]
+                    yield BlendedPrediction(block.channels, len(scene.legend)).mean.numpy()[:, usable], labels[usable]

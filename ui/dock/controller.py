@@ -76,7 +76,7 @@ class ReviewController(QObject):
         )
         page.list_tab.chosen.connect(partial(self._move, session.go))
         page.list_tab.filter_changed.connect(partial(self._move, session.set_filter))
-        page.list_tab.learning.clicked.connect(partial(self._move, session.learn))
+        page.list_tab.learning.clicked.connect(partial(self._move, session.set_active_learning))
         page.decide_tab.fill.valueChanged.connect(self._set_fill)
         self._sync_timer = QTimer(self, interval=_SYNC_MS, timeout=self.sync_other_reviewers)
         self._sync_timer.start()

@@ -93,7 +93,7 @@ def test_the_order_finds_errors_that_the_model_is_sure_of_and_can_be_switched_of
     assert open_units(session) == stored
     shown = review_items(session, 70)
     assert (count_wrong(stored[:70]), count_wrong(shown)) == (0, (MAPPED != TRUE).sum())
-    session.learn(False)
+    session.set_active_learning(False)
     assert open_units(session) == open_units(open_session(path)) == [key for key in stored if key not in shown]
     assert session.unit.unit_id == open_units(session)[0]
 
@@ -184,8 +184,8 @@ def test_a_repeated_confusion_is_reported_and_similar_units_come_next(path):
     for count, key in enumerate(np.flatnonzero(COVER == 3)[:4].tolist(), 1):
         session.go_to(key + 1)
         review_items(session, 1)
-        assert session.pattern() == (RepeatedConfusion(70, 20, 4, 4, True) if count == 4 else None)
-    session.prioritise_similar(session.pattern())
+        assert session.repeated_confusion() == (RepeatedConfusion(70, 20, 4, 4, True) if count == 4 else None)
+    session.prioritise_similar(session.repeated_confusion())
     assert count_wrong(review_items(session, 10)) == 10
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import entr, softmax
 
-from maptriage.engine.inference.uncertainty import Moments, Summary, summarise
+from maptriage.engine.inference.uncertainty import BlendedPrediction, Moments, summarise
 from maptriage.engine.options import MEASURES
 
 
@@ -13,7 +13,7 @@ def summary(single, passes):
     if len(passes):
         logits = torch.tensor(np.log2(np.add(passes, 1e-30)) + 3, dtype=torch.float32).permute(2, 0, 1, 3)
         moments = Moments.of(single, logits.split(4))
-    return Summary(summarise(single, moments).numpy(), len(single))
+    return BlendedPrediction(summarise(single, moments).numpy(), len(single))
 
 
 @given(st.integers(0, 10**6), st.integers(2, 12), st.integers(1, 20), st.floats(0.1, 6), st.floats(0.5, 2))
@@ -33,7 +33,7 @@ def test_measures_match_the_equations(seed, classes, count, sharpness, temperatu
         "std": passes.std(axis=0).max(axis=0),
     }
     block = summary(single, passes)
-    assignment = block.decide(temperature)
+    assignment = block.assign_classes(temperature)
     np.testing.assert_array_equal(assignment.classes, mean.argmax(axis=0))
     np.testing.assert_array_equal(assignment.runner_up, mean.argsort(axis=0)[-2])
     for name, values in zip(MEASURES, block.measures(MEASURES, assignment)):
@@ -44,13 +44,13 @@ def test_measures_match_the_equations(seed, classes, count, sharpness, temperatu
 def test_certain_pixels_have_no_uncertainty():
     certain = np.eye(3)[:, None]
     block = summary(certain, [certain] * 4)
-    np.testing.assert_allclose(block.measures(MEASURES, block.decide(1.0)), 0, atol=1e-10)
+    np.testing.assert_allclose(block.measures(MEASURES, block.assign_classes(1.0)), 0, atol=1e-10)
 
 
 def test_the_threshold_writes_background_and_risk_follows():
     probabilities = np.array([[0.2, 0.1], [0.45, 0.8], [0.35, 0.1]])[:, None]
     block = summary(probabilities, [])
-    assignment = block.decide(1.0, threshold=0.5, background=0)
+    assignment = block.assign_classes(1.0, threshold=0.5, background=0)
     assert assignment.classes.tolist() == [[0, 1]]
     assert assignment.runner_up[0, 0] == 1
     np.testing.assert_allclose(block.measures(["risk"], assignment), [[[0.8, 0.2]]], atol=1e-6)

@@ -63,7 +63,7 @@ def test_the_audit_and_the_queue_can_be_reviewed_separately(queue):
 def test_a_session_resumes_at_its_item_and_returns_to_skipped_items(learning, last, tmp_path):
     queue = maps.build(tmp_path / "job", maps.noisy(32, 32), audit=0)
     session = open_session(queue)
-    session.learn(learning)
+    session.set_active_learning(learning)
     session.step(1)
     decide(session)
     session = open_session(queue, "Ana")
@@ -136,7 +136,7 @@ def test_the_docks_figures_are_the_reports(tmp_path_factory, seed):
             rng.choice([session.undo, session.undo, session.redo])()
         elif choice < 0.3:
             left, top = rng.randrange(100), rng.randrange(70)
-            session.fix(maps.box(left, top, left + 30, top + 30).wkb, code, rng.choice([None, 10]), 1, "")
+            session.relabel_shape(maps.box(left, top, left + 30, top + 30).wkb, code, rng.choice([None, 10]), 1, "")
         elif choice < 0.5 and session.unit:
             session.relabel(session.unit, code, None, 1, "")
         else:
@@ -151,7 +151,7 @@ def test_the_docks_figures_are_the_reports(tmp_path_factory, seed):
 def test_the_yield_has_running_totals_beside_the_models_expectation(queue):
     session = open_session(queue)
     session.set_audit_ratio(QUEUE_ONLY)
-    session.learn(False)
+    session.set_active_learning(False)
     session.relabel(session.unit, 20, None, 100, "")
     decide(session)
     session.decide(session.unit, "wrong", "")
