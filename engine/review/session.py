@@ -19,10 +19,10 @@ from ..files.atomic import signature
 from ..store import queue_items
 from ..store.journal import Decision
 from ..store.queue_items import AuditPoint, Unit
+from .bookmark import Bookmark
 from .item_order import AUDIT_ONLY, ONE_IN_FIVE, ItemFilter, ItemOrder
 from .progress_stats import class_at
 from .reranking import Reranker
-from .saved_position import Bookmark
 from .state import ReviewState
 
 MAX_ITEM_SECONDS = 300.0
