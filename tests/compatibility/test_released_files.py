@@ -72,10 +72,14 @@ def test_a_released_review_reports_the_same_point_estimates(queue, name, tmp_pat
     assert differences(released(name)["report"], estimates) == []
 
 
-def test_a_released_review_reports_the_same_intervals_and_verdict(queue, name, tmp_path):
-    """These depend on the formula of the intervals. Correcting that formula may change them, and nothing else."""
+def test_a_released_review_reports_the_same_standard_errors_and_verdict(queue, name, tmp_path):
+    """The release's intervals came from a wrong formula, so their ends and what follows from them are not compared."""
     _, intervals = results.report_figures(queue, tmp_path / "out")
-    assert differences(released(name)["intervals_and_verdict"], intervals) == []
+    kept = {
+        place: {key: figures[key] for key in ("se", "verdict") if key in figures}
+        for place, figures in released(name)["intervals_and_verdict"].items()
+    }
+    assert differences(kept, intervals) == []
 
 
 def test_released_rows_can_be_undone_and_redone(queue, name, tmp_path):

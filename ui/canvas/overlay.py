@@ -55,7 +55,11 @@ class Overlay(QgsMapCanvasItem):
             draw_between(painter, self.picture, [screen_point(self._canvas, corner) for corner in self._corners])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not self.selection.isEmpty():
-            stroke(painter, screen_path(self._canvas, self.selection), SELECTION_COLOUR, 2, "#3000e5ff")
+            path = screen_path(self._canvas, self.selection)
+            if self.selection.constGet().ringCount() == self.selection.constGet().partCount() == 1:
+                # A drawn outline may overlap itself, and then covers the overlap too.
+                path.setFillRule(Qt.FillRule.WindingFill)
+            stroke(painter, path, SELECTION_COLOUR, 2, "#3000e5ff")
         if self.item.isEmpty():
             return
         if self.item.area() > 0:
