@@ -27,9 +27,9 @@ def risk_and_alternative(
     ``risk`` is one minus the summed probability of the model classes that the mapped class is paired with. ``msp`` is
     one minus the highest probability, and ``entropy`` is in nats.
 
-    ``map_is_independent`` says that the map is not the model's own prediction. Then only the pixels where the model prefers
-    another class get an alternative. A unit suggests the most common alternative of its pixels, and the second choices
-    of all its correct pixels would otherwise outnumber those of the wrong ones.
+    ``map_is_independent`` says that the map is not the model's own prediction. Then only the pixels where the model
+    prefers another class get an alternative. A unit suggests the most common alternative of its pixels, and the second
+    choices of all its correct pixels would otherwise outnumber those of the wrong ones.
 
     Returns:
         An array of shape (measures, rows, columns), and an array of class indices. A pixel without probabilities gets 0

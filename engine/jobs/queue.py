@@ -17,7 +17,7 @@ from ..files.atomic import check_targets
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list
 from ..legend import find_legend
 from ..mosaic.sheets import class_tags, gather_sheets
-from ..options import MapQueueOptions, QueueOptions
+from ..options import MapQueueOptions
 from ..progress import Feedback, Progress
 from ..queues.building import QueueResult, build_queue, refuse_other_queue
 from ..rasters.reading import gdal_settings
@@ -93,13 +93,13 @@ def queue(
     return result
 
 
-def _fall_back_to_boundary(options: QueueOptions, path: Path, progress: Progress) -> QueueOptions:
+def _fall_back_to_boundary(options: MapQueueOptions, path: Path, progress: Progress) -> MapQueueOptions:
     progress.warn(MapTriageError("ranked_by_boundary", path=path))
     return replace(options, policy="boundary")
 
 
 def _queue_from_external(
-    inputs: QueueInputs, target: Path, options: QueueOptions, defaulted: set[str], progress: Progress
+    inputs: QueueInputs, target: Path, options: MapQueueOptions, defaulted: set[str], progress: Progress
 ) -> QueueResult:
     """Derive rasters from polygon maps or probabilities, and build the queue from them.
 
