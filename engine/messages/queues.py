@@ -1,6 +1,7 @@
 """Messages about building queues."""
 
 MESSAGES = {
+    "bad_nodata": "--nodata cannot be '{value}'. Give numbers such as 0 or -9999, nan, black, white or #rrggbb.",
     "no_legend": "{path} carries no legend. Give one with --legend.",
     "legend_mismatch": "{path} has another legend than {other}. Build a queue for each.",
     "no_uncertainty": "No uncertainty raster was found for {path}. Name it with --uncertainty, or rank with "
