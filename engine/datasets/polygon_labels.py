@@ -28,7 +28,9 @@ class PolygonLabels:
     makes its pixels unlabelled.
     """
 
-    def __init__(self, path: Path, layer: str | None, legend: Legend | None, options: DatasetOptions) -> None:
+    def __init__(
+        self, path: Path, layer: str | None, legend: Legend | None, options: DatasetOptions, encoding: str = ""
+    ) -> None:
         self._path = path
         self._fill = NO_CLASS
         if options.uncovered == "background":

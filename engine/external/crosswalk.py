@@ -35,13 +35,14 @@ class Crosswalk:
     rows: list[tuple[int, str, str]]
 
     @classmethod
-    def read(cls, path: Path) -> Crosswalk:
+    def read(cls, path: Path, encoding: str = "") -> Crosswalk:
         """Read a CSV with the columns ``map`` and ``model``. Each cell has one or more class codes or names.
 
         Raises:
             MapTriageError: The file cannot be read, it lacks the columns, or no row has both cells filled.
         """
-        rows = [(line, row["map"], row["model"]) for line, row in _read_rows(path) if row["map"] or row["model"]]
+        table = _read_rows(path, encoding)
+        rows = [(line, row["map"], row["model"]) for line, row in table if row["map"] or row["model"]]
         if not any(map_cell and model_cell for _, map_cell, model_cell in rows):
             raise MapTriageError("legend_map_empty", path=path)
         return cls(path, rows)
@@ -112,16 +113,16 @@ def _cell_labels(cell: str, by_parts: bool) -> list[Label]:
     return [label for part in parts if (label := label_of(part)) is not None]
 
 
-def _read_rows(path: Path) -> Rows:
+def _read_rows(path: Path, encoding: str) -> Rows:
     """Read the columns ``map`` and ``model`` under any of their accepted headings.
 
     If a side has several columns, such as codes and names, the one that comes first in ``_HEADINGS`` is read.
     """
-    words = set(re.findall(r"[a-z]+(?:[ _-][a-z]+)?", read_text(path, limit_mb=1).lower()))
+    words = set(re.findall(r"[a-z]+(?:[ _-][a-z]+)?", read_text(path, limit_mb=1, encoding=encoding).lower()))
     headings = [[x for x in _HEADINGS[side] if x == side or x in words] for side in _HEADINGS]
     for names in product(*headings):
         try:
-            return read_table(path, list(_HEADINGS), dict(zip(names, _HEADINGS)), limit_mb=1)
+            return read_table(path, list(_HEADINGS), dict(zip(names, _HEADINGS)), limit_mb=1, encoding=encoding)
         except MapTriageError as error:
             if error.code != "table_columns":
                 raise

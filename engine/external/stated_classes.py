@@ -42,7 +42,7 @@ def polygon_classes(polygons: PolygonMap) -> Iterator[ScannedClass]:
         yield ScannedClass(code if isinstance(code, int) else None, None if name is None else str(name))
 
 
-def metadata_classes(raster: DatasetReader, path: Path) -> Iterator[ScannedClass]:
+def metadata_classes(raster: DatasetReader, path: Path, encoding: str = "", band: int = 1) -> Iterator[ScannedClass]:
     """Yield the classes in a raster's ``CLASS_<code>`` tags, category names and raster attribute table.
 
     rasterio exposes only the tags, so the others are read from a VRT copy or from an ESRI ``.vat.dbf`` file.

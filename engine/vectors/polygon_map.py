@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -53,7 +54,10 @@ class PolygonMap:
         stem: The base name for files that are made from the map.
     """
 
-    def __init__(self, path: Path, name: str | None, chosen_field: str) -> None:
+    def __init__(
+        self, path: Path, name: str | None, chosen_field: str, encoding: str = "", nodata: Sequence[str] = ()
+    ) -> None:
+        self.encoding, self.nodata = encoding, tuple(nodata)
         self.path, self.field = path, ""
 
         def fields(names: list[str]) -> list[str]:

@@ -23,6 +23,8 @@ from ..files.paths import absolute
 from ..geometry.boxes import Bounds
 from ..progress import Progress
 
+_ENCODING_SUFFIX = re.compile(r"\|encoding=([^|]*)")
+
 
 @dataclass(frozen=True)
 class PolygonLayer:
@@ -114,9 +116,18 @@ def crs_transformer(source: str | None, target: str | None, path: Path, other: P
 
 
 def split_source(source: str) -> tuple[Path, str | None]:
-    """Split ``file``, or QGIS's ``file|layername=name``, into an absolute path and the layer's name or None."""
-    file, _, name = source.partition("|layername=")
+    """Split ``file``, or QGIS's ``file|layername=name``, into an absolute path and the layer's name or None.
+
+    A suffix ``|encoding=name`` is dropped. ``source_encoding`` reads it.
+    """
+    file, _, name = _ENCODING_SUFFIX.sub("", source).partition("|layername=")
     return absolute(file), name or None
+
+
+def source_encoding(source: str, default: str = "") -> str:
+    """Return the text encoding in ``file|encoding=name``, or ``default`` if the source states none."""
+    match = _ENCODING_SUFFIX.search(source)
+    return (match and match[1]) or default
 
 
 def is_vector(source: str) -> bool:
