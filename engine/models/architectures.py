@@ -13,6 +13,7 @@ import torch
 
 from ..errors import MapTriageError
 from ..options import TrainOptions
+from ..runtime.garbage_collector import collector_paused
 from .card import SMP_ARCHITECTURES, ModelCard
 from .network import Network
 
@@ -28,7 +29,8 @@ _PAPER_BACKBONES = {"unet": "resnet50", "deeplabv3plus": "resnet50", "segformer"
 def network_class(architecture: str) -> Any:
     """Import and return the ``Network`` subclass of an architecture."""
     module, name = _NETWORKS[architecture]
-    return getattr(import_module(module, __package__), name)
+    with collector_paused():
+        return getattr(import_module(module, __package__), name)
 
 
 def backbone_of(options: TrainOptions) -> str:

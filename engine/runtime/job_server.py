@@ -13,6 +13,7 @@ from typing import TextIO
 from ..errors import Cancelled, MapTriageError, import_failure
 from ..files.atomic import discard_unfinished
 from .events import EventWriter
+from .garbage_collector import collector_paused, skip_final_collection
 
 GRACE_SECONDS = 1.0
 """How long a cancelled job may take to reach its next step before the process exits anyway."""
@@ -45,8 +46,10 @@ def serve() -> int:
     threading.Thread(target=_exit_when_pipe_closes, args=(requests, events.stop), daemon=True).start()
     # In Processing the user names each of a photo's rasters. The other jobs are the public ones.
     module, function = ("..jobs.segment", "segment_to") if request["job"] == "segment" else ("..", request["job"])
+    skip_final_collection()
     try:
-        job = getattr(import_module(module, __package__), function)
+        with collector_paused():
+            job = getattr(import_module(module, __package__), function)
         events.result(job(**request["arguments"], feedback=events))
     except ImportError as error:
         events.error(import_failure(error))
