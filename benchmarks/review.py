@@ -105,7 +105,7 @@ def _coverage(info: QueueInfo, strata: np.ndarray, mapped: np.ndarray, truth: np
             answers = np.where(known[drawn], truth[drawn].astype(int), UNSURE)[:count]
             sample = StratifiedSample(order[:count], pixels * 1.0, pixels)
             accuracy = assess_accuracy(
-                sample, mapped[drawn[:count]].astype(int), answers, legend.names, legend.background
+                sample, mapped[drawn[:count]].astype(int), answers, legend.names, legend.background, by_class=False
             )
             for row, (field, value) in enumerate(zip(_FIGURES.values(), truths)):
                 covered[row, column] += getattr(accuracy, field).low <= value <= getattr(accuracy, field).high
