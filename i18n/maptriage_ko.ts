@@ -417,12 +417,12 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Share of units misjudged</source><translation>잘못 판정하는 검수 단위의 비율</translation></message>
 <message><source>Review in active-learning order</source><translation>능동 학습 순서로 검수</translation></message>
 <message><source>Dropout rate</source><translation>드롭아웃 비율</translation></message>
-<message><source>Text encoding</source><translation type="unfinished" /></message>
-<message><source>Values that mean no data</source><translation type="unfinished" /></message>
-<message><source>Band with the classes</source><translation type="unfinished" /></message>
-<message><source>Confidence rasters</source><translation type="unfinished" /></message>
-<message><source>Unmarked border of the photo</source><translation type="unfinished" /></message>
-<message><source>Earlier queue to carry decisions from</source><translation type="unfinished" /></message>
+<message><source>Text encoding</source><translation>텍스트 인코딩</translation></message>
+<message><source>Values that mean no data</source><translation>자료 없음을 뜻하는 값</translation></message>
+<message><source>Band with the classes</source><translation>클래스가 든 밴드</translation></message>
+<message><source>Confidence rasters</source><translation>신뢰도 래스터</translation></message>
+<message><source>Unmarked border of the photo</source><translation>표시되지 않은 영상 가장자리</translation></message>
+<message><source>Earlier queue to carry decisions from</source><translation>판정을 가져올 이전 대기열</translation></message>
 <message><source>CPU</source><translation>CPU</translation></message>
 <message><source>CUDA</source><translation>CUDA</translation></message>
 <message><source>Whatever the default package index has</source><translation>기본 패키지 인덱스가 제공하는 빌드</translation></message>
@@ -479,7 +479,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Cancel</source><translation>취소</translation></message>
 <message><source>Stop, and remove what is unfinished.</source><translation>중지하고 미완성 결과를 삭제합니다.</translation></message>
 <message><source>Close this message</source><translation>이 메시지 닫기</translation></message>
-<message><source>The text encoding of CSV files, shapefiles and attribute tables, such as cp949. Default: what the file declares, else UTF-8.</source><translation type="unfinished" /></message>
+<message><source>The text encoding of CSV files, shapefiles and attribute tables, such as cp949. Default: what the file declares, else UTF-8.</source><translation>CSV 파일, 셰이프파일, 속성 테이블의 텍스트 인코딩입니다(예: cp949). 기본값: 파일에 명시된 인코딩, 없으면 UTF-8.</translation></message>
 <message><source>Replace outputs that were made from other input or settings.</source><translation>다른 입력이나 설정으로 만든 산출물을 덮어씁니다.</translation></message>
 <message><source>The photo's bands in the model's order, such as 1,2,3. Default: as in training, else by colour tags.</source><translation>모델의 순서에 맞춘 영상의 밴드입니다(예: 1,2,3). 기본값: 학습 때와 같게, 그 정보가 없으면 색상 태그에 따라 정합니다.</translation></message>
 <message><source>The pixel value of full brightness. Default: as in training, else from the data.</source><translation>최대 밝기에 해당하는 픽셀 값입니다. 기본값: 학습 때와 같게, 그 정보가 없으면 데이터에 따라 정합니다.</translation></message>
@@ -499,8 +499,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The ground size of a pixel to map at, in metres, or native. Default: the model's, if it states one.</source><translation>분류에 사용할 픽셀의 지상 크기(미터) 또는 native입니다. 기본값: 모델에 해상도가 명시되어 있으면 그 값.</translation></message>
 <message><source>Map only xmin,ymin,xmax,ymax, in the photo's coordinates.</source><translation>영상의 좌표로 지정한 xmin,ymin,xmax,ymax 범위만 분류합니다.</translation></message>
 <message><source>Map only inside these polygons: a file, or 'file|layername=name'.</source><translation>이 폴리곤의 안쪽만 분류합니다. 파일 또는 'file|layername=name' 형식으로 지정합니다.</translation></message>
-<message><source>Values of the photo that mean no data, such as 0, 255 or black.</source><translation type="unfinished" /></message>
-<message><source>Whether a black or white border that no mask marks is left out. keep maps it.</source><translation type="unfinished" /></message>
+<message><source>Values of the photo that mean no data, such as 0, 255 or black.</source><translation>영상에서 자료 없음을 뜻하는 값입니다(예: 0, 255, black).</translation></message>
+<message><source>Whether a black or white border that no mask marks is left out. keep maps it.</source><translation>마스크로 표시되지 않은 검은색 또는 흰색 가장자리를 제외할지 정합니다. keep은 가장자리도 분류합니다.</translation></message>
 <message><source>Side of a tile, in pixels.</source><translation>타일 한 변의 길이(픽셀)입니다.</translation></message>
 <message><source>Polygons with fewer pixels join a neighbour.</source><translation>픽셀 수가 이보다 적은 폴리곤은 이웃 폴리곤에 병합됩니다.</translation></message>
 <message><source>Polygons longer than this many pixels are cut on a grid.</source><translation>길이가 이 픽셀 수를 넘는 폴리곤은 격자로 잘립니다.</translation></message>
@@ -515,9 +515,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>What the audit samples.</source><translation>표본점을 추출할 대상입니다.</translation></message>
 <message><source>Names of the reviewers to share the queue among.</source><translation>대기열을 나누어 맡을 검수자의 이름입니다.</translation></message>
 <message><source>Seed of the audit and the random policy.</source><translation>표본 검사와 random 방식의 시드입니다.</translation></message>
-<message><source>An earlier queue of the same ground, whose decisions are carried over.</source><translation type="unfinished" /></message>
-<message><source>Values of the map that mean no data, such as 0, -9999 or black.</source><translation type="unfinished" /></message>
-<message><source>The band that holds the classes, in a map with several.</source><translation type="unfinished" /></message>
+<message><source>An earlier queue of the same ground, whose decisions are carried over.</source><translation>같은 지역의 이전 대기열입니다. 그 판정을 새 대기열로 가져옵니다.</translation></message>
+<message><source>Values of the map that mean no data, such as 0, -9999 or black.</source><translation>지도에서 자료 없음을 뜻하는 값입니다(예: 0, -9999, black).</translation></message>
+<message><source>The band that holds the classes, in a map with several.</source><translation>밴드가 여러 개인 지도에서 클래스가 든 밴드입니다.</translation></message>
 <message><source>Also write the corrected map as polygons.</source><translation>수정된 지도를 폴리곤으로도 저장합니다.</translation></message>
 <message><source>Minimum mapping unit of the polygons, in square metres (pixels without a CRS).</source><translation>폴리곤의 최소 지도화 단위입니다. 제곱미터로 지정합니다(좌표계가 없으면 픽셀).</translation></message>
 <message><source>Tolerance of the polygons' edges, in metres (pixels without a CRS).</source><translation>폴리곤 경계의 허용 오차입니다. 미터로 지정합니다(좌표계가 없으면 픽셀).</translation></message>
@@ -527,7 +527,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Stop at this share of the effort of a full review. 1 reviews all.</source><translation>전체 검수 작업량 중 이 비율에 이르면 멈춥니다. 1이면 모두 검수합니다.</translation></message>
 <message><source>The share of units that the simulated reviewer misjudges.</source><translation>모의 검수자가 잘못 판정하는 검수 단위의 비율입니다.</translation></message>
 <message><source>Review the copy in active-learning order. The curves show both orders anyway.</source><translation>사본을 학습 순서로 검수합니다. 곡선에는 어느 경우든 두 순서가 모두 나옵니다.</translation></message>
-<message><source>Values of the labels that mean unlabelled, such as 0, -9999 or black.</source><translation type="unfinished" /></message>
+<message><source>Values of the labels that mean unlabelled, such as 0, -9999 or black.</source><translation>라벨에서 라벨 없음을 뜻하는 값입니다(예: 0, -9999, black).</translation></message>
 <message><source>The branch, tag or commit of a model on the hub. It may also follow the id after @.</source><translation>허브에 있는 모델의 브랜치, 태그 또는 커밋입니다. ID 뒤에 @를 붙여 써도 됩니다.</translation></message>
 <message><source>The dropout rate of the MC passes. Default: the source's, or else the paper's.</source><translation>MC 패스의 드롭아웃 비율입니다. 기본값: 원본의 값, 없으면 논문의 값.</translation></message>
 <message><source>The ground size of a pixel that the model was trained on, in metres.</source><translation>모델을 학습한 영상의 지상 픽셀 크기(미터)입니다.</translation></message>
@@ -627,9 +627,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} must end in {suffix}, the format that MapTriage writes. Rename the output.</source><translation>{path}의 확장자는 MapTriage가 저장하는 형식인 {suffix}이어야 합니다. 산출물 이름을 바꾸세요.</translation></message>
 <message><source>{path} has format version {found}, and this MapTriage reads up to {known}. Update MapTriage.</source><translation>{path}의 형식 버전은 {found}이지만, 이 MapTriage는 {known}까지만 읽을 수 있습니다. MapTriage를 업데이트하세요.</translation></message>
 <message><source>{path} is not UTF-8 text. Save it with UTF-8 encoding (in a spreadsheet: 'CSV UTF-8').</source><translation>{path} 파일은 UTF-8 텍스트가 아닙니다. UTF-8 인코딩으로 저장하세요(스프레드시트에서는 'CSV UTF-8').</translation></message>
-<message><source>--encoding cannot be '{value}'. Give the name of a text encoding, such as cp949, cp1252 or utf-16.</source><translation type="unfinished" /></message>
+<message><source>--encoding cannot be '{value}'. Give the name of a text encoding, such as cp949, cp1252 or utf-16.</source><translation>--encoding 값으로 '{value}'을(를) 쓸 수 없습니다. cp949, cp1252, utf-16 같은 텍스트 인코딩 이름을 지정하세요.</translation></message>
 <message><source>{path} is larger than the limit of {limit} MB for this kind of file. Check that it is the right one.</source><translation>{path} 파일이 이 파일 종류의 한도인 {limit} MB보다 큽니다. 올바른 파일인지 확인하세요.</translation></message>
-<message><source>{path} has more than {limit} rows, which is the limit for this kind of table. Check that it is the right one.</source><translation type="unfinished" /></message>
+<message><source>{path} has more than {limit} rows, which is the limit for this kind of table. Check that it is the right one.</source><translation>{path}의 행이 이 종류의 표에 허용되는 {limit}개를 넘습니다. 올바른 파일인지 확인하세요.</translation></message>
 <message><source>{path} has no header row with the columns {columns}. Add one.</source><translation>{path}에 {columns} 열이 있는 머리글 행이 없습니다. 머리글 행을 추가하세요.</translation></message>
 <message><source>{path} has the column '{column}' twice. Remove one.</source><translation>{path}에 '{column}' 열이 두 번 있습니다. 하나를 제거하세요.</translation></message>
 <message><source>{path}, line {line}: there are more values than columns. Put quotes around any value that contains the separator.</source><translation>{path}, {line}행: 값이 열보다 많습니다. 구분자가 들어 있는 값은 따옴표로 묶으세요.</translation></message>
@@ -794,9 +794,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} has more than {points} points or {classes} classes. Check that it is the right file.</source><translation>{path}의 표본점이 {points}개를 넘거나 클래스가 {classes}개를 넘습니다. 올바른 파일인지 확인하세요.</translation></message>
 <message><source>The shape is not a polygon or multipolygon in WKB. Draw an area, with straight edges.</source><translation>도형이 WKB 형식의 폴리곤이나 멀티폴리곤이 아닙니다. 직선 변으로 이루어진 영역을 그리세요.</translation></message>
 <message><source>{path} is never replaced, because the review decisions in {journal} depend on it. Choose another output.</source><translation>{journal}의 검수 결정이 의존하고 있으므로 {path} 파일은 덮어쓸 수 없습니다. 다른 산출물 경로를 선택하세요.</translation></message>
-<message><source>{path} gives no stratum, so each point's mapped class is taken as its stratum. If the sample was drawn in other strata, add a column called stratum.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: '{value}' is left out as a total, but it is not the sum of the other rows. If it is a stratum, rename it. Otherwise check that no stratum is missing.</source><translation type="unfinished" /></message>
-<message><source>{path}, line {line}: '{value}' is counted as a stratum, although it has no point and equals the sum of the other rows. If it is a total, remove that row.</source><translation type="unfinished" /></message>
+<message><source>{path} gives no stratum, so each point's mapped class is taken as its stratum. If the sample was drawn in other strata, add a column called stratum.</source><translation>{path}에 층이 없어 각 점의 지도 클래스를 층으로 사용합니다. 다른 층에서 표본을 추출했다면 stratum 열을 추가하세요.</translation></message>
+<message><source>{path}, line {line}: '{value}' is left out as a total, but it is not the sum of the other rows. If it is a stratum, rename it. Otherwise check that no stratum is missing.</source><translation>{path}, {line}행: '{value}'을(를) 합계로 보고 제외했지만 다른 행의 합과 다릅니다. 층이라면 이름을 바꾸고, 아니라면 빠진 층이 없는지 확인하세요.</translation></message>
+<message><source>{path}, line {line}: '{value}' is counted as a stratum, although it has no point and equals the sum of the other rows. If it is a total, remove that row.</source><translation>{path}, {line}행: '{value}'은(는) 표본점이 없고 다른 행의 합과 같지만 층으로 계산했습니다. 합계라면 그 행을 삭제하세요.</translation></message>
 <message><source>{path} has no tiles. Give a folder with image/ and label/, one with train/, val/ and test/ that hold those, or a manifest.</source><translation>{path}에 타일이 없습니다. image/ 및 label/ 폴더가 있는 폴더, 그 둘을 담은 train/, val/, test/ 폴더가 있는 폴더, 또는 매니페스트를 지정하세요.</translation></message>
 <message><source>{path} has more than {limit} tiles. Join them into larger ones, or leave some out.</source><translation>{path}의 타일이 {limit}개를 넘습니다. 더 큰 타일로 합치거나 일부를 빼세요.</translation></message>
 <message><source>{path} has no {folder} partition. Add {folder}/image and {folder}/label, or make a manifest with maptriage split.</source><translation>{path}에 {folder} 파티션이 없습니다. {folder}/image 및 {folder}/label 폴더를 추가하거나 maptriage split 명령으로 매니페스트를 만드세요.</translation></message>
