@@ -12,8 +12,11 @@ MESSAGES = {
     "which_sheet": "The sheets of {path} have no georeferencing, so coordinates do not tell them apart. Name the unit.",
     "not_saved": "The decision was not saved in {path} ({cause}). Earlier ones are safe. Check the folder's place, "
     "permissions and free space, then decide again.",
-    "bad_journal": "{path} cannot be read as a journal ({cause}). Restore it from a backup, or move it away.",
-    "foreign_journal": "{path} holds decisions on another queue. Move it back beside that queue.",
+    "bad_journal": "{path} cannot be read as a journal ({cause}). Restore it from a backup, or build a new queue "
+    "with --carry and this queue, which takes over what can be read. An empty file that never held a decision can be "
+    "deleted.",
+    "foreign_journal": "{path} holds decisions on another queue. Put that queue back, or move the journal beside it, "
+    "together with its -journal file if it has one.",
     "foreign_raster": "{path} is not a class raster that {queue} was built on, or it has been changed since. Name the "
     "original with --classes.",
     "raster_moved": "{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.",

@@ -1,94 +1,32 @@
 """One reviewer's journal: an append-only SQLite file that is on the disk after every decision.
 
 It has no spatial table and no write-ahead log, so plain sqlite3 can write it, on a network share too. It is open
-only during a read or a write.
+only during a read or a write, and reading never changes it. ``journal_format`` has its tables and checksums.
 """
 
 from __future__ import annotations
 
 import re
 import sqlite3
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, fields
 from pathlib import Path
 
 from ..errors import MapTriageError
+from . import journal_files, journal_format
+from .decision import CORRECTIONS, KINDS, Decision
+from .journal_format import READ_ERRORS, Header, JournalDamage
+from .journal_salvage import salvage
 from .queue_info import connect_sqlite
 
-FORMAT_VERSION = 1
+__all__ = ["CORRECTIONS", "PATTERN", "SUFFIX", "Decision", "Journal", "is_named_for", "journal_path", "queue_stem"]
+
 SUFFIX = ".decisions.sqlite"
 PATTERN = "*.decisions*.sqlite"
 """A glob for journals. It also matches the names that browsers and file managers give to copies."""
-CORRECTIONS = ("unit", "object", "shape")
-"""The kinds of row that change the map: a relabelled unit, a relabelled object, and a drawn or selected polygon."""
-
-
-@dataclass(frozen=True)
-class Decision:
-    """One row of a reviewer's journal: a verdict, a correction, an audit answer, an undo or a redo.
-
-    Classes are legend codes. A field that does not apply to the kind of row is None.
-
-    Attributes:
-        decision_id: A UUID that identifies the row in all copies of the journal.
-        reviewer: The name of the reviewer.
-        time: When the row was saved, in UTC and ISO 8601. Corrections apply in this order.
-        kind: ``verdict``, ``answer``, ``undo``, ``redo``, or one of the corrections ``unit``, ``object`` and ``shape``.
-        verdict: ``correct``, ``corrected``, ``wrong`` or ``unsure``. For an answer, it is about the mapped class.
-        unit_id: The unit that was reviewed.
-        object_id: The object that an ``object`` correction relabels.
-        point_id: The audit point that was answered, or that prompted a correction.
-        sheet: The position in the queue of the class raster that holds the unit or the point.
-        old_class: The mapped class, for a verdict or an answer. For a correction it is ``from_class`` if that is set,
-            and otherwise the class that the relabelled unit had until then.
-        new_class: The class that a correction assigns, or that the auditor saw.
-        from_class: The only class that a correction changes, or None if it changes every class.
-        geometry: The outline of a correction, as WKB in the queue's CRS.
-        seconds: The time that the reviewer spent on the decision.
-        note: The reviewer's note.
-        target: The ``decision_id`` of the row that is undone or redone.
-        changed_pixels: The number of pixels that a correction changed, if the caller gave it.
-        out_of_turn: True (read back as 1) if an answer was given ahead of the audit's order. It counts once the order
-            reaches it.
-        map_seen: True (read back as 1) if an answer was not blind, because the reviewer had seen the map there.
-    """
-
-    decision_id: str
-    reviewer: str
-    time: str
-    kind: str
-    verdict: str | None = None
-    unit_id: int | None = None
-    object_id: int | None = None
-    point_id: int | None = None
-    sheet: int | None = None
-    old_class: int | None = None
-    new_class: int | None = None
-    from_class: int | None = None
-    geometry: bytes | None = None
-    seconds: float | None = None
-    note: str | None = None
-    target: str | None = None
-    changed_pixels: int | None = None
-    out_of_turn: bool | None = None
-    map_seen: bool | None = None
-
-
-# The fields of Decision are in the order of the table's columns, and rows are read and written by position.
-_COLUMNS = len(fields(Decision))
-_SCHEMA = (
-    "CREATE TABLE journal (format_version INTEGER NOT NULL, queue_id TEXT NOT NULL, reviewer TEXT NOT NULL)",
-    """CREATE TABLE decisions (
-        number INTEGER PRIMARY KEY, decision_id TEXT NOT NULL, reviewer TEXT NOT NULL, time TEXT NOT NULL,
-        kind TEXT NOT NULL, verdict TEXT, unit_id INTEGER, object_id INTEGER, point_id INTEGER, sheet INTEGER,
-        old_class INTEGER, new_class INTEGER, from_class INTEGER, geometry BLOB, seconds REAL, note TEXT, target TEXT,
-        changed_pixels INTEGER, out_of_turn INTEGER, map_seen INTEGER
-    )""",
-    "CREATE TRIGGER no_update BEFORE UPDATE ON decisions BEGIN SELECT RAISE(ABORT, 'append-only'); END",
-    "CREATE TRIGGER no_delete BEFORE DELETE ON decisions BEGIN SELECT RAISE(ABORT, 'append-only'); END",
-)
-_INSERT = "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_ACCESS_ERRORS = ("locked", "unable to open", "readonly", "disk I/O", "is full", "permission")
+"""Parts of the SQLite messages that are about reaching a file, and say nothing against its content."""
 
 
 def journal_path(queue: Path, reviewer: str) -> Path:
@@ -113,9 +51,11 @@ def is_named_for(journal: Path, queue: Path) -> bool:
 class Journal:
     """One journal file, with the rows that have been read from it or written to it.
 
+    The first read checks every row. Later reads and writes check only what is new, so their time does not grow.
+
     Attributes:
         path: The file, which is created with the first decision.
-        queue_id: The id of its queue, or None until the file has been written or read with a decision in it.
+        queue_id: The id of its queue, or None until the file has been written or read.
         reviewer: The name of its reviewer, or None likewise.
         rows: All rows in the order of writing, including undo and redo.
         unit_ids: The ``unit_id`` of every row, whether or not it was undone.
@@ -127,62 +67,131 @@ class Journal:
         self.reviewer: str | None = None
         self.rows: list[Decision] = []
         self.unit_ids: set[int | None] = set()
+        self._header: Header | None = None
+        self._index: dict[tuple[str, object], list[Decision]] = defaultdict(list)
 
     def refresh(self) -> None:
-        """Read the rows that were added since the last read. An unreadable file raises ``MapTriageError``."""
-        try:
-            # Not read-only, since SQLite must be able to roll back what a killed writer left half done.
-            with closing(connect_sqlite(self.path, "rw")) as connection:
-                connection.execute("BEGIN")
-                self._read(connection)
-        except (sqlite3.Error, TypeError, ValueError) as error:
-            raise MapTriageError("bad_journal", path=self.path, cause=error) from error
-
-    def append(self, queue_id: str, reviewer: str, make_rows: Callable[[], Sequence[Decision]]) -> None:
-        """Write rows in one transaction, and create the file if necessary.
-
-        ``make_rows`` is called under the write lock, once ``rows`` is up to date, and returns the rows to add.
+        """Read the rows that were added since the last read.
 
         Raises:
-            MapTriageError: The rows could not be saved, or the file belongs to another queue or has a newer format.
+            MapTriageError: The file cannot be reached, is damaged, or was written by a later release.
         """
         try:
-            with closing(connect_sqlite(self.path, "rwc")) as connection:
-                connection.execute("PRAGMA synchronous = EXTRA")
-                connection.execute("PRAGMA fullfsync = ON")
-                connection.execute("BEGIN IMMEDIATE")
-                if not self._read(connection):
-                    for statement in _SCHEMA:
-                        connection.execute(statement)
-                    connection.execute("INSERT INTO journal VALUES (?, ?, ?)", (FORMAT_VERSION, queue_id, reviewer))
-                    # If the file was deleted while in use, this is the last copy of its rows.
-                    connection.executemany(_INSERT, (tuple(vars(row).values()) for row in self.rows))
-                elif self.queue_id != queue_id:
-                    raise MapTriageError("foreign_journal", path=self.path)
-                rows = make_rows()
-                connection.executemany(_INSERT, (tuple(vars(row).values()) for row in rows))
-                connection.execute("COMMIT")
-        except sqlite3.Error as error:
-            raise MapTriageError("not_saved", path=self.path, cause=error) from error
-        self.queue_id, self.reviewer = queue_id, self.reviewer or reviewer
-        self._remember(rows)
+            if not journal_files.is_unfinished(self.path):
+                with journal_files.committed_state(self.path) as (connection, file):
+                    self._read(connection, file)
+        except (OSError, *READ_ERRORS) as error:
+            if _is_access_error(error):
+                raise MapTriageError("journal_unavailable", path=self.path, cause=_cause(error)) from error
+            raise self._damage(error) from error
 
-    def _remember(self, rows: Sequence[Decision]) -> None:
+    def append(self, queue_id: str, reviewer: str, make_rows: Callable[[], Sequence[Decision]]) -> None:
+        """Write rows in one transaction, which also creates the file or migrates it from format version 1.
+
+        ``make_rows`` is called once ``rows`` is up to date, and returns the rows to add. It is called again if
+        another process creates the file at the same moment.
+
+        Raises:
+            MapTriageError: The rows could not be saved, or the file is damaged, belongs to another queue or was
+                written by a later release.
+        """
+        try:
+            if not (self._needs_creating() and self._create(queue_id, self.reviewer or reviewer, make_rows)):
+                self._extend(queue_id, make_rows)
+        except (OSError, sqlite3.Error, UnicodeEncodeError, OverflowError) as error:
+            raise MapTriageError("not_saved", path=self.path, cause=_cause(error)) from error
+
+    def relabellings(self, unit_id: int, object_id: int | None) -> list[Decision]:
+        """Return the rows that relabel this whole unit or its object, and the rows that undo and redo those."""
+        rows = [*self._index.get(("unit", unit_id), ()), *self._index.get(("object", object_id), ())]
+        return rows + [step for row in rows for step in self._index.get(("target", row.decision_id), ())]
+
+    def _needs_creating(self) -> bool:
+        """Return whether there is no file yet, or it was emptied while ``rows`` still has its content."""
+        if not self.path.exists():
+            return True
+        return journal_files.is_unfinished(self.path) or bool(self.rows and not self.path.stat().st_size)
+
+    def _create(self, queue_id: str, reviewer: str, make_rows: Callable[[], Sequence[Decision]]) -> bool:
+        """Create the file whole, with its first rows. Return False if another process has just created it."""
+        rows = make_rows()
+        with journal_files.temporary_beside(self.path) as temporary:
+            with closing(connect_sqlite(temporary, "rwc")) as connection:
+                connection.execute("PRAGMA journal_mode = MEMORY")
+                _begin_writing(connection)
+                header = journal_format.create_tables(connection, queue_id, reviewer)
+                # If the file was deleted while in use, self.rows is the last copy of its rows.
+                header = journal_format.insert_rows(connection, header, [*self.rows, *rows])
+                connection.execute("COMMIT")
+            if not (self._needs_creating() and journal_files.publish(temporary, self.path)):
+                return False
+        self._remember(header, rows)
+        return True
+
+    def _extend(self, queue_id: str, make_rows: Callable[[], Sequence[Decision]]) -> None:
+        with closing(connect_sqlite(self.path, "rw")) as connection:
+            try:
+                _begin_writing(connection)
+                header = self._read(connection, self.path)
+            except READ_ERRORS as error:
+                if _is_access_error(error):
+                    raise
+                raise self._damage(error) from error
+            if header.queue_id != queue_id:
+                raise MapTriageError("foreign_journal", path=self.path)
+            if rows := make_rows():
+                if header.version == 1:
+                    header = journal_format.migrate(connection, header, self.rows)
+                header = journal_format.insert_rows(connection, header, rows)
+                connection.execute("COMMIT")
+        self._remember(header, rows)
+
+    def _read(self, connection: sqlite3.Connection, file: Path) -> Header:
+        """Check and remember the new rows. ``file`` is the file that ``connection`` has open."""
+        journal_format.check_size(connection, file)
+        header = journal_format.read_header(connection, self.path)
+        known = self._header
+        if known is None or not journal_format.continues(connection, header, known, self.rows):
+            known = None  # This is the first read, or the file was migrated or swapped for another copy.
+        new = journal_format.read_rows(connection, header, known)
+        for row in new:
+            if row.kind not in KINDS:
+                raise MapTriageError("unknown_row_kind", path=self.path, kind=row.kind)
+        if known is None:
+            for collection in (self.rows, self.unit_ids, self._index):
+                collection.clear()
+        self._remember(header, new)
+        return header
+
+    def _remember(self, header: Header, rows: Sequence[Decision]) -> None:
+        self._header, self.queue_id, self.reviewer = header, header.queue_id, header.reviewer
         self.rows.extend(rows)
         self.unit_ids.update(row.unit_id for row in rows)
+        for row in rows:
+            if row.target:
+                self._index["target", row.target].append(row)
+            elif row.kind in ("unit", "object"):
+                self._index[row.kind, row.unit_id if row.kind == "unit" else row.object_id].append(row)
 
-    def _read(self, connection: sqlite3.Connection) -> bool:
-        """Read the new rows. Return False for an empty file, which remains if the first write never finished."""
-        if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-            return False
-        (version,) = connection.execute("SELECT format_version FROM journal").fetchone()
-        if version > FORMAT_VERSION:
-            raise MapTriageError("newer_format", path=self.path, found=version, known=FORMAT_VERSION)
-        self.queue_id, self.reviewer = connection.execute("SELECT queue_id, reviewer FROM journal").fetchone()
-        last = connection.execute("SELECT decision_id FROM decisions WHERE number = ?", (len(self.rows),)).fetchone()
-        if self.rows and last != (self.rows[-1].decision_id,):
-            self.rows.clear()  # The file was swapped for another copy.
-            self.unit_ids.clear()
-        new = connection.execute("SELECT * FROM decisions WHERE number > ? ORDER BY number", (len(self.rows),))
-        self._remember([Decision(*row[1 : _COLUMNS + 1]) for row in new])
-        return True
+    def _damage(self, error: Exception) -> MapTriageError:
+        """Return the error that names the damage and what can still be read, and keep the queue's id if it is known."""
+        found = salvage(self.path)
+        self.queue_id = self.queue_id or found.queue_id
+        cause = f"{found.problem or error}; {len(found.rows)} saved row(s) can still be read"
+        return MapTriageError("bad_journal", path=self.path, cause=cause)
+
+
+def _begin_writing(connection: sqlite3.Connection) -> None:
+    connection.execute("PRAGMA synchronous = EXTRA")
+    connection.execute("PRAGMA fullfsync = ON")
+    connection.execute("BEGIN IMMEDIATE")
+
+
+def _is_access_error(error: Exception) -> bool:
+    if isinstance(error, sqlite3.OperationalError):
+        return any(words in str(error) for words in _ACCESS_ERRORS)
+    return isinstance(error, OSError)
+
+
+def _cause(error: Exception) -> object:
+    return getattr(error, "strerror", None) or error
