@@ -16,7 +16,7 @@ from pathlib import Path
 from ..errors import MapTriageError
 from . import journal_files, journal_format
 from .decision import CORRECTIONS, KINDS, Decision
-from .journal_format import READ_ERRORS, Header, JournalDamage
+from .journal_format import READ_ERRORS, Header
 from .journal_salvage import salvage
 from .queue_info import connect_sqlite
 
