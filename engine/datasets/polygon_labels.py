@@ -16,7 +16,7 @@ from ..legend import NO_CLASS, Legend
 from ..options import DatasetOptions
 from ..rasters.grid import Grid
 from ..vectors.class_fields import class_field, class_indices
-from ..vectors.reading import read_polygons
+from ..vectors.reading import read_polygons, source_encoding
 
 MAX_FEATURES = 5_000_000
 
@@ -24,13 +24,11 @@ MAX_FEATURES = 5_000_000
 class PolygonLabels:
     """A polygon layer that is held in memory and rasterized window by window onto the grids of photos.
 
-    A pixel takes the class of the smallest polygon that contains its centre. A polygon with an empty class value
-    makes its pixels unlabelled.
+    A pixel takes the class of the smallest polygon that contains its centre. A polygon with an empty class value, or
+    one that the option ``nodata`` lists, makes its pixels unlabelled.
     """
 
-    def __init__(
-        self, path: Path, layer: str | None, legend: Legend | None, options: DatasetOptions, encoding: str = ""
-    ) -> None:
+    def __init__(self, path: Path, layer: str | None, legend: Legend | None, options: DatasetOptions) -> None:
         self._path = path
         self._fill = NO_CLASS
         if options.uncovered == "background":
@@ -38,12 +36,12 @@ class PolygonLabels:
                 raise MapTriageError("no_background_to_fill", path=path)
             self._fill = (legend and legend.background) or 0
         too_many = MapTriageError("too_many_labels", path=path, limit=MAX_FEATURES)
-        self._layer = found = read_polygons(
-            path, layer, MAX_FEATURES, too_many, lambda x: [self._field(x, options.label_field)] if legend else []
-        )
+        fields = (lambda names: [self._field(names, options.label_field)]) if legend else None
+        encoding = source_encoding(options.labels or "", options.encoding)
+        self._layer = found = read_polygons(path, layer, MAX_FEATURES, too_many, fields, encoding=encoding)
         indices = np.zeros(len(found.shapes), np.uint8)
         if legend and found.values:
-            indices = class_indices(next(iter(found.values.values())), legend, path)
+            indices = class_indices(next(iter(found.values.values())), legend, path, options.nodata)
         self._order = np.argsort(-shapely.area(found.shapes), kind="stable")
         self._classes, self.crs = indices[self._order], found.crs
         self.touched = False

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import shapely
@@ -14,14 +12,17 @@ from pyproj import Transformer
 from scipy.spatial import KDTree
 
 from ..errors import MapTriageError
-from ..legend import NO_CLASS, Legend
 from ..progress import Progress
 from ..rasters.reading import read_tags
+from ..vectors.attributes import BYTE_FOR_BYTE, LayerText
 from ..vectors.gpkg_edit import LayerCopy, copied_layer
 from ..vectors.polygon_map import MAP_FILE, PolygonMap
-from ..vectors.reading import crs_transformer, polygonal, split_source
+from ..vectors.reading import crs_transformer, polygonal, source_encoding, split_source
+from .class_attributes import ClassAttributes
 from .corrected_map import CorrectedMap
 from .feature_edits import Edit, find_edits
+
+_ENCODING_ERRORS = ("layer_not_utf8", "wrong_encoding", "unknown_encoding")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class SourcePolygonMap:
         digest: The ``PolygonMap.digest`` that the map had then.
         stem: The base name for the corrected copy.
         sheets: The positions of those class rasters in the mosaic.
+        encoding: The text encoding that was given for it, which may be empty. Release 0.2.0 recorded none.
+        declared: The text encoding that the file declared then.
+        nodata: The values of the class field whose features were left out.
     """
 
     path: Path
@@ -43,6 +47,9 @@ class SourcePolygonMap:
     digest: str
     stem: str
     sheets: list[int]
+    encoding: str | None = None
+    declared: str = ""
+    nodata: tuple[str, ...] = ()
 
     def open(self, moved: Sequence[str], queue: Path) -> PolygonMap:
         """Read the map from one of the ``moved`` sources, or else from its recorded path.
@@ -50,16 +57,38 @@ class SourcePolygonMap:
         The map is recognised by its ids, geometries and classes. If it is missing or those have changed, the
         ``MapTriageError`` names ``queue``.
         """
-        places = [split_source(source) for source in moved] + [(self.path, self.layer)] * self.path.exists()
+        places = [(*split_source(source), source_encoding(source)) for source in moved]
+        places += [(self.path, self.layer, "")] * self.path.exists()
         if not places:
             raise MapTriageError("map_moved", path=self.path, queue=queue)
-        for path, name in places:
+        problem = MapTriageError("map_changed", path=places[0][0], queue=queue)
+        for path, name, given in places:
             # The only layer of a shapefile or GeoJSON is named after the file, so its name may have changed too.
             for layer in dict.fromkeys((name or self.layer, None)):
-                with suppress(MapTriageError):
-                    if (found := PolygonMap(path, layer, self.field)).digest == self.digest:
+                try:
+                    if found := self._read(path, layer, given):
                         return found
-        raise MapTriageError("map_changed", path=places[0][0], queue=queue)
+                except MapTriageError as error:
+                    problem = error if error.code in _ENCODING_ERRORS else problem
+        raise problem
+
+    def _read(self, path: Path, layer: str | None, given: str) -> PolygonMap | None:
+        """Return the layer if it is this map. ``given`` is an encoding that wins over the recorded one."""
+        declared = LayerText.of(path, layer or self.layer, "").declared
+        # A file that has come to declare another encoding has been saved again in that one.
+        encoding = given or ("" if declared not in ("", self.declared) else self.encoding or self.declared)
+        try:
+            if (found := PolygonMap(path, layer, self.field, encoding, self.nodata)).digest == self.digest:
+                return found
+        except MapTriageError:
+            if given or self.encoding is not None:
+                raise
+        if given or self.encoding is not None:
+            return None
+        # Release 0.2.0 read undeclared text as Latin-1, and its queues know the map's classes only in that form.
+        found = PolygonMap(path, layer, self.field, BYTE_FOR_BYTE)
+        found.layer = replace(found.layer, text=replace(found.layer.text, assumed=True))
+        return found if found.digest == self.digest else None
 
 
 def source_polygon_maps(corrected: CorrectedMap) -> list[SourcePolygonMap]:
@@ -72,9 +101,10 @@ def source_polygon_maps(corrected: CorrectedMap) -> list[SourcePolygonMap]:
             try:
                 path = beside if beside and beside.exists() else Path(record["path"])
                 layer, field, digest, stem = (str(record[key]) for key in ("layer", "field", "digest", "stem"))
+                reading = record.get("encoding"), record.get("declared", ""), tuple(record.get("nodata", ()))
             except (KeyError, TypeError) as error:
                 raise MapTriageError("bad_tags", path=sheet.classes) from error
-            source = found.setdefault(stem, SourcePolygonMap(path, layer, field, digest, Path(stem).name, []))
+            source = found.setdefault(stem, SourcePolygonMap(path, layer, field, digest, Path(stem).name, [], *reading))
             source.sheets.append(index)
     return list(found.values())
 
@@ -99,17 +129,18 @@ def write_corrected_copy(
         min_area: The area in square metres below which a piece of a feature is not split off.
         temp_path: The temporary file to write. The caller moves it to ``target``.
         target: The final path, which error messages name.
-        progress: Receives the progress, and a warning if features were split.
+        progress: Receives the progress, and warnings about split features and about other fields.
     """
     layer, indices = polygons.layer, polygons.indices(corrected.legend)
-    attributes = _class_attributes(polygons, indices, corrected.legend)
+    attributes = ClassAttributes(polygons, indices, corrected.legend)
     to_queue_crs = crs_transformer(layer.crs, corrected.mosaic.crs, polygons.path, corrected.queue)
-    split_count = 0
+    split_count, written = 0, set[int]()
     with copied_layer(layer, temp_path, target) as copy:
         for edit in find_edits(corrected, polygons, sheets, min_area, progress):
             fid = int(layer.ids[edit.row])
             if edit.index is not None:
                 copy.update(fid, attributes[edit.index])
+                written.add(edit.index)
                 continue
             old_index = int(indices[edit.row])
             pieces = _split_geometries(edit, layer.shapes[edit.row], copy, fid, to_queue_crs)
@@ -118,35 +149,12 @@ def write_corrected_copy(
             ids = [fid, *(copy.duplicate(fid) for _ in pieces[1:])]
             for piece_id, (index, shape) in zip(ids, pieces):
                 copy.update(piece_id, {} if index == old_index else attributes[index], shape)
+            written.update(index for index, _ in pieces if index != old_index)
             split_count += len(pieces) > 1
+    for notice in (*polygons.encoding_notices(), *attributes.notices(written)):
+        progress.warn(notice)
     if split_count:
         progress.warn(MapTriageError("features_split", path=polygons.path, count=split_count))
-
-
-def _class_attributes(polygons: PolygonMap, indices: np.ndarray, legend: Legend) -> list[dict[str, Any]]:
-    """Return, for each class of the legend, the values to write into the class fields.
-
-    A class that the map already has is written as the map writes it. A new class follows the field's format, which is a
-    name, a number or a zero-padded string.
-    """
-    attributes: list[dict[str, Any]] = [{} for _ in legend.classes]
-    class_labels = polygons.labels[polygons.field]
-    # Take one feature of each class as its example, and prefer one with the class's own code to one with an alias.
-    example_rows = {int(indices[row]): row for row in reversed(range(len(class_labels))) if indices[row] != NO_CLASS}
-    example_rows.update(
-        {legend.codes.index(x): row for row, x in enumerate(class_labels) if isinstance(x, int) and x in legend.codes}
-    )
-    for field in (polygons.field, *polygons.alias_fields):
-        values, labels = polygons.layer.values[field], polygons.labels[field]
-        coded = all(isinstance(labels[row], int) for row in example_rows.values())
-        widths = {len(values[row]) if isinstance(values[row], str) else 0 for row in example_rows.values()}
-        padded = any(str(values[row]).startswith("0") and labels[row] for row in example_rows.values())
-        for index, item in enumerate(legend.classes):
-            code = int(item.name) if item.name.isdecimal() else item.code
-            formatted_code = code if widths == {0} else str(code).zfill(max(widths) if padded else 0)
-            new = formatted_code if coded else item.name
-            attributes[index][field] = values[example_rows[index]] if index in example_rows else new
-    return attributes
 
 
 def _split_geometries(

@@ -86,6 +86,10 @@ class Crosswalk:
 
     def _class_indices(self, cell: str, legend: Legend, line: int) -> list[int]:
         """Return the indices of the classes in a cell, which is tried first as one label and then as a list."""
+        # A polygon map's 01 and 1 may be two classes, so the cell is first tried as it is written.
+        for index, item in enumerate(legend.classes):
+            if cell in item.field_values:
+                return [index]
         for by_parts in (False, True):
             try:
                 return [legend.codes.index(legend.code_of(label)) for label in _cell_labels(cell, by_parts)]

@@ -11,7 +11,9 @@ import numpy as np
 
 from ..errors import MapTriageError
 from ..legend import MAX_CODE, NO_CLASS, Legend
+from ..legend.entries import class_code, parse_number
 from ..progress import Progress
+from ..vectors.class_fields import label_of
 from .class_scan import ClassScan
 from .crosswalk import Crosswalk, describe_classes
 from .probability_raster import ModelClasses
@@ -46,12 +48,15 @@ def infer_legend(
     legend = _build_legend(entries, scan.nodata_values, model, path)
     if not all(entry.name for entry in scan.entries):
         progress.warn(MapTriageError("legend_assumed", path=path, classes=describe_classes(legend)))
+    for value in (value for entry in scan.entries for value in entry.field_values if entry.name == value):
+        if parse_number(value) < 0:
+            progress.warn(MapTriageError("negative_class", path=path, value=value))
     return legend
 
 
 def _unmapped_crosswalk_classes(entries: list[ScannedClass], crosswalk: Crosswalk, coded: bool) -> list[ScannedClass]:
     """Return the map classes that the crosswalk lists and ``entries`` lacks, as codes if the map is ``coded``."""
-    known = {str(label).casefold() for entry in entries for label in (entry.code, entry.name)}
+    known = {str(label).casefold() for entry in entries for label in (entry.code, entry.name, *entry.field_values)}
     new = [label for label in crosswalk.map_labels() if str(label).casefold() not in known]
     codes = [ScannedClass(label) for label in new if isinstance(label, int) and label <= MAX_CODE]
     names = [ScannedClass(name=label) for label in new if isinstance(label, str)]
@@ -101,11 +106,18 @@ def _build_legend(
         namesake, code = model_by_name.pop((entry.name or "").casefold(), None), entry.code
         if code is None:
             code = namesake.code if namesake and namesake.code not in used else next(free)
-        name = entry.name or (entry.color if entry.code is None else None) or str(code)
+        name = entry.name or next(iter(entry.field_values), entry.color if entry.code is None else None) or str(code)
         name += f" ({code})" if entry.name and names[entry.name] > 1 else ""
         color, background = entry.color or (namesake and namesake.color), bool(namesake and namesake.background)
-        rows.append({"code": code, "name": name, "color": color, "background": background})
+        values = [value for value in entry.field_values if not _is_implied(value, code, name)]
+        rows.append({"code": code, "name": name, "color": color, "background": background, "field_values": values})
     return Legend.from_json(rows, path)
+
+
+def _is_implied(value: str, code: int, name: str) -> bool:
+    """Return whether a polygon's value leads to the class with this code and name without being listed for it."""
+    own_code = class_code(str(label_of(value)))
+    return value == name if own_code is None else own_code == code
 
 
 def pair_classes(
@@ -165,8 +177,8 @@ def name_bare_codes(legend: Legend, scan: ClassScan, pairs: np.ndarray, model: M
     classes, coloured = list(legend.classes), {entry.code for entry in scan.entries if entry.color}
     for index, (item, paired) in enumerate(zip(legend.classes, pairs)):
         partners = [other for other, is_partner in zip(model.legend.classes, paired) if is_partner]
-        if model.named and partners and item.name == str(item.code):
-            item = replace(item, name=f"{item.code} {'/'.join(other.name for other in partners)}")
+        if model.named and partners and label_of(item.name) == item.code:
+            item = replace(item, name=f"{item.name} {'/'.join(other.name for other in partners)}")
             if pairs[:, paired].sum() == 1:
                 color = item.color if item.code in coloured else partners[0].color
                 has_background = any(other.background for other in classes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +14,7 @@ AnyPath = Union[str, "os.PathLike[str]"]
 AnyPaths = Union[AnyPath, Iterable[AnyPath]]
 MAX_SIDE = 500_000
 MAX_GIGAPIXELS = 20
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def absolute(path: AnyPath) -> Path:
@@ -70,16 +72,42 @@ def require_encoding(encoding: str) -> None:
         raise MapTriageError("unknown_encoding", value=encoding) from error
 
 
-def read_text(path: Path, limit_mb: int, encoding: str = "") -> str:
-    """Return the text of a file of at most ``limit_mb`` megabytes, without a byte order mark.
-
-    ``encoding`` is the value of the option ``--encoding``, which is empty for UTF-8.
-    """
+def read_bytes(path: Path, limit_mb: int) -> bytes:
+    """Return the content of a file of at most ``limit_mb`` megabytes. A larger one or a workbook is refused."""
+    limit = limit_mb * 1_000_000
     try:
-        if path.stat().st_size > limit_mb * 1_000_000:
-            raise MapTriageError("file_too_large", path=path, limit=limit_mb)
-        return path.read_text(encoding=encoding or "utf-8").removeprefix("\ufeff")
+        with path.open("rb") as file:
+            if file.peek(4).startswith(_WORKBOOK_STARTS):
+                raise MapTriageError("spreadsheet_format", path=path)
+            # A pipe has no size, so the read is limited too.
+            if path.stat().st_size > limit or len(data := file.read(limit + 1)) > limit:
+                raise MapTriageError("file_too_large", path=path, limit=limit_mb)
     except OSError as error:
         raise unreadable(path, error) from error
+    return data
+
+
+def decode(data: bytes, path: Path, encoding: str, not_utf8: str = "not_utf8") -> str:
+    """Decode text of the file at ``path`` strictly. Without an encoding it is UTF-8, or the error is ``not_utf8``."""
+    try:
+        return data.decode(encoding or "utf-8")
     except UnicodeError as error:
-        raise MapTriageError("not_utf8", path=path) from error
+        if encoding:
+            raise MapTriageError("wrong_encoding", path=path, encoding=encoding) from error
+        raise MapTriageError(not_utf8, path=path) from error
+    except LookupError as error:
+        raise MapTriageError("unknown_encoding", value=encoding) from error
+
+
+def read_text(path: Path, limit_mb: int, encoding: str | None = None) -> str:
+    """Return the text of a file of at most ``limit_mb`` megabytes, with plain newlines and no byte order mark.
+
+    ``encoding`` is the value of the option ``--encoding``, which is empty for UTF-8. It is None for a format that is
+    always UTF-8, such as JSON. One option serves all of a job's files, so it yields to a UTF-8 byte order mark.
+    """
+    data = read_bytes(path, limit_mb)
+    if encoding is None or data.startswith(codecs.BOM_UTF8):
+        text = decode(data, path, "", "not_utf8_file")
+    else:
+        text = decode(data, path, encoding)
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

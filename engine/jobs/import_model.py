@@ -54,9 +54,9 @@ def import_model(
         source: A folder that transformers or segmentation-models-pytorch saved, a Hugging Face hub id as
             ``org/name@revision``, a bare state dict, or a Deepness ONNX file.
         out: The model folder to write.
-        legend: A CSV file, a ``class_mappings.json`` or the name of a built-in legend, with the classes in the order of
-            the network's outputs. If its names are the source's own, they are matched by name. By default, the source's
-            classes are used.
+        legend: A legend file, such as a CSV or a QGIS style, or the name of a built-in legend, with the classes in the
+            order of the network's outputs. If its names are the source's own, they are matched by name. By default, the
+            source's classes are used.
         feedback: Receives progress and warnings, and can cancel the job.
 
     Returns:

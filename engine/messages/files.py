@@ -16,13 +16,14 @@ MESSAGES = {
     "no_room": "{path} would take about {size} GB, and its disk has {free} GB free. Make room, choose another disk, or "
     "lower what is written with --extent or --measures.",
     "name_encoding": "The name of {path} is not valid UTF-8. Rename it.",
-    "output_exists": "{path} exists and was made from other input or settings. Choose another place, or replace "
-    "it with --overwrite.",
+    "output_exists": "{path} exists, and was made from other input or settings or has been edited since. Choose "
+    "another place, or replace it with --overwrite.",
     "output_is_input": "{path} is also an input, and inputs are never changed. Choose another output.",
     "output_twice": "{path} is named for two outputs. Give each its own file.",
     "output_suffix": "{path} must end in {suffix}, the format that MapTriage writes. Rename the output.",
     "newer_format": "{path} has format version {found}, and this MapTriage reads up to {known}. Update MapTriage.",
-    "not_utf8": "{path} is not UTF-8 text. Save it with UTF-8 encoding (in a spreadsheet: 'CSV UTF-8').",
+    "not_utf8": "{path} is not UTF-8 text. Name its encoding with --encoding, such as cp949 or cp1252, or save it as "
+    "UTF-8 (in a spreadsheet: 'CSV UTF-8').",
     "unknown_encoding": "--encoding cannot be '{value}'. Give the name of a text encoding, such as cp949, cp1252 or "
     "utf-16.",
     "file_too_large": "{path} is larger than the limit of {limit} MB for this kind of file. Check that it is the "
@@ -34,7 +35,8 @@ MESSAGES = {
     "table_row": "{path}, line {line}: there are more values than columns. Put quotes around any value that "
     "contains the separator.",
     "table_quote": "{path} has a quotation mark that is never closed. Close or remove it.",
-    "legend_code": "{path}, line {line}: '{value}' is not a class code. Use whole numbers from 0 to 65534.",
+    "legend_code": "{path}, line {line}: '{value}' is not a class code. Use whole numbers from 0 to 65534. Other "
+    "values of a polygon map go in the column field_values.",
     "legend_name": "{path}, line {line}: the class needs a name of one line, without control characters.",
     "legend_color": "{path}, line {line}: '{value}' is not a colour. Write it like #1a9641.",
     "legend_flag": "{path}, line {line}: background is '{value}'. Write yes or no.",

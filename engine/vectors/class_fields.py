@@ -11,6 +11,7 @@ import numpy as np
 
 from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
+from ..legend.entries import parse_number
 
 USUAL_FIELDS = ("class", "code", "label", "class_name", "dn", "ann_cd", "class_code", "gridcode")
 
@@ -40,19 +41,57 @@ def label_of(value: Any) -> int | str | None:
     return int(whole[1]) if whole else text
 
 
-def class_indices(values: Sequence[Any], legend: Legend, path: Path) -> np.ndarray:
+def value_text(value: Any) -> str | None:
+    """Return a value as text that keeps ``1``, ``01``, ``1.1`` and ``1.10`` apart, or None if it is empty."""
+    if value is None or value != value:
+        return None
+    if isinstance(value, float):
+        # A 32-bit field gives 1.100000023 for 1.1.
+        is_single = value % 1 and abs(value) < 1e6 and float(np.float32(value)) == value
+        return str(np.float32(value) if is_single else value).removesuffix(".0")
+    return " ".join(str(value).split()) or None
+
+
+def class_texts(values: Sequence[Any], nodata: Sequence[str] = ()) -> list[str | None]:
+    """Return the ``value_text`` of each value, or None for one that the option ``nodata`` lists."""
+
+    def plain(text: str) -> str:
+        return re.sub(r"(?<=\d)\.0+$", "", text.strip().casefold())
+
+    words, numbers = set(map(plain, nodata)), set(map(parse_number, nodata))
+    texts: dict[Any, str | None] = {}
+    for value in {value for value in values if value == value}:
+        text = value_text(value)
+        is_listed = text and (plain(text) in words or (not isinstance(value, str) and parse_number(text) in numbers))
+        texts[value] = None if is_listed else text
+    return [texts.get(value) for value in values]
+
+
+def class_indices(values: Sequence[Any], legend: Legend, path: Path, nodata: Sequence[str] = ()) -> np.ndarray:
     """Convert attribute values to uint8 indices into the legend.
 
-    An empty value gives ``NO_CLASS``, and so do 255, "None" and "nan" unless the legend has them. Any other unknown
-    value raises a ``MapTriageError`` that names ``path``.
+    An empty value or one in ``nodata`` gives ``NO_CLASS``, and so do 255, "None" and "nan" unless the legend has them.
+    Any other unknown value raises a ``MapTriageError`` that names ``path``.
     """
-    labels = [label_of(value) for value in values]
-    known: dict[int | str | None, int] = {None: NO_CLASS}
-    for label in dict.fromkeys(label for label in labels if label is not None):
-        try:
-            known[label] = legend.codes.index(legend.code_of(label))
-        except MapTriageError:
-            if label not in (NO_CLASS, "None", "nan"):
-                raise MapTriageError("unknown_code", path=path, value=str(label)) from None
-            known[label] = NO_CLASS
-    return np.array([known[label] for label in labels], np.uint8)
+    texts = class_texts(values, nodata)
+    known = {text: NO_CLASS if text is None else class_index(text, legend, path) for text in dict.fromkeys(texts)}
+    return np.array([known[text] for text in texts], np.uint8)
+
+
+def class_index(text: str, legend: Legend, path: Path) -> int:
+    """Return the index of the class that a ``value_text`` stands for.
+
+    A class's field values come first. A plain whole number is then a code before it is a name, and ``01`` the reverse.
+    """
+    for index, item in enumerate(legend.classes):
+        if text in item.field_values:
+            return index
+    label = label_of(text)
+    if str(label) != text and text in legend.names:
+        return legend.names.index(text)
+    try:
+        return legend.codes.index(legend.code_of(text if label is None else label))
+    except MapTriageError:
+        if label not in (NO_CLASS, "None", "nan"):
+            raise MapTriageError("unknown_code", path=path, value=text) from None
+        return NO_CLASS

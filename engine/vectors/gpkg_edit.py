@@ -9,13 +9,13 @@ import shutil
 import sqlite3
 import tempfile
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyogrio
 import shapely
 from pyogrio import raw
 from pyogrio.errors import DataLayerError, DataSourceError
@@ -93,7 +93,7 @@ def copied_layer(layer: PolygonLayer, temp_path: Path, target: Path) -> Iterator
 def attribute_digest(layer: PolygonLayer) -> str:
     """Return a SHA-256 of all the layer's attributes, so that a copy is known to be out of date when they change."""
     with open_polygons(layer.path, layer.name) as (address, name):
-        info, _, _, columns = raw.read(address, layer=name, read_geometry=False, datetime_as_string=True)
+        info, _, _, columns = layer.text.read(address, name, read_geometry=False, datetime_as_string=True)
     digest = hashlib.sha256(repr(list(info["fields"])).encode())
     for column in columns:
         digest.update(repr(column.tolist()).encode())
@@ -107,7 +107,7 @@ def _copy_geopackage(layer: PolygonLayer, temp_path: Path) -> bool:
     split feature could not share.
     """
     with open_polygons(layer.path, layer.name) as (address, name):
-        if pyogrio.read_info(address, layer=name)["driver"] != "GPKG" or layer.path.suffix.lower() != ".gpkg":
+        if layer.text.info(address, name)["driver"] != "GPKG" or layer.path.suffix.lower() != ".gpkg":
             return False
     with closing(connect_sqlite(layer.path, "ro")) as source:
         is_table = source.execute("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", (name,)).fetchone()
@@ -121,13 +121,15 @@ def _copy_geopackage(layer: PolygonLayer, temp_path: Path) -> bool:
 def _convert(layer: PolygonLayer, temp_path: Path) -> None:
     """Write the layer as a new GeoPackage with pyogrio, keeping its feature ids, field types and nulls."""
     with open_polygons(layer.path, layer.name) as (address, name):
-        info, ids, wkb, columns = raw.read(address, layer=name, return_fids=True, datetime_as_string=True)
+        info, ids, wkb, columns = layer.text.read(address, name, return_fids=True, datetime_as_string=True)
         fields, masks, zones = list(info["fields"]), [], {}
+        stored = layer.text.info(address, name)
         for number, (field, dtype) in enumerate(zip(fields, info["dtypes"])):
-            columns[number], mask, zone = _restore_column(columns[number], dtype, (address, name, field), ids)
+            read_again = partial(layer.text.read, address, name, columns=[stored["fields"][number]])
+            columns[number], mask, zone = _restore_column(columns[number], dtype, read_again, ids)
             masks.append(mask)
             zones.update({} if zone is None else {field: zone})
-        key = pyogrio.read_info(address, layer=name)["fid_column"] or "fid"
+        key = stored["fid_column"] or "fid"
     taken = {field.casefold() for field in fields}
     key, column = _unused_name(key, taken), _unused_name("geom", taken)
     shapes = shapely.from_wkb(wkb, on_invalid="ignore")
@@ -163,23 +165,23 @@ def _unused_name(name: str, taken: set[str]) -> str:
 
 
 def _restore_column(
-    values: np.ndarray, dtype: str, source: tuple[str, str, str], ids: np.ndarray
+    values: np.ndarray, dtype: str, read_again: Callable[..., Any], ids: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray | None, np.ndarray | None]:
     """Return a column in its stored type, with its null mask and its time zones where it needs them.
 
-    pyogrio reads an integer column with nulls as floats. Values too large for a float are therefore read again from
-    ``source``, which is the file's address, the layer and the field.
+    pyogrio reads an integer column with nulls as floats. Values too large for a float are therefore fetched with
+    ``read_again``, which reads this field for the feature ids ``fids``.
     """
     if dtype.startswith("datetime"):
         texts = [text or "NaT" for text in values.astype(object).tolist()]
         times, zones = zip(*map(_time_and_zone, texts))
         return np.array(times, dtype), None, None if dtype.endswith("[D]") else np.array(zones)
     if values.dtype.kind == "f" and not dtype.startswith("float"):
-        null, (address, layer, field) = np.isnan(values), source
+        null = np.isnan(values)
         large = np.abs(values) >= _EXACT_IN_A_FLOAT
         whole = np.where(null | large, 0, values).astype(dtype)
         if large.any():
-            whole[large] = raw.read(address, layer=layer, columns=[field], fids=ids[large], read_geometry=False)[3][0]
+            whole[large] = read_again(fids=ids[large], read_geometry=False)[3][0]
         return whole, null, None
     if values.dtype.kind == "O":
         values = np.fromiter(map(_list_as_json, values), object, len(values))

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import hashlib
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
 
 from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
-from .class_fields import USUAL_FIELDS, class_field, class_indices, label_of
+from .class_fields import class_field, class_index, class_indices, class_texts, label_of, value_text
+from .linked_fields import Link, field_link, is_usual_alias
 from .reading import PolygonLayer, read_polygons
 
 MAX_FEATURES = 2_000_000
@@ -45,36 +49,50 @@ class PolygonMap:
         path: The vector file.
         name: The layer's name, or None for the file's only polygon layer.
         chosen_field: The name of the class field, or an empty string to detect it.
+        encoding: The text encoding of a shapefile, or an empty string for the one that it declares, or else UTF-8.
+        nodata: The values of the class field whose features are left out.
 
     Attributes:
-        layer: The features.
+        layer: The features, with the values of the class field.
         field: The name of the class field.
-        alias_fields: Other fields that match the class field one to one, such as a class name beside a class code.
-        labels: The values of the class field and of possible alias fields, by field, normalised by ``label_of``.
+        first_rows: The position of the first feature with each value of the class field, by its ``value_text``.
+        linked_fields: The other fields that go one to one with the class field, and so follow a relabelling.
+        alias_fields: Those of them that have a usual name for a class's code or name. A legend is inferred from them.
+        doubtful_fields: The fields that seem to depend on the class, but are not rewritten.
         stem: The base name for files that are made from the map.
     """
 
     def __init__(
         self, path: Path, name: str | None, chosen_field: str, encoding: str = "", nodata: Sequence[str] = ()
     ) -> None:
-        self.encoding, self.nodata = encoding, tuple(nodata)
-        self.path, self.field = path, ""
+        self.path, self.field, self._encoding, self.nodata = path, "", encoding, tuple(nodata)
 
         def fields(names: list[str]) -> list[str]:
             found = class_field(names, chosen_field)
             if found is None:
                 raise MapTriageError("which_class_field", path=path, fields=", ".join(names) or "none")
             self.field = found
-            stem = found.casefold().removesuffix("_code").removesuffix("_name")
-            usual = {*USUAL_FIELDS, stem, f"{stem}_name", f"{stem}_code"}
-            return [name for name in names if name == found or name.casefold() in usual]
+            return [found]
 
         too_many = MapTriageError("too_many_features", path=path, limit=MAX_FEATURES)
-        self.layer: PolygonLayer = read_polygons(path, name, MAX_FEATURES, too_many, fields)
-        self.labels = {name: [label_of(x) for x in values] for name, values in self.layer.values.items()}
-        if not any(x is not None and area for x, area in zip(self.labels.get(self.field, ()), self._areas)):
+        self.layer: PolygonLayer = read_polygons(path, name, MAX_FEATURES, too_many, fields, encoding=encoding)
+        self._texts = class_texts(self.layer.values.get(self.field, ()), nodata)
+        if not any(text is not None and area for text, area in zip(self._texts, self._areas)):
             raise MapTriageError("empty_map", path=path)
-        self.alias_fields = [name for name in self.labels if name != self.field and self._matches_class_field(name)]
+        self.first_rows: dict[str, int] = {}
+        for row, text in enumerate(self._texts):
+            if text is not None:
+                self.first_rows.setdefault(text, row)
+        self.linked_fields: list[str] = []
+        self.doubtful_fields: list[str] = []
+        self._first_values: dict[str, dict[int, Any]] = {}
+        self._non_ascii: str | None = None
+        self._read_other_fields()
+        self.alias_fields = [
+            name
+            for name in self.linked_fields
+            if is_usual_alias(name, self.field) and all(map(value_text, self._first_values[name].values()))
+        ]
         self.stem = path.stem if name in (None, path.stem) else f"{path.stem}_{_safe_file_name(self.layer.name)}"
         self._shapes_by_crs: dict[str | None, np.ndarray] = {}
 
@@ -82,25 +100,76 @@ class PolygonMap:
     def _areas(self) -> np.ndarray:
         return np.asarray(shapely.area(self.layer.shapes))
 
-    def _matches_class_field(self, name: str) -> bool:
-        """Return whether the values of the field ``name`` correspond one to one to those of the class field."""
-        pairs = {pair for pair in zip(self.labels[self.field], self.labels[name]) if pair[0] is not None}
-        own, other = map(set, zip(*pairs))
-        # If every feature has a different class, any field of serial numbers would match, so the name must fit too.
-        recurs = len(pairs) < len(self.layer.ids) or "class" in name.casefold()
-        return recurs and None not in other and len(own) == len(other) == len(pairs)
+    def _read_other_fields(self) -> None:
+        """Find the fields that depend on the class. This decodes every field, so bad text is refused early."""
+        for name, values in chain(self.layer.values.items(), self.layer.other_attributes()):
+            texts = (text for text in chain([name], values) if isinstance(text, str))
+            self._non_ascii = self._non_ascii or next((text for text in texts if not text.isascii()), None)
+            link = field_link(name, class_texts(values), self.field, self._texts) if name != self.field else None
+            if link is Link.DOUBTFUL:
+                self.doubtful_fields.append(name)
+            elif link is Link.ONE_TO_ONE:
+                self.linked_fields.append(name)
+            self._first_values[name] = {row: values[row] for row in self.first_rows.values()}
+
+    def value(self, field: str, row: int) -> Any:
+        """Return the value of a field as it is stored, for a feature in ``first_rows``."""
+        return self._first_values[field][row]
 
     @cached_property
     def digest(self) -> str:
         """A SHA-256 of the feature ids, geometries and classes. Other attributes may change during a review."""
         digest = hashlib.sha256(self.layer.ids.tobytes())
-        for wkb, label in zip(self.layer.wkb, self.labels[self.field]):
-            digest.update((wkb or b"") + repr(label).encode())
+        for wkb, value in zip(self.layer.wkb, self.layer.values[self.field]):
+            digest.update((wkb or b"") + repr(label_of(value)).encode())
         return digest.hexdigest()
+
+    @property
+    def read_options(self) -> list[str]:
+        """The options that made a difference to how the map was read, for a signature. Usually there are none."""
+        text = self.layer.text
+        recoded = (
+            self._non_ascii and text.encoding is not None and (text.encoding or "utf-8") != (text.declared or "utf-8")
+        )
+        return [*([f"encoding={text.encoding}"] if recoded else []), *self._left_out]
+
+    @cached_property
+    def _left_out(self) -> dict[str, int]:
+        """The number of features with each value that ``nodata`` lists."""
+        values = (value_text(value) for value, text in zip(self.layer.values[self.field], self._texts) if text is None)
+        return Counter(filter(None, values))
+
+    def record(self) -> dict[str, Any]:
+        """Return what a derived raster's tags must hold for ``apply`` to find the map and read it in the same way."""
+        place = {"path": str(self.path), "layer": self.layer.name, "field": self.field}
+        reading = {"encoding": self._encoding, "declared": self.layer.text.declared, "nodata": list(self.nodata)}
+        return {**place, "digest": self.digest, "stem": self.stem, **reading}
+
+    def encoding_notices(self) -> list[MapTriageError]:
+        """Return a warning if the encoding is a guess that matters."""
+        if not (self._non_ascii and self.layer.text.assumed):
+            return []
+        encoding, example = self.layer.text.encoding, self._non_ascii[:40]
+        return [MapTriageError("encoding_assumed", path=self.path, encoding=encoding, example=example)]
+
+    def notices(self, legend: Legend) -> list[MapTriageError]:
+        """Return warnings about an assumed encoding, features left out as nodata, and codes that ``legend`` merges."""
+        notices = self.encoding_notices()
+        if self._left_out:
+            count, values = sum(self._left_out.values()), ", ".join(self._left_out)
+            notices.append(MapTriageError("nodata_features", path=self.path, count=count, values=values))
+        spellings = defaultdict(list)
+        for text in self.first_rows:
+            spellings[label_of(text), class_index(text, legend, self.path)].append(text)
+        for (_, index), texts in spellings.items():
+            if len(texts) > 1 and index != NO_CLASS:
+                values, name = ", ".join(texts), legend.names[index]
+                notices.append(MapTriageError("values_merged", path=self.path, values=values, name=name))
+        return notices
 
     def indices(self, legend: Legend) -> np.ndarray:
         """Return each feature's class as an index into the legend, or ``NO_CLASS`` if it has none."""
-        return class_indices(self.layer.values[self.field], legend, self.path)
+        return class_indices(self._texts, legend, self.path)
 
     def projected(self, legend: Legend, crs: str | None, other: Path) -> ProjectedFeatures:
         """Return the features projected into ``crs``. ``other`` is the file with that CRS, for error messages."""

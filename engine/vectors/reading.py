@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 import pyogrio
 import shapely
-from pyogrio import raw
 from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj import Transformer
 from pyproj.exceptions import ProjError
@@ -22,7 +21,9 @@ from ..errors import MapTriageError
 from ..files.paths import absolute
 from ..geometry.boxes import Bounds
 from ..progress import Progress
+from .attributes import LayerText
 
+_FIELDS_AT_ONCE = 16
 _ENCODING_SUFFIX = re.compile(r"\|encoding=([^|]*)")
 
 
@@ -38,6 +39,7 @@ class PolygonLayer:
         wkb: The geometries as they are stored, but reduced to two dimensions.
         shapes: The geometries as valid shapely polygons or multipolygons, which may be empty.
         values: The attributes that were read, by field name.
+        text: The encoding of the attributes.
     """
 
     path: Path
@@ -47,6 +49,21 @@ class PolygonLayer:
     wkb: np.ndarray
     shapes: np.ndarray
     values: dict[str, list[Any]]
+    text: LayerText
+
+    def other_attributes(self) -> Iterator[tuple[str, list[Any]]]:
+        """Read the text and number fields that are not in ``values``, a few at a time, and yield each with its name."""
+        with open_polygons(self.path, self.name) as (address, layer):
+            info = self.text.info(address, layer)
+            names = [
+                name
+                for name, dtype in zip(info["fields"], info["dtypes"])
+                if self.text.decoded(name) not in self.values and not dtype.startswith(("list", "datetime"))
+            ]
+            for start in range(0, len(names), _FIELDS_AT_ONCE):
+                batch = names[start : start + _FIELDS_AT_ONCE]
+                read, _, _, columns = self.text.read(address, layer, columns=batch, read_geometry=False)
+                yield from ((name, column.tolist()) for name, column in zip(read["fields"], columns))
 
     def shapes_in(self, crs: str | None, other: Path, edge_parts: int = 0) -> np.ndarray:
         """Return the shapes projected into ``crs``. Those that cannot be projected become empty.
@@ -73,8 +90,9 @@ def read_polygons(
     name: str | None,
     limit: int,
     too_many: MapTriageError,
-    fields: Callable[[list[str]], Sequence[str]] = lambda _: (),
+    fields: Callable[[list[str]], Sequence[str]] | None = None,
     near: Callable[[str | None], Bounds | None] = lambda _: None,
+    encoding: str = "",
 ) -> PolygonLayer:
     """Read a polygon layer into memory.
 
@@ -83,24 +101,40 @@ def read_polygons(
         name: The layer's name, or None for the file's only polygon layer.
         limit: The largest number of features to accept.
         too_many: The error to raise if there are more.
-        fields: Takes the layer's field names and returns those to read.
+        fields: Takes the layer's field names and returns those to read. By default, none is read.
         near: Takes the layer's CRS and returns a bounding box in it to filter by, or None to read every feature.
+        encoding: The text encoding of a shapefile. By default, it is the one that the file declares, or else UTF-8.
     """
     with open_polygons(path, name) as (address, layer):
-        info = pyogrio.read_info(address, layer=layer)
+        text = LayerText.of(path, layer, encoding)
+        info = text.info(address, layer)
         crs = known_crs(info["crs"])
         box = near(crs)
         if box is None and info["features"] > limit:
             raise too_many
-        columns = list(fields(list(info["fields"]))) if info["features"] else []
-        read, ids, wkb, values = raw.read(
-            address, layer=layer, columns=columns, bbox=box, force_2d=True, return_fids=True, max_features=limit + 1
+        columns = _chosen_columns(info["fields"], fields, text) if fields and info["features"] else []
+        read, ids, wkb, values = text.read(
+            address, layer, columns=columns, bbox=box, force_2d=True, return_fids=True, max_features=limit + 1
         )
         if len(ids) > limit:
             raise too_many
         shapes = polygonal(shapely.from_wkb(wkb, on_invalid="fix"))
     by_name = {field: column.tolist() for field, column in zip(read["fields"], values)}
-    return PolygonLayer(path, layer, crs, ids, wkb, shapes, by_name)
+    return PolygonLayer(path, layer, crs, ids, wkb, shapes, by_name, text)
+
+
+def _chosen_columns(stored: Sequence[str], choose: Callable[[list[str]], Sequence[str]], text: LayerText) -> list[str]:
+    """Return the stored names of the fields to read. A name that cannot be decoded matters only if ``choose`` fails."""
+    names, undecodable = {}, None
+    for name in stored:
+        try:
+            names[text.decoded(name)] = name
+        except MapTriageError as error:
+            undecodable = error
+    try:
+        return [names[name] for name in choose(list(names))]
+    except MapTriageError as error:
+        raise undecodable or error from None
 
 
 def crs_transformer(source: str | None, target: str | None, path: Path, other: Path) -> Transformer | None:
@@ -135,7 +169,7 @@ def is_vector(source: str) -> bool:
     path, name = split_source(source)
     try:
         return bool(name) or (path.exists() and any(kind for _, kind in pyogrio.list_layers(_pyogrio_path(path))))
-    except (DataSourceError, DataLayerError, OSError):
+    except (DataSourceError, DataLayerError, OSError, UnicodeDecodeError):
         return False
 
 
@@ -172,6 +206,8 @@ def open_polygons(path: Path, name: str | None) -> Iterator[tuple[str, str]]:
             yield _pyogrio_path(path), chosen[0]
     except (DataSourceError, DataLayerError, shapely.errors.GEOSException) as error:
         raise MapTriageError("not_polygons", path=path) from error
+    except UnicodeDecodeError as error:
+        raise MapTriageError("not_utf8_file", path=path) from error
 
 
 def known_crs(crs: str | None) -> str | None:

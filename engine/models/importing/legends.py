@@ -13,14 +13,14 @@ from .imported_model import ImportedModel, names_in_order
 CLASS_MAPPINGS = "class_mappings.json"
 
 
-def legend_for(imported: ImportedModel, given: AnyPath | None, path: Path) -> tuple[Legend, bool]:
+def legend_for(imported: ImportedModel, given: AnyPath | None, path: Path, encoding: str = "") -> tuple[Legend, bool]:
     """Return the model's legend, and whether its classes have real names and not only numbers.
 
     The legend is the ``given`` one, or else is built from the class names in the source.
     """
     count = max(2, imported.outputs)
     if given is not None:
-        legend = find_legend(given)
+        legend = find_legend(given, encoding)
         if len(legend) != count:
             raise MapTriageError("import_legend", path=given, count=len(legend), model=path, needed=count)
         return _in_output_order(legend, imported), True

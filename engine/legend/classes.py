@@ -1,9 +1,8 @@
-"""Legends: the classes of a map, with their codes, names and colours."""
+"""The legend and its classes, and the checks on their codes, names and colours."""
 
 from __future__ import annotations
 
 import colorsys
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,17 +10,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from .errors import MapTriageError
-from .files.csv_tables import read_table
-from .files.paths import AnyPath, absolute, read_text
+from ..errors import MapTriageError
 
 MAX_CLASSES = 255
 MAX_CODE = 65534
 NO_CLASS = 255
 """In an array of class indices: a pixel that is unlabelled or not valid."""
 
-_SHIPPED = Path(__file__).parents[1] / "resources" / "legends"
-_SYNONYMS = {"colour": "color", "alias": "aliases"}
 _YES = {"yes", "y", "true", "t", "1", "x"}
 _NO = {"no", "n", "false", "f", "0", "-", ""}
 
@@ -36,6 +31,8 @@ class LandClass:
         color: Its colour, as ``#rrggbb``.
         background: Whether it is the background class. A legend has at most one.
         aliases: Other codes that are read as this class.
+        field_values: The values that stand for this class in a polygon layer where its code or name does not, such as
+            ``1.10`` or ``-9999``.
     """
 
     code: int
@@ -43,6 +40,7 @@ class LandClass:
     color: str
     background: bool = False
     aliases: tuple[int, ...] = ()
+    field_values: tuple[str, ...] = ()
 
     @property
     def rgb(self) -> tuple[int, ...]:
@@ -83,12 +81,14 @@ class Legend:
     def code_of(self, label: int | str) -> int:
         """Return the code of the class that has ``label`` as its code, alias or name, or raise ``unknown_class``.
 
-        An exact name comes first, then a code or alias, then a name in any letter case.
+        An exact name comes first, then a field value, then a code or alias, then a name in any letter case.
         """
         text = str(label).strip()
         by_code = [item for item in self.classes if text in map(str, (item.code, *item.aliases))]
         by_name = [item for item in self.classes if item.name == text] if isinstance(label, str) else []
-        for item in by_name or by_code or [item for item in self.classes if item.name.casefold() == text.casefold()]:
+        by_value = [item for item in self.classes if text in item.field_values] if isinstance(label, str) else []
+        in_any_case = (item for item in self.classes if item.name.casefold() == text.casefold())
+        for item in by_name or by_value or by_code or in_any_case:
             return item.code
         raise MapTriageError("unknown_class", value=label, names=", ".join(self.names))
 
@@ -97,85 +97,35 @@ class Legend:
 
     def to_json(self) -> list[dict[str, Any]]:
         """Return the classes as JSON objects, which ``from_json`` reads."""
-        return [{**asdict(item), "aliases": list(item.aliases)} for item in self.classes]
+        entries = [{**asdict(item), "aliases": list(item.aliases)} for item in self.classes]
+        for entry in entries:
+            # Signatures are computed from this, so a legend without field values must not gain a key.
+            if values := entry.pop("field_values"):
+                entry["field_values"] = list(values)
+        return entries
 
     @classmethod
     def from_json(cls, entries: Iterable[Mapping[str, Any]], path: Path) -> Legend:
         """Build a legend from the output of ``to_json``, checked as a CSV would be. Errors name ``path``."""
-        rows = [{key: "" if value is None else str(value) for key, value in entry.items()} for entry in entries]
-        return _from_rows(list(enumerate(rows, 1)), path)
+        rows = [{key: _cell(key, value) for key, value in entry.items()} for entry in entries]
+        return legend_from_rows(list(enumerate(rows, 1)), path)
 
 
-def find_legend(source: AnyPath, encoding: str = "") -> Legend:
-    """Read the legend in the file ``source`` or, if there is no such file, a shipped one such as ``aihub``."""
-    shipped = {path.stem: path for path in _SHIPPED.glob("*.csv")}.get(str(source).lower())
-    return read_legend(shipped if shipped and not absolute(source).is_file() else absolute(source), encoding)
+def _cell(key: str, value: Any) -> str:
+    """Return a JSON value as the text of a table's cell. Field values are written one to a line."""
+    if key == "field_values" and isinstance(value, (list, tuple)):
+        return "\n".join(map(str, value))
+    return "" if value is None else str(value)
 
 
-def read_legend(path: Path, encoding: str = "") -> Legend:
-    """Read a CSV with ``code,name`` and optionally ``color,background,aliases``, or a ``class_mappings.json``."""
-    if path.suffix.lower() == ".json":
-        return _read_mappings(path)
-    return _from_rows(read_table(path, ("code", "name"), _SYNONYMS, limit_mb=1, encoding=encoding), path)
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    """Return the object in a small JSON file that describes a model or its classes. Conflicting keys are refused."""
-
-    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in found and found[key] != value:
-                raise ValueError(f"'{key}' has two values")
-            found[key] = value
-        return found
-
-    try:
-        content = json.loads(read_text(path, limit_mb=10), object_pairs_hook=unique)
-    except (ValueError, RecursionError) as error:
-        raise MapTriageError("bad_json", path=path, cause=error) from error
-    if not isinstance(content, dict):
-        raise MapTriageError("bad_json", path=path, cause="it holds no object")
-    return content
-
-
-def _read_mappings(path: Path) -> Legend:
-    """Read the ``class_mappings.json`` of the paper's code, which has codes and colours but no names.
-
-    If its codes are those of AI Hub, the names, aliases and background come from that legend.
-    """
-    content = read_json(path)
-    codes, colors = content.get("dn_map"), content.get("color_map") or {}
-    if not (isinstance(codes, dict) and isinstance(colors, dict)):
-        raise MapTriageError("legend_mappings", path=path)
-    indices = list(map(str, range(len(codes))))
-    if set(codes) != set(indices) or not set(colors) <= set(indices):
-        raise MapTriageError("legend_mappings", path=path)
-    try:
-        entries = [{"code": _code(str(codes[index]).strip(), path, 0), "color": colors.get(index)} for index in indices]
-        known = {code: item for item in find_legend("aihub").classes for code in (item.code, *item.aliases)}
-        matches = [known[entry["code"]] for entry in entries if entry["code"] in known]
-        is_aihub = len(matches) == len(entries) and Counter(matches) == Counter(set(known.values()))
-        for index, entry in enumerate(entries):
-            entry["name"] = f"Class {entry['code']}"
-            if is_aihub:
-                item = matches[index]
-                aliases = [code for code in (item.code, *item.aliases) if code != entry["code"]]
-                entry.update(name=item.name, background=item.background, aliases=aliases)
-                entry["color"] = entry["color"] or item.color
-        return Legend.from_json(entries, path)
-    except MapTriageError as error:
-        if "line" not in error.params:
-            raise
-        raise MapTriageError("legend_mapping_value", path=path, value=error.params["value"]) from error
-
-
-def _from_rows(rows: list[tuple[int, dict[str, str]]], path: Path) -> Legend:
+def legend_from_rows(rows: list[tuple[int, dict[str, str]]], path: Path) -> Legend:
+    """Check the rows of a legend's table, each with its line number, and return the legend."""
     if not 2 <= len(rows) <= MAX_CLASSES:
         raise MapTriageError("legend_size", path=path, count=len(rows), limit=MAX_CLASSES)
     classes = tuple(_land_class(row, path, line) for line, row in rows)
     keys: list[int | str] = [key for item in classes for key in (item.code, *item.aliases)]
-    for value, count in Counter(keys + [item.name for item in classes]).items():
+    field_values = Counter(value for item in classes for value in item.field_values)
+    for value, count in [*Counter(keys + [item.name for item in classes]).items(), *field_values.items()]:
         if count > 1:
             raise MapTriageError("legend_twice", path=path, value=value)
     if sum(item.background for item in classes) > 1:
@@ -184,18 +134,20 @@ def _from_rows(rows: list[tuple[int, dict[str, str]]], path: Path) -> Legend:
 
 
 def _land_class(row: dict[str, str], path: Path, line: int) -> LandClass:
-    code = _code(row.get("code", ""), path, line)
+    code = parse_code(row.get("code", ""), path, line)
     if not re.fullmatch(r"[^\x00-\x1f\x7f]+", row.get("name", "")):
         raise MapTriageError("legend_name", path=path, line=line)
     flag = row.get("background", "")
     if flag.lower() not in _YES | _NO:
         raise MapTriageError("legend_flag", path=path, line=line, value=flag)
     color = _color(row["color"], path, line) if row.get("color") else _default_color(code)
-    aliases = tuple(_code(word, path, line) for word in re.findall(r"[^\s,;|/\[\]]+", row.get("aliases", "")))
-    return LandClass(code, row["name"], color, flag.lower() in _YES, aliases)
+    aliases = tuple(parse_code(word, path, line) for word in re.findall(r"[^\s,;|/\[\]]+", row.get("aliases", "")))
+    field_values = tuple(filter(None, map(str.strip, row.get("field_values", "").split("\n"))))
+    return LandClass(code, row["name"], color, flag.lower() in _YES, aliases, field_values)
 
 
-def _code(text: str, path: Path, line: int) -> int:
+def parse_code(text: str, path: Path, line: int) -> int:
+    """Return the class code in a cell, or raise ``legend_code``."""
     # Up to two zero decimals are a spreadsheet's formatting. Three could be a thousands separator.
     match = re.fullmatch(r"\+?(\d{1,9})(?:[.,]00?)?", text)
     if not match or int(match[1]) > MAX_CODE:
