@@ -14,6 +14,7 @@ from ..mosaic.mosaic import Mosaic
 from ..mosaic.sheet_records import find_sheets
 from ..progress import Progress
 from ..rasters.reading import box_of
+from ..store.absent_journals import misnamed_journals, missing_journals
 from ..store.corrections import Correction, correct
 from ..store.history import Conflict, History, find_conflicts, replay
 from ..store.journal import CORRECTIONS, Decision
@@ -28,8 +29,10 @@ class CorrectedMap:
         queue: The queue file.
         classes: Class rasters that have moved. Each is recognised by its pixel values and its geotransform.
         progress: Receives the progress of checking the rasters, which reads all their pixels.
+        warn: Whether ``progress`` also receives ``notices``, as it should whenever the map is delivered.
 
     Attributes:
+        notices: The warnings about journals that are missing or misnamed, whose work the map lacks.
         rows: Every row of every journal, including those that were undone.
         decisions: The decisions that are in effect.
         corrections: The corrections among those decisions, in the order in which they were made.
@@ -38,13 +41,16 @@ class CorrectedMap:
         files: The paths of the queue, its journals and its class rasters.
 
     Raises:
-        MapTriageError: A class raster is missing, or is not one that the queue was built on.
+        MapTriageError: A journal is damaged, or a class raster is missing or not one that the queue was built on.
     """
 
-    def __init__(self, queue: Path, classes: Sequence[Path], progress: Progress) -> None:
+    def __init__(self, queue: Path, classes: Sequence[Path], progress: Progress, warn: bool = True) -> None:
         self.queue, self.info = queue, read_info(queue)
         self.legend = self.info.legend
-        history = History(queue, self.info.queue_id)
+        history = History(queue, self.info.queue_id, self.info)
+        self.notices = missing_journals(queue, self.info, history) + misnamed_journals(queue, self.info, history)
+        for notice in self.notices if warn else ():
+            progress.warn(notice)
         self.rows = history.rows()
         self.decisions = replay(self.rows)[0]
         self.corrections = [row for row in self.decisions if row.kind in CORRECTIONS]

@@ -12,9 +12,9 @@ MESSAGES = {
     "which_sheet": "The sheets of {path} have no georeferencing, so coordinates do not tell them apart. Name the unit.",
     "not_saved": "The decision was not saved in {path} ({cause}). Earlier ones are safe. Check the folder's place, "
     "permissions and free space, then decide again.",
-    "bad_journal": "{path} cannot be read as a journal ({cause}). Restore it from a backup, or build a new queue "
-    "with --carry and this queue, which takes over what can be read. An empty file that never held a decision can be "
-    "deleted.",
+    "bad_journal": "{path} cannot be read as a journal ({cause}). Restore it from a backup, or run queue again "
+    "with --carry and this queue's path, which takes over what can be read. An empty file may be deleted if its "
+    "reviewer never saved a decision.",
     "foreign_journal": "{path} holds decisions on another queue. Put that queue back, or move the journal beside it, "
     "together with its -journal file if it has one.",
     "foreign_raster": "{path} is not a class raster that {queue} was built on, or it has been changed since. Name the "

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..export.changes import Change
 from ..export.corrected_map import CorrectedMap
-from ..review.api import VERDICTS
+from ..store.decision import VERDICTS
 from ..store.history import unit_verdicts
 from ..store.queue_items import read_units
 

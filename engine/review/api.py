@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import math
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from ..errors import MapTriageError
 from ..files.paths import AnyPath, absolute
 from ..geometry.polygons import Shape
 from ..store import queue_items
+from ..store.decision import ORIGINS, VERDICTS, Decision
 from ..store.history import Conflict, History, audit_answers, find_conflicts, replay, unit_verdicts
-from ..store.journal import Decision
 from ..store.queue_info import read_info
 from ..store.queue_items import AuditPoint, Unit
+from .recorder import Recorder
 
-VERDICTS = ("correct", "corrected", "wrong", "unsure")
 MAX_NAME = 60
 MAX_NOTE = 10_000
 
@@ -26,12 +24,17 @@ MAX_NOTE = 10_000
 class Review:
     """One reviewer's access to a queue: its units and audit points, and every decision that can be made on them.
 
-    Decisions are appended to the reviewer's journal, a file beside the queue. Outside ``batch``, a decision is on the
-    disk when its method returns. The queue and its rasters are never changed; ``apply`` writes the corrected map.
+    Decisions are appended to the reviewer's journal, a file beside the queue. Outside ``batch`` and ``group``, a
+    decision is on the disk when its method returns. The queue and its rasters are never changed; ``apply`` writes the
+    corrected map. If the queue's file is replaced by another queue, every further decision is refused.
 
     A class is given by its legend code or its name. Every decision accepts these optional keywords as ``details``:
     ``seconds``, the time spent on it; ``note``, up to 10,000 characters; and ``changed_pixels``, the number of pixels
     that a correction changes, which the dock's chart adds up.
+
+    A correction's ``origin`` is ``drawn`` (made by hand), ``outlined`` (by a tool, from a click), ``suggested`` (by a
+    model) or ``similar`` (found by its likeness to another correction). Only the unit that a correction names is
+    marked as reviewed, whatever its origin.
 
     Args:
         queue: The path of the queue's GeoPackage.
@@ -51,11 +54,10 @@ class Review:
         if not 0 < len(name) <= MAX_NAME or not name.isprintable():
             raise MapTriageError("reviewer_name", value=reviewer[:MAX_NAME], limit=MAX_NAME)
         self._info = read_info(self.queue)
-        self._history = History(self.queue, self._info.queue_id)
-        self._journal = self._history.journal_of(name)
-        self.reviewer = self._journal.reviewer or name
+        self._history = History(self.queue, self._info.queue_id, self._info)
+        self._recorder = Recorder(self.queue, self._info.queue_id, self._history, name)
+        self._journal, self.reviewer = self._recorder.journal, self._recorder.reviewer
         self._points = {point.point_id: point for point in queue_items.read_points(self.queue)}
-        self._batch: list[dict[str, Any]] | None = None
 
     def units(self, everyone: bool = False) -> list[Unit]:
         """Return the queue's units in order of rank, whether or not they have been decided.
@@ -70,6 +72,7 @@ class Review:
         Raises:
             MapTriageError: The queue cannot be read.
         """
+        self._recorder.check_queue()
         return [unit for unit in queue_items.read_units(self.queue) if everyone or self._is_mine(unit.reviewer)]
 
     def points(self, everyone: bool = False) -> list[AuditPoint]:
@@ -96,7 +99,7 @@ class Review:
         Raises:
             MapTriageError: The queue has no such unit, or cannot be read.
         """
-        return queue_items.unit_geometry(self.queue, queue_items.read_unit(self.queue, unit_id))
+        return queue_items.unit_geometry(self.queue, self._unit(unit_id))
 
     def decisions(self) -> list[Decision]:
         """Read the journals again, and return the decisions of all reviewers that are in effect.
@@ -159,7 +162,7 @@ class Review:
         """
         if verdict not in VERDICTS:
             raise MapTriageError("unknown_verdict", value=verdict, choices=", ".join(VERDICTS))
-        unit = queue_items.read_unit(self.queue, unit_id)
+        unit = self._unit(unit_id)
         self._record("verdict", verdict, details, unit_id=unit.unit_id, sheet=unit.sheet, old_class=unit.mapped)
 
     def answer(
@@ -193,22 +196,27 @@ class Review:
         flags = {"map_seen": bool(map_seen), "out_of_turn": bool(out_of_turn)}
         self._record("answer", verdict, details, **item_fields, **flags, old_class=point.stratum, new_class=code)
 
-    def relabel(self, unit_id: int, to: int | str, *, only: int | str | None = None, **details: Any) -> None:
+    def relabel(
+        self, unit_id: int, to: int | str, *, only: int | str | None = None, origin: str = "drawn", **details: Any
+    ) -> None:
         """Give a whole unit another class, and mark it as corrected.
 
         Args:
             unit_id: The unit's id.
             to: The new class.
             only: Change only the pixels that have this class after the corrections so far. None changes all of them.
+            origin: How the correction came about, as described for the class.
             **details: ``seconds``, ``note`` and ``changed_pixels``, as described for the class.
 
         Raises:
             MapTriageError: The unit or a class is unknown, a detail is invalid, or the journal cannot be written.
         """
-        unit = queue_items.read_unit(self.queue, unit_id)
-        self._correct("unit", queue_items.unit_geometry(self.queue, unit), to, only, unit, details)
+        unit = self._unit(unit_id)
+        self._correct("unit", queue_items.unit_geometry(self.queue, unit), to, only, origin, unit, details)
 
-    def relabel_object(self, unit_id: int, to: int | str, *, only: int | str | None = None, **details: Any) -> None:
+    def relabel_object(
+        self, unit_id: int, to: int | str, *, only: int | str | None = None, origin: str = "drawn", **details: Any
+    ) -> None:
         """Give another class to the whole object that a polygon unit is a piece of.
 
         Only the unit ``unit_id`` is marked as corrected. The object's other pieces keep their verdicts.
@@ -217,17 +225,18 @@ class Review:
             unit_id: The id of any piece of the object.
             to: The new class.
             only: Change only the pixels that have this class after the corrections so far. None changes all of them.
+            origin: How the correction came about, as described for the class.
             **details: ``seconds``, ``note`` and ``changed_pixels``, as described for the class.
 
         Raises:
             MapTriageError: The queue's units are not the map's objects, the unit or a class is unknown, a detail is
                 invalid, or the journal cannot be written.
         """
-        unit = queue_items.read_unit(self.queue, unit_id)
+        unit = self._unit(unit_id)
         if unit.object_id is None:
             raise MapTriageError("no_object", path=self.queue)
         geometry = queue_items.object_geometry(self.queue, unit.object_id)
-        self._correct("object", geometry, to, only, unit, details, object_id=unit.object_id)
+        self._correct("object", geometry, to, only, origin, unit, details, object_id=unit.object_id)
 
     def draw(
         self,
@@ -237,6 +246,7 @@ class Review:
         only: int | str | None = None,
         unit_id: int | None = None,
         point_id: int | None = None,
+        origin: str = "drawn",
         **details: Any,
     ) -> None:
         """Relabel the pixels whose centres lie in a polygon.
@@ -249,6 +259,7 @@ class Review:
             unit_id: The unit to mark as corrected. The polygon may extend beyond it.
             point_id: The audit point that prompted the correction. The correction is then in the corrected map, but is
                 left out of the accuracy after correction, and marks no unit.
+            origin: How the correction came about, as described for the class.
             **details: ``seconds``, ``note`` and ``changed_pixels``, as described for the class.
 
         Raises:
@@ -260,60 +271,71 @@ class Review:
         if isinstance(wkb, (str, int)) or wkb is None:
             raise MapTriageError("bad_shape")
         Shape.from_wkb(bytes(wkb))
-        unit = None if unit_id is None else queue_items.read_unit(self.queue, unit_id)
+        unit = None if unit_id is None else self._unit(unit_id)
         item_fields = {}
         if point_id is not None:
             point = self._point(point_id)
             item_fields = {"point_id": point.point_id, "sheet": point.sheet}
         elif unit is None and len(self._info.sources) > 1 and not self._info.georeferenced:
             raise MapTriageError("which_sheet", path=self.queue)
-        self._correct("shape", bytes(wkb), to, only, unit, details, **item_fields)
+        self._correct("shape", bytes(wkb), to, only, origin, unit, details, **item_fields)
 
     def undo(self) -> Decision | None:
-        """Undo this reviewer's last decision that is in effect. The journal keeps both the decision and the undo.
+        """Undo this reviewer's last decision or group that is in effect. The journal keeps it, and adds the undo.
 
         Returns:
-            The decision that was undone, or None if there is none.
+            The decision that was undone, which for a group is its last one, or None if there is none.
 
         Raises:
-            MapTriageError: It is called inside ``batch``, or the journal cannot be written.
+            MapTriageError: It is called inside ``batch`` or ``group``, or the journal cannot be written.
         """
-        return self._step("undo", 0)
+        return self._recorder.step("undo")
 
     def redo(self) -> Decision | None:
-        """Restore the decision that this reviewer undid last, unless they have made a new decision since.
+        """Restore the decision or group that this reviewer undid last, unless they have made a new decision since.
 
         Returns:
-            The decision that was restored, or None if there is none.
+            The decision that was restored, which for a group is its last one, or None if there is none.
 
         Raises:
-            MapTriageError: It is called inside ``batch``, or the journal cannot be written.
+            MapTriageError: It is called inside ``batch`` or ``group``, or the journal cannot be written.
         """
-        return self._step("redo", 1)
+        return self._recorder.step("redo")
 
     @contextmanager
     def batch(self) -> Iterator[None]:
         """Save the decisions of a ``with`` block in one transaction, which is much faster than one by one.
 
         They are saved when the block ends, and cannot be read before that. If an exception leaves the block, none is
-        saved. A nested batch is part of the outermost one.
+        saved. A nested batch is part of the outermost one. Each decision is still undone on its own.
 
         Raises:
             MapTriageError: The journal cannot be written at the end of the block.
         """
-        rows: list[dict[str, Any]] = [] if self._batch is None else self._batch
-        outer, self._batch = self._batch, rows
-        try:
+        with self._recorder.batch():
             yield
-        finally:
-            self._batch = outer
-        if rows and outer is None:
-            self._save(rows)
+
+    @contextmanager
+    def group(self) -> Iterator[None]:
+        """Save the decisions of a ``with`` block as one step, which ``undo`` and ``redo`` take as a whole.
+
+        They are saved as in ``batch``, and share a ``group_id``. A nested group is part of the outermost one, and a
+        batch may hold many groups.
+
+        Raises:
+            MapTriageError: The journal cannot be written at the end of the block.
+        """
+        with self._recorder.group():
+            yield
 
     def _is_mine(self, assigned: str | None) -> bool:
         """Return whether an item that is ``assigned`` to that name is this reviewer's to review."""
         names = [name.casefold() for name in self._info.settings["reviewers"]]
         return self.reviewer.casefold() not in names or (assigned or "").casefold() == self.reviewer.casefold()
+
+    def _unit(self, unit_id: int) -> Unit:
+        self._recorder.check_queue()
+        return queue_items.read_unit(self.queue, unit_id)
 
     def _point(self, point_id: int) -> AuditPoint:
         if point_id not in self._points:
@@ -326,60 +348,34 @@ class Review:
     def _class_now(self, unit: Unit) -> int:
         """Return the unit's class code after the relabelling of whole units and objects so far."""
         code = unit.mapped
-        rows = self._history.rows(lambda row: row.target or row.unit_id == unit.unit_id or row.kind == "object")
-        for row in replay(rows)[0]:
-            whole = row.unit_id == unit.unit_id if row.kind == "unit" else row.kind == "object"
-            if whole and row.object_id in (None, unit.object_id) and row.from_class in (None, code):
+        for row in self._history.relabellings(unit.unit_id, unit.object_id):
+            if row.from_class in (None, code):
                 code = code if row.new_class is None else row.new_class
         return code
 
     def _correct(
-        self, kind: str, wkb: bytes, to: Any, only: Any, unit: Unit | None, details: dict[str, Any], **more: int
+        self,
+        kind: str,
+        wkb: bytes,
+        to: Any,
+        only: Any,
+        origin: str,
+        unit: Unit | None,
+        details: dict[str, Any],
+        **more: int,
     ) -> None:
         """Record a correction of the kind ``unit``, ``object`` or ``shape``. ``more`` has further journal fields."""
+        if origin not in ORIGINS:
+            raise MapTriageError("unknown_origin", value=origin, choices=", ".join(ORIGINS))
         old = from_class = self._code(only)
         if old is None and unit and kind != "shape":
             old = self._class_now(unit)
         item_fields = {"unit_id": unit.unit_id, "sheet": unit.sheet} if unit else {}
         classes = {"old_class": old, "from_class": from_class, "new_class": self._info.legend.code_of(to)}
-        self._record(kind, "corrected", details, geometry=wkb, **classes, **{**item_fields, **more})
+        self._record(kind, "corrected", details, geometry=wkb, origin=origin, **classes, **{**item_fields, **more})
 
     def _record(self, kind: str, verdict: str, details: dict[str, Any], **fields: Any) -> None:
-        row = {"kind": kind, "verdict": verdict, **fields, **_details(**details)}
-        if self._batch is None:
-            self._save([row])
-        else:
-            self._batch.append(row)
-
-    def _save(self, rows: list[dict[str, Any]]) -> None:
-        self._journal.append(self._info.queue_id, self.reviewer, lambda: self._stamped(rows))
-
-    def _step(self, kind: str, stack: int) -> Decision | None:
-        """Append an undo or a redo row. ``stack`` selects which of the two lists from ``replay`` has its target."""
-        if self._batch is not None:
-            raise MapTriageError("step_in_batch")
-        found: list[Decision] = []
-
-        def make() -> list[Decision]:
-            found.extend(replay(self._journal.rows)[stack][-1:])
-            return self._stamped([{"kind": kind, "target": row.decision_id} for row in found])
-
-        if self._journal.rows or self._journal.path.exists():
-            self._journal.append(self._info.queue_id, self.reviewer, make)
-        return next(iter(found), None)
-
-    def _stamped(self, rows: list[dict[str, Any]]) -> list[Decision]:
-        """Turn rows into decisions with an id, the reviewer and a time.
-
-        Corrections apply in order of time, so each time is later than all known ones, even if the clock went back.
-        """
-        tick, time = timedelta(microseconds=1), datetime.now(timezone.utc)
-        if latest := self._history.latest_time():
-            time = max(time, datetime.fromisoformat(latest) + tick)
-        return [
-            Decision(str(uuid.uuid4()), self.reviewer, (time + index * tick).isoformat("T", "microseconds"), **row)
-            for index, row in enumerate(rows)
-        ]
+        self._recorder.record({"kind": kind, "verdict": verdict, **fields, **_details(**details)})
 
 
 def _details(

@@ -112,7 +112,7 @@ class ReviewSession:
         The audit points whose mapped class is now on the screen are marked as seen.
         """
         key = 0 if position is None else self.item_order.key(position)
-        self.unit = queue_items.read_unit(self.review.queue, key) if key > 0 else None
+        self.unit = self.review.unit(key) if key > 0 else None
         self.position, self.point, self._shown_at = position, self.points.get(-key), time.monotonic()
         self.bookmark.key = key
         self._mark_seen([-key] if self.point and not self.blind else self._points_in.get(key, []))

@@ -8,12 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
+from ..errors import MapTriageError
 from ..geometry.boxes import Bounds
 from ..geometry.polygons import Shape, Transform
+from ..store.absent_journals import misnamed_journals, missing_journals
 from ..store.corrections import Correction
 from ..store.history import is_on_unit, replay, verdict_of
 from ..store.journal import CORRECTIONS, Decision
 from ..store.queue_info import QueueInfo
+from ..store.queue_items import Unit
 from .api import Review
 
 
@@ -91,10 +94,20 @@ class ReviewState(Review):
         """The path of this reviewer's journal, which may not exist yet."""
         return self._journal.path
 
+    def unit(self, unit_id: int) -> Unit:
+        """Read one unit. ``MapTriageError`` is raised if the queue lacks it, or has been replaced by another."""
+        return self._unit(unit_id)
+
     def refresh(self) -> bool:
         """Read the journals from the disk again, update the index, and return whether anything changed."""
+        self._recorder.check_queue()
         self._history.refresh()
         return self.catch_up()
+
+    def journal_notices(self) -> list[MapTriageError]:
+        """Return the warnings about colleagues' journals that are missing, and about misnamed journals."""
+        missing = missing_journals(self.queue, self.info, self._history, besides=self.reviewer)
+        return missing + misnamed_journals(self.queue, self.info, self._history)
 
     def catch_up(self) -> bool:
         """Index the journal rows that are in memory but not yet indexed, and return whether anything changed.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -11,17 +11,19 @@ from pathlib import Path
 from ..errors import MapTriageError
 from ..files.paths import unreadable
 from .journal import CORRECTIONS, PATTERN, Decision, Journal, is_named_for, journal_path, queue_stem
+from .queue_info import QueueInfo
 
 
 class History:
     """All journals of one queue, which are found in the queue's folder.
 
     A journal belongs to a queue by the queue's id, so renaming the queue loses no decision and copying a journal
-    doubles none.
+    doubles none. With the queue's ``info``, a row that names a class or a sheet that the queue lacks counts as damage.
     """
 
-    def __init__(self, queue: Path, queue_id: str) -> None:
-        self._queue, self._queue_id = queue, queue_id
+    def __init__(self, queue: Path, queue_id: str, info: QueueInfo | None = None) -> None:
+        self._queue, self._queue_id, self._info = queue, queue_id, info
+        self._checked_rows: dict[Path, int] = {}
         self.journals: dict[Path, Journal] = {}
         self.refresh()
 
@@ -45,15 +47,32 @@ class History:
             try:
                 journal.refresh()
             except MapTriageError:
-                # An unreadable journal is skipped only if it is named for another queue in this folder. Any other
+                # An unreadable journal is skipped only if its id, or else its name, is that of another queue. Any other
                 # may be this queue's, from before the queue was renamed.
-                if named_for_queue or path in self.journals or not path.with_name(f"{queue_stem(path)}.gpkg").exists():
+                if journal.queue_id:
+                    of_another_queue = journal.queue_id != self._queue_id
+                else:
+                    of_another_queue = path.with_name(f"{queue_stem(path)}.gpkg").exists()
+                if named_for_queue or path in self.journals or not of_another_queue:
                     raise
                 continue
             if journal.queue_id == self._queue_id:
+                self._check_against_queue(journal)
                 self.journals[path] = journal
             elif journal.queue_id and named_for_queue:
                 raise MapTriageError("foreign_journal", path=path)
+
+    def _check_against_queue(self, journal: Journal) -> None:
+        """Refuse new rows that cannot be about this queue, which is how some damage to format version 1 shows."""
+        if self._info is None:
+            return
+        codes, sheets = {None, *self._info.legend.codes}, {None, *range(len(self._info.sources))}
+        start = self._checked_rows.get(journal.path, 0)
+        for number, row in enumerate(journal.rows[start:], start + 1):
+            if row.new_class not in codes or row.from_class not in codes or row.sheet not in sheets:
+                cause = f"row {number} names a class or a sheet that the queue does not have"
+                raise MapTriageError("bad_journal", path=journal.path, cause=cause)
+        self._checked_rows[journal.path] = len(journal.rows)
 
     def journal_of(self, reviewer: str) -> Journal:
         """Return a reviewer's journal, whose file may not exist yet. Names are compared without letter case."""
@@ -61,14 +80,22 @@ class History:
         own = [item for item in self.journals.values() if (item.reviewer or "").casefold() == reviewer.casefold()]
         return self.journals.get(path) or next(iter(own), None) or self.journals.setdefault(path, Journal(path))
 
-    def rows(self, wanted: Callable[[Decision], object] | None = None) -> list[Decision]:
-        """Return the rows of all journals, or those that ``wanted`` accepts, once each and in order of time."""
-        unique = {row.decision_id: row for journal in self.journals.values() for row in filter(wanted, journal.rows)}
-        return sorted(unique.values(), key=lambda row: (row.time, row.reviewer))
+    def rows(self) -> list[Decision]:
+        """Return the rows of all journals, once each and in order of time."""
+        return _merged(journal.rows for journal in self.journals.values())
+
+    def relabellings(self, unit_id: int, object_id: int | None) -> list[Decision]:
+        """Return the decisions in effect that relabel this whole unit or its object, without a search of all rows."""
+        return replay(_merged(journal.relabellings(unit_id, object_id) for journal in self.journals.values()))[0]
 
     def latest_time(self) -> str:
         """Return the time of the newest row, or an empty string if there is none."""
         return max((journal.rows[-1].time for journal in self.journals.values() if journal.rows), default="")
+
+
+def _merged(journals: Iterable[Iterable[Decision]]) -> list[Decision]:
+    unique = {row.decision_id: row for rows in journals for row in rows}
+    return sorted(unique.values(), key=lambda row: (row.time, row.reviewer))
 
 
 def replay(rows: Iterable[Decision]) -> tuple[list[Decision], list[Decision]]:
@@ -80,17 +107,17 @@ def replay(rows: Iterable[Decision]) -> tuple[list[Decision], list[Decision]]:
     """
     made: dict[str, Decision] = {}
     undone: set[str] = set()
-    redoable: list[str] = []
+    redoable: dict[str, None] = {}
     for row in rows:
         if row.target is None:
             made[row.decision_id] = row
             redoable.clear()
         elif row.kind == "undo":
             undone.add(row.target)
-            redoable.append(row.target)
+            redoable[row.target] = None
         else:
             undone.discard(row.target)
-            redoable = [key for key in redoable if key != row.target]
+            redoable.pop(row.target, None)
     return [row for key, row in made.items() if key not in undone], [made[key] for key in redoable if key in made]
 
 

@@ -1,8 +1,9 @@
 """A journal's tables, the checksums that show damage to them, and the migration from format version 1.
 
-The checksums form a chain. The first is made from the queue's id and the reviewer's name, and each row's from the one
-before it and the row's values. The table ``journal`` records the number of rows and the last checksum, so that rows
-missing at the end are noticed too. Version 1 has no checksums, so its rows are only checked for being well formed.
+A row's checksum has two halves. The first is made from the row alone, so that an intact row can be saved from a damaged
+file. The second links it to the checksum before it, in a chain that starts with the queue's id and the reviewer's name.
+The table ``journal`` records the number of rows and the last checksum, so that rows missing at the end are noticed too.
+Version 1 has no checksums, so its rows are only checked for being well formed.
 """
 
 from __future__ import annotations
@@ -12,8 +13,10 @@ import json
 import sqlite3
 import uuid
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import astuple, dataclass, fields, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +25,7 @@ from ..geometry.polygons import Shape
 from .decision import CORRECTIONS, VERDICTS, Decision
 
 FORMAT_VERSION = 2
+_DIGITS = 16
 
 
 class JournalDamageError(ValueError):
@@ -75,9 +79,14 @@ class Header:
 
 
 def checksum(*values: Any) -> str:
-    """Return a 128-bit digest of values as SQLite returns them, in hexadecimal digits."""
+    """Return a 64-bit digest of values as SQLite returns them, in hexadecimal digits."""
     text = json.dumps(values, default=lambda blob: [hashlib.sha256(blob).hexdigest()])
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    return hashlib.sha256(text.encode()).hexdigest()[:_DIGITS]
+
+
+def _linked(own: str, previous: str) -> str:
+    """Return a row's whole checksum, from the digest of its own values and the checksum before it."""
+    return own + checksum(previous, own)
 
 
 def check_size(connection: sqlite3.Connection, file: Path) -> None:
@@ -123,6 +132,8 @@ def read_rows(connection: sqlite3.Connection, header: Header, known: Header | No
     else:
         if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
             raise JournalDamageError("its pages are damaged")
+        if _columns(connection) != _expected_columns(header.version):
+            raise JournalDamageError("its columns have been changed")
         count, previous = 0, header.first_checksum
         cursor = connection.execute("SELECT * FROM decisions ORDER BY number")
     rows = []
@@ -130,7 +141,8 @@ def read_rows(connection: sqlite3.Connection, header: Header, known: Header | No
         count += 1
         if stored[0] != count:
             raise JournalDamageError(f"row {count} is missing")
-        if (row := checked_row(stored, header.version, previous)) is None:
+        row = checked_row(stored, header.version)
+        if row is None or (header.version > 1 and stored[-1] != _linked(stored[-1][:_DIGITS], previous)):
             raise JournalDamageError(f"row {count} has been changed")
         rows.append(row)
         previous = "" if header.version == 1 else stored[-1]
@@ -145,14 +157,26 @@ def read_rows(connection: sqlite3.Connection, header: Header, known: Header | No
     return rows
 
 
-def checked_row(stored: Sequence[Any], version: int, previous: object) -> Decision | None:
-    """Return a stored row as a decision, or None if it is damaged. ``previous`` is the checksum before the row's."""
+def _columns(connection: sqlite3.Connection) -> list[tuple[Any, ...]]:
+    return [row for table in ("journal", "decisions") for row in connection.execute(f"PRAGMA table_info({table})")]
+
+
+@cache
+def _expected_columns(version: int) -> list[tuple[Any, ...]]:
+    with closing(sqlite3.connect(":memory:")) as connection:
+        for statement in (*_VERSION_1_TABLES, *(_VERSION_2_CHANGES if version > 1 else ())):
+            connection.execute(statement)
+        return _columns(connection)
+
+
+def checked_row(stored: Sequence[Any], version: int) -> Decision | None:
+    """Return a stored row as a decision, or None if its own values are damaged."""
     if version == 1:
         values = stored[1:]
         typed = all(value is None or type(value) is kind for value, kind in zip(values, _TYPES))
         if len(values) == _VERSION_1_COLUMNS and typed and _is_well_formed(row := _decision(values)):
             return row
-    elif len(stored) == len(_TYPES) + 2 and stored[-1] == checksum(previous, *stored[:-1]):
+    elif len(stored) == len(_TYPES) + 2 and str(stored[-1])[:_DIGITS] == checksum(*stored[:-1]):
         return _decision(stored[1:-1])
     return None
 
@@ -205,7 +229,7 @@ def insert_rows(connection: sqlite3.Connection, header: Header, rows: Sequence[D
     for row in rows:
         count += 1
         values = [_as_stored(value, kind) for value, kind in zip(vars(row).values(), _TYPES)]
-        last = checksum(last, count, *values)
+        last = _linked(checksum(count, *values), last)
         connection.execute(_INSERT, (count, *values, last))
     connection.execute("UPDATE journal SET row_count = ?, last_checksum = ?", (count, last))
     return replace(header, row_count=count, last_checksum=last)

@@ -12,7 +12,16 @@ from typing import Any
 from ..errors import MapTriageError
 from . import journal_files
 from .decision import KINDS, Decision
-from .journal_format import FORMAT_VERSION, READ_ERRORS, check_size, checked_row, checksum, read_header, read_rows
+from .journal_format import (
+    FORMAT_VERSION,
+    READ_ERRORS,
+    check_size,
+    checked_row,
+    checksum,
+    create_tables,
+    read_header,
+    read_rows,
+)
 from .queue_info import connect_sqlite
 
 _SMALLEST_ROW = 64
@@ -66,32 +75,41 @@ def _salvage_copy(copy: Path, path: Path) -> Salvaged:
     size, (page_size, pages) = copy.stat().st_size, _recorded_size(copy)
     if size < page_size * pages:
         problem = "it is cut short"
+    found = _intact_rows(copy, page_size, problem)
+    if not found.rows:
+        _renew_first_page(copy)
+        found = max(found, _intact_rows(copy, 0, problem), key=lambda item: len(item.rows))
+    return found
+
+
+def _intact_rows(copy: Path, page_size: int, problem: str) -> Salvaged:
+    """Look each row up by its number, so that a damaged page costs only its own rows."""
     with closing(_connect_leniently(copy)) as connection:
-        header_row, first = _select(connection, "SELECT * FROM journal"), _row(connection, 1)
-    version = 1 if len(header_row) == 3 or (not header_row and len(first) == 20) else FORMAT_VERSION
+        header = _select(connection, "SELECT * FROM journal")
+    version, size = 1 if len(header) == 3 else FORMAT_VERSION, copy.stat().st_size
     if version == 1 and page_size:
         # Without checksums, a row that lost its end to a cut could pass for a whole one.
         os.truncate(copy, size - size % page_size)
     with closing(_connect_leniently(copy)) as connection:
-        return _intact_rows(connection, header_row, version, size // _SMALLEST_ROW, problem)
-
-
-def _intact_rows(
-    connection: sqlite3.Connection, header: tuple[Any, ...], version: int, most_rows: int, problem: str
-) -> Salvaged:
-    """Look each row up by its number, so that a damaged page costs only its own rows."""
+        numbers = range(1, size // _SMALLEST_ROW + 1)
+        stored = (_select(connection, "SELECT * FROM decisions WHERE rowid = ?", number) for number in numbers)
+        rows = [row for values in stored if values and (row := checked_row(values, version))]
     _, queue_id, reviewer, first_checksum, *_ = (*header, None, None, None, None)
-    expected = checksum(FORMAT_VERSION, queue_id, reviewer)
-    header_is_intact = version == 1 or expected == first_checksum or checked_row(_row(connection, 1), version, expected)
-    # Either the stored or the recomputed checksum of the row before may be the undamaged one.
-    rows, previous = [], [expected, first_checksum]
-    for number in range(1, most_rows + 1):
-        if stored := _row(connection, number):
-            rows += [row for row in (checked_row(stored, version, value) for value in previous) if row][:1]
-            previous = [stored[-1], checksum(previous[0], *stored[:-1])]
+    header_is_intact = version == 1 or first_checksum == checksum(FORMAT_VERSION, queue_id, reviewer)
     if header_is_intact and isinstance(queue_id, str) and isinstance(reviewer, str):
         return Salvaged(queue_id, reviewer, rows, problem)
     return Salvaged(None, rows[0].reviewer if rows else None, rows, problem)
+
+
+def _renew_first_page(copy: Path) -> None:
+    """Give a copy the first page of a new journal. That page only describes the tables, and is the same in all."""
+    with closing(connect_sqlite(blank := copy.with_name("blank.sqlite"), "rwc")) as connection:
+        connection.execute("PRAGMA synchronous = OFF")
+        create_tables(connection, "", "")
+    page = bytearray(blank.read_bytes()[: _recorded_size(blank)[0]])
+    page[28:32] = bytes(4)  # SQLite then takes the number of pages from the file's size.
+    with copy.open("rb+") as file:
+        file.write(page)
 
 
 def _recorded_size(file: Path) -> tuple[int, int]:
@@ -109,10 +127,6 @@ def _connect_leniently(file: Path) -> sqlite3.Connection:
     with suppress(*READ_ERRORS):
         connection.execute("PRAGMA writable_schema = ON")
     return connection
-
-
-def _row(connection: sqlite3.Connection, number: int) -> tuple[Any, ...]:
-    return _select(connection, "SELECT * FROM decisions WHERE rowid = ?", number)
 
 
 def _select(connection: sqlite3.Connection, statement: str, *values: int) -> tuple[Any, ...]:

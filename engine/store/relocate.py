@@ -10,7 +10,6 @@ import shutil
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import asdict
 from pathlib import Path
 
 from ..errors import MapTriageError
@@ -19,6 +18,7 @@ from ..files.paths import absolute, read_text, relative, unique_names
 from ..progress import Progress
 from ..rasters.tags import sibling
 from .history import History
+from .journal_files import copy_journal
 from .queue_info import QueueInfo, connect_sqlite, read_info
 
 _FILES = ("classes", "uncertainty", "photo")
@@ -41,8 +41,9 @@ def copy_review(queue: Path, folder: Path, is_temporary: Callable[[Path], bool],
         MapTriageError: Two of the files have the same name, ``folder`` already has one of them, or writing fails.
     """
     info = read_info(queue)
+    journals = History(queue, info.queue_id).journals
     # These are the files to copy. A VRT has its rewritten text as its value.
-    files: dict[Path, str | None] = dict.fromkeys(History(queue, info.queue_id).journals)
+    files: dict[Path, str | None] = dict.fromkeys(journals)
 
     def new_reference(stored: str | None, base: Path = queue.parent) -> str | None:
         """Return the path of a raster as seen from ``folder``, and add it to ``files`` if it is temporary."""
@@ -66,7 +67,7 @@ def copy_review(queue: Path, folder: Path, is_temporary: Callable[[Path], bool],
         return f'<{found[1]} relativeToVRT="1"{attributes}>{html.escape(str(new_reference(stored, base)))}<'
 
     sources = [
-        {**asdict(source), **{key: new_reference(getattr(source, key)) for key in _FILES}} for source in info.sources
+        {**source.to_json(), **{key: new_reference(getattr(source, key)) for key in _FILES}} for source in info.sources
     ]
     # The queue comes last, so that it is never there without the rest.
     paths = [*files, queue]
@@ -79,6 +80,8 @@ def copy_review(queue: Path, folder: Path, is_temporary: Callable[[Path], bool],
             for path in progress.over(paths):
                 if text := files.get(path):
                     (stage / path.name).write_text(text, encoding="utf-8")
+                elif path in journals:
+                    copy_journal(path, stage / path.name)
                 else:
                     shutil.copyfile(path, stage / path.name)
             with closing(connect_sqlite(stage / queue.name, "rw")) as connection:

@@ -24,6 +24,7 @@ from ..widgets.basic import number
 from ..widgets.message_bar import MessageBar
 from .canvas_errors import CanvasErrorHandler
 from .item_panel import pattern_text, state_names
+from .journal_notices import JournalNotices
 from .review_page import ReviewPage
 from .shortcuts import Shortcuts
 
@@ -46,6 +47,7 @@ class ReviewController(QObject):
         self.page = page = ReviewPage(keys, session)
         self._rules = DecisionRules(session, review_canvas.class_counts)
         self._canvas_errors = CanvasErrorHandler(review_canvas, message_bar)
+        self._journal_notices = JournalNotices(session.review, message_bar)
         self._disputed: AuditPoint | None = None
         self._pattern: RepeatedConfusion | None = None
         self._choice_to_confirm: str | int | None = None
@@ -80,6 +82,7 @@ class ReviewController(QObject):
         page.decide_tab.fill.valueChanged.connect(self._set_fill)
         self._sync_timer = QTimer(self, interval=_SYNC_MS, timeout=self.sync_other_reviewers)
         self._sync_timer.start()
+        self._journal_notices.update()
         self._show()
 
     def close(self) -> None:
@@ -98,8 +101,10 @@ class ReviewController(QObject):
                 self.page.refresh()
                 self.review_canvas.redraw()
             self._message_bar.withdraw("others")
+            self._journal_notices.update()
         except MapTriageError as error:
-            self._message_bar.post("others", error)
+            # A replaced queue also refuses each key, and one message is enough for both.
+            self._message_bar.post("saving" if error.code == "queue_replaced" else "others", error)
 
     def _command(self, name: str) -> None:
         if name in self._commands and self.exporting and name not in _READ_ONLY_COMMANDS:

@@ -1,0 +1,74 @@
+"""Finds review work that a delivery would lack: assigned reviewers without a journal, and misnamed journals."""
+
+from __future__ import annotations
+
+from contextlib import closing, suppress
+from fnmatch import fnmatch
+from pathlib import Path
+
+from ..errors import MapTriageError
+from .history import History
+from .journal import PATTERN, journal_path
+from .journal_format import READ_ERRORS
+from .journal_salvage import salvage
+from .queue_info import QueueInfo, connect_sqlite
+
+_HINTS = (".sqlite", ".db", ".bak", "decision", "journal")
+"""Parts of a file name that make it worth opening. A folder may hold thousands of rasters, so not all files are."""
+_COMPANIONS = ("-journal", "-wal", "-shm", ".open", ".rmlock", ".gpkg")
+
+
+def missing_journals(queue: Path, info: QueueInfo, history: History, besides: str = "") -> list[MapTriageError]:
+    """Return one warning that names the assigned reviewers who have no row in any journal, or no warning.
+
+    The reviewer ``besides`` is never named, and a simulated review has no such warning.
+    """
+    found = {besides.casefold()}
+    found.update((journal.reviewer or "").casefold() for journal in history.journals.values() if journal.rows)
+    names = [name for name in info.settings["reviewers"] if name.casefold() not in found and not info.simulated]
+    return [MapTriageError("missing_journal", path=queue, names=", ".join(names))] if names else []
+
+
+def misnamed_journals(queue: Path, info: QueueInfo, history: History) -> list[MapTriageError]:
+    """Return a warning for each file beside a queue that may hold its decisions, but is not read under its name.
+
+    That is a journal of this queue with rows that no other has, or a file such as an archive whose name starts like
+    that of a journal that is not there. A backup that adds nothing gets no warning.
+    """
+    reviewers = [name.casefold() for name in info.settings["reviewers"]]
+    expected = [journal_path(queue, name) for name in info.settings["reviewers"]]
+    absent = [path.name for path in expected if not path.exists()]
+    warnings = []
+    for path in _candidates(queue, reviewers):
+        if _queue_id(path) == info.queue_id:
+            found, known = salvage(path), {row.decision_id for row in history.rows()}
+            if any(row.decision_id not in known for row in found.rows):
+                name = journal_path(queue, found.rows[0].reviewer).name
+                # The usual name may be taken by an older copy, which must not be overwritten.
+                name = name.replace(".sqlite", " (2).sqlite") if queue.with_name(name).exists() else name
+                warnings.append(MapTriageError("misnamed_journal", path=path, name=name))
+        else:
+            starts = [name for name in absent if path.name.startswith(name.removesuffix(".sqlite"))]
+            warnings += [MapTriageError("misnamed_journal", path=path, name=name) for name in starts]
+    return warnings
+
+
+def _candidates(queue: Path, reviewers: list[str]) -> list[Path]:
+    """Return the files beside a queue that are not read as journals, but whose names suggest that they are."""
+    paths: list[Path] = []
+    with suppress(OSError):
+        paths = sorted(queue.parent.iterdir())
+    return [
+        path
+        for path in paths
+        if not (fnmatch(path.name, PATTERN) or path.name.startswith(".") or path.name.lower().endswith(_COMPANIONS))
+        and (not path.suffix or any(hint in path.name.casefold() for hint in (*_HINTS, *reviewers)))
+        and path.is_file()
+    ]
+
+
+def _queue_id(path: Path) -> object:
+    """Return the queue id in a file's table ``journal``, or None. The file is neither locked nor changed."""
+    with suppress(*READ_ERRORS), closing(connect_sqlite(path, "ro&immutable=1")) as connection:
+        return connection.execute("SELECT queue_id FROM journal").fetchone()[0]
+    return None

@@ -1,0 +1,26 @@
+"""The dock's messages about colleagues' journals that are missing or misnamed."""
+
+from __future__ import annotations
+
+from ...engine.review.state import ReviewState
+from ..engine_strings import message_text
+from ..widgets.message_bar import MessageBar
+
+
+class JournalNotices:
+    """Keeps those messages up to date. One that the user has closed comes back only if its text changes."""
+
+    def __init__(self, review: ReviewState, message_bar: MessageBar) -> None:
+        self._review, self._message_bar = review, message_bar
+        self._texts: dict[str, str] = {}
+
+    def update(self) -> None:
+        """Post or withdraw the messages. A missing journal is no warning, since a colleague may not have begun."""
+        notices = self._review.journal_notices()
+        for code, warning in (("missing_journal", False), ("misnamed_journal", True)):
+            text = "\n".join(message_text(code, notice.params) for notice in notices if notice.code == code)
+            if not text:
+                self._message_bar.withdraw(code)
+            elif text != self._texts.get(code):
+                self._message_bar.post(code, text, warning=warning)
+            self._texts[code] = text
