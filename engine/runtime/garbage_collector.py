@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import atexit
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -18,17 +19,19 @@ def collector_paused() -> Iterator[None]:
     if not gc.isenabled():
         yield
         return
+    modules = len(sys.modules)
     gc.disable()
     try:
         yield
     finally:
-        if not gc.get_freeze_count():  # The calling program's own frozen objects must stay frozen.
-            # Together, these move the new objects to the oldest generation without searching them.
+        # Freezing and unfreezing moves the new objects to the oldest generation without searching them. It is left out
+        # if the calling program has frozen objects of its own, which must stay so.
+        if len(sys.modules) > modules and not gc.get_freeze_count():
             gc.freeze()
             gc.unfreeze()
         gc.enable()
 
 
 def skip_final_collection() -> None:
-    """Let this process exit without searching its objects for cycles. Exit handlers still run, and files are flushed."""
+    """Let this process exit without searching its objects for cycles. Its exit handlers still run."""
     atexit.register(gc.freeze)

@@ -4,6 +4,7 @@ These tests need only torch, the model libraries and rasterio, so that they run 
 """
 
 from copy import deepcopy
+from functools import cache
 from importlib.util import find_spec
 
 import numpy as np
@@ -27,8 +28,18 @@ PIXELS = scenes.generated(512)
 WINDOWS = np.stack([PIXELS[:, :96, :128], PIXELS[:, 200:296, 50:178]]) / np.float32(255)
 
 
-def network(architecture="unet"):
+def settled(architecture):
     return networks.settle(networks.build(architecture, small=True), PIXELS)
+
+
+@cache
+def unet():
+    return settled("unet")
+
+
+def network(architecture="unet"):
+    """The U-Net, which most tests use, is built once and copied."""
+    return deepcopy(unet()) if architecture == "unet" else settled(architecture)
 
 
 @each_device

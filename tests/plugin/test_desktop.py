@@ -90,7 +90,7 @@ def test_the_zip_installs_and_reviews_without_an_engine(root, make_photo, engine
     """In Korean, except for the manual's picture."""
     photo = make_photo(tmp_path / "orthophoto.tif", 400, 500)
     command = [Path(engine_python).with_name("maptriage"), "run", photo, "--out", tmp_path / "job", "--passes", "0"]
-    subprocess.run([*command, "--tile-size", "64", "--audit", "60"], env={}, check=True)
+    subprocess.run([*command, "--tile-size", "64", "--audit", "60"], env={"OMP_NUM_THREADS": "1"}, check=True)
     monkeypatch.delenv("MAPTRIAGE_PYTHON")
     monkeypatch.setenv("DESKTOP_ZIP", str(max(root.glob("dist/*.zip"), key=os.path.getmtime)))
     script = Path(__file__).with_name("desktop_zip.py")

@@ -12,6 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+# Dask's sampling profiler and its 20 ms clock keep even an idle cluster busy.
+_QUIET = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False", "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms"}
 _states = weakref.WeakValueDictionary()
 
 
@@ -31,7 +33,7 @@ def _process(folder, *words):
         process = subprocess.Popen(
             [sys.executable, "-m", "dask", *words, *_LOCAL, "--scheduler-file", "scheduler.json"],
             cwd=folder,
-            env={**os.environ, "PYTHONPATH": paths, "OMP_NUM_THREADS": "1"},
+            env={**os.environ, **_QUIET, "PYTHONPATH": paths, "OMP_NUM_THREADS": "1"},
             stdout=log,
             stderr=log,
             start_new_session=True,

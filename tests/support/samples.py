@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from copy import deepcopy
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -65,9 +66,10 @@ MASK2FORMER = {
     **{"encoder_feedforward_dim": 32, "encoder_layers": 1, "decoder_layers": 2, "num_attention_heads": 2},
     **{"num_queries": 6, "backbone_config": SWIN},
 }
+# timm's ResNet ("tu-") drops the stages beyond the encoder's depth, while smp's own keeps their 11 million weights.
 LAYOUTS = {
-    "unet": {"backbone": "resnet18", "encoder_depth": 3, "decoder_channels": [16, 8, 8]},
-    "deeplabv3plus": {"backbone": "resnet18", "encoder_depth": 3, "decoder_channels": [16]},
+    "unet": {"backbone": "tu-resnet18", "encoder_depth": 3, "decoder_channels": [16, 8, 8]},
+    "deeplabv3plus": {"backbone": "tu-resnet18", "encoder_depth": 3, "decoder_channels": [16]},
     "segformer": {"backbone": "tiny-mit", "config": MIT},
     "mask2former": {"backbone": "tiny-swin", "config": MASK2FORMER},
 }
@@ -121,6 +123,19 @@ def model(folder, **changes):
     model_card = card(**changes)
     save_model(folder, model_card, dump_weights(network(model_card)))
     return folder
+
+
+@contextmanager
+def last_curve_only(epochs):
+    """Draw the learning curve only after the last of ``epochs``, as a drawing takes longer than a tiny epoch."""
+    from maptriage.engine.training.learning_curve import draw_curve
+
+    def draw_last(path, fit):
+        if len(fit.losses) == epochs:
+            draw_curve(path, fit)
+
+    with mock.patch("maptriage.engine.training.loop.draw_curve", draw_last):
+        yield
 
 
 class Recorder(Feedback):

@@ -10,11 +10,12 @@ from maptriage.engine import Cancelled, evaluate, segment, train
 from maptriage.engine.models.save_load import WEIGHTS, load_model
 from maptriage.engine.rasters.reading import read_tags
 
-QUICK = {"backbone": "resnet18", "pretrained": False, "encoder_depth": 3, "crop_size": 64, "batch_size": 2}
+QUICK = {"backbone": "tu-resnet18", "pretrained": False, "encoder_depth": 3, "crop_size": 64, "batch_size": 2}
 UNET = {**QUICK, "decoder_channels": (16, 8, 8)}
 
 
 @predictions.without_report()
+@samples.last_curve_only(3)
 def test_training_keeps_the_best_epoch(dataset, legend, tmp_path):
     options = {**QUICK, "decoder_channels": "16,8,8", "epochs": 3, "learning_rate": 0.01}
     result = train(dataset, legend, tmp_path / "model", **options)

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import predictions
 import pytest
 import samples
 import torch
@@ -41,6 +42,8 @@ def options_for(architecture, folder, kind=None):
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
+@predictions.without_report()
+@samples.last_curve_only(8)
 def test_it_trains_calibrates_segments_and_evaluates(architecture, dataset, legend, tmp_path):
     rate = 0.003 if architecture == "mask2former" else 0.01
     options = {**options_for(architecture, tmp_path), "epochs": 8, "learning_rate": rate}
