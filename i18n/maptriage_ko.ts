@@ -23,7 +23,7 @@ The minimum mapping unit and the simplification affect the polygons only.</sourc
 <message><source>Changed pixels</source><translation>변경된 픽셀 수</translation></message>
 <message><source>Dataset folder</source><translation>데이터셋 폴더</translation></message>
 <message><source>Or a manifest</source><translation>또는 매니페스트</translation></message>
-<message><source>A CSV with the columns code and name. Type aihub for the paper's legend.</source><translation>code, name 열이 있는 CSV입니다. 논문의 범례를 쓰려면 aihub라고 입력하세요.</translation></message>
+<message><source>A CSV with code and name, a QGIS style or a colour map. Type aihub for the paper's legend.</source><translation type="unfinished" /></message>
 <message><source>Choose either a dataset folder or a manifest.</source><translation>데이터셋 폴더와 매니페스트 중 하나만 선택하세요.</translation></message>
 <message><source>Review queue</source><translation>검수 대기열</translation></message>
 <message><source>Output folder</source><translation>산출물 폴더</translation></message>
@@ -38,8 +38,7 @@ The minimum mapping unit and the simplification affect the polygons only.</sourc
 <message><source>Device</source><translation>장치</translation></message>
 <message><source>Estimate accuracy from a sample</source><translation>표본으로 정확도 추정</translation></message>
 <message><source>Estimates overall, user's and producer's accuracy and class areas from any stratified random sample.
-The sample has the columns stratum, mapped and reference. The strata have stratum and pixels.</source><translation>어떤 층화 무작위 표본으로든 전체 정확도, 사용자 정확도, 생산자 정확도와 클래스별 면적을 추정합니다.
-표본에는 stratum, mapped, reference 열이, 층 목록에는 stratum, pixels 열이 있어야 합니다.</translation></message>
+The sample has the columns mapped and reference, and stratum if the strata are not the mapped classes. The strata have stratum and pixels.</source><translation type="unfinished" /></message>
 <message><source>Sample</source><translation>표본</translation></message>
 <message><source>Strata</source><translation>층 목록</translation></message>
 <message><source>Estimates</source><translation>추정 결과</translation></message>
@@ -59,12 +58,13 @@ Type a model on the hub as org/name@revision. No code in a model is ever run. Gi
 <message><source>Models (*.onnx *.pt *.pth *.ckpt *.bin *.safetensors);;All files (*.*)</source><translation>모델 (*.onnx *.pt *.pth *.ckpt *.bin *.safetensors);;모든 파일 (*.*)</translation></message>
 <message><source>Model file or hub id</source><translation>모델 파일 또는 허브 ID</translation></message>
 <message><source>Or a folder from save_pretrained</source><translation>또는 save_pretrained로 만든 폴더</translation></message>
-<message><source>Legends (*.csv *.json *.txt);;All files (*.*)</source><translation>범례 (*.csv *.json *.txt);;모든 파일 (*.*)</translation></message>
 <message><source>A CSV or a class_mappings.json, in the order of the model's outputs. Default: its own.</source><translation>모델 출력 순서대로 된 CSV 또는 class_mappings.json입니다. 기본값: 모델 자체의 범례.</translation></message>
 <message><source>Resolution in metres</source><translation>해상도(미터)</translation></message>
 <message><source>Revision on the hub</source><translation>허브의 리비전</translation></message>
 <message><source>Choose either a model file or hub id, or a folder.</source><translation>모델 파일이나 허브 ID, 또는 폴더 중 하나만 고르세요.</translation></message>
+<message><source>Queues (*.gpkg *.GPKG)</source><translation>대기열 (*.gpkg *.GPKG)</translation></message>
 <message><source>CSV files (*.csv *.CSV *.txt);;All files (*.*)</source><translation>CSV 파일 (*.csv *.CSV *.txt);;모든 파일 (*.*)</translation></message>
+<message><source>Legends (*.csv *.CSV *.qml *.txt *.clr *.json);;All files (*.*)</source><translation type="unfinished" /></message>
 <message><source>Python of the engine, in place of the one that was set up</source><translation>설치된 엔진의 Python 대신 사용할 Python</translation></message>
 <message><source>Build review queue</source><translation>검수 대기열 만들기</translation></message>
 <message><source>quality control,review,rank,triage,uncertainty,tiles</source><translation>quality control,review,rank,triage,uncertainty,tiles,품질관리,검수,순위,선별,불확실성,타일</translation></message>
@@ -74,6 +74,7 @@ Rasters from “Segment orthophoto” know their uncertainty raster, photo and l
 expected-error는 검수 단위에서 예상되는 작업량 대비 오류 면적으로 순위를 매깁니다. paper는 전경의 불확실성 척도로 순위를 매깁니다. boundary는 클래스 경계로 순위를 매기며 불확실성이 필요 없습니다. random은 비교 기준입니다.
 “정사영상 분류”로 만든 래스터에는 불확실성 래스터, 영상, 범례 정보가 들어 있으므로 해당 입력란은 비워 두어도 됩니다. 검수 결정이 있는 대기열은 절대 덮어쓰지 않습니다.</translation></message>
 <message><source>A third-party map may be class rasters or a polygon layer. With probability rasters, from “Segment orthophoto” or any other tool, it is ranked by how far the model disagrees. Without any, it is ranked by boundary. Probability rasters alone give the map of their likeliest classes.</source><translation>다른 곳에서 만든 지도는 클래스 래스터나 폴리곤 레이어일 수 있습니다. “정사영상 분류”이나 다른 도구의 확률 래스터가 있으면 모델과 어긋나는 정도로 순위를 매기고, 없으면 boundary로 매깁니다. 확률 래스터만 주면 가장 유력한 클래스로 지도를 만듭니다.</translation></message>
+<message><source>Without a legend file, the names and colours in the map's paletted or categorised style are its legend. The layer's no data values, encoding, filter and unsaved edits are used too.</source><translation type="unfinished" /></message>
 <message><source>Class rasters</source><translation>클래스 래스터</translation></message>
 <message><source>Or a polygon map</source><translation>또는 폴리곤 지도</translation></message>
 <message><source>Review a polygon map feature by feature</source><translation>폴리곤 지도를 피처별로 검수</translation></message>
@@ -318,6 +319,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Add an orthophoto to the project to begin.</source><translation>시작하려면 프로젝트에 정사영상을 추가하세요.</translation></message>
 <message><source>Open a queue…</source><translation>대기열 열기…</translation></message>
 <message><source>A GeoPackage from “Build review queue” or the command.</source><translation>“검수 대기열 만들기” 또는 명령줄에서 만든 GeoPackage입니다.</translation></message>
+<message><source>Carry decisions to a new queue…</source><translation type="unfinished" /></message>
+<message><source>Choose an old or damaged queue, and build a new one of the same ground that keeps its decisions.</source><translation type="unfinished" /></message>
 <message><source>Your name</source><translation>내 이름</translation></message>
 <message><source>Resolution</source><translation>해상도</translation></message>
 <message><source>Review by</source><translation>검수 단위</translation></message>
@@ -330,7 +333,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Beside the photo</source><translation>영상과 같은 폴더</translation></message>
 <message><source>Continue {name}</source><translation>{name} 계속</translation></message>
 <message><source>Open a queue</source><translation>대기열 열기</translation></message>
-<message><source>Queues (*.gpkg *.GPKG)</source><translation>대기열 (*.gpkg *.GPKG)</translation></message>
+<message><source>Carry decisions from</source><translation type="unfinished" /></message>
 <message><source>Model folder (empty for the starter model)</source><translation>모델 폴더(비워 두면 기본 제공 모델)</translation></message>
 <message><source>MC-dropout passes</source><translation>MC 드롭아웃 반복 횟수</translation></message>
 <message><source>Bands</source><translation>밴드</translation></message>
@@ -486,6 +489,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Whether an alpha band masks the photo. auto tells it from infrared.</source><translation>알파 밴드로 영상을 마스킹할지 정합니다. auto는 알파 밴드와 적외선 밴드를 자동으로 구별합니다.</translation></message>
 <message><source>Where the network runs. auto prefers CUDA.</source><translation>신경망을 실행할 장치입니다. auto는 CUDA를 우선 사용합니다.</translation></message>
 <message><source>Arithmetic of the network. auto uses bf16 where it is native.</source><translation>신경망의 연산 정밀도입니다. auto는 하드웨어가 지원하면 bf16을 사용합니다.</translation></message>
+<message><source>Whether a black or white border that no mask marks is left out. keep maps it.</source><translation>마스크로 표시되지 않은 검은색 또는 흰색 가장자리를 제외할지 정합니다. keep은 가장자리도 분류합니다.</translation></message>
 <message><source>MC-dropout passes. 0 gives the single pass with dropout off.</source><translation>MC 드롭아웃 반복 횟수입니다. 0이면 드롭아웃을 끄고 한 번만 실행합니다.</translation></message>
 <message><source>Side of the windows that the network sees, in pixels.</source><translation>신경망에 입력하는 윈도 한 변의 길이(픽셀)입니다.</translation></message>
 <message><source>Pixels over which neighbouring windows are blended.</source><translation>이웃한 윈도를 겹쳐서 혼합하는 너비(픽셀)입니다.</translation></message>
@@ -500,7 +504,6 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Map only xmin,ymin,xmax,ymax, in the photo's coordinates.</source><translation>영상의 좌표로 지정한 xmin,ymin,xmax,ymax 범위만 분류합니다.</translation></message>
 <message><source>Map only inside these polygons: a file, or 'file|layername=name'.</source><translation>이 폴리곤의 안쪽만 분류합니다. 파일 또는 'file|layername=name' 형식으로 지정합니다.</translation></message>
 <message><source>Values of the photo that mean no data, such as 0, 255 or black.</source><translation>영상에서 자료 없음을 뜻하는 값입니다(예: 0, 255, black).</translation></message>
-<message><source>Whether a black or white border that no mask marks is left out. keep maps it.</source><translation>마스크로 표시되지 않은 검은색 또는 흰색 가장자리를 제외할지 정합니다. keep은 가장자리도 분류합니다.</translation></message>
 <message><source>Side of a tile, in pixels.</source><translation>타일 한 변의 길이(픽셀)입니다.</translation></message>
 <message><source>Polygons with fewer pixels join a neighbour.</source><translation>픽셀 수가 이보다 적은 폴리곤은 이웃 폴리곤에 병합됩니다.</translation></message>
 <message><source>Polygons longer than this many pixels are cut on a grid.</source><translation>길이가 이 픽셀 수를 넘는 폴리곤은 격자로 잘립니다.</translation></message>
@@ -621,12 +624,12 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} cannot be written ({cause}). Choose a folder that you may write to and that has room.</source><translation>{path}에 쓸 수 없습니다({cause}). 쓰기 권한과 여유 공간이 있는 폴더를 선택하세요.</translation></message>
 <message><source>{path} would take about {size} GB, and its disk has {free} GB free. Make room, choose another disk, or lower what is written with --extent or --measures.</source><translation>{path}에 약 {size} GB가 필요하지만 디스크의 여유 공간은 {free} GB입니다. 공간을 확보하거나, 다른 디스크를 선택하거나, --extent 또는 --measures 옵션으로 저장할 양을 줄이세요.</translation></message>
 <message><source>The name of {path} is not valid UTF-8. Rename it.</source><translation>{path}의 이름이 올바른 UTF-8이 아닙니다. 이름을 바꾸세요.</translation></message>
-<message><source>{path} exists and was made from other input or settings. Choose another place, or replace it with --overwrite.</source><translation>{path}이(가) 이미 있으며, 다른 입력이나 설정으로 만든 것입니다. 다른 위치를 선택하거나 --overwrite 옵션으로 덮어쓰세요.</translation></message>
+<message><source>{path} exists, and was made from other input or settings or has been edited since. Choose another place, or replace it with --overwrite.</source><translation>{path}이(가) 이미 있으며, 다른 입력이나 설정으로 만들었거나 그 뒤에 편집된 것입니다. 다른 위치를 선택하거나 --overwrite 옵션으로 덮어쓰세요.</translation></message>
 <message><source>{path} is also an input, and inputs are never changed. Choose another output.</source><translation>{path}은(는) 입력으로도 쓰이며, 입력은 절대 변경하지 않습니다. 다른 산출물 경로를 선택하세요.</translation></message>
 <message><source>{path} is named for two outputs. Give each its own file.</source><translation>{path} 파일이 두 산출물에 지정되었습니다. 각각 다른 파일을 지정하세요.</translation></message>
 <message><source>{path} must end in {suffix}, the format that MapTriage writes. Rename the output.</source><translation>{path}의 확장자는 MapTriage가 저장하는 형식인 {suffix}이어야 합니다. 산출물 이름을 바꾸세요.</translation></message>
 <message><source>{path} has format version {found}, and this MapTriage reads up to {known}. Update MapTriage.</source><translation>{path}의 형식 버전은 {found}이지만, 이 MapTriage는 {known}까지만 읽을 수 있습니다. MapTriage를 업데이트하세요.</translation></message>
-<message><source>{path} is not UTF-8 text. Save it with UTF-8 encoding (in a spreadsheet: 'CSV UTF-8').</source><translation>{path} 파일은 UTF-8 텍스트가 아닙니다. UTF-8 인코딩으로 저장하세요(스프레드시트에서는 'CSV UTF-8').</translation></message>
+<message><source>{path} is not UTF-8 text. Name its encoding with --encoding, such as cp949 or cp1252, or save it as UTF-8 (in a spreadsheet: 'CSV UTF-8').</source><translation>{path} 파일은 UTF-8 텍스트가 아닙니다. --encoding 옵션으로 cp949, cp1252 같은 인코딩을 지정하거나, UTF-8로 저장하세요(스프레드시트에서는 'CSV UTF-8').</translation></message>
 <message><source>--encoding cannot be '{value}'. Give the name of a text encoding, such as cp949, cp1252 or utf-16.</source><translation>--encoding 값으로 '{value}'을(를) 쓸 수 없습니다. cp949, cp1252, utf-16 같은 텍스트 인코딩 이름을 지정하세요.</translation></message>
 <message><source>{path} is larger than the limit of {limit} MB for this kind of file. Check that it is the right one.</source><translation>{path} 파일이 이 파일 종류의 한도인 {limit} MB보다 큽니다. 올바른 파일인지 확인하세요.</translation></message>
 <message><source>{path} has more than {limit} rows, which is the limit for this kind of table. Check that it is the right one.</source><translation>{path}의 행이 이 종류의 표에 허용되는 {limit}개를 넘습니다. 올바른 파일인지 확인하세요.</translation></message>
@@ -634,13 +637,29 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} has the column '{column}' twice. Remove one.</source><translation>{path}에 '{column}' 열이 두 번 있습니다. 하나를 제거하세요.</translation></message>
 <message><source>{path}, line {line}: there are more values than columns. Put quotes around any value that contains the separator.</source><translation>{path}, {line}행: 값이 열보다 많습니다. 구분자가 들어 있는 값은 따옴표로 묶으세요.</translation></message>
 <message><source>{path} has a quotation mark that is never closed. Close or remove it.</source><translation>{path}에 닫히지 않은 따옴표가 있습니다. 따옴표를 닫거나 제거하세요.</translation></message>
-<message><source>{path}, line {line}: '{value}' is not a class code. Use whole numbers from 0 to 65534.</source><translation>{path}, {line}행: '{value}' 값은 클래스 코드가 아닙니다. 0부터 65534까지의 정수를 사용하세요.</translation></message>
+<message><source>{path}, line {line}: '{value}' is not a class code. Use whole numbers from 0 to 65534. Other values of a polygon map go in the column field_values.</source><translation>{path}, {line}행: '{value}' 값은 클래스 코드가 아닙니다. 0부터 65534까지의 정수를 사용하세요. 폴리곤 지도의 그 밖의 값은 field_values 열에 적습니다.</translation></message>
 <message><source>{path}, line {line}: the class needs a name of one line, without control characters.</source><translation>{path}, {line}행: 클래스에는 제어 문자가 없는 한 줄짜리 이름이 필요합니다.</translation></message>
 <message><source>{path}, line {line}: '{value}' is not a colour. Write it like #1a9641.</source><translation>{path}, {line}행: '{value}' 값은 색상이 아닙니다. #1a9641 같은 형식으로 입력하세요.</translation></message>
 <message><source>{path}, line {line}: background is '{value}'. Write yes or no.</source><translation>{path}, {line}행: background 값이 '{value}'입니다. yes 또는 no를 입력하세요.</translation></message>
 <message><source>{path} lists '{value}' twice. Each code, alias and name belongs to one class.</source><translation>{path}에 '{value}' 값이 두 번 나옵니다. 코드, 별칭, 이름은 각각 한 클래스에만 속해야 합니다.</translation></message>
 <message><source>{path} has {count} classes. A legend needs 2 to {limit}.</source><translation>{path}의 클래스는 {count}개입니다. 범례에는 2~{limit}개가 필요합니다.</translation></message>
 <message><source>{path} marks several classes as background. Mark one at most.</source><translation>{path}에 여러 클래스가 배경으로 지정되어 있습니다. 배경은 하나까지만 지정하세요.</translation></message>
+<message><source>{path} is not UTF-8 text, as its format requires. Save it with UTF-8 encoding.</source><translation>{path} 파일은 이 형식에 필요한 UTF-8 텍스트가 아닙니다. UTF-8 인코딩으로 저장하세요.</translation></message>
+<message><source>{path} does not declare its text encoding, and is not UTF-8. Name the encoding with --encoding, such as cp949 or cp1252, or in a .cpg file beside it.</source><translation>{path} 파일에 텍스트 인코딩이 명시되어 있지 않고, UTF-8도 아닙니다. --encoding 옵션이나 같은 폴더의 .cpg 파일로 cp949, cp1252 같은 인코딩을 지정하세요.</translation></message>
+<message><source>{path} has text that is not valid in the encoding {encoding}. Name the right one with --encoding.</source><translation>{path} 파일에 {encoding} 인코딩에 맞지 않는 텍스트가 있습니다. --encoding 옵션으로 올바른 인코딩을 지정하세요.</translation></message>
+<message><source>{path} does not say which text encoding it has, so {encoding} is assumed, which gives '{example}'. If that is garbled, build the queue with --encoding.</source><translation>{path} 파일에 텍스트 인코딩이 명시되어 있지 않아 {encoding}(으)로 간주하며, 그 결과는 '{example}'입니다. 글자가 깨졌다면 --encoding 옵션을 주어 대기열을 만드세요.</translation></message>
+<message><source>{path} is a workbook (.xlsx, .xls or .ods) or another binary file, which is not read. Save the table as 'CSV UTF-8'.</source><translation>{path} 파일은 통합 문서(.xlsx, .xls, .ods)나 그 밖의 바이너리 파일이어서 읽지 않습니다. 표를 'CSV UTF-8'로 저장하세요.</translation></message>
+<message><source>{path} is a {suffix} file, which is not read as a legend. Give a CSV with the columns code and name, or save the layer's style in QGIS as a .qml file.</source><translation>{path} 파일은 {suffix} 형식이어서 범례로 읽지 않습니다. code와 name 열이 있는 CSV를 주거나, QGIS에서 레이어 스타일을 .qml 파일로 저장하세요.</translation></message>
+<message><source>{path} lists no classes. Give a paletted or categorised QGIS style, a colour map of exact values, a raster attribute table with names, or a CSV with the columns code and name.</source><translation>{path} 파일에 클래스가 없습니다. 팔레트 또는 분류 QGIS 스타일, 정확한 값의 색상표, 이름이 있는 래스터 속성 테이블, 또는 code와 name 열이 있는 CSV를 주세요.</translation></message>
+<message><source>{path} has XML that cannot be read ({cause}). Save it again, or give another file with --legend.</source><translation>{path} 파일의 XML을 읽을 수 없습니다({cause}). 다시 저장하거나, --legend 옵션으로 다른 파일을 주세요.</translation></message>
+<message><source>{path} is cut short or is no dBASE table. Copy it again, or give another file with --legend.</source><translation>{path} 파일이 잘렸거나 dBASE 테이블이 아닙니다. 다시 복사하거나, --legend 옵션으로 다른 파일을 주세요.</translation></message>
+<message><source>{path}, line {line}: this is not a value followed by red, green and blue from 0 to 255. Correct it, or give another file with --legend.</source><translation>{path}, {line}행: 값 뒤에 0부터 255까지의 빨강, 초록, 파랑이 오는 형식이 아닙니다. 고치거나, --legend 옵션으로 다른 파일을 주세요.</translation></message>
+<message><source>The attribute table of {path} marks no column as the pixel values, which could be '{column}' or the row numbers. Name that column Value, or give a CSV with --legend.</source><translation>{path}의 속성 테이블에 픽셀 값으로 표시된 열이 없어, '{column}' 열인지 행 번호인지 알 수 없습니다. 그 열의 이름을 Value로 바꾸거나, --legend 옵션으로 CSV를 주세요.</translation></message>
+<message><source>The value {value} of {path} is taken to be a class. If it means no data, give --nodata={value}.</source><translation>{path}의 {value} 값을 클래스로 간주합니다. 데이터 없음을 뜻한다면 --nodata={value} 옵션을 주세요.</translation></message>
+<message><source>{count} features of {path} are left out, because --nodata lists their value ({values}).</source><translation>{path}의 피처 {count}개는 값({values})이 --nodata 옵션에 있어 제외합니다.</translation></message>
+<message><source>The values {values} of {path} are all read as the class '{name}'. To keep them apart, give a --legend that lists each in the column field_values.</source><translation>{path}의 값 {values}을(를) 모두 '{name}' 클래스로 읽습니다. 구분하려면 각 값을 field_values 열에 적은 범례를 --legend 옵션으로 주세요.</translation></message>
+<message><source>These fields of {path} go one to one with {field}, and were changed with it in the corrected features: {fields}.</source><translation>{path}의 다음 필드는 {field} 필드와 일대일로 대응하므로, 수정된 피처에서 함께 바꾸었습니다: {fields}.</translation></message>
+<message><source>These fields of {path} seem to depend on {field}, but corrected features keep their old values: {fields}. Check them in the corrected copy.</source><translation>{path}의 다음 필드는 {field} 필드에 따라 정해지는 것으로 보이지만, 수정된 피처에 이전 값이 남아 있습니다: {fields}. 수정된 사본에서 확인하세요.</translation></message>
 <message><source>{path} is not a raster that can be opened, or its header is damaged. Give a GeoTIFF, PNG, JPEG or VRT.</source><translation>{path} 파일은 열 수 있는 래스터가 아니거나 헤더가 손상되었습니다. GeoTIFF, PNG, JPEG 또는 VRT를 지정하세요.</translation></message>
 <message><source>{path} is cut short or damaged ({cause}). Copy or export it again.</source><translation>{path} 파일이 잘렸거나 손상되었습니다({cause}). 다시 복사하거나 내보내세요.</translation></message>
 <message><source>{path} is {width} × {height} pixels. The limits are {side} pixels a side and {gigapixels} gigapixels. Cut it into sheets.</source><translation>{path}의 크기는 {width} × {height}픽셀입니다. 한도는 한 변 {side}픽셀, 전체 {gigapixels}기가픽셀입니다. 도엽으로 나누세요.</translation></message>
@@ -665,12 +684,17 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} holds {dtype} values, which are no brightness. Give a photo with real numbers.</source><translation>{path}에 담긴 {dtype} 값은 밝기 값이 아닙니다. 실수 값으로 된 영상을 지정하세요.</translation></message>
 <message><source>The bands of {path} have different data types. Convert them to one, or choose others with --bands.</source><translation>{path}의 밴드마다 데이터 유형이 다릅니다. 한 유형으로 변환하거나 --bands 옵션으로 다른 밴드를 선택하세요.</translation></message>
 <message><source>{path} holds {dtype} values, and {value} is taken as full brightness. Set --max-value if that is wrong.</source><translation>{path}에 {dtype} 값이 담겨 있어 최대 밝기를 {value}(으)로 간주합니다. 맞지 않으면 --max-value 옵션을 설정하세요.</translation></message>
-<message><source>{path} has no valid pixel. Check its nodata value, alpha band and mask.</source><translation>{path}에 유효한 픽셀이 없습니다. NoData 값, 알파 밴드, 마스크를 확인하세요.</translation></message>
+<message><source>{path} has no valid pixel. Check its nodata value, alpha band and mask, and --nodata.</source><translation type="unfinished" /></message>
+<message><source>About {share} of {path} is a black or white collar that no mask marks, and is left out. If it is part of the picture, give --collar keep.</source><translation type="unfinished" /></message>
+<message><source>A large area at the edge of {path} has the one value {value}, and is taken as part of the picture. If it means no data, give --nodata {value}.</source><translation type="unfinished" /></message>
+<message><source>{count} photo(s), such as {path}, have a black or white collar that no mask marks. Its labels are left out. If it is part of the picture, give --collar keep.</source><translation type="unfinished" /></message>
+<message><source>{path} has no CRS, so the results have none, and areas are counted in pixels. Assign one, or put a .prj file beside its world file.</source><translation type="unfinished" /></message>
+<message><source>{path} has no CRS, so areas are counted in pixels. {prj} is not used, because it is not WKT, does not fit the coordinates, or has no world file with it. Correct it, or assign a CRS.</source><translation type="unfinished" /></message>
 <message><source>{first} and {second} have the same name, so their results would be confused. Rename one.</source><translation>{first} 및 {second}의 이름이 같아 결과가 뒤섞일 수 있습니다. 하나의 이름을 바꾸세요.</translation></message>
 <message><source>{path} is not on the pixel grid of {other}. Give rasters of the same size and position.</source><translation>{path}의 픽셀 격자가 {other}의 격자와 다릅니다. 크기와 위치가 같은 래스터를 지정하세요.</translation></message>
 <message><source>{path} is not a class raster: it must hold class codes, or the legend's colours. Give the …_classes.tif or a label raster.</source><translation>{path} 파일은 클래스 래스터가 아닙니다. 클래스 코드나 범례의 색상이 담겨 있어야 합니다. …_classes.tif 파일이나 라벨 래스터를 지정하세요.</translation></message>
-<message><source>{path} has the value {value}, which is not in the legend. Add it as a class or an alias, or make it nodata.</source><translation>{path}에 범례에 없는 값({value})이 있습니다. 클래스나 별칭으로 추가하거나 NoData로 지정하세요.</translation></message>
-<message><source>{path} has the colour {value}, which no class of the legend has. Give a raster of class codes, or paint it in the legend's colours only.</source><translation>{path}에 범례의 어느 클래스에도 없는 색상({value})이 있습니다. 클래스 코드로 된 래스터를 지정하거나 범례의 색상으로만 칠하세요.</translation></message>
+<message><source>{path} has the value {value}, which is not in the legend. Add it to the legend or, if it means no data, give --nodata {value}.</source><translation type="unfinished" /></message>
+<message><source>{path} has the colour {value}, which no class of the legend has. Paint it in the legend's colours only or, if it means no data, give --nodata '{value}'.</source><translation type="unfinished" /></message>
 <message><source>{path} has damaged MapTriage tags. Run segment again.</source><translation>{path}의 MapTriage 태그가 손상되었습니다. segment를 다시 실행하세요.</translation></message>
 <message><source>{path} is not a model folder: it lacks {file}. Give a folder made by maptriage train, maptriage import-model or save_pretrained.</source><translation>{path}: {file} 파일이 없어 모델 폴더가 아닙니다. maptriage train, maptriage import-model 또는 save_pretrained로 만든 폴더를 지정하세요.</translation></message>
 <message><source>{path} is not a valid model card ({cause}). Restore it, or train the model again.</source><translation>{path} 파일은 올바른 모델 카드가 아닙니다({cause}). 복원하거나 모델을 다시 학습하세요.</translation></message>
@@ -688,7 +712,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} holds more than tensors ({name}), and loading it could run code. Where you trust it, load it yourself and save only the model's state_dict().</source><translation>{path}에 텐서가 아닌 것({name})이 들어 있어, 불러오면 코드가 실행될 수 있습니다. 믿을 수 있는 파일이면 직접 불러와 모델의 state_dict()만 저장하세요.</translation></message>
 <message><source>The weights in {path} do not fit the {architecture} that it describes ({cause}). Save the whole model again, best with save_pretrained.</source><translation>{path}의 가중치가 파일에 적힌 {architecture} 구조와 맞지 않습니다({cause}). 모델 전체를 다시 저장하세요. save_pretrained가 가장 좋습니다.</translation></message>
 <message><source>{path} has {count} classes, and {model} has {needed}. Give the legend that it was trained with.</source><translation>{path}의 클래스는 {count}개이고 {model}의 클래스는 {needed}개입니다. 학습에 쓴 범례를 지정하세요.</translation></message>
-<message><source>{path} cannot be run ({cause}). Export it again, with standard operators and one output of class probabilities at the size of the input.</source><translation>{path}: 실행할 수 없습니다({cause}). 표준 연산자만 쓰고, 입력과 같은 크기의 클래스 확률 하나를 출력하도록 다시 내보내세요.</translation></message>
+<message><source>{path} cannot be run ({cause}). Export it again, with standard operators and one output of class probabilities for the input or its centre.</source><translation type="unfinished" /></message>
 <message><source>{path} is an ONNX model, whose layers cannot be changed, so --{option} does not apply. Use the PyTorch model that it was exported from.</source><translation>{path}: 레이어를 바꿀 수 없는 ONNX 모델이어서 --{option} 옵션이 적용되지 않습니다. 내보내기 전의 PyTorch 모델을 쓰세요.</translation></message>
 <message><source>{path} takes only pictures of {side} pixels. Train it with --crop-size {side}.</source><translation>{path}: {side}픽셀 영상만 받습니다. --crop-size {side} 옵션으로 학습하세요.</translation></message>
 <message><source>{path} shows no dropout before its last layer in training. The MC passes add it at the rate {rate}, so their spread, as in bald and std, says less than for a model trained with it.</source><translation>{path}: 학습할 때 마지막 레이어 앞에 드롭아웃이 있었던 흔적이 없습니다. MC 패스가 {rate} 비율로 드롭아웃을 더하므로, bald와 std 같은 퍼짐 값은 드롭아웃으로 학습한 모델보다 의미가 적습니다.</translation></message>
@@ -705,7 +729,6 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} has other class codes or names than {other}, so they cannot be averaged. Give models with one legend.</source><translation>{path}의 클래스 코드나 이름이 {other}의 것과 달라 평균할 수 없습니다. 범례가 같은 모델을 지정하세요.</translation></message>
 <message><source>The cards of {path} and {other} differ in {field}, so they cannot be averaged. Give models that take the same input.</source><translation>{path} 및 {other}의 카드에서 {field} 값이 달라 평균할 수 없습니다. 같은 입력을 받는 모델을 지정하세요.</translation></message>
 <message><source>The legend of {path} has no background class for --background-threshold to assign. Leave the option out.</source><translation>{path}의 범례에는 --background-threshold 옵션으로 부여할 배경 클래스가 없습니다. 이 옵션을 빼세요.</translation></message>
-<message><source>--nodata cannot be '{value}'. Give numbers such as 0 or -9999, nan, black, white or #rrggbb.</source><translation type="unfinished" /></message>
 <message><source>{path} carries no legend. Give one with --legend.</source><translation>{path}에 범례가 없습니다. --legend 옵션으로 지정하세요.</translation></message>
 <message><source>{path} has another legend than {other}. Build a queue for each.</source><translation>{path}의 범례가 {other}의 범례와 다릅니다. 대기열을 각각 만드세요.</translation></message>
 <message><source>No uncertainty raster was found for {path}. Name it with --uncertainty, or rank with --policy boundary.</source><translation>{path}의 불확실성 래스터를 찾지 못했습니다. --uncertainty 옵션으로 지정하거나 --policy boundary 설정으로 순위를 매기세요.</translation></message>
@@ -714,7 +737,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} has risk values outside 0 to 1. Scale them to probabilities.</source><translation>{path}에 0~1을 벗어난 위험도(risk) 값이 있습니다. 확률이 되도록 값의 범위를 조정하세요.</translation></message>
 <message><source>{path} is not a MapTriage queue, or it is damaged. Give a file made by maptriage queue.</source><translation>{path} 파일은 MapTriage 대기열이 아니거나 손상되었습니다. maptriage queue 명령으로 만든 파일을 지정하세요.</translation></message>
 <message><source>--{option} names {count} file(s) for {sheets} class raster(s). Give one for each, in the same order.</source><translation>클래스 래스터는 {sheets}개인데 --{option}에 지정한 파일은 {count}개입니다. 래스터마다 하나씩 같은 순서로 지정하세요.</translation></message>
-<message><source>{path} has no band named {measure}. Run segment with that measure, or rank by another.</source><translation>{path}에 {measure} 밴드가 없습니다. 이 척도를 포함해 segment를 실행하거나 다른 척도로 순위를 매기세요.</translation></message>
+<message><source>{path} has no band named {measure}. Run segment with that measure, or rank by another. Give another tool's confidence with --confidence.</source><translation type="unfinished" /></message>
 <message><source>{path} has no {measure} value for some mapped pixels. Give the uncertainty raster that covers the class raster.</source><translation>{path}에는 분류된 픽셀 일부의 {measure} 값이 없습니다. 클래스 래스터 전체를 덮는 불확실성 래스터를 지정하세요.</translation></message>
 <message><source>{path} and {other} cannot share a queue, because only one has a known place on the ground. Assign the missing CRS, or build a queue for each.</source><translation>{path} 및 {other} 중 하나만 지상 위치를 알 수 있어 한 대기열에 넣을 수 없습니다. 빠진 좌표계를 지정하거나 대기열을 각각 만드세요.</translation></message>
 <message><source>{path} cannot be placed in the CRS of {other}. Check both CRSs, or build a queue for each.</source><translation>{path}을(를) {other}의 좌표계에 배치할 수 없습니다. 두 좌표계를 확인하거나 대기열을 각각 만드세요.</translation></message>
@@ -731,9 +754,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} has no background class, or none of it is mapped. Leave --audit-scope out.</source><translation>{path}에 배경 클래스가 없거나 배경으로 분류된 곳이 없습니다. --audit-scope 옵션을 빼세요.</translation></message>
 <message><source>An audit of {count} points is too small to cover every class. Raise --audit to {needed} or more.</source><translation>표본점 {count}개로는 모든 클래스를 검사할 수 없습니다. --audit 값을 {needed} 이상으로 늘리세요.</translation></message>
 <message><source>{path} has no uncertainty, so it is ranked by class boundaries. For a model's opinion on it, give --probability-raster.</source><translation>{path}에 불확실성이 없어 클래스 경계로 순위를 매깁니다. 모델의 의견을 쓰려면 --probability-raster 옵션을 주세요.</translation></message>
-<message><source>{path} names no classes, so they are taken to be: {classes}. Give --legend if that is wrong.</source><translation>{path}에 클래스 이름이 없어 다음과 같이 간주합니다: {classes}. 틀리면 --legend 옵션을 주세요.</translation></message>
-<message><source>{path} has more than {limit} different values, so it is no class map. Give class codes, or name a polygon map's field with --class-field.</source><translation>{path}: 서로 다른 값이 {limit}개를 넘어 클래스 지도가 아닙니다. 클래스 코드를 주거나, 폴리곤 지도의 필드를 --class-field 옵션으로 지정하세요.</translation></message>
-<message><source>{path} has the value {value}, and class codes are whole numbers from 0 to {limit}. Make it nodata, or give probabilities with --probability-raster.</source><translation>{path}에 {value} 값이 있는데, 클래스 코드는 0에서 {limit} 사이의 정수여야 합니다. nodata로 바꾸거나, 확률이라면 --probability-raster 옵션으로 주세요.</translation></message>
+<message><source>{path} names no classes, so they are taken to be: {classes}. Give --legend if that is wrong, and --nodata if one of them, such as 0 or black, means no data.</source><translation type="unfinished" /></message>
+<message><source>{path} has more than {limit} different values, so it is no class map. Give class codes, choose a raster's band with --class-band, or name a polygon map's field with --class-field.</source><translation type="unfinished" /></message>
+<message><source>{path} has the value {value}, and class codes are whole numbers from 0 to {limit}. If it means no data, give --nodata {value}. Give probabilities with --probability-raster.</source><translation type="unfinished" /></message>
 <message><source>{path} has the fields: {fields}. Name the one with the class in --class-field.</source><translation>{path}의 필드: {fields}. 클래스가 든 필드를 --class-field 옵션으로 지정하세요.</translation></message>
 <message><source>{path} has no polygon with a class. Check the layer and --class-field.</source><translation>{path}에 클래스가 있는 폴리곤이 없습니다. 레이어와 --class-field 옵션을 확인하세요.</translation></message>
 <message><source>{path} is a raster and {other} has polygons, and a queue takes one kind of map. Build a queue for each, or give the polygons with --units.</source><translation>{path}에는 래스터가, {other}에는 폴리곤이 들어 있는데 대기열 하나는 한 종류의 지도만 받습니다. 대기열을 따로 만들거나 폴리곤을 --units 옵션으로 주세요.</translation></message>
@@ -741,11 +764,11 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} does not hold probabilities. Give a raster with a band for each class, as segment --probabilities writes it.</source><translation>{path}에 든 값은 확률이 아닙니다. segment --probabilities 결과처럼 클래스마다 밴드가 하나인 래스터를 지정하세요.</translation></message>
 <message><source>{path} has one band, in which {value} is taken as certainty. Scale it to run from 0 to 1 if that is wrong.</source><translation>{path}의 밴드는 하나이며 {value} 값을 확률 1로 간주합니다. 틀리면 0에서 1 사이로 변환하세요.</translation></message>
 <message><source>{path} holds probabilities, which give no {measure}. Set --measure to msp or entropy, or leave --policy out.</source><translation>{path}에 든 확률로는 {measure} 값을 구할 수 없습니다. --measure 옵션을 msp나 entropy로 하거나 --policy 옵션을 빼세요.</translation></message>
-<message><source>{path} cannot be used with a polygon map or a probability raster. Leave --uncertainty out.</source><translation>{path}: 폴리곤 지도나 확률 래스터와 함께 쓸 수 없습니다. --uncertainty 옵션을 빼세요.</translation></message>
+<message><source>{path} cannot be used with a polygon map, probabilities or confidence. Leave --uncertainty out.</source><translation type="unfinished" /></message>
 <message><source>{path} and {other} have no mapped place in common. Check the CRS and the nodata of both.</source><translation>{path} 및 {other}에 함께 분류된 곳이 없습니다. 두 파일의 좌표계와 nodata를 확인하세요.</translation></message>
 <message><source>{path} and {other} cannot be matched by place, as one has no georeferencing. Give one --probability-raster for each class raster, in the same order.</source><translation>{path} 및 {other} 중 하나에 지리 참조가 없어 위치로 맞출 수 없습니다. 클래스 래스터마다 --probability-raster 옵션을 같은 순서로 하나씩 주세요.</translation></message>
 <message><source>{path} lies on none of the maps, and is not used.</source><translation>{path}: 어느 지도와도 겹치지 않아 쓰지 않습니다.</translation></message>
-<message><source>{share} of {path} has no probabilities. No errors are expected there, so it comes last in the queue. The audit still covers it.</source><translation>{path}의 {share}에 확률이 없습니다. 그곳은 예상 오류가 없어 대기열의 맨 뒤에 옵니다. 표본점은 그곳에서도 뽑습니다.</translation></message>
+<message><source>{share} of {path} has no probabilities or confidence. No errors are expected there, so it comes last in the queue. The audit still covers it.</source><translation type="unfinished" /></message>
 <message><source>{other} disagrees with {share} of {path}. Check that their classes are paired rightly, and that the model suits this place.</source><translation>{other}의 의견이 {path}의 {share}에서 어긋납니다. 클래스가 바르게 대응되었는지, 모델이 이 지역에 맞는지 확인하세요.</translation></message>
 <message><source>{path} has the classes {names}, and {other} has {others}. Pair them with --legend-map, a CSV with the columns map and model.</source><translation>{path}의 클래스는 {names}이고 {other}의 클래스는 {others}입니다. map과 model 열이 있는 CSV를 --legend-map 옵션으로 주어 대응시키세요.</translation></message>
 <message><source>The classes of {path} are paired with those of {other} as: {pairs}. Give --legend-map if that is wrong.</source><translation>{path}의 클래스를 {other}의 클래스와 다음과 같이 대응시킵니다: {pairs}. 틀리면 --legend-map 옵션을 주세요.</translation></message>
@@ -759,6 +782,30 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path}, the polygon map that {queue} was built on, is not there. Move it back, or name it with --classes.</source><translation>{queue} 대기열을 만들 때 쓴 폴리곤 지도 {path} 파일이 없습니다. 제자리로 옮기거나 --classes 옵션으로 지정하세요.</translation></message>
 <message><source>The outlines or classes of {path} are not those that {queue} was built on. Name the original with --classes, or write only rasters with --no-polygons.</source><translation>{path}의 외곽선이나 클래스가 {queue} 대기열을 만들 때와 다릅니다. 원본을 --classes 옵션으로 지정하거나, --no-polygons 옵션으로 래스터만 쓰세요.</translation></message>
 <message><source>The corrected copy of {path} keeps its outlines, so --simplify is not used.</source><translation>{path}의 수정본은 외곽선을 그대로 유지하므로 --simplify 옵션을 쓰지 않습니다.</translation></message>
+<message><source>--nodata cannot be '{value}'. Give numbers such as 0 or -9999, nan, black, white or #rrggbb.</source><translation type="unfinished" /></message>
+<message><source>{path} has the value {value}, which is no class, so those pixels are left out. Add it to the legend if it is a class, or give --nodata {value} to confirm.</source><translation type="unfinished" /></message>
+<message><source>{path} has the nodata value {value}, which is read as the class {name}. If those pixels have no data, give --nodata {value}.</source><translation type="unfinished" /></message>
+<message><source>The palette of {path} gives its values other colours than the legend does. The values are read as the legend's codes. To have the colours read, save it as an RGB picture.</source><translation type="unfinished" /></message>
+<message><source>The values of {path} are not the legend's codes, so its classes are read from the colours of its palette. If that is wrong, add its values to the legend as aliases, or name its fill with --nodata.</source><translation type="unfinished" /></message>
+<message><source>{path} has aliases in place of the legend's codes, so the corrected map will have the codes: {pairs}.</source><translation type="unfinished" /></message>
+<message><source>{path} has the bands: {bands}. Name the one with the classes in --class-band, or give probabilities with --probability-raster.</source><translation type="unfinished" /></message>
+<message><source>{path} has {count} band(s), so there is no band {band}. Correct the band's number.</source><translation type="unfinished" /></message>
+<message><source>Band {band} of {path} is taken to hold the classes. Set --class-band if that is wrong.</source><translation type="unfinished" /></message>
+<message><source>{path} is not a class raster, so it has no class band. Leave --class-band out.</source><translation type="unfinished" /></message>
+<message><source>{path} could hold classes or probabilities. Give --class-band 1 for classes, or give it with --probability-raster, or with --confidence beside its map.</source><translation type="unfinished" /></message>
+<message><source>{path} has many finely graded values, so it is read as the probability of one class. If it holds classes, give --class-band 1.</source><translation type="unfinished" /></message>
+<message><source>{path} has only {count} different whole values, so it looks like a class map. Give it as the map. If it does hold probabilities or confidence, scale it to run from 0 to 1.</source><translation type="unfinished" /></message>
+<message><source>{path} has one band that looks like the confidence in the mapped class. Give it with --confidence. If it is the probability of one class, name its band after that class.</source><translation type="unfinished" /></message>
+<message><source>The bands of {path} sum to anything from {least} to {most}, so each pixel is divided by its sum. Check that no class is missing and that every band holds probabilities.</source><translation type="unfinished" /></message>
+<message><source>{path} is the confidence of a map, and needs that map and no probabilities. Give the map, and either --confidence or --probability-raster.</source><translation type="unfinished" /></message>
+<message><source>{path} has the bands: {bands}. Name the one with the confidence, as in --confidence '{path}|band=2'.</source><translation type="unfinished" /></message>
+<message><source>{path} holds classes or a result of MapTriage, and no confidence. Give the classifier's confidence raster, or MapTriage's own with --uncertainty.</source><translation type="unfinished" /></message>
+<message><source>Band {band} of {path} is taken as the confidence in the mapped class. Give --confidence if that is wrong.</source><translation type="unfinished" /></message>
+<message><source>In the confidence raster {path}, {value} is taken as certainty. Scale it to run from 0 to 1 if that is wrong.</source><translation type="unfinished" /></message>
+<message><source>{path} has the value {value}, which is no confidence. If it means no data, give --nodata {value}. Otherwise scale the raster to run from 0 to 1.</source><translation type="unfinished" /></message>
+<message><source>The {property} of {path} has changed since {queue} was built. Restore it, name the original with --classes, or build a new queue with --carry.</source><translation type="unfinished" /></message>
+<message><source>The code {value} does not fit the original's pixel type {old}, so {path} is written as {new}.</source><translation type="unfinished" /></message>
+<message><source>Some pixels of {path} were given the code {value}, which also means no data there. Give that class another code, or remove the nodata value before you use the map.</source><translation type="unfinished" /></message>
 <message><source>'{value}' cannot be a reviewer's name. Give 1 to {limit} printable characters.</source><translation>'{value}'은(는) 검수자 이름으로 쓸 수 없습니다. 표시 가능한 문자 1~{limit}자로 입력하세요.</translation></message>
 <message><source>{path} has no unit {value}. Give a unit_id of its layer queue.</source><translation>{path}에 {value}번 검수 단위가 없습니다. queue 레이어의 unit_id를 지정하세요.</translation></message>
 <message><source>{path} has no audit point {value}. Give a point_id of its layer audit.</source><translation>{path}에 {value}번 표본점이 없습니다. audit 레이어의 point_id를 지정하세요.</translation></message>
@@ -769,8 +816,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The map of {path} has no class at {x}, {y}. Give a point on it, in the queue's CRS.</source><translation>{path}의 지도에는 {x}, {y} 위치에 클래스가 없습니다. 지도 위의 점을 대기열의 좌표계로 지정하세요.</translation></message>
 <message><source>The sheets of {path} have no georeferencing, so coordinates do not tell them apart. Name the unit.</source><translation>{path}의 도엽에는 지리 참조 정보가 없어 좌표로 도엽을 구별할 수 없습니다. 검수 단위를 지정하세요.</translation></message>
 <message><source>The decision was not saved in {path} ({cause}). Earlier ones are safe. Check the folder's place, permissions and free space, then decide again.</source><translation>결정을 {path}에 저장하지 못했습니다({cause}). 이전 결정은 안전하게 보관되어 있습니다. 폴더의 위치, 권한, 여유 공간을 확인한 뒤 다시 결정하세요.</translation></message>
-<message><source>{path} cannot be read as a journal ({cause}). Restore it from a backup, or move it away.</source><translation>{path} 파일을 검수 기록으로 읽을 수 없습니다({cause}). 백업에서 복원하거나 다른 곳으로 옮기세요.</translation></message>
-<message><source>{path} holds decisions on another queue. Move it back beside that queue.</source><translation>{path}에는 다른 대기열의 결정이 담겨 있습니다. 그 대기열이 있는 폴더로 다시 옮기세요.</translation></message>
+<message><source>{path} cannot be read as a journal ({cause}). Restore it from a backup, or run queue again with --carry and this queue's path, which takes over what can be read. An empty file may be deleted if its reviewer never saved a decision.</source><translation type="unfinished" /></message>
+<message><source>{path} holds decisions on another queue. Put that queue back, or move the journal beside it, together with its -journal file if it has one.</source><translation type="unfinished" /></message>
 <message><source>{path} is not a class raster that {queue} was built on, or it has been changed since. Name the original with --classes.</source><translation>{path} 파일은 {queue} 대기열을 만들 때 사용한 클래스 래스터가 아니거나 그 뒤에 변경되었습니다. --classes 옵션으로 원본을 지정하세요.</translation></message>
 <message><source>{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.</source><translation>{queue} 대기열을 만들 때 사용한 {path} 파일이 없습니다. 원래 위치로 옮기거나 --classes 옵션으로 지정하세요.</translation></message>
 <message><source>Reviewers disagree in {count} place(s). The later correction applies. The report lists them.</source><translation>{count}곳에서 검수자의 의견이 다릅니다. 나중에 한 수정이 적용됩니다. 해당 위치는 보고서에 나와 있습니다.</translation></message>
@@ -794,14 +841,23 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} has more than {points} points or {classes} classes. Check that it is the right file.</source><translation>{path}의 표본점이 {points}개를 넘거나 클래스가 {classes}개를 넘습니다. 올바른 파일인지 확인하세요.</translation></message>
 <message><source>The shape is not a polygon or multipolygon in WKB. Draw an area, with straight edges.</source><translation>도형이 WKB 형식의 폴리곤이나 멀티폴리곤이 아닙니다. 직선 변으로 이루어진 영역을 그리세요.</translation></message>
 <message><source>{path} is never replaced, because the review decisions in {journal} depend on it. Choose another output.</source><translation>{journal}의 검수 결정이 의존하고 있으므로 {path} 파일은 덮어쓸 수 없습니다. 다른 산출물 경로를 선택하세요.</translation></message>
+<message><source>{path} cannot be opened now ({cause}). Leave it where it is, check that you may read it and that no other program has locked it, then try again.</source><translation type="unfinished" /></message>
+<message><source>{path} has a decision of the kind '{kind}', which this release does not know. Update MapTriage.</source><translation type="unfinished" /></message>
+<message><source>No decisions of {names} were found beside {path}, which assigns work to them. If they have begun, copy their journals into its folder.</source><translation type="unfinished" /></message>
+<message><source>{path} looks like a journal of this queue, but its decisions are left out because of its name. Give it a name like {name}.</source><translation type="unfinished" /></message>
+<message><source>{path} has been replaced by another queue since it was opened, so it takes no more decisions. Open it again.</source><translation type="unfinished" /></message>
+<message><source>'{value}' is not the origin of a correction. Choose from: {choices}.</source><translation type="unfinished" /></message>
+<message><source>{path} was written by another job while this one ran, and was not replaced. Choose another output, or run this job again.</source><translation type="unfinished" /></message>
 <message><source>{path} gives no stratum, so each point's mapped class is taken as its stratum. If the sample was drawn in other strata, add a column called stratum.</source><translation>{path}에 층이 없어 각 점의 지도 클래스를 층으로 사용합니다. 다른 층에서 표본을 추출했다면 stratum 열을 추가하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is left out as a total, but it is not the sum of the other rows. If it is a stratum, rename it. Otherwise check that no stratum is missing.</source><translation>{path}, {line}행: '{value}'을(를) 합계로 보고 제외했지만 다른 행의 합과 다릅니다. 층이라면 이름을 바꾸고, 아니라면 빠진 층이 없는지 확인하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is counted as a stratum, although it has no point and equals the sum of the other rows. If it is a total, remove that row.</source><translation>{path}, {line}행: '{value}'은(는) 표본점이 없고 다른 행의 합과 같지만 층으로 계산했습니다. 합계라면 그 행을 삭제하세요.</translation></message>
-<message><source>{path} has no tiles. Give a folder with image/ and label/, one with train/, val/ and test/ that hold those, or a manifest.</source><translation>{path}에 타일이 없습니다. image/ 및 label/ 폴더가 있는 폴더, 그 둘을 담은 train/, val/, test/ 폴더가 있는 폴더, 또는 매니페스트를 지정하세요.</translation></message>
+<message><source>{path} has no tiles. Give a folder with image/ and label/, or one with train/, val/ and test/ that hold those. For any other layout, give a manifest: a CSV file with the columns image and label.</source><translation type="unfinished" /></message>
 <message><source>{path} has more than {limit} tiles. Join them into larger ones, or leave some out.</source><translation>{path}의 타일이 {limit}개를 넘습니다. 더 큰 타일로 합치거나 일부를 빼세요.</translation></message>
 <message><source>{path} has no {folder} partition. Add {folder}/image and {folder}/label, or make a manifest with maptriage split.</source><translation>{path}에 {folder} 파티션이 없습니다. {folder}/image 및 {folder}/label 폴더를 추가하거나 maptriage split 명령으로 매니페스트를 만드세요.</translation></message>
 <message><source>The {partition} partition has no labelled pixel on its photos. Check its labels, such as {path}.</source><translation>{partition} 파티션의 영상에는 라벨이 있는 픽셀이 없습니다. {path} 등의 라벨을 확인하세요.</translation></message>
-<message><source>{path} has no {folder} of the same name. Add that file, or remove this one.</source><translation>{path}에 대응하는 같은 이름의 {folder} 파일이 없습니다. 그 파일을 추가하거나 이 파일을 제거하세요.</translation></message>
+<message><source>{path} has no {folder} that pairs with it by name. If there is one under another name or in another folder, give a manifest: a CSV file with the columns image and label.</source><translation type="unfinished" /></message>
+<message><source>{first} and {second} could both hold the {folder} files. Rename the right one to {folder}, or give a manifest: a CSV file with the columns image and label.</source><translation type="unfinished" /></message>
+<message><source>Photos and labels are paired by the part that their names share, such as {image} with {label}. If that is wrong, give a manifest: a CSV file with the columns image and label.</source><translation type="unfinished" /></message>
 <message><source>{path}, line {line}: '{value}' is no partition. Write train, val or test.</source><translation>{path}, {line}행: '{value}' 값은 파티션이 아닙니다. train, val 또는 test를 입력하세요.</translation></message>
 <message><source>{path}, line {line}: {tile} is in line {other} too. Remove one.</source><translation>{path}, {line}행: {tile} 타일이 {other}행에도 있습니다. 하나를 제거하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is not a clear coordinate. Give x and y as plain numbers, with a point for decimals.</source><translation>{path}, {line}행: '{value}' 값은 명확한 좌표가 아닙니다. x와 y에는 숫자만 입력하고, 소수점에는 마침표를 쓰세요.</translation></message>
@@ -883,5 +939,17 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The set-up failed at the step “{step}”. Check the connection, QGIS's proxy settings or the folder of wheels, and try again. Its last output was: {output}</source><translation>“{step}” 단계에서 설치에 실패했습니다. 연결 상태, QGIS의 프록시 설정 또는 wheel 폴더를 확인한 뒤 다시 시도하세요. 마지막 출력: {output}</translation></message>
 <message><source>PyTorch's own index did not give that build, so torch comes from the default index, in about {size} GB.</source><translation>PyTorch 자체 인덱스에서 해당 빌드를 받지 못해 기본 인덱스에서 torch를 가져옵니다(약 {size} GB).</translation></message>
 <message><source>The engine is ready, but {path} is used in its place. Clear MAPTRIAGE_PYTHON, or the setting under Processing &gt; Providers &gt; MapTriage.</source><translation>엔진은 준비되었지만 그 대신 {path}이(가) 사용됩니다. MAPTRIAGE_PYTHON 값이나 공간 처리 &gt; 제공자 &gt; MapTriage의 설정을 지우세요.</translation></message>
+<message><source>These values mean no data, as the layer {name} is set in QGIS: {values}.</source><translation type="unfinished" /></message>
+<message><source>The layer {name} has its file's nodata value switched off in QGIS, so {value} counts as data.</source><translation type="unfinished" /></message>
+<message><source>The layer {name} does not have {values} as no data in QGIS, but another layer has. It means no data in all of them.</source><translation type="unfinished" /></message>
+<message><source>The nodata setting that the layer {name} has in QGIS is not used, and only its file's is. To use it, save the layer with Export &gt; Save As, and set its no data values there.</source><translation type="unfinished" /></message>
+<message><source>The legend comes from the style of the layer {name}: {classes}. Give --legend to use another.</source><translation type="unfinished" /></message>
+<message><source>The style of the layer {name} is not used as the legend, because its categories are not the values of the class field. Give --legend to name the classes.</source><translation type="unfinished" /></message>
+<message><source>The styles of the layers {name} and {other} give the value {value} different names. Give them the same style, or give --legend.</source><translation type="unfinished" /></message>
+<message><source>The classes are read from band {band}, which the style of the layer {name} shows. Set --class-band to read another.</source><translation type="unfinished" /></message>
+<message><source>The classes are read from the field {field}, which the style of the layer {name} shows. Set --class-field to read another.</source><translation type="unfinished" /></message>
+<message><source>The layer {name} is read as QGIS has it now, with any filter, unsaved edits and CRS, from a copy: {path}</source><translation type="unfinished" /></message>
+<message><source>QGIS cannot read the text in the field {field} of the layer {name}. Choose the right data source encoding under Layer Properties &gt; Source.</source><translation type="unfinished" /></message>
+<message><source>The filter, unsaved edits or CRS of the layer {name} do not apply. The whole queue is read from its file.</source><translation type="unfinished" /></message>
 </context>
 </TS>
