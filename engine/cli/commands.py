@@ -88,10 +88,11 @@ def queue(
     legend: Annotated[str | None, _path("FILE", "A legend CSV, for third-party class rasters.")] = None,
     probability_raster: Annotated[list[str] | None, _path("FILE", "Any model's probabilities. Repeatable.")] = None,
     legend_map: Annotated[str | None, _path("FILE", "A CSV that pairs the map's classes with the model's.")] = None,
+    confidence: Annotated[list[str] | None, _path("FILE", "The confidence in the mapped class. Repeatable.")] = None,
     **options: Any,
 ) -> int:
     """Rank the units of one or many class rasters for review, and draw the audit."""
-    files: dict[str, Any] = {"uncertainty": uncertainty, "image": image, "legend": legend}
+    files: dict[str, Any] = {"uncertainty": uncertainty, "image": image, "legend": legend, "confidence": confidence}
     if probability_raster or legend_map:
         files.update(probability_raster=probability_raster, legend_map=legend_map)
     return execute(engine.queue, summaries.of_queue, classes or [], out, **files, **options)

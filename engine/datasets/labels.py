@@ -14,8 +14,10 @@ from rasterio.windows import Window
 from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
 from ..options import DatasetOptions
-from ..rasters.class_codes import ClassCodes
-from ..rasters.classes import ClassRaster, class_bands
+from ..progress import Progress
+from ..rasters.class_codes import ClassCodes, ClassCoding, fill_of
+from ..rasters.classes import ClassRaster, class_bands, palette_of
+from ..rasters.fill_values import FillValues
 from ..rasters.grid import Grid, require_same_grid
 from ..rasters.reading import open_raster, read, read_valid
 from .folders import VECTOR_SUFFIXES
@@ -42,11 +44,15 @@ class OpenTile:
 class Labels:
     """Opens tiles to read their labels, and caches each polygon layer so that it is read only once.
 
-    Without a legend, every labelled pixel has the class index 0.
+    Without a legend, every labelled pixel has the class index 0. ``progress`` is warned of values that are read in a
+    way that the user did not ask for, once for each kind of warning and value.
     """
 
-    def __init__(self, legend: Legend | None, options: DatasetOptions) -> None:
-        self._legend, self._options = legend, options
+    def __init__(self, legend: Legend | None, options: DatasetOptions, progress: Progress | None = None) -> None:
+        FillValues.parse(options.nodata)
+        self._legend, self._options, self._progress = legend, options, progress
+        self._coding = ClassCoding(nodata=options.nodata)
+        self._warned: set[tuple[str, object]] = set()
         self._layers: dict[tuple[Path, str | None], PolygonLabels] = {}
         self._large_raster_codes: dict[Path, ClassCodes] = {}
 
@@ -65,12 +71,33 @@ class Labels:
             raster = files.enter_context(open_raster(tile.label))
             require_same_grid(raster, base_raster)
             if self._legend is None:
-                yield OpenTile(base_raster, _presence(raster))
+                yield OpenTile(base_raster, self._presence(raster))
                 return
-            classes = ClassRaster(raster, self._legend, self._large_raster_codes.get(tile.label))
+            codes, warn = self._large_raster_codes.get(tile.label), self._warn if self._progress else None
+            classes = ClassRaster(raster, self._legend, codes, self._coding, warn)
             if raster.width * raster.height > _LARGE:
                 self._large_raster_codes[tile.label] = classes.codes
             yield OpenTile(base_raster, classes.read)
+
+    def _warn(self, problem: MapTriageError) -> None:
+        if self._progress and (key := (problem.code, problem.params.get("value"))) not in self._warned:
+            self._warned.add(key)
+            self._progress.warn(problem)
+
+    def _presence(self, raster: DatasetReader) -> Callable[[Window], np.ndarray]:
+        """Return a window reader that gives 0 for labelled pixels and ``NO_CLASS`` for the others."""
+        bands = class_bands(raster)
+        fill = fill_of(self._coding, palette_of(raster, bands))
+
+        def labelled(window: Window) -> np.ndarray:
+            stored = read(raster, bands, window)
+            known = read_valid(raster, bands, window) & ~fill.mask(stored)
+            if len(bands) == 1 and (unmarked := known & (stored[0] == NO_CLASS)).any():
+                self._warn(MapTriageError("fill_assumed", path=raster.name, value=str(NO_CLASS)))
+                known &= ~unmarked
+            return np.where(known, 0, NO_CLASS).astype(np.uint8)
+
+        return labelled
 
     def require_overlap(self) -> None:
         """Raise a ``MapTriageError`` if there are label polygons and none touched a photo that has been opened.
@@ -90,14 +117,3 @@ def holds_polygons(path: Path) -> bool:
             return False
         return True
     return path.suffix.lower() in VECTOR_SUFFIXES
-
-
-def _presence(raster: DatasetReader) -> Callable[[Window], np.ndarray]:
-    """Return a window reader that gives 0 for labelled pixels and ``NO_CLASS`` for the others."""
-    bands = class_bands(raster)
-
-    def labelled(window: Window) -> np.ndarray:
-        known = read_valid(raster, bands, window) & ((read(raster, bands[0], window) != NO_CLASS) | (len(bands) > 1))
-        return np.where(known, 0, NO_CLASS).astype(np.uint8)
-
-    return labelled

@@ -43,7 +43,7 @@ def object_at(queue: AnyPath, x: float, y: float, *, unit_id: int | None = None)
             rasters cannot be read.
     """
     with gdal_settings():
-        corrected = CorrectedMap(absolute(queue), [], Progress.of(None))
+        corrected = CorrectedMap(absolute(queue), [], Progress.of(None), warn=False)
         mosaic = corrected.mosaic
         indices = list(range(len(mosaic.sheets)))
         if len(indices) > 1 and not corrected.info.georeferenced:

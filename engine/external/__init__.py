@@ -5,7 +5,9 @@ rasters from other tools' files. A pixel's risk is then the probability that the
 mapped one.
 
 - ``ingest`` is the entry point. It checks the inputs and runs the other modules.
-- ``probability_raster`` reads any model's class probabilities.
+- ``queue_inputs`` and ``band_roles`` tell maps, probabilities and confidence apart.
+- ``probability_raster`` and ``confidence_raster`` read any model's class probabilities or confidence.
+- ``map_codings`` settles how a class raster's palette, fill values and aliases are read.
 - ``class_scan`` and ``legend_matching`` infer a legend for a map that has none.
 - ``crosswalk`` and ``legend_matching`` pair the map's classes with the model's.
 - ``grids`` chooses the sheets and their pixel grids.

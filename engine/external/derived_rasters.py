@@ -22,6 +22,7 @@ from ..files.atomic import signature
 from ..files.paths import relative
 from ..legend import NO_CLASS, Legend
 from ..progress import Progress
+from ..rasters.class_codes import DEFAULT_CODING, ClassCoding
 from ..rasters.classes import ClassRaster
 from ..rasters.grid import Grid
 from ..rasters.reading import blocks, open_raster, pixel_digest, read_tags
@@ -29,6 +30,7 @@ from ..rasters.tags import Tags
 from ..rasters.writing import Bands, is_whole, new_raster
 from ..vectors.polygon_map import MAP_FILE, PolygonMap
 from ..vectors.rasterize import Rasterizer
+from .confidence_raster import ConfidenceRaster
 from .disagreement import disagrees, most_likely_classes, risk_and_alternative
 from .probability_raster import ProbabilityRaster
 
@@ -46,8 +48,9 @@ class SheetPlan:
         stem: The start of the derived rasters' file names.
         grid: The pixel grid of the derived rasters.
         source: The map. It is a class raster, a polygon map, or None to map the model's most likely class.
-        probability_rasters: The model's probabilities. Where they overlap, the first that has a value is used.
+        probability_rasters: The model's probabilities or confidence. Where they overlap, the first with a value counts.
         photo: The photo to show under the map, if it is known.
+        coding: How the map is read, if it is a class raster.
     """
 
     stem: str
@@ -55,11 +58,19 @@ class SheetPlan:
     source: Path | PolygonMap | None
     probability_rasters: list[ProbabilityRaster]
     photo: Path | None
+    coding: ClassCoding = DEFAULT_CODING
+
+    @property
+    def has_confidence(self) -> bool:
+        """Whether the risk comes from confidence, which names no other class, and not from probabilities."""
+        return any(isinstance(item, ConfidenceRaster) for item in self.probability_rasters)
 
     @property
     def raster_kinds(self) -> list[str]:
         """The kinds of raster to derive. An existing class raster is used as it is."""
         kinds = [] if isinstance(self.source, Path) else ["classes"]
+        if self.has_confidence:
+            return [*kinds, "uncertainty"]
         return [*kinds, "runner_up", "uncertainty"] if self.probability_rasters else kinds
 
     @property
@@ -102,8 +113,13 @@ class DerivedRasterWriter:
         if isinstance(sheet.source, Path):
             with open_raster(sheet.source) as raster:
                 digest = pixel_digest(raster, self.progress.part(0, 0))
+                conflicts = ClassRaster(raster, self.legend, coding=sheet.coding).codes.palette_conflicts
+            if sheet.coding.band or sheet.coding.nodata or (conflicts and not sheet.coding.by_palette):
+                digest = signature(digest, sheet.coding.band, sheet.coding.nodata, sheet.coding.by_palette)
         elif sheet.source:
-            digest = signature(sheet.source.digest, sheet.source.layer.crs, sheet.source.field)
+            digest = signature(
+                sheet.source.digest, sheet.source.layer.crs, sheet.source.field, *sheet.source.read_options
+            )
         inputs = [(item.digest, item.grid.describe(), item.classes.legend.names) for item in sheet.probability_rasters]
         grid, legend = sheet.grid.describe(), self.legend.to_json()
         return signature(digest, grid, inputs, legend, self.pairs.tolist(), self.measures)
@@ -116,9 +132,7 @@ class DerivedRasterWriter:
         sheet, settings = self.sheet, dict[str, Any]()
         files = {**self.targets, **({"photo": sheet.photo} if sheet.photo else {})}
         if isinstance(sheet.source, PolygonMap):
-            source, files[MAP_FILE] = sheet.source, sheet.source.path
-            layer = {"layer": source.layer.name, "field": source.field, "digest": source.digest, "stem": source.stem}
-            settings[MAP_FILE] = {"path": str(source.path), **layer}
+            files[MAP_FILE], settings[MAP_FILE] = sheet.source.path, sheet.source.record()
         model = next((item.tags.model_hash for item in sheet.probability_rasters if item.tags), "none")
         run_id, photo = str(uuid.UUID(self.signature[:32], version=4)), str(sheet.photo or "none")
         paths = {name: relative(path, self.folder) for name, path in files.items()}
@@ -154,8 +168,13 @@ class DerivedRasterWriter:
                 mapped += int(valid.sum())
                 if "classes" in writers:
                     writers["classes"].write(window, codes.take(indices, mode="clip"), valid)
-                if probabilities is not None:
-                    covered += int((valid & ~np.isnan(probabilities[0])).sum())
+                if probabilities is None:
+                    continue
+                covered += int((valid & ~np.isnan(probabilities[0])).sum())
+                if self.sheet.has_confidence:
+                    risk = np.nan_to_num(probabilities[0]).clip(0, 1)
+                    writers["uncertainty"].write(window, np.stack([risk] * len(self.measures)), valid)
+                else:
                     measures, other = risk_and_alternative(indices, probabilities, self.pairs, self.measures, disputed)
                     disagreeing += disputed * int((other != NO_CLASS).sum())
                     writers["uncertainty"].write(window, measures, valid)
@@ -183,7 +202,7 @@ class DerivedRasterWriter:
 
     def _is_disputed(self) -> bool:
         """Return whether the model prefers another class anywhere. If not, the map is taken to be the model's own."""
-        if self.sheet.source is None or not self.sheet.probability_rasters:
+        if self.sheet.source is None or not self.sheet.probability_rasters or self.sheet.has_confidence:
             return False
         blocks = self._blocks(self.progress.part(0, 0.1))
         return any(
@@ -211,7 +230,7 @@ class DerivedRasterWriter:
         source, grid = self.sheet.source, self.sheet.grid
         if isinstance(source, Path):
             with open_raster(source) as dataset:
-                raster = ClassRaster(dataset, self.legend)
+                raster = ClassRaster(dataset, self.legend, coding=self.sheet.coding)
                 yield lambda window, _: raster.read(window)
         elif source:
             placed = source.projected(self.legend, grid.crs.to_wkt() if grid.crs else None, self.sheet.path)
@@ -220,4 +239,6 @@ class DerivedRasterWriter:
             table = np.append(placed.indices[near], np.uint8(NO_CLASS))
             yield lambda window, _: table[rasterizer.labels(window)]
         else:
-            yield lambda _, probabilities: most_likely_classes(probabilities, self.pairs)
+            model = self.sheet.probability_rasters[0]
+            with open_raster(model.path) as dataset:
+                yield lambda window, values: most_likely_classes(model.winners(dataset, window, values), self.pairs)

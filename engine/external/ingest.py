@@ -2,96 +2,40 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import MapTriageError
 from ..files.atomic import check_targets, require_room, staging_dir
-from ..files.paths import AnyPath, AnyPaths, absolute, unique_names
+from ..files.paths import unique_names
 from ..legend import Legend
 from ..mosaic.map_features import MapFeatures
 from ..mosaic.mosaic import require_same_georeferencing
 from ..mosaic.sheets import Sheet, class_tags
-from ..options import QueueOptions
+from ..options import MapQueueOptions
 from ..progress import Progress
+from ..rasters.fill_values import NO_FILL, FillValues
 from ..rasters.reading import open_raster
 from ..store.overwrite_guard import protect_rasters
 from ..vectors.polygon_map import PolygonMap
-from ..vectors.reading import is_vector, split_source
+from ..vectors.reading import source_encoding, split_source
 from .class_scan import scan_classes
+from .confidence_raster import read_confidences
 from .crosswalk import Crosswalk
 from .derived_rasters import DerivedRasterWriter
 from .disagreement import MEASURES
 from .grids import plan_sheets
 from .legend_matching import infer_legend, name_bare_codes, pair_classes
-from .probability_raster import ModelClasses, ProbabilityRaster, holds_probabilities
+from .map_codings import settle_codings
+from .probability_raster import ModelClasses, ProbabilityRaster
+from .queue_inputs import QueueInputs
 
 _BYTES_PER_PIXEL = 2
-_VECTOR_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb")
-
-
-@dataclass(frozen=True)
-class QueueInputs:
-    """The input files of the ``queue`` job, grouped by what they contain.
-
-    Attributes:
-        maps: Either class rasters, as paths, or polygon layers, as strings that may end in ``|layername=name``.
-        probabilities: Probability rasters.
-        photos: The photos under the maps.
-        legend: The map's legend, if one was given.
-        legend_map: The crosswalk table, if one was given.
-    """
-
-    maps: list[Path | str]
-    probabilities: list[Path]
-    photos: list[Path]
-    legend: Legend | None
-    legend_map: Path | None
-
-    @classmethod
-    def from_arguments(
-        cls,
-        classes: AnyPaths | None,
-        probabilities: list[Path],
-        photos: list[Path],
-        legend: Legend | None,
-        legend_map: AnyPath | None,
-    ) -> QueueInputs:
-        """Group the job's arguments. Each of ``classes`` is identified by its content, and may hold probabilities.
-
-        Raises:
-            MapTriageError: A file is neither a raster nor a layer, class rasters and polygon layers are mixed, or there
-                is a ``legend_map`` without probabilities.
-        """
-        rasters, layers, detected = list[Path](), list[str](), list[Path]()
-        for item in [classes] if isinstance(classes, (str, os.PathLike)) else classes or ():
-            source, path = os.fspath(item), absolute(item)
-            try:
-                if holds_probabilities(path, legend):
-                    detected.append(path)
-                else:
-                    rasters.append(path)
-            except MapTriageError as error:
-                damaged = error.code == "not_a_raster" and path.suffix.lower() in _VECTOR_SUFFIXES
-                if not (damaged or is_vector(source)):
-                    raise
-                layers.append(source)
-        if rasters and layers:
-            raise MapTriageError("mixed_maps", path=rasters[0], other=layers[0])
-        if legend_map and not (detected or probabilities):
-            raise MapTriageError("legend_map_unused", path=legend_map)
-        crosswalk = absolute(legend_map) if legend_map else None
-        return cls([*rasters, *layers], list(dict.fromkeys([*detected, *probabilities])), photos, legend, crosswalk)
-
-    @property
-    def need_deriving(self) -> bool:
-        """Whether rasters must be derived. This is false for class rasters alone, which a queue reads as they are."""
-        return bool(self.probabilities) or any(isinstance(source, str) for source in self.maps)
+_CONFIDENCE_MEASURES = ("risk", "msp")
 
 
 class ExternalMapImport:
@@ -102,40 +46,47 @@ class ExternalMapImport:
 
     Attributes:
         folder: The folder of the derived rasters, which is ``<queue name>_rasters`` beside the queue.
-        input_paths: All maps, probability rasters and photos, which no output may replace.
+        input_paths: All maps, probability and confidence rasters and photos, which no output may replace.
         legend: The map's legend, whether it was given, read from tags or inferred.
         classes: The final path of each sheet's class raster.
     """
 
-    def __init__(self, inputs: QueueInputs, queue: Path, options: QueueOptions, progress: Progress) -> None:
+    def __init__(self, inputs: QueueInputs, queue: Path, options: MapQueueOptions, progress: Progress) -> None:
         self.folder, self._options = queue.with_name(f"{queue.stem}_rasters"), options
-        crosswalk = Crosswalk.read(inputs.legend_map) if inputs.legend_map else None
+        crosswalk = Crosswalk.read(inputs.legend_map, options.encoding) if inputs.legend_map else None
         for photo in inputs.photos:
             with open_raster(photo):
                 pass
-        maps = [x if isinstance(x, Path) else PolygonMap(*split_source(x), options.class_field) for x in inputs.maps]
-        reading = progress.part(0, 0.2).shares(inputs.probabilities)
-        probability_rasters = [
-            ProbabilityRaster(path, part.part(0, 1, f"Reading {path.name}")) for path, part in reading
-        ]
+        maps = [x if isinstance(x, Path) else _polygon_map(x, options) for x in inputs.maps]
+        fill = FillValues.parse(options.nodata)
+        probability_rasters = _read_probabilities(inputs, fill, progress.part(0, 0.2))
         paths = [*(x if isinstance(x, Path) else x.path for x in maps), *inputs.probabilities]
-        self.input_paths = [*paths, *inputs.photos]
+        self.input_paths = [*paths, *inputs.photos, *(path for path, _ in inputs.confidences)]
         model, checking = _model_classes(probability_rasters), progress.part(0.2, 0.25, "Checking the class rasters")
         legend, scan = inputs.legend or _stated_legend(maps, model, crosswalk), None
         if legend is None:
-            scan = scan_classes(maps, checking)
+            scan = scan_classes(maps, inputs.codings, options.encoding, checking.part(0, 0.5))
             legend = infer_legend(scan, model, crosswalk, paths[0], progress)
         pairs = np.zeros((len(legend), 0), bool)
         if model:
+            if maps and model.sigmoid and not (model.named or crosswalk) and len(legend) > 2:
+                raise MapTriageError("looks_like_confidence", path=probability_rasters[0].path)
             coded = not scan or all(entry.code is not None for entry in scan.entries)
             pairs = pair_classes(legend, coded, model, crosswalk, (paths[0], probability_rasters[0].path), progress)
             legend = name_bare_codes(legend, scan, pairs, model) if scan else legend
         self.legend = legend
-        sheets = plan_sheets(maps, probability_rasters, inputs.photos, legend, progress)
+        for notice in (notice for x in maps if isinstance(x, PolygonMap) for notice in x.notices(legend)):
+            progress.warn(notice)
+        codings = settle_codings(inputs.codings, legend, checking.part(0.5, 1))
+        probability_rasters += read_confidences(inputs.confidences, fill, progress.part(0.25, 0.25))
+        sheets = [
+            replace(sheet, coding=codings[sheet.source]) if isinstance(sheet.source, Path) else sheet
+            for sheet in plan_sheets(maps, probability_rasters, inputs.photos, legend, progress)
+        ]
         unique_names((sheet.stem, sheet.path) for sheet in sheets)
         require_same_georeferencing([(sheet.path, sheet.grid) for sheet in sheets])
         measures = list(dict.fromkeys(["risk", options.needed_measure or "risk"]))
-        if probability_rasters and measures[-1] not in MEASURES:
+        if probability_rasters and measures[-1] not in (_CONFIDENCE_MEASURES if inputs.confidences else MEASURES):
             raise MapTriageError("measure_underived", path=probability_rasters[0].path, measure=measures[-1])
         if not probability_rasters and options.needed_measure:
             raise MapTriageError("no_uncertainty", path=paths[0])
@@ -182,9 +133,31 @@ class ExternalMapImport:
         if by_feature and isinstance(source, PolygonMap):
             features = MapFeatures(source, self.legend, self._options)
         others = files.get("uncertainty"), sheet.photo, files.get("runner_up")
-        return Sheet(
-            files.get("classes", sheet.path), sheet.grid, self.legend, tags, *others, features, writer.signature
-        )
+        classes = files.get("classes", sheet.path)
+        return Sheet(classes, sheet.grid, self.legend, tags, *others, features, writer.signature, sheet.coding)
+
+
+def _polygon_map(source: str, options: MapQueueOptions) -> PolygonMap:
+    return PolygonMap(
+        *split_source(source), options.class_field, source_encoding(source, options.encoding), options.nodata
+    )
+
+
+def _read_probabilities(inputs: QueueInputs, fill: FillValues, progress: Progress) -> list[ProbabilityRaster]:
+    """Read the probability rasters, and refuse single bands that all look like classes, or like a map's confidence."""
+    if inputs.maps:
+        # The map's fill values may be ordinary probabilities.
+        outside = tuple(number for number in fill.numbers if number < 0)
+        fill = FillValues(outside) if outside else NO_FILL
+    rasters = [
+        ProbabilityRaster(path, part.part(0, 1, f"Reading {path.name}"), fill)
+        for path, part in progress.shares(inputs.probabilities)
+    ]
+    if rasters and inputs.maps and all(raster.confidence_like for raster in rasters):
+        raise MapTriageError("looks_like_confidence", path=rasters[0].path)
+    if rasters and all(raster.class_like_values for raster in rasters):
+        raise MapTriageError("looks_like_classes", path=rasters[0].path, count=rasters[0].class_like_values)
+    return rasters
 
 
 def _model_classes(probability_rasters: Sequence[ProbabilityRaster]) -> ModelClasses | None:

@@ -1,4 +1,4 @@
-"""Reading any tool's raster of class probabilities, and telling such a raster from a class raster."""
+"""Reading any tool's raster of class probabilities."""
 
 from __future__ import annotations
 
@@ -14,24 +14,25 @@ from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
 from ..errors import MapTriageError
+from ..files.atomic import signature
 from ..legend import MAX_CLASSES, Legend
 from ..progress import Progress
-from ..rasters.class_codes import UNKNOWN, ClassCodes
+from ..rasters.fill_values import NO_FILL, FillValues
 from ..rasters.grid import Grid
 from ..rasters.probabilities import (
+    SCALES,
     band_descriptions,
-    class_bands_of,
+    check_sums,
     probability_bands,
     read_probabilities,
     read_sigmoid,
-    sums_are_constant,
 )
-from ..rasters.reading import open_raster, pixel_digest, read_decimated, strips
+from ..rasters.reading import open_raster, pixel_digest, read, strips
 from ..rasters.tags import Tags
 from ..rasters.warping import source_window, warped
 from ..vectors.reading import crs_transformer
+from .band_roles import BandRoles
 
-_SCALES = (1, 100, 255, 1000, 10_000, 65_535)
 _MOST_CODES = 60
 _GENERIC_BAND_NAME = re.compile(
     r"((band|b|layer|lyr|channel)[ _.]?\d+|prob[a-z]*|gr[ae]y|red|green|blue|alpha)?", re.IGNORECASE
@@ -61,22 +62,60 @@ class ProbabilityRaster:
     """A raster with one band of probabilities for each class of a model, or with a single sigmoid band.
 
     The constructor reads the whole file to compute ``digest``, which is a hash of its pixels, and raises an error if
-    the file cannot hold probabilities. It does not keep the file open.
+    the file cannot hold probabilities. It does not keep the file open. Pixels that are ``fill`` have no probabilities.
+
+    Attributes:
+        label_band: The band beside the probabilities that holds the winning class, if there is one.
+        class_like_values: The number of different values, if a single band looks like class codes, and otherwise 0.
+        confidence_like: Whether a single band looks like the confidence in the winning class.
     """
 
-    def __init__(self, path: Path, progress: Progress) -> None:
-        self.path = path
+    def __init__(self, path: Path, progress: Progress, fill: FillValues = NO_FILL) -> None:
+        self.path, self._fill = path, fill
+        self.class_like_values, self.confidence_like = 0, False
         with open_raster(path) as raster:
             self.grid, self.tags = Grid.of(raster), Tags.decode(raster.tags(), path)
-            self._bands = class_bands_of(raster)
             unusable = raster.colorinterp[0] == ColorInterp.palette or raster.dtypes[0].startswith("complex")
-            if unusable or len(self._bands) > MAX_CLASSES or (self.tags and self.tags.kind != "probabilities"):
+            if unusable or raster.count > MAX_CLASSES + 1 or (self.tags and self.tags.kind != "probabilities"):
                 raise MapTriageError("not_a_probability_raster", path=path)
-            self.classes = _model_classes(band_descriptions(raster)[: len(self._bands)], self.tags, path)
+            roles = None if self.tags else BandRoles(raster, fill)
+            self._bands = roles.probability_bands if roles else list(raster.indexes)
+            self.label_band = roles.label_band if roles else None
+            if roles and len(roles.bands) == 2 and roles.confidence_band:
+                raise MapTriageError("looks_like_confidence", path=path)
+            names, first = band_descriptions(raster), self.label_band.first if self.label_band else None
+            self.classes = _model_classes([names[band - 1] for band in self._bands], self.tags, path, first)
             if len(self.classes.legend) == raster.count:
                 self._bands = probability_bands(raster, self.classes.legend)
-            self._full_scale = _full_scale(raster, progress.part(0, 0)) if self.classes.sigmoid else 1
+            self._full_scale = 1.0
+            if roles and self.classes.sigmoid:
+                self._check_single_band(raster, roles, progress.part(0, 0))
+            elif roles:
+                check_sums(raster, self._bands, progress.part(0, 0), fill)
             self.digest = pixel_digest(raster, progress)
+            if fill or (roles and len(self._bands) < len(roles.bands)):
+                self.digest = signature(self.digest, self._bands, repr(fill))
+
+    def _check_single_band(self, raster: DatasetReader, roles: BandRoles, progress: Progress) -> None:
+        """Find the band's scale, and note whether it looks like classes or like confidence."""
+        self._full_scale = _full_scale(raster, self._fill, progress)
+        values, unnamed = roles.distinct, not self.classes.named
+        binary = set(values.tolist()) <= {0, self._full_scale}
+        patchy = not (values % 1).any() and not roles.is_graded and not binary
+        if patchy and len(values) <= _MOST_CODES and not roles.names[1].lower().startswith(("prob", "p_")):
+            self.class_like_values = len(values)
+        # The winner of two classes never has less than half. A 0 may be fill.
+        sure = values[values > 0]
+        high = not binary and sure.size > 0 and sure[0] >= 0.49 * self._full_scale
+        self.confidence_like = "conf" in roles.names[1].lower() or (unnamed and bool(high))
+
+    def winners(self, raster: DatasetReader, window: Window, probabilities: np.ndarray) -> np.ndarray:
+        """Return scores whose largest is the mapped class: the label band's class if any, else the most likely one."""
+        if not self.label_band or self.label_band.first is None:
+            return probabilities
+        values = np.arange(len(probabilities)) + self.label_band.first
+        chosen = read(raster, self.label_band.band, window) == values[:, None, None]
+        return np.asarray(probabilities + 2 * chosen, np.float32)
 
     def overlaps(self, grid: Grid, other: Path) -> bool:
         """Return whether this raster overlaps ``grid``. ``other`` is the grid's file, which error messages name."""
@@ -112,8 +151,8 @@ class ProbabilityRaster:
     def _read(self, raster: DatasetReader, window: Window) -> tuple[np.ndarray, np.ndarray]:
         """Return the probabilities in a window of this raster's own grid, and a mask of the valid pixels."""
         if not self.classes.sigmoid:
-            return read_probabilities(raster, self._bands, window)
-        values, valid = read_sigmoid(raster, window)
+            return read_probabilities(raster, self._bands, window, self._fill)
+        values, valid = read_sigmoid(raster, window, self._fill)
         values = np.minimum(values / np.float32(self._full_scale), 1)
         return np.stack([1 - values, values]), valid
 
@@ -124,59 +163,16 @@ class ProbabilityRaster:
         return crs_transformer(grid.crs.to_wkt(), self.grid.crs.to_wkt(), other, self.path)
 
 
-def holds_probabilities(path: Path, legend: Legend | None) -> bool:
-    """Return whether a raster that was given as a map holds probabilities, and not class codes or class colours.
-
-    MapTriage's tags decide if the raster has them. Otherwise this is a guess from a decimated read of its values.
-    """
-    with open_raster(path) as raster:
-        if tags := Tags.decode(raster.tags(), path):
-            return tags.kind == "probabilities"
-        if raster.dtypes[0].startswith("complex"):
-            return False
-        bands = class_bands_of(raster)
-        values = read_decimated(raster, bands).reshape(len(bands), -1).astype(np.float64)
-        values = values[:, np.isfinite(values).all(axis=0) & (values != raster.nodata).any(axis=0) & values.any(axis=0)]
-        if not values.size or values.min() < 0:
-            return False
-        if len(bands) == 1:
-            graded = values.max() <= 255 and (legend is None or len(legend) == 2) and _is_graded(raster, values)
-            return bool(graded or ((values % 1).any() and values.max() <= 1.001))
-        if len(bands) == 3 and raster.dtypes[0] == "uint8":
-            return _rgb_holds_probabilities(values.astype(np.uint8)[:, None], legend)
-        return sums_are_constant(values.sum(axis=0), len(bands) * ("int" in raster.dtypes[0])) or bool(
-            values.max() <= 1.001
-        )
-
-
-def _is_graded(raster: DatasetReader, values: np.ndarray) -> bool:
-    """Return whether one band takes most of the values in a long range, as percentages do and class codes do not."""
-    count = len(np.unique(values.round()))
-    return raster.colorinterp[0] != ColorInterp.palette and count > max(_MOST_CODES, np.ptp(values) / 2)
-
-
-def _rgb_holds_probabilities(colours: np.ndarray, legend: Legend | None) -> bool:
-    """Return whether three bands of bytes are probabilities and not class colours.
-
-    They are if they sum to about 255 or 100, unless they are all colours of the legend or, without a legend, pure red,
-    green and blue.
-    """
-    sums = colours.sum(axis=0, dtype=np.int64)
-    if not any((np.abs(sums - total) <= 3).all() for total in (100, 255)):
-        return False
-    if legend is None:
-        return not np.isin(colours, (0, 255)).all()
-    codes = ClassCodes(legend, preview=colours)
-    return bool((codes.indices(codes.values(colours)) == UNKNOWN).any())
-
-
 def _on_earth(*grids: Grid) -> bool:
     """Return whether every grid has a projected or geographic CRS, and not a local one or none."""
     return all(grid.crs and (grid.crs.is_projected or grid.crs.is_geographic) for grid in grids)
 
 
-def _model_classes(names: list[str], tags: Tags | None, path: Path) -> ModelClasses:
-    """Return the model's classes from the raster's tags, or else from ``names``, which are its band descriptions."""
+def _model_classes(names: list[str], tags: Tags | None, path: Path, first: int | None) -> ModelClasses:
+    """Return the model's classes from the raster's tags, or else from ``names``, which are its band descriptions.
+
+    ``first`` is the code of the first class, if a band of labels shows it.
+    """
     if tags and len(tags.legend) == len(names):
         return ModelClasses(tags.legend, named=True, coded=True, sigmoid=False)
     sigmoid, distinct = len(names) == 1, len({name.casefold() for name in names}) == len(names)
@@ -184,20 +180,21 @@ def _model_classes(names: list[str], tags: Tags | None, path: Path) -> ModelClas
     named = distinct and not any(_GENERIC_BAND_NAME.fullmatch(name) or name.isdecimal() for name in names)
     if not (named or coded):
         names = [f"Band {number}" for number in range(1, len(names) + 1)]
-    rows = [{"code": int(name) if coded else code, "name": name} for code, name in enumerate(names, sigmoid)]
+    rows = [{"code": int(name) if coded else code, "name": name} for code, name in enumerate(names, first or sigmoid)]
     if sigmoid:
         rows.insert(0, {"code": 0, "name": "Rest" if names[0].casefold() == "other" else "Other", "background": "yes"})
-    return ModelClasses(Legend.from_json(rows, path), named, coded, sigmoid)
+    return ModelClasses(Legend.from_json(rows, path), named, coded or first is not None, sigmoid)
 
 
-def _full_scale(raster: DatasetReader, progress: Progress) -> float:
+def _full_scale(raster: DatasetReader, fill: FillValues, progress: Progress) -> float:
     """Return the value that means a probability of 1 in a single band.
 
-    It is the scale that the file states if the values fit it, or else the smallest of ``_SCALES`` that they fit.
+    It is the scale that the file states if the values fit it, or else the smallest of ``SCALES`` that they fit.
     """
-    largest = max(float(read_sigmoid(raster, window)[0].max()) for window in progress.over(strips(raster.shape)))
+    windows = progress.over(strips(raster.shape))
+    largest = max(float(read_sigmoid(raster, window, fill)[0].max()) for window in windows)
     stated = [1 / raster.scales[0]] if 0 < raster.scales[0] < 1 else []
-    scale = next((scale for scale in (*stated, *_SCALES) if largest <= scale * 1.001), None)
+    scale = next((scale for scale in (*stated, *SCALES) if largest <= scale * 1.001), None)
     if scale is None:
         raise MapTriageError("not_a_probability_raster", path=raster.name)
     if scale != 1 and not stated and (scale, raster.dtypes[0]) not in ((255, "uint8"), (65_535, "uint16")):

@@ -5,14 +5,17 @@ The ranking policies and their scores are defined in ``queues/policies.py``.
 
 from __future__ import annotations
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import MapTriageError
 from ..external.class_scan import scan_classes
-from ..external.ingest import ExternalMapImport, QueueInputs
+from ..external.ingest import ExternalMapImport
 from ..external.legend_matching import infer_legend
+from ..external.map_codings import settle_codings
+from ..external.queue_inputs import QueueInputs
 from ..files.atomic import check_targets
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list
 from ..legend import find_legend
@@ -35,6 +38,7 @@ def queue(
     legend: AnyPath | None = None,
     probability_raster: AnyPaths | None = None,
     legend_map: AnyPath | None = None,
+    confidence: AnyPaths | None = None,
     feedback: Feedback | None = None,
     **options: Any,
 ) -> QueueResult:
@@ -59,6 +63,8 @@ def queue(
         probability_raster: Class probabilities from any model, which show where the map is likely to be wrong.
         legend_map: A CSV table with the columns ``map`` and ``model``, which pairs the map's classes with the classes
             of ``probability_raster``.
+        confidence: Rasters of the confidence in the mapped class, from 0 to 1, in percent or in bytes. A pixel's risk
+            is one minus its confidence. ``file|band=2`` names one band of several.
         feedback: Receives progress and warnings, and can cancel the job.
 
     Returns:
@@ -73,24 +79,33 @@ def queue(
     defaulted = {name for name in ("policy", "unit") if options.get(name) is None}
     known_legend = None if legend is None else find_legend(legend, settings.encoding)
     with gdal_settings():
-        inputs = QueueInputs.from_arguments(
-            classes, path_list(probability_raster), path_list(image), known_legend, legend_map
-        )
+        crosswalk = absolute(legend_map) if legend_map else None
+        inputs = QueueInputs(path_list(probability_raster), path_list(image), known_legend, crosswalk)
+        inputs.add_maps(_sources(classes), settings, progress)
+        inputs.add_confidences(_sources(confidence), not path_list(uncertainty), progress)
         if inputs.need_deriving:
             for path in path_list(uncertainty):
                 raise MapTriageError("uncertainty_unused", path=path)
             result = _queue_from_external(inputs, target, settings, defaulted, progress)
         else:
             rasters = [Path(path) for path in inputs.maps]
+            checking = progress.part(0, 0, "Checking the class rasters")
             if known_legend is None and rasters and not any(map(class_tags, rasters)):
-                scan = scan_classes(rasters, progress.part(0, 0, "Checking the class rasters"))
+                scan = scan_classes(rasters, inputs.codings, settings.encoding, checking)
                 known_legend = infer_legend(scan, None, None, rasters[0], progress)
             sheets = gather_sheets(rasters, path_list(uncertainty), inputs.photos, known_legend)
+            codings = settle_codings(inputs.codings, sheets[0].legend, checking)
+            sheets = [replace(sheet, coding=codings[sheet.classes]) for sheet in sheets]
             if "policy" in defaulted and all(sheet.lacks_uncertainty for sheet in sheets):
                 settings = _fall_back_to_boundary(settings, rasters[0], progress)
             result = build_queue(sheets, target, settings, progress)
     progress.finish()
     return result
+
+
+def _sources(given: AnyPaths | None) -> list[str]:
+    """Return one source or several as texts, which may name a layer or a band after the path."""
+    return [os.fspath(item) for item in ([given] if isinstance(given, (str, os.PathLike)) else given or ())]
 
 
 def _fall_back_to_boundary(options: MapQueueOptions, path: Path, progress: Progress) -> MapQueueOptions:
@@ -109,7 +124,7 @@ def _queue_from_external(
     by_feature = bool(layers) and not options.units and ("unit" in defaulted or options.unit == "polygon")
     if by_feature:
         options = replace(options, unit="polygon", units=layers[0])
-    if "policy" in defaulted and not inputs.probabilities:
+    if "policy" in defaulted and not (inputs.probabilities or inputs.confidences):
         options = _fall_back_to_boundary(options, split_source(layers[0])[0], progress)
     imported = ExternalMapImport(inputs, target, options, progress.part(0, 0.5))
     check_targets([target], imported.input_paths, (".gpkg",))

@@ -98,13 +98,12 @@ def simulate(
     """
     settings, progress, folder = SimulateOptions(**options), Progress.of(feedback), absolute(out)
     with gdal_settings():
-        corrected = CorrectedMap(absolute(queue), path_list(classes), progress.part(0, 0.05))
+        corrected = CorrectedMap(absolute(queue), path_list(classes), progress.part(0, 0.05), warn=False)
         references = pair_references(corrected.mosaic.sheets, path_list(reference), progress)
         copy = folder / corrected.queue.name
         units, points = read_units(corrected.queue), read_points(corrected.queue)
-        comparison = compare_with_reference(
-            corrected, references, units, points, progress.part(0.05, 0.6, "Comparing with the reference")
-        )
+        comparing = progress.part(0.05, 0.6, "Comparing with the reference")
+        comparison = compare_with_reference(corrected, references, units, points, comparing, settings.nodata)
     decided = simulate_decisions(units, comparison.unit_truths, corrected.info, settings.mistakes)
     learning = learning_order(corrected.queue, corrected.info, decided, progress.part(0.6, 0.7, "Learning"))
     counts = {

@@ -142,7 +142,7 @@ def _has_class(sheet: Sheet, cols: np.ndarray, rows: np.ndarray) -> np.ndarray:
     top, left = max(0, int(rows.min())), max(0, int(cols.min()))
     shape_to_read = min(height, int(rows.max()) + 1) - top, min(width, int(cols.max()) + 1) - left
     with open_raster(sheet.classes) as dataset:
-        raster = ClassRaster(dataset, sheet.legend)
+        raster = ClassRaster(dataset, sheet.legend, coding=sheet.coding)
         for block in blocks(shape_to_read, _READ_SIDE, _READ_SIDE):
             window = Window(left + block.col_off, top + block.row_off, block.width, block.height)
             row, col = rows - window.row_off, cols - window.col_off

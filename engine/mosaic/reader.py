@@ -50,4 +50,4 @@ def open_mosaic_sheet(mosaic: Mosaic, index: int) -> Iterator[MosaicSheetReader]
     """Open the class raster of the sheet at ``index``, and yield a reader for it."""
     sheet = mosaic.sheets[index]
     with open_raster(sheet.classes) as dataset:
-        yield MosaicSheetReader(mosaic, index, ClassRaster(dataset, sheet.legend))
+        yield MosaicSheetReader(mosaic, index, ClassRaster(dataset, sheet.legend, coding=sheet.coding))

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..errors import MapTriageError
 from ..files.paths import unique_names
 from ..legend import Legend
-from ..rasters.classes import class_bands
+from ..rasters.class_codes import DEFAULT_CODING, ClassCoding
 from ..rasters.grid import Grid
 from ..rasters.reading import open_raster, read_tags
 from ..rasters.tags import Tags, sibling
@@ -32,6 +32,7 @@ class Sheet:
         features: The review units, if they are the features of a polygon map.
         derived_from: The signature of the third-party map and probabilities that the rasters were derived from, if they
             were.
+        coding: How the pixels of the class raster are read.
     """
 
     classes: Path
@@ -43,6 +44,7 @@ class Sheet:
     runner_up: Path | None = None
     features: MapFeatures | None = None
     derived_from: str | None = None
+    coding: ClassCoding = DEFAULT_CODING
 
     @property
     def run_id(self) -> str | None:
@@ -94,10 +96,8 @@ def gather_sheets(
 
 
 def class_tags(path: Path) -> Tags | None:
-    """Return the tags of a class raster, or None if it has none. Raise an error for any other kind of raster."""
-    with open_raster(path) as dataset:
-        tags = Tags.decode(dataset.tags(), path)
-        class_bands(dataset)
+    """Return the tags of a class raster, or None if it has none. Raise an error if they state another kind."""
+    tags = read_tags(path)
     if tags and tags.kind != "classes":
         raise MapTriageError("not_classes", path=path)
     return tags

@@ -26,10 +26,12 @@ class FillValues:
     Attributes:
         numbers: Stored values, which may include NaN.
         colours: Colours, as red, green and blue from 0 to 255.
+        from_palette: Whether a raster's palette has turned the colours into numbers.
     """
 
     numbers: tuple[float, ...] = ()
     colours: tuple[tuple[int, ...], ...] = ()
+    from_palette: bool = False
 
     @classmethod
     def parse(cls, words: Iterable[object]) -> FillValues:
@@ -58,12 +60,17 @@ class FillValues:
         fill = np.zeros(bands.shape[1:], bool)
         greys = [float(colour[0]) for colour in self.colours if len(set(colour)) == 1]
         greys += [65535.0] if 255 in greys and bands.dtype == np.uint16 else []
+        if self.from_palette:
+            return np.asarray(np.isin(bands[0], self.numbers))
         for number in (*self.numbers, *greys):
             fill |= equals(bands, number).all(axis=0)
         for colour in self.colours:
             if len(set(colour)) > 1 and len(bands) >= 3:
                 fill |= (bands[:3] == np.reshape(colour, (3,) + (1,) * (bands.ndim - 1))).all(axis=0)
         return fill
+
+
+NO_FILL = FillValues()
 
 
 def equals(values: np.ndarray, number: float) -> np.ndarray:

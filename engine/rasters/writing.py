@@ -32,18 +32,20 @@ class Bands:
     Attributes:
         names: The description of each band.
         dtype: The pixel type.
-        nodata: The value that is written at invalid pixels.
+        nodata: The value that is written at invalid pixels, or None if the raster has no nodata value.
         mantissa_bits: How many of a float's 23 mantissa bits are kept. Fewer bits compress better.
         colors: The first band's colour table, as RGBA by pixel value.
         tags: The first band's metadata items.
+        categorical: Whether the values are class codes even though they are floats.
     """
 
     names: Sequence[str]
     dtype: str = "float32"
-    nodata: float = float("nan")
+    nodata: float | None = float("nan")
     mantissa_bits: int = 23
     colors: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
     tags: Mapping[str, str] = field(default_factory=dict)
+    categorical: bool = False
 
     @classmethod
     def of_classes(cls, name: str, legend: Legend) -> Bands:
@@ -75,6 +77,13 @@ class RasterWriter:
         with writing(self._target, *_GDAL_ERRORS):
             self._dataset.write(block, window=window)
 
+    def write_stored(self, window: Window, values: np.ndarray, shown: np.ndarray | None) -> None:
+        """Write one band of ``values`` as they are. ``shown`` goes into a mask inside the file, unless it is None."""
+        with writing(self._target, *_GDAL_ERRORS), rasterio.Env(GDAL_TIFF_INTERNAL_MASK=True):
+            self._dataset.write(values, 1, window=window)
+            if shown is not None:
+                self._dataset.write_mask(shown, window=window)
+
 
 @contextmanager
 def new_raster(
@@ -94,7 +103,7 @@ def new_raster(
             divides it, so that no tile is compressed twice.
         threads: The number of compression threads. With several, the caller goes on while they compress.
     """
-    floats = bands.dtype == "float32"
+    floats = bands.dtype == "float32" and not bands.categorical
     tile = max(side for side in range(16, 513, 16) if stride % side == 0)
     height, width = grid.shape
     first, *levels = range(2 if floats else 1, 20)

@@ -17,6 +17,7 @@ from ..legend import NO_CLASS
 from ..mosaic.reader import MosaicSheetReader, open_mosaic_sheet
 from ..mosaic.sheets import Sheet
 from ..progress import Progress
+from ..rasters.class_codes import ClassCoding
 from ..rasters.classes import ClassRaster
 from ..rasters.connected_components import label_regions
 from ..rasters.grid import Grid, require_same_grid
@@ -102,8 +103,11 @@ def compare_with_reference(
     units: Sequence[Unit],
     points: Sequence[AuditPoint],
     progress: Progress,
+    nodata: tuple[str, ...] = (),
 ) -> ReferenceComparison:
     """Compare the map, before any corrections, with one label raster for each sheet.
+
+    ``nodata`` has the fill values of the labels.
 
     Raises:
         MapTriageError: A label raster is not on the grid of its sheet, or no mapped pixel has a label.
@@ -116,7 +120,7 @@ def compare_with_reference(
     for (index, path), part in progress.shares(list(enumerate(references))):
         with open_mosaic_sheet(corrected_map.mosaic, index) as reader, open_raster(path) as dataset:
             require_same_grid(dataset, reader.raster.dataset)
-            labels = ClassRaster(dataset, corrected_map.legend)
+            labels = ClassRaster(dataset, corrected_map.legend, coding=ClassCoding(nodata=nodata), warn=progress.warn)
             for window in part.part(0, 0.1).over(reader.windows(TILE)):
                 mapped, truth = reader.read(window), labels.read(window)
                 known = (mapped != NO_CLASS) & (truth != NO_CLASS)

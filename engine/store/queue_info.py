@@ -7,7 +7,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -15,11 +15,46 @@ from urllib.parse import quote
 from ..errors import MapTriageError
 from ..files.paths import unreadable
 from ..legend import Legend
+from ..rasters.class_codes import RELEASED_CODING, ClassCoding
+from ..rasters.fill_values import FillValues
 
 FORMAT_VERSION = 1
+CODED_FORMAT_VERSION = 2
+"""The version of a queue whose map a reader that ignores ``readings`` would misread."""
 LAYER = "queue"
 AUDIT_LAYER = "audit"
 INFO_TABLE = "maptriage"
+
+
+@dataclass(frozen=True)
+class SheetReading:
+    """How a sheet's class raster is read, and what besides its pixels and geotransform gave it its meaning.
+
+    Attributes:
+        coding: The band, the fill values and the meaning of the palette.
+        shape: The height and width in pixels.
+        crs: The CRS as WKT, if there is one.
+        nodata_tag: The nodata value of the class band as text, if it has one.
+        palette: A digest of the palette, if that decides the classes or the fill.
+        mask: A digest of the mask or alpha band, if that hides any pixel.
+        needs_version_2: Whether the raster would be misread without ``coding``.
+    """
+
+    coding: ClassCoding
+    shape: list[int]
+    crs: str | None
+    nodata_tag: str | None
+    palette: str | None
+    mask: str | None
+    needs_version_2: bool
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> SheetReading:
+        """Build a reading from its stored form. Keys that a later release has added are ignored."""
+        coding = {item.name: stored["coding"][item.name] for item in fields(ClassCoding)}
+        values = {item.name: stored[item.name] for item in fields(cls)}
+        FillValues.parse(coding["nodata"])
+        return cls(**{**values, "coding": ClassCoding(**{**coding, "nodata": tuple(coding["nodata"])})})
 
 
 @dataclass(frozen=True)
@@ -33,6 +68,7 @@ class SheetRecord:
         run_id: The id of the run that wrote the class raster, if it has one.
         digest: A digest of the class pixels.
         transform: The six numbers of the geotransform from the sheet's pixels to the queue's CRS, in GDAL's order.
+        reading: How the class raster is read, or None if the queue does not say. It is stored under ``readings``.
     """
 
     classes: str
@@ -41,6 +77,16 @@ class SheetRecord:
     run_id: str | None
     digest: str
     transform: list[float]
+    reading: SheetReading | None = field(default=None, compare=False)
+
+    @property
+    def coding(self) -> ClassCoding:
+        """The choices with which the class raster is read."""
+        return self.reading.coding if self.reading else RELEASED_CODING
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the sheet's entry in ``sources``."""
+        return {item.name: getattr(self, item.name) for item in fields(self) if item.name != "reading"}
 
 
 @dataclass(frozen=True)
@@ -85,8 +131,26 @@ class QueueInfo:
 
     def rows(self) -> dict[str, str]:
         """Return the rows of the table ``INFO_TABLE``, as JSON values by key."""
-        values = {"format_version": FORMAT_VERSION, **asdict(self), "legend": self.legend.to_json()}
+        readings = [asdict(source.reading) for source in self.sources if source.reading]
+        values = {"format_version": _format_version(readings), **asdict(self), "legend": self.legend.to_json()}
+        values["sources"] = [source.to_json() for source in self.sources]
+        if readings:
+            values["readings"] = readings
         return {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
+
+    def reads_like(self, old: QueueInfo) -> bool:
+        """Return whether this new queue reads its class rasters as the queue ``old`` of the same sheets does."""
+        return all(
+            (new.coding, new.nodata_tag, new.palette, new.mask) == (had.coding, had.nodata_tag, had.palette, had.mask)
+            if had
+            else not new.needs_version_2
+            for new, had in zip((x.reading for x in self.sources), (x.reading for x in old.sources))
+            if new
+        )
+
+
+def _format_version(readings: list[dict[str, Any]]) -> int:
+    return CODED_FORMAT_VERSION if any(reading["needs_version_2"] for reading in readings) else FORMAT_VERSION
 
 
 def connect_sqlite(path: Path, mode: str) -> sqlite3.Connection:
@@ -105,8 +169,8 @@ def _info_table(path: Path) -> Iterator[dict[str, Any]]:
     try:
         with closing(connect_sqlite(path, "ro")) as connection:
             stored = {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM maptriage")}
-        if stored["format_version"] > FORMAT_VERSION:
-            raise MapTriageError("newer_format", path=path, found=stored["format_version"], known=FORMAT_VERSION)
+        if stored["format_version"] > (known := _format_version(stored.get("readings", []))):
+            raise MapTriageError("newer_format", path=path, found=stored["format_version"], known=known)
         yield stored
     except (sqlite3.Error, KeyError, ValueError, TypeError, AttributeError, RecursionError) as error:
         raise MapTriageError("not_a_queue", path=path) from error
@@ -117,7 +181,10 @@ def read_info(path: Path) -> QueueInfo:
     with _info_table(path) as stored:
         values = {item.name: stored[item.name] for item in fields(QueueInfo)}
         values["legend"] = Legend.from_json(values["legend"], path)
-        values["sources"] = [SheetRecord(**source) for source in values["sources"]]
+        readings = [SheetReading.from_json(x) for x in stored.get("readings", [])] or [None] * len(values["sources"])
+        if len(readings) != len(values["sources"]):
+            raise MapTriageError("not_a_queue", path=path)
+        values["sources"] = [SheetRecord(**{**x, "reading": y}) for x, y in zip(values["sources"], readings)]
         values["strata"] = [Stratum(**stratum) for stratum in values["strata"]]
         return QueueInfo(**values)
 

@@ -20,6 +20,7 @@ from ...engine.rasters.tags import Tags
 from ...engine.review.state import ReviewState
 from ...engine.store.corrections import correct
 from ...engine.store.queue_info import LAYER
+from .sheet_checks import has_recorded_pixels, is_in_place
 
 _STRIP = 1024
 
@@ -100,33 +101,39 @@ class SheetReader:
         self._to_sheet_crs = self._to_queue_crs = None
         with sheets.reading(source.classes) as dataset:
             self.box = (0, 0, dataset.RasterYSize, dataset.RasterXSize)
-            self._require_original(dataset)
             bands = [dataset.GetRasterBand(number + 1) for number in range(dataset.RasterCount)]
             self._bands = [band.GetBand() for band in bands if band.GetColorInterpretation() != gdal.GCI_AlphaBand]
-            self._masked = bool(bands[0].GetMaskFlags() & gdal.GMF_PER_DATASET)
-            table, preview = bands[0].GetColorTable(), None
+            self._bands = [source.coding.band] if source.coding.band else self._bands
+            first = dataset.GetRasterBand(self._bands[0])
+            flags = first.GetMaskFlags()
+            self._masked = bool(
+                flags & gdal.GMF_PER_DATASET and (source.coding.alpha_masks or not flags & gdal.GMF_ALPHA)
+            )
+            table, preview = first.GetColorTable(), None
             if len(self._bands) == 3:
                 size = np.minimum(self.box[2:], PREVIEW_SIZE).tolist()
                 preview = np.stack([_read(dataset.GetRasterBand(band), self.box, size) for band in self._bands])
             palette = [table.GetColorEntry(entry) for entry in range(table.GetCount())] if table else []
-            self._codes = ClassCodes(sheets.review.info.legend, palette, preview)
+            self._codes = ClassCodes(sheets.review.info.legend, palette, preview, source.coding)
+            self._require_original(dataset, first)
             own = dataset.GetSpatialRef() or dataset.GetGCPSpatialRef()
             if index and own and sheets.crs and not own.IsSame(sheets.crs):
                 self._to_sheet_crs, self._to_queue_crs = (
                     osr.CoordinateTransformation(*x) for x in ((sheets.crs, own), (own, sheets.crs))
                 )
 
-    def _require_original(self, dataset: Any) -> None:
-        """Check the raster's run id and geotransform. Its pixels take longer, and are checked at the export."""
-        path = self._sheets.locate(self.source.classes)
-        tags, geotransform = Tags.decode(dataset.GetMetadata(), path), dataset.GetGeoTransform(can_return_null=True)
-        misplaced = (
-            geotransform
-            and self._sheets.review.info.georeferenced
-            and not np.allclose(geotransform, self.source.transform, 1e-9, 0)
+    def _require_original(self, dataset: Any, band: Any) -> None:
+        """Refuse a raster that is not the one the queue was built on, or that now means something else."""
+        path, source = self._sheets.locate(self.source.classes), self.source
+        tags = Tags.decode(dataset.GetMetadata(), path)
+        is_original = (
+            not (tags and (tags.kind != "classes" or source.run_id not in (None, tags.run_id)))
+            and is_in_place(dataset, self._sheets.review.info, self.index, self._sheets.crs)
+            and has_recorded_pixels(dataset, band, source, self._masked)
+            and (source.reading is None or source.reading.palette == self._codes.palette_digest)
         )
-        if misplaced or (tags and (tags.kind != "classes" or self.source.run_id not in (None, tags.run_id))):
-            raise MissingRasterError(self.source.classes, path)
+        if not is_original:
+            raise MissingRasterError(source.classes, path)
 
     def to_pixels(self, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Convert map coordinates to fractional columns and rows."""
@@ -156,7 +163,7 @@ class SheetReader:
         height, width = size = size or (bottom - top, right - left)
         with self._sheets.reading(self.source.classes) as dataset:
             bands = [dataset.GetRasterBand(band) for band in self._bands]
-            indices = self._codes.indices(self._codes.values(np.stack([_read(band, box, size) for band in bands])))
+            indices = self._codes.decode(np.stack([_read(band, box, size) for band in bands]))
             if self._masked:
                 indices[_read(bands[0].GetMaskBand(), box, size) == 0] = NO_CLASS
         indices[indices == UNKNOWN] = NO_CLASS

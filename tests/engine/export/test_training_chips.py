@@ -20,5 +20,12 @@ def test_reviewed_units_become_a_dataset_that_trains(small, tmp_path, monkeypatc
     expected[:32, :32] = 20
     np.testing.assert_array_equal(read(dataset / "train/label/photo_0_0.tif", 1), expected)
     np.testing.assert_array_equal(read(dataset / "val/image/photo_64_64.tif"), read(photo)[:, 64:, 64:128])
-    options = {"backbone": "resnet18", "pretrained": False, "encoder_depth": 3, "crop_size": 32, "epochs": 1}
+    options = {
+        "backbone": "tu-resnet18",
+        "decoder_channels": (16, 8, 8),
+        "pretrained": False,
+        "encoder_depth": 3,
+        "crop_size": 32,
+        "epochs": 1,
+    }
     assert train(dataset, dataset / "legend.csv", tmp_path / "model", **options).best_epoch == 1

@@ -33,7 +33,7 @@ def with_palette(path, values, colours):
         lambda folder: write(folder / "grey_alpha.png", [INDICES, INDICES * 0 + 255]),
         lambda folder: write(folder / "painted.png", COLOURS[INDICES].transpose(2, 0, 1)),
         lambda folder: with_palette(folder / "own.tif", INDICES, COLOURS),
-        lambda folder: with_palette(folder / "shuffled.tif", 2 - INDICES, COLOURS[::-1]),
+        lambda folder: with_palette(folder / "shuffled.tif", 5 - INDICES, [(9, 9, 9)] * 3 + list(COLOURS[::-1])),
         lambda folder: with_palette(folder / "other_colours.tif", INDICES, [(0, 0, 0), (128, 0, 0), (0, 128, 0)]),
     ],
 )
