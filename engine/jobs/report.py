@@ -12,7 +12,6 @@ from typing import Any
 from ... import __version__
 from ..auditing.accuracy import UNSURE, Accuracy
 from ..auditing.answers import AuditRow, assess_audit
-from ..errors import MapTriageError
 from ..export.changes import Change, find_changes
 from ..export.corrected_map import CorrectedMap
 from ..files.atomic import signature
@@ -25,6 +24,7 @@ from ..rasters.reading import gdal_settings
 from ..reporting.audit_status import AuditStatus, audit_rows, audit_status
 from ..reporting.effort import Effort, measure_effort
 from ..reporting.page import render
+from ..store.absent_journals import without_folder
 from .signatures import takes_options
 
 FORMAT_VERSION = 1
@@ -145,7 +145,7 @@ def _write_page_and_json(stage: Path, result: ReportResult, corrected: Corrected
         "queue": corrected.queue.name,
         "queue_id": info.queue_id,
         "simulated": info.simulated,
-        "warnings": [_without_folder(notice) for notice in corrected.notices],
+        "warnings": [{"code": item.code, "message": str(without_folder(item))} for item in corrected.notices],
     }
     figures = {key: value for key, value in asdict(result).items() if key not in ("page", "skipped")}
     record = json.dumps({"format_version": FORMAT_VERSION, **about, **figures}, indent=1, ensure_ascii=False)
@@ -153,12 +153,6 @@ def _write_page_and_json(stage: Path, result: ReportResult, corrected: Corrected
     total_area = sum(stratum.area for stratum in info.strata)
     page = render(**vars(result), **about, total_area=total_area, info=info, corrections=len(corrected.corrections))
     (stage / "report.html").write_text(page, encoding="utf-8")
-
-
-def _without_folder(notice: MapTriageError) -> dict[str, str]:
-    """Return a warning's code and text with only the name of its file, since a report is sent to other people."""
-    params = {**notice.params, "path": Path(str(notice.params["path"])).name}
-    return {"code": notice.code, "message": str(MapTriageError(notice.code, **params))}
 
 
 def _write_tables(stage: Path, result: ReportResult, corrected: CorrectedMap, rows: list[AuditRow]) -> None:

@@ -108,8 +108,9 @@ class Review:
             The decisions that have not been undone, oldest first. The undo and redo rows themselves are left out.
 
         Raises:
-            MapTriageError: A journal cannot be read, or belongs to another queue.
+            MapTriageError: A journal cannot be read or belongs to another queue, or the queue has been replaced.
         """
+        self._recorder.check_queue()
         self._history.refresh()
         return replay(self._history.rows())[0]
 

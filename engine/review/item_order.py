@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..store.decision import VERDICTS
 from ..store.queue_items import AuditPoint, UnitTable
-from .api import VERDICTS
 
 QUEUE_ONLY, AUDIT_ONLY, ONE_IN_FIVE = 0, 1, 5
 STATES = ("open", *VERDICTS)

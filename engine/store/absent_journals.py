@@ -53,6 +53,11 @@ def misnamed_journals(queue: Path, info: QueueInfo, history: History) -> list[Ma
     return warnings
 
 
+def without_folder(notice: MapTriageError) -> MapTriageError:
+    """Return one of these warnings with only the name of its file, for a report or the narrow dock."""
+    return MapTriageError(notice.code, **{**notice.params, "path": Path(str(notice.params["path"])).name})
+
+
 def _candidates(queue: Path, reviewers: list[str]) -> list[Path]:
     """Return the files beside a queue that are not read as journals, but whose names suggest that they are."""
     paths: list[Path] = []

@@ -12,13 +12,14 @@ from ..errors import MapTriageError
 from ..files.paths import unreadable
 from .journal import CORRECTIONS, PATTERN, Decision, Journal, is_named_for, journal_path, queue_stem
 from .queue_info import QueueInfo
+from .queue_items import largest_ids
 
 
 class History:
     """All journals of one queue, which are found in the queue's folder.
 
     A journal belongs to a queue by the queue's id, so renaming the queue loses no decision and copying a journal
-    doubles none. With the queue's ``info``, a row that names a class or a sheet that the queue lacks counts as damage.
+    doubles none. With the queue's ``info``, a row about something that the queue lacks counts as damage.
     """
 
     def __init__(self, queue: Path, queue_id: str, info: QueueInfo | None = None) -> None:
@@ -64,13 +65,15 @@ class History:
 
     def _check_against_queue(self, journal: Journal) -> None:
         """Refuse new rows that cannot be about this queue, which is how some damage to format version 1 shows."""
-        if self._info is None:
-            return
-        codes, sheets = {None, *self._info.legend.codes}, {None, *range(len(self._info.sources))}
         start = self._checked_rows.get(journal.path, 0)
+        if self._info is None or start == len(journal.rows):
+            return
+        last_unit, last_point = largest_ids(self._queue)
+        codes, sheets = {None, *self._info.legend.codes}, {None, *range(len(self._info.sources))}
         for number, row in enumerate(journal.rows[start:], start + 1):
-            if row.new_class not in codes or row.from_class not in codes or row.sheet not in sheets:
-                cause = f"row {number} names a class or a sheet that the queue does not have"
+            has_item = 0 <= (row.unit_id or 0) <= last_unit and 0 <= (row.point_id or 0) <= last_point
+            if not (has_item and {row.new_class, row.from_class} <= codes and row.sheet in sheets):
+                cause = f"row {number} names a unit, point, class or sheet that the queue does not have"
                 raise MapTriageError("bad_journal", path=journal.path, cause=cause)
         self._checked_rows[journal.path] = len(journal.rows)
 

@@ -101,7 +101,8 @@ def check_size(connection: sqlite3.Connection, file: Path) -> None:
 def read_header(connection: sqlite3.Connection, path: Path) -> Header:
     """Read and check the table ``journal``. A later format version raises ``MapTriageError``, which names ``path``."""
     stored = connection.execute("SELECT * FROM journal LIMIT 2").fetchall()
-    version, *values = stored[0] if len(stored) == 1 else [None]
+    header: Sequence[Any] = stored[0] if len(stored) == 1 else [None]
+    version, *values = header
     if version == 1 and [type(value) for value in values] == [str, str]:
         (count,) = connection.execute("SELECT ifnull(max(number), 0) FROM decisions").fetchone()
         return Header(1, values[0], values[1], "", count, "")

@@ -183,6 +183,13 @@ def units_in(queue: Path, bounds: Sequence[float]) -> list[tuple[int, int, float
     return _select(queue, statement, *bounds)
 
 
+def largest_ids(queue: Path) -> tuple[int, int]:
+    """Return the largest unit id and the largest audit point id, or 0 where there is none."""
+    statement = "SELECT (SELECT max(unit_id) FROM queue), (SELECT max(point_id) FROM audit)"
+    ((unit_id, point_id),) = _select(queue, statement)
+    return unit_id or 0, point_id or 0
+
+
 def read_points(queue: Path) -> list[AuditPoint]:
     """Read all audit points, in the audit's order."""
     return [_point(row) for row in _select(queue, _POINTS + ' ORDER BY "order"')]

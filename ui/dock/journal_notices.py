@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...engine.review.state import ReviewState
+from ...engine.store.absent_journals import without_folder
 from ..engine_strings import message_text
 from ..widgets.message_bar import MessageBar
 
@@ -16,7 +17,7 @@ class JournalNotices:
 
     def update(self) -> None:
         """Post or withdraw the messages. A missing journal is no warning, since a colleague may not have begun."""
-        notices = self._review.journal_notices()
+        notices = [without_folder(notice) for notice in self._review.journal_notices()]
         for code, warning in (("missing_journal", False), ("misnamed_journal", True)):
             text = "\n".join(message_text(code, notice.params) for notice in notices if notice.code == code)
             if not text:

@@ -139,7 +139,7 @@ def test_damage_to_version_1_is_noticed_as_far_as_it_can_be(released):
         with refused("bad_journal"):
             Review(queue, "bo")
         assert set(salvage(journal).rows) <= set(rows)
-    for change in ("new_class = 99", "kind = 'shapf'", "geometry = x'01'", "time = 'x'", "sheet = 9", "unit_id = 'x'"):
+    for change in ("new_class = 99", "kind = 'shapf'", "geometry = x'01'", "time = 'x'", "sheet = 9", "unit_id = 999"):
         journal.write_bytes(whole)
         alter(journal, f"UPDATE decisions SET {change} WHERE kind = 'shape'")
         with refused("bad_journal"):
