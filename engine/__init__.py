@@ -31,6 +31,7 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import Cancelled, MapTriageError
 from .progress import Feedback
+from .runtime.garbage_collector import collector_paused
 
 if TYPE_CHECKING:
     from .auditing.accuracy import Accuracy
@@ -134,7 +135,8 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name], __name__), name)
+    with collector_paused():
+        return getattr(import_module(_MODULES[name], __name__), name)
 
 
 def __dir__() -> list[str]:

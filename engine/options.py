@@ -65,6 +65,12 @@ class NetworkOptions(JobOptions):
     precision: str = option(
         "auto", "Arithmetic of the network. auto uses bf16 where it is native.", choices=("auto", "fp32", "bf16")
     )
+    collar: str = option(
+        "auto",
+        "Whether a black or white border that no mask marks is left out. keep maps it.",
+        choices=("auto", "keep"),
+        added=True,
+    )
 
 
 @dataclass(frozen=True)
@@ -115,12 +121,6 @@ class SegmentOptions(BatchOptions):
     mask: str | None = option(None, "Map only inside these polygons: a file, or 'file|layername=name'.", str)
     nodata: tuple[str, ...] = option(
         (), "Values of the photo that mean no data, such as 0, 255 or black.", str, added=True
-    )
-    collar: str = option(
-        "auto",
-        "Whether a black or white border that no mask marks is left out. keep maps it.",
-        choices=("auto", "keep"),
-        added=True,
     )
 
     def check(self) -> None:

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 import typer
 
 from ..errors import MapTriageError
+from ..runtime.garbage_collector import skip_final_collection
 from .commands import app
 from .console import BAD_INPUT, reporter
 
@@ -21,6 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     The status is 0 for success, 1 if some sheets of a batch failed, 2 for bad input and 130 if interrupted.
     """
+    skip_final_collection()
     words = list(sys.argv[1:] if arguments is None else arguments)
     if os.name == "nt":
         # Its shells leave wildcards to the program.

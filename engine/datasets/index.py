@@ -13,6 +13,7 @@ from ..progress import Progress
 from ..vectors.reading import split_source
 from .folders import read_folders
 from .manifest import read_manifest
+from .pairing import affix_notice
 from .sheet_ids import name_sheets, require_disjoint
 from .tiles import MAX_TILES, Tile
 
@@ -33,12 +34,14 @@ class DatasetIndex:
 
         With ``disjoint``, a sheet that has tiles in two partitions raises a ``MapTriageError``.
         """
-        tiles = read_folders(path) if path.is_dir() else read_manifest(path)
+        tiles = read_folders(path) if path.is_dir() else read_manifest(path, options.encoding)
         if len(tiles) > MAX_TILES:
             raise MapTriageError("too_many_tiles", path=path, limit=MAX_TILES)
         if options.labels:
             file, layer = split_source(options.labels)
             tiles = [replace(tile, label=file, layer=layer) for tile in tiles if tile.image]
+        elif path.is_dir() and (notice := affix_notice(tiles)):
+            progress.warn(notice)
         if not tiles:
             raise MapTriageError("no_tiles", path=path)
         tiles = name_sheets(tiles, options, progress)

@@ -11,19 +11,20 @@ from pathlib import Path
 from ..errors import MapTriageError
 from ..files.csv_tables import Rows, read_counts, read_table, write_table
 from ..files.paths import absolute, relative
-from .tiles import PARTITIONS, Tile, canonical_name
+from .tiles import MAX_TILES, PARTITIONS, Tile, canonical_name
 
 COLUMNS = ("image", "label", "sheet", "region", "partition", "x", "y")
 _SYNONYMS = {
     **{"images": "image", "photo": "image", "labels": "label", "mask": "label", "split": "partition"},
+    **dict.fromkeys(("masks", "gt", "annotation"), "label"),
     **dict.fromkeys(("lon", "longitude", "easting"), "x"),
     **dict.fromkeys(("lat", "latitude", "northing"), "y"),
 }
 
 
-def read_manifest(path: Path) -> list[Tile]:
+def read_manifest(path: Path, encoding: str = "") -> list[Tile]:
     """List the tiles of a manifest. A faulty row raises a ``MapTriageError`` that gives its line number."""
-    rows = read_table(path, ("image",), _SYNONYMS, limit_mb=200)
+    rows = read_table(path, ("image",), _SYNONYMS, limit_mb=200, encoding=encoding, limit_rows=MAX_TILES)
     if not rows:
         raise MapTriageError("no_tiles", path=path)
     # A column is filled in for all tiles or for none. A gap would put a tile in a sheet or a partition by accident.

@@ -23,6 +23,7 @@ from ..options import EvaluateOptions
 from ..progress import Progress
 from ..queues.columns import MAX_UNITS
 from ..rasters.reading import blocks, box_of
+from .picture_labels import PictureLabels
 from .prediction_source import raster_hash
 
 FEWEST_SHEETS = 10
@@ -78,7 +79,7 @@ def build_eval_set(
     sheets = {name: index for index, name in enumerate(sorted({tile.sheet for tile in tiles}))}
     if len(sheets) > MAX_SHEETS:
         raise MapTriageError("too_many_sheets", path=dataset_index.path, limit=MAX_SHEETS)
-    labels, size = Labels(legend, options), options.tile_size
+    labels, size = PictureLabels(legend, options, progress), options.tile_size
     variety: dict[Cell, float] = {}
     hashes, labelled = [], 0
     for (index, tile), part in progress.part(0, 0.8).shares(list(enumerate(tiles))):
@@ -94,6 +95,8 @@ def build_eval_set(
                 labelled += counts.sum()
             hashes.append([tile.name, tile.sheet, tile.region, raster_hash(opened.base_raster), digest.hexdigest()])
     labels.require_overlap()
+    if collared := labels.collared:
+        progress.warn(MapTriageError("collars_left_out", count=len(collared), path=collared[0]))
     if not labelled:
         raise MapTriageError("empty_partition", partition=options.partition, path=tiles[0].label)
     centroids = tile_centroids(dataset_index.tiles, progress.part(0.8, 1))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import statistics
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,6 @@ from ..rasters.mantissa import round_mantissa
 from ..rasters.photo import Photo
 from ..rasters.pixel_area import pixel_size, same_size
 from ..rasters.reading import open_raster
-from ..rasters.value_range import scale_for
 from .prediction_source import Prediction, PredictionSource
 
 _TIMED_RUNS = 3
@@ -85,10 +83,9 @@ class ModelPredictions(PredictionSource):
 
     def _photo(self, base_raster: DatasetReader, progress: Progress) -> Photo:
         photo = Photo.of(base_raster, self._bands(base_raster), self._options.alpha)
-        trained = self._model.card.full_scales.get(photo.dtype.name)
-        if self._options.max_value or photo.dtype == np.uint8:
-            return replace(photo, full_scale=self._options.max_value or scale_for(photo.full_scale, trained))
-        return replace(photo, full_scale=scale_for(photo.compute_stats(progress).full_scale, trained))
+        photo, max_value = photo.without_collar(self._options.collar, progress), self._options.max_value
+        known = max_value or photo.dtype == np.uint8
+        return self._model.scaled(photo, (photo if known else photo.compute_stats(progress)).full_scale, max_value)
 
     def predict(self, tile: Tile, base_raster: DatasetReader, progress: Progress) -> Iterator[Prediction]:
         """Yield the blocks of a sliding-window prediction, with the measures rounded as ``segment`` stores them."""

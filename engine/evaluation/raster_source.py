@@ -21,7 +21,7 @@ from ..metrics.temperature import EPSILON
 from ..options import MEASURES
 from ..progress import Progress
 from ..rasters.grid import require_same_grid
-from ..rasters.probabilities import probability_bands, read_probabilities
+from ..rasters.probabilities import check_sums, probability_bands, read_probabilities
 from ..rasters.reading import blocks, open_raster, read_tags, read_valid
 from ..rasters.tags import Tags
 from .prediction_source import Prediction, PredictionSource, file_hash, raster_hash
@@ -81,6 +81,8 @@ class RasterPredictions(PredictionSource):
         for tile in progress.over(tiles):
             with ExitStack() as files:
                 rasters = self._open(tile, files.enter_context(open_raster(tile.path)), files)
+                if not Tags.decode(rasters[0].tags(), Path(rasters[0].name)):
+                    check_sums(rasters[0], probability_bands(rasters[0], self._classes), progress.part(0, 0))
                 common_measures &= set(measure_bands(rasters[1]))
                 hashes += [raster_hash(raster) for raster in rasters if raster]
         self._stored_measures = [name for name in MEASURES if name in common_measures]

@@ -20,8 +20,10 @@ from ..files.atomic import signature
 from ..legend import Legend
 from ..options import EvaluateOptions
 from ..progress import Progress
+from ..runtime.garbage_collector import collector_paused
 from .batches import TileBatch
 from .eval_set import EvalSet
+from .picture_labels import PictureLabels
 from .prediction_source import PredictionSource
 from .variants import Variant
 
@@ -51,7 +53,11 @@ class ModelRunner:
         progress: Progress,
     ) -> Iterator[Result]:
         """Yield the result of ``task`` for each batch in order, with ``source`` at its current temperature."""
-        labels = eval_set.labels if isinstance(self.executor, LocalExecutor) else Labels(eval_set.legend, self.options)
+        labels = (
+            eval_set.labels
+            if isinstance(self.executor, LocalExecutor)
+            else PictureLabels(eval_set.legend, self.options)
+        )
         source_or_index = source.index if isinstance(source, _RemoteSource) else source
         return self.executor.results(
             partial(_run_batch, task, source_or_index, source.temperature, labels), batches, progress
@@ -106,7 +112,8 @@ def finish(source: PredictionSource, tile: Tile, progress: Progress) -> dict[str
 def _load(variants: Sequence[Variant], options: EvaluateOptions, progress: Progress) -> Networks:
     if not variants:
         return {}
-    from .model_source import ModelPredictions  # Stored predictions are scored without torch.
+    with collector_paused():
+        from .model_source import ModelPredictions  # Stored predictions are scored without torch.
 
     return {index: ModelPredictions(x.models, options, progress, x.flips) for index, x in enumerate(variants)}
 

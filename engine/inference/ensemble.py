@@ -13,6 +13,8 @@ from ..files.atomic import signature
 from ..files.paths import AnyPath
 from ..models.save_load import Model, load_model
 from ..options import InferenceOptions
+from ..rasters.photo import Photo
+from ..rasters.value_range import scale_for
 from .devices import Device, keep_freed_memory, memory_guard
 from .layer_fusion import fuse_for_inference
 from .predictor import Predictor
@@ -36,6 +38,7 @@ class Ensemble:
         parameters: The number of parameters in all networks.
         hash: A digest of all the models.
         temperature: The geometric mean of the models' calibration temperatures, or None if a model has none.
+        fixed_scale: The value by which all the models need every type of pixel divided, or None.
     """
 
     def __init__(self, sources: Sequence[AnyPath], device: Device) -> None:
@@ -55,6 +58,10 @@ class Ensemble:
         }
         self.card = first.card.model_copy(update=stated)
         self.hash = signature(*(model.hash for model in self.models)) if others else first.hash
+        if any(thresholds := [network.threshold for network in self._networks]):
+            self.hash = signature(self.hash, thresholds)
+        scales = {network.fixed_scale for network in self._networks}
+        self.fixed_scale = scales.pop() if len(scales) == 1 else None
         temperatures = [model.card.temperature for model in self.models if model.card.temperature]
         self.temperature = self.card.temperature
         if others:
@@ -69,10 +76,20 @@ class Ensemble:
         """
         if fixed := [model.card for model in self.models if model.card.window]:
             card = min(fixed, key=lambda card: card.window or 0)
-            window = min(max((card.window or 0) // 32 * 32, 64), 2048)
-            overlap = options.overlap if card.overlap is None else -(-card.overlap // 32) * 32
+            margins = 2 * max(network.margin for network in self._networks)
+            window = min(max(((card.window or 0) - margins) // 32 * 32, 64), 2048)
+            overlap = options.overlap if card.overlap is None else -(-max(0, card.overlap - margins) // 32) * 32
             options = replace(options, window=window, overlap=min(overlap, window // 64 * 32))
         return options if all(network.has_passes for network in self._networks) else replace(options, passes=0)
+
+    def scaled(self, photo: Photo, found: float, max_value: float | None) -> Photo:
+        """Return a photo's reader with the scale that these models need.
+
+        ``found`` is the full brightness that the photo's values suggest, and ``max_value`` is the user's.
+        """
+        if self.fixed_scale and not max_value:
+            return replace(photo, full_scale=self.fixed_scale, clipped=False)
+        return replace(photo, full_scale=max_value or scale_for(found, self.card.full_scales.get(photo.dtype.name)))
 
     def notices(self, passes: int) -> list[MapTriageError]:
         """Return the warnings about these models for a job in which the user asked for ``passes`` MC passes."""

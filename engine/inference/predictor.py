@@ -17,6 +17,8 @@ from .devices import Device
 from .mc_dropout import DropoutPasses
 from .uncertainty import Moments, average, summarise
 
+SIDE_MULTIPLE = 32
+"""Windows are padded to a multiple of this many pixels, which most networks require."""
 _FLIPS = ((), (-1,), (-2,))
 """The axes to reverse for test-time flips: none, left to right, and top to bottom."""
 
@@ -31,11 +33,17 @@ class Predictor:
         passes: The number of MC-dropout passes per network and flip. With 0, dropout is not used.
         device: The device, to which the networks are moved.
         flips: Whether to also predict each window flipped horizontally and flipped vertically.
+
+    Attributes:
+        margin: The pixels of context that a window needs on each side, for which the results mean nothing.
+        side_multiple: The number of which a window's sides must be multiples.
     """
 
     def __init__(self, networks: Network | Sequence[Network], passes: int, device: Device, flips: bool = False) -> None:
         self.device = device
         members = [networks] if isinstance(networks, Network) else networks
+        self.margin = max(network.margin for network in members)
+        self.side_multiple = 1 if all(network.margin for network in members) else SIDE_MULTIPLE
         codes = [[item["code"] for item in network.card.legend] for network in members]
         self._members = [_Member(network, passes, device, own, codes[0]) for network, own in zip(members, codes)]
         self._flips = _FLIPS if flips else _FLIPS[:1]

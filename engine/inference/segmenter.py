@@ -19,11 +19,11 @@ from ..files.paths import relative
 from ..options import SegmentOptions
 from ..progress import Progress
 from ..rasters.bands import band_warnings, choose_bands
+from ..rasters.fill_values import FillValues
 from ..rasters.grid import Grid
 from ..rasters.photo import ImageStats, Photo
 from ..rasters.reading import open_raster, read_tags
 from ..rasters.tags import KINDS, Tags, sibling
-from ..rasters.value_range import scale_for
 from ..rasters.writing import is_whole
 from ..store.overwrite_guard import protect_rasters
 from ..vectors.area_of_interest import AreaOfInterest
@@ -65,6 +65,7 @@ class Segmenter:
 
     def __init__(self, options: SegmentOptions, progress: Progress) -> None:
         progress.part(0, 0, "Loading the model").report(0)
+        self._fill = FillValues.parse(options.nodata)
         self._area = AreaOfInterest(options.extent, options.mask)
         self.model = Ensemble(options.model, Device.choose(options, progress))
         self._notices = self.model.notices(options.passes)
@@ -96,12 +97,13 @@ class Segmenter:
             self._require_disk_space(
                 output_grid, {kind: path for kind, path in rasters.items() if not os.path.lexists(path)}
             )
-            photo = Photo.of(dataset, bands, options.alpha)
-            stats = photo.compute_stats(progress.part(0, 0.02, f"Reading {image.name}"), output_grid.box)
+            reading = progress.part(0, 0.02, f"Reading {image.name}")
+            photo = replace(Photo.of(dataset, bands, options.alpha), fill=self._fill)
+            photo = photo.without_collar(options.collar, reading.part(0, 0.5), output_grid.box)
+            stats = photo.compute_stats(reading.part(0.5, 1), output_grid.box)
             if not stats.valid_pixels:
                 raise MapTriageError("no_valid_pixels", path=image)
-            trained_scale = card.full_scales.get(stats.dtype)
-            photo = replace(photo, full_scale=options.max_value or scale_for(stats.full_scale, trained_scale))
+            photo = self.model.scaled(photo, stats.full_scale, options.max_value)
             settings = options.without(
                 "overwrite", "device", "batch_size", "model", "probabilities", "scheduler", "flips"
             )
@@ -151,9 +153,8 @@ class Segmenter:
         """Yield warnings about what had to be guessed or was lost in reading this photo."""
         options, card, dataset = self.options, self.model.card, photo.dataset
         yield from band_warnings(dataset, card.bands, self._chosen_bands, options.alpha, photo.masks)
-        if output_grid.notice:
-            yield output_grid.notice
-        if stats.negative_share > 0.05:
+        yield from filter(None, (output_grid.notice, photo.collar_notice()))
+        if stats.negative_share > 0.05 and photo.clipped:
             yield MapTriageError("negative_values", path=image, share=f"{stats.negative_share:.0%}")
         if dataset.rpcs and Grid.of(dataset).transform is None:
             yield MapTriageError("not_rectified", path=image)

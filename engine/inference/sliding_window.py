@@ -19,9 +19,6 @@ from .predictor import Predictor
 if TYPE_CHECKING:
     from .output_grid import ResampledPhoto
 
-SIDE_MULTIPLE = 32
-"""Windows are padded to a multiple of this many pixels, which the networks require."""
-
 
 @dataclass(frozen=True)
 class Span:
@@ -129,7 +126,7 @@ def _predictions(
     A GPU gets the next batch before this one is yielded, so that it works while the host reads and writes.
     """
     waiting: Iterable[_Prediction] = ()
-    first, pixels = 0, math.prod(span.end + -span.end % SIDE_MULTIPLE for span in cells[0])
+    first, pixels = 0, math.prod(span.end + -span.end % predict.side_multiple for span in cells[0])
     while first < len(cells):
         progress.report(first / len(cells))
         batch = cells[first : first + (batch_size or predict.batch_size(pixels))]
@@ -141,13 +138,13 @@ def _predictions(
 
 def _start(photo: Photo | ResampledPhoto, predict: Predictor, cells: list[tuple[Span, Span]]) -> Iterator[_Prediction]:
     """Read a batch of windows and start predicting it. The returned iterator waits for the results."""
-    batch, inputs = [], []
+    batch, inputs, margin = [], [], predict.margin
     for row, col in cells:
-        pixels, valid = photo.read(Window.from_slices((row.read_start, row.end), (col.read_start, col.end)))
-        used = tuple(slice(span.start - span.read_start, span.end - span.read_start) for span in (row, col))
+        pixels, valid = _read_with_margin(photo, row, col, margin)
+        used = tuple(slice(x.start - x.read_start + margin, x.end - x.read_start + margin) for x in (row, col))
         batch.append((row, col, used, valid[used]))
         if valid[used].any():
-            padding = [(0, 0)] + [(0, -side % SIDE_MULTIPLE) for side in valid.shape]
+            padding = [(0, 0)] + [(0, -side % predict.side_multiple) for side in valid.shape]
             inputs.append(np.pad(pixels, padding, mode="symmetric"))
     pending = predict.start(np.stack(inputs)) if inputs else None
 
@@ -157,3 +154,16 @@ def _start(photo: Photo | ResampledPhoto, predict: Predictor, cells: list[tuple[
             yield row, col, next(outputs)[:, used[0], used[1]] if valid.any() else None, valid
 
     return results()
+
+
+def _read_with_margin(
+    photo: Photo | ResampledPhoto, row: Span, col: Span, margin: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Read a window with ``margin`` more pixels on each side, which are mirrored beyond the photo's edge."""
+    wanted = [(span.read_start - margin, span.end + margin) for span in (row, col)]
+    inside = [(max(0, start), min(length, end)) for (start, end), length in zip(wanted, photo.shape)]
+    pixels, valid = photo.read(Window.from_slices(*inside))
+    if wanted == inside:
+        return pixels, valid
+    padding = [(first - start, end - last) for (start, end), (first, last) in zip(wanted, inside)]
+    return np.pad(pixels, [(0, 0), *padding], mode="symmetric"), np.pad(valid, padding)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -76,8 +76,10 @@ def calibrate(
         reading = progress.part(0, 0.05, "Checking the dataset")
         tiles = DatasetIndex.read(absolute(dataset), settings, reading.part(0, 0)).partition("val")
         (scenes,) = read_scenes({"val": tiles}, source.legend, source.card, settings, reading)
+        if ensemble.fixed_scale and not settings.max_value:
+            scenes = [replace(scene, full_scale=ensemble.fixed_scale, clipped=False) for scene in scenes]
         wanted = signature(
-            source.hash, settings.without("device", "batch_size", *DatasetOptions.specs()), digests(scenes)
+            ensemble.hash, settings.without("device", "batch_size", *DatasetOptions.specs()), digests(scenes)
         )
         finished = finished_card(folder, "calibration", wanted, settings.overwrite, weights_name(source.card))
         card = finished

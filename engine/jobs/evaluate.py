@@ -122,7 +122,7 @@ def evaluate(
         shared = [*path_list(models), *stored, *(path for x in tiles for path in (x.image, x.label) if path)]
         runner = runner_scope.enter_context(open_runner(variants, settings, shared, progress))
         sources = _with_unique_names([*runner.sources, *(RasterPredictions(place, tiles) for place in stored)])
-        classes = _choose_legend(legend, sources, dataset_index.path, progress)
+        classes = _choose_legend(legend, sources, dataset_index.path, settings.encoding, progress)
         hashes = []
         for source, part in checking.part(0, 0.5).shares(sources):
             hashes.append(source.prepare(tiles, classes, part))
@@ -166,7 +166,7 @@ def _with_unique_names(sources: list[PredictionSource]) -> list[PredictionSource
 
 
 def _choose_legend(
-    given: AnyPath | None, sources: Sequence[PredictionSource], dataset: Path, progress: Progress
+    given: AnyPath | None, sources: Sequence[PredictionSource], dataset: Path, encoding: str, progress: Progress
 ) -> Legend:
     """Return the evaluation's legend, after checking that every source agrees with it.
 
@@ -182,12 +182,12 @@ def _choose_legend(
     legend = (
         source_legends[0]
         if given is None and source_legends
-        else find_legend(legend_files[0] if given is None else given)
+        else find_legend(legend_files[0] if given is None else given, encoding)
     )
     labels_legend = legend
     if given is None and legend_files:
         with suppress(MapTriageError):
-            labels_legend = find_legend(legend_files[-1])
+            labels_legend = find_legend(legend_files[-1], encoding)
     for source in sources:
         source.class_order(legend)
         compare_names(source, labels_legend, progress)

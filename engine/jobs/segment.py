@@ -18,8 +18,11 @@ from ..files.paths import AnyPath, AnyPaths, absolute, path_list, unique_names
 from ..models.sources import HubSource, locate_model
 from ..options import SegmentOptions
 from ..progress import Feedback, Progress
-from ..rasters.reading import gdal_settings
+from ..rasters.grid import Grid
+from ..rasters.missing_crs import no_crs_notice
+from ..rasters.reading import gdal_settings, open_raster
 from ..rasters.tags import KINDS
+from ..runtime.garbage_collector import collector_paused
 from ..vectors.reading import split_source
 from .signatures import takes_options
 
@@ -80,6 +83,7 @@ def segment(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None,
     """
     progress = Progress.of(feedback)
     result = segment_batch(path_list(images), absolute(out), SegmentOptions(**options), progress)
+    _warn_of_no_crs(result.sheets, progress)
     progress.finish()
     return result
 
@@ -92,8 +96,19 @@ def segment_to(image: AnyPath, targets: Mapping[str, AnyPath], *, feedback: Feed
         clear_abandoned(folder)
     with gdal_settings():
         result = _segmenter(SegmentOptions(**options), progress).segment(absolute(image), paths, progress)
+    _warn_of_no_crs([result], progress)
     progress.finish()
     return result
+
+
+def _warn_of_no_crs(sheets: Sequence[SheetResult], progress: Progress) -> None:
+    """Warn of the first newly segmented photo that has no CRS. In ``run``, the queue gives this warning instead."""
+    for sheet in sheets:
+        if not sheet.skipped:
+            with gdal_settings(), open_raster(sheet.classes) as classes:
+                if not Grid.of(classes).crs:
+                    progress.warn(no_crs_notice(sheet.image))
+                    return
 
 
 def segment_batch(images: Sequence[Path], folder: Path, options: SegmentOptions, progress: Progress) -> SegmentResult:
@@ -156,7 +171,8 @@ def resolve_model_path(model: str) -> str:
 
 
 def _segmenter(options: SegmentOptions, progress: Progress) -> Segmenter:
-    from ..inference.segmenter import Segmenter  # Imported late, as a Dask scheduler does not need torch.
+    with collector_paused():
+        from ..inference.segmenter import Segmenter  # Imported late, as a Dask scheduler does not need torch.
 
     return Segmenter(options, progress)
 

@@ -86,7 +86,7 @@ def split(
     source, target = absolute(dataset), absolute(out)
     folder = target.parent
     check_targets([target], [source], (".csv",))
-    labels = Labels(None if legend is None else find_legend(legend), settings)
+    labels = Labels(None if legend is None else find_legend(legend, settings.encoding), settings, progress)
     with gdal_settings(), folder_for_outputs(folder):
         tiles = DatasetIndex.read(source, settings, progress.part(0, 0.05, "Listing the tiles"), disjoint=False).tiles
         checking = progress.part(0.05, 0.9, "Checking the tiles")

@@ -74,7 +74,7 @@ def train(
     settings = TrainOptions(**options)
     progress = Progress.of(feedback)
     folder = absolute(out)
-    classes = find_legend(legend)
+    classes = find_legend(legend, settings.encoding)
     device = Device.choose(settings, progress)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.02, "Checking the dataset")

@@ -1,14 +1,19 @@
 """Messages about datasets and training."""
 
 MESSAGES = {
-    "no_tiles": "{path} has no tiles. Give a folder with image/ and label/, one with train/, val/ and test/ that hold "
-    "those, or a manifest.",
+    "no_tiles": "{path} has no tiles. Give a folder with image/ and label/, or one with train/, val/ and test/ that "
+    "hold those. For any other layout, give a manifest: a CSV file with the columns image and label.",
     "too_many_tiles": "{path} has more than {limit} tiles. Join them into larger ones, or leave some out.",
     "no_partition": "{path} has no {folder} partition. Add {folder}/image and {folder}/label, or make a manifest with "
     "maptriage split.",
     "empty_partition": "The {partition} partition has no labelled pixel on its photos. Check its labels, such as "
     "{path}.",
-    "unpaired": "{path} has no {folder} of the same name. Add that file, or remove this one.",
+    "unpaired": "{path} has no {folder} that pairs with it by name. If there is one under another name or in another "
+    "folder, give a manifest: a CSV file with the columns image and label.",
+    "which_folder": "{first} and {second} could both hold the {folder} files. Rename the right one to {folder}, or "
+    "give a manifest: a CSV file with the columns image and label.",
+    "paired_by_affix": "Photos and labels are paired by the part that their names share, such as {image} with {label}. "
+    "If that is wrong, give a manifest: a CSV file with the columns image and label.",
     "unknown_partition": "{path}, line {line}: '{value}' is no partition. Write train, val or test.",
     "tile_twice": "{path}, line {line}: {tile} is in line {other} too. Remove one.",
     "table_coordinate": "{path}, line {line}: '{value}' is not a clear coordinate. Give x and y as plain numbers, with "

@@ -29,7 +29,7 @@ MESSAGES = {
     "model again, best with save_pretrained.",
     "import_legend": "{path} has {count} classes, and {model} has {needed}. Give the legend that it was trained with.",
     "onnx_failed": "{path} cannot be run ({cause}). Export it again, with standard operators and one output of class "
-    "probabilities at the size of the input.",
+    "probabilities for the input or its centre.",
     "onnx_sealed": "{path} is an ONNX model, whose layers cannot be changed, so --{option} does not apply. Use the "
     "PyTorch model that it was exported from.",
     "init_window": "{path} takes only pictures of {side} pixels. Train it with --crop-size {side}.",
@@ -39,6 +39,8 @@ MESSAGES = {
     "{mean} and the deviation {std} are assumed. If training used others, correct them in the imported card.json.",
     "classes_unnamed": "{path} does not name its classes, so they are numbered from 0. To name them, run maptriage "
     "import-model with --legend.",
+    "threshold_ignored": "The seg_thresh of {path} is '{value}', which is not between 0 and 1, so the likeliest "
+    "class is taken. Correct the model's metadata.",
     "scores_rescaled": "The outputs of {path} are not probabilities that sum to 1, so they are made into such. The "
     "likeliest class stays the same. Run maptriage calibrate before you rely on risk.",
 }

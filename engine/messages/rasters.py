@@ -35,14 +35,24 @@ MESSAGES = {
     "pixel_type": "{path} holds {dtype} values, which are no brightness. Give a photo with real numbers.",
     "mixed_types": "The bands of {path} have different data types. Convert them to one, or choose others with --bands.",
     "scaled": "{path} holds {dtype} values, and {value} is taken as full brightness. Set --max-value if that is wrong.",
-    "no_valid_pixels": "{path} has no valid pixel. Check its nodata value, alpha band and mask.",
+    "no_valid_pixels": "{path} has no valid pixel. Check its nodata value, alpha band and mask, and --nodata.",
+    "collar_left_out": "About {share} of {path} is a black or white collar that no mask marks, and is left out. If it "
+    "is part of the picture, give --collar keep.",
+    "collar_kept": "A large area at the edge of {path} has the one value {value}, and is taken as part of the picture. "
+    "If it means no data, give --nodata {value}.",
+    "collars_left_out": "{count} photo(s), such as {path}, have a black or white collar that no mask marks. Its labels "
+    "are left out. If it is part of the picture, give --collar keep.",
+    "no_crs": "{path} has no CRS, so the results have none, and areas are counted in pixels. Assign one, or put a .prj "
+    "file beside its world file.",
+    "unusable_prj": "{path} has no CRS, so areas are counted in pixels. {prj} is not used, because it is not WKT, does "
+    "not fit the coordinates, or has no world file with it. Correct it, or assign a CRS.",
     "same_stem": "{first} and {second} have the same name, so their results would be confused. Rename one.",
     "grid_mismatch": "{path} is not on the pixel grid of {other}. Give rasters of the same size and position.",
     "not_classes": "{path} is not a class raster: it must hold class codes, or the legend's colours. Give the "
     "…_classes.tif or a label raster.",
-    "unknown_code": "{path} has the value {value}, which is not in the legend. Add it as a class or an alias, or "
-    "make it nodata.",
-    "unknown_color": "{path} has the colour {value}, which no class of the legend has. Give a raster of class codes, "
-    "or paint it in the legend's colours only.",
+    "unknown_code": "{path} has the value {value}, which is not in the legend. Add it to the legend or, if it means "
+    "no data, give --nodata {value}.",
+    "unknown_color": "{path} has the colour {value}, which no class of the legend has. Paint it in the legend's "
+    "colours only or, if it means no data, give --nodata '{value}'.",
     "bad_tags": "{path} has damaged MapTriage tags. Run segment again.",
 }

@@ -24,6 +24,12 @@ class Network(nn.Module):
 
     has_passes: ClassVar[bool] = True
     """Whether MC-dropout passes are possible. They are not if the network cannot be split before its last layer."""
+    margin = 0
+    """The pixels along each side of the input that are only context, and get no scores of their own."""
+    fixed_scale: float | None = None
+    """The value by which pixels of every type must be divided, without clipping, if the network needs one."""
+    threshold: float | None = None
+    """The score that a class must reach, if the network has a threshold built in."""
     aligned_corners: ClassVar[bool] = True
     """The ``align_corners`` of the bilinear upsampling that follows a convolutional last layer."""
     body: Any

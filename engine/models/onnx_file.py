@@ -45,6 +45,14 @@ def stated_resolution(values: dict[str, Any]) -> float | None:
     return float(values["resolution"]) / 100 if values.get("resolution") else None
 
 
+def stated_threshold(values: dict[str, Any]) -> float | None:
+    """Return the score that a class must reach by the metadata's ``seg_thresh``, if that is between 0 and 1."""
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        if 0 < (threshold := float(values["seg_thresh"])) < 1:
+            return threshold
+    return None
+
+
 def file_metadata(path: Path) -> dict[str, Any]:
     """Return the metadata of an ONNX file without reading its weights."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:

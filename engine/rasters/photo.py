@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,12 +12,19 @@ from rasterio.enums import MaskFlags
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
+from ..errors import MapTriageError
 from ..progress import Progress
 from .bands import alpha_bands, masking_bands, palette_of
+from .collar import Collars, find_collars
+from .fill_values import FillValues
 from .grid import Grid
 from .reading import read, read_decimated, read_valid, strips
 from .tags import SCALE_TAG
 from .value_range import ValueRange
+
+_COLLAR_CONTEXT = 2048
+"""The pixels around a part of a photo that are searched with it for a collar."""
+_LOSSY = ("JPEG", "JP2", "WEBP", "JXL", "ECW", "MRSID")
 
 
 @dataclass(frozen=True)
@@ -49,12 +56,18 @@ class Photo:
         bands: The numbers of the input bands, from 1. In a paletted photo they select among red, green and blue.
         masks: The numbers of the alpha bands that are used as masks.
         full_scale: The pixel value that is scaled to 1.
+        clipped: Whether scaled values are limited to 0–1.
+        fill: The values that the user has named as nodata.
+        collars: The black or white fill around the picture, which is invalid too.
     """
 
     dataset: DatasetReader
     bands: list[int]
     masks: tuple[int, ...]
     full_scale: float = 255.0
+    clipped: bool = True
+    fill: FillValues = field(default_factory=FillValues)
+    collars: Collars = field(default_factory=Collars)
 
     @classmethod
     def of(cls, dataset: DatasetReader, bands: list[int], alpha: str = "auto") -> Photo:
@@ -64,6 +77,34 @@ class Photo:
         """
         as_input = set(bands) & set(alpha_bands(dataset)) and palette_of(dataset) is None
         return cls(dataset, bands, () if as_input else masking_bands(dataset, alpha))
+
+    def without_collar(self, collar: str, progress: Progress, box: Window | None = None) -> Photo:
+        """Return a reader for which the collar is invalid, unless the option ``collar`` is "keep".
+
+        With a ``box``, only that part and its surroundings are searched, and only they may be read.
+        """
+        if collar == "keep":
+            return self
+        dataset, searched = self.dataset, Window(0, 0, *self.shape[::-1])
+        if box:
+            spans = zip(box.toranges(), self.shape)
+            searched = Window.from_slices(
+                *((max(0, start - _COLLAR_CONTEXT), min(size, end + _COLLAR_CONTEXT)) for (start, end), size in spans)
+            )
+        formats = f"{dataset.driver} {dataset.tags(ns='IMAGE_STRUCTURE').get('COMPRESSION', '')}".upper()
+        lossy = any(name in formats for name in _LOSSY)
+        by_value = bool(self.fill) or MaskFlags.nodata in dataset.mask_flag_enums[0]
+        return replace(self, collars=find_collars(self.raw, searched, lossy, by_value, progress))
+
+    def collar_notice(self) -> MapTriageError | None:
+        """Return the warning that a collar is left out, or else that an area which may be one is not."""
+        path = self.dataset.name
+        if self.collars.found:
+            share = max(0.001, sum(collar.share for collar in self.collars.found))
+            return MapTriageError("collar_left_out", path=path, share=f"{share:.1%}")
+        if self.collars.doubtful is not None:
+            return MapTriageError("collar_kept", path=path, value=f"{self.collars.doubtful:g}")
+        return None
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -89,7 +130,8 @@ class Photo:
 
     def scaled(self, values: np.ndarray, valid: np.ndarray) -> np.ndarray:
         """Scale the values from ``raw`` to 0–1, and fill in the invalid pixels."""
-        return fill_gaps(np.clip(values.astype(np.float32) / np.float32(self.full_scale), 0, 1), valid)
+        pixels = values.astype(np.float32) / np.float32(self.full_scale)
+        return fill_gaps(np.clip(pixels, 0, 1) if self.clipped else pixels, valid)
 
     def valid(self, window: Window) -> np.ndarray:
         """Return the mask of valid pixels in ``window``."""
@@ -99,6 +141,7 @@ class Photo:
         """Return the unscaled values of shape (bands, rows, columns), and the mask of valid pixels.
 
         The mask combines the raster's mask, its nodata value and its alpha bands, whereas GDAL uses only one of them.
+        The user's fill values and the collar are invalid as well.
         """
         dataset, stored = self.dataset, self.bands if self._palette is None else [1]
         values = read(dataset, stored, window)
@@ -112,7 +155,14 @@ class Photo:
             valid &= (values != dataset.nodata).any(axis=0)
         if self._palette is not None:
             valid &= self._palette[3, values[0]] != 0
+            # In a paletted photo, a number means a stored value and a colour means what is shown.
+            valid &= ~FillValues(self.fill.numbers).mask(values)
+            valid &= ~FillValues((), self.fill.colours).mask(self._palette[:3, values[0]])
             values = self._palette[np.subtract(self.bands, 1)][:, values[0]]
+        elif self.fill:
+            valid &= ~self.fill.mask(values)
+        for collar in self.collars.found:
+            valid &= ~collar.covers(values, window)
         return values, valid
 
     def compute_stats(self, progress: Progress, box: Window | None = None) -> ImageStats:
@@ -136,7 +186,9 @@ class Photo:
                 value_range.add(values[valid & (values != dataset.nodata)])
         if needs_range and box != whole:
             values = read_decimated(dataset, self.bands)
-            value_range.add(values[np.isfinite(values) & (read_decimated(dataset, self.bands, masks=True) > 0)])
+            usable = np.isfinite(values) & (read_decimated(dataset, self.bands, masks=True) > 0)
+            fills = FillValues((*self.fill.numbers, *(x.fill[0] for x in self.collars.found)), self.fill.colours)
+            value_range.add(values[usable & ~fills.mask(values)])
         scale = value_range.full_scale()
         with suppress(KeyError, ValueError):
             scale = max(1.0, float(dataset.tags()[SCALE_TAG]))

@@ -20,6 +20,8 @@ from ..files.paths import require_size, unreadable
 from ..geometry.boxes import Box
 from ..progress import Progress
 from .class_codes import PREVIEW_SIZE
+from .geodata_paths import use_bundled_data
+from .missing_crs import adopt_prj
 from .tags import Tags
 
 _SCAN_PIXELS = 2**21
@@ -28,6 +30,8 @@ _CACHE_BYTES = 256 * 2**20
 # Ordinary photos trigger both warnings, and this package handles both cases.
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
 warnings.filterwarnings("ignore", category=NodataShadowWarning)
+# Every job that uses rasterio imports this module before it opens a file.
+use_bundled_data()
 
 
 def gdal_settings() -> rasterio.Env:
@@ -53,7 +57,7 @@ def one_pass(dataset: DatasetReader, rows: int) -> rasterio.Env:
 
 @contextmanager
 def open_raster(path: Path) -> Iterator[DatasetReader]:
-    """Open a raster for reading.
+    """Open a raster for reading. If it states no CRS, it gets that of a ``.prj`` file beside it.
 
     A file that is missing, unreadable, too large or not a single raster raises ``MapTriageError``.
     """
@@ -72,6 +76,7 @@ def open_raster(path: Path) -> Iterator[DatasetReader]:
         if dataset.count == 0:
             raise MapTriageError("not_a_raster", path=path)
         require_size(path, dataset.shape)
+        adopt_prj(dataset, path)
         yield dataset
 
 

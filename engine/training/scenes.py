@@ -18,6 +18,7 @@ from ..models.card import ModelCard
 from ..options import LabelledNetworkOptions
 from ..progress import Progress
 from ..rasters.bands import choose_bands
+from ..rasters.collar import Collars
 from ..rasters.grid import Grid
 from ..rasters.photo import Photo
 from ..rasters.pixel_area import pixel_size, same_size
@@ -44,6 +45,8 @@ class Scene:
         counts: The valid, labelled pixels of each class in each cell, as cell rows × cell columns × classes.
         image_digest: A hash of the photo's grid and pixels.
         label_digest: A hash of the labels' class indices.
+        collars: The photo's collar, whose pixels are invalid.
+        clipped: Whether scaled values are limited to 0–1.
     """
 
     tile: Tile
@@ -58,12 +61,15 @@ class Scene:
     counts: np.ndarray
     image_digest: str
     label_digest: str
+    collars: Collars
+    clipped: bool = True
 
     @contextmanager
     def open(self) -> Iterator[tuple[Photo, Callable[[Window], np.ndarray]]]:
         """Open the files, and yield the photo and a function that reads a window of class indices."""
         with self.labels.open(self.tile) as opened:
-            yield Photo(opened.base_raster, self.bands, self.masks, self.full_scale), opened.labels
+            photo = Photo(opened.base_raster, self.bands, self.masks, self.full_scale, self.clipped)
+            yield replace(photo, collars=self.collars), opened.labels
 
 
 def class_counts(scenes: Sequence[Scene]) -> np.ndarray:
@@ -95,12 +101,14 @@ def read_scenes(
     Every pixel is read once, so that a faulty file is found before the work starts. A photo that is in two
     partitions raises a ``MapTriageError``, and so does a partition without a labelled pixel.
     """
-    labels = Labels(legend, options)
+    labels = Labels(legend, options, progress)
     tiles = [(name, tile) for name, members in partitions.items() for tile in members]
     scenes = [
         (name, _read_scene(tile, labels, legend, card, options, part)) for (name, tile), part in progress.shares(tiles)
     ]
     labels.require_overlap()
+    if collared := [scene.tile.path for _, scene in scenes if scene.collars.found]:
+        progress.warn(MapTriageError("collars_left_out", count=len(collared), path=collared[0]))
     # All scenes of a data type share the largest scale, or a dark tile would be stretched more than a bright one.
     shared_scales = dict(sorted((scene.dtype, scene.full_scale) for _, scene in scenes))
     seen: dict[str, tuple[str, Scene]] = {}
@@ -125,7 +133,7 @@ def _read_scene(
             choose_bands(opened.base_raster, card.bands, options.bands or card.band_numbers),
             Grid.of(opened.base_raster),
         )
-        photo = Photo.of(opened.base_raster, bands, options.alpha)
+        photo = Photo.of(opened.base_raster, bands, options.alpha).without_collar(options.collar, progress.part(0, 0))
         stats = photo.compute_stats(progress.part(0, 0.5))
         shape = opened.base_raster.shape
         counts = np.zeros((-(-shape[0] // CELL), -(-shape[1] // CELL), len(legend)), np.uint16)
@@ -149,4 +157,5 @@ def _read_scene(
         counts=counts,
         image_digest=stats.digest,
         label_digest=digest.hexdigest(),
+        collars=photo.collars,
     )

@@ -40,7 +40,7 @@ def convert(
             raise MapTriageError("onnx_sealed", path=source.path, option="dropout")
         if legend is None and not imported.names:
             legend = source.file(CLASS_MAPPINGS)
-        classes, named = legend_for(imported, legend, source.path)
+        classes, named = legend_for(imported, legend, source.path, options.encoding)
         card = ModelCard(
             **{**imported.layout, "resolution": options.resolution or imported.layout.get("resolution")},
             legend=classes.to_json(),
@@ -94,6 +94,8 @@ def _assumption_warnings(imported: ImportedModel, named: bool, name: str) -> Ite
         yield MapTriageError("classes_unnamed", path=name)
     if imported.rescaled:
         yield MapTriageError("scores_rescaled", path=name)
+    if imported.unusable_threshold:
+        yield MapTriageError("threshold_ignored", path=name, value=imported.unusable_threshold)
 
 
 def _network(card: ModelCard, imported: ImportedModel, path: Path) -> Network:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..card import LARGEST_WINDOW, ONNX
-from ..onnx_file import LIMIT_MB, metadata, stated_resolution
+from ..onnx_file import LIMIT_MB, metadata, stated_resolution, stated_threshold
 from ..onnx_network import Graph
 from .checkpoints import require_at_most
 from .imported_model import ImportedModel, per_band
@@ -53,6 +53,7 @@ def read_deepness(path: Path) -> ImportedModel:
         # A list has a table of names for each output.
         names=names[0] if isinstance(names, list) and len(names) == 1 and isinstance(names[0], dict) else names,
         rescaled=not (bounded and exclusive),
+        unusable_threshold="" if stated_threshold(values) else str(values.get("seg_thresh") or "")[:40],
     )
 
 

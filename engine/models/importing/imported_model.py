@@ -37,6 +37,8 @@ class ImportedModel:
     """The rate of the dropout that training had before the last layer, where the source shows one."""
     rescaled: bool = False
     """Whether the source's outputs are not the probabilities of classes that exclude each other."""
+    unusable_threshold: str = ""
+    """The decision threshold that the source states, if it cannot be used."""
 
 
 def per_band(mean: Any, std: Any, bands: int, scale: float = 1.0) -> Normalisation:

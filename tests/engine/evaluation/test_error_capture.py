@@ -78,6 +78,7 @@ def test_the_order_equals_that_of_a_real_queue_whatever_the_labels(small, tmp_pa
     shuffled[:20] = 255
     for reference in (labels, shuffled):
         write(tmp_path / "label/a.tif", reference)
-        evaluate(tmp_path, tmp_path / "out", tile_size=32, replicates=0, overwrite=True, **small)
+        with predictions.without_report():
+            evaluate(tmp_path, tmp_path / "out", tile_size=32, replicates=0, overwrite=True, **small)
         assert {policy: error_capture.queue_order(seen[-1].units, policy).tolist() for policy in real} == real
     assert seen[1].truth["errors"].tolist() != seen[3].truth["errors"].tolist()

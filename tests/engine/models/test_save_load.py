@@ -37,7 +37,8 @@ def test_a_saved_model_predicts_as_before(architecture, half, tolerance, tmp_pat
 
 
 def test_the_weights_are_the_librarys_own(model):
-    stock = smp.Unet("resnet18", encoder_depth=3, encoder_weights=None, decoder_channels=(16, 8, 8), classes=3)
+    backbone = samples.LAYOUTS["unet"]["backbone"]
+    stock = smp.Unet(backbone, encoder_depth=3, encoder_weights=None, decoder_channels=(16, 8, 8), classes=3)
     assert set(load_file(model / WEIGHTS)) == set(stock.state_dict())
 
 

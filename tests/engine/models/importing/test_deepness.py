@@ -3,6 +3,7 @@
 import foreign
 import numpy as np
 import onnx
+import predictions
 import pytest
 import rasterio
 import samples
@@ -60,7 +61,8 @@ def test_an_onnx_model_is_calibrated_and_evaluated_but_not_fine_tuned(dataset, l
     assert result.nll_after < result.nll_before
     assert listing(result.model) == ["card.json", "model.onnx"]
     assert calibrate(dataset, model, tmp_path / "calibrated").skipped
-    (scored,) = evaluate(dataset / "val", tmp_path / "out", model=result.model, replicates=0).models
+    with predictions.without_report():
+        (scored,) = evaluate(dataset / "val", tmp_path / "out", model=result.model, replicates=0).models
     assert list(scored["auroc"]) == ["risk", "msp", "entropy"]
     with refused("onnx_sealed", "--init"):
         train(dataset, legend, tmp_path / "tuned", init=model)

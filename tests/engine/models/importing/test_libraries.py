@@ -76,6 +76,7 @@ def test_smp_takes_the_pipeline_beside_it_and_passes_nothing_unknown_to_timm(tmp
     (saved / "albumentations_config_eval.json").write_text(json.dumps({"transform": {"transforms": [step]}}))
     edit(saved / "config.json", activation="softmax2d")
     assert_reproduces(saved, probabilities(model, normalised(PIXELS, ([0.4] * 3, [0.2] * 3))), tmp_path)
+    foreign.assert_passes_are_plain(saved, tmp_path)
     edit(saved / "config.json", checkpoint_path="elsewhere.pt")
     with refused("import_unsupported", "checkpoint_path"):
         load_model(saved)
@@ -93,6 +94,10 @@ def test_segformer_follows_its_image_processor(steps, segformer, saved, tmp_path
     imported = load_model(result.model)
     assert (imported.hash, imported.legend.background) == (load_model(saved).hash, 0)
     assert str(tmp_path) not in (result.model / CARD).read_text()
+
+
+def test_the_optimised_passes_of_a_segformer_are_the_plain_ones(saved, tmp_path):
+    foreign.assert_passes_are_plain(saved, tmp_path)
 
 
 def test_mask2former_in_shards_gets_passes_and_a_note(tmp_path):
