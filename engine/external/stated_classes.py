@@ -102,7 +102,7 @@ def metadata_classes(
     """Yield the classes that a raster's metadata and sidecar files state, each code once.
 
     Where they differ, a QGIS style wins, then a colour map, the attribute table, the category names and the
-    ``CLASS_<code>`` tags. rasterio exposes only the tags, so the table and the categories are read from a VRT copy.
+    ``CLASS_<code>`` tags. rasterio exposes only the tags, so categories and an embedded table come from a VRT copy.
 
     Args:
         raster: The open raster.
@@ -113,12 +113,11 @@ def metadata_classes(
     """
     tags = raster.tags(band).items()
     entries = [LegendEntry((key[6:],), name, None) for key, name in tags if re.fullmatch(r"CLASS_[0-9]{1,4}", key)]
+    beside = sidecar_table(path, band, encoding)
     with MemoryFile(ext="vrt") as file:
         rasterio.shutil.copy(raster, file.name, driver="VRT")
         described = file.read()
     entries += category_entries(described, band, path, encoding)
-    beside = sidecar_table(path, encoding)
-    # Newer GDALs read a .vat.dbf file themselves, but not in the encoding that was asked for.
     entries += beside if any(x.name for x in beside) else [*beside, *table_entries(described, band, path, encoding)]
     entries += sidecar_color_map(path, encoding)
     style = sidecar_style(path)

@@ -31,7 +31,8 @@ def read_table(
     """Return the rows under a CSV's header, each as its line number and its cells by lower-case column name.
 
     The header is the first row that has the ``required`` columns under some separator, so titles above it do no harm.
-    Blank rows and repeats of the header are dropped. ``synonyms`` maps other spellings of a column's name.
+    Blank rows and repeats of the header are dropped. ``synonyms`` maps other spellings of a column's name, and
+    spaces and hyphens in a name count as underscores.
     A table with more than ``limit_rows`` rows is refused before it is parsed.
     """
     text = read_text(path, limit_mb, encoding)
@@ -39,7 +40,8 @@ def read_table(
         raise MapTriageError("too_many_rows", path=path, limit=limit_rows)
 
     def names(cells: list[str]) -> list[str]:
-        return [synonyms.get(cell.lower(), cell.lower()) for cell in cells]
+        joined = ["_".join(cell.lower().replace("-", " ").split()) for cell in cells]
+        return [synonyms.get(cell.lower(), synonyms.get(name, name)) for cell, name in zip(cells, joined)]
 
     for separator in SEPARATORS:
         rows = _rows(path, text, separator)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import colorsys
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
@@ -81,13 +82,14 @@ class Legend:
     def code_of(self, label: int | str) -> int:
         """Return the code of the class that has ``label`` as its code, alias or name, or raise ``unknown_class``.
 
-        An exact name comes first, then a field value, then a code or alias, then a name in any letter case.
+        An exact name comes first, then a field value, then a code or alias, then a name in any letter case or
+        spacing.
         """
         text = str(label).strip()
         by_code = [item for item in self.classes if text in map(str, (item.code, *item.aliases))]
         by_name = [item for item in self.classes if item.name == text] if isinstance(label, str) else []
         by_value = [item for item in self.classes if text in item.field_values] if isinstance(label, str) else []
-        in_any_case = (item for item in self.classes if item.name.casefold() == text.casefold())
+        in_any_case = (item for item in self.classes if _folded(item.name) == _folded(text))
         for item in by_name or by_value or by_code or in_any_case:
             return item.code
         raise MapTriageError("unknown_class", value=label, names=", ".join(self.names))
@@ -109,6 +111,11 @@ class Legend:
         """Build a legend from the output of ``to_json``, checked as a CSV would be. Errors name ``path``."""
         rows = [{key: _cell(key, value) for key, value in entry.items()} for entry in entries]
         return legend_from_rows(list(enumerate(rows, 1)), path)
+
+
+def _folded(name: str) -> list[str]:
+    """Return the words of a name, without differences of letter case or of how accents are stored."""
+    return unicodedata.normalize("NFC", name).casefold().split()
 
 
 def _cell(key: str, value: Any) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..errors import MapTriageError
 from .entries import LegendEntry, hex_color, pixel_entries
 
+COLOR_MAP_MB = 5
 _GAP = r"[\s,:;]+"
 _STOP = re.compile(
     rf"(?P<value>[-+]?(?:\d+(?:\.\d*)?(?:e[-+]?\d+)?|inf)|nv|nan){_GAP}"
@@ -21,7 +22,8 @@ _MODE = "INTERPOLATION:"
 def is_color_map(text: str) -> bool:
     """Return whether the first line that is no comment belongs to a colour map, and not to a table with a header."""
     first = next((line for _, line in _lines(text)), "")
-    return first.upper().startswith(_MODE) or bool(_STOP.fullmatch(first))
+    stop = _STOP.fullmatch(first)
+    return first.upper().startswith(_MODE) or bool(stop and _color(stop))
 
 
 def parse_color_map(text: str, path: Path) -> list[LegendEntry]:
@@ -32,11 +34,15 @@ def parse_color_map(text: str, path: Path) -> list[LegendEntry]:
             exact = "EXACT" in line.upper()
             continue
         stop = _STOP.fullmatch(line)
-        color = hex_color([int(stop[part]) for part in ("red", "green", "blue")]) if stop else None
+        color = _color(stop) if stop else None
         if not (stop and color):
             raise MapTriageError("color_map_line", path=path, line=number)
         stops.append((stop["value"], stop["label"] or "", color, stop["alpha"] == "0"))
     return pixel_entries(stops, exact)
+
+
+def _color(stop: re.Match[str]) -> str | None:
+    return hex_color([int(stop[part]) for part in ("red", "green", "blue")])
 
 
 def _lines(text: str) -> list[tuple[int, str]]:

@@ -10,7 +10,7 @@ from ..files.paths import AnyPath, absolute, read_text
 from .attribute_table import read_aux_xml, read_vat_dbf
 from .class_mappings import read_class_mappings
 from .classes import MAX_CLASSES, Legend, legend_from_rows
-from .color_map import is_color_map, parse_color_map
+from .color_map import COLOR_MAP_MB, is_color_map, parse_color_map
 from .entries import legend_from_entries
 from .qgis_style import read_style
 
@@ -47,7 +47,7 @@ def read_legend(path: Path, encoding: str = "") -> Legend:
     if suffix == ".dbf":
         return legend_from_entries(read_vat_dbf(path, encoding), path)
     if suffix in (".clr", ".txt"):
-        text = read_text(path, 5, encoding)
+        text = read_text(path, COLOR_MAP_MB, encoding)
         if suffix == ".clr" or is_color_map(text):
             return legend_from_entries(parse_color_map(text, path), path)
     rows = read_table(path, ("code", "name"), _SYNONYMS, 1, encoding, limit_rows=4 * MAX_CLASSES)

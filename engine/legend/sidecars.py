@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..files.paths import read_text
-from .attribute_table import read_vat_dbf
-from .color_map import is_color_map, parse_color_map
+from ..files.paths import read_bytes, read_text, unreadable
+from .attribute_table import LIMIT_MB, read_vat_dbf, table_entries
+from .color_map import COLOR_MAP_MB, is_color_map, parse_color_map
 from .entries import LegendEntry
 from .qgis_style import Style, read_style
 
@@ -19,19 +19,28 @@ def sidecar_style(path: Path) -> Style:
     return read_style(found) if found else Style([])
 
 
-def sidecar_table(path: Path, encoding: str) -> list[LegendEntry]:
-    """Return the classes in the ``.vat.dbf`` file of the raster at ``path``, if it has one."""
-    found = _sidecar(path, ".vat.dbf")
-    return read_vat_dbf(found, encoding) if found else []
+def sidecar_table(path: Path, band: int, encoding: str) -> list[LegendEntry]:
+    """Return the classes in a band's attribute table in the ``.aux.xml`` file of a raster, or else its ``.vat.dbf``.
+
+    GDAL is not asked for these, because it cuts real colours down to 0 or 1 and knows nothing of ``encoding``.
+    """
+    aux, dbase = path.with_name(f"{path.name}.aux.xml"), _sidecar(path, ".vat.dbf")
+    entries = table_entries(read_bytes(aux, LIMIT_MB), band, aux, encoding) if aux.is_file() else []
+    if dbase and not any(entry.name for entry in entries):
+        entries += read_vat_dbf(dbase, encoding)
+    return entries
 
 
 def sidecar_color_map(path: Path, encoding: str) -> list[LegendEntry]:
     """Return the classes in the colour map of the raster at ``path``. A text file of another kind is passed over."""
     for found in filter(None, (_sidecar(path, ".clr"), _sidecar(path, ".txt"))):
-        with found.open(encoding="utf-8-sig", errors="replace") as file:
-            head = file.read(_HEAD_BYTES)
+        try:
+            with found.open(encoding="utf-8-sig", errors="replace") as file:
+                head = file.read(_HEAD_BYTES)
+        except OSError as error:
+            raise unreadable(found, error) from error
         if is_color_map(head):
-            return parse_color_map(read_text(found, 5, encoding), found)
+            return parse_color_map(read_text(found, COLOR_MAP_MB, encoding), found)
     return []
 
 

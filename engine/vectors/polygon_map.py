@@ -65,7 +65,7 @@ class PolygonMap:
     def __init__(
         self, path: Path, name: str | None, chosen_field: str, encoding: str = "", nodata: Sequence[str] = ()
     ) -> None:
-        self.path, self.field, self._encoding, self.nodata = path, "", encoding, tuple(nodata)
+        self.path, self.field, self.encoding, self.nodata = path, "", encoding, tuple(nodata)
 
         def fields(names: list[str]) -> list[str]:
             found = class_field(names, chosen_field)
@@ -110,10 +110,11 @@ class PolygonMap:
                 self.doubtful_fields.append(name)
             elif link is Link.ONE_TO_ONE:
                 self.linked_fields.append(name)
-            self._first_values[name] = {row: values[row] for row in self.first_rows.values()}
+            if link in (None, Link.ONE_TO_ONE):
+                self._first_values[name] = {row: values[row] for row in self.first_rows.values()}
 
     def value(self, field: str, row: int) -> Any:
-        """Return the value of a field as it is stored, for a feature in ``first_rows``."""
+        """Return the stored value of the class field or a linked field, for a feature in ``first_rows``."""
         return self._first_values[field][row]
 
     @cached_property
@@ -142,7 +143,7 @@ class PolygonMap:
     def record(self) -> dict[str, Any]:
         """Return what a derived raster's tags must hold for ``apply`` to find the map and read it in the same way."""
         place = {"path": str(self.path), "layer": self.layer.name, "field": self.field}
-        reading = {"encoding": self._encoding, "declared": self.layer.text.declared, "nodata": list(self.nodata)}
+        reading = {"encoding": self.encoding, "declared": self.layer.text.declared, "nodata": list(self.nodata)}
         return {**place, "digest": self.digest, "stem": self.stem, **reading}
 
     def encoding_notices(self) -> list[MapTriageError]:
