@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
-import numpy as np
 import shapely
 
 from ..geometry.polygons import Shape
@@ -39,22 +38,30 @@ def find_overlaps(
     called_correct = [row for row in decisions if row.kind == "verdict" and row.verdict == "correct"]
     rows = [*corrections, *called_correct]
     wkbs = [row.geometry or b"" for row in corrections] + geometries_of(queue, [x.unit_id or 0 for x in called_correct])
-    owned = [(number, part) for number, wkb in enumerate(wkbs) for part in filled_parts(Shape.from_wkb(wkb))]
-    owners, parts = [number for number, _ in owned], np.array([part for _, part in owned], object)
-    areas = np.bincount(np.array(owners, int), shapely.area(parts), len(rows))
-    shared: dict[tuple[int, int], float] = defaultdict(float)
-    correction_parts = shapely.STRtree(parts[np.less(owners, len(corrections))])
-    for first, second in correction_parts.query(parts).T.tolist():
-        one, other = rows[owners[first]], rows[owners[second]]
+    shapes = [Shape.from_wkb(wkb) for wkb in wkbs]
+    boxes = [shapely.box(*shape.bounds()) for shape in shapes]
+
+    @cache
+    def parts(number: int) -> shapely.STRtree:
+        return shapely.STRtree(filled_parts(shapes[number]))
+
+    conflicts = []
+    for first, second in shapely.STRtree(boxes[: len(corrections)]).query(boxes).T.tolist():
+        one, other = rows[first], rows[second]
         disagree = one.time < other.time and one.reviewer != other.reviewer and one.new_class != other.new_class
         already_listed = one.unit_id == other.unit_id and one.unit_id in listed_units
-        if disagree and not already_listed and (georeferenced or one.sheet == other.sheet):
-            shared[owners[first], owners[second]] += _shared_area(parts[first], parts[second])
-    return [
-        Conflict(None, None, [rows[first], rows[second]])
-        for (first, second), area in sorted(shared.items())
-        if area > _LEAST_SHARE * min(areas[first], areas[second])
-    ]
+        comparable = georeferenced or one.sheet == other.sheet
+        if disagree and not already_listed and comparable and _overlap(parts(first), parts(second)):
+            conflicts.append(Conflict(None, None, [one, other]))
+    return conflicts
+
+
+def _overlap(first: shapely.STRtree, second: shapely.STRtree) -> bool:
+    """Return whether two shapes, each given as a tree of its parts, do more than touch."""
+    few, many = sorted((first, second), key=len)
+    least = _LEAST_SHARE * min(shapely.area(tree.geometries).sum() for tree in (few, many))
+    pairs = many.query(few.geometries).T.tolist()
+    return any(_shared_area(few.geometries[one], many.geometries[other]) > least for one, other in pairs)
 
 
 def _shared_area(first: shapely.Polygon, second: shapely.Polygon) -> float:
