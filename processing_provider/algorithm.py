@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, ClassVar
 
 from qgis.core import (
-    QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
@@ -19,10 +19,16 @@ from ..engine.errors import Cancelled, MapTriageError
 from ..engine.option_specs import Options
 from ..ui.engine_strings import message_text
 from ..ui.i18n import ICON, tr
-from ..ui.layer_sources import crs_is_overridden
+from ..ui.layer_nodata import LayerNodata
+from ..ui.layer_sources import crs_is_overridden, needs_export
 from ..ui.setup.engine import job
 from .feedback import ProcessingFeedback
+from .layers import raster_layers
 from .parameters import advanced, option_parameter, option_value
+from .vector_sources import copy_features, file_source
+
+_INPUTS_WITHOUT_NODATA = ("UNCERTAINTY", "PROBABILITY_RASTER", "CONFIDENCE", "IMAGE")
+_RASTER_INPUTS = ("INPUT", "CLASSES", "REFERENCE", *_INPUTS_WITHOUT_NODATA)
 
 
 class Algorithm(QgsProcessingAlgorithm):
@@ -70,9 +76,11 @@ class Algorithm(QgsProcessingAlgorithm):
 class EngineAlgorithm(Algorithm):
     """An algorithm that runs one engine job in a child process.
 
-    A subclass sets ``job`` and ``options``, and implements ``arguments`` and ``outputs``.
+    A subclass sets ``job`` and ``options``, and implements ``arguments`` and ``outputs``. Both can write to the log
+    through ``feedback``.
     """
 
+    feedback: ProcessingFeedback
     options: ClassVar[type[Options]]
     overwrite_by_default: ClassVar[bool] = True
     """QGIS's algorithms replace their outputs without asking. This is false where an output can take hours to make."""
@@ -83,7 +91,8 @@ class EngineAlgorithm(Algorithm):
         ``scheduler`` is always left out, because QGIS does not run jobs on a cluster.
         """
         specs = self.options.specs()
-        specs["overwrite"] = replace(specs.pop("overwrite"), default=self.overwrite_by_default)
+        if "overwrite" in specs:
+            specs["overwrite"] = replace(specs.pop("overwrite"), default=self.overwrite_by_default)
         self._option_names = (*main, *(name for name in specs if name not in (*main, *omitted, "scheduler")))
         for name in self._option_names:
             parameter = option_parameter(name, specs[name])
@@ -108,25 +117,53 @@ class EngineAlgorithm(Algorithm):
     def run_job(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: ProcessingFeedback
     ) -> dict[str, Any]:
-        options = self.option_values(parameters, context)
+        self.feedback, options = feedback, self.option_values(parameters, context)
         # Checked here too, so that a typing error does not wait for the engine to start.
         self.options(**options)
         arguments = {**options, **self.arguments(parameters, context)}
-        for layer in self._layers_with_overridden_crs(parameters, context):
-            feedback.warning("layer_crs", {"name": layer.name()}, "")
+        self._warn_of_unused_settings(parameters, context)
         return self.outputs(self.launch(arguments, feedback), context)
 
     def launch(self, arguments: dict[str, Any], feedback: ProcessingFeedback) -> dict[str, Any]:
         """Run the job in the engine's Python, and return the fields of its result."""
         return dict(job(self.job, arguments)(feedback))
 
-    def _layers_with_overridden_crs(
-        self, parameters: dict[str, Any], context: QgsProcessingContext
-    ) -> list[QgsMapLayer]:
-        names = [
-            name
-            for name in ("INPUT", "CLASSES")
-            if (parameter := self.parameterDefinition(name)) and not parameter.isDestination()
-        ]
-        layers = [layer for name in names for layer in self.parameterAsLayerList(parameters, name, context)]
-        return list(filter(crs_is_overridden, layers))
+    def raster_layers(self, name: str, parameters: dict[str, Any], context: QgsProcessingContext) -> list[Any]:
+        """Return the raster layers of the input ``name``. There are none if the algorithm has no such input."""
+        parameter = self.parameterDefinition(name)
+        return [] if not parameter or parameter.isDestination() else raster_layers(parameter, parameters, context)
+
+    def vector_layer(self, name: str, parameters: dict[str, Any], context: QgsProcessingContext) -> Any:
+        """Return the vector layer of the input ``name``, or None if it is empty. One that does not open is refused."""
+        layer = self.parameterAsVectorLayer(parameters, name, context)
+        if layer is None and parameters.get(name):
+            raise QgsProcessingException(self.invalidSourceError(parameters, name))
+        return layer
+
+    def vector_source(
+        self, layer: Any, context: QgsProcessingContext, class_field: str | None = None, lasting: Path | None = None
+    ) -> str:
+        """Return a vector layer as the engine takes it: its own file if that holds the same, or else a copy.
+
+        Args:
+            layer: The layer.
+            context: The algorithm's context.
+            class_field: The field that the job reads, "" if the job finds it, or None if it needs no attributes.
+            lasting: If given, a copy goes in a new folder that is named after this path, and not in a temporary one.
+        """
+        if source := file_source(layer, class_field or ""):
+            if encoding := source.partition("|encoding=")[2]:
+                self.feedback.inform(MapTriageError("layer_encoding", name=layer.name(), encoding=encoding))
+            return source
+        path = copy_features(layer, context, class_field is not None, lasting)
+        self.feedback.inform(MapTriageError("layer_copied", name=layer.name(), path=path))
+        return path
+
+    def _warn_of_unused_settings(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
+        """Warn of each raster layer's CRS or nodata setting that only QGIS has, and that the job does not get."""
+        for name in _RASTER_INPUTS:
+            for layer in self.raster_layers(name, parameters, context):
+                if crs_is_overridden(layer) and not (name == "INPUT" and needs_export(layer)):
+                    self.feedback.warn(MapTriageError("layer_crs", name=layer.name()))
+                if name in _INPUTS_WITHOUT_NODATA and LayerNodata.of(layer):
+                    self.feedback.warn(MapTriageError("layer_nodata_unused", name=layer.name()))

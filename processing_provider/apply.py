@@ -19,7 +19,7 @@ from qgis.core import (
 from ..engine.options import ApplyOptions
 from ..ui.i18n import tr
 from .base_queue import QueueInputAlgorithm
-from .layers import load_layer, raster_files, vector_source
+from .layers import load_layer, raster_files
 from .parameters import advanced, raster_list
 
 _MAX_RASTERS_LOADED = 20
@@ -64,8 +64,9 @@ class ApplyAlgorithm(QueueInputAlgorithm):
         self._load = self.parameterAsBoolean(parameters, "LOAD", context)
         photos = raster_files(self.parameterDefinition("IMAGE"), parameters, context)
         arguments = super().arguments(parameters, context)
-        if (moved := self.parameterAsVectorLayer(parameters, "POLYGON_MAP", context)) is not None:
-            arguments["classes"].append(vector_source(moved, context, fields=True))
+        if (moved := self.vector_layer("POLYGON_MAP", parameters, context)) is not None:
+            # The queue knows the encoding that the map was read with.
+            arguments["classes"].append(self.vector_source(moved, context, "").partition("|encoding=")[0])
         return {**arguments, "image": photos}
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:

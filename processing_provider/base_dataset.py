@@ -10,8 +10,7 @@ from qgis.core import QgsProcessing, QgsProcessingContext, QgsProcessingExceptio
 from ..ui.engine_strings import labels
 from ..ui.i18n import tr
 from .algorithm import EngineAlgorithm
-from .layers import vector_source
-from .parameters import advanced, input_folder, table_file
+from .parameters import advanced, input_folder, legend_file, table_file
 
 
 class DatasetAlgorithm(EngineAlgorithm):
@@ -27,8 +26,8 @@ class DatasetAlgorithm(EngineAlgorithm):
         self.addParameter(table_file("MANIFEST", tr("Or a manifest"), optional=True))
 
     def add_legend(self, optional: bool) -> None:
-        legend = table_file("LEGEND", labels()["legend"], optional)
-        legend.setHelp(tr("A CSV with the columns code and name. Type aihub for the paper's legend."))
+        legend = legend_file(optional)
+        legend.setHelp(tr("A CSV with code and name, a QGIS style or a colour map. Type aihub for the paper's legend."))
         self.addParameter(legend)
 
     def add_options(self, main: Collection[str], omitted: Collection[str] = ()) -> None:
@@ -42,10 +41,11 @@ class DatasetAlgorithm(EngineAlgorithm):
         given = [path for name in ("DATASET", "MANIFEST") if (path := self.parameterAsFile(parameters, name, context))]
         if len(given) != 1:
             raise QgsProcessingException(tr("Choose either a dataset folder or a manifest."))
-        layer = self.parameterAsVectorLayer(parameters, "LABELS", context)
+        layer = self.vector_layer("LABELS", parameters, context)
+        field = self.parameterAsString(parameters, "LABEL_FIELD", context)
         arguments = {
             "dataset": given[0],
-            "labels": None if layer is None else vector_source(layer, context, fields=True),
+            "labels": None if layer is None else self.vector_source(layer, context, field),
         }
         if self.parameterDefinition("LEGEND"):
             arguments["legend"] = self.parameterAsFile(parameters, "LEGEND", context) or None

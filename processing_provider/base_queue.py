@@ -11,10 +11,12 @@ from qgis.core import (
     QgsProcessingParameterVectorLayer,
 )
 
+from ..engine.errors import MapTriageError
 from ..ui.i18n import tr
 from .algorithm import EngineAlgorithm
 from .layers import raster_files
 from .parameters import advanced, raster_list
+from .vector_sources import differs_from_file
 
 
 class QueueInputAlgorithm(EngineAlgorithm):
@@ -32,6 +34,8 @@ class QueueInputAlgorithm(EngineAlgorithm):
         layer = self.parameterAsVectorLayer(parameters, "QUEUE", context)
         if layer is None:
             raise QgsProcessingException(self.invalidSourceError(parameters, "QUEUE"))
+        if differs_from_file(layer):
+            self.feedback.warn(MapTriageError("layer_queue_whole", name=layer.name()))
         self.folder = self.parameterAsFileOutput(parameters, "OUTPUT", context)
         moved = raster_files(self.parameterDefinition("CLASSES"), parameters, context)
         return {"queue": layer.source().partition("|")[0], "out": self.folder, "classes": moved}

@@ -10,7 +10,7 @@ from qgis.core import QgsProcessingContext, QgsProcessingParameterFileDestinatio
 
 from ..engine.files.atomic import check_targets, staged, writing
 from ..engine.files.paths import absolute
-from ..engine.option_specs import Options
+from ..engine.options import TextOptions
 from ..ui.i18n import tr
 from .accuracy_outputs import accuracy_outputs, accuracy_values
 from .algorithm import EngineAlgorithm
@@ -21,7 +21,7 @@ class EstimateAlgorithm(EngineAlgorithm):
     """The "Estimate accuracy from a sample" entry of the Processing toolbox."""
 
     job = "estimate"
-    options = Options
+    options = TextOptions
 
     def displayName(self) -> str:
         return tr("Estimate accuracy from a sample")
@@ -29,12 +29,14 @@ class EstimateAlgorithm(EngineAlgorithm):
     def shortHelpString(self) -> str:
         return tr(
             "Estimates overall, user's and producer's accuracy and class areas from any stratified random sample.\n"
-            "The sample has the columns stratum, mapped and reference. The strata have stratum and pixels."
+            "The sample has the columns mapped and reference, and stratum if the strata are not the mapped classes. "
+            "The strata have stratum and pixels."
         )
 
     def initAlgorithm(self, config: Any = None) -> None:
         self.addParameter(table_file("SAMPLE", tr("Sample")))
         self.addParameter(table_file("STRATA", tr("Strata")))
+        self.add_options(main=())
         self.addParameter(QgsProcessingParameterFileDestination("OUTPUT", tr("Estimates"), "JSON (*.json)"))
         for output in accuracy_outputs():
             self.addOutput(output)

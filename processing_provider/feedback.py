@@ -6,6 +6,7 @@ from typing import Any
 
 from qgis.core import QgsApplication, QgsProcessingFeedback
 
+from ..engine.errors import MapTriageError
 from ..engine.progress import Feedback
 from ..ui.engine_strings import message_text, step_text
 
@@ -26,6 +27,15 @@ class ProcessingFeedback(Feedback):
 
     def warning(self, code: str, params: dict[str, Any], message: str) -> None:
         self._feedback.pushWarning(message_text(code, params))
+
+    def warn(self, problem: MapTriageError) -> None:
+        """Log a message of the catalogue as a warning."""
+        self.warning(problem.code, problem.params, "")
+
+    def inform(self, *notices: MapTriageError) -> None:
+        """Log messages of the catalogue as plain lines."""
+        for notice in notices:
+            self._feedback.pushInfo(message_text(notice.code, notice.params))
 
     def log(self, text: str) -> None:
         self._feedback.pushConsoleInfo(text)

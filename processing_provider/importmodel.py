@@ -16,7 +16,7 @@ from ..engine.options import ImportOptions
 from ..ui.engine_strings import labels
 from ..ui.i18n import tr
 from .algorithm import EngineAlgorithm
-from .parameters import input_folder
+from .parameters import input_folder, legend_file
 
 
 class ImportModelAlgorithm(EngineAlgorithm):
@@ -45,13 +45,12 @@ class ImportModelAlgorithm(EngineAlgorithm):
         )
 
     def initAlgorithm(self, config: Any = None) -> None:
-        models = tr("Models (*.onnx *.pt *.pth *.ckpt *.bin *.safetensors);;All files (*.*)")
+        models = tr("Models (*.onnx *.pt *.pth *.ckpt *.bin *.safetensors);;All files (*)")
         self.addParameter(
             QgsProcessingParameterFile("SOURCE", tr("Model file or hub id"), optional=True, fileFilter=models)
         )
         self.addParameter(input_folder("FOLDER", tr("Or a folder from save_pretrained"), optional=True))
-        legends = tr("Legends (*.csv *.json *.txt);;All files (*.*)")
-        legend = QgsProcessingParameterFile("LEGEND", labels()["legend"], optional=True, fileFilter=legends)
+        legend = legend_file()
         legend.setHelp(tr("A CSV or a class_mappings.json, in the order of the model's outputs. Default: its own."))
         self.addParameter(legend)
         self.add_options(main=("resolution",))

@@ -1,4 +1,4 @@
-"""Converting QGIS layers to files that the engine reads, and loading the files that it writes as styled layers."""
+"""Finding the files of raster layers and of outputs, and loading the files that the engine writes as styled layers."""
 
 from __future__ import annotations
 
@@ -6,21 +6,15 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from qgis.core import (
-    QgsFeature,
-    QgsFields,
-    QgsFileUtils,
     QgsProcessingContext,
     QgsProcessingLayerPostProcessorInterface,
     QgsProcessingParameterDefinition,
     QgsProcessingParameters,
     QgsProcessingUtils,
-    QgsProviderRegistry,
-    QgsVectorFileWriter,
-    QgsVectorLayer,
+    QgsRasterLayer,
 )
 
 from ..engine.errors import MapTriageError
-from ..engine.files.atomic import unused_folder, writing
 from ..ui.styles import style_layer
 
 
@@ -43,46 +37,12 @@ def raster_files(parameter: QgsProcessingParameterDefinition, values: dict[str, 
     return files
 
 
-def vector_source(
-    layer: QgsVectorLayer, context: QgsProcessingContext, fields: bool = False, lasting: Path | None = None
-) -> str:
-    """Return a vector layer as the engine takes it: a path, with ``|layername=`` if the layer has one.
-
-    A layer that is not simply a file, such as a filtered, edited or scratch layer, is copied to a GeoPackage.
-
-    Args:
-        layer: The layer. A copy keeps its feature ids.
-        context: The algorithm's context.
-        fields: Whether a copy keeps the attributes too.
-        lasting: If given, the copy goes in a new folder that is named after this path, and not in a temporary one.
-    """
-    parts = QgsProviderRegistry.instance().decodeUri("ogr", layer.source()) if layer.providerType() == "ogr" else {}
-    plain = not (layer.subsetString() or layer.isModified() or parts.get("layerId") or parts.get("geometryType"))
-    if plain and Path(parts.get("path", "")).is_file() and layer.crs() == layer.dataProvider().crs():
-        return str(parts["path"]) + (f"|layername={parts['layerName']}" if parts.get("layerName") else "")
-    path = str(QgsProcessingUtils.generateTempFilename("polygons.gpkg"))
-    if lasting:
-        folder = unused_folder(lasting.parent, lasting.name)
-        with writing(folder):
-            folder.mkdir(parents=True)
-        path = str(folder / f"{QgsFileUtils.stringToSafeFilename(layer.name())[:60] or 'map'}.gpkg")
-    kept = [field for field in layer.fields() if fields and field.name().lower() != "fid"]
-    columns = QgsFields()
-    for field in (QgsVectorLayer("None?field=fid:long", "", "memory").fields()[0], *kept):
-        columns.append(field)
-    options = QgsVectorFileWriter.SaveVectorOptions()
-    options.driverName = "GPKG"
-    writer = QgsVectorFileWriter.create(
-        path, columns, layer.wkbType(), layer.crs(), context.transformContext(), options
-    )
-    for feature in layer.getFeatures():
-        copy = QgsFeature(columns)
-        copy.setGeometry(feature.geometry())
-        copy.setAttributes([feature.id(), *(feature[field.name()] for field in kept)])
-        if not writer.addFeature(copy):
-            raise MapTriageError("unwritable", path=path, cause=writer.lastError())
-    del writer
-    return path
+def raster_layers(
+    parameter: QgsProcessingParameterDefinition, values: dict[str, Any], context: Any
+) -> list[QgsRasterLayer]:
+    """Return those of a parameter's raster layers that QGIS can open."""
+    layers = QgsProcessingParameters.parameterAsLayerList(parameter, values, context)
+    return [layer for layer in layers if isinstance(layer, QgsRasterLayer) and layer.isValid()]
 
 
 def destination(

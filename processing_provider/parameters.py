@@ -30,6 +30,9 @@ def option_parameter(name: str, spec: Spec) -> QgsProcessingParameterDefinition:
     elif spec.choices:
         default = None if optional else spec.choices.index(spec.default)
         parameter = QgsProcessingParameterEnum(key, label, list(spec.choices), spec.many, default, optional)
+    elif name == "carry":
+        # A file and not a layer, because QGIS cannot open a damaged queue.
+        parameter = QgsProcessingParameterFile(key, label, optional=True, fileFilter=tr("Queues (*.gpkg *.GPKG)"))
     elif spec.paths:
         parameter = input_folder(key, label, optional=True)
     elif spec.many or spec.words or isinstance(spec.default, str):
@@ -40,6 +43,9 @@ def option_parameter(name: str, spec: Spec) -> QgsProcessingParameterDefinition:
         parameter = QgsProcessingParameterNumber(key, label, kind, spec.default, optional, *spec.limits)
     else:
         parameter = input_folder(key, label, optional=True)
+    if spec.added:
+        # A saved Processing model lacks this parameter, and would be invalid if it were mandatory.
+        parameter.setFlags(parameter.flags() | QgsProcessingParameterDefinition.Flag.FlagOptional)
     parameter.setHelp(tr(spec.help))
     return parameter
 
@@ -60,6 +66,13 @@ def table_file(name: str, label: str, optional: bool = False) -> QgsProcessingPa
     """Return a parameter for a CSV file."""
     file_filter = tr("CSV files (*.csv *.CSV *.txt);;All files (*.*)")
     return QgsProcessingParameterFile(name, label, optional=optional, fileFilter=file_filter)
+
+
+def legend_file(optional: bool = True) -> QgsProcessingParameterDefinition:
+    """Return the parameter ``LEGEND``, for a file in any of the formats of a legend."""
+    # QGIS refuses a value that matches no filter, and the name of a shipped legend has no dot.
+    file_filter = tr("Legends (*.csv *.CSV *.qml *.txt *.clr *.json);;All files (*)")
+    return QgsProcessingParameterFile("LEGEND", labels()["legend"], optional=optional, fileFilter=file_filter)
 
 
 def model_list(name: str, label: str) -> QgsProcessingParameterDefinition:
@@ -84,7 +97,7 @@ def option_value(parameter: QgsProcessingParameterDefinition, spec: Spec, values
     if spec.kind is bool:
         return QgsProcessingParameters.parameterAsBoolean(parameter, values, context)
     if spec.many and isinstance(value, (list, tuple)) and not spec.choices:
-        return list(value)
+        return list(map(str, value))
     if not spec.choices:
         return QgsProcessingParameters.parameterAsString(parameter, values, context) or None
     if not spec.many:

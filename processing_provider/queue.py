@@ -8,10 +8,10 @@ from typing import Any
 from qgis.core import (
     QgsProcessing,
     QgsProcessingContext,
-    QgsProcessingException,
     QgsProcessingOutputNumber,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
     QgsProcessingParameterVectorDestination,
     QgsProcessingParameterVectorLayer,
 )
@@ -20,8 +20,11 @@ from ..engine.options import MapQueueOptions, QueueOptions
 from ..ui.engine_strings import labels
 from ..ui.i18n import tr
 from .algorithm import EngineAlgorithm
-from .layers import destination, load_styled, raster_files, vector_source
-from .parameters import advanced, raster_list, table_file
+from .carry_outputs import carry_notice, carry_outputs, carry_values
+from .class_rasters import nodata_values, with_source_nodata_as_set
+from .layers import destination, load_styled, raster_files
+from .parameters import advanced, legend_file, raster_list, table_file
+from .style_legend import raster_legend, style_band, vector_legend
 
 _ABOVE_RASTERS = 10
 
@@ -52,7 +55,11 @@ class QueueAlgorithm(EngineAlgorithm):
             "orthophoto” or any other tool, it is ranked by how far the model disagrees. Without any, it is ranked by "
             "boundary. Probability rasters alone give the map of their likeliest classes."
         )
-        return f"{ours}\n{others}"
+        layers = tr(
+            "Without a legend file, the names and colours in the map's paletted or categorised style are its legend. "
+            "The layer's no data values, encoding, filter and unsaved edits are used too."
+        )
+        return f"{ours}\n{others}\n{layers}"
 
     def initAlgorithm(self, config: Any = None) -> None:
         raster, polygons = QgsProcessing.SourceType.TypeRaster, QgsProcessing.SourceType.TypeVectorPolygon
@@ -60,40 +67,66 @@ class QueueAlgorithm(EngineAlgorithm):
         self.addParameter(raster_list("UNCERTAINTY"))
         self.addParameter(QgsProcessingParameterVectorLayer("MAP", tr("Or a polygon map"), [polygons], None, True))
         self.addParameter(raster_list("PROBABILITY_RASTER"))
-        self.add_options(main=("unit", "policy", "tile_size", "audit"), omitted=("units",))
+        self.add_options(main=("unit", "policy", "tile_size", "audit", "carry"), omitted=("units",))
         self.addParameter(QgsProcessingParameterVectorLayer("UNITS", labels()["units"], [polygons], None, True))
+        self.addParameter(advanced(raster_list("CONFIDENCE")))
+        band = QgsProcessingParameterNumber("CONFIDENCE_BAND", labels()["confidence_band"], minValue=1)
+        self.addParameter(advanced(band))
         self.addParameter(advanced(raster_list("IMAGE")))
-        self.addParameter(advanced(table_file("LEGEND", labels()["legend"], optional=True)))
+        self.addParameter(advanced(legend_file()))
         self.addParameter(advanced(table_file("LEGEND_MAP", labels()["legend_map"], optional=True)))
         by_feature = QgsProcessingParameterBoolean("BY_FEATURE", tr("Review a polygon map feature by feature"), True)
         self.addParameter(advanced(by_feature))
         self.addParameter(QgsProcessingParameterVectorDestination("OUTPUT", tr("Review queue"), polygons))
         self.addOutput(QgsProcessingOutputNumber("UNIT_COUNT", tr("Units in the queue")))
         self.addOutput(QgsProcessingOutputNumber("EXPECTED_ERRORS", tr("Expected wrong pixels")))
+        for output in carry_outputs():
+            self.addOutput(output)
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
+        options = MapQueueOptions(**self.option_values(parameters, context))
         self._target = destination(self.parameterDefinition("OUTPUT"), parameters, context, "queue")
         arguments: dict[str, Any] = {
             name: raster_files(self.parameterDefinition(name.upper()), parameters, context)
-            for name in ("classes", "uncertainty", "image", "probability_raster")
+            for name in ("classes", "uncertainty", "image", "probability_raster", "confidence")
         }
+        if band := self.parameterAsInt(parameters, "CONFIDENCE_BAND", context):
+            arguments["confidence"] = [f"{path}|band={band}" for path in arguments["confidence"]]
         for name in ("legend", "legend_map"):
             arguments[name] = self.parameterAsFile(parameters, name.upper(), context) or None
-        layer = self.parameterAsVectorLayer(parameters, "UNITS", context)
-        arguments["units"] = None if layer is None else vector_source(layer, context)
-        if (polygons := self.parameterAsVectorLayer(parameters, "MAP", context)) is not None:
-            # apply reads the map again, maybe weeks later.
-            beside = Path(self._target).with_name(f"{Path(self._target).stem}_map")
-            arguments["classes"].append(vector_source(polygons, context, fields=True, lasting=beside))
+        units = self.vector_layer("UNITS", parameters, context)
+        arguments["units"] = None if units is None else self.vector_source(units, context)
+        arguments.update(self._raster_map(self.raster_layers("CLASSES", parameters, context), arguments, options))
+        if (polygons := self.vector_layer("MAP", parameters, context)) is not None:
+            if not arguments["legend"]:
+                arguments.update(vector_legend(polygons, options.class_field, self.feedback))
+            field = arguments.get("class_field", options.class_field)
+            arguments["classes"].append(self.vector_source(polygons, context, field, self._map_folder))
             if self.parameterAsBoolean(parameters, "BY_FEATURE", context):
                 arguments["unit"] = None
-        elif parameters.get("MAP"):
-            raise QgsProcessingException(self.invalidSourceError(parameters, "MAP"))
         # The dialog cannot leave the policy open, so its default counts as no choice.
-        if self.option_values(parameters, context)["policy"] == QueueOptions.policy:
+        if options.policy == QueueOptions.policy:
             arguments["policy"] = None
         return {**arguments, "out": self._target}
 
+    @property
+    def _map_folder(self) -> Path:
+        """The place for a copy of the map. It is beside the queue, as ``apply`` reads it again, maybe weeks later."""
+        return Path(self._target).with_name(f"{Path(self._target).stem}_map")
+
+    def _raster_map(self, layers: list[Any], arguments: dict[str, Any], options: MapQueueOptions) -> dict[str, Any]:
+        """Return the arguments that the nodata settings and the styles of the class rasters' layers change."""
+        legend, band = arguments["legend"], options.class_band
+        if not legend and band is None:
+            band = style_band(layers, self.feedback)
+        nodata = list(dict.fromkeys([*options.nodata, *nodata_values(layers, band, self.feedback)]))
+        legend = legend or raster_legend(layers, band, nodata, self.feedback)
+        classes = with_source_nodata_as_set(arguments["classes"], layers, self._map_folder)
+        return {"classes": classes, "class_band": band, "nodata": nodata, "legend": legend}
+
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         load_styled(self._target, context, _ABOVE_RASTERS)
-        return {"OUTPUT": self._target, "UNIT_COUNT": result["units"], "EXPECTED_ERRORS": result["expected_errors"]}
+        if carried := result["carried"]:
+            self.feedback.inform(carry_notice(carried))
+        counts = {"UNIT_COUNT": result["units"], "EXPECTED_ERRORS": result["expected_errors"]}
+        return {"OUTPUT": self._target, **counts, **carry_values(carried)}

@@ -27,13 +27,15 @@ from ..ui.canvas.crs_transform import bounds_of
 from ..ui.engine_strings import labels
 from ..ui.i18n import tr
 from ..ui.layer_export import LayerExport, with_export
-from ..ui.layer_sources import engine_file, is_export
+from ..ui.layer_nodata import LayerNodata
+from ..ui.layer_sources import is_export, needs_export
 from ..ui.setup.engine import job
 from ..ui.styles import raster_tags
 from .algorithm import EngineAlgorithm
 from .feedback import ProcessingFeedback
-from .layers import destination, load_styled, raster_files, vector_source
+from .layers import destination, load_styled, raster_files
 from .parameters import advanced, model_list
+from .vector_sources import copy_features
 
 _BOTTOM_TO_TOP = ("probabilities", "runner_up", "classes", "uncertainty")
 _UNCHECKED = QgsFeatureRequest.InvalidGeometryCheck.GeometryNoCheck
@@ -109,14 +111,17 @@ class SegmentAlgorithm(EngineAlgorithm):
                 polygons = mask.materialize(request.setInvalidGeometryCheck(_UNCHECKED))
                 # They are in the photo's coordinates now, even where only QGIS knows its CRS.
                 polygons.setCrs(QgsCoordinateReferenceSystem())
-                self._area["mask"] = vector_source(polygons, context)
+                self._area["mask"] = copy_features(polygons, context)
                 box = polygons.extent() if box is None else box.intersect(polygons.extent())
             elif parameters.get("MASK"):
                 raise MapTriageError("not_polygons", path=parameters["MASK"])
         except QgsCsException as error:
             raise MapTriageError("crs_unreachable", path=labels()["extent"], other=layer.name()) from error
         options = SegmentOptions(**self.option_values(parameters, context), **self._area)
-        if layer is not None and layer.isValid() and engine_file(layer) is None:
+        nodata = None if layer is None else LayerNodata.of(layer)
+        self._notices = nodata.notices() if nodata else []
+        self._nodata = nodata.option(options.nodata) if nodata else list(options.nodata)
+        if layer is not None and layer.isValid() and needs_export(layer):
             self._export = LayerExport(layer, box, options.resolution, next(iter(options.model), None))
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
@@ -136,7 +141,9 @@ class SegmentAlgorithm(EngineAlgorithm):
         if self._export:
             self._put_beside_classes("photo", is_export)
         self._photo = self._targets.get("photo", str(images[0]))
-        return {"image": images[0], "targets": {key: path for key, path in self._targets.items() if path}, **self._area}
+        self.feedback.inform(*self._notices)
+        targets = {key: path for key, path in self._targets.items() if path}
+        return {"image": images[0], "targets": targets, "nodata": self._nodata, **self._area}
 
     def _put_beside_classes(self, kind: str, is_ours: Callable[[Path], object]) -> None:
         """Place the output ``kind`` beside the class raster.

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsProcessingContext, QgsProcessingOutputNumber, QgsProcessingOutputVectorLayer
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputVectorLayer,
+    QgsProcessingUtils,
+)
 
 from ..engine.options import SimulateOptions
 from ..ui.i18n import tr
 from .base_queue import QueueInputAlgorithm
+from .class_rasters import nodata_values, with_source_nodata_as_set
 from .layers import raster_files
 from .parameters import raster_list
 
@@ -40,7 +47,11 @@ class SimulateAlgorithm(QueueInputAlgorithm):
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         labels = raster_files(self.parameterDefinition("REFERENCE"), parameters, context)
-        return {**super().arguments(parameters, context), "reference": labels}
+        arguments, layers = super().arguments(parameters, context), self.raster_layers("REFERENCE", parameters, context)
+        given = SimulateOptions(**self.option_values(parameters, context)).nodata
+        nodata = list(dict.fromkeys([*given, *nodata_values(layers, None, self.feedback)]))
+        labels = with_source_nodata_as_set(labels, layers, Path(QgsProcessingUtils.tempFolder(), "labels"))
+        return {**arguments, "reference": labels, "nodata": nodata}
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         captured = result["capture_at_20"]

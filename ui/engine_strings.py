@@ -105,6 +105,7 @@ def labels() -> dict[str, str]:
         "nodata": tr("Values that mean no data"),
         "class_band": tr("Band with the classes"),
         "confidence": tr("Confidence rasters"),
+        "confidence_band": tr("Band with the confidence"),
         "collar": tr("Unmarked border of the photo"),
         "carry": tr("Earlier queue to carry decisions from"),
     }
@@ -135,4 +136,6 @@ def message_text(code: str, params: Mapping[str, Any]) -> str:
 
     if code == "setup_failed":
         params = {**params, "step": step_text(params["step"])}
-    return re.sub(r"--(\{option\}|[a-z][a-z-]*)", label, tr(MESSAGES[code])).format(**params)
+    # Processing has a parameter for the band, where the command has a suffix.
+    template = tr(MESSAGES[code]).replace("--confidence '{path}|band=2'", "--confidence-band 2")
+    return re.sub(r"--(\{option\}|[a-z][a-z-]*)", label, template).format(**params)

@@ -33,7 +33,8 @@ from ..engine.progress import Feedback, Progress
 from ..engine.rasters.tags import PHOTO_TAG, SCALE_TAG
 from ..engine.rasters.value_range import ValueRange
 from .canvas.crs_transform import bounds_of
-from .layer_sources import file_stem, has_own_grid
+from .layer_nodata import LayerNodata
+from .layer_sources import file_crs, file_stem, has_own_grid
 from .tasks import Step
 
 _LAYOUT = ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"]
@@ -45,7 +46,7 @@ class LayerExport:
     """The export of a raster layer, or a part of it, to ``path`` in Processing's temporary folder.
 
     Create it in the layer's thread. ``write`` can then run in any thread. A layer with its own pixel grid keeps it, and
-    the engine resamples it.
+    the engine resamples it. The copy has the layer's nodata setting, except for values that fit the option ``nodata``.
 
     Args:
         layer: The layer to export.
@@ -60,7 +61,8 @@ class LayerExport:
     def __init__(
         self, layer: QgsRasterLayer, extent: QgsRectangle | None, resolution: float | str | None, model: str | None
     ) -> None:
-        self._name, self._crs, self._context = layer.name(), layer.crs(), layer.transformContext()
+        self._name, self._context = layer.name(), layer.transformContext()
+        self._crs = layer.crs() if layer.crs().isValid() else file_crs(layer)
         self.path = Path(QgsProcessingUtils.generateTempFilename("photo.tif")).with_stem(file_stem(layer))
         whole, gridded = layer.extent(), has_own_grid(layer)
         if extent is None and not gridded:
@@ -81,6 +83,7 @@ class LayerExport:
         self._extent, self._shape = _snapped(part, origin, steps)
         require_size(self._name, self._shape)
         self._source = layer.source() if layer.providerType() == "gdal" else None
+        self._nodata = LayerNodata.of(layer)
         self._provider: Any = None if self._source else layer.dataProvider().clone()
         if self._provider is not None:
             self._provider.moveToThread(None)
@@ -110,6 +113,9 @@ class LayerExport:
                     dataset = gdal.Open(str(temporary), gdal.GA_Update)
                     dataset.SetMetadataItem(PHOTO_TAG, "exported")
                     self._warn_of_gaps(dataset, progress)
+                    if self._nodata.values is None:
+                        with _internal_masks():
+                            self._nodata.write_mask(dataset, progress.part(1, 1))
                     dataset = None
             except RuntimeError as error:
                 progress.report(1)
@@ -136,10 +142,12 @@ class LayerExport:
             source, placed = gdal.Warp("", source, format="VRT", dstAlpha=True), True
         west, south, east, north = bounds_of(self._extent)
         part = {"projWin": [west, north, east, south]} if placed else {"srcWin": [west, -north, *self._shape[::-1]]}
-        crs = {"outputSRS": self._crs.toWkt()} if self._crs.isValid() else {}
+        changes = {"outputSRS": self._crs.toWkt()} if self._crs.isValid() else {}
+        if self._nodata.switched_off is not None:
+            changes["noData"] = "none"
         with _internal_masks():
             done = source and gdal.Translate(
-                str(temporary), source, format="GTiff", creationOptions=_LAYOUT, callback=report, **part, **crs
+                str(temporary), source, format="GTiff", creationOptions=_LAYOUT, callback=report, **part, **changes
             )
         if not done:
             return [gdal.GetLastErrorMsg()]

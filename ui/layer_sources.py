@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from osgeo import gdal
-from qgis.core import QgsRasterDataProvider, QgsRasterLayer
+from qgis.core import QgsCoordinateReferenceSystem, QgsRasterDataProvider, QgsRasterLayer
 
+from ..engine.errors import MapTriageError
+from ..engine.rasters.prj_file import prj_text
 from ..engine.rasters.tags import PHOTO_TAG
+from .layer_nodata import LayerNodata
 
 # The engine's GDAL has these. QGIS's may have more, such as ECW, MrSID and JPEG XL, also behind a VRT.
 _DRIVERS = re.compile(r"GTiff|COG|PNG|JPEG|JP2.*|VRT|GPKG|HFA|ENVI|EHdr|BMP|GIF|WEBP")
@@ -28,6 +31,11 @@ def engine_file(layer: QgsRasterLayer) -> Path | None:
     return None
 
 
+def needs_export(layer: QgsRasterLayer) -> bool:
+    """Return whether a photo must be exported, as the engine cannot read its file or be told its nodata setting."""
+    return engine_file(layer) is None or not LayerNodata.of(layer).fits_option
+
+
 def _is_common(dataset: Any, depth: int = 0) -> bool:
     """Return whether the engine's GDAL supports a dataset's format, and those of a VRT's first sources."""
     driver = dataset.GetDriver().ShortName
@@ -39,7 +47,16 @@ def _is_common(dataset: Any, depth: int = 0) -> bool:
 
 def crs_is_overridden(layer: QgsRasterLayer) -> bool:
     """Return whether the project gives the layer another CRS than its file does. The engine sees only the file's."""
-    return bool(layer.crs().isValid() and layer.crs() != layer.dataProvider().crs() and engine_file(layer))
+    return bool(layer.crs().isValid() and layer.crs() != file_crs(layer) and engine_file(layer))
+
+
+def file_crs(layer: QgsRasterLayer) -> QgsCoordinateReferenceSystem:
+    """Return the CRS of a layer's file, or else that of a ``.prj`` beside it, which only the engine reads."""
+    crs = layer.dataProvider().crs()
+    with suppress(MapTriageError):
+        if not crs.isValid() and (path := engine_file(layer)) and (text := prj_text(path)):
+            return QgsCoordinateReferenceSystem.fromWkt(text)
+    return crs
 
 
 def has_own_grid(layer: QgsRasterLayer) -> bool:

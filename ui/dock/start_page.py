@@ -13,12 +13,14 @@ from qgis.PyQt.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, 
 
 from ...engine.errors import MapTriageError
 from ...engine.files.atomic import signature
-from ...engine.progress import Feedback
+from ...engine.progress import Feedback, Progress
 from ...engine.review.api import MAX_NAME
 from ..canvas.crs_transform import bounds_of
+from ..carry_dialog import carry_decisions
 from ..i18n import tr
 from ..layer_export import LayerExport, with_export
-from ..layer_sources import crs_is_overridden, engine_file, file_stem, has_own_grid
+from ..layer_nodata import LayerNodata
+from ..layer_sources import crs_is_overridden, engine_file, file_stem, has_own_grid, needs_export
 from ..setup.engine import job
 from ..styles import file_of
 from ..tasks import Step
@@ -66,6 +68,11 @@ class StartPage(QWidget):
         self.browse = button(
             tr("Open a queue…"), tr("A GeoPackage from “Build review queue” or the command."), self.ask
         )
+        self.carry = button(
+            tr("Carry decisions to a new queue…"),
+            tr("Choose an old or damaged queue, and build a new one of the same ground that keeps its decisions."),
+            self._carry,
+        )
         name, form = QFormLayout(), QFormLayout()
         name.addRow(tr("Your name"), self.reviewer)
         fields = (self.photo, self.in_view, self.resolution, self.unit, self.model, self.folder)
@@ -78,7 +85,7 @@ class StartPage(QWidget):
         )
         content = column(label(introduction), name, label(tr("New review"), bold=True), self.hint, form, self.start)
         content.addSpacing(8)
-        content.addLayout(column(label(tr("Existing review"), bold=True), self.resume, self.browse, None))
+        content.addLayout(column(label(tr("Existing review"), bold=True), self.resume, self.browse, self.carry, None))
         self.setLayout(column(scrolling(content)))
         self.photo.layerChanged.connect(self.refresh)
         self.refresh()
@@ -101,10 +108,18 @@ class StartPage(QWidget):
 
     def ask(self) -> None:
         """Ask for a queue file, and emit ``opening`` if one is chosen."""
+        if queue := self._choose_queue(tr("Open a queue")):
+            self.opening.emit(queue)
+
+    def _carry(self) -> None:
+        """Ask for an old queue, let the user build a new one with its decisions, and emit ``opening`` for that one."""
+        if (old := self._choose_queue(tr("Carry decisions from"))) and (new := carry_decisions(old)):
+            self.opening.emit(new)
+
+    def _choose_queue(self, title: str) -> Path | None:
         folder = str(Path(QgsSettings().value(LAST_QUEUE, "", str)).parent)
-        chosen, _ = QFileDialog.getOpenFileName(self, tr("Open a queue"), folder, tr("Queues (*.gpkg *.GPKG)"))
-        if chosen:
-            self.opening.emit(Path(chosen))
+        chosen, _ = QFileDialog.getOpenFileName(self, title, folder, tr("Queues (*.gpkg *.GPKG)"))
+        return Path(chosen) if chosen else None
 
     def steps(self) -> list[Step]:
         """Return the jobs that segment the chosen photo and build its queue. The last one's result names the queue.
@@ -116,7 +131,8 @@ class StartPage(QWidget):
         layer: QgsRasterLayer = self.photo.currentLayer()
         if not layer.isValid():
             raise MapTriageError("missing_file", path=layer.name())
-        photo, box = engine_file(layer), self._visible_part(layer) if self.in_view.isChecked() else None
+        photo = None if needs_export(layer) else engine_file(layer)
+        box = self._visible_part(layer) if self.in_view.isChecked() else None
         unit, model, place = self.unit.currentData(), self.model.filePath().strip(), self.folder.filePath().strip()
         QgsSettings().setValue(_MODEL, model)
         if not (home := _home_of(layer)) and not Path(place).expanduser().is_absolute():
@@ -126,27 +142,37 @@ class StartPage(QWidget):
             options["extent"] = bounds_of(box)
         # A folder of its own, so that one place can hold the reviews of many photos, and of many parts of one.
         stem, part = file_stem(layer), [options.get("extent"), options["resolution"]]
+        if nodata := LayerNodata.of(layer):
+            options["nodata"] = nodata.option()
+            part.append(str((nodata.ranges, nodata.switched_off)))
+        notices = nodata.notices()
         name = f"{stem}_{signature(part)[:6]}" if any(part) else stem
         folder = (home or Path()) / Path(place).expanduser() / f"{name}_{unit}_review"
         if photo:
-            run = job("run", {"images": [photo], "out": folder, "unit": unit, **options})
-            overridden = {"name": layer.name()} if crs_is_overridden(layer) else None
-
-            def warn_and_run(feedback: Feedback) -> Any:
-                if overridden:
-                    feedback.warning("layer_crs", overridden, "")
-                return run(feedback)
-
-            return [warn_and_run]
+            if crs_is_overridden(layer):
+                notices.append(MapTriageError("layer_crs", name=layer.name()))
+            return [_announced(notices, job("run", {"images": [photo], "out": folder, "unit": unit, **options}))]
         export = LayerExport(layer, box, options["resolution"], options["model"])
         targets = {kind: folder / f"{stem}_{kind}.tif" for kind in ("classes", "runner_up", "uncertainty", "photo")}
+        segment = job("segment", {"image": export.path, "targets": targets, **options})
         return [
-            with_export(export, job("segment", {"image": export.path, "targets": targets, **options})),
+            _announced(notices, with_export(export, segment)),
             job("queue", {"classes": [targets["classes"]], "out": folder / "queue.gpkg", "unit": unit}),
         ]
 
     def _visible_part(self, layer: QgsRasterLayer) -> QgsRectangle:
         return self._canvas.mapSettings().outputExtentToLayerExtent(layer, self._canvas.extent())
+
+
+def _announced(notices: list[MapTriageError], step: Step) -> Step:
+    """Return a step that shows ``notices`` and then runs ``step``."""
+
+    def warn_and_run(feedback: Feedback) -> Any:
+        for notice in notices:
+            Progress.of(feedback).warn(notice)
+        return step(feedback)
+
+    return warn_and_run
 
 
 def _home_of(layer: QgsRasterLayer) -> Path | None:
