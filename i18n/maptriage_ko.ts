@@ -23,7 +23,7 @@ The minimum mapping unit and the simplification affect the polygons only.</sourc
 <message><source>Changed pixels</source><translation>변경된 픽셀 수</translation></message>
 <message><source>Dataset folder</source><translation>데이터셋 폴더</translation></message>
 <message><source>Or a manifest</source><translation>또는 매니페스트</translation></message>
-<message><source>A CSV with code and name, a QGIS style or a colour map. Type aihub for the paper's legend.</source><translation type="unfinished" /></message>
+<message><source>A CSV with code and name, a QGIS style or a colour map. Type aihub for the paper's legend.</source><translation>code와 name 열이 있는 CSV, QGIS 스타일 또는 색상표입니다. 논문의 범례를 쓰려면 aihub를 입력하세요.</translation></message>
 <message><source>Choose either a dataset folder or a manifest.</source><translation>데이터셋 폴더와 매니페스트 중 하나만 선택하세요.</translation></message>
 <message><source>Review queue</source><translation>검수 대기열</translation></message>
 <message><source>Output folder</source><translation>산출물 폴더</translation></message>
@@ -32,13 +32,19 @@ The minimum mapping unit and the simplification affect the polygons only.</sourc
 <message><source>Model folder</source><translation>모델 폴더</translation></message>
 <message><source>New model folder</source><translation>새 모델 폴더</translation></message>
 <message><source>Temperature</source><translation>온도</translation></message>
+<message><source>Corrections carried over</source><translation>가져온 수정 수</translation></message>
+<message><source>Verdicts carried over</source><translation>가져온 판정 수</translation></message>
+<message><source>Audit answers carried over</source><translation>가져온 표본점 응답 수</translation></message>
+<message><source>Decisions not carried over</source><translation>가져오지 못한 기록 수</translation></message>
+<message><source>What became of the assignments</source><translation>배정 처리 결과</translation></message>
 <message><source>Check engine</source><translation>엔진 점검</translation></message>
 <message><source>Maps a small photo as a self-test, and reports the engine's versions and its device. If CUDA is not in use, it says why.</source><translation>자체 테스트로 작은 영상을 분류하고, 엔진의 버전과 장치를 알려 줍니다. CUDA를 사용하지 않는 경우 그 이유도 알려 줍니다.</translation></message>
 <message><source>Report</source><translation>보고서</translation></message>
 <message><source>Device</source><translation>장치</translation></message>
 <message><source>Estimate accuracy from a sample</source><translation>표본으로 정확도 추정</translation></message>
 <message><source>Estimates overall, user's and producer's accuracy and class areas from any stratified random sample.
-The sample has the columns mapped and reference, and stratum if the strata are not the mapped classes. The strata have stratum and pixels.</source><translation type="unfinished" /></message>
+The sample has the columns mapped and reference, and stratum if the strata are not the mapped classes. The strata have stratum and pixels.</source><translation>임의의 층화 무작위 표본으로 전체 정확도, 사용자 정확도, 생산자 정확도와 클래스 면적을 추정합니다.
+표본에는 mapped, reference 열이 있어야 하고, 층이 지도의 클래스와 다르면 stratum 열도 필요합니다. 층 파일에는 stratum, pixels 열이 있어야 합니다.</translation></message>
 <message><source>Sample</source><translation>표본</translation></message>
 <message><source>Strata</source><translation>층 목록</translation></message>
 <message><source>Estimates</source><translation>추정 결과</translation></message>
@@ -55,7 +61,7 @@ It writes one page with the figures, a CSV for each table, and metrics.json. Wit
 <message><source>Makes a model folder from a SegFormer or Mask2Former of Hugging Face, a model of segmentation-models-pytorch, a state dict of one of the paper's networks, or a Deepness ONNX file.
 Type a model on the hub as org/name@revision. No code in a model is ever run. Give the new model to “Calibrate a model” next.</source><translation>Hugging Face의 SegFormer나 Mask2Former, segmentation-models-pytorch 모델, 논문에 쓰인 신경망의 state dict, Deepness ONNX 파일로 모델 폴더를 만듭니다.
 허브의 모델은 org/name@revision 형식으로 입력하세요. 모델에 든 코드는 실행하지 않습니다. 새 모델은 이어서 “모델 보정”에 넣으세요.</translation></message>
-<message><source>Models (*.onnx *.pt *.pth *.ckpt *.bin *.safetensors);;All files (*.*)</source><translation>모델 (*.onnx *.pt *.pth *.ckpt *.bin *.safetensors);;모든 파일 (*.*)</translation></message>
+<message><source>Models (*.onnx *.pt *.pth *.ckpt *.bin *.safetensors);;All files (*)</source><translation>모델 (*.onnx *.pt *.pth *.ckpt *.bin *.safetensors);;모든 파일 (*)</translation></message>
 <message><source>Model file or hub id</source><translation>모델 파일 또는 허브 ID</translation></message>
 <message><source>Or a folder from save_pretrained</source><translation>또는 save_pretrained로 만든 폴더</translation></message>
 <message><source>A CSV or a class_mappings.json, in the order of the model's outputs. Default: its own.</source><translation>모델 출력 순서대로 된 CSV 또는 class_mappings.json입니다. 기본값: 모델 자체의 범례.</translation></message>
@@ -64,7 +70,7 @@ Type a model on the hub as org/name@revision. No code in a model is ever run. Gi
 <message><source>Choose either a model file or hub id, or a folder.</source><translation>모델 파일이나 허브 ID, 또는 폴더 중 하나만 고르세요.</translation></message>
 <message><source>Queues (*.gpkg *.GPKG)</source><translation>대기열 (*.gpkg *.GPKG)</translation></message>
 <message><source>CSV files (*.csv *.CSV *.txt);;All files (*.*)</source><translation>CSV 파일 (*.csv *.CSV *.txt);;모든 파일 (*.*)</translation></message>
-<message><source>Legends (*.csv *.CSV *.qml *.txt *.clr *.json);;All files (*.*)</source><translation type="unfinished" /></message>
+<message><source>Legends (*.csv *.CSV *.qml *.txt *.clr *.json);;All files (*)</source><translation>범례 (*.csv *.CSV *.qml *.txt *.clr *.json);;모든 파일 (*)</translation></message>
 <message><source>Python of the engine, in place of the one that was set up</source><translation>설치된 엔진의 Python 대신 사용할 Python</translation></message>
 <message><source>Build review queue</source><translation>검수 대기열 만들기</translation></message>
 <message><source>quality control,review,rank,triage,uncertainty,tiles</source><translation>quality control,review,rank,triage,uncertainty,tiles,품질관리,검수,순위,선별,불확실성,타일</translation></message>
@@ -74,7 +80,7 @@ Rasters from “Segment orthophoto” know their uncertainty raster, photo and l
 expected-error는 검수 단위에서 예상되는 작업량 대비 오류 면적으로 순위를 매깁니다. paper는 전경의 불확실성 척도로 순위를 매깁니다. boundary는 클래스 경계로 순위를 매기며 불확실성이 필요 없습니다. random은 비교 기준입니다.
 “정사영상 분류”로 만든 래스터에는 불확실성 래스터, 영상, 범례 정보가 들어 있으므로 해당 입력란은 비워 두어도 됩니다. 검수 결정이 있는 대기열은 절대 덮어쓰지 않습니다.</translation></message>
 <message><source>A third-party map may be class rasters or a polygon layer. With probability rasters, from “Segment orthophoto” or any other tool, it is ranked by how far the model disagrees. Without any, it is ranked by boundary. Probability rasters alone give the map of their likeliest classes.</source><translation>다른 곳에서 만든 지도는 클래스 래스터나 폴리곤 레이어일 수 있습니다. “정사영상 분류”이나 다른 도구의 확률 래스터가 있으면 모델과 어긋나는 정도로 순위를 매기고, 없으면 boundary로 매깁니다. 확률 래스터만 주면 가장 유력한 클래스로 지도를 만듭니다.</translation></message>
-<message><source>Without a legend file, the names and colours in the map's paletted or categorised style are its legend. The layer's no data values, encoding, filter and unsaved edits are used too.</source><translation type="unfinished" /></message>
+<message><source>Without a legend file, the names and colours in the map's paletted or categorised style are its legend. The layer's no data values, encoding, filter and unsaved edits are used too.</source><translation>범례 파일이 없으면 지도의 팔레트 또는 분류 스타일에 있는 이름과 색상을 범례로 씁니다. 레이어의 자료 없음 값, 인코딩, 필터, 저장하지 않은 편집 내용도 반영합니다.</translation></message>
 <message><source>Class rasters</source><translation>클래스 래스터</translation></message>
 <message><source>Or a polygon map</source><translation>또는 폴리곤 지도</translation></message>
 <message><source>Review a polygon map feature by feature</source><translation>폴리곤 지도를 피처별로 검수</translation></message>
@@ -319,8 +325,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Add an orthophoto to the project to begin.</source><translation>시작하려면 프로젝트에 정사영상을 추가하세요.</translation></message>
 <message><source>Open a queue…</source><translation>대기열 열기…</translation></message>
 <message><source>A GeoPackage from “Build review queue” or the command.</source><translation>“검수 대기열 만들기” 또는 명령줄에서 만든 GeoPackage입니다.</translation></message>
-<message><source>Carry decisions to a new queue…</source><translation type="unfinished" /></message>
-<message><source>Choose an old or damaged queue, and build a new one of the same ground that keeps its decisions.</source><translation type="unfinished" /></message>
+<message><source>Carry decisions to a new queue…</source><translation>새 대기열로 판정 가져오기…</translation></message>
+<message><source>Choose an old or damaged queue, and build a new one of the same ground that keeps its decisions.</source><translation>이전 대기열이나 손상된 대기열을 골라, 그 판정을 유지하는 같은 지역의 새 대기열을 만듭니다.</translation></message>
 <message><source>Your name</source><translation>내 이름</translation></message>
 <message><source>Resolution</source><translation>해상도</translation></message>
 <message><source>Review by</source><translation>검수 단위</translation></message>
@@ -333,7 +339,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Beside the photo</source><translation>영상과 같은 폴더</translation></message>
 <message><source>Continue {name}</source><translation>{name} 계속</translation></message>
 <message><source>Open a queue</source><translation>대기열 열기</translation></message>
-<message><source>Carry decisions from</source><translation type="unfinished" /></message>
+<message><source>Carry decisions from</source><translation>판정을 가져올 대기열</translation></message>
 <message><source>Model folder (empty for the starter model)</source><translation>모델 폴더(비워 두면 기본 제공 모델)</translation></message>
 <message><source>MC-dropout passes</source><translation>MC 드롭아웃 반복 횟수</translation></message>
 <message><source>Bands</source><translation>밴드</translation></message>
@@ -424,6 +430,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Values that mean no data</source><translation>자료 없음을 뜻하는 값</translation></message>
 <message><source>Band with the classes</source><translation>클래스가 든 밴드</translation></message>
 <message><source>Confidence rasters</source><translation>신뢰도 래스터</translation></message>
+<message><source>Band with the confidence</source><translation>신뢰도가 든 밴드</translation></message>
 <message><source>Unmarked border of the photo</source><translation>표시되지 않은 영상 가장자리</translation></message>
 <message><source>Earlier queue to carry decisions from</source><translation>판정을 가져올 이전 대기열</translation></message>
 <message><source>CPU</source><translation>CPU</translation></message>
@@ -579,6 +586,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Save memory by computing each block twice.</source><translation>각 블록을 두 번 계산하여 메모리를 절약합니다.</translation></message>
 <message><source>Seed of the initial weights and the crops.</source><translation>초기 가중치와 크롭의 시드입니다.</translation></message>
 <message><source>Store the weights as 16-bit floats, at half the size.</source><translation>가중치를 16비트 부동소수점으로 저장하여 크기를 절반으로 줄입니다.</translation></message>
+<message><source>Carrying the decisions</source><translation type="unfinished" /></message>
 <message><source>Checking the class rasters</source><translation>클래스 래스터 확인 중</translation></message>
 <message><source>Checking the dataset</source><translation>데이터셋 확인 중</translation></message>
 <message><source>Checking the tiles</source><translation>타일 확인 중</translation></message>
@@ -718,6 +726,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} shows no dropout before its last layer in training. The MC passes add it at the rate {rate}, so their spread, as in bald and std, says less than for a model trained with it.</source><translation>{path}: 학습할 때 마지막 레이어 앞에 드롭아웃이 있었던 흔적이 없습니다. MC 패스가 {rate} 비율로 드롭아웃을 더하므로, bald와 std 같은 퍼짐 값은 드롭아웃으로 학습한 모델보다 의미가 적습니다.</translation></message>
 <message><source>{path} does not state how its input was normalised. For pixels from 0 to 1, the mean {mean} and the deviation {std} are assumed. If training used others, correct them in the imported card.json.</source><translation>{path}에 입력 정규화 방법이 적혀 있지 않습니다. 0에서 1 사이의 픽셀에 대해 평균 {mean}, 표준편차 {std}(으)로 가정합니다. 학습 때의 값이 다르면 가져온 card.json에서 고치세요.</translation></message>
 <message><source>{path} does not name its classes, so they are numbered from 0. To name them, run maptriage import-model with --legend.</source><translation>{path}에 클래스 이름이 없어 0부터 번호를 붙입니다. 이름을 붙이려면 maptriage import-model에 --legend 옵션을 주세요.</translation></message>
+<message><source>The seg_thresh of {path} is '{value}', which is not between 0 and 1, so the likeliest class is taken. Correct the model's metadata.</source><translation type="unfinished" /></message>
 <message><source>The outputs of {path} are not probabilities that sum to 1, so they are made into such. The likeliest class stays the same. Run maptriage calibrate before you rely on risk.</source><translation>{path}의 출력은 합이 1인 확률이 아니어서 그런 확률로 바꿉니다. 가장 유력한 클래스는 그대로입니다. 위험도를 믿기 전에 maptriage calibrate를 실행하세요.</translation></message>
 <message><source>CUDA was asked for, but torch finds no usable GPU. Use --device cpu, or install a CUDA build of torch and a driver.</source><translation>CUDA를 요청했지만 torch가 사용할 수 있는 그래픽 카드를 찾지 못했습니다. --device cpu 설정을 사용하거나, torch의 CUDA용 빌드와 드라이버를 설치하세요.</translation></message>
 <message><source>CUDA was asked for, but the GPU cannot be used ({cause}). Set --device to cpu, or update the driver.</source><translation>CUDA를 요청했지만 그래픽 카드를 사용할 수 없습니다({cause}). --device 값을 cpu로 지정하거나 드라이버를 업데이트하세요.</translation></message>
@@ -848,6 +857,26 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} has been replaced by another queue since it was opened, so it takes no more decisions. Open it again.</source><translation>{path} 파일이 열린 뒤에 다른 대기열로 교체되어 더 이상 결정을 받지 않습니다. 다시 여세요.</translation></message>
 <message><source>'{value}' is not the origin of a correction. Choose from: {choices}.</source><translation>'{value}'은(는) 수정의 출처가 아닙니다. 다음 중에서 고르세요: {choices}.</translation></message>
 <message><source>{path} was written by another job while this one ran, and was not replaced. Choose another output, or run this job again.</source><translation type="unfinished" /></message>
+<message><source>{path} is missing or damaged, and its journals cannot be shown to fit the new queue. Build it from the same map and options as before, or name it with --carry to take its corrections over.</source><translation type="unfinished" /></message>
+<message><source>{path} equals a queue that was lost, so that queue's {count} decision(s) apply again.</source><translation type="unfinished" /></message>
+<message><source>{path} is lost, and its journals do not record how it was built. Every decision fits the new queue, so all were kept. If the map, the units or --seed were different, the verdicts and audit answers are wrong.</source><translation type="unfinished" /></message>
+<message><source>{path} is neither a queue nor a journal, and no journal beside it is named for it. Give --carry the old queue or one of its journals.</source><translation type="unfinished" /></message>
+<message><source>The journals that are named for {path} belong to several queues. Give --carry one of the journals.</source><translation type="unfinished" /></message>
+<message><source>{path} is a simulated review, whose decisions no person made. Give --carry a real one.</source><translation type="unfinished" /></message>
+<message><source>{path} got a new decision while it was being carried over. Close that review, and run this job again.</source><translation type="unfinished" /></message>
+<message><source>The review {path} is not on the ground that {other} covers. Check --carry. If that queue is lost, build the new one in the CRS that it had.</source><translation type="unfinished" /></message>
+<message><source>The decisions of {path} use classes that the new legend lacks: {names}. Give the legend classes of these names, or list the old codes as aliases.</source><translation type="unfinished" /></message>
+<message><source>Classes of {path} were matched with others of the new legend: {pairs}. Check that they mean the same.</source><translation type="unfinished" /></message>
+<message><source>The CRS or the legend of {path} is unknown, so its corrections keep their coordinates and class codes. Check some of them on the new map.</source><translation type="unfinished" /></message>
+<message><source>{count} correction(s) of {path} lie outside the new map, and stay only in the old journals.</source><translation type="unfinished" /></message>
+<message><source>{count} correction(s) of {path} were limited to a class and changed no pixel of the old map. They stay only in the old journals.</source><translation type="unfinished" /></message>
+<message><source>{count} correction(s) of {path} are limited to a class, and the old map is not there to show what they changed. They now change that class on the new map. Check them.</source><translation type="unfinished" /></message>
+<message><source>The verdicts on {count} unit(s) of {path} were not carried over, because the new queue is not known to have those units with the same pixels. {kept} were. Review the open units again.</source><translation type="unfinished" /></message>
+<message><source>The answers at {count} audit point(s) of {path} were not carried over, because they are not known to be part of the new map's sample. {kept} were. Answer the open points.</source><translation type="unfinished" /></message>
+<message><source>The assignments of {path} were not carried over. The new queue is divided only as --reviewers says.</source><translation type="unfinished" /></message>
+<message><source>{path} has no journal of {names}. If they have reviewed, put their journals beside it and run this job again.</source><translation type="unfinished" /></message>
+<message><source>{path} is damaged ({cause}), and only {count} row(s) of it can be read. Ask its reviewer to check their work.</source><translation type="unfinished" /></message>
+<message><source>The old files of {path} were in the way. They are kept unchanged, under the name {other}.</source><translation type="unfinished" /></message>
 <message><source>{path} gives no stratum, so each point's mapped class is taken as its stratum. If the sample was drawn in other strata, add a column called stratum.</source><translation>{path}에 층이 없어 각 점의 지도 클래스를 층으로 사용합니다. 다른 층에서 표본을 추출했다면 stratum 열을 추가하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is left out as a total, but it is not the sum of the other rows. If it is a stratum, rename it. Otherwise check that no stratum is missing.</source><translation>{path}, {line}행: '{value}'을(를) 합계로 보고 제외했지만 다른 행의 합과 다릅니다. 층이라면 이름을 바꾸고, 아니라면 빠진 층이 없는지 확인하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is counted as a stratum, although it has no point and equals the sum of the other rows. If it is a total, remove that row.</source><translation>{path}, {line}행: '{value}'은(는) 표본점이 없고 다른 행의 합과 같지만 층으로 계산했습니다. 합계라면 그 행을 삭제하세요.</translation></message>
@@ -939,17 +968,19 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The set-up failed at the step “{step}”. Check the connection, QGIS's proxy settings or the folder of wheels, and try again. Its last output was: {output}</source><translation>“{step}” 단계에서 설치에 실패했습니다. 연결 상태, QGIS의 프록시 설정 또는 wheel 폴더를 확인한 뒤 다시 시도하세요. 마지막 출력: {output}</translation></message>
 <message><source>PyTorch's own index did not give that build, so torch comes from the default index, in about {size} GB.</source><translation>PyTorch 자체 인덱스에서 해당 빌드를 받지 못해 기본 인덱스에서 torch를 가져옵니다(약 {size} GB).</translation></message>
 <message><source>The engine is ready, but {path} is used in its place. Clear MAPTRIAGE_PYTHON, or the setting under Processing &gt; Providers &gt; MapTriage.</source><translation>엔진은 준비되었지만 그 대신 {path}이(가) 사용됩니다. MAPTRIAGE_PYTHON 값이나 공간 처리 &gt; 제공자 &gt; MapTriage의 설정을 지우세요.</translation></message>
-<message><source>These values mean no data, as the layer {name} is set in QGIS: {values}.</source><translation type="unfinished" /></message>
-<message><source>The layer {name} has its file's nodata value switched off in QGIS, so {value} counts as data.</source><translation type="unfinished" /></message>
-<message><source>The layer {name} does not have {values} as no data in QGIS, but another layer has. It means no data in all of them.</source><translation type="unfinished" /></message>
-<message><source>The nodata setting that the layer {name} has in QGIS is not used, and only its file's is. To use it, save the layer with Export &gt; Save As, and set its no data values there.</source><translation type="unfinished" /></message>
-<message><source>The legend comes from the style of the layer {name}: {classes}. Give --legend to use another.</source><translation type="unfinished" /></message>
-<message><source>The style of the layer {name} is not used as the legend, because its categories are not the values of the class field. Give --legend to name the classes.</source><translation type="unfinished" /></message>
-<message><source>The styles of the layers {name} and {other} give the value {value} different names. Give them the same style, or give --legend.</source><translation type="unfinished" /></message>
-<message><source>The classes are read from band {band}, which the style of the layer {name} shows. Set --class-band to read another.</source><translation type="unfinished" /></message>
-<message><source>The classes are read from the field {field}, which the style of the layer {name} shows. Set --class-field to read another.</source><translation type="unfinished" /></message>
-<message><source>The layer {name} is read as QGIS has it now, with any filter, unsaved edits and CRS, from a copy: {path}</source><translation type="unfinished" /></message>
-<message><source>QGIS cannot read the text in the field {field} of the layer {name}. Choose the right data source encoding under Layer Properties &gt; Source.</source><translation type="unfinished" /></message>
-<message><source>The filter, unsaved edits or CRS of the layer {name} do not apply. The whole queue is read from its file.</source><translation type="unfinished" /></message>
+<message><source>These values mean no data, as the layer {name} is set in QGIS: {values}.</source><translation>QGIS의 {name} 레이어 설정에 따라 다음 값을 자료 없음으로 처리합니다: {values}.</translation></message>
+<message><source>The layer {name} has its file's nodata value switched off in QGIS, so {value} counts as data.</source><translation>QGIS에서 {name} 레이어는 파일의 자료 없음 값을 사용하지 않도록 설정되어 있어 {value} 값을 자료로 처리합니다.</translation></message>
+<message><source>The layer {name} does not have {values} as no data in QGIS, but another layer has. It means no data in all of them.</source><translation>QGIS에서 {name} 레이어는 {values} 값이 자료 없음이 아니지만 다른 레이어에서는 자료 없음입니다. 모든 레이어에서 자료 없음으로 처리합니다.</translation></message>
+<message><source>The nodata setting that the layer {name} has in QGIS is not used, and only its file's is. To use it, save the layer with Export &gt; Save As, and set its no data values there.</source><translation>QGIS에서 {name} 레이어에 지정한 자료 없음 설정은 쓰지 않고 파일의 설정만 씁니다. 반영하려면 내보내기 &gt; 다른 이름으로 저장에서 자료 없음 값을 지정해 레이어를 저장하세요.</translation></message>
+<message><source>The legend comes from the style of the layer {name}: {classes}. Give --legend to use another.</source><translation>{name} 레이어의 스타일에서 범례를 가져왔습니다: {classes}. 다른 범례를 쓰려면 --legend 옵션을 주세요.</translation></message>
+<message><source>The style of the layer {name} is not used as the legend, because its categories are not the values of the class field. Give --legend to name the classes.</source><translation>{name} 레이어의 스타일은 범주가 클래스 필드의 값이 아니어서 범례로 쓰지 않습니다. 클래스 이름을 정하려면 --legend 옵션을 주세요.</translation></message>
+<message><source>The styles of the layers {name} and {other} give the value {value} different names. Give them the same style, or give --legend.</source><translation>{name} 레이어와 {other} 레이어의 스타일에서 {value} 값의 이름이 서로 다릅니다. 같은 스타일을 적용하거나 --legend 옵션을 주세요.</translation></message>
+<message><source>The classes are read from band {band}, which the style of the layer {name} shows. Set --class-band to read another.</source><translation>{name} 레이어의 스타일이 표시하는 {band}번 밴드에서 클래스를 읽습니다. 다른 밴드를 읽으려면 --class-band 옵션을 지정하세요.</translation></message>
+<message><source>The classes are read from the field {field}, which the style of the layer {name} shows. Set --class-field to read another.</source><translation>{name} 레이어의 스타일이 표시하는 {field} 필드에서 클래스를 읽습니다. 다른 필드를 읽으려면 --class-field 옵션을 지정하세요.</translation></message>
+<message><source>The layer {name} is read as QGIS has it now, with any filter, unsaved edits and CRS, from a copy: {path}</source><translation>{name} 레이어는 필터, 저장하지 않은 편집 내용, 좌표계를 포함한 QGIS의 현재 상태 그대로 사본에서 읽습니다: {path}</translation></message>
+<message><source>The layer {name} is read as {encoding}, which is its data source encoding under Layer Properties &gt; Source.</source><translation>{name} 레이어를 레이어 속성 &gt; 원본에 지정된 데이터 원본 인코딩인 {encoding}(으)로 읽습니다.</translation></message>
+<message><source>QGIS cannot read the text in the field {field} of the layer {name}. Choose the right data source encoding under Layer Properties &gt; Source.</source><translation>QGIS가 {name} 레이어의 {field} 필드에 있는 텍스트를 읽지 못합니다. 레이어 속성 &gt; 원본에서 올바른 데이터 원본 인코딩을 고르세요.</translation></message>
+<message><source>Carried over from {path}: {corrections} corrections, {verdicts} verdicts and {answers} audit answers.</source><translation>{path}에서 수정 {corrections}건, 판정 {verdicts}건, 표본점 응답 {answers}건을 가져왔습니다.</translation></message>
+<message><source>The filter, unsaved edits or CRS of the layer {name} do not apply. The whole queue is read from its file.</source><translation>{name} 레이어의 필터, 저장하지 않은 편집 내용, 좌표계는 적용되지 않습니다. 파일에서 대기열 전체를 읽습니다.</translation></message>
 </context>
 </TS>
