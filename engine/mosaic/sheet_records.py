@@ -8,12 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import rasterio
 
 from ..errors import MapTriageError
 from ..files.paths import absolute
 from ..progress import Progress
 from ..rasters.classes import ClassRaster, value_text
 from ..rasters.grid import Grid
+from ..rasters.prj_file import prj_path
 from ..rasters.reading import open_raster, pixel_digest, strips
 from ..store.queue_info import QueueInfo, SheetReading, SheetRecord
 from .sheets import Sheet
@@ -48,6 +50,10 @@ def find_sheets(queue: Path, info: QueueInfo, moved: Sequence[Path], progress: P
         grid, digest = given.get(path) or _grid_and_digest(path, part)
         if not _matches_record(source, grid, digest) or (grid.transform is not None) != info.georeferenced:
             raise MapTriageError("foreign_raster", path=path, queue=queue)
+        if source.reading is None and prj_path(path):
+            # A queue without readings was built on the raster's own CRS, and not on that of its .prj file.
+            with rasterio.open(path) as dataset:
+                grid = Grid.of(dataset)
         photo = absolute(queue.parent / source.photo) if source.photo else None
         sheets.append(Sheet(path, grid, info.legend, None, photo=photo, coding=source.coding))
         if changed := _changed_property(source, sheets[-1]):

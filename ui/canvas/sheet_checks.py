@@ -7,11 +7,14 @@ wait. The export checks every pixel.
 from __future__ import annotations
 
 import hashlib
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from osgeo import gdal, osr
 
+from ...engine.rasters.prj_file import prj_text
 from ...engine.store.queue_info import QueueInfo, SheetRecord
 
 _MOST_PIXELS = 2**24
@@ -22,11 +25,23 @@ _MOST_SHIFT = 0.01
 """Two placements are the same if they put the sheet's corners within this many pixels of each other."""
 
 
-def is_in_place(dataset: Any, info: QueueInfo, index: int, queue_crs: Any) -> bool:
-    """Return whether the sheet at ``index`` has the geotransform and the CRS that the queue recorded."""
-    source, transform, own = info.sources[index], dataset.GetGeoTransform(can_return_null=True), dataset.GetSpatialRef()
+def crs_of(dataset: Any, path: Path | None) -> Any:
+    """Return a raster's CRS, or else that of the ``.prj`` file beside ``path``, or None."""
+    own = dataset.GetSpatialRef() or dataset.GetGCPSpatialRef()
+    if path and (not own or own.IsLocal()) and (wkt := prj_text(path)):
+        stated = osr.SpatialReference()
+        with suppress(RuntimeError):
+            if stated.ImportFromWkt(wkt) == 0:
+                stated.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
+                return stated
+    return own
+
+
+def is_in_place(dataset: Any, own: Any, info: QueueInfo, index: int, queue_crs: Any) -> bool:
+    """Return whether the sheet at ``index``, whose CRS is ``own``, lies where the queue recorded it."""
+    source, transform = info.sources[index], dataset.GetGeoTransform(can_return_null=True)
     if transform is None or tuple(transform) == (0, 1, 0, 0, 0, 1):
-        points, own = dataset.GetGCPs(), dataset.GetGCPSpatialRef()
+        points = dataset.GetGCPs()
         transform = gdal.GCPsToGeoTransform(points, 1) if len(points) >= 3 else None
     if not (transform and info.georeferenced):
         return not (transform or info.georeferenced)
@@ -37,8 +52,7 @@ def is_in_place(dataset: Any, info: QueueInfo, index: int, queue_crs: Any) -> bo
         if own and not source.reading.crs:
             return False
         recorded = osr.SpatialReference(source.reading.crs) if source.reading.crs else None
-    # The engine may have read a CRS from a .prj file that GDAL ignores, but a GeoTIFF holds its own.
-    if recorded and not own and dataset.GetDriver().ShortName == "GTiff" and len(dataset.GetFileList()) == 1:
+    if recorded and not own:
         return False
     if own and recorded and not (own.IsLocal() and recorded.IsLocal()):
         own, recorded = own.Clone(), recorded.Clone()

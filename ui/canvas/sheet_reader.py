@@ -20,7 +20,7 @@ from ...engine.rasters.tags import Tags
 from ...engine.review.state import ReviewState
 from ...engine.store.corrections import correct
 from ...engine.store.queue_info import LAYER
-from .sheet_checks import has_recorded_pixels, is_in_place
+from .sheet_checks import crs_of, has_recorded_pixels, is_in_place
 
 _STRIP = 1024
 
@@ -115,20 +115,21 @@ class SheetReader:
                 preview = np.stack([_read(dataset.GetRasterBand(band), self.box, size) for band in self._bands])
             palette = [table.GetColorEntry(entry) for entry in range(table.GetCount())] if table else []
             self._codes = ClassCodes(sheets.review.info.legend, palette, preview, source.coding)
-            self._require_original(dataset, first)
-            own = dataset.GetSpatialRef() or dataset.GetGCPSpatialRef()
+            # A queue without readings was built on the raster's own CRS, and not on that of its .prj file.
+            own = crs_of(dataset, sheets.locate(source.classes) if source.reading else None)
+            self._require_original(dataset, first, own)
             if index and own and sheets.crs and not own.IsSame(sheets.crs):
                 self._to_sheet_crs, self._to_queue_crs = (
                     osr.CoordinateTransformation(*x) for x in ((sheets.crs, own), (own, sheets.crs))
                 )
 
-    def _require_original(self, dataset: Any, band: Any) -> None:
+    def _require_original(self, dataset: Any, band: Any, crs: Any) -> None:
         """Refuse a raster that is not the one the queue was built on, or that now means something else."""
         path, source = self._sheets.locate(self.source.classes), self.source
         tags = Tags.decode(dataset.GetMetadata(), path)
         is_original = (
             not (tags and (tags.kind != "classes" or source.run_id not in (None, tags.run_id)))
-            and is_in_place(dataset, self._sheets.review.info, self.index, self._sheets.crs)
+            and is_in_place(dataset, crs, self._sheets.review.info, self.index, self._sheets.crs)
             and has_recorded_pixels(dataset, band, source, self._masked)
             and (source.reading is None or source.reading.palette == self._codes.palette_digest)
         )
