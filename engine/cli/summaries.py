@@ -43,6 +43,17 @@ def of_queue(result: QueueResult) -> Iterator[str]:
     if result.expected_errors is not None:
         line += f" The model expects {result.expected_errors / result.pixels:.1%} of the pixels to be wrong."
     yield line
+    if carried := result.carried:
+        yield f"Carried over from {carried.source}:"
+        for label, kept, left in (
+            ("Corrections", carried.corrections, carried.corrections_left),
+            ("Verdicts", carried.verdicts, carried.verdicts_left),
+            ("Audit answers", carried.answers, carried.answers_left),
+        ):
+            yield f"  {label}: {kept:,} of {kept + left:,}."
+        yield f"  Assignments: {carried.assignments}."
+        if carried.damaged_journals:
+            yield f"  Read only in part: {', '.join(path.name for path in carried.damaged_journals)}."
 
 
 def of_run(result: RunResult) -> Iterator[str]:

@@ -9,6 +9,7 @@ import platform
 import shutil
 import sys
 import tempfile
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
@@ -17,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import MapTriageError
+from .review_guard import protect_reviews
 
 # What GDAL and SQLite keep beside a file. Left next to its replacement, these would be read as part of it.
 _STALE_SUFFIXES = (".aux.xml", ".ovr", ".msk", "-wal", "-shm", "-journal")
@@ -24,6 +26,8 @@ _LONGEST_NAME = 255 - len(".aux.xml")
 _PREFIX = ".maptriage-"
 _open_staging_dirs: set[Path] = set()
 _outer_staging_dir: ContextVar[Path | None] = ContextVar("outer_staging_dir", default=None)
+_names_at_start: ContextVar[tuple[tuple[Path, set[str]], ...]] = ContextVar("names_at_start", default=())
+"""For each open ``folder_for_outputs``, outermost first, the names that it had then or that this job has written."""
 
 
 def signature(*parts: Any) -> str:
@@ -76,11 +80,41 @@ def writing(path: Path, *also: type[Exception]) -> Iterator[None]:
 def folder_for_outputs(folder: Path) -> Iterator[None]:
     """Create ``folder``, check that it is writable, and clear abandoned staging folders from it.
 
-    Folders that were created here are removed at the end of the block if they are empty.
+    Folders that were created here are removed at the end of the block if they are empty. A file that another job puts
+    into ``folder`` during the block is never replaced.
     """
     with _created_folder(folder):
         clear_abandoned(folder)
-        yield
+        with writing(folder):
+            names = {_comparable(path.name) for path in folder.iterdir()}
+        token = _names_at_start.set((*_names_at_start.get(), (folder, names)))
+        try:
+            yield
+        finally:
+            _names_at_start.reset(token)
+
+
+def _comparable(name: str) -> str:
+    """Return a file name in a form that is equal for all spellings that some file system takes for the same file."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def file_identity(path: Path) -> int | None:
+    """Return a number that changes when a job replaces the file, or None if there is no file."""
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return None
+
+
+def protect_fresh_outputs(targets: Iterable[Path]) -> None:
+    """Refuse targets that exist now, but whose place was empty when the job entered ``folder_for_outputs``."""
+    for target in targets:
+        for folder, names in _names_at_start.get():
+            if folder in target.parents:
+                name = _comparable(target.relative_to(folder).parts[0])
+                if name not in names and os.path.lexists(target):
+                    raise MapTriageError("output_appeared", path=target)
 
 
 @contextmanager
@@ -167,13 +201,26 @@ def _locked(stage: Path) -> Iterator[None]:
 
 
 def commit_file(temporary: Path, target: Path) -> None:
-    """Flush ``temporary`` to disk and rename it to ``target``, deleting the old target's sidecar files."""
+    """Rename ``temporary`` to ``target``, unless review decisions depend on that or another job has just written it."""
+    protect_reviews([target])
+    protect_fresh_outputs([target])
+    move_into_place(temporary, target)
+
+
+def move_into_place(temporary: Path, target: Path) -> None:
+    """Flush ``temporary`` to disk and rename it to ``target``, deleting the old target's sidecar files.
+
+    This is ``commit_file`` without its guards, for a caller that has applied them to a whole set of files.
+    """
     with writing(target):
         with temporary.open("rb+") as file:
             os.fsync(file.fileno())
         for suffix in _STALE_SUFFIXES:
             target.with_name(target.name + suffix).unlink(missing_ok=True)
         temporary.replace(target)
+    for folder, names in _names_at_start.get():
+        if folder in target.parents:
+            names.add(_comparable(target.relative_to(folder).parts[0]))
 
 
 @contextmanager
@@ -183,7 +230,12 @@ def staged(target: Path) -> Iterator[Path]:
         with writing(target):
             if target.is_dir():
                 raise IsADirectoryError(0, "it is a folder")
+        protect_reviews([target])
+        protect_fresh_outputs([target])
+        before = file_identity(target)
         yield stage / target.name
+        if file_identity(target) not in (before, None):
+            raise MapTriageError("output_appeared", path=target)
         commit_file(stage / target.name, target)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -9,7 +10,28 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import MapTriageError
-from .atomic import check_targets, commit_file, staging_dir, writing
+from .atomic import check_targets, file_identity, move_into_place, protect_fresh_outputs, staging_dir, writing
+from .review_guard import protect_reviews, reviewed_files
+
+_SQLITE_MAGIC = b"SQLite format 3\0"
+_SQLITE_HEADER_BYTES = 100
+_COPY_SECONDS = 1
+"""How much newer than its manifest a file may be, because both were copied, and still count as unedited."""
+
+
+def file_digest(path: Path) -> str:
+    """Return the SHA-256 of a file's content.
+
+    The header of an SQLite file is left out, because QGIS changes it merely by opening a GeoPackage. Edits that are
+    still in its write-ahead log are included.
+    """
+    digest = hashlib.sha256()
+    for part in (path, *filter(Path.is_file, [path.with_name(f"{path.name}-wal")])):
+        with part.open("rb") as file:
+            file.seek(_SQLITE_HEADER_BYTES if file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC else 0)
+            while block := file.read(1 << 20):
+                digest.update(block)
+    return digest.hexdigest()
 
 
 class OutputSet:
@@ -21,35 +43,64 @@ class OutputSet:
         signature: A digest of everything that the files are made from.
         overwrite: Whether existing files may be replaced.
         inputs: Files that are never replaced or deleted.
+        sources: Inputs whose content ``signature`` does not cover. The outputs are out of date once one is changed.
     """
 
-    def __init__(self, folder: Path, job: str, signature: str, overwrite: bool, inputs: Sequence[Path]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        job: str,
+        signature: str,
+        overwrite: bool,
+        inputs: Sequence[Path],
+        sources: Sequence[Path] = (),
+    ) -> None:
         self.folder, self._signature, self._overwrite, self._inputs = folder, signature, overwrite, inputs
         self._manifest = folder / f".maptriage-{job}.json"
+        self._manifest_at_start = file_identity(self._manifest)
         self.facts: dict[str, Any] = {}
         """JSON values that the job stores in the manifest, so that a skipped run can still report them."""
         self.finished = False
-        """Whether the folder already has all the files, at their recorded sizes and with this signature."""
+        """Whether the folder already has all the files, unedited and with this signature."""
         self._previous_files: list[Path] = []
+        self._source_digests: list[str] = []
+        with suppress(OSError):
+            self._source_digests = [file_digest(path) for path in sources]
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             stored = json.loads(self._manifest.read_text(encoding="utf-8"))
-            sizes = {folder / name: size for name, size in stored["files"].items()}
-            self._previous_files = [path for path, size in sizes.items() if self._is_intact(path, size)]
-            self.finished = stored["signature"] == signature and len(self._previous_files) == len(sizes)
-            self.facts = dict(stored["facts"]) if self.finished else {}
+            self._previous_files = [folder / name for name in stored["files"] if self._is_intact(name, stored)]
+            if "digests" in stored:
+                current = stored["sources"] == self._source_digests
+            else:  # Without digests an edit can go unnoticed, so ``overwrite`` always writes the files again.
+                current = not overwrite and all(map(self._is_older_than_manifest, sources))
+            if current and stored["signature"] == signature and len(self._previous_files) == len(stored["files"]):
+                self.facts, self.finished = dict(stored["facts"]), True
 
-    def _is_intact(self, path: Path, size: int) -> bool:
-        return path.resolve().is_relative_to(self.folder.resolve()) and path.is_file() and path.stat().st_size == size
+    def _is_intact(self, name: str, stored: dict[str, Any]) -> bool:
+        """Return whether a file that the manifest lists is as it was written. The first release stored no digests."""
+        path = self.folder / name
+        if not (path.resolve().is_relative_to(self.folder.resolve()) and path.is_file()):
+            return False
+        if path.stat().st_size != stored["files"][name]:
+            return False
+        if "digests" not in stored:
+            return self._is_older_than_manifest(path)
+        return bool(file_digest(path) == stored["digests"][name])
+
+    def _is_older_than_manifest(self, path: Path) -> bool:
+        return path.stat().st_mtime <= self._manifest.stat().st_mtime + _COPY_SECONDS
 
     def check(self, targets: Iterable[Path]) -> None:
-        """Refuse to replace an input or a folder, or any existing file without ``overwrite``."""
-        for target in targets:
-            if target.exists():
-                check_targets([target], self._inputs, (target.suffix.lower(),))
-                if target.is_dir():
-                    raise MapTriageError("unwritable", path=target, cause="it is a folder")
-                if not self._overwrite:
-                    raise MapTriageError("output_exists", path=target)
+        """Refuse to replace an input, a folder or a review's file, or any existing file without ``overwrite``."""
+        targets = list(targets)
+        existing = [target for target in targets if target.exists()]
+        for target in existing:
+            check_targets([target], self._inputs, (target.suffix.lower(),))
+            if target.is_dir():
+                raise MapTriageError("unwritable", path=target, cause="it is a folder")
+        protect_reviews(targets)
+        if existing and not self._overwrite:
+            raise MapTriageError("output_exists", path=existing[0])
 
     @contextmanager
     def staged(self, expected: Iterable[Path]) -> Iterator[Path]:
@@ -57,20 +108,37 @@ class OutputSet:
 
         The ``expected`` targets are checked first, so that no work is wasted.
         """
+        before = {target: file_identity(target) for target in expected}
         with writing(self.folder):
-            self.check(expected)
+            self.check(before)
+        before[self._manifest] = self._manifest_at_start
         with staging_dir(self.folder) as stage, writing(self.folder):
             yield stage
             temporaries = {self.folder / path.relative_to(stage): path for path in stage.rglob("*") if path.is_file()}
+            record = self._record({path.relative_to(stage).as_posix(): path for path in temporaries.values()})
             self.check(temporaries)
-            sizes = {path.relative_to(stage).as_posix(): path.stat().st_size for path in temporaries.values()}
+            protect_fresh_outputs(temporaries)
+            for target, identity in before.items():
+                if file_identity(target) not in (identity, None):
+                    raise MapTriageError("output_appeared", path=target)
             temporaries[self._manifest] = stage / self._manifest.name
-            record = {"format_version": 1, "signature": self._signature, "files": sizes, "facts": self.facts}
             temporaries[self._manifest].write_text(json.dumps(record), encoding="utf-8")
             for target in temporaries:
                 target.parent.mkdir(parents=True, exist_ok=True)
             for target, temporary in temporaries.items():
-                commit_file(temporary, target)
+                move_into_place(temporary, target)
             # Files that only the previous run wrote would be mistaken for current results.
-            for path in set(self._previous_files) - set(temporaries) - set(self._inputs):
-                path.unlink()
+            stale = set(self._previous_files) - set(temporaries) - set(self._inputs)
+            for path in stale - {path for path, _ in reviewed_files(stale)}:
+                path.unlink(missing_ok=True)
+
+    def _record(self, files: dict[str, Path]) -> dict[str, Any]:
+        """Return the manifest of ``files``, which are given by their names in the output folder."""
+        return {
+            "format_version": 1,
+            "signature": self._signature,
+            "files": {name: path.stat().st_size for name, path in files.items()},
+            "digests": {name: file_digest(path) for name, path in files.items()},
+            "sources": self._source_digests,
+            "facts": self.facts,
+        }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,7 @@ from ..files.output_set import OutputSet
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list, relative, unique_names
 from ..options import ApplyOptions
 from ..progress import Feedback, Progress
-from ..rasters.reading import gdal_settings
-from ..store.overwrite_guard import protect_rasters
+from ..rasters.reading import gdal_settings, open_raster
 from ..vectors.gpkg_edit import attribute_digest
 from ..vectors.polygon_map import PolygonMap
 from ..vectors.reading import is_vector
@@ -87,7 +87,8 @@ def apply(
 
     Raises:
         MapTriageError: An option is invalid, an input is missing or has changed since the queue was built, or the
-            outputs cannot be written. Outputs that are out of date are replaced only with ``overwrite``.
+            outputs cannot be written. Outputs that are out of date or were edited are replaced only with
+            ``overwrite``.
         Cancelled: ``feedback`` cancelled the job.
     """
     settings, progress, folder = ApplyOptions(**options), Progress.of(feedback), absolute(out)
@@ -98,13 +99,12 @@ def apply(
         plan = _plan(corrected, folder, moved_layers, image, settings, progress)
         run_signature = _signature(corrected, plan, folder, settings)
         inputs = [*corrected.files, *plan.photos, *(original.path for original, _ in plan.copies.values())]
-        outputs = OutputSet(folder, "apply", run_signature, settings.overwrite, inputs)
+        outputs = OutputSet(folder, "apply", run_signature, settings.overwrite, inputs, _photo_files(plan.photos))
         if conflicts := len(corrected.conflicts()):
             progress.warn(MapTriageError("conflicts", count=conflicts))
         if off_map := corrected.count_off_map():
             progress.warn(MapTriageError("stray_corrections", path=corrected.queue, count=off_map))
         if not outputs.finished:
-            protect_rasters(path for path in plan.rasters if path.exists())
             with outputs.staged(filter(None, [*plan.rasters, plan.polygons, *plan.copies, plan.changes])) as stage:
                 outputs.facts["changed_pixels"] = _export(corrected, plan, stage, run_signature, settings, progress)
                 progress.report(0.99)
@@ -172,6 +172,15 @@ def _signature(corrected: CorrectedMap, plan: _Plan, folder: Path, settings: App
     photos = [(relative(photo, folder), photo.exists() and photo.stat().st_size) for photo in plan.photos]
     attributes = [attribute_digest(original.layer) for original, _ in plan.copies.values()]
     return signature(corrected.info.queue_id, decision_ids, photos, settings.without("overwrite"), *attributes)
+
+
+def _photo_files(photos: list[Path]) -> list[Path]:
+    """Return the files that hold the photos' pixels, such as the sources of a VRT, without overviews and statistics."""
+    files: list[Path] = []
+    for photo in photos:
+        with suppress(MapTriageError), open_raster(photo) as dataset:
+            files += (Path(name) for name in dataset.files if not name.endswith((".ovr", ".aux.xml")))
+    return [path for path in files if path.is_file()]
 
 
 def _export(

@@ -16,6 +16,7 @@ from ..mosaic.sheets import gather_sheets
 from ..options import QueueOptions, SegmentOptions
 from ..progress import Feedback, Progress
 from ..queues.building import QueueResult, build_queue, refuse_other_queue
+from ..queues.publishing import unattached_journals
 from ..rasters.grid import Grid
 from ..rasters.reading import gdal_settings, open_raster
 from ..store.queue_info import read_info
@@ -40,6 +41,8 @@ class RunResult(QueueResult, SegmentResult):
         audit_points: The number of points in the audit sample.
         skipped: Whether the same queue already existed and was left as it is. Each of ``sheets`` has its own
             ``skipped``.
+        carried: What became of the decisions of the queue that ``carry`` names, or of a lost queue that was rebuilt.
+            It is None if there is neither.
     """
 
 
@@ -76,7 +79,7 @@ def run(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **o
     check_targets([target], photos, (".gpkg",))
     refuse_other_queue(target, [_raster_path(target, photo) for photo in photos], queue_options)
     require_same_georeferencing(list(_grids(photos)))
-    segmented = segment_batch(photos, target.parent, segment_options, progress.part(0, 0.95))
+    segmented = _segment_beside(target, photos, segment_options, progress.part(0, 0.95))
     failed = [failure.image for failure in segmented.failed]
     earlier = _already_queued(target, failed) if failed and not queue_options.overwrite else set()
     mapped = {sheet.image for sheet in segmented.sheets} | earlier
@@ -88,6 +91,17 @@ def run(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **o
         ranked = build_queue(sheets, target, queue_options, progress.part(0.95, 1), missing)
     progress.finish()
     return RunResult(**vars(segmented), **vars(ranked))
+
+
+def _segment_beside(queue: Path, photos: list[Path], options: SegmentOptions, progress: Progress) -> SegmentResult:
+    """Segment the photos into the queue's folder. If the queue is lost, its journals still protect the rasters."""
+    stranded = unattached_journals(queue)
+    try:
+        return segment_batch(photos, queue.parent, replace(options, overwrite=False) if stranded else options, progress)
+    except MapTriageError as error:
+        if stranded and error.code == "output_exists":
+            raise MapTriageError("has_decisions", path=error.params["path"], journal=stranded[0]) from error
+        raise
 
 
 def _raster_path(queue: Path, photo: Path, kind: str = "classes") -> Path:

@@ -1,6 +1,7 @@
 """What a job says that it is doing. The plugin recognises a progress message by these patterns, to translate it."""
 
 STEPS = (
+    "Carrying the decisions",
     "Checking the class rasters",
     "Checking the dataset",
     "Checking the tiles",

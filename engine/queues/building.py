@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import json
-import uuid
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -17,20 +16,25 @@ import numpy as np
 from ... import __version__
 from ..auditing.sampling import draw_audit
 from ..errors import MapTriageError
-from ..files.atomic import check_targets, commit_file, folder_for_outputs, signature, staged, writing
-from ..files.paths import relative
+from ..files.atomic import check_targets, folder_for_outputs, signature, writing
+from ..files.paths import absolute, relative
 from ..mosaic.mosaic import Mosaic
 from ..mosaic.sheet_records import sheet_record
 from ..mosaic.sheets import Sheet
 from ..options import QueueOptions
 from ..progress import Progress
+from ..rasters.missing_crs import no_crs_notice
 from ..rasters.pixel_area import area_unit
-from ..store.overwrite_guard import journals, protect_queue
-from ..store.queue_info import QueueInfo, read_info
+from ..store.overwrite_guard import protect_queue
+from ..store.queue_info import QueueInfo, SheetRecord, read_info
 from ..vectors.reading import split_source
 from ..vectors.writing import Columns
+from .carrying.old_review import OldReview
+from .carrying.summary import CarryResult
 from .columns import audit_columns, unit_columns
-from .writing import write_queue
+from .new_queue import NewQueue
+from .publishing import publish_queue, unattached_journals
+from .queue_ids import new_queue_id
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,8 @@ class QueueResult:
             a sheet has no ``risk`` band.
         audit_points: The number of points in the audit sample.
         skipped: Whether the same queue already existed and was left as it is.
+        carried: What became of the decisions of the queue that ``carry`` names, or of a lost queue that was rebuilt.
+            It is None if there is neither.
     """
 
     queue: Path
@@ -55,6 +61,7 @@ class QueueResult:
     expected_errors: float | None
     audit_points: int
     skipped: bool
+    carried: CarryResult | None = None
 
 
 def build_queue(
@@ -85,6 +92,8 @@ def build_queue(
     check_targets([target], [*inputs, *split_source(options.units)[:1]] if options.units else inputs, (".gpkg",))
     refuse_other_queue(target, [temporaries.get(sheet.classes, sheet.classes) for sheet in sheets], options)
     mosaic = Mosaic(sheets)
+    if not mosaic.crs:
+        progress.warn(no_crs_notice(sheets[0].features.map.path if sheets[0].features else sheets[0].classes))
     paths = [stored(sheet.classes) for sheet in sheets]
     with folder_for_outputs(folder):
         units = unit_columns(mosaic, paths, options, progress.part(0, 0.7))
@@ -100,7 +109,7 @@ def build_queue(
         grids = [sheet.grid.describe() for sheet in sheets]
         derived = [sheet.derived_from for sheet in sheets if sheet.derived_from]
         info = QueueInfo(
-            queue_id=str(uuid.uuid4()),
+            queue_id=_content_id(sheets, sources, settings, units, points),
             signature=signature(settings, legend.to_json(), maps, grids, _units_digest(units), *derived),
             software=f"MapTriage {__version__}",
             settings=settings,
@@ -111,24 +120,18 @@ def build_queue(
             strata=strata,
             georeferenced=sheets[0].grid.transform is not None,
         )
-        existing = _reusable_queue(target, info, options.overwrite)
-        with ExitStack() as staging:
-            if not existing:
-                progress.part(0.95, 1, f"Writing {target.name}").report(0)
-                write_queue(staging.enter_context(staged(target)), target, units, points, mosaic.crs, info)
-                # A review may have begun while this queue was being built.
-                protect_queue(target)
-            for temporary, raster in temporaries.items():
-                commit_file(temporary, raster)
+        new = NewQueue(target, info, mosaic, units, points)
+        queue_id, skipped, carried = publish_queue(new, options, temporaries, progress.part(0.95, 1))
     expected = float(units["expected_errors"].sum())
     return QueueResult(
         queue=target,
-        queue_id=(existing or info).queue_id,
+        queue_id=queue_id,
         units=len(units["rank"]),
         pixels=pixels,
         expected_errors=None if np.isnan(expected) else expected,
         audit_points=len(points["order"]),
-        skipped=existing is not None,
+        skipped=skipped,
+        carried=carried,
     )
 
 
@@ -142,11 +145,14 @@ def refuse_other_queue(target: Path, classes: Sequence[Path], options: QueueOpti
     """Raise an error if ``target`` is clearly a different queue and may not be replaced.
 
     This quick check runs before the slow work, and compares only the settings and the paths of the class rasters.
-    ``build_queue`` compares the contents later.
+    ``build_queue`` compares the contents later. It also refuses an option ``carry`` that names no review.
     """
+    old_queue = OldReview.open(absolute(options.carry)).queue if options.carry else None
     with writing(target):
-        if not target.exists():
+        if not target.exists() or (old_queue and old_queue.exists() and old_queue.samefile(target)):
             return
+    if unattached_journals(target):
+        return
     with suppress(MapTriageError):
         old = read_info(target)
         had, wanted = {source.classes for source in old.sources}, {relative(x, target.parent) for x in classes}
@@ -178,21 +184,13 @@ def _units_digest(units: Columns) -> str:
     return digest.hexdigest()
 
 
-def _reusable_queue(target: Path, new: QueueInfo, overwrite: bool) -> QueueInfo | None:
-    """Return the metadata of the queue at ``target`` if it equals ``new``, or None if ``new`` may be written there.
-
-    Raise an error if ``target`` is different and may not be replaced.
-    """
-    try:
-        old = read_info(target)
-    except MapTriageError:
-        old = None
-    # If only the paths of photos or uncertainty differ, the queue is rewritten only with overwrite and no journals.
-    if old and old.signature == new.signature and (old.sources == new.sources or not overwrite or journals(target)):
-        return old
-    protect_queue(target)
-    # A queue that lacks the failed sheets of a batch may be replaced by a later run that completes it.
-    completes = old and old.missing and old.settings == new.settings and all(x in new.sources for x in old.sources)
-    if target.exists() and not (overwrite or completes):
-        raise MapTriageError("output_exists", path=target)
-    return None
+def _content_id(
+    sheets: Sequence[Sheet], sources: Sequence[SheetRecord], settings: dict[str, Any], units: Columns, points: Columns
+) -> str:
+    """Return a new queue id with digests of the map and of the queue. Neither depends on where the files are."""
+    legend = sheets[0].legend
+    readings = [x.reading and (asdict(x.reading.coding), x.reading.palette, x.reading.mask) for x in sources]
+    grids, pixels = [sheet.grid.describe() for sheet in sheets], [source.digest for source in sources]
+    map_digest = signature(legend.codes, legend.names, [x.aliases for x in legend.classes], grids, pixels, readings)
+    sample = [points[name].tolist() for name in ("sheet", "row", "col")]
+    return new_queue_id(map_digest, signature(map_digest, settings, _units_digest(units), sample))
