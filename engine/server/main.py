@@ -1,0 +1,109 @@
+"""The engine server's loop: read requests, run their handlers one at a time, and end with the parent."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from typing import IO, Any, NoReturn
+
+from ..errors import Cancelled, MapTriageError, import_failure
+from ..files.atomic import discard_unfinished
+from ..progress import Feedback, Progress
+from ..runtime.child_process import private_pipes
+from ..runtime.frames import GREETING, encode_frame, read_frame
+from ..runtime.garbage_collector import collector_paused
+from .context import Context
+from .request_queue import Request, RequestQueue
+
+_PROGRESS_INTERVAL = 0.2
+
+
+class _RequestEvents(Feedback):
+    """Sends one request's events to the parent, and stops the request when the queue says so."""
+
+    def __init__(self, request: Request, waiting: RequestQueue, stream: IO[bytes]) -> None:
+        self._request, self._waiting, self._stream = request, waiting, stream
+        self._last_progress = time.monotonic()
+
+    def progress(self, fraction: float, message: str) -> None:
+        if time.monotonic() - self._last_progress >= _PROGRESS_INTERVAL:
+            self._last_progress = time.monotonic()
+            self.send("progress", fraction=fraction, message=message)
+
+    def warning(self, code: str, params: dict[str, Any], message: str) -> None:
+        self.send("warning", code=code, params=params)
+
+    def cancelled(self) -> bool:
+        return self._waiting.should_stop(self._request)
+
+    def send(self, event: str, **fields: Any) -> None:
+        frame = encode_frame({"id": self._request.id, "event": event, **fields})
+        try:
+            self._stream.write(frame)
+            self._stream.flush()
+        except OSError:
+            _exit()
+
+
+def serve() -> NoReturn:
+    """Answer the requests on standard input until it closes, which happens when the dock closes or QGIS dies."""
+    requests, answers = private_pipes()
+    stream, waiting, context = os.fdopen(answers, "wb"), RequestQueue(), Context()
+    stream.write(GREETING)
+    stream.flush()
+    threading.Thread(target=_read_requests, args=(os.fdopen(requests, "rb"), waiting), daemon=True).start()
+    while True:
+        request = waiting.most_urgent()
+        # A request that gave way to another stays in the queue.
+        with suppress(Cancelled):
+            _answer(request, context, _RequestEvents(request, waiting, stream))
+            waiting.remove(request.id)
+
+
+def _answer(request: Request, context: Context, events: _RequestEvents) -> None:
+    """Run a request, and send its result or its error. No error ends the server."""
+    try:
+        events.send("result", result=_handler(request.name)(context, Progress.of(events), **request.arguments))
+        return
+    except Cancelled:
+        raise
+    except MapTriageError as error:
+        failure = error
+    except ImportError as error:
+        failure = import_failure(error)
+    except Exception as error:
+        traceback.print_exc()
+        # What the handler left half done must not spoil later answers, and memory may have run out.
+        context.close()
+        failure = MapTriageError("server_failed", request=request.name, cause=f"{type(error).__name__}: {error}")
+    events.send("error", code=failure.code, params=failure.params)
+
+
+def _handler(name: str) -> Callable[..., dict[str, Any]]:
+    module, function = name.split(".")
+    with collector_paused():
+        handler: Callable[..., dict[str, Any]] = import_module(f".handlers.{module}", __package__).HANDLERS[function]
+    return handler
+
+
+def _read_requests(stream: IO[bytes], waiting: RequestQueue) -> None:
+    try:
+        with suppress(EOFError, OSError):
+            while True:
+                message = read_frame(stream)
+                if "cancel" in message:
+                    waiting.remove(message["cancel"])
+                else:
+                    waiting.add(Request(**message))
+    finally:
+        _exit()
+
+
+def _exit() -> NoReturn:
+    discard_unfinished()
+    os._exit(0)
