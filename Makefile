@@ -17,10 +17,11 @@ demo: $(READY)
 	@$(BIN)/python -m scripts.demo
 
 # The tests in QGIS run beside the others, which pytest-xdist spreads over two processes. Each has one thread.
+# The desktop's tests often wait, so they start at once and leave the cores to the others meanwhile.
 test: plugin
 	scripts/need-xvfb
 	scripts/qgis-python -c pass
-	$(MAKE) --jobs 2 --keep-going --output-sync --assume-old plugin test-engine test-plugin test-desktop lint
+	$(MAKE) --jobs 3 --keep-going --output-sync --assume-old plugin test-engine test-plugin test-desktop lint
 
 # mypy takes a package's name from its folder, so it gets a link of the right name.
 lint: $(READY)
@@ -33,7 +34,7 @@ lint: $(READY)
 	xargs $(BIN)/vermin --target=3.9- --violations --no-tips --quiet < .venv/lint/qgis-modules.txt
 
 test-engine: $(READY)
-	$(BIN)/pytest tests --ignore tests/plugin --numprocesses 2 --dist loadfile
+	$(BIN)/pytest tests --ignore tests/plugin --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # It maps both Dubai test scenes, which takes minutes.
 test-figures: $(READY)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+SLOWEST = ("test_cluster.py", "test_benchmarks.py", "test_packaging.py", "test_commands.py", "test_launcher.py")
 # Collecting the tests imports torch and its like, whose objects the garbage collector need never search.
 gc.disable()
 
@@ -13,6 +14,11 @@ def pytest_sessionstart(session):
     """The process that only hands out pytest-xdist's work collects nothing."""
     if session.config.pluginmanager.has_plugin("dsession"):
         gc.enable()
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that no process is left alone with one of them at the end."""
+    items.sort(key=lambda item: SLOWEST.index(item.path.name) if item.path.name in SLOWEST else len(SLOWEST))
 
 
 def pytest_collection_finish():

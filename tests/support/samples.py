@@ -66,10 +66,10 @@ MASK2FORMER = {
     **{"encoder_feedforward_dim": 32, "encoder_layers": 1, "decoder_layers": 2, "num_attention_heads": 2},
     **{"num_queries": 6, "backbone_config": SWIN},
 }
-# timm's ResNet ("tu-") drops the stages beyond the encoder's depth, while smp's own keeps their 11 million weights.
+# timm's smallest ResNet. A ResNet-18 has 11 million weights to draw, save and hash, whatever the encoder's depth.
 LAYOUTS = {
-    "unet": {"backbone": "tu-resnet18", "encoder_depth": 3, "decoder_channels": [16, 8, 8]},
-    "deeplabv3plus": {"backbone": "tu-resnet18", "encoder_depth": 3, "decoder_channels": [16]},
+    "unet": {"backbone": "tu-test_resnet", "encoder_depth": 3, "decoder_channels": [16, 8, 8]},
+    "deeplabv3plus": {"backbone": "tu-test_resnet", "encoder_depth": 3, "decoder_channels": [16]},
     "segformer": {"backbone": "tiny-mit", "config": MIT},
     "mask2former": {"backbone": "tiny-swin", "config": MASK2FORMER},
 }

@@ -10,7 +10,7 @@ from maptriage.engine import Cancelled, evaluate, segment, train
 from maptriage.engine.models.save_load import WEIGHTS, load_model
 from maptriage.engine.rasters.reading import read_tags
 
-QUICK = {"backbone": "tu-resnet18", "pretrained": False, "encoder_depth": 3, "crop_size": 64, "batch_size": 2}
+QUICK = {"backbone": "tu-test_resnet", "pretrained": False, "encoder_depth": 3, "crop_size": 64, "batch_size": 2}
 UNET = {**QUICK, "decoder_channels": (16, 8, 8)}
 
 
