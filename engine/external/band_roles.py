@@ -159,7 +159,8 @@ class BandRoles:
         """Return whether three bands of bytes are the colours of one picture, and not three maps."""
         if len(self.bands) != 3 or set(self._raster.dtypes) != {"uint8"}:
             return False
-        colours = np.unique(self._picture[:, self._valid], axis=1)
+        packed = np.unique(np.array([1 << 16, 1 << 8, 1]) @ self._picture[:, self._valid])
+        colours = np.stack([packed >> 16, packed >> 8, packed]).astype(np.uint8)
         grey = (colours == colours[0]).all(axis=0)
         if grey.all():
             return True

@@ -181,7 +181,8 @@ def read_info(path: Path) -> QueueInfo:
     with _info_table(path) as stored:
         values = {item.name: stored[item.name] for item in fields(QueueInfo)}
         values["legend"] = Legend.from_json(values["legend"], path)
-        readings = [SheetReading.from_json(x) for x in stored.get("readings", [])] or [None] * len(values["sources"])
+        readings: list[SheetReading | None] = [SheetReading.from_json(x) for x in stored.get("readings", [])]
+        readings = readings or [None] * len(values["sources"])
         if len(readings) != len(values["sources"]):
             raise MapTriageError("not_a_queue", path=path)
         values["sources"] = [SheetRecord(**{**x, "reading": y}) for x, y in zip(values["sources"], readings)]
