@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from .jobs.split import SplitResult, split
     from .jobs.train import TrainResult, train
     from .queues.building import QueueResult
+    from .queues.carrying.summary import CarryResult
     from .review.api import Review
     from .store.history import Conflict
     from .store.journal import Decision
@@ -62,6 +63,7 @@ __all__ = [
     "AuditPoint",
     "CalibrateResult",
     "Cancelled",
+    "CarryResult",
     "Conflict",
     "Decision",
     "DoctorResult",
@@ -100,6 +102,7 @@ _MODULES = {
     "ApplyResult": ".jobs.apply",
     "AuditPoint": ".store.queue_items",
     "CalibrateResult": ".jobs.calibrate",
+    "CarryResult": ".queues.carrying.summary",
     "Conflict": ".store.history",
     "Decision": ".store.journal",
     "DoctorResult": ".jobs.doctor",

@@ -235,8 +235,8 @@ class _Search:
         labels, count = ndimage.label(self._peaks == 0)
         heights, widths = np.diff(self._cells.rows), np.diff(self._cells.cols)
         edge = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
-        contacts = np.bincount(edge, np.concatenate([widths, widths, heights, heights]), count + 1)
-        contacts /= min(heights.sum(), widths.sum())
+        lengths = np.bincount(edge, np.concatenate([widths, widths, heights, heights]), count + 1)
+        contacts = lengths / min(heights.sum(), widths.sum())
         longest = np.argsort(-contacts)[:8]
         hull = _hull(labels == 0)
         for label in sorted({*labels[_CORNERS].tolist(), *longest[contacts[longest] >= 0.5].tolist()} - {0}):

@@ -59,7 +59,8 @@ def test_the_resolution_option_overrides_the_models(one_metre_model, photo, tmp_
 
     assert [shape(photo, resolution=value) for value in ("Native", "2.5", 0.51)] == [(100, 130), (20, 26), (100, 130)]
     unreferenced, feedback = write(tmp_path / "a.png", PIXELS, crs=None, transform=None), Recorder()
-    assert (shape(unreferenced, feedback=feedback), feedback.warnings) == ((100, 130), ["pixel_size_unknown"])
+    assert shape(unreferenced, feedback=feedback) == (100, 130)
+    assert feedback.warnings == ["pixel_size_unknown", "no_crs"]
     with refused("no_pixel_size", "--resolution"):
         shape(unreferenced, resolution=1)
     with refused("too_coarse", "--resolution"):

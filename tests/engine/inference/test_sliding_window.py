@@ -16,6 +16,7 @@ class WindowMean:
     """Passes a band through, beside a value that differs from window to window."""
 
     batch_size = staticmethod(lambda pixels: 2)
+    margin, side_multiple = 0, 32
 
     def __init__(self, device):
         self.device = SimpleNamespace(name=device)
