@@ -23,24 +23,25 @@ from qgis.core import (
 )
 
 TEMPORARY = "TEMPORARY_OUTPUT"
-pytestmark = pytest.mark.usefixtures("plugin")
+pytestmark = pytest.mark.usefixtures("warm_engine")
 
 
 def segment(photo, folder, log=None, **more):
     outputs = {"CLASSES": str(folder / "a_classes.tif"), "UNCERTAINTY": str(folder / "a_uncertainty.tif")}
-    return processing.run("maptriage:segment", {"INPUT": photo, **outputs, **more}, feedback=log)
+    return processing.run("maptriage:segment", {"INPUT": photo, "PASSES": 0, **outputs, **more}, feedback=log)
 
 
 @pytest.fixture(scope="module")
 def photo(make_photo, tmp_path_factory):
-    return str(make_photo(tmp_path_factory.mktemp("photo") / "Île <b>d'été & {co}.tif"))
+    return str(make_photo(tmp_path_factory.mktemp("photo") / "Île <b>d'été & {co}.tif", 64, 96))
 
 
 @pytest.fixture(scope="module")
 def loaded(run_and_load, photo):
     """Both algorithms as their dialogs run them: temporary outputs, loaded into the project."""
-    rasters = run_and_load("maptriage:segment", {"INPUT": photo, "CLASSES": TEMPORARY, "UNCERTAINTY": TEMPORARY})
-    ranking = {"CLASSES": [rasters["CLASSES"]], "TILE_SIZE": 50, "OUTPUT": TEMPORARY}
+    outputs = dict.fromkeys(("CLASSES", "UNCERTAINTY"), TEMPORARY)
+    rasters = run_and_load("maptriage:segment", {"INPUT": photo, "PASSES": 2, **outputs})
+    ranking = {"CLASSES": [rasters["CLASSES"]], "TILE_SIZE": 16, "OUTPUT": TEMPORARY}
     results = {**rasters, **run_and_load("maptriage:queue", ranking)}
     layers = {layer.source().split("|")[0]: layer for layer in QgsProject.instance().mapLayers().values()}
     yield {name: layers.get(value, value) for name, value in results.items()}
@@ -48,13 +49,13 @@ def loaded(run_and_load, photo):
 
 
 def test_every_option_is_a_parameter_with_its_default(module):
-    for name, options in (
-        (name, f"{name.title()}Options")
-        for name in ("segment", "queue", "apply", "report", "simulate", "split", "train", "calibrate", "evaluate")
-    ):
+    jobs = ("segment", "apply", "report", "simulate", "split", "train", "calibrate", "evaluate")
+    classes = {"queue": "MapQueue", "estimate": "Text", "importmodel": "Import", **{job: job.title() for job in jobs}}
+    for name, options in classes.items():
         algorithm = QgsApplication.processingRegistry().algorithmById(f"maptriage:{name}")
-        for option, spec in getattr(module("engine.options"), options).specs().items():
+        for option, spec in getattr(module("engine.options"), f"{options}Options").specs().items():
             parameter = algorithm.parameterDefinition(option.upper())
+            assert not spec.added or parameter.flags() & parameter.Flag.FlagOptional, option
             if option not in ("overwrite", "probabilities", "units", "labels", "scheduler"):
                 value = module("processing_provider.parameters").option_value(
                     parameter, spec, {}, QgsProcessingContext()
@@ -124,7 +125,7 @@ def test_a_model_chains_the_algorithms(photo, tmp_path):
     model = QgsProcessingModelAlgorithm("chain")
     steps = {
         "segment": {"INPUT": source.fromStaticValue(photo), "PASSES": source.fromStaticValue(0)},
-        "queue": {"CLASSES": source.fromChildOutput("segment", "CLASSES")},
+        "queue": {"CLASSES": source.fromChildOutput("segment", "CLASSES"), "TILE_SIZE": source.fromStaticValue(64)},
     }
     for name, sources in steps.items():
         child = QgsProcessingModelChildAlgorithm(f"maptriage:{name}")
@@ -136,7 +137,7 @@ def test_a_model_chains_the_algorithms(photo, tmp_path):
 
 
 def test_cancel_stops_the_engine_and_leaves_nothing(make_photo, tmp_path, log):
-    photo = make_photo(tmp_path / "large.tif", 3000, 3000)
+    photo = make_photo(tmp_path / "large.tif", 2000, 2000)
     log.progressChanged.connect(lambda percentage: percentage > 3 and log.cancel())
     assert segment(str(photo), tmp_path, log) == {}
     assert max(log.percentages) < 50
@@ -145,7 +146,7 @@ def test_cancel_stops_the_engine_and_leaves_nothing(make_photo, tmp_path, log):
 
 def test_errors_speak_of_the_dialog(make_photo, tmp_path, log):
     with pytest.raises(QgsProcessingException, match=r"grey.tif has 1 band\(s\).* as in “Bands” 1,1,1"):
-        segment(str(make_photo(tmp_path / "grey.tif", bands=1)), tmp_path, log)
+        segment(str(make_photo(tmp_path / "grey.tif", 64, 64, bands=1)), tmp_path, log)
     assert [path.name for path in tmp_path.iterdir()] == ["grey.tif"]
     assert "Traceback" not in "".join(log.errors)
 
@@ -172,7 +173,7 @@ def test_the_setting_names_the_engine(photo, tmp_path, monkeypatch):
 
 def test_a_layer_that_is_open_shows_the_new_result(photo, tmp_path, run_and_load):
     outputs = {"CLASSES": str(tmp_path / "c.tif"), "UNCERTAINTY": str(tmp_path / "u.tif")}
-    for passes, size in ((0, 100), (2, 50)):
+    for passes, size in ((0, 32), (2, 16)):
         run_and_load("maptriage:segment", {"INPUT": photo, "PASSES": passes, **outputs})
         ranking = {"CLASSES": [outputs["CLASSES"]], "TILE_SIZE": size, "OUTPUT": str(tmp_path / "q.gpkg")}
         run_and_load("maptriage:queue", ranking)

@@ -7,7 +7,8 @@ import pytest
 from qgis.core import QgsFeature, QgsGeometry, QgsProcessingException, QgsRectangle, QgsVectorLayer
 
 TEMPORARY = "TEMPORARY_OUTPUT"
-TINY = {"BACKBONE": "resnet18", "PRETRAINED": False, "ENCODER_DEPTH": 3, "EPOCHS": 1, "CROP_SIZE": 64}
+TINY = {"BACKBONE": "tu-resnet18", "PRETRAINED": False, "ENCODER_DEPTH": 3, "EPOCHS": 1, "CROP_SIZE": 64}
+pytestmark = pytest.mark.usefixtures("warm_engine")
 
 
 @pytest.fixture
@@ -58,10 +59,13 @@ def test_a_dataset_is_a_folder_or_a_manifest(plugin):
         processing.run("maptriage:evaluate", {"OUTPUT": TEMPORARY})
 
 
-def test_a_model_is_imported_from_a_file_or_a_folder(plugin, module, root, tmp_path):
-    script = f"import foreign, pathlib; foreign.onnx_file(pathlib.Path({str(tmp_path)!r}, 'a.onnx'), resolution=25)"
-    engine, clean = root / ".venv/bin/python", {"PYTHONPATH": str(root / "tests/support")}
-    subprocess.run([engine, "-c", script], env=clean, cwd=tmp_path, check=True)
+def test_a_model_is_imported_from_a_file_or_a_folder(warm_python, module, root, tmp_path, tmp_path_factory):
+    script, support = tmp_path_factory.mktemp("script") / "write_model.py", str(root / "tests/support")
+    script.write_text(
+        f"import sys; sys.path.append({support!r}); import foreign\n"
+        f"foreign.onnx_file({str(tmp_path / 'a.onnx')!r}, resolution=25)"
+    )
+    subprocess.run([warm_python, script], stdin=subprocess.DEVNULL, check=True)
     assert module("ui.layer_export")._stated_resolution(str(tmp_path)) == 0.25
     result = processing.run("maptriage:importmodel", {"SOURCE": str(tmp_path / "a.onnx"), "OUTPUT": TEMPORARY})
     assert (result["ARCHITECTURE"], module("ui.layer_export")._stated_resolution(result["OUTPUT"])) == ("onnx", 0.25)

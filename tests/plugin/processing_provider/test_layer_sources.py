@@ -1,8 +1,6 @@
 """Layers that are no plain file, parts of layers, and grids that QGIS places in its own way."""
 
 import http.server
-import os
-import subprocess
 import threading
 import time
 import zipfile
@@ -23,7 +21,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QBuffer
 from qgis.PyQt.QtGui import QColor, QImage
 
-pytestmark = pytest.mark.usefixtures("plugin")
+pytestmark = pytest.mark.usefixtures("warm_engine")
 HALF_WORLD, ZOOM, COL, ROW = 20037508.342789244, 18, 132_780, 90_180
 TILE = 2 * HALF_WORLD / 2**ZOOM
 WEST, NORTH = COL * TILE - HALF_WORLD, HALF_WORLD - ROW * TILE
@@ -154,21 +152,16 @@ def test_a_mask_layer_in_another_crs(make_photo, tmp_path):
     assert (classes[5, 5] != 255, classes[-5, -5]) == (True, 255)
 
 
-def test_rasters_and_queue_line_up_with_photos_of_any_placing(make_photo, module, engine_python, tmp_path):
+def test_rasters_and_queue_line_up_with_photos_of_any_placing(make_photo, module, tmp_path):
     plain = str(make_photo(tmp_path / "plain.tif", 60, 90))
     for name in ("nowhere.png", "world.png", "turned.tif"):
         gdal.Translate(str(tmp_path / name), plain)
     (tmp_path / "world.pgw").write_text("2\n0\n0\n-2\n1001\n4999\n")
     gdal.Open(str(tmp_path / "turned.tif"), gdal.GA_Update).SetGeoTransform((650000, 0.4, 0.3, 6860000, 0.3, -0.4))
-    script = (
-        "import sys; from maptriage.engine import run\n"
-        "for photo in sys.argv[1:]: run(photo, photo[:-4], passes=0, tile_size=32, audit=0)"
-    )
-    photos = [tmp_path / name for name in ("nowhere.png", "world.png", "turned.tif")]
-    environment = module("engine.runtime.interpreter").child_environment(os.environ)
-    subprocess.run([engine_python, "-c", script, *photos], env=environment, check=True)
-    for photo in photos:
+    for photo in (tmp_path / name for name in ("nowhere.png", "world.png", "turned.tif")):
         folder, shown = photo.with_suffix(""), QgsRasterLayer(str(photo))
+        arguments = {"images": [photo], "out": folder, "passes": 0, "tile_size": 32, "audit": 0}
+        module("ui.setup.engine").job("run", arguments)(module("engine.progress").Feedback())
         classes, queue = (
             QgsRasterLayer(str(folder / f"{photo.stem}_classes.tif")),
             QgsVectorLayer(f"{folder}/queue.gpkg"),

@@ -6,12 +6,13 @@ import pytest
 from qgis.core import QgsFeature, QgsGeometry, QgsPointXY, QgsProject, QgsRasterLayer, QgsRectangle, QgsVectorLayer
 
 TEMPORARY = "TEMPORARY_OUTPUT"
+pytestmark = pytest.mark.usefixtures("warm_engine")
 
 
 @pytest.fixture(scope="module")
 def rasters(plugin, make_photo, tmp_path_factory):
     photo = make_photo(tmp_path_factory.mktemp("photo") / "photo.tif")
-    outputs = dict.fromkeys(("CLASSES", "UNCERTAINTY"), TEMPORARY)
+    outputs = dict.fromkeys(("CLASSES", "UNCERTAINTY", "PROBABILITIES"), TEMPORARY)
     return processing.run("maptriage:segment", {"INPUT": str(photo), "PASSES": 0, **outputs})
 
 
@@ -69,10 +70,8 @@ def test_a_scratch_layer_serves_as_units_and_keeps_its_ids(rasters, tmp_path):
 
 
 def test_a_scratch_polygon_map_is_queued_with_model_probabilities_and_gets_a_corrected_copy(
-    plugin, make_photo, module, run_and_load, tmp_path
+    rasters, module, run_and_load, tmp_path
 ):
-    outputs = dict.fromkeys(("CLASSES", "UNCERTAINTY", "PROBABILITIES"), TEMPORARY)
-    model = processing.run("maptriage:segment", {"INPUT": str(make_photo(tmp_path / "p.tif")), "PASSES": 0, **outputs})
     cover = QgsVectorLayer("Polygon?crs=EPSG:2154&field=kind:string&field=owner:integer", "cover", "memory")
     for left, values in ((650000, ["Town", 7]), (650020, ["Park", None])):
         feature = QgsFeature(cover.fields())
@@ -80,7 +79,7 @@ def test_a_scratch_polygon_map_is_queued_with_model_probabilities_and_gets_a_cor
         feature.setAttributes(values)
         cover.dataProvider().addFeature(feature)
     (tmp_path / "pairs.csv").write_text("map,model\nTown,Building\nTown,Road\nPark,Vegetation\n")
-    files = {"PROBABILITY_RASTER": [model["PROBABILITIES"]], "LEGEND_MAP": str(tmp_path / "pairs.csv")}
+    files = {"PROBABILITY_RASTER": [rasters["PROBABILITIES"]], "LEGEND_MAP": str(tmp_path / "pairs.csv")}
     parameters = {"MAP": cover, "CLASS_FIELD": "kind", "OUTPUT": str(tmp_path / "queue.gpkg"), **files}
     built = processing.run("maptriage:queue", parameters)
     assert built["UNIT_COUNT"] == 2
