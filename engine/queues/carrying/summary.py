@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from ...errors import MapTriageError
 from ...progress import Progress
 from ...store.history import audit_answers, replay, unit_verdicts
 from ...store.journal import CORRECTIONS, Decision, is_named_for
+from ...store.queue_items import read_unit_table
 from ..new_queue import NewQueue
-from ..queue_ids import names_same_queue
 from .old_review import OldReview
 
 
@@ -49,7 +51,7 @@ def summarise(old: OldReview, new: NewQueue, rows: Sequence[Decision], identical
     """Count what ``rows`` keep of the review ``old``. ``identical`` says that the queues are known to be the same."""
     before, after = _counts(old.decisions), _counts(replay(rows)[0])
     left = [had - kept for had, kept in zip(before, after)]
-    assignments = _assignments(old, new, identical)
+    assignments = _assignments(old, new, identical, keeps_all=list(rows) == old.rows)
     counts = after[0], left[0], after[1], left[1], after[2], left[2]
     return CarryResult(old.queue, *counts, assignments, old.damaged_journals)
 
@@ -59,16 +61,18 @@ def _counts(decisions: Sequence[Decision]) -> tuple[int, int, int]:
     return corrections, len(unit_verdicts(decisions)), len(audit_answers(decisions))
 
 
-def _assignments(old: OldReview, new: NewQueue, identical: bool) -> str:
+def _assignments(old: OldReview, new: NewQueue, identical: bool, keeps_all: bool) -> str:
     if not (old.info or identical):
         return "unknown"
     if not new.info.settings["reviewers"] and not (old.info and old.info.settings["reviewers"]):
         return "none"
     if identical or not old.info:
         return "kept"
+    if not (old.intact and keeps_all and old.info.settings == new.info.settings):
+        return "changed"
     # Units are dealt by rank, so the shares are the same only if the ranking is.
-    alike = old.info.signature == new.info.signature or names_same_queue(old.queue_id, new.info.queue_id)
-    return "kept" if alike else "changed"
+    ranking = read_unit_table(old.queue, (), "").ids
+    return "kept" if np.array_equal(ranking, new.units["unit_id"]) else "changed"
 
 
 def warn_of_losses(result: CarryResult, old: OldReview, progress: Progress) -> None:

@@ -96,6 +96,8 @@ def test_the_journals_of_the_first_release_are_matched_by_their_rows(tmp_path):
     review = Review(path, "ana")
     decisions, rasters = review.decisions(), [path.with_name(f"{x}_classes.tif") for x in ("west", "east")]
     options = {"tile_size": 16, "audit": 15, "reviewers": ["ana", "Bo.K"]}
+    copy = queue(rasters, tmp_path / "copy.gpkg", carry=path, **options)
+    assert (Review(copy.queue, "ana").decisions(), copy.carried.assignments) == (decisions, "kept")
     path.unlink()
     for change in ({"seed": 1}, {"tile_size": 24}):
         with refused("has_decisions"):
