@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -152,7 +153,7 @@ def _tidy_name(name: str) -> str:
 
     Codes such as 01 and 1.10 stay as they are, since a legend may have 1 and 1.1 beside them.
     """
-    name = " ".join(name.split())
+    name = unicodedata.normalize("NFC", " ".join(name.split()))
     if re.fullmatch(r"-?\d([.,]\d+)?[eE]\+\d\d", name):
         name = f"{float(name.replace(',', '.')):.8f}"
     if found := re.fullmatch(r"(-?\d+)[.,](0+|\d{3,}0)", name):

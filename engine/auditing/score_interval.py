@@ -55,7 +55,7 @@ def _lower_end(counts: np.ndarray, possible: np.ndarray, weights: np.ndarray) ->
         hits, misses, _ = _extreme_rates(counts, costs - costs.min(axis=0)) @ weights
         previous, ratio = ratio, float(hits / (hits + misses))
         # Without points outside the domain, the value of ``ratio`` makes no difference to the rates.
-        if abs(ratio - previous) < math.sqrt(_TOLERANCE) * ratio or ratio == 1 or not possible[2].any():
+        if abs(ratio - previous) < math.sqrt(_TOLERANCE) * ratio or not possible[2].any():
             break
     return ratio
 

@@ -114,3 +114,12 @@ def test_a_rare_class_keeps_its_coverage_when_the_sample_misses_its_omissions():
     assert holds(0, 8).all()
     chances = np.outer(stats.binom.pmf(range(8), 190, omitted), stats.binom.pmf(range(11), 10, users))
     assert (sum(chances[k, n] * holds(k, n) for k in range(8) for n in range(4, 11)) >= 0.93).all()
+
+
+def test_a_ratio_without_an_observed_miss_allows_for_misses_in_another_stratum():
+    """The first stratum can only have misses, the second only hits, and both have points outside the domain."""
+    counts, possible = np.array([[0, 8], [0, 0], [120, 80]]), np.array([[False, True], [True, False], [True, True]])
+    low, high = score_interval(counts, possible, np.array([0.4, 0.6]))
+    # With the hits' area held fixed, Wilson's upper end for the misses gives a ratio that must be in the interval.
+    hit_area, missed_area = 0.6 * 8 / 88, 0.4 * Z**2 / (120 + Z**2)
+    assert (low, high) == (pytest.approx(hit_area / (hit_area + missed_area), abs=0.03), 1)
