@@ -61,13 +61,16 @@ def _overlap(first: shapely.STRtree, second: shapely.STRtree) -> bool:
     few, many = sorted((first, second), key=len)
     least = _LEAST_SHARE * min(shapely.area(tree.geometries).sum() for tree in (few, many))
     pairs = many.query(few.geometries).T.tolist()
-    return any(_shared_area(few.geometries[one], many.geometries[other]) > least for one, other in pairs)
+    return any(_share_area(few.geometries[one], many.geometries[other], least) for one, other in pairs)
 
 
-def _shared_area(first: shapely.Polygon, second: shapely.Polygon) -> float:
-    """Return the area of the intersection. Cheap tests on the prepared larger polygon settle most cases first."""
+def _share_area(first: shapely.Polygon, second: shapely.Polygon, least: float) -> bool:
+    """Return whether two polygons share more than the area ``least``. Cheap tests settle most cases first."""
     small, large = sorted((first, second), key=shapely.get_num_coordinates)
     shapely.prepare(large)
     if not large.intersects(small):
-        return 0.0
-    return float(small.area if large.contains_properly(small) else large.intersection(small).area)
+        return False
+    inner = small.representative_point().buffer(least**0.5, cap_style="square")
+    if large.contains_properly(inner) and small.contains(inner):
+        return True
+    return bool(large.intersection(small).area > least)

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import accumulate
 
 import numpy as np
 
@@ -47,23 +47,39 @@ class Shape:
 
     def transformed(self, transform: Transform) -> Shape:
         """Return the shape with ``transform`` applied to the x and y arrays of every ring."""
-        return Shape([[np.column_stack(transform(*ring.T)) for ring in polygon] for polygon in self.polygons])
+        points = np.column_stack(transform(*np.concatenate(self._rings).T))
+        ends = accumulate(map(len, self._rings))
+        rings = (points[end - len(ring) : end] for ring, end in zip(self._rings, ends))
+        return Shape([[next(rings) for _ in polygon] for polygon in self.polygons])
+
+    @cached_property
+    def _rings(self) -> list[np.ndarray]:
+        return [ring for polygon in self.polygons for ring in polygon]
 
     @cached_property
     def _ring_bounds(self) -> np.ndarray:
         """The bounds of every ring, so that the rings away from a box can be skipped."""
-        rings = [ring for polygon in self.polygons for ring in polygon]
-        starts = np.cumsum([0, *map(len, rings[:-1])])
-        points = np.concatenate(rings)
+        starts, points = np.cumsum([0, *map(len, self._rings[:-1])]), np.concatenate(self._rings)
         return np.hstack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)])
 
     @cached_property
-    def _ring_places(self) -> list[tuple[int, int]]:
-        return [(part, ring) for part, polygon in enumerate(self.polygons) for ring in range(len(polygon))]
+    def _outer_rings(self) -> np.ndarray:
+        """For every ring, the index of its polygon's outer ring."""
+        sizes = list(map(len, self.polygons))
+        return np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
+
+    def _rings_near(self, box: Box) -> np.ndarray:
+        """Return the indices of the rings that may reach into ``box``."""
+        if len(self._rings) == 1:
+            return np.zeros(1, np.int64)
+        top, left, bottom, right = box
+        near = (self._ring_bounds[:, :2] <= (right, bottom)) & (self._ring_bounds[:, 2:] >= (left, top))
+        return np.flatnonzero(near.all(axis=1))
 
     def bounds(self) -> Bounds:
         """Return the smallest x and y, and then the largest."""
-        return (*self._ring_bounds[:, :2].min(axis=0).tolist(), *self._ring_bounds[:, 2:].max(axis=0).tolist())
+        corners = self._rings[0] if len(self._rings) == 1 else self._ring_bounds.reshape(-1, 2)
+        return (*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
 
     def to_wkb(self) -> bytes:
         """Return the shape as a multipolygon in WKB."""
@@ -96,39 +112,60 @@ class Shape:
         """
         top, left, bottom, right = box
         covered = np.zeros((bottom - top, right - left), bool)
-        near = (self._ring_bounds[:, :2] <= (right, bottom)) & (self._ring_bounds[:, 2:] >= (left, top))
-        places = (self._ring_places[index] for index in np.flatnonzero(near.all(axis=1)).tolist())
-        for part, group in groupby(places, key=lambda place: place[0]):
-            first, *holes = (ring for _, ring in group)
-            if first == 0 and (shell := _enclosed(self.polygons[part][0], box)):
-                shell_box, inside = shell
-                for ring in holes:
-                    if hole := _enclosed(self.polygons[part][ring], shell_box):
-                        inside[within(hole[0], shell_box)] &= ~hole[1]
-                covered[within(shell_box, box)] |= inside
+        chosen = self._rings_near(box)
+        if not len(chosen):
+            return covered
+        rings, rows, cols, steps = _crossings([self._rings[index] for index in chosen.tolist()], box)
+        if not len(rows):
+            return covered
+        rings, row, col = chosen[rings], int(rows.min()), int(cols.min())
+        height, width = int(rows.max()) + 1 - row, int(cols.max()) + 1 - col
+        places = (rows - row) * width + cols - col
+        if len(self._rings) > 1:
+            steps = _entering(rings * (height * width) + places, steps, lambda winding: winding != 0)
+            # The sum is 1 only inside the outer ring and outside every hole.
+            outer = self._outer_rings[rings]
+            weighted = np.where(outer == rings, steps, -2 * steps)
+            steps = _entering(outer * (height * width) + places, weighted, lambda depth: depth == 1)
+        layers = np.zeros(height * width, np.int32)
+        np.add.at(layers, places, steps)
+        inside = layers.cumsum(out=layers).reshape(height, width)[:, :-1] != 0
+        covered[within((row, col, row + height, col + width - 1), box)] = inside
         return covered
 
 
-def _enclosed(ring: np.ndarray, box: Box) -> tuple[Box, np.ndarray] | None:
-    """Return the part of ``box`` that a ring spans, and a mask of the pixel centres there that it winds around."""
+def _crossings(rings: list[np.ndarray], box: Box) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Find where the rings' edges cross the rows of pixel centres in ``box``.
+
+    Returns:
+        For each crossing, the index of its ring, its row, the first column right of it, and 1 if the edge runs
+        downwards or else -1. Columns are clipped to the box.
+    """
     top, left, bottom, right = box
-    corner_rows = np.ceil(ring[:, 1] - 0.5).clip(top, bottom).astype(np.int64)
-    steps = np.diff(corner_rows, append=corner_rows[:1])
-    starts = np.flatnonzero(steps)
-    if not len(starts):
-        return None
-    # There is one entry for each crossing of an edge with a row of pixel centres.
-    start = np.repeat(starts, np.abs(steps[starts]))
-    end, downwards = (start + 1) % len(ring), steps[start] > 0
+    points, ends = np.concatenate(rings), np.array([*accumulate(map(len, rings))])
+    following = np.arange(1, len(points) + 1)
+    following[ends - 1] = [0, *ends[:-1].tolist()]
+    corner_rows = np.ceil(points[:, 1] - 0.5).clip(top, bottom).astype(np.int64)
+    steps = corner_rows[following] - corner_rows
+    start = np.repeat(np.arange(len(points)), np.abs(steps))
+    end, downwards = following[start], steps[start] > 0
     # Each edge is turned to run downwards, so two shapes compute the same crossings on an edge that they share.
     upper, lower = np.where(downwards, start, end), np.where(downwards, end, start)
-    (x0, y0), (x1, y1) = ring[upper].T, ring[lower].T
+    (x0, y0), (x1, y1) = points[upper].T, points[lower].T
     rows = corner_rows[upper] + np.arange(len(start)) - np.searchsorted(start, start)
     cols = np.ceil(x0 + (rows + 0.5 - y0) * (x1 - x0) / (y1 - y0) - 0.5).clip(left, right).astype(np.int64)
-    row, col, last_row, last_col = int(rows.min()), int(cols.min()), int(rows.max()), int(cols.max())
-    turns = np.zeros((last_row + 1 - row, last_col + 1 - col), np.int16)
-    np.add.at(turns, (rows - row, cols - col), np.where(downwards, np.int16(1), np.int16(-1)))
-    return (row, col, last_row + 1, last_col), turns[:, :-1].cumsum(axis=1, dtype=np.int16) != 0
+    return np.searchsorted(ends, start, side="right"), rows, cols, np.sign(steps[start]).astype(np.int32)
+
+
+def _entering(keys: np.ndarray, weights: np.ndarray, is_inside: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Return 1 for each crossing that enters an area, -1 for each that leaves it, and 0 for the others.
+
+    The crossings are passed in the order of ``keys``, and ``is_inside`` judges the running sum of their ``weights``.
+    """
+    order = keys.argsort(kind="stable")
+    sums, steps = weights[order].cumsum(), np.empty(len(keys), np.int32)
+    steps[order] = is_inside(sums).astype(np.int32) - is_inside(sums - weights[order])
+    return steps
 
 
 def _ring_area(ring: np.ndarray) -> float:

@@ -34,11 +34,14 @@ _STYLE: dict[Any, Any] = {
 
 
 @contextmanager
-def drawing(width: float, height: float) -> Iterator[Figure]:
-    """Yield a figure of ``width`` by ``height`` inches in the shared style. Call ``svg`` inside the block."""
+def drawing(width: float, height: float, fit: bool = True) -> Iterator[Figure]:
+    """Yield a figure of ``width`` by ``height`` inches in the shared style. Call ``svg`` inside the block.
+
+    With ``fit``, the margins are fitted to the labels, which draws everything twice.
+    """
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        yield Figure(figsize=(width, height), layout="constrained")
+        yield Figure(figsize=(width, height), layout="constrained" if fit else None)
 
 
 def svg(figure: Figure) -> bytes:

@@ -20,7 +20,8 @@ def effort_chart(effort: Sequence[float], panels: Mapping[str, Lines], shares: b
         panels: For each panel's title, its lines as y values by label. At most four lines are drawn.
         shares: Whether to label the y axis in percent.
     """
-    with drawing(4.6 * len(panels), 3) as figure:
+    with drawing(4.6 * len(panels), 3, fit=False) as figure:
+        figure.subplots_adjust(left=0.16 / len(panels), right=1 - 0.05 / len(panels), bottom=0.16, top=0.9, wspace=0.25)
         for axes, (title, lines) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels.items()):
             for (label, values), colour in zip(lines.items(), _COLOURS):
                 axes.plot(effort, values, label=label, color=colour, clip_on=False)
