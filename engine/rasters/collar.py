@@ -7,30 +7,23 @@ told from it by their outline and by how they meet the rest of the picture. The 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from rasterio.windows import Window
-from scipy import ndimage
-from scipy.spatial import ConvexHull, QhullError
 
 from ..progress import Progress
 from .reading import strips
-from .resampling import Reader
+
+if TYPE_CHECKING:
+    from .resampling import Reader
 
 _SMALLEST_CELL, _MOST_CELLS = 4, 1024
-_FRAY_PIXELS = 16
-"""How far JPEG's noise reaches from an edge, which is the side of its blocks of colour."""
-_FRAY_SHARE = 0.3
-"""That noise stays below this share of the edge's contrast."""
 _FRAY_FLOOR = 10
-"""That noise swings around the fill, so a frayed cell has a pixel this near to it, which dark ground has not."""
+"""JPEG's noise swings around the fill, so a frayed cell has a pixel this near to it, which dark ground has not."""
 _NEARLY = 3
 """A fill value may lie this far from black or white, as 254 does where 255 is kept for nodata."""
-_CONTRAST = 40
-"""The difference from the fill, in an 8-bit photo, from which the picture beside it is plainly something else."""
-_CORNERS = ([0, 0, -1, -1], [0, -1, 0, -1])
 
 
 @dataclass(frozen=True)
@@ -128,10 +121,15 @@ def find_collars(read: Reader, box: Window, lossy: bool, by_value: bool, progres
             cells.raise_to_maximum(dips, differences <= _FRAY_FLOOR, window)
             cells.raise_to_maximum(unmasked, valid, window)
             is_bytes = values.dtype == np.uint8
-        search = _Search(cells, peaks, unmasked | (lossy and by_value), is_bytes, lossy)
-        collar, unsure = search.collar(fill, dips)
-        found += [collar] if collar else []
-        doubtful = fill[0] if unsure and not collar else doubtful
+        from .collar_shapes import CollarShapes  # It needs scipy, which most photos can be segmented without.
+
+        sizes, unmarked = (np.diff(cells.rows), np.diff(cells.cols)), unmasked | (lossy and by_value)
+        shapes = CollarShapes(sizes, cells.side, peaks, unmarked, is_bytes, lossy)
+        tolerances, share = shapes.tolerances(fill[0] > (_NEARLY if is_bytes else 0), dips)
+        if share:
+            found.append(Collar(fill, cells, tolerances, share))
+        elif shapes.has_long_area:
+            doubtful = fill[0]
     return Collars(tuple(found), doubtful)
 
 
@@ -160,124 +158,3 @@ def _fill_candidates(read: Reader, box: Window, lossy: bool, by_value: bool) -> 
         elif np.isin(pixel, (1, 255)).all() if is_float else pixel.min() >= np.iinfo(pixel.dtype).max - _NEARLY:
             whites.append(tuple(pixel.tolist()))
     return [max(fills, key=fills.count) for fills in (blacks, whites) if fills]
-
-
-@dataclass(frozen=True)
-class _Patch:
-    """A connected area of fill at the photo's edge.
-
-    Attributes:
-        distances: Each cell's distance from the area, in cells.
-        contact: The length along which it touches the edge, as a multiple of the photo's shorter side.
-        corners: The number of the photo's corners that it covers.
-        straight: Whether it follows the convex hull of the picture, as the fill around a rotated sheet does.
-        distinct: Whether the picture beside it is far from the fill value, and no gradient leads up to it.
-        abrupt: Whether it ends in a step, and does not fade into the picture.
-        frayed: Whether compression has left noise along it.
-    """
-
-    distances: np.ndarray
-    contact: float
-    corners: int
-    straight: bool
-    distinct: bool
-    abrupt: bool
-    frayed: bool
-
-
-class _Search:
-    """Decides which areas of one fill value are a collar.
-
-    ``peaks`` is each cell's largest difference from the fill, and ``unmarked`` says where no mask can be relied on.
-    """
-
-    def __init__(self, cells: _Cells, peaks: np.ndarray, unmarked: np.ndarray, is_bytes: bool, lossy: bool) -> None:
-        self._cells, self._peaks, self._unmarked, self._is_bytes, self._lossy = cells, peaks, unmarked, is_bytes, lossy
-        self._reach = math.ceil(_FRAY_PIXELS / cells.side)
-        self._contrasts = ndimage.maximum_filter(peaks, 2 * self._reach + 1)
-
-    def collar(self, fill: tuple[float, ...], dips: np.ndarray) -> tuple[Collar | None, bool]:
-        """Return the collar or None, and whether a long area of ``fill`` at the edge was not taken for one.
-
-        White needs more evidence than black, because snow and roofs saturate far more often than shadows reach 0.
-        ``dips`` says which cells have a pixel within ``_FRAY_FLOOR`` of the fill.
-        """
-        if not self._peaks.any():
-            return None, bool(self._unmarked.any())
-        patches, white = list(self._patches()), fill[0] > 0 and (fill[0] > _NEARLY or not self._is_bytes)
-        surrounds = sum(patch.corners for patch in patches if patch.distinct) >= 3
-
-        def is_collar(patch: _Patch) -> bool:
-            if patch.straight and patch.corners and patch.contact >= (0.4 if white else 0.1):
-                return patch.distinct or patch.abrupt
-            return patch.distinct and patch.contact >= 0.5 and (surrounds if white else patch.abrupt or patch.frayed)
-
-        if not any(map(is_collar, patches)):
-            return None, any(patch.contact >= 0.5 for patch in patches)
-        tolerances, core = np.full(self._peaks.shape, -1, np.int8), np.zeros(self._peaks.shape, bool)
-        for patch in patches:
-            if is_collar(patch) or (patch.corners and (patch.straight or surrounds)):
-                near = patch.distances <= 2
-                if patch.frayed:
-                    reached = dips & (patch.distances <= self._reach + 1)
-                    near = ndimage.binary_propagation(patch.distances == 0, np.ones((3, 3)), reached)
-                    near |= ndimage.binary_dilation(near) & (self._peaks <= _FRAY_SHARE * self._contrasts)
-                allowed = (_FRAY_SHARE * self._contrasts[near]).astype(np.int8) if patch.frayed else 0
-                tolerances[near] = np.maximum(tolerances[near], allowed)
-                core |= patch.distances == 0
-        heights, widths = np.diff(self._cells.rows), np.diff(self._cells.cols)
-        return Collar(
-            fill, self._cells, tolerances, float(heights @ core @ widths / heights.sum() / widths.sum())
-        ), False
-
-    def _patches(self) -> Iterator[_Patch]:
-        """Yield the unmarked areas of fill that cover a corner, or touch the edge for half the length of a side."""
-        labels, count = ndimage.label(self._peaks == 0)
-        heights, widths = np.diff(self._cells.rows), np.diff(self._cells.cols)
-        edge = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
-        lengths = np.bincount(edge, np.concatenate([widths, widths, heights, heights]), count + 1)
-        contacts = lengths / min(heights.sum(), widths.sum())
-        longest = np.argsort(-contacts)[:8]
-        hull = _hull(labels == 0)
-        for label in sorted({*labels[_CORNERS].tolist(), *longest[contacts[longest] >= 0.5].tolist()} - {0}):
-            area = labels == label
-            if area.sum() < 4 or self._unmarked[area].mean() < 0.05:
-                continue
-            distances = ndimage.distance_transform_cdt(~area, "chessboard").astype(np.int16)
-            rim = (distances == 1) & (labels == 0)
-            rings = (distances == min(steps, distances.max()) for steps in (self._reach + 1, 3 * self._reach))
-            beside, beyond, further = (_picture_level(self._peaks[ring]) for ring in (rim, *rings))
-            faint = np.mean(self._peaks[rim] < _FRAY_SHARE * self._contrasts[rim])
-            frayed = self._is_bytes and bool(self._lossy or (faint > 0.3 and beyond >= _CONTRAST))
-            depths = _depths(np.argwhere(rim), hull)
-            abrupt = bool(beside >= beyond / 2 and (beside > _NEARLY or not self._is_bytes))
-            yield _Patch(
-                distances,
-                contact=float(contacts[label]),
-                corners=int(area[_CORNERS].sum()),
-                straight=bool(np.quantile(depths, 0.9) <= (self._reach + 1 if frayed else 2)),
-                distinct=beyond >= _CONTRAST and (abrupt or beyond >= 0.75 * further) if self._is_bytes else abrupt,
-                abrupt=abrupt,
-                frayed=frayed,
-            )
-
-
-def _picture_level(peaks: np.ndarray) -> float:
-    """Return the median difference from the fill of those cells that are not fill themselves, or 0."""
-    return float(np.median(peaks[peaks > 0])) if peaks.any() else 0.0
-
-
-def _hull(picture: np.ndarray) -> np.ndarray:
-    """Return the sides of the convex hull of the true cells, each as its outward normal and its offset."""
-    rows = np.flatnonzero(picture.any(axis=1))
-    ends = picture[rows].argmax(axis=1), picture.shape[1] - 1 - picture[rows, ::-1].argmax(axis=1)
-    try:
-        return np.asarray(ConvexHull(np.column_stack([np.tile(rows, 2), np.concatenate(ends)])).equations)
-    except QhullError:  # The cells lie on one line, so all are on the hull.
-        return np.zeros((1, 3))
-
-
-def _depths(points: np.ndarray, hull: np.ndarray) -> np.ndarray:
-    """Return how far inside a convex hull an even sample of ``points`` lies."""
-    sample = points[:: 1 + len(points) // 4096]
-    return np.asarray(-(sample @ hull[:, :2].T + hull[:, 2]).max(axis=1))

@@ -46,7 +46,7 @@ def test_holes_in_the_predictions_are_reported(sheets, tmp_path):
     write(tmp_path / "ours/s0_probabilities.tif", sheet.probabilities["ours"] * ~unsure, **sheet.place)
     (found,) = predictions.metrics(tmp_path, report=True, feedback=feedback)["models"]
     assert found["unmapped_share"] == pytest.approx(unsure[sheet.scored].mean())
-    assert feedback.warnings == ["unmapped_labels"]
+    assert feedback.warnings == ["fill_assumed", "unmapped_labels"]
     assert "has no prediction for" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
 
