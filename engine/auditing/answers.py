@@ -37,8 +37,8 @@ def counted_answers(points: Sequence[AuditPoint], decisions: Sequence[Decision])
     """Return the answers that count, as the class code seen (None for unsure) by point id.
 
     An answer given out of turn counts only once its reviewer's share of ``points``, which are in the audit's order, has
-    reached it. Such points are asked early because their unit ranks high, so they contain more errors than a random
-    sample would.
+    reached it. Such a point was chosen by its place, for example through a filter, so it may be more or less
+    often wrong than a random one. Answers that were not blind count like the others.
     """
     answers = audit_answers(decisions)
     in_turn = {row.point_id for row in decisions if row.kind == "answer" and not row.out_of_turn}

@@ -21,11 +21,13 @@ class Bookmark:
         every: The audit ratio, as ``ItemOrder`` takes it.
         since: The units and points that were done when the ratio was chosen, as ``ItemOrder`` takes them.
         target: The overall accuracy that the map must reach.
-        seen: The ids of the audit points whose mapped class has been on the screen.
+        seen: The ids of the audit points whose mapped class the reviewer has been shown, or whose unit was their item.
         moved: The current path of each moved file, by the path that the queue stores for it.
         order: ``learning`` or ``fixed`` once the reviewer has chosen, and empty before that.
         passed: The keys of the items that the reviewer has skipped.
-        held: The ids of the points that were asked early, for a unit that active learning may since have moved back.
+        held: The ids of the answered points whose mapped class is withheld until their unit is decided.
+        counted_from: The time of the reviewer's last decision before they chose the ratio or skipped an audit point.
+            The units until the next point are counted from there.
     """
 
     format_version: int = 1
@@ -38,6 +40,7 @@ class Bookmark:
     order: str = ""
     passed: list[int] = field(default_factory=list)
     held: list[int] = field(default_factory=list)
+    counted_from: str = ""
 
     @classmethod
     def read(cls, path: Path) -> Bookmark:

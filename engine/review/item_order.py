@@ -36,7 +36,8 @@ class ItemFilter:
 class ItemOrder:
     """The units interleaved with the audit points, with each item's state and a filter.
 
-    An audit point whose own unit would come first is asked just before that unit, so that its answer is blind.
+    The points keep the audit's order and are evenly spaced, wherever their own units are. Those that are left over
+    follow the last unit.
 
     Args:
         units: The reviewer's units, by rank.
@@ -47,15 +48,13 @@ class ItemOrder:
     Attributes:
         states: Each item's index into ``STATES``, by position.
         shown: The positions that match the filter.
-        early: The ids of the points that were moved ahead of their turn, to precede their unit.
     """
 
     def __init__(self, units: UnitTable, points: Sequence[AuditPoint], every: int, since: Sequence[int]) -> None:
         self.every, self._since = every, since
         units = units.where(np.full(len(units.ids), every != AUDIT_ONLY))
-        self._points = points = [] if every == QUEUE_ONLY else points
-        self._unit_of_point = units.find([point.unit_id or 0 for point in points])
-        self._has_point = np.isin(np.arange(len(units.ids)), self._unit_of_point)
+        points = [] if every == QUEUE_ONLY else points
+        self._unit_count = len(units.ids)
         # These hold the units by rank and then the points, whatever the review order is.
         self._keys = np.append(units.ids, np.array([-point.point_id for point in points], np.int64))
         self._ranks = np.append(units.ranks, np.zeros(len(points), np.int64))
@@ -71,21 +70,8 @@ class ItemOrder:
     def arrange(self, order: np.ndarray) -> None:
         """Put the units in ``order``, which lists their indices by rank, and interleave the audit points again."""
         count = len(order)
-        found = np.flatnonzero(self._has_point.take(order))
-        turns = dict(zip(order[found].tolist(), found.tolist()))
-        # Once its unit is decided, asking a point early no longer makes it blind.
-        late = (self._states[self._unit_of_point] > 0) & (self._states[count:] == 0)
-        unit_turns = [turns.get(unit, -1) for unit in np.where(late, -1, self._unit_of_point).tolist()]
-        start, done = min(self._since[0], count), self._since[1]
-        positions, slot = [start] * len(self._points[:done]), start + self.every - 1
-        self.early: set[int] = set()
-        for point, unit_turn in zip(self._points[done:], unit_turns[done:]):
-            if start <= unit_turn < slot:
-                positions.append(unit_turn)
-                self.early.add(point.point_id)
-            else:
-                positions.append(min(slot, count))
-                slot += self.every - 1
+        turns = (np.arange(1, len(self._keys) - count + 1) - self._since[1]).clip(min=0)
+        positions = (self._since[0] + turns * (self.every - 1)).clip(max=count)
         self._items = np.insert(order, positions, np.arange(count, len(self._keys)))
         self.states = self._states.take(self._items)
         if self.filter != ItemFilter():
@@ -111,8 +97,18 @@ class ItemOrder:
 
     def counts(self) -> list[tuple[int, int]]:
         """Return the number decided and the total, first for the units and then for the audit points."""
-        parts = np.split(self._states, [len(self._has_point)])
+        parts = np.split(self._states, [self._unit_count])
         return [(int(np.count_nonzero(states)), len(states)) for states in parts]
+
+    def has_open(self) -> tuple[bool, bool]:
+        """Return whether any unit that matches the filter is open, and whether any such audit point is."""
+        units, points = np.split(self._matches & (self._states == 0), [self._unit_count])
+        return bool(units.any()), bool(points.any())
+
+    def is_upcoming(self, unit_id: int, count: int) -> bool:
+        """Return whether a unit is among the first ``count`` open units of the order."""
+        waiting = self._items[(self.states == 0) & (self._items < self._unit_count)]
+        return unit_id in self._keys[waiting[:count]]
 
     def describe(self, position: int) -> tuple[int, int, int]:
         """Return an item's rank, class code and sheet. An audit point has rank 0 and ``NO_CODE``."""
@@ -152,7 +148,7 @@ class ItemOrder:
         row = int(np.searchsorted(self.shown, position + (step > 0))) - (step < 0)
         return int(self.shown[row]) if 0 <= row < len(self.shown) else None
 
-    def next_open(self, position: int, passed: Collection[int] | None = None) -> int | None:
+    def next_open(self, position: int, passed: Collection[int] | None = None, points: bool | None = None) -> int | None:
         """Return the position of the next shown item to decide, or None. Skipped items come again at the end.
 
         Under a filter for a verdict, this is simply the next shown item.
@@ -161,10 +157,14 @@ class ItemOrder:
             position: The position that the reviewer is leaving.
             passed: The keys that the reviewer has skipped. The first open item that is not among them comes next,
                 wherever it is. If it is None, every open item before ``position`` counts as skipped.
+            points: True to consider only the audit points, and False to consider only the units.
         """
         if self.filter.state in VERDICTS:
             return self.neighbour(position, 1)
-        waiting = np.flatnonzero(self._is_shown & (self.states == 0))
+        is_waiting = self._is_shown & (self.states == 0)
+        if points is not None:
+            is_waiting &= (self._items >= self._unit_count) == points
+        waiting = np.flatnonzero(is_waiting)
         if passed is not None:
             first = waiting[: len(passed) + 1]
             for found in first[~np.isin(self._keys[self._items[first]], list(passed))][:1]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,7 +11,8 @@ import numpy as np
 from ..auditing.accuracy import UNSURE
 from ..auditing.answers import AuditRow, assess_audit, audit_verdict, counted_answers
 from ..auditing.estimators import Estimate
-from ..store.corrections import correct
+from ..store.corrections import Correction, correct
+from ..store.decision import Decision
 from ..store.queue_items import AuditPoint, UnitTable
 from .state import ReviewState
 
@@ -49,6 +51,7 @@ class AuditProgress:
         planned: The number of audit points.
         answered: The number of points that have an answer.
         counted: The number of those that count so far. See ``counted_answers``.
+        not_blind: The number of answered points whose auditor had already worked on that place.
         figure: The overall accuracy after correction, or the omission if only the background is audited.
         verdict: ``pass``, ``fail``, ``undecided`` or None, as ``audit_verdict`` gives it.
     """
@@ -56,6 +59,7 @@ class AuditProgress:
     planned: int
     answered: int
     counted: int
+    not_blind: int
     figure: Estimate | None
     verdict: str | None
 
@@ -102,6 +106,7 @@ def audit_progress(review: ReviewState, target: float) -> AuditProgress:
         planned=len(points),
         answered=len({row.point_id for row in review.answer_rows}),
         counted=len(rows),
+        not_blind=len({row.point_id for row in review.answer_rows if row.map_seen}),
         figure=figure,
         verdict=verdict,
     )
@@ -112,10 +117,14 @@ def class_at(review: ReviewState, point: AuditPoint, prompted: bool) -> int:
 
     With ``prompted``, the corrections that audit points prompted are applied too.
     """
-    bounds = (point.x, point.y, point.x, point.y)
-    fixes = review.fixes.near(bounds, point.sheet, partial(_around, point), lambda x: prompted or x.point_id is None)
+    fixes = fixes_at(review, point, lambda row: prompted or row.point_id is None)
     mapped = np.full((1, 1), review.info.legend.codes.index(point.stratum), np.uint8)
     return int(correct(mapped, (0, 0, 1, 1), fixes)[0][0, 0])
+
+
+def fixes_at(review: ReviewState, point: AuditPoint, wanted: Callable[[Decision], bool]) -> Iterator[Correction]:
+    """Yield the ``wanted`` corrections near an audit point, on a grid whose first pixel is centred on the point."""
+    return review.fixes.near((point.x, point.y, point.x, point.y), point.sheet, partial(_around, point), wanted)
 
 
 def _around(point: AuditPoint, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,14 +1,13 @@
 """The review session behind the dock: one reviewer's current item, and where each decision takes them next.
 
-It also records whether an audit answer is blind (the map there was not seen) and in turn (given in the sample's
-random order). ``decision_rules`` says what each key means.
+``audit_rules`` says when an audit point is due and how its answer is flagged, and ``decision_rules`` what each key
+means.
 """
 
 from __future__ import annotations
 
 import time
 from collections import defaultdict
-from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,16 +18,17 @@ from ..files.atomic import signature
 from ..store import queue_items
 from ..store.journal import Decision
 from ..store.queue_items import AuditPoint, Unit
+from .audit_rules import has_corrected, is_out_of_turn, point_is_due
 from .bookmark import Bookmark
-from .item_order import AUDIT_ONLY, ONE_IN_FIVE, ItemFilter, ItemOrder
+from .item_order import AUDIT_ONLY, ONE_IN_FIVE, QUEUE_ONLY, ItemFilter, ItemOrder
 from .progress_stats import class_at
 from .reranking import Reranker
 from .state import ReviewState
 
 MAX_ITEM_SECONDS = 300.0
 """The most time recorded for a decision. An item that stays longer on the screen was left there during a break."""
-MAX_SKIPPED_POINTS = 3
-"""How many audit points in a row may be skipped. An answer after more than these is out of turn."""
+UPCOMING_UNITS = 100
+"""How many units ahead a reviewer may still remember an audit point, if they were told that the map is wrong there."""
 LEARNING_POLICIES = ("expected-error", "boundary")
 """The ranking policies that use active learning by default. The others are chosen to get exactly their order."""
 
@@ -51,6 +51,7 @@ class ReviewSession:
         queue: The path of the queue.
         reviewer: The reviewer's name.
         bookmarks: The folder of the saved positions, which has one file for each queue and reviewer.
+        audit_only: True to start with the audit alone, False to start with units, and None to go on as last time.
 
     Attributes:
         review: The decisions of all reviewers.
@@ -65,7 +66,7 @@ class ReviewSession:
         point: The current item if it is an audit point, else None.
     """
 
-    def __init__(self, queue: Path, reviewer: str, bookmarks: Path) -> None:
+    def __init__(self, queue: Path, reviewer: str, bookmarks: Path, audit_only: bool | None = None) -> None:
         self.review = review = ReviewState(queue, reviewer)
         self.info = review.info
         self._file = bookmarks / f"{signature(self.info.queue_id, review.reviewer.casefold())[:32]}.json"
@@ -82,8 +83,19 @@ class ReviewSession:
         order = self.bookmark.order
         learning = order == "learning" if order else self.info.settings["policy"] in LEARNING_POLICIES
         self.reranker = Reranker(review, self.units) if learning else None
-        self._rebuild_order(self.bookmark.every, ItemFilter())
+        every = self.bookmark.every
+        if audit_only is not None and audit_only != (every == AUDIT_ONLY):
+            every, self.bookmark.key = AUDIT_ONLY if audit_only else ONE_IN_FIVE, 0
+        self._resumed_at = self.bookmark.key
+        self._last_unit = next((row.unit_id for row in reversed(review.own_rows) if row.unit_id), 0)
+        self._rebuild_order(every, ItemFilter())
         self.go(self.next_open(-1) if self.position is None else self.position)
+
+    @property
+    def audit_ratio(self) -> int:
+        """The ratio in effect. It is audit only once no unit is left to show, and queue only once no point is."""
+        units, points = self.item_order.has_open()
+        return self.item_order.every if units == points else AUDIT_ONLY if points else QUEUE_ONLY
 
     @property
     def blind(self) -> bool:
@@ -109,12 +121,12 @@ class ReviewSession:
     def go(self, position: int | None) -> None:
         """Make the item at ``position`` the current one, or none if it is None, and save the position.
 
-        The audit points whose mapped class is now on the screen are marked as seen.
+        The audit points whose place the reviewer is now working on are marked as seen.
         """
         key = 0 if position is None else self.item_order.key(position)
         self.unit = self.review.unit(key) if key > 0 else None
         self.position, self.point, self._shown_at = position, self.points.get(-key), time.monotonic()
-        self.bookmark.key = key
+        self.bookmark.key, self._last_unit = key, key if key > 0 else self._last_unit
         self._mark_seen([-key] if self.point and not self.blind else self._points_in.get(key, []))
 
     def go_to(self, key: int) -> None:
@@ -133,11 +145,26 @@ class ReviewSession:
         if (position := self.item_order.neighbour(self.position, step)) is not None:
             if step > 0 and self.item_order.is_open(key := self.bookmark.key):
                 self.bookmark.passed = [*filter(self.item_order.is_open, {*self.bookmark.passed, key})]
+                if self.point:
+                    self._restart_count()
             self.go(position)
 
     def next_open(self, position: int) -> int | None:
-        """Return the position to go to after the item at ``position``, or None. Pass -1 to find the first one."""
-        return self.item_order.next_open(position, self.bookmark.passed if self.reranker else None)
+        """Return the position to go to after the item at ``position``, or None. Pass -1 to find the first one.
+
+        The first open audit point comes when one is due, and otherwise the next open unit. So the ratio holds for the
+        reviewer's latest items, whatever was skipped, filtered or decided by others.
+        """
+        order, passed = self.item_order, self.bookmark.passed if self.reranker else None
+        if order.every in (AUDIT_ONLY, QUEUE_ONLY) or order.filter.state not in (None, "open"):
+            return order.next_open(position, passed)
+        has_units, has_points = order.has_open()
+        if has_points and (not has_units or point_is_due(self.review, order.every, self.bookmark.counted_from)):
+            return order.next_open(-1, self.bookmark.passed, points=True)
+        if position >= 0 and order.key(position) < 0:  # The units go on from where they were left.
+            last = order.position_of(self._last_unit)
+            position = -1 if last is None else last
+        return order.next_open(position, passed, points=False)
 
     def set_audit_ratio(self, every: int) -> None:
         """Make one item in ``every`` an audit point, and go to the first open item. See ``ItemOrder``."""
@@ -191,11 +218,14 @@ class ReviewSession:
     def answer(self, point: AuditPoint, code: int | None, note: str) -> None:
         """Save the class seen at the current audit point, or None for unsure, and go to the next open item.
 
-        The answer is recorded as not blind if the map at the point has been on this reviewer's screen.
+        The answer is recorded as not blind if this reviewer has worked on that place: its unit has been their item,
+        one of their corrections covers it, or they have been told its mapped class.
         """
-        flags = {"out_of_turn": self._out_of_turn(point), "map_seen": point.point_id in self.bookmark.seen}
-        self.review.answer(point.point_id, code, **flags, **self._details(note))
-        if self.reranker and point.point_id in self.item_order.early:
+        seen = point.point_id in self.bookmark.seen or has_corrected(self.review, point)
+        self.review.answer(
+            point.point_id, code, map_seen=seen, out_of_turn=self._out_of_turn(point), **self._details(note)
+        )
+        if self.item_order.is_upcoming(point.unit_id or 0, UPCOMING_UNITS):
             self.bookmark.held = sorted({*self.bookmark.held, point.point_id})
         self._after_decision()
 
@@ -209,9 +239,9 @@ class ReviewSession:
     def audit_disagreement(self) -> AuditDisagreement | None:
         """After a decision, return an audit point where this reviewer's answer differs from the corrected map.
 
-        The point is then marked as seen, so a later answer there is not blind. A point that was asked just before
-        its own unit is returned only after that unit is decided. Shown earlier, it would lead the reviewer to fix that
-        pixel as part of the unit, which would inflate the audited accuracy.
+        The point is then marked as seen, so a later answer there is not blind. A point in one of the upcoming units
+        is returned only after that unit is decided. Shown earlier, it would lead the reviewer to fix that pixel as
+        part of the unit, which would inflate the audited accuracy.
         """
         for point_id in self._points_to_compare(self.review.own_rows[-1]):
             point = self.points[point_id]
@@ -240,17 +270,16 @@ class ReviewSession:
         """Return the ids of the audit points whose mapped class may be revealed after the decision ``row``."""
         point = self.points.get(row.point_id or 0)
         unit_id = point.unit_id if point else row.unit_id
-        early, held = self.item_order.early, self.bookmark.held
-        asked_early = [key for key in self._points_in.get(unit_id, []) if key in early or key in held]
+        held = [key for key in self._points_in.get(unit_id, []) if key in self.bookmark.held]
         is_part = row.kind == "shape"
         if point is None:  # After a correction of a part, the unit is not finished yet.
-            return [] if is_part else asked_early
-        if point.point_id not in asked_early:
+            return [] if is_part else held
+        if point.point_id not in held:
             return [point.point_id] if row.kind == "answer" else []
         if self.item_order.is_open(unit_id or 0):
             return []
-        index = asked_early.index(point.point_id)
-        return asked_early[index + 1 :] if is_part else asked_early[index:]
+        index = held.index(point.point_id)
+        return held[index + 1 :] if is_part else held[index:]
 
     def _details(self, note: str) -> dict[str, Any]:
         return {"seconds": round(min(MAX_ITEM_SECONDS, time.monotonic() - self._shown_at), 3), "note": note.strip()}
@@ -261,17 +290,18 @@ class ReviewSession:
         self.save_position()
 
     def _out_of_turn(self, point: AuditPoint) -> bool:
-        """Return whether an answer at this point would be ahead of the audit's order.
+        """Return whether an answer at this point would be ahead of the audit's order."""
+        order, skipped = self.item_order, self.bookmark.passed
+        if is_out_of_turn(self.review, self.points, point.point_id, order.is_open, order.filter != ItemFilter()):
+            return True
+        # A bookmark of release 0.2.0 may be at a point that was asked early because its unit ranks high.
+        return self._resumed_at == -point.point_id and is_out_of_turn(
+            self.review, self.points, point.point_id, lambda key: order.is_open(key) and key not in skipped, True
+        )
 
-        A point that was asked early or reached through a filter is out of turn while any earlier point is open.
-        Otherwise a few points may be skipped: that is the auditor's choice, and must not delay every later answer.
-        """
-        in_turn = {row.point_id for row in self.review.answer_rows if not row.out_of_turn}
-        earlier = list(takewhile(lambda key: key != point.point_id, self.points))
-        if point.point_id in self.item_order.early or self.item_order.filter != ItemFilter():
-            return any(self.item_order.is_open(-key) for key in earlier)
-        passed = takewhile(lambda key: key not in in_turn, reversed(earlier))
-        return sum(self.item_order.is_open(-key) for key in passed) > MAX_SKIPPED_POINTS
+    def _restart_count(self) -> None:
+        """Count the units until the next audit point from now on."""
+        self.bookmark.counted_from = next((row.time for row in reversed(self.review.own_rows)), "")
 
     def _rebuild_order(self, every: int, chosen: ItemFilter, restart: bool = False) -> None:
         """Build the review order. With a new ratio or ``restart``, the ratio is counted from the work done so far."""
@@ -282,6 +312,7 @@ class ReviewSession:
             points_done = np.isin(list(self.points), answered)
             first_open = [int(np.append(done, False).argmin()) for done in (units_done, points_done)]
             bookmark.every, bookmark.since = every, first_open
+            self._restart_count()
             if self.reranker:
                 bookmark.since[0] = int(units_done.sum())
         self.item_order = ItemOrder(units, list(self.points.values()), every, bookmark.since)

@@ -22,7 +22,7 @@ from maptriage.engine.active_learning.observed_errors import (
 )
 from maptriage.engine.active_learning.ranker import GPRanker
 from maptriage.engine.review.item_order import QUEUE_ONLY
-from maptriage.engine.review.session import ReviewSession
+from maptriage.engine.review.session import UPCOMING_UNITS, ReviewSession
 from maptriage.engine.store.journal import Decision
 from maptriage.engine.store.unit_features import read_unit_features
 
@@ -138,21 +138,19 @@ def test_undo_takes_back_what_was_learnt(path):
     assert (open_units(session), session.unit) == (before, unit)
 
 
-def test_audit_answers_do_not_change_the_order_and_stay_blind_and_in_turn(path, built, tmp_path):
+def test_audit_answers_do_not_change_the_order_and_stay_in_turn(path, built, tmp_path):
     session = open_session(path, every=5)
     shown = review_items(session, 60)
     assert shown == review_items(
         open_session(shutil.copytree(built, tmp_path / "apart" / "job") / "queue.gpkg"), len(shown)
     )
     answers = session.review.answer_rows
-    assert [row.point_id for row in answers if not row.out_of_turn] == sorted(
-        row.point_id for row in answers if not row.out_of_turn
-    )
-    assert len(answers) >= 12
-    assert not any(row.map_seen for row in answers)
+    assert [(row.point_id, row.out_of_turn) for row in answers] == [(point_id, False) for point_id in range(1, 13)]
+    for turn, row in enumerate(answers, 1):
+        assert row.map_seen == (session.points[row.point_id].unit_id in shown[: 4 * turn])
 
 
-def test_points_stay_blind_after_an_undo_past_a_change_of_mix(path):
+def test_the_ratio_and_the_blind_flag_hold_after_an_undo_past_a_change_of_mix(path):
     session = open_session(path)
     shown = set(review_items(session, 12)) | {session.bookmark.key}
     session.set_audit_ratio(5)
@@ -160,22 +158,23 @@ def test_points_stay_blind_after_an_undo_past_a_change_of_mix(path):
         session.undo()
     assert session.bookmark.since[0] == 0
     session.relabel(session.unit, 70, None, SIDE**2, "")
-    review_items(session, 120)
+    shown |= set(review_items(session, 119))
+    assert len(session.review.answer_rows) == 24
     assert {session.points[row.point_id].unit_id for row in session.review.answer_rows if row.map_seen} <= shown
 
 
 def test_a_disagreement_waits_for_a_unit_that_moves_back(path):
     session = open_session(path, every=5)
-    while not (session.point and session.point.point_id in session.item_order.early and session.point.stratum != 20):
-        review_items(session, 1)
-    point = session.point
+    upcoming = open_units(session)[:UPCOMING_UNITS]
+    point = next(x for x in session.points.values() if x.unit_id in upcoming[1:] and x.stratum != 20)
+    session.go_to(-point.point_id)
     review_items(session, 1)
+    assert session.audit_disagreement() is None
     for key in [key for key in open_units(session) if key != point.unit_id][:-1]:
         session.review.decide(key, "correct")
     session = open_session(path, every=5)
     session.go_to(point.unit_id)
     session.decide(session.unit, "correct", "")
-    assert point.point_id not in session.item_order.early
     assert session.audit_disagreement() == (point, 20, point.stratum)
 
 

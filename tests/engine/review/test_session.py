@@ -11,7 +11,7 @@ from samples import read
 from maptriage.engine import Review, report
 from maptriage.engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, ItemFilter
 from maptriage.engine.review.progress_stats import audit_progress, review_yield
-from maptriage.engine.review.session import ReviewSession
+from maptriage.engine.review.session import UPCOMING_UNITS, ReviewSession
 
 
 @pytest.fixture(scope="module")
@@ -37,15 +37,13 @@ def decide(session, code=10):
 
 
 @pytest.mark.parametrize("every", [2, 5, 20])
-def test_the_review_order_keeps_both_orders_and_puts_each_point_before_its_unit(every, queue):
+def test_the_review_order_keeps_both_orders_and_spaces_the_points_evenly(every, queue):
     session = open_session(queue)
     session.set_audit_ratio(every)
-    keys, early = session.item_order.keys.tolist(), session.item_order.early
+    keys = session.item_order.keys.tolist()
     assert [key for key in keys if key > 0] == maps.table(queue)["unit_id"].tolist()
-    assert all(keys.index(-key) < keys.index(point.unit_id) for key, point in session.points.items())
-    regular = [key for key in keys if -key not in early]
-    assert [-key for key in regular if key < 0] == sorted(set(range(1, 41)) - early)
-    assert [place % every for place, key in enumerate(regular) if key < 0] == [every - 1] * (40 - len(early))
+    assert [-key for key in keys if key < 0] == list(range(1, 41))
+    assert [place for place, key in enumerate(keys) if key < 0] == list(range(every - 1, 40 * every, every))
 
 
 def test_the_audit_and_the_queue_can_be_reviewed_separately(queue):
@@ -170,7 +168,7 @@ def test_a_new_audit_ratio_counts_from_where_the_review_is(queue):
         decide(session)
     session.set_audit_ratio(5)
     for again in (session, open_session(queue)):
-        ahead = [key for key in again.item_order.keys[again.position :].tolist() if -key not in again.item_order.early]
+        ahead = again.item_order.keys[again.position :].tolist()
         assert [key < 0 for key in ahead[:20]] == [False, False, False, False, True] * 4
 
 
@@ -186,7 +184,7 @@ def test_a_jump_is_out_of_turn_and_a_skipped_point_is_not(queue):
 
 def test_a_disagreement_is_reported_after_the_points_own_unit_and_ends_its_blindness(queue):
     session = open_session(queue)
-    point = session.points[min(session.item_order.early)]
+    point = next(x for x in session.points.values() if session.item_order.is_upcoming(x.unit_id, UPCOMING_UNITS))
     other = next(code for code in (10, 20) if code != point.stratum)
     session.go_to(-point.point_id)
     decide(session, other)
