@@ -12,6 +12,10 @@ MESSAGES = {
     "package again.",
     "engine_died": "The engine's Python, {path}, stopped with status {status} before it had a result. If memory ran "
     "out, lower --batch-size or --window. Its last output was: {output}",
+    "server_died": "The engine stopped with status {status}. Nothing is lost, and it starts again when it is next "
+    "needed. Its last output was: {output}",
+    "server_failed": "The engine could not answer the request {request} ({cause}). Nothing is lost. If memory ran out, "
+    "zoom in. Otherwise report it with the diagnostics.",
     "in_the_way": "{path} is not MapTriage's, and a result would go there. Move it, or name that output yourself.",
     "layer_crs": "The CRS of the layer {name} is set in QGIS only, so the results will not have it. Write it into the "
     "file first, with Raster > Projections > Assign Projection.",

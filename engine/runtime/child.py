@@ -13,7 +13,10 @@ OLDEST_PYTHON = (3, 11)
 
 
 def main() -> int:
-    """Load the plugin's folder as ``maptriage``, serve one job, and return the exit status."""
+    """Load the plugin's folder as ``maptriage``, and return the exit status of serving one job.
+
+    With ``--server``, it runs the engine server instead.
+    """
     if sys.version_info < OLDEST_PYTHON:
         params = {"path": sys.executable, "version": sys.version.split()[0]}
         print(json.dumps({"event": "error", "code": "engine_too_old", "params": params}))
@@ -26,7 +29,8 @@ def main() -> int:
         raise ImportError(f"{root} is not a package")
     sys.modules["maptriage"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["maptriage"])
-    return int(importlib.import_module("maptriage.engine.runtime.job_server").serve())
+    module = "server.main" if "--server" in sys.argv else "runtime.job_server"
+    return int(importlib.import_module(f"maptriage.engine.{module}").serve())
 
 
 if __name__ == "__main__":

@@ -12,11 +12,10 @@ from typing import TextIO
 
 from ..errors import Cancelled, MapTriageError, import_failure
 from ..files.atomic import discard_unfinished
+from .child_process import GRACE_SECONDS, private_pipes
 from .events import EventWriter
 from .garbage_collector import collector_paused, skip_final_collection
 
-GRACE_SECONDS = 1.0
-"""How long a cancelled job may take to reach its next step before the process exits anyway."""
 CANCELLED_STATUS = 130
 
 
@@ -36,11 +35,8 @@ def serve() -> int:
 
     The request is ``{"job": name, "arguments": {…}}``. Events go to standard output as JSON lines.
     """
-    # Both pipes move to private descriptors. A library's prints then cannot corrupt the events, and on Windows
-    # loading a DLL does not wait for the thread that is reading standard input.
-    requests, events = os.dup(0), _ChildEvents(os.fdopen(os.dup(1), "w", encoding="utf-8"))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    requests, answers = private_pipes()
+    events = _ChildEvents(os.fdopen(answers, "w", encoding="utf-8"))
     with os.fdopen(requests, encoding="utf-8", closefd=False) as stream:
         request = json.loads(stream.readline())
     threading.Thread(target=_exit_when_pipe_closes, args=(requests, events.stop), daemon=True).start()

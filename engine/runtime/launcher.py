@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 import json
-import os
-import subprocess
 import tempfile
 import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import IO, Any, cast
 
 from ..errors import MapTriageError
 from ..progress import Feedback
-from .interpreter import child_environment
-from .job_server import GRACE_SECONDS
+from .child_process import last_output, start_child, stop_child
 from .subprocesses import read_lines
-
-_CHILD = Path(__file__).with_name("child.py")
-_STDERR_TAIL_BYTES = 1500
 
 
 def launch(
@@ -40,27 +33,15 @@ def launch(
     """
     request = json.dumps({"job": job, "arguments": arguments}, default=str).encode() + b"\n"
     with tempfile.TemporaryFile() as log:
-        try:
-            child = subprocess.Popen(
-                [python, "-I", "-u", "-X", "utf8", str(_CHILD)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                env={**child_environment(os.environ), **(proxy or {})},
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
-        except OSError as error:
-            raise MapTriageError("engine_start", path=python, cause=error.strerror) from error
+        child = start_child(python, log, proxy)
         # In a thread, because a large request would block if the child never reads it.
         threading.Thread(target=_send_request, args=(child.stdin, request), daemon=True).start()
         try:
             result = _forward_events(read_lines(cast("IO[bytes]", child.stdout), feedback), feedback)
         finally:
-            _stop(child)
+            stop_child(child)
         if result is None:
-            log.seek(max(0, log.seek(0, os.SEEK_END) - _STDERR_TAIL_BYTES))
-            output = log.read().decode(errors="replace").strip()
-            raise MapTriageError("engine_died", path=python, status=child.returncode, output=output or "none")
+            raise MapTriageError("engine_died", path=python, status=child.returncode, output=last_output(log))
     return result
 
 
@@ -87,15 +68,3 @@ def _forward_events(lines: Iterable[bytes], feedback: Feedback) -> dict[str, Any
         elif kind == "result":
             return dict(event)
     return None
-
-
-def _stop(child: subprocess.Popen[bytes]) -> None:
-    """Close the child's standard input, which makes it clean up and exit. Kill it if it does not exit in time."""
-    with suppress(OSError):
-        if child.stdin:
-            child.stdin.close()
-    try:
-        child.wait(GRACE_SECONDS + 0.5)
-    except subprocess.TimeoutExpired:
-        child.kill()
-        child.wait()

@@ -1,4 +1,4 @@
-"""The parent process's side of the engine server: start it, send it messages and receive its events, without waiting."""
+"""The parent process's side of the engine server: start it, send it requests and receive its events."""
 
 from __future__ import annotations
 

@@ -1,7 +1,8 @@
 """A stand-in for the engine's Python that has imported torch and the other large libraries already.
 
 ``serve SOCKET`` imports them once. ``run SOCKET ARGUMENTS...`` hands its standard streams to a fork of that server,
-which runs the script in the last argument. So the plugin still talks to a process of its own for each job.
+which runs the script among the arguments with those after it. So the plugin still talks to a process of its own
+for each job.
 """
 
 import os
@@ -15,10 +16,10 @@ LIBRARIES = (
 )
 
 
-def run(address, script):
+def run(address, arguments):
     with socket.socket(socket.AF_UNIX) as server:
         server.connect(address)
-        socket.send_fds(server, [os.fsencode(script)], [0, 1, 2])
+        socket.send_fds(server, [os.fsencode("\0".join(arguments))], [0, 1, 2])
         server.recv(1)
 
 
@@ -40,12 +41,13 @@ def serve(address):
     # The standard input closes when the tests end, even if they are killed.
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         with listener.accept()[0] as client:
-            script, streams, _, _ = socket.recv_fds(client, 4096, 3)
+            arguments, streams, _, _ = socket.recv_fds(client, 4096, 3)
             if os.fork() == 0:
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 for number, stream in enumerate(streams):
                     os.dup2(stream, number)
-                runpy.run_path(os.fsdecode(script), run_name="__main__")
+                sys.argv = os.fsdecode(arguments).split("\0")
+                runpy.run_path(sys.argv[0], run_name="__main__")
                 os._exit(0)
             for stream in streams:
                 os.close(stream)
@@ -55,4 +57,4 @@ if __name__ == "__main__":
     if sys.argv[1] == "serve":
         serve(sys.argv[2])
     else:
-        run(sys.argv[2], sys.argv[-1])
+        run(sys.argv[2], sys.argv[[name.endswith("child.py") for name in sys.argv].index(True) :])
