@@ -7,6 +7,7 @@ The packages follow the data:
 
 * ``jobs`` has one module for each command, and ``cli`` is the command line.
 * ``models`` loads networks, and ``inference`` runs them with MC dropout to give classes and uncertainty.
+* ``teaching`` fits a model to a few samples in any legend.
 * ``queues`` cuts the map into units and ranks them. ``external`` prepares third-party maps for it.
 * ``store`` reads the queue file and writes the journals of decisions.
 * ``review`` is the review without its user interface, and ``active_learning`` re-ranks the units during it.
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from .jobs.segment import SegmentResult, segment
     from .jobs.simulate import SimulateResult, simulate
     from .jobs.split import SplitResult, split
+    from .jobs.teach import TeachResult, teach
     from .jobs.train import TrainResult, train
     from .queues.building import QueueResult
     from .queues.carrying.summary import CarryResult
@@ -79,6 +81,7 @@ __all__ = [
     "SegmentResult",
     "SimulateResult",
     "SplitResult",
+    "TeachResult",
     "TrainResult",
     "Unit",
     "apply",
@@ -94,6 +97,7 @@ __all__ = [
     "segment",
     "simulate",
     "split",
+    "teach",
     "train",
 ]
 
@@ -116,6 +120,7 @@ _MODULES = {
     "SegmentResult": ".jobs.segment",
     "SimulateResult": ".jobs.simulate",
     "SplitResult": ".jobs.split",
+    "TeachResult": ".jobs.teach",
     "TrainResult": ".jobs.train",
     "Unit": ".store.queue_items",
     "apply": ".jobs.apply",
@@ -131,6 +136,7 @@ _MODULES = {
     "segment": ".jobs.segment",
     "simulate": ".jobs.simulate",
     "split": ".jobs.split",
+    "teach": ".jobs.teach",
     "train": ".jobs.train",
 }
 

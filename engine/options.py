@@ -231,6 +231,28 @@ class ImportOptions(JobOptions, TextOptions):
 
 
 @dataclass(frozen=True)
+class TeachOptions(NetworkOptions, TextOptions):
+    """The options of ``teach``."""
+
+    bands: tuple[int, ...] = option(
+        (), "The photo's bands to use, with red, green and blue first, such as 3,2,1,4. Default: all.", int, (1, 1024)
+    )
+    class_field: str = option("", "The samples' field with the class's code or name. Default: class, code or label.")
+    nodata: tuple[str, ...] = option((), "Values of the samples that mean unlabelled, such as 0, -9999 or black.", str)
+    photo_nodata: tuple[str, ...] = option((), "Values of the photo that mean no data, such as 0, 255 or black.", str)
+    collar: str = option(
+        "auto",
+        "Whether a black or white border that no mask marks is left out. keep maps it.",
+        choices=("auto", "keep"),
+    )
+
+    def for_photos(self) -> SegmentOptions:
+        """Return the options with which ``segment`` would read the photos in the same way."""
+        shared = {name: getattr(self, name) for name in (*NetworkOptions.specs(), "collar")}
+        return SegmentOptions(**shared, nodata=self.photo_nodata)
+
+
+@dataclass(frozen=True)
 class DatasetOptions(JobOptions, TextOptions):
     """The options of every job that reads labelled tiles."""
 

@@ -21,6 +21,7 @@ from .segment import SegmentAlgorithm
 from .setup import SetupAlgorithm
 from .simulate import SimulateAlgorithm
 from .split import SplitAlgorithm
+from .teach import TeachAlgorithm
 from .train import TrainAlgorithm
 
 
@@ -62,6 +63,7 @@ class MapTriageProvider(QgsProcessingProvider):
             EstimateAlgorithm,
             SimulateAlgorithm,
             SplitAlgorithm,
+            TeachAlgorithm,
             TrainAlgorithm,
             CalibrateAlgorithm,
             EvaluateAlgorithm,

@@ -1,4 +1,4 @@
-"""``make demo``: run ``maptriage run`` on one photo, and draw a preview of the results."""
+"""``make demo``: run ``maptriage run`` on one photo, draw a preview of the results, and show teaching."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from maptriage.engine.cli import main as maptriage
 from maptriage.engine.files.atomic import staged
 from maptriage.engine.files.paths import absolute
 
+from .demo_teaching import teach_sample_photo
 from .preview import draw_preview
 
 FOLDER = Path("demo")
@@ -52,7 +53,13 @@ def main() -> int:
         return status
     classes, uncertainty = (out / f"{photo.stem}_{kind}.tif" for kind in ("classes", "uncertainty"))
     draw_preview(photo, classes, uncertainty, out / "queue.gpkg", out / "preview.png")
-    print(f"\nOpen {out / 'preview.png'}")
+    if not named and (status := teach_sample_photo(photo, out / "taught")):
+        return status
+    print(f"\nOpen {out / 'preview.png'} for the map of the starter model, which is only a demonstration.")
+    if named:
+        print("To map your own legend, mark a few samples on the photo and run maptriage teach.")
+    else:
+        print(f"Open {out / 'taught' / 'taught.png'} for the map that a few samples taught.")
     print(f"In QGIS, open the photo, then {classes.name}, {uncertainty.name} and queue.gpkg from the same folder.")
     return 0
 

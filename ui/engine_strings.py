@@ -106,6 +106,7 @@ def labels() -> dict[str, str]:
         "class_band": tr("Band with the classes"),
         "confidence": tr("Confidence rasters"),
         "confidence_band": tr("Band with the confidence"),
+        "photo_nodata": tr("Values of the photo that mean no data"),
         "collar": tr("Unmarked border of the photo"),
         "carry": tr("Earlier queue to carry decisions from"),
     }

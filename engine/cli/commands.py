@@ -21,6 +21,7 @@ from ..options import (
     SegmentOptions,
     SimulateOptions,
     SplitOptions,
+    TeachOptions,
     TextOptions,
     TrainOptions,
 )
@@ -76,6 +77,20 @@ def run(images: Images, out: Folder, **options: Any) -> int:
 def segment(images: Images, out: Folder, **options: Any) -> int:
     """Write each photo's class, runner-up and uncertainty rasters."""
     return execute(engine.segment, summaries.of_segment, images, out, **options)
+
+
+@app.command()
+@with_flags(TeachOptions)
+def teach(
+    images: Images,
+    samples: Annotated[list[str], _path("FILE", "Points, lines or polygons, a class raster, or a queue. Repeatable.")],
+    out: NewModel,
+    legend: Annotated[str | None, _path("FILE", "A legend file, or aihub. Default: the samples' values.")] = None,
+    model: Annotated[str | None, _path("BASE", "A model to build on, or a taught model to go on teaching.")] = None,
+    **options: Any,
+) -> int:
+    """Teach a model your own legend from a few samples."""
+    return execute(engine.teach, summaries.of_teach, images, samples, out, legend=legend, model=model, **options)
 
 
 @app.command()

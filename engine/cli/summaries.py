@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ..jobs.segment import SegmentResult
     from ..jobs.simulate import SimulateResult
     from ..jobs.split import SplitResult
+    from ..jobs.teach import TeachResult
     from ..jobs.train import TrainResult
     from ..queues.building import QueueResult
 
@@ -34,6 +35,17 @@ def of_segment(result: SegmentResult) -> Iterator[str]:
     if result.failed:
         names = ", ".join(failure.image.name for failure in result.failed)
         yield f"{len(result.failed)} of {len(result.failed) + len(result.sheets)} photos failed: {names}"
+
+
+def of_teach(result: TeachResult) -> Iterator[str]:
+    """Yield the model's path, and a table of each class's samples and cross-validated scores."""
+    yield _outcome(result.model, result.skipped)
+    yield "Scores from spatial cross-validation on the samples. This is no audit: only a random sample measures a map."
+    yield "Samples  Precision  Recall    F1  Class"
+    for score in result.classes:
+        precision, recall, f1 = ("-" if x is None else f"{x:.2f}" for x in (score.precision, score.recall, score.f1))
+        note = " (needs more samples)" if score.needs_samples else ""
+        yield f"{score.samples:>7}  {precision:>9}  {recall:>6}  {f1:>4}  {score.name}{note}"
 
 
 def of_queue(result: QueueResult) -> Iterator[str]:

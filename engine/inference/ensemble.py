@@ -72,8 +72,11 @@ class Ensemble:
     def supported_options(self, options: _O) -> _O:
         """Return ``options`` adjusted to what the networks support.
 
-        A network with a fixed input size sets the window and the overlap. One without MC passes sets ``passes`` to 0.
+        A network with a fixed input size sets the window and the overlap, and a taught one may widen the overlap. One
+        without MC passes sets ``passes`` to 0.
         """
+        if least := max(network.least_overlap for network in self._networks):
+            options = replace(options, overlap=max(options.overlap, min(least, options.window // 128 * 32)))
         if fixed := [model.card for model in self.models if model.card.window]:
             card = min(fixed, key=lambda card: card.window or 0)
             margins = 2 * max(network.margin for network in self._networks)

@@ -26,6 +26,10 @@ def fuse_for_inference(network: Network, device: Device) -> Network:
     """
     if not network.has_passes:
         return network
+    if (parts := network.eval().fusable_parts()) != [network]:
+        for part in parts:
+            fuse_for_inference(part, device)
+        return network
     with torch.no_grad():
         _fold_batch_norms(network.eval().requires_grad_(False))
         _replace(network, lambda layer: _SplitBlock(layer, device.dtype) if _SplitBlock.can_replace(layer) else layer)

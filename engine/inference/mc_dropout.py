@@ -19,6 +19,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..models.network import Features, Network
+from ..models.taught.edge_aware import EdgeWeights, neighbours
+from ..models.taught.features import CELL
+from ..models.taught.network import TaughtNetwork
 from .devices import Device
 
 BITS = 1 / math.log(2)
@@ -47,6 +50,8 @@ class DropoutPasses:
     @staticmethod
     def of(network: Network, count: int, device: Device) -> DropoutPasses:
         """Return an instance of the subclass that suits the network's last layer."""
+        if isinstance(network, TaughtNetwork):
+            return CellPasses(network, count, device)
         subclass = ConvolutionPasses if isinstance(network.last_layer(), nn.Conv2d) else QueryPasses
         return subclass(network, count, device)
 
@@ -91,6 +96,27 @@ class QueryPasses(DropoutPasses):
         classes, _, width = logits.shape
         for part in torch.split(mask_probabilities, self._rows_per_strip(self.count * classes * width // 4), dim=2):
             yield self.network.head(kept, part).view(self.count, classes, -1, width).mul_(BITS).permute(2, 0, 1, 3)
+
+
+class CellPasses(DropoutPasses):
+    """MC-dropout passes for a taught model.
+
+    Dropout acts on the cells' scores. The head smooths them and upsamples them, with all passes as channels.
+    """
+
+    network: TaughtNetwork
+
+    def strips(self, features: Features, logits: Tensor) -> Iterator[Tensor]:
+        scores, (classes, _, width) = features[0], logits.shape
+        edges = EdgeWeights(features[1][0], features[2][0])
+        kept = scores * (self._drop_masks(scores, (0, 1, 2)) + 1) / (1 - self.network.dropout)
+        smoothed = edges.smooth(kept.permute(1, 2, 0, 3).flatten(2)).unflatten(2, (self.count, classes))
+        cells = self.network.classifier.logits(smoothed).mul_(BITS).flatten(2)
+        rows = self._rows_per_strip(self.count * classes * width * CELL)
+        for top in range(0, len(cells), rows):
+            above = min(top, 1)
+            around = neighbours(cells[top - above : top + rows + 1])[above : above + min(rows, len(cells) - top)]
+            yield edges.upsample(around, slice(top, top + rows)).unflatten(1, (self.count, classes))
 
 
 class ConvolutionPasses(DropoutPasses):

@@ -6,12 +6,14 @@ The trunk of each network runs once per window and flip. The passes themselves a
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ..models.network import Features, Network
+from ..models.taught.network import TaughtNetwork
 from .batching import BatchRunner, CudaBatchRunner, Pending
 from .devices import Device
 from .mc_dropout import DropoutPasses
@@ -46,6 +48,7 @@ class Predictor:
         self.side_multiple = 1 if all(network.margin for network in members) else SIDE_MULTIPLE
         codes = [[item["code"] for item in network.card.legend] for network in members]
         self._members = [_Member(network, passes, device, own, codes[0]) for network, own in zip(members, codes)]
+        self._channels = _input_channels(members)
         self._flips = _FLIPS if flips else _FLIPS[:1]
         self._batch_runner = (CudaBatchRunner if device.name == "cuda" else BatchRunner)(self._summaries)
 
@@ -60,6 +63,7 @@ class Predictor:
     def __call__(self, windows: np.ndarray) -> np.ndarray:
         """Predict windows of shape (window, band, row, column), with values in 0–1.
 
+        The bands may be followed by two channels of places for each taught network, as ``PlacedPhoto`` gives them.
         The result has the shape (window, channel, row, column), with the channels of ``uncertainty.summarise``.
         """
         return self.start(windows)()
@@ -68,13 +72,21 @@ class Predictor:
     def _summaries(self, windows: Tensor) -> Tensor:
         # Without the flag, recent cards compute "fp32" convolutions with a 10-bit mantissa.
         with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
-            views = [member.predict(windows, axes) for member in self._members for axes in self._flips]
+            inputs = (windows[:, x] if x[-1] < windows.shape[1] > len(x) else windows for x in self._channels)
+            views = [member.predict(own, axes) for member, own in zip(self._members, inputs) for axes in self._flips]
         summaries = []
         for window in zip(*views):
             passes = [moments for _, moments in window if moments]
             single = average([single for single, _ in window])
             summaries.append(summarise(single, Moments.pooled(passes) if passes else None))
         return summaries[0][None] if len(summaries) == 1 else torch.stack(summaries)
+
+
+def _input_channels(networks: Sequence[Network]) -> list[list[int]]:
+    """Return the channels that each network takes from windows with places: the bands, and a taught one's places."""
+    bands = list(range(len(networks[0].card.bands)))
+    places = count(len(bands))
+    return [[*bands, next(places), next(places)] if isinstance(x, TaughtNetwork) else bands for x in networks]
 
 
 class _Member:

@@ -31,6 +31,7 @@ from .devices import Device, memory_guard
 from .ensemble import Ensemble
 from .output_grid import OutputGrid, ResampledPhoto
 from .sliding_window import stitch
+from .taught_input import PlacedPhoto, unfamiliar_photo_warnings
 from .write_rasters import OutputRasters
 
 _BYTES_PER_FLOAT = 2
@@ -136,8 +137,9 @@ class Segmenter:
                 part = progress.part(0.02, 0.97, f"Segmenting {image.name}")
                 temperature = self.model.temperature or 1.0
                 outputs = OutputRasters(image, output_grid.grid, targets, tags, self.model.legend, temperature, options)
+                source = PlacedPhoto.of(ResampledPhoto(photo, output_grid), self.model.models)
                 with _copied(image, targets.get("photo")):
-                    outputs.write(stitch(ResampledPhoto(photo, output_grid), self.predictor, options, part), part)
+                    outputs.write(stitch(source, self.predictor, options, part), part)
                 if stale:
                     with writing(stale):
                         stale.unlink()
@@ -154,6 +156,7 @@ class Segmenter:
         options, card, dataset = self.options, self.model.card, photo.dataset
         yield from band_warnings(dataset, card.bands, self._chosen_bands, options.alpha, photo.masks)
         yield from filter(None, (output_grid.notice, photo.collar_notice()))
+        yield from unfamiliar_photo_warnings(ResampledPhoto(photo, output_grid), self.model.models)
         if stats.negative_share > 0.05 and photo.clipped:
             yield MapTriageError("negative_values", path=image, share=f"{stats.negative_share:.0%}")
         if dataset.rpcs and Grid.of(dataset).transform is None:

@@ -18,7 +18,7 @@ from ..legend import find_legend
 from ..models.save_load import finished_card, load_model, save_model
 from ..options import DatasetOptions, TrainOptions
 from ..progress import Feedback, Progress
-from ..rasters.reading import gdal_settings
+from ..rasters.reading import gdal_settings, open_raster
 from ..training.checkpoints import Checkpoint
 from ..training.initial_model import initial_network, untrained_card
 from ..training.learning_curve import CURVE
@@ -74,6 +74,7 @@ def train(
     settings = TrainOptions(**options)
     progress = Progress.of(feedback)
     folder = absolute(out)
+    _refuse_photo(absolute(dataset))
     classes = find_legend(legend, settings.encoding)
     device = Device.choose(settings, progress)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
@@ -102,6 +103,9 @@ def train(
             for name, count in zip(classes.names, class_counts(training)):
                 if count == 0:
                     progress.warn(MapTriageError("class_absent", name=name))
+            counts = zip(classes.names, class_counts(training), class_counts(validation))
+            if unseen := [name for name, trained, validated in counts if trained and not validated]:
+                progress.warn(MapTriageError("class_not_validated", names=", ".join(unseen)))
             with (
                 torch.random.fork_rng(devices=[0] if device.name == "cuda" else []),
                 tiled(training, reading.part(1, 1)) as cropped,
@@ -131,6 +135,17 @@ def train(
             record = finished.training
     progress.finish()
     return TrainResult(folder, record["best_epoch"], record["validation_miou"], finished is not None, folder / CURVE)
+
+
+def _refuse_photo(path: Path) -> None:
+    """Point to ``teach`` if the dataset is a photo. A manifest is not tried, because GDAL opens some tables too."""
+    if path.is_file() and path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        try:
+            with open_raster(path):
+                pass
+        except MapTriageError:
+            return
+        raise MapTriageError("photo_not_dataset", path=path)
 
 
 def _data_summary(scenes: list[Scene]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from . import (
     reviews,
     runtime,
     samples,
+    teaching,
 )
 
 _AREAS = (
@@ -29,6 +30,7 @@ _AREAS = (
     journals,
     carrying,
     samples,
+    teaching,
     datasets,
     evaluation,
     cluster,

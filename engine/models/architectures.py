@@ -14,7 +14,7 @@ import torch
 from ..errors import MapTriageError
 from ..options import TrainOptions
 from ..runtime.garbage_collector import collector_paused
-from .card import SMP_ARCHITECTURES, ModelCard
+from .card import SMP_ARCHITECTURES, TAUGHT, ModelCard
 from .network import Network
 
 _NETWORKS = {
@@ -22,6 +22,7 @@ _NETWORKS = {
     "dpt": (".smp_network", "Dpt"),
     "segformer": (".segformer", "SegFormer"),
     "mask2former": (".mask2former", "Mask2Former"),
+    TAUGHT: (".taught.network", "TaughtNetwork"),
 }
 _PAPER_BACKBONES = {"unet": "resnet50", "deeplabv3plus": "resnet50", "segformer": "mit-b2", "mask2former": "swin-large"}
 

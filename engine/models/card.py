@@ -13,15 +13,18 @@ from ..files.paths import read_text
 from ..options import ARCHITECTURES
 
 FORMAT_VERSION = 1
+TAUGHT_FORMAT = 2
+"""The format of a taught model's card, which earlier releases refuse. All other cards keep format 1."""
 DROPOUT = 0.1
 """The dropout rate that the paper uses."""
 LARGEST_WINDOW = 4096
 ONNX = "onnx"
+TAUGHT = "taught"
 SMP_ARCHITECTURES = (
     *("unet", "deeplabv3plus", "unetplusplus", "manet", "linknet", "fpn", "pspnet", "deeplabv3", "pan", "upernet"),
     *("smp-segformer", "dpt"),
 )
-_ARCHITECTURES = tuple(dict.fromkeys((*ARCHITECTURES, *SMP_ARCHITECTURES, ONNX)))
+_ARCHITECTURES = tuple(dict.fromkeys((*ARCHITECTURES, *SMP_ARCHITECTURES, ONNX, TAUGHT)))
 _LATER_FIELDS = ("window", "overlap")
 """Fields that cards without an ``importing`` section do not have. If unset, they are left out of a model's hash."""
 
@@ -52,7 +55,7 @@ class ModelCard(_Strict):
     encoder_depth: int | None = Field(default=None, ge=3, le=5)
     decoder_channels: list[Annotated[int, Field(ge=1, le=2048)]] = Field(default=[], max_length=5)
     config: dict[str, Any] = {}
-    """The settings of a transformers or ONNX network, or those of an smp network beyond the two fields above."""
+    """The settings of a transformers, ONNX or taught network, or those of an smp network beyond the fields above."""
     legend: list[dict[str, Any]]
     bands: list[str] = Field(min_length=1, max_length=1024)
     band_numbers: list[Annotated[int, Field(ge=1)]] = []
@@ -96,8 +99,8 @@ def read_card(path: Path) -> ModelCard:
     except (ValueError, RecursionError) as error:
         raise MapTriageError("bad_card", path=path, cause=error) from error
     version = fields.get("format_version") if isinstance(fields, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise MapTriageError("newer_format", path=path, found=version, known=FORMAT_VERSION)
+    if isinstance(version, int) and version > TAUGHT_FORMAT:
+        raise MapTriageError("newer_format", path=path, found=version, known=TAUGHT_FORMAT)
     if isinstance(fields, dict) and "importing" not in fields:
         # In an older card, a field with one of these names is the user's own note.
         fields = {f"{name}_note" if name in _LATER_FIELDS else name: value for name, value in fields.items()}

@@ -26,6 +26,8 @@ class Network(nn.Module):
     """Whether MC-dropout passes are possible. They are not if the network cannot be split before its last layer."""
     margin = 0
     """The pixels along each side of the input that are only context, and get no scores of their own."""
+    least_overlap = 0
+    """The overlap that windows need to join without a seam, for a network that looks unusually far."""
     fixed_scale: float | None = None
     """The value by which pixels of every type must be divided, without clipping, if the network needs one."""
     threshold: float | None = None
@@ -56,6 +58,10 @@ class Network(nn.Module):
     def last_layer(self) -> nn.Conv2d | nn.Linear:
         """Return the layer after the dropout. Its first outputs are the legend's classes."""
         raise NotImplementedError
+
+    def fusable_parts(self) -> list[Network]:
+        """Return the networks whose layers may be fused and cast for inference. Usually that is this one."""
+        return [self]
 
     def trunk(self, pixels: Tensor) -> Features:
         """Return the features of a batch (image, band, row, column). Dropout acts on the first tensor of the result.

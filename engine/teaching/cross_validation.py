@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..legend import Legend
 from ..progress import Progress
 from .examples import Examples, ranks_within
 from .fitting import regress
@@ -34,7 +35,7 @@ class ClassScore:
         precision: The share of the held-out samples mapped as this class that have it, or None.
         recall: The share of this class's held-out samples that were mapped as it, or None.
         f1: The harmonic mean of the two. It is None if the class has no samples, or has them all in one square.
-        needs_samples: Whether the class has few samples or a low score.
+        needs_samples: Whether the class has a low score, or has few samples and does not come from a base model.
     """
 
     code: int
@@ -80,9 +81,9 @@ def held_out_scores(task: Task, examples: Examples, tuning: Tuning, folds: Tenso
     return logits
 
 
-def class_scores(examples: Examples, logits: Tensor, classes: list[tuple[int, str]]) -> list[ClassScore]:
-    """Score each class, given by its code and name, on the logits from ``held_out_scores``. Each group counts once."""
-    count, tested = len(classes), ~logits[:, 0].isnan()
+def class_scores(task: Task, examples: Examples, logits: Tensor, legend: Legend) -> list[ClassScore]:
+    """Score each class on the logits from ``held_out_scores``. Each group counts once."""
+    count, tested = len(legend), ~logits[:, 0].isnan()
     pairs, pair_of, sizes = torch.stack([examples.labels, examples.groups]).unique(
         dim=1, return_inverse=True, return_counts=True
     )
@@ -90,9 +91,11 @@ def class_scores(examples: Examples, logits: Tensor, classes: list[tuple[int, st
     confusion = torch.bincount(cells, 1 / sizes[pair_of][tested], count**2).view(count, count).double()
     columns = confusion.diag(), confusion.sum(dim=0), confusion.sum(dim=1), torch.bincount(pairs[0], minlength=count)
     scores = []
-    for (code, name), (right, mapped, labelled, samples) in zip(classes, zip(*(each.tolist() for each in columns))):
+    rows = zip(*(column.tolist() for column in (*columns, task.inherited())))
+    for item, (right, mapped, labelled, samples, inherited) in zip(legend.classes, rows):
         precision, recall = (round(right / total, 3) if labelled and total else None for total in (mapped, labelled))
         f1 = round(2 * right / (mapped + labelled), 3) if labelled else None
-        weak = samples < _ENOUGH_SAMPLES or f1 is None or f1 < _GOOD_F1
-        scores.append(ClassScore(code, name, samples, precision, recall, f1, weak))
+        too_few = not inherited and (samples < _ENOUGH_SAMPLES or f1 is None)
+        weak = too_few or (f1 is not None and f1 < _GOOD_F1)
+        scores.append(ClassScore(item.code, item.name, samples, precision, recall, f1, weak))
     return scores

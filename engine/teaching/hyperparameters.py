@@ -38,6 +38,8 @@ class Hyperparameters:
         tuning_examples: The most examples that tuning uses.
         max_centres: The most examples that are fitted exactly. More are fitted with this many inducing points.
         max_examples: The most examples that are fitted at all.
+        max_squares: The most squares of ``group_side`` pixels that examples are taken from. This bounds the time.
+        pool_blocks: The number of blocks of 128 pixels that the pool is drawn from.
         prior_steps: The number of EM steps that estimate the classes' shares of the photo.
         reliable_skill: The held-out skill, from 0 for guessing to 1, from which those shares are trusted in full.
         group_side: The side in pixels of the squares that split a line, polygon or raster into groups of examples.
@@ -46,7 +48,7 @@ class Hyperparameters:
     """
 
     block_weights: Mapping[str, float] = field(default_factory=_BLOCK_WEIGHTS.copy)
-    spatial: tuple[float, float, float, float, float] = (0.3, 0.05, 0.02, 100.0, 250.0)
+    spatial: tuple[float, float, float, float, float] = (0.4, 0.05, 0.02, 100.0, 250.0)
     noise: float = 0.05
     scale: float = 8.0
     scale_limits: tuple[float, float] = (5.0, 25.0)
@@ -56,13 +58,15 @@ class Hyperparameters:
     tuning_examples: int = 500
     max_centres: int = 1500
     max_examples: int = 20_000
+    max_squares: int = 1000
+    pool_blocks: int = 200
     prior_steps: int = 3
     reliable_skill: float = 0.5
     group_side: int = 128
     anchor_from: int = 15
-    anchor_limit: float = 0.025
+    anchor_limit: float = 0.04
 
 
 DEFAULTS = Hyperparameters()
-INTERACTIVE = Hyperparameters(tuning_steps=8, tuning_examples=120, max_centres=500, max_examples=500)
+INTERACTIVE = Hyperparameters(tuning_examples=120, max_centres=500, max_examples=500)
 """The settings that keep a refit and a new map of the view within a fraction of a second."""

@@ -17,7 +17,7 @@ from .examples import balanced_subset, ranks_within
 from .hyperparameters import DEFAULTS
 from .photos import TeachingPhoto
 
-_MAX_PIXELS = 2**20
+MAX_PIXELS = 2**20
 """About the most pixels that all polygons together label on one photo. Beyond it, their lattice is coarser."""
 
 
@@ -114,7 +114,7 @@ def label_pixels(
             wanted &= np.isin(samples.photos, (-1, number))
         (positions,) = np.nonzero(wanted)
         area = min(shapely.area(shapes[positions]).sum(), math.prod(photo.grid.shape))
-        step = max(CELL, math.ceil(math.sqrt(area / _MAX_PIXELS)))
+        step = max(CELL, math.ceil(math.sqrt(area / MAX_PIXELS)))
         points = [_points_of(shapes[position], photo.grid.shape, step) for position in part.over(positions.tolist())]
         owners = np.repeat(positions, [len(each) for each in points]).astype(np.int64)
         cols, rows = np.concatenate([np.empty((0, 2), np.int64), *points]).T

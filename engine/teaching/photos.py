@@ -14,9 +14,9 @@ from rasterio.windows import Window
 
 from ..errors import MapTriageError
 from ..inference.output_grid import OutputGrid, ResampledPhoto
-from ..models.card import ModelCard
+from ..models.card import TAUGHT, ModelCard
 from ..models.normalisation import band_names
-from ..models.taught.config import TAUGHT, Frame, TaughtConfig
+from ..models.taught.config import Frame, TaughtConfig
 from ..models.taught.places import new_frame, pixels_to_places
 from ..options import SegmentOptions
 from ..progress import Progress

@@ -134,7 +134,7 @@ class SampleDocument:
         return notice
 
     def to_request(self) -> dict[str, Any]:
-        """Return all that the engine server's ``teach`` handlers need to know. Samples name their class by its index."""
+        """Return all that the engine server's ``teach`` handlers need. Samples name their class by its index."""
         names = self.current.legend.names
         return {
             "path": self.path,

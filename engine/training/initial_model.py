@@ -7,7 +7,7 @@ import torch
 from ..errors import MapTriageError
 from ..legend import Legend
 from ..models.architectures import build_network, network_fields, pretrain
-from ..models.card import DROPOUT, ModelCard
+from ..models.card import DROPOUT, TAUGHT, ModelCard
 from ..models.network import Network
 from ..models.normalisation import band_names, usual_normalisation
 from ..models.save_load import Model
@@ -29,6 +29,8 @@ def untrained_card(legend: Legend, options: TrainOptions, parent: Model | None) 
     """
     if parent:
         card = parent.card
+        if card.architecture == TAUGHT:
+            raise MapTriageError("taught_not_trainable", path=parent.folder)
         if not parent.network.has_passes:
             raise MapTriageError("onnx_sealed", path=parent.folder, option="init")
         if card.window not in (None, options.crop_size):

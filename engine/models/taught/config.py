@@ -8,9 +8,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..card import ModelCard
 
-TAUGHT = "taught"
-"""The architecture's name in a model card."""
-
 
 class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
@@ -56,7 +53,8 @@ class TaughtConfig(_Strict):
         base_bands: The positions of the base's bands among the taught model's, from 0.
         kept: The index of the class that each of the base's classes became, or -1 if it was split or dropped.
         frames: The coordinate systems of the samples' places.
-        appearance: The pixel values of the photos.
+        photo_bands: The number of bands in the photos, without their masks.
+        appearances: The pixel values of the photos, for each time that the model was taught.
     """
 
     starter: ModelCard
@@ -65,4 +63,5 @@ class TaughtConfig(_Strict):
     base_bands: list[Annotated[int, Field(ge=0)]] = []
     kept: list[Annotated[int, Field(ge=-1)]] = []
     frames: list[Frame] = []
-    appearance: Appearance | None = None
+    photo_bands: int | None = None
+    appearances: list[Appearance] = []

@@ -16,12 +16,12 @@ from torch.nn import functional
 
 from .features import CELL, box_blur
 
-SMOOTHING_PASSES = 2
-_SMOOTHING_SHARPNESS = 8.0
+SMOOTHING_PASSES = 1
+_SMOOTHING_SHARPNESS = 16.0
 """A neighbour's weight in smoothing falls by a factor of e for each 1 / this of squared colour difference."""
 _SPATIAL_SIGMA = 0.6
 """The standard deviation of the upsampling's spatial Gaussian, in cells."""
-_RANGE_SIGMA = 0.3
+_RANGE_SIGMA = 0.5
 """The scale of the upsampling's colour weight. The colours have a total variance of 1."""
 
 

@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..architectures import build_network
-from ..card import ONNX
+from ..card import ONNX, TAUGHT
 from ..network import Features, Network
 from .classifier import NOWHERE, Classifier, Kernel
-from .config import TAUGHT, TaughtConfig
+from .config import TaughtConfig
 from .edge_aware import EdgeWeights, neighbours
 from .features import CELL, FeatureExtractor
 
@@ -33,6 +33,8 @@ class TaughtNetwork(Network):
         samples: The tensors of the samples that the model was taught on. Only further teaching uses them.
     """
 
+    least_overlap = 128
+
     def build(self) -> nn.Module:
         config = self.config = TaughtConfig.model_validate(self.card.config)
         if config.starter.architecture != "unet" or (config.base and config.base.architecture in (TAUGHT, ONNX)):
@@ -46,8 +48,7 @@ class TaughtNetwork(Network):
         self.classifier = Classifier(Kernel(torch.ones(width), torch.ones(5)), *map(torch.zeros, shapes))
         return extractor
 
-    def frozen_networks(self) -> list[Network]:
-        """Return the networks that give the features."""
+    def fusable_parts(self) -> list[Network]:
         return list(self.body.networks())
 
     @property

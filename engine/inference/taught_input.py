@@ -1,0 +1,54 @@
+"""What ``segment`` does for a taught model alone: it gives each pixel's place, and warns of an unfamiliar photo."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from rasterio.transform import Affine
+from rasterio.windows import Window
+
+from ..errors import MapTriageError
+from ..models.save_load import Model
+from ..models.taught.appearance import is_unlike
+from ..models.taught.network import TaughtNetwork
+from ..models.taught.places import pixels_to_places, places_of
+from ..rasters.bands import band_tags
+from ..rasters.pixel_area import pixel_size, same_size
+from .output_grid import ResampledPhoto
+
+
+@dataclass(frozen=True)
+class PlacedPhoto(ResampledPhoto):
+    """A photo with two more channels for each taught model, which hold each pixel's place in that model's frames."""
+
+    to_places: Sequence[Affine | None] = ()
+
+    @classmethod
+    def of(cls, photo: ResampledPhoto, models: Sequence[Model]) -> ResampledPhoto:
+        """Add the channels that these models take. If none of them is taught, the photo is returned as it is."""
+        frames = [model.network.config.frames for model in models if isinstance(model.network, TaughtNetwork)]
+        transforms = [pixels_to_places(each, photo.photo.dataset, photo.output_grid.grid) for each in frames]
+        return cls(photo.photo, photo.output_grid, transforms) if transforms else photo
+
+    def read(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        pixels, valid = super().read(window)
+        rows, cols = (np.arange(*ends) + 0.5 for ends in window.toranges())
+        return np.concatenate([pixels, *(places_of(each, rows[:, None], cols) for each in self.to_places)]), valid
+
+
+def unfamiliar_photo_warnings(photo: ResampledPhoto, models: Sequence[Model]) -> Iterator[MapTriageError]:
+    """Yield a warning for each way in which the photo is unlike those that one of the models was taught on."""
+    source, grid = photo.photo, photo.output_grid.grid
+    for model in models:
+        if not isinstance(model.network, TaughtNetwork):
+            continue
+        names, metres = {"path": source.dataset.name, "model": model.folder}, model.card.resolution
+        if metres and grid.crs and not same_size(size := pixel_size(grid), metres):
+            yield MapTriageError("unlike_pixel_size", **names, found=f"{np.mean(size):.3g}", taught=f"{metres:.3g}")
+        count, config = len(band_tags(source.dataset)) - len(source.masks), model.network.config
+        if config.photo_bands not in (None, count):
+            yield MapTriageError("unlike_bands", **names, found=count, taught=config.photo_bands)
+        if config.appearances and all(is_unlike(each, source, photo.output_grid.box) for each in config.appearances):
+            yield MapTriageError("unlike_colours", **names)
