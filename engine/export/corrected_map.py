@@ -84,6 +84,13 @@ class CorrectedMap:
         conflicts = find_conflicts(self.decisions)
         return conflicts + find_overlaps(self.queue, self.decisions, conflicts, self.info.georeferenced)
 
+    def has_irregular_shapes(self) -> bool:
+        """Return whether a correction has an outline that overlaps itself, or WKB that only ``Shape`` can read."""
+        if shapely.is_missing(shapely.from_wkb([row.geometry for row in self.corrections], on_invalid="ignore")).any():
+            return True
+        drawn = (shape for row, shape in zip(self.corrections, self.shapes) if row.kind == "shape")
+        return not all(shapely.Polygon(shell, holes).is_valid for shape in drawn for shell, *holes in shape.polygons)
+
     def count_off_map(self) -> int:
         """Return how many corrections lie outside every sheet."""
         footprints = [self.mosaic.footprint(sheet) for sheet in self.mosaic.sheets]

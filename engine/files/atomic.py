@@ -86,7 +86,7 @@ def folder_for_outputs(folder: Path) -> Iterator[None]:
     with _created_folder(folder):
         clear_abandoned(folder)
         with writing(folder):
-            names = {_comparable(path.name) for path in folder.iterdir()}
+            names = set(map(_comparable, os.listdir(folder)))  # noqa: PTH208 (Making thousands of paths is slow.)
         token = _names_at_start.set((*_names_at_start.get(), (folder, names)))
         try:
             yield

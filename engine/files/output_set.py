@@ -11,10 +11,12 @@ from typing import Any
 
 from ..errors import MapTriageError
 from .atomic import check_targets, file_identity, move_into_place, protect_fresh_outputs, staging_dir, writing
+from .paths import read_text
 from .review_guard import protect_reviews, reviewed_files
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _SQLITE_HEADER_BYTES = 100
+_MANIFEST_LIMIT_MB = 200
 _COPY_SECONDS = 1
 """How much newer than its manifest a file may be, because both were copied, and still count as unedited."""
 
@@ -44,6 +46,8 @@ class OutputSet:
         overwrite: Whether existing files may be replaced.
         inputs: Files that are never replaced or deleted.
         sources: Inputs whose content ``signature`` does not cover. The outputs are out of date once one is changed.
+        revision: What else shapes the files, such as the version of a method. If only this differs, unedited files are
+            written again without ``overwrite``.
     """
 
     def __init__(
@@ -54,6 +58,7 @@ class OutputSet:
         overwrite: bool,
         inputs: Sequence[Path],
         sources: Sequence[Path] = (),
+        revision: str = "",
     ) -> None:
         self.folder, self._signature, self._overwrite, self._inputs = folder, signature, overwrite, inputs
         self._manifest = folder / f".maptriage-{job}.json"
@@ -62,19 +67,24 @@ class OutputSet:
         """JSON values that the job stores in the manifest, so that a skipped run can still report them."""
         self.finished = False
         """Whether the folder already has all the files, unedited and with this signature."""
+        self._revision = revision
         self._previous_files: list[Path] = []
+        self._superseded: set[Path] = set()
         self._source_digests: list[str] = []
         with suppress(OSError):
             self._source_digests = [file_digest(path) for path in sources]
-        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            stored = json.loads(self._manifest.read_text(encoding="utf-8"))
+        with suppress(MapTriageError, OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            stored = json.loads(read_text(self._manifest, _MANIFEST_LIMIT_MB))
             self._previous_files = [folder / name for name in stored["files"] if self._is_intact(name, stored)]
             if "digests" in stored:
                 current = stored["sources"] == self._source_digests
             else:  # Without digests an edit can go unnoticed, so ``overwrite`` always writes the files again.
                 current = not overwrite and all(map(self._is_older_than_manifest, sources))
             if current and stored["signature"] == signature and len(self._previous_files) == len(stored["files"]):
-                self.facts, self.finished = dict(stored["facts"]), True
+                if stored.get("revision", "") == revision:
+                    self.facts, self.finished = dict(stored["facts"]), True
+                else:
+                    self._superseded = set(self._previous_files)
 
     def _is_intact(self, name: str, stored: dict[str, Any]) -> bool:
         """Return whether a file that the manifest lists is as it was written. The first release stored no digests."""
@@ -94,13 +104,13 @@ class OutputSet:
         """Refuse to replace an input, a folder or a review's file, or any existing file without ``overwrite``."""
         targets = list(targets)
         existing = [target for target in targets if target.exists()]
-        for target in existing:
-            check_targets([target], self._inputs, (target.suffix.lower(),))
-            if target.is_dir():
-                raise MapTriageError("unwritable", path=target, cause="it is a folder")
+        check_targets(existing, self._inputs, [target.suffix.lower() for target in existing])
+        for target in filter(Path.is_dir, existing):
+            raise MapTriageError("unwritable", path=target, cause="it is a folder")
         protect_reviews(targets)
-        if existing and not self._overwrite:
-            raise MapTriageError("output_exists", path=existing[0])
+        for target in () if self._overwrite else existing:
+            if target not in self._superseded:
+                raise MapTriageError("output_exists", path=target)
 
     @contextmanager
     def staged(self, expected: Iterable[Path]) -> Iterator[Path]:
@@ -137,6 +147,7 @@ class OutputSet:
         return {
             "format_version": 1,
             "signature": self._signature,
+            "revision": self._revision,
             "files": {name: path.stat().st_size for name, path in files.items()},
             "digests": {name: file_digest(path) for name, path in files.items()},
             "sources": self._source_digests,

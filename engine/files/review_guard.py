@@ -8,36 +8,28 @@ from __future__ import annotations
 
 import json
 import os
-import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from fnmatch import fnmatch
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from ..errors import MapTriageError
+from .sqlite_files import is_intact, select_rows
 
-_JOURNALS = "*.decisions*.sqlite"
+JOURNAL_PATTERN = "*.decisions*.sqlite"
+"""A glob for journals. It also matches the names that browsers and file managers give to copies."""
 _NEVER_REVIEWED = (".json", ".csv", ".html", ".svg", ".safetensors", ".onnx")
 _MAX_SUBFOLDERS = 200
 _SETTLED_SECONDS = 3
 
 
-def _select(path: Path, statement: str) -> list[Any]:
-    """Return the rows of a query on an SQLite file, or none if the file cannot answer it."""
-    address = "file:///" + quote(os.fsencode(path.absolute().as_posix().removeprefix("/")), safe="/:")
-    with suppress(sqlite3.Error, ValueError), closing(sqlite3.connect(f"{address}?mode=ro", uri=True)) as connection:
-        return connection.execute(statement).fetchall()
-    return []
-
-
 def _queue_value(queue: Path, key: str) -> Any:
     """Return one value of a queue's metadata, or None if the file is no readable queue."""
-    stored = dict(_select(queue, "SELECT key, value FROM maptriage"))
+    stored = dict(select_rows(queue, "SELECT key, value FROM maptriage"))
     with suppress(KeyError, ValueError, TypeError):
         # A delivery has such a table too, with the id of the queue that it came from.
         return json.loads(stored[key]) if "strata" in stored else None
@@ -51,7 +43,11 @@ def id_of_queue(queue: Path) -> str | None:
 
 def id_in_journal(journal: Path) -> str | None:
     """Return the id of the queue that a journal belongs to, or None if it cannot be read."""
-    return next((str(value) for (value,) in _select(journal, "SELECT queue_id FROM journal")), None)
+    # A commit that was cut off stops an ordinary reader. It never changes the id, so it need not be rolled back.
+    rows = (
+        row for mode in ("ro", "ro&immutable=1") for row in select_rows(journal, "SELECT queue_id FROM journal", mode)
+    )
+    return next((str(value) for (value,) in rows), None)
 
 
 def named_queue(journal: Path) -> Path:
@@ -71,7 +67,7 @@ def journals_in(folder: Path) -> list[Path]:
 
 @lru_cache(maxsize=4 * _MAX_SUBFOLDERS)
 def _list_journals(folder: Path, changed: int) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if fnmatch(path.name, _JOURNALS) and path.name[:2] != "._")
+    return sorted(path for path in folder.glob(JOURNAL_PATTERN) if path.name[:2] != "._")
 
 
 def queues_in(folder: Path) -> dict[Path, str]:
@@ -79,11 +75,35 @@ def queues_in(folder: Path) -> dict[Path, str]:
     return {path: found for path in sorted(folder.glob("*.[gG][pP][kK][gG]")) if (found := id_of_queue(path))}
 
 
+def may_belong_to(journal: Path, queue: Path, queue_id: str) -> bool:
+    """Return whether a journal whose id cannot be read may be this queue's, which may have been renamed or copied.
+
+    It is not if the queue that it is named for, or that queue's other journals, show another id.
+    """
+    named = named_queue(journal)
+    if named.stem == queue.stem:
+        return True
+    siblings = [path for path in journals_in(journal.parent) if path != journal and named_queue(path) == named]
+    ids = {id_of_queue(named), *map(id_in_journal, siblings)} - {None}
+    return queue_id in ids if ids else not named.exists()
+
+
 def journals(queue: Path) -> list[Path]:
-    """Return the journals beside a queue that are named for it or, if it was renamed, carry its id."""
+    """Return the journals beside a queue that are named for it or, if it was renamed, may be its own.
+
+    A queue that is too damaged to give its id is taken to own every journal that no other queue does.
+    """
     nearby = journals_in(queue.parent)
-    queue_id = id_of_queue(queue) if nearby else None
-    return [x for x in nearby if named_queue(x).stem == queue.stem or (queue_id and id_in_journal(x) == queue_id)]
+    named = [path for path in nearby if named_queue(path).stem == queue.stem]
+    ids = {path: id_in_journal(path) for path in nearby if path not in named}
+    if ids and (queue_id := id_of_queue(queue)):
+        own = [x for x, found in ids.items() if found == queue_id or (not found and may_belong_to(x, queue, queue_id))]
+        return sorted(named + own)
+    orphans = [path for path in ids if not named_queue(path).exists()]
+    if named or not orphans or not queue.is_file() or is_intact(queue):
+        return named
+    served = set(queues_in(queue.parent).values())
+    return [path for path in orphans if ids[path] not in served]
 
 
 def protect_reviews(targets: Iterable[Path]) -> None:
@@ -99,7 +119,7 @@ def reviewed_files(targets: Collection[Path]) -> Iterator[tuple[Path, Path]]:
     replaced as a whole. A raster's queue is looked for in its folder, in the folder above, and in their subfolders.
     """
     existing = [path for path in targets if path.suffix.lower() not in _NEVER_REVIEWED and os.path.lexists(path)]
-    own = {path for path in existing if fnmatch(path.name, _JOURNALS)}
+    own = {path for path in existing if fnmatch(path.name, JOURNAL_PATTERN)}
     simulated = {path for path in own if named_queue(path) in targets and _is_simulated(named_queue(path))}
     yield from ((path, path) for path in sorted(own - simulated))
     for path in existing:

@@ -99,7 +99,8 @@ def apply(
         plan = _plan(corrected, folder, moved_layers, image, settings, progress)
         run_signature = _signature(corrected, plan, folder, settings)
         inputs = [*corrected.files, *plan.photos, *(original.path for original, _ in plan.copies.values())]
-        outputs = OutputSet(folder, "apply", run_signature, settings.overwrite, inputs, _photo_files(plan.photos))
+        sources, revision = _photo_files(plan.photos), "non-zero fill" if corrected.has_irregular_shapes() else ""
+        outputs = OutputSet(folder, "apply", run_signature, settings.overwrite, inputs, sources, revision)
         if conflicts := len(corrected.conflicts()):
             progress.warn(MapTriageError("conflicts", count=conflicts))
         if off_map := corrected.count_off_map():

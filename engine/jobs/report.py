@@ -28,6 +28,7 @@ from ..store.absent_journals import without_folder
 from .signatures import takes_options
 
 FORMAT_VERSION = 1
+_INTERVAL_METHOD = "stratified score"
 _FILES = ("report.html", "report.json", "accuracy.csv", "sheets.csv", "sample.csv", "strata.csv")
 
 
@@ -91,7 +92,8 @@ def report(
     info = corrected.info
     before, after = assess_audit(info, rows)
     run_signature = signature(info.queue_id, [row.decision_id for row in corrected.rows], settings.without("overwrite"))
-    outputs = OutputSet(folder, "report", run_signature, settings.overwrite, corrected.files)
+    revision = signature(_INTERVAL_METHOD, [(item.code, without_folder(item).params) for item in corrected.notices])
+    outputs = OutputSet(folder, "report", run_signature, settings.overwrite, corrected.files, revision=revision)
     result = ReportResult(
         page=folder / _FILES[0],
         before=before,

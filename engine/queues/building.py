@@ -147,7 +147,12 @@ def refuse_other_queue(target: Path, classes: Sequence[Path], options: QueueOpti
     This quick check runs before the slow work, and compares only the settings and the paths of the class rasters.
     ``build_queue`` compares the contents later. It also refuses an option ``carry`` that names no review.
     """
-    old_queue = OldReview.open(absolute(options.carry)).queue if options.carry else None
+    try:
+        old_queue = OldReview.open(absolute(options.carry)).queue if options.carry else None
+    except MapTriageError as error:
+        if error.code == "carry_mixed":
+            return  # Only the new queue's id shows whether some of the journals are those of a carry that was cut off.
+        raise
     with writing(target):
         if not target.exists() or (old_queue and old_queue.exists() and old_queue.samefile(target)):
             return

@@ -12,6 +12,7 @@ import shapely
 from ..geometry.polygons import Shape
 from ..mosaic.mosaic import Mosaic
 from ..store.queue_info import QueueInfo
+from ..vectors.filling import filled_parts, merged
 from ..vectors.writing import Columns
 
 _TOLERANCE_PIXELS = 1e-3
@@ -79,8 +80,7 @@ class NewQueue:
 
     def points_under(self, shape: Shape, sheet: int | None) -> list[int]:
         """Return the audit points in or on a shape. ``sheet`` is as for ``point_at``."""
-        filled = shapely.make_valid(as_geometry(shape), method="structure")
-        return self._points_on(filled, self._tolerance, sheet)
+        return self._points_on(merged(filled_parts(shape)), self._tolerance, sheet)
 
     @cached_property
     def _point_tree(self) -> shapely.STRtree:

@@ -15,6 +15,7 @@ from ..errors import MapTriageError
 from ..files.atomic import commit_file, file_identity, move_into_place, protect_fresh_outputs, staging_dir, writing
 from ..files.paths import absolute
 from ..files.review_guard import id_in_journal, id_of_queue, journals, journals_in, protect_reviews, queues_in
+from ..files.sqlite_files import is_intact
 from ..options import QueueOptions
 from ..progress import Progress
 from ..store.history import History
@@ -22,7 +23,7 @@ from ..store.journal import Decision, is_named_for
 from ..store.queue_info import QueueInfo
 from .carrying.conversion import Conversion
 from .carrying.identity import Identity, compare_with_lost
-from .carrying.old_review import OldReview, info_or_none, is_intact
+from .carrying.old_review import OldReview, info_or_none
 from .carrying.set_aside import set_aside, unused_place
 from .carrying.summary import CarryResult, summarise, warn_of_losses
 from .new_queue import NewQueue
@@ -61,7 +62,8 @@ def publish_queue(
         MapTriageError: Another file is in the way, or the decisions cannot be carried over.
     """
     target, found_there = new.target, file_identity(new.target)
-    old = OldReview.open(absolute(options.carry)) if options.carry else _lost_review(new)
+    source = absolute(options.carry) if options.carry else None
+    old = OldReview.open(source, new.info.queue_id if source == target else "") if source else _lost_review(new)
     result, identity = None, Identity.DIFFERENT
     if old is None:
         plan = _plan_new(new, options, [])
@@ -84,15 +86,15 @@ def publish_queue(
             progress.warn(MapTriageError("identity_inferred", path=old.queue))
         if not options.carry:
             progress.warn(MapTriageError("decisions_restored", path=target, count=len(old.decisions)))
-        warn_of_losses(result, old, progress)
+        warn_of_losses(result, old, plan.attached, progress)
     return plan.queue_id, not (plan.writes_queue or added), result
 
 
 def unattached_journals(target: Path) -> list[Path]:
     """Return the journals of ``target`` if it cannot serve them, because it is missing, damaged or another queue."""
     found = journals(target)
-    own_id = id_of_queue(target) if found and is_intact(target) else None
-    if own_id and any(id_in_journal(path) in (own_id, None) for path in found):
+    info = info_or_none(target) if found and is_intact(target) else None
+    if info and any(id_in_journal(path) in (info.queue_id, None) for path in found):
         return []
     return found
 
@@ -175,6 +177,8 @@ def _plan_carrying(
         if identity > Identity.DIFFERENT and old.queue_id:
             return _plan_restoring(old, old.queue_id, new, options), old.rows
     rows = old.rows if identity > Identity.DIFFERENT else Conversion(old, new, progress).rows()
+    if is_target:  # A journal that has lost its id would count as the new queue's too, whatever its name.
+        named = sorted({*named, *(target.with_name(x.name) for x, found in old.journals.items() if not found.queue_id)})
     leaving = [*named, target] if is_target and target.exists() else named
     plan = _plan_new(new, options, leaving, own - set(named) if is_target else ())
     plan.rows = rows

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 
 from ..errors import MapTriageError
+from ..files.sqlite_files import select_rows
 from .history import History
 from .journal import PATTERN, journal_path
-from .journal_format import READ_ERRORS
 from .journal_salvage import salvage
-from .queue_info import QueueInfo, connect_sqlite
+from .queue_info import QueueInfo
 
 _HINTS = (".sqlite", ".db", ".bak", "decision", "journal")
 """Parts of a file name that make it worth opening. A folder may hold thousands of rasters, so not all files are."""
@@ -40,7 +40,7 @@ def misnamed_journals(queue: Path, info: QueueInfo, history: History) -> list[Ma
     absent = [path.name for path in expected if not path.exists()]
     warnings = []
     for path in _candidates(queue, reviewers):
-        if _queue_id(path) == info.queue_id:
+        if select_rows(path, "SELECT queue_id FROM journal", "ro&immutable=1") == [(info.queue_id,)]:
             found, known = salvage(path), {row.decision_id for row in history.rows()}
             if any(row.decision_id not in known for row in found.rows):
                 name = journal_path(queue, found.rows[0].reviewer).name
@@ -70,10 +70,3 @@ def _candidates(queue: Path, reviewers: list[str]) -> list[Path]:
         and (not path.suffix or any(hint in path.name.casefold() for hint in (*_HINTS, *reviewers)))
         and path.is_file()
     ]
-
-
-def _queue_id(path: Path) -> object:
-    """Return the queue id in a file's table ``journal``, or None. The file is neither locked nor changed."""
-    with suppress(*READ_ERRORS), closing(connect_sqlite(path, "ro&immutable=1")) as connection:
-        return connection.execute("SELECT queue_id FROM journal").fetchone()[0]
-    return None

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from ..errors import MapTriageError
 from ..files.paths import unreadable
-from .journal import CORRECTIONS, PATTERN, Decision, Journal, is_named_for, journal_path, queue_stem
+from ..files.review_guard import may_belong_to
+from .journal import CORRECTIONS, PATTERN, Decision, Journal, is_named_for, journal_path
 from .queue_info import QueueInfo
 from .queue_items import largest_ids
 
@@ -48,13 +49,9 @@ class History:
             try:
                 journal.refresh()
             except MapTriageError:
-                # An unreadable journal is skipped only if its id, or else its name, is that of another queue. Any other
-                # may be this queue's, from before the queue was renamed.
-                if journal.queue_id:
-                    of_another_queue = journal.queue_id != self._queue_id
-                else:
-                    of_another_queue = path.with_name(f"{queue_stem(path)}.gpkg").exists()
-                if named_for_queue or path in self.journals or not of_another_queue:
+                found = journal.queue_id
+                may_be_own = found == self._queue_id if found else may_belong_to(path, queue, self._queue_id)
+                if named_for_queue or path in self.journals or may_be_own:
                     raise
                 continue
             if journal.queue_id == self._queue_id:

@@ -14,17 +14,17 @@ from contextlib import closing
 from pathlib import Path
 
 from ..errors import MapTriageError
+from ..files.review_guard import JOURNAL_PATTERN as PATTERN
+from ..files.review_guard import named_queue
+from ..files.sqlite_files import connect_sqlite
 from . import journal_files, journal_format
 from .decision import CORRECTIONS, KINDS, Decision
 from .journal_format import READ_ERRORS, Header
 from .journal_salvage import salvage
-from .queue_info import connect_sqlite
 
-__all__ = ["CORRECTIONS", "PATTERN", "SUFFIX", "Decision", "Journal", "is_named_for", "journal_path", "queue_stem"]
+__all__ = ["CORRECTIONS", "PATTERN", "SUFFIX", "Decision", "Journal", "is_named_for", "journal_path"]
 
 SUFFIX = ".decisions.sqlite"
-PATTERN = "*.decisions*.sqlite"
-"""A glob for journals. It also matches the names that browsers and file managers give to copies."""
 _ACCESS_ERRORS = ("locked", "unable to open", "readonly", "disk I/O", "is full", "permission")
 """Parts of the SQLite messages that are about reaching a file, and say nothing against its content."""
 
@@ -35,17 +35,9 @@ def journal_path(queue: Path, reviewer: str) -> Path:
     return queue.with_name(f"{queue.stem}.{name}{SUFFIX}")
 
 
-def queue_stem(journal: Path) -> str:
-    """Return the stem of the queue that a journal is named for.
-
-    The reviewer's part of the name has no dot, so ``queue.v2.ana.decisions.sqlite`` gives ``queue.v2``.
-    """
-    return journal.name.rpartition(".decisions")[0].rpartition(".")[0]
-
-
 def is_named_for(journal: Path, queue: Path) -> bool:
     """Return whether a journal's file name says that it belongs to ``queue``."""
-    return queue_stem(journal) == queue.stem
+    return named_queue(journal).stem == queue.stem
 
 
 class Journal:

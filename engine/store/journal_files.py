@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from .queue_info import connect_sqlite
+from ..files.sqlite_files import connect_sqlite
 
 _COPY_ATTEMPTS = 5
 _ROLLBACK_MAGIC = bytes.fromhex("d9d505f920a163d7")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import MapTriageError
+from ..files.sqlite_files import connect_sqlite
 from . import journal_files
 from .decision import KINDS, Decision
 from .journal_format import (
@@ -22,7 +23,6 @@ from .journal_format import (
     read_header,
     read_rows,
 )
-from .queue_info import connect_sqlite
 
 _SMALLEST_ROW = 64
 """A lower bound on the bytes of a row, which limits the search when the recorded number of rows is damaged."""

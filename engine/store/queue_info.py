@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import json
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from ..errors import MapTriageError
 from ..files.paths import unreadable
+from ..files.sqlite_files import connect_sqlite as connect_sqlite
 from ..legend import Legend
 from ..rasters.class_codes import RELEASED_CODING, ClassCoding
 from ..rasters.fill_values import FillValues
@@ -24,6 +23,7 @@ CODED_FORMAT_VERSION = 2
 LAYER = "queue"
 AUDIT_LAYER = "audit"
 INFO_TABLE = "maptriage"
+_NEEDED_SETTINGS = {"audit_scope", "class_weights", "policy", "reviewers", "seed", "unit", "unit_cost", "units"}
 
 
 @dataclass(frozen=True)
@@ -153,12 +153,6 @@ def _format_version(readings: list[dict[str, Any]]) -> int:
     return CODED_FORMAT_VERSION if any(reading["needs_version_2"] for reading in readings) else FORMAT_VERSION
 
 
-def connect_sqlite(path: Path, mode: str) -> sqlite3.Connection:
-    """Open a connection in autocommit mode. ``mode`` is ``ro``, ``rw``, or ``rwc`` to create the file."""
-    address = "file:///" + quote(os.fsencode(path.absolute().as_posix().removeprefix("/")), safe="/:")
-    return sqlite3.connect(f"{address}?mode={mode}", uri=True, isolation_level=None, timeout=10)
-
-
 @contextmanager
 def _info_table(path: Path) -> Iterator[dict[str, Any]]:
     """Yield the table ``INFO_TABLE``. Errors from missing or bad values in the block become ``not_a_queue``."""
@@ -183,7 +177,7 @@ def read_info(path: Path) -> QueueInfo:
         values["legend"] = Legend.from_json(values["legend"], path)
         readings: list[SheetReading | None] = [SheetReading.from_json(x) for x in stored.get("readings", [])]
         readings = readings or [None] * len(values["sources"])
-        if len(readings) != len(values["sources"]):
+        if len(readings) != len(values["sources"]) or not values["settings"].keys() >= _NEEDED_SETTINGS:
             raise MapTriageError("not_a_queue", path=path)
         values["sources"] = [SheetRecord(**{**x, "reading": y}) for x, y in zip(values["sources"], readings)]
         values["strata"] = [Stratum(**stratum) for stratum in values["strata"]]

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
 from ...errors import MapTriageError
-from ...files.review_guard import id_in_journal, journals_in, named_queue, queues_in
+from ...files.review_guard import id_in_journal, journals, journals_in, may_belong_to, named_queue, queues_in
+from ...files.sqlite_files import is_intact
 from ...store.history import replay
-from ...store.journal import PATTERN, Decision, is_named_for
+from ...store.journal import PATTERN, Decision
 from ...store.journal_salvage import Salvaged, salvage
-from ...store.queue_info import QueueInfo, connect_sqlite, read_info
+from ...store.queue_info import QueueInfo, read_info
+from ..queue_ids import names_same_queue
 
 
 def info_or_none(queue: Path) -> QueueInfo | None:
@@ -25,13 +26,6 @@ def info_or_none(queue: Path) -> QueueInfo | None:
         if error.code in ("newer_format", "unreadable_file") and queue.is_file():
             raise
         return None
-
-
-def is_intact(queue: Path) -> bool:
-    """Return whether SQLite finds every page of a queue in order. Readable metadata alone does not show that."""
-    with suppress(sqlite3.Error, ValueError), closing(connect_sqlite(queue, "ro")) as connection:
-        return connection.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
-    return False
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
@@ -61,8 +55,11 @@ class OldReview:
     stamps: dict[Path, tuple[int, int] | None]
 
     @classmethod
-    def open(cls, path: Path) -> OldReview:
+    def open(cls, path: Path, new_id: str = "") -> OldReview:
         """Read the review that ``path`` belongs to, which is its queue or any one of its journals.
+
+        ``new_id`` is the id of a queue that is being built at ``path``. It tells a lost queue's journals from those
+        that a carry wrote in their place before it was cut off.
 
         Raises:
             MapTriageError: There is no such review, or the journals of a lost queue belong to several.
@@ -72,7 +69,7 @@ class OldReview:
         if is_journal and path not in stamps:
             raise MapTriageError("missing_file", path=path)
         queue = named_queue(path) if is_journal else path
-        named = {journal: salvage(journal) for journal in stamps if is_named_for(journal, queue)}
+        named = {journal: salvage(journal) for journal in journals(queue) if journal in stamps}
         info = info_or_none(queue)
         if is_journal and named[path].queue_id:
             queue_id = named[path].queue_id
@@ -81,6 +78,8 @@ class OldReview:
         else:
             ids = {found.queue_id for found in named.values()} - {None}
             if len(ids) > 1:
+                ids = {found for found in ids if not names_same_queue(found, new_id)} or ids
+            if len(ids) > 1:
                 raise MapTriageError("carry_mixed", path=queue)
             if not named:
                 raise MapTriageError("carry_no_review", path=path)
@@ -88,10 +87,13 @@ class OldReview:
         if not info or info.queue_id != queue_id:
             renamed = next((other for other, found in queues_in(path.parent).items() if found == queue_id), None)
             queue, info = renamed or queue, info_or_none(renamed) if renamed else None
-        others = {x: salvage(x) for x in stamps if x not in named and id_in_journal(x) in (queue_id, None)}
-        journals = {x: found for x, found in named.items() if found.queue_id in (queue_id, None)}
-        journals.update({x: found for x, found in others.items() if queue_id and found.queue_id == queue_id})
-        return cls(queue, queue_id, info, info is not None and is_intact(queue), journals, stamps)
+        others = {x: salvage(x) for x in stamps if x not in named}
+        own = {
+            journal: found
+            for journal, found in {**named, **others}.items()
+            if (found.queue_id == queue_id if found.queue_id else may_belong_to(journal, queue, queue_id or ""))
+        }
+        return cls(queue, queue_id, info, info is not None and is_intact(queue), own, stamps)
 
     @cached_property
     def rows(self) -> list[Decision]:

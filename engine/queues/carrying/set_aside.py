@@ -11,6 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from ...files.atomic import writing
+from ...store.journal import is_named_for
 
 _SQLITE_SIDECARS = ("", "-journal", "-wal")
 
@@ -28,7 +29,7 @@ def unused_place(target: Path, beside: bool) -> Path:
 
 @contextmanager
 def set_aside(files: Sequence[Path], target: Path, place: Path) -> Iterator[None]:
-    """Copy ``files``, whose names start with the stem of ``target``, to ``place``, so that the block may replace them.
+    """Copy the queue ``target`` or its journals, as ``files`` lists them, to ``place``, so that they may be replaced.
 
     If the block fails, they are put back.
     """
@@ -38,7 +39,7 @@ def set_aside(files: Sequence[Path], target: Path, place: Path) -> Iterator[None
             for path in (file.with_name(file.name + suffix) for file in files for suffix in _SQLITE_SIDECARS):
                 if path.exists():
                     place.parent.mkdir(exist_ok=True)
-                    copy = place.with_name(place.stem + path.name.removeprefix(target.stem))
+                    copy = place.with_name(place.stem + _ending(path, target))
                     _link_or_copy(path, copy)
                     copies[path] = copy
         yield
@@ -51,6 +52,14 @@ def set_aside(files: Sequence[Path], target: Path, place: Path) -> Iterator[None
             with suppress(OSError):
                 place.parent.rmdir()
         raise
+
+
+def _ending(path: Path, target: Path) -> str:
+    """Return what follows the queue's stem in a file's new name. A journal with an earlier stem keeps that apart."""
+    if ".decisions" not in path.name.removeprefix(target.stem) or is_named_for(path, target):
+        return path.name.removeprefix(target.stem)
+    start, middle, end = path.name.rpartition(".decisions")
+    return f".{start.replace('.', '-')}{middle}{end}"
 
 
 def _link_or_copy(path: Path, copy: Path) -> None:

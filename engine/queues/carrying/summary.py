@@ -75,14 +75,17 @@ def _assignments(old: OldReview, new: NewQueue, identical: bool, keeps_all: bool
     return "kept" if np.array_equal(ranking, new.units["unit_id"]) else "changed"
 
 
-def warn_of_losses(result: CarryResult, old: OldReview, progress: Progress) -> None:
-    """Warn of every verdict, answer, assignment and journal that did not pass to the new queue."""
+def warn_of_losses(result: CarryResult, old: OldReview, attached: Sequence[Path], progress: Progress) -> None:
+    """Warn of every verdict, answer, assignment and journal that did not pass to the new queue.
+
+    ``attached`` are the journals that were the new queue's already.
+    """
     path = result.source
     for journal in result.damaged_journals:
         found = old.journals[journal]
         progress.warn(MapTriageError("carry_damaged", path=journal, cause=found.problem, count=len(found.rows)))
     for journal in old.stamps:
-        if journal not in old.journals and is_named_for(journal, path):
+        if journal not in (*old.journals, *attached) and is_named_for(journal, path):
             progress.warn(MapTriageError("foreign_journal", path=journal))
     present = {(found.reviewer or "").casefold() for found in old.journals.values()}
     if absent := [x for x in (old.info.settings["reviewers"] if old.info else ()) if x.casefold() not in present]:

@@ -6,7 +6,7 @@ import maps
 import samples
 from samples import listing, refused, write
 
-from maptriage.engine import run, segment
+from maptriage.engine import Review, apply, run, segment
 
 
 def test_nothing_that_has_decisions_is_replaced(photo, small, tmp_path):
@@ -43,3 +43,14 @@ def test_run_refuses_before_it_segments(photo, small, tmp_path):
     with refused("mixed_georeferencing"):
         run([photo, other], tmp_path / "out", overwrite=True, **small)
     assert listing(tmp_path / "out") == before
+
+
+def test_run_carries_decisions_in_place_and_to_a_new_map_and_restores_a_lost_queue(photo, small, tmp_path):
+    queue = run(photo, tmp_path / "out", **small).queue
+    Review(queue, "ana").draw(maps.box(0, 0, 9, 9), 70)
+    assert run(photo, queue.parent, tile_size=50, carry=queue, **small).carried.corrections == 1
+    queue.unlink()
+    assert run(photo, queue.parent, tile_size=50, **small).carried.corrections == 1
+    other = run(photo, tmp_path / "other", carry=queue, **{**small, "passes": 1}).queue
+    for path in (queue, other):
+        assert (samples.read(apply(path, path.parent, polygons=False).rasters[0], 1)[:9, :9] == 70).all()

@@ -200,3 +200,48 @@ def test_a_lost_queue_gives_its_corrections_to_other_units(old, reviewed):
     old.unlink()
     assert counts(build(old, tile_size=32, carry=old)) == ((3, 0), (0, 3), (0, 2))
     assert (delivered(old) == reviewed[2]).all()
+
+
+def test_a_renamed_queue_that_is_damaged_keeps_its_journals(old, reviewed):
+    os.truncate(renamed := old.rename(old.with_name("final.gpkg")), 9000)
+    other = shutil.copytree(old.parent, old.parent.with_name("other")) / renamed.name
+    with refused("has_decisions"):
+        build(renamed, tile_size=32, overwrite=True)
+    assert Review(build(renamed).queue, "ana").decisions() == reviewed[1]
+    assert (delivered(build(other, tile_size=32, carry=other).queue) == reviewed[2]).all()
+
+
+def test_a_queue_with_a_damaged_setting_is_named_and_rebuilt(old, reviewed):
+    old.write_bytes(old.read_bytes().replace(b'"reviewers"', b'"rdviewers"'))
+    with refused("not_a_queue"):
+        delivered(old)
+    assert Review(build(old).queue, "ana").decisions() == reviewed[1]
+
+
+@pytest.mark.parametrize("fate", ["renamed", "lost"])
+def test_an_emptied_journal_is_reported_and_does_not_block_a_queue_of_another_name(old, reviewed, fate):
+    os.truncate(journal := old.with_name("queue.ana.decisions.sqlite"), 0)
+    target = old.with_name("final.gpkg")
+    source = old.rename(target) if fate == "renamed" else old
+    old.unlink(missing_ok=True)
+    assert build(target, carry=source).carried.damaged_journals == [journal]
+    assert Review(target, "bo").decisions() == [row for row in reviewed[1] if row.reviewer == "bo"]
+
+
+@pytest.mark.parametrize("lost", [False, True])
+def test_a_carry_that_is_killed_between_two_journals_is_completed_by_running_it_again(old, reviewed, monkeypatch, lost):
+    killed, move, warnings = old.parent.with_name("killed") / old.name, publishing.move_into_place, Warnings()
+
+    def copy_what_a_kill_would_leave(temporary, target):
+        move(temporary, target)
+        if not killed.parent.exists():
+            shutil.copytree(old.parent, killed.parent)
+
+    if lost:
+        os.truncate(old, 9000)
+    monkeypatch.setattr(publishing, "move_into_place", copy_what_a_kill_would_leave)
+    build(old, tile_size=32, carry=old)
+    build(killed, tile_size=32, carry=killed, feedback=warnings)
+    assert Review(killed, "ana").decisions() == Review(old, "ana").decisions()
+    assert (delivered(killed) == reviewed[2]).all()
+    assert "foreign_journal" not in warnings.codes

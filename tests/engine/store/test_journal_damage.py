@@ -17,6 +17,7 @@ import rasterio
 from samples import listing, refused
 
 from maptriage.engine import Feedback, MapTriageError, Review, apply, report
+from maptriage.engine.files.review_guard import protect_reviews
 from maptriage.engine.progress import Progress
 from maptriage.engine.store import journal_format
 from maptriage.engine.store.journal import Decision, Journal
@@ -73,25 +74,24 @@ def damaged_versions(whole, cuts, flips):
         yield whole[:place] + bytes([whole[place] ^ 1 << rng.randrange(8)]) + whole[place + 1 :]
 
 
-def test_cuts_and_flipped_bits_give_the_right_decisions_or_an_error(queue, journal, tmp_path):
-    decisions, intact = Review(queue, "bo").decisions(), salvage(journal)
-    delivery, harmless = apply(queue, tmp_path / "right", polygons=False), []
-    for content in damaged_versions(journal.read_bytes(), 25, 200):
+def test_cuts_and_flipped_bits_give_the_right_delivery_or_an_error(queue, journal, tmp_path):
+    decisions, intact, out = Review(queue, "bo").decisions(), salvage(journal), tmp_path / "out"
+    right, delivered = pixels(apply(queue, tmp_path / "right", polygons=False).rasters[0]), 0
+    for content in damaged_versions(journal.read_bytes(), 25, 120):
         journal.write_bytes(content)
         try:
+            assert pixels(apply(queue, out, polygons=False).rasters[0]) == right
             assert Review(queue, "bo").decisions() == decisions
-            harmless.append(content)
+            shutil.rmtree(out)
+            delivered += 1
         except MapTriageError as error:
-            assert error.params["path"] == str(journal)
+            assert (error.params["path"], out.exists()) == (str(journal), False)
             found = salvage(journal)
             assert found.problem
             assert found.queue_id in (None, intact.queue_id)
             assert found.rows == [row for row in intact.rows if row in found.rows]
         assert journal.read_bytes() == content
-    for number, content in enumerate(harmless[:2]):
-        journal.write_bytes(content)
-        result = apply(queue, tmp_path / str(number), polygons=False)
-        assert pixels(result.rasters[0]) == pixels(delivery.rasters[0])
+    assert delivered
 
 
 @pytest.mark.parametrize(
@@ -232,6 +232,19 @@ def test_colleagues_read_the_committed_rows_of_a_writer_that_died(built, tmp_pat
         assert journal.read_bytes() == hot
         Review(queue, "ana").decide(1, "wrong")
         assert Review(queue, "bo").decisions()[:-1] == decisions
+
+
+def test_a_renamed_queue_is_not_replaced_after_its_writer_died(queue, journal):
+    renamed = queue.rename(queue.with_name("final.gpkg"))
+    die_in_commit(journal, "DROP TRIGGER no_update; UPDATE decisions SET note = zeroblob(9000)")
+    with refused("has_decisions"):
+        protect_reviews([renamed])
+
+
+def test_a_copy_of_a_queue_notices_an_emptied_journal_that_is_named_for_the_original(queue, journal):
+    os.truncate(journal, 0)
+    with refused("bad_journal"):
+        Review(shutil.copy(queue, queue.with_name("copy.gpkg")), "bo")
 
 
 def test_an_unfinished_first_commit_of_version_1_is_not_an_emptied_journal(queue):
