@@ -92,13 +92,11 @@ def read_sample(sample_path: Path, strata_path: Path, encoding: str, progress: P
 def _read_rows(path: Path, columns: Sequence[str], other: Mapping[str, str], limit_mb: int, encoding: str) -> Rows:
     """Read a table by the usual headings or, if it lacks them, by the ``other`` ones."""
     try:
-        return read_table(path, columns, _SYNONYMS, limit_mb, encoding, MAX_POINTS)
+        return read_table(path, columns, _SYNONYMS, limit_mb, encoding, MAX_POINTS, other)
     except MapTriageError as error:
         if error.code == "too_many_rows":
             raise MapTriageError("sample_too_large", path=path, points=MAX_POINTS, classes=MAX_CLASSES) from None
-        if error.code != "table_columns":
-            raise
-    return read_table(path, columns, {**_SYNONYMS, **other}, limit_mb, encoding)
+        raise
 
 
 def _read_points(path: Path, encoding: str, progress: Progress) -> Rows:
@@ -113,7 +111,8 @@ def _read_points(path: Path, encoding: str, progress: Progress) -> Rows:
     def is_point(row: Mapping[str, str]) -> bool:
         """A class may be called Sum or Total. Its rows name classes, where a row of totals is blank or has counts."""
         classes = {*others, _key(row["stratum"])} - {""}
-        return _key(row["mapped"]) in classes and _key(row["reference"]) in classes
+        reference = _key(row["reference"])
+        return _key(row["mapped"]) in classes and (reference in classes or any(map(str.isalpha, reference)))
 
     real = {_key(row["stratum"]) for _, row in rows if _is_total_name(row["stratum"]) and is_point(row)}
     return [(line, row) for line, row in rows if not _is_total_name(row["stratum"]) or _key(row["stratum"]) in real]

@@ -17,7 +17,6 @@ from ..options import DatasetOptions
 from ..progress import Progress
 from ..rasters.class_codes import ClassCodes, ClassCoding, fill_of
 from ..rasters.classes import ClassRaster, class_bands, palette_of
-from ..rasters.fill_values import FillValues
 from ..rasters.grid import Grid, require_same_grid
 from ..rasters.reading import open_raster, read, read_valid
 from .folders import VECTOR_SUFFIXES
@@ -49,7 +48,6 @@ class Labels:
     """
 
     def __init__(self, legend: Legend | None, options: DatasetOptions, progress: Progress | None = None) -> None:
-        FillValues.parse(options.nodata)
         self._legend, self._options, self._progress = legend, options, progress
         self._coding = ClassCoding(nodata=options.nodata)
         self._warned: set[tuple[str, object]] = set()
@@ -66,6 +64,8 @@ class Labels:
             if (key := (tile.label, tile.layer)) in self._layers or holds_polygons(tile.label):
                 if key not in self._layers:
                     self._layers[key] = PolygonLabels(*key, self._legend, self._options)
+                    for notice in self._layers[key].notices:
+                        self._warn(notice)
                 yield OpenTile(base_raster, self._layers[key].reader(Grid.of(base_raster), tile.path))
                 return
             raster = files.enter_context(open_raster(tile.label))
@@ -80,7 +80,8 @@ class Labels:
             yield OpenTile(base_raster, classes.read)
 
     def _warn(self, problem: MapTriageError) -> None:
-        if self._progress and (key := (problem.code, problem.params.get("value"))) not in self._warned:
+        key = (problem.code, problem.params.get("value", problem.params.get("values")))
+        if self._progress and key not in self._warned:
             self._warned.add(key)
             self._progress.warn(problem)
 

@@ -15,7 +15,8 @@ from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
 from ..options import DatasetOptions
 from ..rasters.grid import Grid
-from ..vectors.class_fields import class_field, class_indices
+from ..vectors.attributes import first_non_ascii
+from ..vectors.class_fields import class_field, class_indices, class_texts, value_notices
 from ..vectors.reading import read_polygons, source_encoding
 
 MAX_FEATURES = 5_000_000
@@ -26,6 +27,9 @@ class PolygonLabels:
 
     A pixel takes the class of the smallest polygon that contains its centre. A polygon with an empty class value, or
     one that the option ``nodata`` lists, makes its pixels unlabelled.
+
+    Attributes:
+        notices: Warnings about the encoding, and about values that are left out or merged.
     """
 
     def __init__(self, path: Path, layer: str | None, legend: Legend | None, options: DatasetOptions) -> None:
@@ -36,12 +40,15 @@ class PolygonLabels:
                 raise MapTriageError("no_background_to_fill", path=path)
             self._fill = (legend and legend.background) or 0
         too_many = MapTriageError("too_many_labels", path=path, limit=MAX_FEATURES)
-        fields = (lambda names: [self._field(names, options.label_field)]) if legend else None
+        fields = (lambda names: [self._field(names, options.label_field, legend.styled_field)]) if legend else None
         encoding = source_encoding(options.labels or "", options.encoding)
         self._layer = found = read_polygons(path, layer, MAX_FEATURES, too_many, fields, encoding=encoding)
         indices = np.zeros(len(found.shapes), np.uint8)
+        self.notices: list[MapTriageError] = []
         if legend and found.values:
-            indices = class_indices(next(iter(found.values.values())), legend, path, options.nodata)
+            texts = class_texts(next(iter(found.values.values())), options.nodata)
+            indices, distinct = class_indices(texts, legend, path), list(filter(None, dict.fromkeys(texts)))
+            self.notices = found.text.notices(first_non_ascii(distinct)) + value_notices(distinct, legend, path)
         self._order = np.argsort(-shapely.area(found.shapes), kind="stable")
         self._classes, self.crs = indices[self._order], found.crs
         self.touched = False
@@ -51,8 +58,8 @@ class PolygonLabels:
     def __len__(self) -> int:
         return len(self._order)
 
-    def _field(self, fields: list[str], chosen: str) -> str:
-        if (field := class_field(fields, chosen)) is None:
+    def _field(self, fields: list[str], chosen: str, styled: str) -> str:
+        if (field := class_field(fields, chosen, styled)) is None:
             raise MapTriageError("which_field", path=self._path, fields=", ".join(fields) or "none")
         return field
 

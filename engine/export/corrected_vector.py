@@ -22,7 +22,7 @@ from .class_attributes import ClassAttributes
 from .corrected_map import CorrectedMap
 from .feature_edits import Edit, find_edits
 
-_ENCODING_ERRORS = ("layer_not_utf8", "wrong_encoding", "unknown_encoding")
+_ENCODING_ERRORS = ("layer_not_utf8", "layer_not_western", "wrong_encoding", "unknown_encoding")
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class SourcePolygonMap:
             return None
         # Release 0.2.0 read undeclared text as Latin-1, and its queues know the map's classes only in that form.
         found = PolygonMap(path, layer, self.field, BYTE_FOR_BYTE)
-        found.layer = replace(found.layer, text=replace(found.layer.text, assumed=True))
+        found.layer = replace(found.layer, text=replace(found.layer.text, encoding=BYTE_FOR_BYTE, assumed=True))
         return found if found.digest == self.digest else None
 
 

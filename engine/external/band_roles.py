@@ -131,6 +131,11 @@ class BandRoles:
         """The different values of the first band."""
         return np.unique(self._picture[0][self._valid])
 
+    @property
+    def is_grey(self) -> bool:
+        """Whether all bands are equal, as when codes were saved as a picture."""
+        return bool((self._picture == self._picture[0])[:, self._valid].all())
+
     @cached_property
     def is_graded(self) -> bool:
         """Whether the first band has many values that change from pixel to pixel, and not in patches as classes do.

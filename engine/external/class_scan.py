@@ -52,9 +52,10 @@ def scan_classes(
     rasters' bands and fill values, and ``encoding`` is that of their attribute tables.
     """
     scan = ClassScan()
+    texts = {text for x in maps if isinstance(x, PolygonMap) and x.has_text_codes for text in x.first_rows}
     for source, part in progress.shares(maps):
         if isinstance(source, PolygonMap):
-            for entry in polygon_classes(source):
+            for entry in polygon_classes(source, texts if source.has_text_codes else ()):
                 scan.add(entry, source.path)
             continue
         with open_raster(source) as raster:

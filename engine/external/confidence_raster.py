@@ -24,6 +24,8 @@ from .band_roles import BandRoles
 from .probability_raster import ModelClasses, ProbabilityRaster
 
 _BYTE_FILL = 255
+_LARGEST_CODE = 20
+"""Whole numbers that never exceed this are class codes, since no classifier is that unsure everywhere."""
 
 
 class ConfidenceRaster(ProbabilityRaster):
@@ -70,6 +72,8 @@ class ConfidenceRaster(ProbabilityRaster):
         factor = raster.scales[self._bands[0] - 1]
         stated = [1 / factor] if 0 < factor < 1 else []
         scale = next(scale for scale in (*stated, *SCALES) if largest <= scale * 1.001)
+        if 2 <= largest <= _LARGEST_CODE and not (largest % 1 or stated):
+            raise MapTriageError("not_confidence", path=self.path)
         if scale == 100 and largest < 2 and not stated:
             raise MapTriageError("confidence_range", path=self.path, value=f"{largest:.7g}")
         return float(scale), scale not in (1, *stated)

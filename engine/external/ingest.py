@@ -57,8 +57,9 @@ class ExternalMapImport:
         for photo in inputs.photos:
             with open_raster(photo):
                 pass
-        maps = [x if isinstance(x, Path) else _polygon_map(x, options) for x in inputs.maps]
-        fill = FillValues.parse(options.nodata)
+        maps = [x if isinstance(x, Path) else _polygon_map(x, options, inputs.legend) for x in inputs.maps]
+        has_polygons = any(isinstance(x, PolygonMap) for x in maps)
+        fill = (FillValues.among if has_polygons else FillValues.parse)(options.nodata)
         probability_rasters = _read_probabilities(inputs, fill, progress.part(0, 0.2))
         paths = [*(x if isinstance(x, Path) else x.path for x in maps), *inputs.probabilities]
         self.input_paths = [*paths, *inputs.photos, *(path for path, _ in inputs.confidences)]
@@ -75,8 +76,7 @@ class ExternalMapImport:
             pairs = pair_classes(legend, coded, model, crosswalk, (paths[0], probability_rasters[0].path), progress)
             legend = name_bare_codes(legend, scan, pairs, model) if scan else legend
         self.legend = legend
-        for notice in (notice for x in maps if isinstance(x, PolygonMap) for notice in x.notices(legend)):
-            progress.warn(notice)
+        _report_polygon_values([x for x in maps if isinstance(x, PolygonMap)], legend, progress)
         codings = settle_codings(inputs.codings, legend, checking.part(0.5, 1))
         probability_rasters += read_confidences(inputs.confidences, fill, progress.part(0.25, 0.25))
         sheets = [
@@ -137,10 +137,17 @@ class ExternalMapImport:
         return Sheet(classes, sheet.grid, self.legend, tags, *others, features, writer.signature, sheet.coding)
 
 
-def _polygon_map(source: str, options: MapQueueOptions) -> PolygonMap:
-    return PolygonMap(
-        *split_source(source), options.class_field, source_encoding(source, options.encoding), options.nodata
-    )
+def _polygon_map(source: str, options: MapQueueOptions, legend: Legend | None) -> PolygonMap:
+    encoding, styled_field = source_encoding(source, options.encoding), legend.styled_field if legend else ""
+    return PolygonMap(*split_source(source), options.class_field, encoding, options.nodata, styled_field)
+
+
+def _report_polygon_values(maps: Sequence[PolygonMap], legend: Legend, progress: Progress) -> None:
+    earlier: dict[str, int] = {}
+    for polygons in maps:
+        for notice in polygons.notices(legend, earlier):
+            progress.warn(notice)
+        earlier.update(polygons.first_rows)
 
 
 def _read_probabilities(inputs: QueueInputs, fill: FillValues, progress: Progress) -> list[ProbabilityRaster]:

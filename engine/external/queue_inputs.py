@@ -61,11 +61,11 @@ class QueueInputs:
             MapTriageError: A file is neither a raster nor a layer, its class band is unclear, class rasters and polygon
                 layers are mixed, or there is a ``legend_map`` without probabilities.
         """
-        fill, detected, layers = FillValues.parse(options.nodata), list[Path](), list[str]()
+        detected, layers = list[Path](), list[str]()
         for source in sources:
             path = absolute(source)
             try:
-                detected += [path] if self._add_raster(path, fill, options, progress) else []
+                detected += [path] if self._add_raster(path, options, progress) else []
             except MapTriageError as error:
                 damaged = error.code == "not_a_raster" and path.suffix.lower() in _VECTOR_SUFFIXES
                 if not (damaged or is_vector(source)):
@@ -80,7 +80,7 @@ class QueueInputs:
         if self.legend_map and not self.probabilities:
             raise MapTriageError("legend_map_unused", path=self.legend_map)
 
-    def _add_raster(self, path: Path, fill: FillValues, options: MapQueueOptions, progress: Progress) -> bool:
+    def _add_raster(self, path: Path, options: MapQueueOptions, progress: Progress) -> bool:
         """Add a raster as a map if it has classes to read as they are, and return whether it holds probabilities."""
         band = options.class_band
         with open_raster(path) as raster:
@@ -90,7 +90,7 @@ class QueueInputs:
                 self.maps.append(path)
                 self.codings[path] = ClassCoding(band, options.nodata)
                 return False
-            roles = BandRoles(raster, fill)
+            roles = BandRoles(raster, FillValues.parse(options.nodata))
             label = roles.label_band
             # Probabilities whose labels count their bands are one product, unless they are to judge another map.
             if label and label.first is not None and band in (None, label.band) and not self.probabilities:
@@ -103,7 +103,8 @@ class QueueInputs:
                     return True
             if band is None and (band := label.band if label else roles.class_band(self.legend)):
                 progress.warn(MapTriageError("class_band_assumed", path=path, band=band))
-            class_bands(raster, band)
+            if len(class_bands(raster, band)) == 3 and not (self.legend or roles.is_grey):
+                progress.warn(MapTriageError("picture_assumed", path=path))
             false_alpha = raster.colorinterp[-1] == ColorInterp.alpha and raster.count in roles.bands
             self.maps.append(path)
             self.codings[path] = ClassCoding(band, options.nodata, alpha_masks=not (band and false_alpha))

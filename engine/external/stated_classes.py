@@ -33,18 +33,20 @@ class ScannedClass:
     field_values: tuple[str, ...] = ()
 
 
-def polygon_classes(polygons: PolygonMap) -> Iterator[ScannedClass]:
+def polygon_classes(polygons: PolygonMap, rivals: Collection[str] = ()) -> Iterator[ScannedClass]:
     """Yield a class for each value of a polygon map's class field, and for each that its style adds.
 
     A value that is a whole number is its own code. Other codes and the names come from the map's alias fields, and a
-    categorised style beside the map gives names and colours.
+    categorised style beside the map gives names and colours. ``rivals`` are the values in the map's other files, so
+    that ``01`` does not take the code of their ``1``.
     """
     if len(polygons.first_rows) > 2 * MAX_CLASSES:
         raise MapTriageError("too_many_classes", path=polygons.path, limit=MAX_CLASSES)
     styled = _styled_values(polygons)
     values = list(dict.fromkeys([*polygons.first_rows, *styled]))
     aliases = [_texts_by_value(polygons, field) for field in polygons.alias_fields]
-    codes = _codes({value: value for value in values})
+    shared = _codes({value: value for value in (*values, *sorted(rivals))})
+    codes = {value: shared[value] for value in values if value in shared}
     if len(codes) < len(values):
         codes = next((found for texts in aliases if len(found := _codes(texts)) == len(texts)), codes)
     names = (

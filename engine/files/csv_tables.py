@@ -27,17 +27,26 @@ def read_table(
     limit_mb: int,
     encoding: str = "",
     limit_rows: int | None = None,
+    other_headings: Mapping[str, str] | None = None,
 ) -> Rows:
     """Return the rows under a CSV's header, each as its line number and its cells by lower-case column name.
 
     The header is the first row that has the ``required`` columns under some separator, so titles above it do no harm.
     Blank rows and repeats of the header are dropped. ``synonyms`` maps other spellings of a column's name, and
-    spaces and hyphens in a name count as underscores.
-    A table with more than ``limit_rows`` rows is refused before it is parsed.
+    spaces and hyphens in a name count as underscores. ``other_headings`` are further synonyms, which count only if no
+    header is found without them. A table with more than ``limit_rows`` rows is refused before it is parsed.
     """
     text = read_text(path, limit_mb, encoding)
     if limit_rows and next(islice(_FILLED_LINE.finditer(text), limit_rows + _TITLE_LINES, None), None):
         raise MapTriageError("too_many_rows", path=path, limit=limit_rows)
+    for spellings in [synonyms, *([{**synonyms, **other_headings}] if other_headings else [])]:
+        if (table := _table(path, text, required, spellings)) is not None:
+            return table
+    raise MapTriageError("table_columns", path=path, columns=", ".join(required))
+
+
+def _table(path: Path, text: str, required: Sequence[str], synonyms: Mapping[str, str]) -> Rows | None:
+    """Return the rows under the header, or None if no row has the ``required`` columns."""
 
     def names(cells: list[str]) -> list[str]:
         joined = ["_".join(cell.lower().replace("-", " ").split()) for cell in cells]
@@ -58,7 +67,7 @@ def read_table(
             if names(cells) != header:
                 table.append((line, dict(zip(header, cells + [""] * len(header)))))
         return table
-    raise MapTriageError("table_columns", path=path, columns=", ".join(required))
+    return None
 
 
 def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

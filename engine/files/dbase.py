@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
-import re
 import struct
 from pathlib import Path
 
 from ..errors import MapTriageError
 from .paths import decode, read_bytes
+from .text_encodings import codec_name
 
 HEADER_BYTES = 32
 _LANGUAGE_BYTE = 29
@@ -42,26 +41,6 @@ _LANGUAGE_IDS = {
     "mac-latin2": (151,),
 }
 """The code page that each value of the header's language byte stands for."""
-_WINDOWS_NUMBERS = {"65001": "utf-8", "51949": "cp949", "20866": "koi8-r", "54936": "gb18030", "28605": "iso8859-15"}
-
-
-def codec_name(spelling: str) -> str | None:
-    """Return Python's name for an encoding as ``.cpg`` files and Qt spell it, or None if it is unknown.
-
-    Examples are ``UTF-8``, ``949``, ``ANSI 1252``, ``OEM 866``, ``88591`` and ``windows-949``.
-    """
-    name = spelling.strip().lower()
-    if match := re.fullmatch(r"(?:iso)?[ _-]?(?:8859|2859)[ _-]?(\d+)", name):
-        name = f"iso8859-{match[1]}"
-    elif match := re.fullmatch(r"(?:ansi|oem|cp|ms|ibm|(?:x-)?windows|win)?[ _-]?(\d+)", name):
-        name = _WINDOWS_NUMBERS.get(match[1], f"cp{match[1]}")
-    try:
-        "".encode(name)
-    except (LookupError, ValueError):
-        return None
-    found = codecs.lookup(name).name
-    # Korean files that say EUC-KR hold Windows' extension of it.
-    return "cp949" if found == "euc_kr" else found
 
 
 def declared_encoding(cpg: bytes, header: bytes) -> str:
@@ -82,14 +61,15 @@ def is_system_ansi(cpg: bytes, header: bytes) -> bool:
 def read_dbase(path: Path, limit_mb: int, encoding: str) -> list[tuple[str, type, list[str]]]:
     """Return each field of a dBASE file as its name, its type (``int``, ``float`` or ``str``) and its cells as text.
 
-    Without ``encoding``, the text is in the encoding that the file declares, or else in UTF-8.
+    Without ``encoding``, the text is in the encoding that the file declares, or else in UTF-8. "ANSI" alone declares
+    none, since it is another code page on each system.
     """
     data = read_bytes(path, limit_mb)
     count, start, size = struct.unpack_from("<IHH", data.ljust(HEADER_BYTES), 4)
     if not size or start <= HEADER_BYTES or start + count * size > len(data):
         raise MapTriageError("bad_dbase", path=path)
     cpg = next((read_bytes(x, 1) for x in map(path.with_suffix, (".cpg", ".CPG")) if x.is_file()), b"")
-    encoding = encoding or declared_encoding(cpg, data)
+    encoding = encoding or ("" if is_system_ansi(cpg, data) else declared_encoding(cpg, data))
     records = [at for at in range(start, start + count * size, size) if data[at : at + 1] != b"*"]
     fields, offset = [], 1
     for at in range(HEADER_BYTES, start - HEADER_BYTES, HEADER_BYTES):

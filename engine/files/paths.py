@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Union
 
 from ..errors import MapTriageError
+from .text_encodings import codec_name, is_utf8_beyond_ascii
 
 AnyPath = Union[str, "os.PathLike[str]"]
 AnyPaths = Union[AnyPath, Iterable[AnyPath]]
@@ -66,10 +67,8 @@ def require_size(path: object, shape: tuple[int, int]) -> None:
 
 def require_encoding(encoding: str) -> None:
     """Raise a ``MapTriageError`` unless ``encoding`` is empty or names a text encoding."""
-    try:
-        "".encode(encoding or "utf-8")
-    except (LookupError, ValueError) as error:
-        raise MapTriageError("unknown_encoding", value=encoding) from error
+    if encoding and not codec_name(encoding):
+        raise MapTriageError("unknown_encoding", value=encoding)
 
 
 def read_bytes(path: Path, limit_mb: int) -> bytes:
@@ -90,7 +89,7 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
 def decode(data: bytes, path: Path, encoding: str, not_utf8: str = "not_utf8") -> str:
     """Decode text of the file at ``path`` strictly. Without an encoding it is UTF-8, or the error is ``not_utf8``."""
     try:
-        return data.decode(encoding or "utf-8")
+        return data.decode((codec_name(encoding) or encoding) if encoding else "utf-8")
     except UnicodeError as error:
         if encoding:
             raise MapTriageError("wrong_encoding", path=path, encoding=encoding) from error
@@ -103,11 +102,14 @@ def read_text(path: Path, limit_mb: int, encoding: str | None = None) -> str:
     """Return the text of a file of at most ``limit_mb`` megabytes, with plain newlines and no byte order mark.
 
     ``encoding`` is the value of the option ``--encoding``, which is empty for UTF-8. It is None for a format that is
-    always UTF-8, such as JSON. One option serves all of a job's files, so it yields to a UTF-8 byte order mark.
+    always UTF-8, such as JSON. One option serves all of a job's files, so it yields to a UTF-8 byte order mark,
+    and UTF-8 text without that mark is refused if the option would garble it.
     """
     data = read_bytes(path, limit_mb)
     if encoding is None or data.startswith(codecs.BOM_UTF8):
         text = decode(data, path, "", "not_utf8_file")
+    elif encoding and not (codec_name(encoding) or "utf").startswith("utf") and is_utf8_beyond_ascii(data):
+        raise MapTriageError("utf8_despite_encoding", path=path, encoding=encoding)
     else:
         text = decode(data, path, encoding)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

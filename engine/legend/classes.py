@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -54,9 +54,14 @@ class Legend:
     """The classes of a map, in the order of a network's outputs.
 
     A class's position is its *index*, and rasters hold its *code*.
+
+    Attributes:
+        classes: The classes.
+        styled_field: The field that is drawn by the categorised style which the legend was read from, if any.
     """
 
     classes: tuple[LandClass, ...]
+    styled_field: str = field(default="", compare=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -155,8 +160,8 @@ def _land_class(row: dict[str, str], path: Path, line: int) -> LandClass:
 
 def parse_code(text: str, path: Path, line: int) -> int:
     """Return the class code in a cell, or raise ``legend_code``."""
-    # Up to two zero decimals are a spreadsheet's formatting. Three could be a thousands separator.
-    match = re.fullmatch(r"\+?(\d{1,9})(?:[.,]00?)?", text)
+    # Zero decimals are a program's formatting, but exactly three could be a thousands separator.
+    match = re.fullmatch(r"\+?(\d{1,9})(?:[.,](?:00?|0{4,}))?", text)
     if not match or int(match[1]) > MAX_CODE:
         raise MapTriageError("legend_code", path=path, line=line, value=text)
     return int(match[1])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import MapTriageError
@@ -16,6 +17,10 @@ from .qgis_style import read_style
 
 _SHIPPED = Path(__file__).parents[2] / "resources" / "legends"
 _SYNONYMS = {"colour": "color", "alias": "aliases", "field_value": "field_values"}
+_OTHER_HEADINGS = {
+    **dict.fromkeys(("value", "pixel_value", "class_code", "gridcode"), "code"),
+    **dict.fromkeys(("label", "class_name"), "name"),
+}
 _UNREAD_SUFFIXES = (
     *(".lyr", ".lyrx", ".style", ".stylx", ".avl", ".sld", ".qlr", ".qgs", ".qgz"),
     *(".tif", ".tiff", ".img", ".vrt", ".png", ".jpg", ".gpkg", ".shp", ".pdf", ".doc", ".docx", ".hwp"),
@@ -41,7 +46,8 @@ def read_legend(path: Path, encoding: str = "") -> Legend:
     if suffix == ".json":
         return read_class_mappings(path, read_legend(_SHIPPED / "aihub.csv"))
     if suffix == ".qml":
-        return legend_from_entries(read_style(path).entries, path)
+        style = read_style(path)
+        return replace(legend_from_entries(style.entries, path), styled_field=style.field or "")
     if suffix == ".xml":
         return legend_from_entries(read_aux_xml(path, encoding), path)
     if suffix == ".dbf":
@@ -50,7 +56,7 @@ def read_legend(path: Path, encoding: str = "") -> Legend:
         text = read_text(path, COLOR_MAP_MB, encoding)
         if suffix == ".clr" or is_color_map(text):
             return legend_from_entries(parse_color_map(text, path), path)
-    rows = read_table(path, ("code", "name"), _SYNONYMS, 1, encoding, limit_rows=4 * MAX_CLASSES)
+    rows = read_table(path, ("code", "name"), _SYNONYMS, 1, encoding, 4 * MAX_CLASSES, _OTHER_HEADINGS)
     for _, row in rows:
         row["field_values"] = row.get("field_values", "").replace("|", "\n")
     return legend_from_rows(rows, path)

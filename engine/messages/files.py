@@ -36,7 +36,7 @@ MESSAGES = {
     "contains the separator.",
     "table_quote": "{path} has a quotation mark that is never closed. Close or remove it.",
     "legend_code": "{path}, line {line}: '{value}' is not a class code. Use whole numbers from 0 to 65534. Other "
-    "values of a polygon map go in the column field_values.",
+    "values of a polygon map go in the column field_values, and a fill value in --nodata.",
     "legend_name": "{path}, line {line}: the class needs a name of one line, without control characters.",
     "legend_color": "{path}, line {line}: '{value}' is not a colour. Write it like #1a9641.",
     "legend_flag": "{path}, line {line}: background is '{value}'. Write yes or no.",

@@ -8,6 +8,12 @@ MESSAGES: dict[str, str] = {
     "--encoding.",
     "encoding_assumed": "{path} does not say which text encoding it has, so {encoding} is assumed, which gives "
     "'{example}'. If that is garbled, build the queue with --encoding.",
+    "layer_not_western": "{path} gives its text encoding only as 'ANSI', and its text is not Western European. Name "
+    "the encoding with --encoding, such as utf-8 or cp949, or in a .cpg file beside it.",
+    "encoding_overridden": "{path} declares UTF-8, but is read as {encoding}, which gives '{example}'. If that is "
+    "garbled, leave --encoding out, or write the map as 'FILE|encoding=UTF-8'.",
+    "utf8_despite_encoding": "{path} is UTF-8 text, which --encoding {encoding} would garble. Leave the option out or, "
+    "if another file needs it, save this one with a byte order mark (in a spreadsheet: 'CSV UTF-8').",
     "spreadsheet_format": "{path} is a workbook (.xlsx, .xls or .ods) or another binary file, which is not read. Save "
     "the table as 'CSV UTF-8'.",
     "legend_format": "{path} is a {suffix} file, which is not read as a legend. Give a CSV with the columns code and "

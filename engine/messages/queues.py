@@ -88,7 +88,7 @@ MESSAGES = {
     "--classes, or write only rasters with --no-polygons.",
     "copy_not_generalised": "The corrected copy of {path} keeps its outlines, so --simplify is not used.",
     "bad_nodata": "--nodata cannot be '{value}'. Give numbers such as 0 or -9999, nan, black, white or #rrggbb.",
-    "fill_assumed": "{path} has the value {value}, which is no class, so those pixels are left out. Add it to the "
+    "fill_assumed": "{path} has the value {value}, which is no class, so those places are left out. Add it to the "
     "legend if it is a class, or give --nodata {value} to confirm.",
     "nodata_is_class": "{path} has the nodata value {value}, which is read as the class {name}. If those pixels have "
     "no data, give --nodata {value}.",
@@ -102,6 +102,8 @@ MESSAGES = {
     "with --probability-raster.",
     "class_band_missing": "{path} has {count} band(s), so there is no band {band}. Correct the band's number.",
     "class_band_assumed": "Band {band} of {path} is taken to hold the classes. Set --class-band if that is wrong.",
+    "picture_assumed": "The three bands of {path} are taken as a picture with a colour for each class. If each band is "
+    "a map, name one with --class-band.",
     "class_band_unused": "{path} is not a class raster, so it has no class band. Leave --class-band out.",
     "classes_or_probabilities": "{path} could hold classes or probabilities. Give --class-band 1 for classes, or give "
     "it with --probability-raster, or with --confidence beside its map.",

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,6 +48,16 @@ class FillValues:
             else:
                 raise MapTriageError("bad_nodata", value=word)
         return cls(tuple(numbers), tuple(colours))
+
+    @classmethod
+    def among(cls, words: Iterable[object]) -> FillValues:
+        """Parse those words that are numbers or colours. The others can only be values of a polygon layer."""
+        usable = []
+        for word in words:
+            with suppress(MapTriageError):
+                cls.parse([word])
+                usable.append(word)
+        return cls.parse(usable)
 
     def __bool__(self) -> bool:
         return bool(self.numbers or self.colours)

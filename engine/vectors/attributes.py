@@ -7,6 +7,7 @@ therefore fetched byte for byte, and decoded strictly.
 from __future__ import annotations
 
 import zipfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -16,8 +17,9 @@ import pyogrio
 from pyogrio import raw
 
 from ..errors import MapTriageError
-from ..files.dbase import HEADER_BYTES, codec_name, declared_encoding, is_system_ansi
+from ..files.dbase import HEADER_BYTES, declared_encoding, is_system_ansi
 from ..files.paths import decode, unreadable
+from ..files.text_encodings import codec_name, could_be_western, is_utf8_beyond_ascii
 
 BYTE_FOR_BYTE = "ISO-8859-1"
 _CPG_BYTES = 100
@@ -62,7 +64,20 @@ class LayerText:
         """Return a field's name or value as it was meant, or raise an error that names ``--encoding``."""
         if self.encoding is None or text.isascii():
             return text
-        return decode(text.encode(BYTE_FOR_BYTE), self.path, self.encoding, "layer_not_utf8")
+        data = text.encode(BYTE_FOR_BYTE)
+        if self.assumed and self.encoding != BYTE_FOR_BYTE and not could_be_western(data):
+            raise MapTriageError("layer_not_western", path=self.path)
+        return decode(data, self.path, self.encoding, "layer_not_utf8")
+
+    def notices(self, example: str | None) -> list[MapTriageError]:
+        """Return a warning if ``example``, which is decoded text with more than ASCII in it, may be garbled."""
+        if not (example and self.encoding):
+            return []
+        if self.assumed:
+            return [MapTriageError("encoding_assumed", path=self.path, encoding=self.encoding, example=example[:40])]
+        if self.declared == "utf-8" != self.encoding and is_utf8_beyond_ascii(example.encode(self.encoding, "replace")):
+            return [MapTriageError("encoding_overridden", path=self.path, encoding=self.encoding, example=example[:40])]
+        return []
 
     def read(self, address: str, layer: str, **options: Any) -> tuple[dict[str, Any], Any, Any, list[np.ndarray]]:
         """Return the result of ``pyogrio.raw.read`` with its text decoded. ``columns`` are named as in ``info``."""
@@ -76,6 +91,11 @@ class LayerText:
     @property
     def _options(self) -> dict[str, str]:
         return {} if self.encoding is None else {"encoding": BYTE_FOR_BYTE}
+
+
+def first_non_ascii(values: Iterable[object]) -> str | None:
+    """Return the first text among ``values`` that depends on the encoding, if there is one."""
+    return next((text for text in values if isinstance(text, str) and not text.isascii()), None)
 
 
 def _shapefile_part(path: Path, layer: str, suffix: str, size: int) -> bytes:

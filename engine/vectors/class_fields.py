@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +15,17 @@ from ..legend import NO_CLASS, Legend
 from ..legend.entries import parse_number
 
 USUAL_FIELDS = ("class", "code", "label", "class_name", "dn", "ann_cd", "class_code", "gridcode")
+_LONGEST_LETTER_CODE = 3
 
 
-def class_field(fields: Sequence[str], chosen: str) -> str | None:
+def class_field(fields: Sequence[str], chosen: str, styled: str = "") -> str | None:
     """Return the name of the class field among ``fields``, or None if there is no match.
 
-    If ``chosen`` is empty, the first of ``USUAL_FIELDS`` that exists is taken, or else the layer's only field. Letter
-    case does not matter.
+    If ``chosen`` is empty, the field that the legend's style draws (``styled``) is taken, or else the first of
+    ``USUAL_FIELDS`` that exists, or else the layer's only field. Letter case does not matter.
     """
     named = {field.casefold(): field for field in fields}
-    for name in [chosen.casefold()] if chosen else USUAL_FIELDS:
+    for name in [chosen.casefold()] if chosen else (styled.casefold(), *USUAL_FIELDS):
         if name in named:
             return named[name]
     return fields[0] if len(fields) == 1 and not chosen else None
@@ -76,6 +78,29 @@ def class_indices(values: Sequence[Any], legend: Legend, path: Path, nodata: Seq
     texts = class_texts(values, nodata)
     known = {text: NO_CLASS if text is None else class_index(text, legend, path) for text in dict.fromkeys(texts)}
     return np.array([known[text] for text in texts], np.uint8)
+
+
+def value_notices(
+    texts: Collection[str], legend: Legend, path: Path, earlier: Collection[str] = ()
+) -> list[MapTriageError]:
+    """Return warnings about the values of a layer that are left out, or that differ in spelling only and are merged.
+
+    ``texts`` are the layer's different values, and ``earlier`` are those of the map's earlier files.
+    """
+    spellings = defaultdict(list)
+    for text in dict.fromkeys([*earlier, *texts]):
+        # Letter case may tell codes such as Fa and FA apart, but not names such as Forest and FOREST.
+        is_word = len(text) > _LONGEST_LETTER_CODE and not any(map(str.isdigit, text))
+        spellings[text if is_word else str(label_of(text)).casefold(), class_index(text, legend, path)].append(text)
+    notices = []
+    for (_, index), group in spellings.items():
+        new = [text for text in group if text not in earlier]
+        if index == NO_CLASS:
+            notices += [MapTriageError("fill_assumed", path=path, value=text) for text in new]
+        elif new and len(group) > 1:
+            values, name = ", ".join(group), legend.names[index]
+            notices.append(MapTriageError("values_merged", path=path, values=values, name=name))
+    return notices
 
 
 def class_index(text: str, legend: Legend, path: Path) -> int:

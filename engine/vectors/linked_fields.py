@@ -36,7 +36,7 @@ def field_link(name: str, values: Sequence[str | None], class_field: str, classe
     """Decide how the field ``name`` relates to the class, from each feature's value and class as text.
 
     In a small layer, any field may match the classes by accident. A match therefore counts only if it is unlikely to be
-    chance, or if some class recurs and the field's name says that it describes the class.
+    chance, if classes recur and the field is no id, or if the field's name says that it describes the class.
     """
     pairs = Counter(pair for pair in zip(classes, values) if pair[0] is not None)
     sizes, commonest = Counter[object](), Counter[object]()
@@ -54,9 +54,10 @@ def field_link(name: str, values: Sequence[str | None], class_field: str, classe
             return Link.ONE_TO_ONE
         if total >= 1.5 * len(sizes) and chance < (_MAX_CHANCE_FOR_AN_ID if is_id else _MAX_CHANCE):
             return Link.ONE_TO_ONE
-        if len(sizes) > 1 and recurs and related:
+        words = any(letter.isalpha() for value in distinct for letter in value or "")
+        if len(sizes) > 1 and related and (recurs or (words and _CLASS_WORDS.search(name))):
             return Link.ONE_TO_ONE
-        if len(sizes) > 1 and total >= 2 * len(sizes) and described:
+        if len(sizes) > 1 and total >= 2 * len(sizes) and (described or not (is_id or None in distinct)):
             return Link.ONE_TO_ONE
         return Link.DOUBTFUL if described or (len(sizes) > 1 and recurs and not is_id) else Link.NONE
     # A field that is nearly constant agrees with any classes, so the class must explain most of what varies.

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -16,7 +16,9 @@ import shapely
 
 from ..errors import MapTriageError
 from ..legend import NO_CLASS, Legend
-from .class_fields import class_field, class_index, class_indices, class_texts, label_of, value_text
+from ..legend.sidecars import sidecar_style
+from .attributes import first_non_ascii
+from .class_fields import class_field, class_indices, class_texts, label_of, value_notices, value_text
 from .linked_fields import Link, field_link, is_usual_alias
 from .reading import PolygonLayer, read_polygons
 
@@ -51,6 +53,7 @@ class PolygonMap:
         chosen_field: The name of the class field, or an empty string to detect it.
         encoding: The text encoding of a shapefile, or an empty string for the one that it declares, or else UTF-8.
         nodata: The values of the class field whose features are left out.
+        styled_field: The field that the legend's style draws. It is the class field unless another is chosen.
 
     Attributes:
         layer: The features, with the values of the class field.
@@ -63,12 +66,20 @@ class PolygonMap:
     """
 
     def __init__(
-        self, path: Path, name: str | None, chosen_field: str, encoding: str = "", nodata: Sequence[str] = ()
+        self,
+        path: Path,
+        name: str | None,
+        chosen_field: str,
+        encoding: str = "",
+        nodata: Sequence[str] = (),
+        styled_field: str = "",
     ) -> None:
         self.path, self.field, self.encoding, self.nodata = path, "", encoding, tuple(nodata)
 
         def fields(names: list[str]) -> list[str]:
-            found = class_field(names, chosen_field)
+            found = class_field(names, chosen_field, styled_field)
+            if not (found or chosen_field):
+                found = class_field(names, "", sidecar_style(path).field or "")
             if found is None:
                 raise MapTriageError("which_class_field", path=path, fields=", ".join(names) or "none")
             self.field = found
@@ -103,8 +114,7 @@ class PolygonMap:
     def _read_other_fields(self) -> None:
         """Find the fields that depend on the class. This decodes every field, so bad text is refused early."""
         for name, values in chain(self.layer.values.items(), self.layer.other_attributes()):
-            texts = (text for text in chain([name], values) if isinstance(text, str))
-            self._non_ascii = self._non_ascii or next((text for text in texts if not text.isascii()), None)
+            self._non_ascii = self._non_ascii or first_non_ascii(chain([name], values))
             link = field_link(name, class_texts(values), self.field, self._texts) if name != self.field else None
             if link is Link.DOUBTFUL:
                 self.doubtful_fields.append(name)
@@ -116,6 +126,11 @@ class PolygonMap:
     def value(self, field: str, row: int) -> Any:
         """Return the stored value of the class field or a linked field, for a feature in ``first_rows``."""
         return self._first_values[field][row]
+
+    @property
+    def has_text_codes(self) -> bool:
+        """Whether the class field holds text, in which ``1`` and ``01`` differ."""
+        return isinstance(self.value(self.field, next(iter(self.first_rows.values()))), str)
 
     @cached_property
     def digest(self) -> str:
@@ -147,26 +162,19 @@ class PolygonMap:
         return {**place, "digest": self.digest, "stem": self.stem, **reading}
 
     def encoding_notices(self) -> list[MapTriageError]:
-        """Return a warning if the encoding is a guess that matters."""
-        if not (self._non_ascii and self.layer.text.assumed):
-            return []
-        encoding, example = self.layer.text.encoding, self._non_ascii[:40]
-        return [MapTriageError("encoding_assumed", path=self.path, encoding=encoding, example=example)]
+        """Return a warning if the encoding may have garbled some text."""
+        return self.layer.text.notices(self._non_ascii)
 
-    def notices(self, legend: Legend) -> list[MapTriageError]:
-        """Return warnings about an assumed encoding, features left out as nodata, and codes that ``legend`` merges."""
+    def notices(self, legend: Legend, earlier: Collection[str] = ()) -> list[MapTriageError]:
+        """Return warnings about the encoding, features that are left out, and values that ``legend`` merges.
+
+        ``earlier`` are the class values of the map's earlier files.
+        """
         notices = self.encoding_notices()
         if self._left_out:
             count, values = sum(self._left_out.values()), ", ".join(self._left_out)
             notices.append(MapTriageError("nodata_features", path=self.path, count=count, values=values))
-        spellings = defaultdict(list)
-        for text in self.first_rows:
-            spellings[label_of(text), class_index(text, legend, self.path)].append(text)
-        for (_, index), texts in spellings.items():
-            if len(texts) > 1 and index != NO_CLASS:
-                values, name = ", ".join(texts), legend.names[index]
-                notices.append(MapTriageError("values_merged", path=self.path, values=values, name=name))
-        return notices
+        return notices + value_notices(self.first_rows, legend, self.path, earlier)
 
     def indices(self, legend: Legend) -> np.ndarray:
         """Return each feature's class as an index into the legend, or ``NO_CLASS`` if it has none."""

@@ -13,7 +13,7 @@ def test_risk_and_suggestion_follow_their_definition(seed):
     rng = np.random.default_rng(seed)
     pairs, indices = rng.random((4, 5)) < 0.3, rng.integers(0, 4, (1, 12)).astype(np.uint8)
     values = rng.dirichlet([0.5] * 5, (1, 12)).transpose(2, 0, 1).astype(np.float32)
-    (risk,), other = risk_and_alternative(indices, values, pairs, ["risk"], disputed=True)
+    (risk,), other = risk_and_alternative(indices, values, pairs, ["risk"], map_is_independent=True)
     sets = [set(np.flatnonzero(row)) for row in pairs]
     for pixel, index in enumerate(indices[0]):
         own = sum(values[band, 0, pixel] for band in sets[index])

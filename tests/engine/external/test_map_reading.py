@@ -7,10 +7,11 @@ from contextlib import closing
 import numpy as np
 import pytest
 import rasterio
+import rasterio.shutil
 from rasterio.windows import Window
 from samples import Recorder, read, refused, write
 
-from maptriage.engine import Review, apply, object_at, queue
+from maptriage.engine import Review, apply, object_at, queue, simulate
 from maptriage.engine.datasets.labels import Labels
 from maptriage.engine.datasets.tiles import Tile
 from maptriage.engine.legend import find_legend
@@ -172,6 +173,49 @@ def test_classes_and_probabilities_are_not_confused(tmp_path):
     assert build(path, legend=legend, probability_raster=write(tmp_path / "p.tif", uneven))[2] == ["sums_rescaled"]
     with refused("uneven_sums"):
         build(path, legend=legend, probability_raster=write(tmp_path / "p.tif", uneven * stripes([1, 9, 30], "f4")))
+
+
+def test_a_band_of_the_map_can_be_its_confidence_but_classes_cannot(tmp_path):
+    path = write(tmp_path / "map.tif", [stripes([1, 2]), stripes([80, 100])])
+    result, pixels, _ = build(path, class_band=1, confidence=f"{path}|band=2")
+    with closing(sqlite3.connect(result.queue)) as connection:
+        (errors,) = connection.execute("SELECT sum(expected_errors) FROM queue").fetchone()
+    assert (pixels, errors) == ({1: 64, 2: 64}, pytest.approx(0.2 * 64, rel=0.01))
+    with refused("not_confidence"):
+        build(path, class_band=1, confidence=write(tmp_path / "other.tif", stripes([3, 1])))
+
+
+def test_three_bands_that_are_read_as_colours_are_reported(tmp_path):
+    assert (
+        "picture_assumed" in build(write(tmp_path / "map.tif", [stripes(x) for x in ([3, 15], [15, 33], [33, 3])]))[2]
+    )
+
+
+def test_a_reference_has_fill_values_too(tmp_path):
+    result, _, _ = build(write(tmp_path / "map.tif", stripes([1, 2, 2])), legend=legend_of(tmp_path))
+    reference = write(tmp_path / "reference.tif", stripes([-9999, 1, 2], "i2"))
+    assert simulate(result.queue, reference, tmp_path / "simulated", nodata=["-9999"]).wrong_pixels == 64
+
+
+def test_an_embedded_attribute_table_names_the_classes(tmp_path):
+    path = write(tmp_path / "map.tif", stripes([1, 2]))
+    rows = "".join(f'<Row index="{n}"><F>{name}</F></Row>' for n, name in enumerate(["", "Forêt", "Eau"]))
+    column = '<FieldDefn index="0"><Name>Class_Names</Name><Type>2</Type><Usage>2</Usage></FieldDefn>'
+    band = (
+        f'<PAMRasterBand band="1"><GDALRasterAttributeTable>{column}{rows}</GDALRasterAttributeTable></PAMRasterBand>'
+    )
+    (tmp_path / "map.tif.aux.xml").write_text(f"<PAMDataset>{band}</PAMDataset>", "utf-8")
+    rasterio.shutil.copy(path, tmp_path / "erdas.img", driver="HFA")
+    (tmp_path / "erdas.img.aux.xml").unlink(missing_ok=True)
+    result, _, warnings = build(tmp_path / "erdas.img")
+    assert (read_info(result.queue).legend.names, warnings) == (["Forêt", "Eau"], [])
+
+
+def test_a_released_queue_that_ignored_a_prj_file_is_delivered(tmp_path):
+    result, _, _ = build(write(tmp_path / "map.tif", stripes([1, 2]), crs=None))
+    as_released(result)
+    (tmp_path / "map.prj").write_text(rasterio.CRS.from_epsg(5186).to_wkt())
+    assert (read(deliver(result), 1) == stripes([1, 2])).all()
 
 
 def test_a_mask_is_delivered(tmp_path):

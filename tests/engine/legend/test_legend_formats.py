@@ -7,7 +7,7 @@ from pyogrio import raw
 
 from maptriage.engine import MapTriageError
 from maptriage.engine.external.stated_classes import metadata_classes
-from maptriage.engine.files.dbase import codec_name
+from maptriage.engine.files.text_encodings import codec_name
 from maptriage.engine.legend import Legend, find_legend
 
 EXPECTED = [(1, "산림, old & <new>", "#267300"), (2, "Open water", "#0064ff")]

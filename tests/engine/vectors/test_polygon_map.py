@@ -6,9 +6,19 @@ import numpy as np
 import pytest
 import shapely
 from pyogrio import raw
+from rasterio import Affine
+from rasterio.windows import Window
+from samples import write as write_raster
 
 from maptriage.engine import Feedback, MapTriageError, Review, apply, queue
+from maptriage.engine.datasets.labels import Labels
+from maptriage.engine.datasets.tiles import Tile
 from maptriage.engine.export.corrected_vector import SourcePolygonMap
+from maptriage.engine.external.class_scan import scan_classes
+from maptriage.engine.external.legend_matching import infer_legend
+from maptriage.engine.legend import find_legend
+from maptriage.engine.options import DatasetOptions
+from maptriage.engine.progress import Progress
 from maptriage.engine.vectors.linked_fields import Link, field_link
 from maptriage.engine.vectors.polygon_map import PolygonMap
 
@@ -98,6 +108,59 @@ def test_nodata_features_are_left_out_and_kept(tmp_path):
     assert (names, copy["code"], warnings["nodata_features"]["count"]) == (["1", "2"], [2, -9999, 2], 1)
 
 
+@pytest.mark.parametrize(("stored", "words"), [("UTF-8", ["Forêt", "Eau"]), ("CP949", ["산림", "수역"])])
+def test_ansi_is_not_believed_of_text_that_is_not_western(stored, words, tmp_path):
+    path = write(tmp_path / "a.shp", {"class": words}, language=0x57, encoding=stored)
+    with pytest.raises(MapTriageError, match="--encoding"):
+        PolygonMap(path, None, "")
+    assert PolygonMap(path, None, "", stored).layer.values == {"class": words}
+    released = SourcePolygonMap(path, "a", "class", PolygonMap(path, None, "", "latin-1").digest, "a", [0])
+    assert [x.code for x in released.open([], tmp_path).encoding_notices()] == ["encoding_assumed"]
+
+
+def test_an_option_that_garbles_declared_utf8_is_reported(tmp_path):
+    path = write(tmp_path / "a.shp", {"class": ["Forêt", "Eau"]}, "UTF-8", encoding="UTF-8")
+    assert [x.code for x in PolygonMap(path, None, "", "cp1252").encoding_notices()] == ["encoding_overridden"]
+
+
+def test_padded_codes_stay_distinct_across_files_of_text_and_are_reported_beside_numbers(tmp_path):
+    columns = {"a": ["01", "2"], "b": ["1", "2"], "c": [1, 2]}
+    padded, plain, numeric = (PolygonMap(write(tmp_path / f"{x}.gpkg", {"code": columns[x]}), None, "") for x in "abc")
+    progress = Progress.of(None)
+    legend = infer_legend(scan_classes([padded, plain], {}, "", progress), None, None, tmp_path, progress)
+    assert [[legend.names[index] for index in x.indices(legend)] for x in (padded, plain)] == [["01", "2"], ["1", "2"]]
+    legend = infer_legend(scan_classes([padded, numeric], {}, "", progress), None, None, tmp_path, progress)
+    assert [x.params["values"] for x in numeric.notices(legend, padded.first_rows)] == ["01, 1"]
+
+
+def test_values_that_are_dropped_or_merged_are_named_and_a_word_can_be_fill(tmp_path):
+    path = write(tmp_path / "a.gpkg", {"code": ["W", "Fa", "FA", "255", "cloud"]})
+    names, copy, warnings = deliver(path, tmp_path, "Fa", nodata=["cloud"])
+    assert (names[:3], copy["code"]) == (["W", "Fa", "Fa"], ["Fa", "Fa", "FA", "255", "cloud"])
+    assert (warnings["values_merged"]["values"], warnings["nodata_features"]["values"]) == ("Fa, FA", "cloud")
+
+
+@pytest.mark.parametrize(("other", "name", "given"), [("code", "style.qml", True), ("x", "a.qml", False)])
+def test_a_style_is_applied_to_its_own_field(other, name, given, tmp_path):
+    items = '<category value="1" label="A"/><category value="2" label="B"/>'
+    (tmp_path / name).write_text(f'<qgis><renderer-v2 type="categorizedSymbol" attr="lc">{items}</renderer-v2></qgis>')
+    path = write(tmp_path / "a.gpkg", {other: [1, 1, 2], "lc": [2, 1, 1]})
+    names, copy, _ = deliver(path, tmp_path, "A", legend=tmp_path / name if given else None)
+    assert (names, copy) == (["B", "A", "A"], {other: [1, 1, 2], "lc": [1, 1, 1]})
+
+
+def test_polygon_labels_have_fill_values_and_name_what_else_they_drop(tmp_path):
+    (tmp_path / "legend.csv").write_text("code,name\n1,A\n2,B\n")
+    path, legend = write(tmp_path / "a.gpkg", {"code": [1, -9999, 255, 2]}), find_legend(tmp_path / "legend.csv")
+    photo = write_raster(
+        tmp_path / "a.tif", [[np.uint8(9)] * 4], crs="EPSG:32633", transform=Affine(40, 0, 0, 0, -40, 40)
+    )
+    warnings = Warnings()
+    with Labels(legend, DatasetOptions(nodata=["-9999"]), Progress.of(warnings)).open(Tile(photo, path, "")) as tile:
+        assert tile.labels(Window(0, 0, 4, 1)).tolist() == [[0, 255, 255, 1]]
+    assert {code: params["value"] for code, params in warnings.params.items()} == {"fill_assumed": "255"}
+
+
 def test_a_style_beside_the_map_names_its_classes(tmp_path):
     items = "".join(f'<category value="{x}" label="{y}"/>' for x, y in [("1.1", "A"), ("1.10", "B"), ("1.2", "C")])
     style = f'<qgis><renderer-v2 type="categorizedSymbol" attr="code">{items}</renderer-v2></qgis>'
@@ -119,7 +182,9 @@ def test_fields_that_go_with_the_class_follow_it(tmp_path):
     ("name", "values", "classes", "link"),
     [
         ("MC_name", "abab", "1212", Link.ONE_TO_ONE),
-        ("owner", "abab", "1212", Link.DOUBTFUL),
+        ("Bezeichnung", "abab", "1212", Link.ONE_TO_ONE),
+        ("MC_name", "abc", "123", Link.ONE_TO_ONE),
+        ("owner", "aba", "121", Link.DOUBTFUL),
         ("owner", "abc", "123", Link.NONE),
         ("owner", "aaaa", "1111", Link.NONE),
         ("parcel_id", "aabbcc", "112233", Link.NONE),
