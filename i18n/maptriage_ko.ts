@@ -137,6 +137,18 @@ The folder has the subfolders image and label. Sheets and regions come from AI H
 <message><source>Counts</source><translation>집계표</translation></message>
 <message><source>Partition map</source><translation>파티션 지도</translation></message>
 <message><source>Dropped tiles</source><translation>제외된 타일</translation></message>
+<message><source>Teach a model from samples</source><translation type="unfinished" /></message>
+<message><source>Learns your own legend from a few samples on one or more photos, in a minute or so and without a GPU.
+Samples are points, lines or polygons with a class field, a class raster, or a reviewed queue. Twenty points for each class, spread over the photo, are a good start. Give the new model to “Segment orthophoto” next.</source><translation type="unfinished" /></message>
+<message><source>Samples</source><translation type="unfinished" /></message>
+<message><source>Or class rasters</source><translation type="unfinished" /></message>
+<message><source>Or a reviewed queue</source><translation type="unfinished" /></message>
+<message><source>Model folder to build on</source><translation type="unfinished" /></message>
+<message><source>Class field of the samples</source><translation type="unfinished" /></message>
+<message><source>Cross-validated mean F1 score</source><translation type="unfinished" /></message>
+<message><source>Classes that need more samples</source><translation type="unfinished" /></message>
+<message><source>Choose samples, class rasters or a reviewed queue.</source><translation type="unfinished" /></message>
+<message><source>F1 scores from spatial cross-validation on the samples. This is no audit of the map.</source><translation type="unfinished" /></message>
 <message><source>Train a model</source><translation>모델 학습</translation></message>
 <message><source>Trains a network on the dataset's training partition, and keeps the epoch that is best on validation.
 The defaults are the paper's, and take days without a CUDA GPU. If you cancel, the same settings and folder go on from the last whole epoch. Give the model to “Calibrate a model” next.</source><translation>데이터셋의 학습 파티션으로 신경망을 학습하고, 검증 성능이 가장 좋은 에포크를 보관합니다.
@@ -198,19 +210,12 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>How strongly the map's colours cover the photo.</source><translation>지도 색상이 영상을 덮는 정도입니다.</translation></message>
 <message><source>Map colours</source><translation>지도 색상</translation></message>
 <message><source>MapTriage Review</source><translation>MapTriage 검수</translation></message>
+<message><source>Try again</source><translation type="unfinished" /></message>
 <message><source>{name} has this queue open in another QGIS, on {machine}. Close it there, or give your own name.</source><translation>{name} 님이 {machine}의 다른 QGIS에서 이 대기열을 열어 두었습니다. 그곳에서 닫거나 본인의 이름을 입력하세요.</translation></message>
 <message><source>Open anyway</source><translation>그래도 열기</translation></message>
-<message><source>{folder} is read-only or full. You can look, but decisions cannot be saved until that is fixed.</source><translation>{folder} 폴더가 읽기 전용이거나 가득 찼습니다. 살펴볼 수는 있지만, 문제를 해결하기 전에는 결정을 저장할 수 없습니다.</translation></message>
-<message><source>This queue is shared among {names}. You are none of them, so you see all of it.</source><translation>이 대기열은 {names} 님에게 배분되어 있습니다. 명단에 없는 이름이므로 대기열 전체가 표시됩니다.</translation></message>
-<message><source>Another reviewer has this queue open too. You each have a journal, and see the other's decisions.</source><translation>다른 검수자도 이 대기열을 열고 있습니다. 검수 기록은 각자 따로 저장되며, 서로의 결정을 볼 수 있습니다.</translation></message>
-<message><source>This queue or its map is in a temporary folder. When that is emptied, the review is lost.</source><translation>이 대기열 또는 지도가 임시 폴더에 있습니다. 임시 폴더를 비우면 검수 내용이 사라집니다.</translation></message>
-<message><source>Move it…</source><translation>옮기기…</translation></message>
-<message><source>This queue names no photo. Add your imagery to the project.</source><translation>이 대기열에는 영상이 지정되어 있지 않습니다. 프로젝트에 영상을 추가하세요.</translation></message>
-<message><source>Move the review into</source><translation>검수 자료를 옮길 폴더</translation></message>
 <message><source>The review is now in {folder}.</source><translation>검수 자료를 {folder} 폴더로 옮겼습니다.</translation></message>
 <message><source>Moving the review</source><translation>검수 자료 옮기는 중</translation></message>
-<message><source>Mapping the photo</source><translation>영상 분류 중</translation></message>
-<message><source>Set up the engine…</source><translation>엔진 설치…</translation></message>
+<message><source>Move the review into</source><translation>검수 자료를 옮길 폴더</translation></message>
 <message><source>Exporting the corrected map</source><translation>수정된 지도 내보내는 중</translation></message>
 <message><source>Export into</source><translation>내보낼 폴더</translation></message>
 <message><source>The corrected map and its report are in {folder}.</source><translation>수정된 지도와 보고서가 {folder} 폴더에 있습니다.</translation></message>
@@ -233,6 +238,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{verdict}, by {reviewer}: {note}</source><translation>{verdict}, 검수자 {reviewer}: {note}</translation></message>
 <message><source>{verdict}, by {reviewer}</source><translation>{verdict}, 검수자 {reviewer}</translation></message>
 <message><source>What is at the centre of the crosshair? Press its class. The map is hidden until you answer.</source><translation>십자선 중심에 무엇이 있습니까? 해당 클래스를 누르세요. 응답할 때까지 지도는 숨겨집니다.</translation></message>
+<message><source>No units are left, so the rest of the audit follows.</source><translation type="unfinished" /></message>
 <message><source>You saw {name}</source><translation>내 판독: {name}</translation></message>
 <message><source>To fix the map here, click an object or draw a shape, then press its class.</source><translation>이곳의 지도를 수정하려면 객체를 클릭하거나 도형을 그린 다음 클래스를 누르세요.</translation></message>
 <message><source>A spot check: much of the map is like it, and little of that has been reviewed.</source><translation>확인용 항목: 지도에 이와 비슷한 곳이 많은데 아직 거의 검수되지 않았습니다.</translation></message>
@@ -243,6 +249,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Ranked by the {statistic} of {measure} over its foreground, which is {score}.</source><translation>전경에서 구한 {measure}의 {statistic} 값({score})으로 순위를 매겼습니다.</translation></message>
 <message><source>Ranked by how much class boundary it holds, where maps are most often wrong.</source><translation>지도가 가장 자주 틀리는 곳인 클래스 경계의 양으로 순위를 매겼습니다.</translation></message>
 <message><source>This queue is in random order.</source><translation>이 대기열은 무작위 순서입니다.</translation></message>
+<message><source>Set up the engine…</source><translation>엔진 설치…</translation></message>
 <message><source>Rank</source><translation>순위</translation></message>
 <message><source>Class</source><translation>클래스</translation></message>
 <message><source>Verdict</source><translation>판정</translation></message>
@@ -255,6 +262,62 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Learn from the decisions</source><translation>판정에서 학습</translation></message>
 <message><source>Put the items first that are like those found wrong. The audit is not affected.</source><translation>틀린 것으로 판정된 항목과 비슷한 항목을 앞에 둡니다. 표본점에는 영향이 없습니다.</translation></message>
 <message><source>Click an item to go to it.</source><translation>항목을 클릭하면 그곳으로 이동합니다.</translation></message>
+<message><source>A raster layer of the project: a file or a web map.</source><translation>프로젝트의 래스터 레이어(파일 또는 웹 지도)입니다.</translation></message>
+<message><source>The folder of a model that you have taught, trained or imported.</source><translation type="unfinished" /></message>
+<message><source>Starter model</source><translation>기본 제공 모델</translation></message>
+<message><source>Add an orthophoto to the project to begin.</source><translation>시작하려면 프로젝트에 정사영상을 추가하세요.</translation></message>
+<message><source>The starter model is only a demonstration. For a usable map, teach your classes with a few clicks.</source><translation type="unfinished" /></message>
+<message><source>Teach my classes</source><translation type="unfinished" /></message>
+<message><source>Click examples on the photo, and see the map at once. Earlier teaching on this photo goes on.</source><translation type="unfinished" /></message>
+<message><source>Map the photo</source><translation type="unfinished" /></message>
+<message><source>Map it with the model, and show the result.</source><translation type="unfinished" /></message>
+<message><source>Options</source><translation type="unfinished" /></message>
+<message><source>Model</source><translation>모델</translation></message>
+<message><source>Beside the project</source><translation>프로젝트와 같은 폴더</translation></message>
+<message><source>Beside the photo</source><translation>영상과 같은 폴더</translation></message>
+<message><source>Only the part in view</source><translation>화면에 보이는 부분만</translation></message>
+<message><source>Map what the canvas shows now.</source><translation>지금 캔버스에 보이는 부분을 분류합니다.</translation></message>
+<message><source>The ground size of a pixel to map at. Automatic is the model's, else the photo's.</source><translation>분류에 사용할 픽셀의 지상 크기입니다. “자동”은 모델의 해상도를, 없으면 영상의 해상도를 사용합니다.</translation></message>
+<message><source>Automatic</source><translation>자동</translation></message>
+<message><source>Tiles</source><translation>타일</translation></message>
+<message><source>Polygons</source><translation>폴리곤</translation></message>
+<message><source>What one item of the queue is.</source><translation>대기열의 항목 하나를 무엇으로 할지 정합니다.</translation></message>
+<message><source>The map, the queue and your decisions go here.</source><translation>지도, 대기열, 결정이 이곳에 저장됩니다.</translation></message>
+<message><source>Resolution</source><translation>해상도</translation></message>
+<message><source>Review by</source><translation>검수 단위</translation></message>
+<message><source>Save in</source><translation>저장 위치</translation></message>
+<message><source>A review queue among the project's layers.</source><translation type="unfinished" /></message>
+<message><source>Review</source><translation type="unfinished" /></message>
+<message><source>Open the queue of this layer.</source><translation type="unfinished" /></message>
+<message><source>Open a file…</source><translation type="unfinished" /></message>
+<message><source>A queue's GeoPackage, or the samples.geojson of earlier teaching.</source><translation type="unfinished" /></message>
+<message><source>Carry decisions to a new queue…</source><translation>새 대기열로 판정 가져오기…</translation></message>
+<message><source>Choose an old or damaged queue, and build a new one of the same ground that keeps its decisions.</source><translation>이전 대기열이나 손상된 대기열을 골라, 그 판정을 유지하는 같은 지역의 새 대기열을 만듭니다.</translation></message>
+<message><source>Continue {name}</source><translation>{name} 계속</translation></message>
+<message><source>Open a review</source><translation type="unfinished" /></message>
+<message><source>Queues and samples (*.gpkg *.GPKG *.geojson)</source><translation type="unfinished" /></message>
+<message><source>Carry decisions from</source><translation>판정을 가져올 대기열</translation></message>
+<message><source>This queue is shared among {names}. You are none of them, so you see all of it.</source><translation>이 대기열은 {names} 님에게 배분되어 있습니다. 명단에 없는 이름이므로 대기열 전체가 표시됩니다.</translation></message>
+<message><source>Another reviewer has this queue open too. You each have a journal, and see the other's decisions.</source><translation>다른 검수자도 이 대기열을 열고 있습니다. 검수 기록은 각자 따로 저장되며, 서로의 결정을 볼 수 있습니다.</translation></message>
+<message><source>This queue or its map is in a temporary folder. When that is emptied, the review is lost.</source><translation>이 대기열 또는 지도가 임시 폴더에 있습니다. 임시 폴더를 비우면 검수 내용이 사라집니다.</translation></message>
+<message><source>Move it…</source><translation>옮기기…</translation></message>
+<message><source>This queue names no photo. Add your imagery to the project.</source><translation>이 대기열에는 영상이 지정되어 있지 않습니다. 프로젝트에 영상을 추가하세요.</translation></message>
+<message><source>{folder} is read-only or full. You can look, but decisions cannot be saved until that is fixed.</source><translation>{folder} 폴더가 읽기 전용이거나 가득 찼습니다. 살펴볼 수는 있지만, 문제를 해결하기 전에는 결정을 저장할 수 없습니다.</translation></message>
+<message><source>{path} cannot be shown. Press Review to locate it.</source><translation type="unfinished" /></message>
+<message><source>{area}, before your corrections</source><translation type="unfinished" /></message>
+<message><source>The starter model is only a demonstration. Teach it if this map is poor.</source><translation type="unfinished" /></message>
+<message><source>Click examples of your own classes, and map again.</source><translation type="unfinished" /></message>
+<message><source>Click examples, and make a new map. Your decisions stay with this one.</source><translation type="unfinished" /></message>
+<message><source>Teach</source><translation type="unfinished" /></message>
+<message><source>Fix the likeliest errors first.</source><translation type="unfinished" /></message>
+<message><source>Measure the accuracy at {count} random points, with the map hidden.</source><translation type="unfinished" /></message>
+<message><source>Audit</source><translation type="unfinished" /></message>
+<message><source>You have no audit points.</source><translation type="unfinished" /></message>
+<message><source>The map is saved. Return to the start page.</source><translation type="unfinished" /></message>
+<message><source>Close</source><translation>닫기</translation></message>
+<message><source>Your map</source><translation type="unfinished" /></message>
+<message><source>Mapping the photo</source><translation>영상 분류 중</translation></message>
+<message><source>Copying the photo</source><translation type="unfinished" /></message>
 <message><source>The area that all reviewers have changed, against effort. Errors left unfixed add nothing.</source><translation>작업량에 따라 모든 검수자가 변경한 면적입니다. 수정하지 않은 오류는 포함되지 않습니다.</translation></message>
 <message><source>The 95% interval of the corrected map's overall accuracy.</source><translation>수정된 지도의 전체 정확도에 대한 95% 신뢰구간입니다.</translation></message>
 <message><source>The overall accuracy that the corrected map must reach.</source><translation>수정된 지도가 도달해야 하는 전체 정확도입니다.</translation></message>
@@ -273,10 +336,11 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Measured by the audit</source><translation>표본 검사 측정값</translation></message>
 <message><source>Measured by the audit (provisional)</source><translation>표본 검사 측정값(잠정)</translation></message>
 <message><source>Provisional: {counted} of {planned} points.</source><translation>잠정 결과: 표본점 {planned}개 중 {counted}개.</translation></message>
-<message><source>Answers given before their units ({count}) count when their turn comes.</source><translation>검수 단위에 앞서 미리 한 응답({count}개)은 제 차례가 되면 집계됩니다.</translation></message>
+<message><source>Answers given ahead of their turn ({count}) count when it comes.</source><translation type="unfinished" /></message>
 <message><source>Pass: the map reaches the target.</source><translation>합격: 지도가 목표에 도달했습니다.</translation></message>
 <message><source>Fail: the map is below the target.</source><translation>불합격: 지도가 목표에 미치지 못합니다.</translation></message>
 <message><source>Undecided: the audit is complete, and cannot tell the map from the target.</source><translation>판단 보류: 표본 검사는 끝났지만, 지도가 목표에 도달했는지 가릴 수 없습니다.</translation></message>
+<message><source>Answers at places that their auditor had worked on ({count}) are not blind, and may flatter the map.</source><translation type="unfinished" /></message>
 <message><source>One audit point in {count}</source><translation>{count}개마다 표본점 1개</translation></message>
 <message><source>Queue only</source><translation>대기열만</translation></message>
 <message><source>Audit only</source><translation>표본 검사만</translation></message>
@@ -289,7 +353,6 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Export the corrected map and open its report.</source><translation>수정된 지도를 내보내고 보고서를 엽니다.</translation></message>
 <message><source>Finish</source><translation>완료</translation></message>
 <message><source>Every decision is already saved.</source><translation>모든 결정은 이미 저장되어 있습니다.</translation></message>
-<message><source>Close</source><translation>닫기</translation></message>
 <message><source>Every decision is saved as you make it.</source><translation>모든 결정은 즉시 저장됩니다.</translation></message>
 <message><source>List (filtered)</source><translation>목록(필터됨)</translation></message>
 <message><source>{done} of {all} units</source><translation>검수 단위 {done}/{all}</translation></message>
@@ -310,36 +373,58 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Class {number:02}</source><translation>클래스 {number:02}</translation></message>
 <message><source>Reviewer</source><translation>검수자</translation></message>
 <message><source>Your decisions are saved under this name.</source><translation>결정은 이 이름으로 저장됩니다.</translation></message>
-<message><source>A raster layer of the project: a file or a web map.</source><translation>프로젝트의 래스터 레이어(파일 또는 웹 지도)입니다.</translation></message>
-<message><source>Only the part in view</source><translation>화면에 보이는 부분만</translation></message>
-<message><source>Map what the canvas shows now.</source><translation>지금 캔버스에 보이는 부분을 분류합니다.</translation></message>
-<message><source>The ground size of a pixel to map at. Automatic is the model's, else the photo's.</source><translation>분류에 사용할 픽셀의 지상 크기입니다. “자동”은 모델의 해상도를, 없으면 영상의 해상도를 사용합니다.</translation></message>
-<message><source>Automatic</source><translation>자동</translation></message>
-<message><source>Tiles</source><translation>타일</translation></message>
-<message><source>Polygons</source><translation>폴리곤</translation></message>
-<message><source>What one item of the queue is.</source><translation>대기열의 항목 하나를 무엇으로 할지 정합니다.</translation></message>
-<message><source>The starter model is for trying the tool. For production, train your own.</source><translation>기본 제공 모델은 체험용입니다. 실무에는 직접 학습한 모델을 사용하세요.</translation></message>
-<message><source>Starter model</source><translation>기본 제공 모델</translation></message>
-<message><source>The map, the queue and your decisions go here.</source><translation>지도, 대기열, 결정이 이곳에 저장됩니다.</translation></message>
-<message><source>Segment the photo, build the queue and open it.</source><translation>영상을 분류하고 대기열을 만들어 엽니다.</translation></message>
-<message><source>Add an orthophoto to the project to begin.</source><translation>시작하려면 프로젝트에 정사영상을 추가하세요.</translation></message>
-<message><source>Open a queue…</source><translation>대기열 열기…</translation></message>
-<message><source>A GeoPackage from “Build review queue” or the command.</source><translation>“검수 대기열 만들기” 또는 명령줄에서 만든 GeoPackage입니다.</translation></message>
-<message><source>Carry decisions to a new queue…</source><translation>새 대기열로 판정 가져오기…</translation></message>
-<message><source>Choose an old or damaged queue, and build a new one of the same ground that keeps its decisions.</source><translation>이전 대기열이나 손상된 대기열을 골라, 그 판정을 유지하는 같은 지역의 새 대기열을 만듭니다.</translation></message>
 <message><source>Your name</source><translation>내 이름</translation></message>
-<message><source>Resolution</source><translation>해상도</translation></message>
-<message><source>Review by</source><translation>검수 단위</translation></message>
-<message><source>Model</source><translation>모델</translation></message>
-<message><source>Save in</source><translation>저장 위치</translation></message>
 <message><source>MapTriage maps an orthophoto's land cover, takes you to its likeliest errors first, and measures the accuracy of the result.</source><translation>MapTriage는 정사영상의 토지피복을 분류하고, 오류 가능성이 높은 곳부터 안내하며, 결과의 정확도를 측정합니다.</translation></message>
-<message><source>New review</source><translation>새 검수</translation></message>
-<message><source>Existing review</source><translation>기존 검수</translation></message>
-<message><source>Beside the project</source><translation>프로젝트와 같은 폴더</translation></message>
-<message><source>Beside the photo</source><translation>영상과 같은 폴더</translation></message>
-<message><source>Continue {name}</source><translation>{name} 계속</translation></message>
-<message><source>Open a queue</source><translation>대기열 열기</translation></message>
-<message><source>Carry decisions from</source><translation>판정을 가져올 대기열</translation></message>
+<message><source>Map a photo</source><translation type="unfinished" /></message>
+<message><source>Edit the class</source><translation type="unfinished" /></message>
+<message><source>The class's value in the map.</source><translation type="unfinished" /></message>
+<message><source>Name</source><translation type="unfinished" /></message>
+<message><source>Code</source><translation type="unfinished" /></message>
+<message><source>Colour</source><translation type="unfinished" /></message>
+<message><source>{name} (code {code}): your next clicks are samples of this class.</source><translation type="unfinished" /></message>
+<message><source>Edit or remove this class.</source><translation type="unfinished" /></message>
+<message><source>It has few samples, or they do not predict each other well. Add some in other places.</source><translation type="unfinished" /></message>
+<message><source>It has enough samples for now. Add more where the map is wrong.</source><translation type="unfinished" /></message>
+<message><source>Name, code and colour…</source><translation type="unfinished" /></message>
+<message><source>{count}, needs more</source><translation type="unfinished" /></message>
+<message><source>From a file…</source><translation type="unfinished" /></message>
+<message><source>From the style of {name}</source><translation type="unfinished" /></message>
+<message><source>Build on the model {name}</source><translation type="unfinished" /></message>
+<message><source>Build on the starter model</source><translation type="unfinished" /></message>
+<message><source>Build on another model…</source><translation type="unfinished" /></message>
+<message><source>Stop building on {name}</source><translation type="unfinished" /></message>
+<message><source>Legends (*.csv *.qml *.clr *.txt *.json *.xml *.dbf)</source><translation type="unfinished" /></message>
+<message><source>Take the classes from</source><translation type="unfinished" /></message>
+<message><source>The model to build on</source><translation type="unfinished" /></message>
+<message><source>There is no other place to offer. Click where the map is wrong.</source><translation type="unfinished" /></message>
+<message><source>Show</source><translation type="unfinished" /></message>
+<message><source>{name} is removed, with its samples.</source><translation type="unfinished" /></message>
+<message><source>Add a class first, and then click on it in the photo.</source><translation type="unfinished" /></message>
+<message><source>That is outside the photo, so no sample was made.</source><translation type="unfinished" /></message>
+<message><source>The sample there was {old}, and is now {new}.</source><translation type="unfinished" /></message>
+<message><source>Save elsewhere…</source><translation type="unfinished" /></message>
+<message><source>Your samples are now in {path}.</source><translation type="unfinished" /></message>
+<message><source>Save the samples into</source><translation type="unfinished" /></message>
+<message><source>Type the name of each of your classes, or take them from a file, a layer's style or a model.</source><translation type="unfinished" /></message>
+<message><source>Press the key of the class under the crosshair. {next} offers another place, and {escape} none.</source><translation type="unfinished" /></message>
+<message><source>Click or scribble on {name} in the photo. The map appears once two classes have samples.</source><translation type="unfinished" /></message>
+<message><source>Click or scribble on {name} where the map misses it. A right click deletes a sample.</source><translation type="unfinished" /></message>
+<message><source>Preparing the photo</source><translation type="unfinished" /></message>
+<message><source>This far out, only a part of the view is mapped. Zoom in, or click elsewhere.</source><translation type="unfinished" /></message>
+<message><source>The ringed samples of {names} lie where the photo has no data, so they teach nothing.</source><translation type="unfinished" /></message>
+<message><source>The ringed samples of {names} contradict each other where they meet. Right-click the wrong one.</source><translation type="unfinished" /></message>
+<message><source>Type a name and press Enter.</source><translation type="unfinished" /></message>
+<message><source>Add a class</source><translation type="unfinished" /></message>
+<message><source>Take classes</source><translation type="unfinished" /></message>
+<message><source>Take classes from a file, a layer's style or a model.</source><translation type="unfinished" /></message>
+<message><source>Go to where a sample would help most.</source><translation type="unfinished" /></message>
+<message><source>Where next?</source><translation type="unfinished" /></message>
+<message><source>Take back your last change.</source><translation type="unfinished" /></message>
+<message><source>Make the change again ({key}).</source><translation type="unfinished" /></message>
+<message><source>Map everything and review</source><translation type="unfinished" /></message>
+<message><source>Save the model, map all the photos with it, and open the result.</source><translation type="unfinished" /></message>
+<message><source>Your samples are saved, and you can go on later.</source><translation type="unfinished" /></message>
+<message><source>Teach your legend</source><translation type="unfinished" /></message>
 <message><source>Model folder (empty for the starter model)</source><translation>모델 폴더(비워 두면 기본 제공 모델)</translation></message>
 <message><source>MC-dropout passes</source><translation>MC 드롭아웃 반복 횟수</translation></message>
 <message><source>Bands</source><translation>밴드</translation></message>
@@ -431,6 +516,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Band with the classes</source><translation>클래스가 든 밴드</translation></message>
 <message><source>Confidence rasters</source><translation>신뢰도 래스터</translation></message>
 <message><source>Band with the confidence</source><translation>신뢰도가 든 밴드</translation></message>
+<message><source>Values of the photo that mean no data</source><translation type="unfinished" /></message>
 <message><source>Unmarked border of the photo</source><translation>표시되지 않은 영상 가장자리</translation></message>
 <message><source>Earlier queue to carry decisions from</source><translation>판정을 가져올 이전 대기열</translation></message>
 <message><source>CPU</source><translation>CPU</translation></message>
@@ -545,6 +631,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The branch, tag or commit of a model on the hub. It may also follow the id after @.</source><translation>허브에 있는 모델의 브랜치, 태그 또는 커밋입니다. ID 뒤에 @를 붙여 써도 됩니다.</translation></message>
 <message><source>The dropout rate of the MC passes. Default: the source's, or else the paper's.</source><translation>MC 패스의 드롭아웃 비율입니다. 기본값: 원본의 값, 없으면 논문의 값.</translation></message>
 <message><source>The ground size of a pixel that the model was trained on, in metres.</source><translation>모델을 학습한 영상의 지상 픽셀 크기(미터)입니다.</translation></message>
+<message><source>The photo's bands to use, with red, green and blue first, such as 3,2,1,4. Default: all.</source><translation type="unfinished" /></message>
+<message><source>The samples' field with the class's code or name. Default: class, code or label.</source><translation type="unfinished" /></message>
+<message><source>Values of the samples that mean unlabelled, such as 0, -9999 or black.</source><translation type="unfinished" /></message>
 <message><source>A regular expression that finds (?P&lt;sheet&gt;…) and (?P&lt;region&gt;…) in file names. AI Hub names need none.</source><translation>파일 이름에서 (?P&lt;sheet&gt;…) 및 (?P&lt;region&gt;…) 그룹을 찾는 정규 표현식입니다. AI Hub 파일 이름에는 필요 없습니다.</translation></message>
 <message><source>Make sheets of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 도엽으로 삼습니다.</translation></message>
 <message><source>Make regions of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 권역으로 삼습니다.</translation></message>
@@ -593,8 +682,10 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Carrying the decisions</source><translation>결정 이어받는 중</translation></message>
 <message><source>Checking the class rasters</source><translation>클래스 래스터 확인 중</translation></message>
 <message><source>Checking the dataset</source><translation>데이터셋 확인 중</translation></message>
+<message><source>Checking the samples</source><translation type="unfinished" /></message>
 <message><source>Checking the tiles</source><translation>타일 확인 중</translation></message>
 <message><source>Comparing with the reference</source><translation>참조 라벨과 비교 중</translation></message>
+<message><source>Computing the features</source><translation type="unfinished" /></message>
 <message><source>Done</source><translation>완료</translation></message>
 <message><source>Drawing the audit</source><translation>표본점 추출 중</translation></message>
 <message><source>Exporting the dataset</source><translation>데이터셋 내보내는 중</translation></message>
@@ -649,7 +740,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} has the column '{column}' twice. Remove one.</source><translation>{path}에 '{column}' 열이 두 번 있습니다. 하나를 제거하세요.</translation></message>
 <message><source>{path}, line {line}: there are more values than columns. Put quotes around any value that contains the separator.</source><translation>{path}, {line}행: 값이 열보다 많습니다. 구분자가 들어 있는 값은 따옴표로 묶으세요.</translation></message>
 <message><source>{path} has a quotation mark that is never closed. Close or remove it.</source><translation>{path}에 닫히지 않은 따옴표가 있습니다. 따옴표를 닫거나 제거하세요.</translation></message>
-<message><source>{path}, line {line}: '{value}' is not a class code. Use whole numbers from 0 to 65534. Other values of a polygon map go in the column field_values.</source><translation>{path}, {line}행: '{value}' 값은 클래스 코드가 아닙니다. 0부터 65534까지의 정수를 사용하세요. 폴리곤 지도의 그 밖의 값은 field_values 열에 적습니다.</translation></message>
+<message><source>{path}, line {line}: '{value}' is not a class code. Use whole numbers from 0 to 65534. Other values of a polygon map go in the column field_values, and a fill value in --nodata.</source><translation>{path}, {line}행: '{value}' 값은 클래스 코드가 아닙니다. 0부터 65534까지의 정수를 사용하세요. 폴리곤 지도의 그 밖의 값은 field_values 열에, 채움 값은 --nodata에 적습니다.</translation></message>
 <message><source>{path}, line {line}: the class needs a name of one line, without control characters.</source><translation>{path}, {line}행: 클래스에는 제어 문자가 없는 한 줄짜리 이름이 필요합니다.</translation></message>
 <message><source>{path}, line {line}: '{value}' is not a colour. Write it like #1a9641.</source><translation>{path}, {line}행: '{value}' 값은 색상이 아닙니다. #1a9641 같은 형식으로 입력하세요.</translation></message>
 <message><source>{path}, line {line}: background is '{value}'. Write yes or no.</source><translation>{path}, {line}행: background 값이 '{value}'입니다. yes 또는 no를 입력하세요.</translation></message>
@@ -660,6 +751,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} does not declare its text encoding, and is not UTF-8. Name the encoding with --encoding, such as cp949 or cp1252, or in a .cpg file beside it.</source><translation>{path} 파일에 텍스트 인코딩이 명시되어 있지 않고, UTF-8도 아닙니다. --encoding 옵션이나 같은 폴더의 .cpg 파일로 cp949, cp1252 같은 인코딩을 지정하세요.</translation></message>
 <message><source>{path} has text that is not valid in the encoding {encoding}. Name the right one with --encoding.</source><translation>{path} 파일에 {encoding} 인코딩에 맞지 않는 텍스트가 있습니다. --encoding 옵션으로 올바른 인코딩을 지정하세요.</translation></message>
 <message><source>{path} does not say which text encoding it has, so {encoding} is assumed, which gives '{example}'. If that is garbled, build the queue with --encoding.</source><translation>{path} 파일에 텍스트 인코딩이 명시되어 있지 않아 {encoding}(으)로 간주하며, 그 결과는 '{example}'입니다. 글자가 깨졌다면 --encoding 옵션을 주어 대기열을 만드세요.</translation></message>
+<message><source>{path} gives its text encoding only as 'ANSI', and its text is not Western European. Name the encoding with --encoding, such as utf-8 or cp949, or in a .cpg file beside it.</source><translation>{path}의 텍스트 인코딩은 'ANSI'로만 표시되어 있고, 그 텍스트는 서유럽 문자가 아닙니다. --encoding에 utf-8이나 cp949 같은 인코딩을 지정하거나, 옆의 .cpg 파일에 적으세요.</translation></message>
+<message><source>{path} declares UTF-8, but is read as {encoding}, which gives '{example}'. If that is garbled, leave --encoding out, or write the map as 'FILE|encoding=UTF-8'.</source><translation>{path}은(는) UTF-8로 선언되어 있지만 {encoding}(으)로 읽어 '{example}'이(가) 됩니다. 글자가 깨졌다면 --encoding을 빼거나, 지도를 'FILE|encoding=UTF-8' 형식으로 지정하세요.</translation></message>
+<message><source>{path} is UTF-8 text, which --encoding {encoding} would garble. Leave the option out or, if another file needs it, save this one with a byte order mark (in a spreadsheet: 'CSV UTF-8').</source><translation>{path}은(는) UTF-8 텍스트여서 --encoding {encoding}(으)로 읽으면 글자가 깨집니다. 이 옵션을 빼세요. 다른 파일에 필요하다면 이 파일을 바이트 순서 표시(BOM)와 함께 저장하세요(스프레드시트에서는 'CSV UTF-8').</translation></message>
 <message><source>{path} is a workbook (.xlsx, .xls or .ods) or another binary file, which is not read. Save the table as 'CSV UTF-8'.</source><translation>{path} 파일은 통합 문서(.xlsx, .xls, .ods)나 그 밖의 바이너리 파일이어서 읽지 않습니다. 표를 'CSV UTF-8'로 저장하세요.</translation></message>
 <message><source>{path} is a {suffix} file, which is not read as a legend. Give a CSV with the columns code and name, or save the layer's style in QGIS as a .qml file.</source><translation>{path} 파일은 {suffix} 형식이어서 범례로 읽지 않습니다. code와 name 열이 있는 CSV를 주거나, QGIS에서 레이어 스타일을 .qml 파일로 저장하세요.</translation></message>
 <message><source>{path} lists no classes. Give a paletted or categorised QGIS style, a colour map of exact values, a raster attribute table with names, or a CSV with the columns code and name.</source><translation>{path} 파일에 클래스가 없습니다. 팔레트 또는 분류 QGIS 스타일, 정확한 값의 색상표, 이름이 있는 래스터 속성 테이블, 또는 code와 name 열이 있는 CSV를 주세요.</translation></message>
@@ -796,7 +890,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The outlines or classes of {path} are not those that {queue} was built on. Name the original with --classes, or write only rasters with --no-polygons.</source><translation>{path}의 외곽선이나 클래스가 {queue} 대기열을 만들 때와 다릅니다. 원본을 --classes 옵션으로 지정하거나, --no-polygons 옵션으로 래스터만 쓰세요.</translation></message>
 <message><source>The corrected copy of {path} keeps its outlines, so --simplify is not used.</source><translation>{path}의 수정본은 외곽선을 그대로 유지하므로 --simplify 옵션을 쓰지 않습니다.</translation></message>
 <message><source>--nodata cannot be '{value}'. Give numbers such as 0 or -9999, nan, black, white or #rrggbb.</source><translation>--nodata는 '{value}'일 수 없습니다. 0이나 -9999 같은 숫자, nan, black, white 또는 #rrggbb를 지정하세요.</translation></message>
-<message><source>{path} has the value {value}, which is no class, so those pixels are left out. Add it to the legend if it is a class, or give --nodata {value} to confirm.</source><translation>{path}에 클래스가 아닌 값 {value}이(가) 있어 그 픽셀을 제외합니다. 클래스라면 범례에 추가하고, 아니라면 --nodata {value}(으)로 확인하세요.</translation></message>
+<message><source>{path} has the value {value}, which is no class, so those places are left out. Add it to the legend if it is a class, or give --nodata {value} to confirm.</source><translation>{path}에 클래스가 아닌 값 {value}이(가) 있어 그 부분을 제외합니다. 클래스라면 범례에 추가하고, 아니라면 --nodata {value}(으)로 확인하세요.</translation></message>
 <message><source>{path} has the nodata value {value}, which is read as the class {name}. If those pixels have no data, give --nodata {value}.</source><translation>{path}의 nodata 값 {value}을(를) 클래스 {name}(으)로 읽습니다. 그 픽셀에 데이터가 없다면 --nodata {value}을(를) 지정하세요.</translation></message>
 <message><source>The palette of {path} gives its values other colours than the legend does. The values are read as the legend's codes. To have the colours read, save it as an RGB picture.</source><translation>{path}의 팔레트는 값에 범례와 다른 색을 줍니다. 값은 범례의 코드로 읽습니다. 색으로 읽게 하려면 RGB 그림으로 저장하세요.</translation></message>
 <message><source>The values of {path} are not the legend's codes, so its classes are read from the colours of its palette. If that is wrong, add its values to the legend as aliases, or name its fill with --nodata.</source><translation>{path}의 값이 범례의 코드가 아니어서 팔레트의 색으로 클래스를 읽습니다. 틀렸다면 그 값을 범례에 별칭으로 추가하거나 --nodata로 채움 값을 지정하세요.</translation></message>
@@ -804,6 +898,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} has the bands: {bands}. Name the one with the classes in --class-band, or give probabilities with --probability-raster.</source><translation>{path}의 밴드: {bands}. 클래스가 있는 밴드를 --class-band로 지정하거나, 확률은 --probability-raster로 지정하세요.</translation></message>
 <message><source>{path} has {count} band(s), so there is no band {band}. Correct the band's number.</source><translation>{path}에는 밴드가 {count}개뿐이어서 {band}번 밴드가 없습니다. 밴드 번호를 고치세요.</translation></message>
 <message><source>Band {band} of {path} is taken to hold the classes. Set --class-band if that is wrong.</source><translation>{path}의 {band}번 밴드에 클래스가 있다고 간주합니다. 틀렸다면 --class-band를 지정하세요.</translation></message>
+<message><source>The three bands of {path} are taken as a picture with a colour for each class. If each band is a map, name one with --class-band.</source><translation>{path}의 세 밴드를 클래스마다 색이 하나인 그림으로 간주합니다. 각 밴드가 지도라면 --class-band로 하나를 지정하세요.</translation></message>
 <message><source>{path} is not a class raster, so it has no class band. Leave --class-band out.</source><translation>{path}은(는) 클래스 래스터가 아니어서 클래스 밴드가 없습니다. --class-band를 빼세요.</translation></message>
 <message><source>{path} could hold classes or probabilities. Give --class-band 1 for classes, or give it with --probability-raster, or with --confidence beside its map.</source><translation>{path}은(는) 클래스일 수도 확률일 수도 있습니다. 클래스라면 --class-band 1을 지정하고, 아니라면 --probability-raster로, 또는 지도와 함께 --confidence로 지정하세요.</translation></message>
 <message><source>{path} has many finely graded values, so it is read as the probability of one class. If it holds classes, give --class-band 1.</source><translation>{path}에 촘촘히 변하는 값이 많아 한 클래스의 확률로 읽습니다. 클래스라면 --class-band 1을 지정하세요.</translation></message>
@@ -853,6 +948,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} has no point with a reference class. Add the answers.</source><translation>{path}에 참조 클래스가 있는 표본점이 없습니다. 응답을 추가하세요.</translation></message>
 <message><source>{path} has more than {points} points or {classes} classes. Check that it is the right file.</source><translation>{path}의 표본점이 {points}개를 넘거나 클래스가 {classes}개를 넘습니다. 올바른 파일인지 확인하세요.</translation></message>
 <message><source>The shape is not a polygon or multipolygon in WKB. Draw an area, with straight edges.</source><translation>도형이 WKB 형식의 폴리곤이나 멀티폴리곤이 아닙니다. 직선 변으로 이루어진 영역을 그리세요.</translation></message>
+<message><source>The queue names no photo for {path}, and Fix similar needs it. Build the queue with --image.</source><translation type="unfinished" /></message>
+<message><source>The view is too large to see what would change. Zoom in.</source><translation type="unfinished" /></message>
 <message><source>{path} is never replaced, because the review decisions in {journal} depend on it. Choose another output.</source><translation>{journal}의 검수 결정이 의존하고 있으므로 {path} 파일은 덮어쓸 수 없습니다. 다른 산출물 경로를 선택하세요.</translation></message>
 <message><source>{path} cannot be opened now ({cause}). Leave it where it is, check that you may read it and that no other program has locked it, then try again.</source><translation>지금은 {path} 파일을 열 수 없습니다({cause}). 파일을 그대로 두고, 읽기 권한이 있는지와 다른 프로그램이 잠그지 않았는지 확인한 뒤 다시 시도하세요.</translation></message>
 <message><source>{path} has a decision of the kind '{kind}', which this release does not know. Update MapTriage.</source><translation>{path}에 이 릴리스가 알지 못하는 '{kind}' 종류의 결정이 있습니다. MapTriage를 업데이트하세요.</translation></message>
@@ -884,6 +981,28 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} gives no stratum, so each point's mapped class is taken as its stratum. If the sample was drawn in other strata, add a column called stratum.</source><translation>{path}에 층이 없어 각 점의 지도 클래스를 층으로 사용합니다. 다른 층에서 표본을 추출했다면 stratum 열을 추가하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is left out as a total, but it is not the sum of the other rows. If it is a stratum, rename it. Otherwise check that no stratum is missing.</source><translation>{path}, {line}행: '{value}'을(를) 합계로 보고 제외했지만 다른 행의 합과 다릅니다. 층이라면 이름을 바꾸고, 아니라면 빠진 층이 없는지 확인하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is counted as a stratum, although it has no point and equals the sum of the other rows. If it is a total, remove that row.</source><translation>{path}, {line}행: '{value}'은(는) 표본점이 없고 다른 행의 합과 같지만 층으로 계산했습니다. 합계라면 그 행을 삭제하세요.</translation></message>
+<message><source>{path} holds no samples. Give a layer of points, lines or polygons with a class field, a class raster, or a reviewed queue.</source><translation type="unfinished" /></message>
+<message><source>{path} has the layers {layers}. Name the one with the samples, as in '{path}|layername={example}'.</source><translation type="unfinished" /></message>
+<message><source>{path} has no sample with both a geometry and a class. Add samples, or name the field with their classes with --class-field.</source><translation type="unfinished" /></message>
+<message><source>{path} has no correction and no confirmed unit to learn from. Audit answers teach nothing. Review some units first.</source><translation type="unfinished" /></message>
+<message><source>No usable sample of {path} lies on the photos: they are outside them, or contradict each other. Check that the files are of the same place, and that each has the right CRS.</source><translation type="unfinished" /></message>
+<message><source>{path} has samples outside the photos, which are not used: {count} in all, with the feature ids {ids}. If they should count, give their photos too.</source><translation type="unfinished" /></message>
+<message><source>{path} has samples without a class or a geometry, which are not used: {count} in all, with the feature ids {ids}.</source><translation type="unfinished" /></message>
+<message><source>{path} has samples that contradict each other by giving one place two classes: {count} in all, with the feature ids {ids}. The smaller sample counts there, or neither if they are equally large. Correct them if that is not meant.</source><translation type="unfinished" /></message>
+<message><source>{photo} and {other} have no georeferencing, so a sample could lie on either. Add a field called photo to {path}, with the file name of each sample's photo.</source><translation type="unfinished" /></message>
+<message><source>Samples where the photo has no data are not used: {count} in all.</source><translation type="unfinished" /></message>
+<message><source>All samples of {path} lie where the photos have no data. Check that each file has the right CRS.</source><translation type="unfinished" /></message>
+<message><source>The samples of {path} on the photos all have the class {name}. Add samples of at least one other class, such as what surrounds it.</source><translation type="unfinished" /></message>
+<message><source>These classes of the legend have no samples, so the model will never map them: {names}. Add samples of them.</source><translation type="unfinished" /></message>
+<message><source>These classes need more samples, because they have few or are often confused in cross-validation: {names}. Add some in other parts of the photos.</source><translation type="unfinished" /></message>
+<message><source>{path} is an ONNX model or takes only one size of picture, so it cannot be built on. Leave --model out, or give its map as the samples.</source><translation type="unfinished" /></message>
+<message><source>{path} has the code {code} for {name}, and the model to build on has it for another class. Give --legend with the classes of the new model.</source><translation type="unfinished" /></message>
+<message><source>{path} was made by maptriage teach, and has no layers to train. Give it to maptriage teach as --model, with more samples.</source><translation type="unfinished" /></message>
+<message><source>{path} is a photo, but a dataset is a folder of photos and labels, or a manifest. To learn from one photo and a few samples, use maptriage teach.</source><translation type="unfinished" /></message>
+<message><source>The validation labels have no pixel of {names}, so the validation mIoU and the choice of the best epoch say nothing about these classes. Add validation tiles that have them.</source><translation type="unfinished" /></message>
+<message><source>{path} is mapped with pixels of {found} m, but {model} was taught on pixels of {taught} m, so the map may be poor. Leave --resolution out, or teach with samples on this photo.</source><translation type="unfinished" /></message>
+<message><source>{path} has {found} bands, but {model} was taught on photos with {taught}. If it is another kind of photo, the map may be poor. Check --bands, or teach with samples on this photo.</source><translation type="unfinished" /></message>
+<message><source>The colours of {path} are unlike those of the photos that {model} was taught on, so the map may be poor and its risk too low. Add samples on this photo with maptriage teach, and give the model as --model.</source><translation type="unfinished" /></message>
 <message><source>{path} has no tiles. Give a folder with image/ and label/, or one with train/, val/ and test/ that hold those. For any other layout, give a manifest: a CSV file with the columns image and label.</source><translation>{path}에 타일이 없습니다. image/와 label/이 있는 폴더나, 이들을 담은 train/, val/, test/가 있는 폴더를 지정하세요. 그 밖의 구조라면 매니페스트(image와 label 열이 있는 CSV 파일)를 지정하세요.</translation></message>
 <message><source>{path} has more than {limit} tiles. Join them into larger ones, or leave some out.</source><translation>{path}의 타일이 {limit}개를 넘습니다. 더 큰 타일로 합치거나 일부를 빼세요.</translation></message>
 <message><source>{path} has no {folder} partition. Add {folder}/image and {folder}/label, or make a manifest with maptriage split.</source><translation>{path}에 {folder} 파티션이 없습니다. {folder}/image 및 {folder}/label 폴더를 추가하거나 maptriage split 명령으로 매니페스트를 만드세요.</translation></message>
@@ -951,6 +1070,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The engine's Python, {path}, lacks the package {package}. Repair the engine, or install MapTriage into that Python with pip.</source><translation>엔진의 Python({path})에 {package} 패키지가 없습니다. 엔진을 복구하거나, pip로 그 Python에 MapTriage를 설치하세요.</translation></message>
 <message><source>The engine's Python, {path}, cannot load a package ({cause}). Repair the engine, or install the package again.</source><translation>엔진의 Python({path})이 패키지를 불러오지 못합니다({cause}). 엔진을 복구하거나 패키지를 다시 설치하세요.</translation></message>
 <message><source>The engine's Python, {path}, stopped with status {status} before it had a result. If memory ran out, lower --batch-size or --window. Its last output was: {output}</source><translation>엔진의 Python({path})이 결과를 내기 전에 종료되었습니다(상태 {status}). 메모리가 부족했다면 --batch-size 또는 --window 값을 줄이세요. 마지막 출력: {output}</translation></message>
+<message><source>The engine stopped with status {status}. Nothing is lost, and it starts again when it is next needed. Its last output was: {output}</source><translation type="unfinished" /></message>
+<message><source>The engine could not answer the request {request} ({cause}). Nothing is lost. If memory ran out, zoom in. Otherwise report it with the diagnostics.</source><translation type="unfinished" /></message>
 <message><source>{path} is not MapTriage's, and a result would go there. Move it, or name that output yourself.</source><translation>결과를 저장할 위치에 MapTriage가 만들지 않은 {path}이(가) 있습니다. 다른 곳으로 옮기거나 해당 산출물의 경로를 직접 지정하세요.</translation></message>
 <message><source>The CRS of the layer {name} is set in QGIS only, so the results will not have it. Write it into the file first, with Raster &gt; Projections &gt; Assign Projection.</source><translation>{name} 레이어의 좌표계는 QGIS에만 설정되어 있어 결과에 반영되지 않습니다. 먼저 래스터 &gt; 투영체 &gt; 투영체 적용으로 파일에 좌표계를 기록하세요.</translation></message>
 <message><source>The layer {name} is not a raster file. Export it as a GeoTIFF first.</source><translation>{name} 레이어는 래스터 파일이 아닙니다. 먼저 GeoTIFF로 내보내세요.</translation></message>
