@@ -210,7 +210,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>How strongly the map's colours cover the photo.</source><translation>지도 색상이 영상을 덮는 정도입니다.</translation></message>
 <message><source>Map colours</source><translation>지도 색상</translation></message>
 <message><source>MapTriage Review</source><translation>MapTriage 검수</translation></message>
-<message><source>Try again</source><translation type="unfinished" /></message>
+<message><source>Try again</source><translation>다시 시도</translation></message>
 <message><source>{name} has this queue open in another QGIS, on {machine}. Close it there, or give your own name.</source><translation>{name} 님이 {machine}의 다른 QGIS에서 이 대기열을 열어 두었습니다. 그곳에서 닫거나 본인의 이름을 입력하세요.</translation></message>
 <message><source>Open anyway</source><translation>그래도 열기</translation></message>
 <message><source>The review is now in {folder}.</source><translation>검수 자료를 {folder} 폴더로 옮겼습니다.</translation></message>
@@ -238,7 +238,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{verdict}, by {reviewer}: {note}</source><translation>{verdict}, 검수자 {reviewer}: {note}</translation></message>
 <message><source>{verdict}, by {reviewer}</source><translation>{verdict}, 검수자 {reviewer}</translation></message>
 <message><source>What is at the centre of the crosshair? Press its class. The map is hidden until you answer.</source><translation>십자선 중심에 무엇이 있습니까? 해당 클래스를 누르세요. 응답할 때까지 지도는 숨겨집니다.</translation></message>
-<message><source>No units are left, so the rest of the audit follows.</source><translation type="unfinished" /></message>
+<message><source>No units are left, so the rest of the audit follows.</source><translation>남은 검수 단위가 없어 나머지 표본 검사가 이어집니다.</translation></message>
 <message><source>You saw {name}</source><translation>내 판독: {name}</translation></message>
 <message><source>To fix the map here, click an object or draw a shape, then press its class.</source><translation>이곳의 지도를 수정하려면 객체를 클릭하거나 도형을 그린 다음 클래스를 누르세요.</translation></message>
 <message><source>A spot check: much of the map is like it, and little of that has been reviewed.</source><translation>확인용 항목: 지도에 이와 비슷한 곳이 많은데 아직 거의 검수되지 않았습니다.</translation></message>
@@ -263,15 +263,15 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Put the items first that are like those found wrong. The audit is not affected.</source><translation>틀린 것으로 판정된 항목과 비슷한 항목을 앞에 둡니다. 표본점에는 영향이 없습니다.</translation></message>
 <message><source>Click an item to go to it.</source><translation>항목을 클릭하면 그곳으로 이동합니다.</translation></message>
 <message><source>A raster layer of the project: a file or a web map.</source><translation>프로젝트의 래스터 레이어(파일 또는 웹 지도)입니다.</translation></message>
-<message><source>The folder of a model that you have taught, trained or imported.</source><translation type="unfinished" /></message>
+<message><source>The folder of a model that you have taught, trained or imported.</source><translation>가르치거나 학습시키거나 가져온 모델의 폴더입니다.</translation></message>
 <message><source>Starter model</source><translation>기본 제공 모델</translation></message>
 <message><source>Add an orthophoto to the project to begin.</source><translation>시작하려면 프로젝트에 정사영상을 추가하세요.</translation></message>
-<message><source>The starter model is only a demonstration. For a usable map, teach your classes with a few clicks.</source><translation type="unfinished" /></message>
-<message><source>Teach my classes</source><translation type="unfinished" /></message>
-<message><source>Click examples on the photo, and see the map at once. Earlier teaching on this photo goes on.</source><translation type="unfinished" /></message>
-<message><source>Map the photo</source><translation type="unfinished" /></message>
-<message><source>Map it with the model, and show the result.</source><translation type="unfinished" /></message>
-<message><source>Options</source><translation type="unfinished" /></message>
+<message><source>The starter model is only a demonstration. For a usable map, teach your classes with a few clicks.</source><translation>기본 제공 모델은 시연용일 뿐입니다. 실제로 쓸 지도를 만들려면 클릭 몇 번으로 분류 항목을 가르치세요.</translation></message>
+<message><source>Teach my classes</source><translation>내 분류 항목 가르치기</translation></message>
+<message><source>Click examples on the photo, and see the map at once. Earlier teaching on this photo goes on.</source><translation>영상에서 예시를 클릭하면 지도가 바로 나타납니다. 이 영상에서 가르친 내용이 있으면 이어서 진행합니다.</translation></message>
+<message><source>Map the photo</source><translation>영상 분류</translation></message>
+<message><source>Map it with the model, and show the result.</source><translation>모델로 분류하고 결과를 표시합니다.</translation></message>
+<message><source>Options</source><translation>옵션</translation></message>
 <message><source>Model</source><translation>모델</translation></message>
 <message><source>Beside the project</source><translation>프로젝트와 같은 폴더</translation></message>
 <message><source>Beside the photo</source><translation>영상과 같은 폴더</translation></message>
@@ -286,16 +286,16 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Resolution</source><translation>해상도</translation></message>
 <message><source>Review by</source><translation>검수 단위</translation></message>
 <message><source>Save in</source><translation>저장 위치</translation></message>
-<message><source>A review queue among the project's layers.</source><translation type="unfinished" /></message>
-<message><source>Review</source><translation type="unfinished" /></message>
-<message><source>Open the queue of this layer.</source><translation type="unfinished" /></message>
-<message><source>Open a file…</source><translation type="unfinished" /></message>
-<message><source>A queue's GeoPackage, or the samples.geojson of earlier teaching.</source><translation type="unfinished" /></message>
+<message><source>A review queue among the project's layers.</source><translation>프로젝트 레이어 중의 검수 대기열입니다.</translation></message>
+<message><source>Review</source><translation>검수</translation></message>
+<message><source>Open the queue of this layer.</source><translation>이 레이어의 대기열을 엽니다.</translation></message>
+<message><source>Open a file…</source><translation>파일 열기…</translation></message>
+<message><source>A queue's GeoPackage, or the samples.geojson of earlier teaching.</source><translation>대기열의 GeoPackage 또는 이전에 가르친 samples.geojson입니다.</translation></message>
 <message><source>Carry decisions to a new queue…</source><translation>새 대기열로 판정 가져오기…</translation></message>
 <message><source>Choose an old or damaged queue, and build a new one of the same ground that keeps its decisions.</source><translation>이전 대기열이나 손상된 대기열을 골라, 그 판정을 유지하는 같은 지역의 새 대기열을 만듭니다.</translation></message>
 <message><source>Continue {name}</source><translation>{name} 계속</translation></message>
-<message><source>Open a review</source><translation type="unfinished" /></message>
-<message><source>Queues and samples (*.gpkg *.GPKG *.geojson)</source><translation type="unfinished" /></message>
+<message><source>Open a review</source><translation>검수 열기</translation></message>
+<message><source>Queues and samples (*.gpkg *.GPKG *.geojson)</source><translation>대기열 및 샘플 (*.gpkg *.GPKG *.geojson)</translation></message>
 <message><source>Carry decisions from</source><translation>판정을 가져올 대기열</translation></message>
 <message><source>This queue is shared among {names}. You are none of them, so you see all of it.</source><translation>이 대기열은 {names} 님에게 배분되어 있습니다. 명단에 없는 이름이므로 대기열 전체가 표시됩니다.</translation></message>
 <message><source>Another reviewer has this queue open too. You each have a journal, and see the other's decisions.</source><translation>다른 검수자도 이 대기열을 열고 있습니다. 검수 기록은 각자 따로 저장되며, 서로의 결정을 볼 수 있습니다.</translation></message>
@@ -303,21 +303,21 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Move it…</source><translation>옮기기…</translation></message>
 <message><source>This queue names no photo. Add your imagery to the project.</source><translation>이 대기열에는 영상이 지정되어 있지 않습니다. 프로젝트에 영상을 추가하세요.</translation></message>
 <message><source>{folder} is read-only or full. You can look, but decisions cannot be saved until that is fixed.</source><translation>{folder} 폴더가 읽기 전용이거나 가득 찼습니다. 살펴볼 수는 있지만, 문제를 해결하기 전에는 결정을 저장할 수 없습니다.</translation></message>
-<message><source>{path} cannot be shown. Press Review to locate it.</source><translation type="unfinished" /></message>
-<message><source>{area}, before your corrections</source><translation type="unfinished" /></message>
-<message><source>The starter model is only a demonstration. Teach it if this map is poor.</source><translation type="unfinished" /></message>
-<message><source>Click examples of your own classes, and map again.</source><translation type="unfinished" /></message>
-<message><source>Click examples, and make a new map. Your decisions stay with this one.</source><translation type="unfinished" /></message>
-<message><source>Teach</source><translation type="unfinished" /></message>
-<message><source>Fix the likeliest errors first.</source><translation type="unfinished" /></message>
-<message><source>Measure the accuracy at {count} random points, with the map hidden.</source><translation type="unfinished" /></message>
-<message><source>Audit</source><translation type="unfinished" /></message>
-<message><source>You have no audit points.</source><translation type="unfinished" /></message>
-<message><source>The map is saved. Return to the start page.</source><translation type="unfinished" /></message>
+<message><source>{path} cannot be shown. Press Review to locate it.</source><translation>{path}을(를) 표시할 수 없습니다. 검수를 눌러 파일 위치를 지정하세요.</translation></message>
+<message><source>{area}, before your corrections</source><translation>{area}, 수정 전 기준</translation></message>
+<message><source>The starter model is only a demonstration. Teach it if this map is poor.</source><translation>기본 제공 모델은 시연용일 뿐입니다. 지도가 부정확하면 가르치세요.</translation></message>
+<message><source>Click examples of your own classes, and map again.</source><translation>내 분류 항목의 예시를 클릭하고 다시 분류합니다.</translation></message>
+<message><source>Click examples, and make a new map. Your decisions stay with this one.</source><translation>예시를 클릭해 새 지도를 만듭니다. 판정은 현재 지도에 남습니다.</translation></message>
+<message><source>Teach</source><translation>가르치기</translation></message>
+<message><source>Fix the likeliest errors first.</source><translation>오류 가능성이 높은 곳부터 수정합니다.</translation></message>
+<message><source>Measure the accuracy at {count} random points, with the map hidden.</source><translation>지도를 숨긴 채 무작위 표본점 {count}개로 정확도를 측정합니다.</translation></message>
+<message><source>Audit</source><translation>표본 검사</translation></message>
+<message><source>You have no audit points.</source><translation>배정된 표본점이 없습니다.</translation></message>
+<message><source>The map is saved. Return to the start page.</source><translation>지도는 저장되어 있습니다. 시작 페이지로 돌아갑니다.</translation></message>
 <message><source>Close</source><translation>닫기</translation></message>
-<message><source>Your map</source><translation type="unfinished" /></message>
+<message><source>Your map</source><translation>내 지도</translation></message>
 <message><source>Mapping the photo</source><translation>영상 분류 중</translation></message>
-<message><source>Copying the photo</source><translation type="unfinished" /></message>
+<message><source>Copying the photo</source><translation>영상 복사 중</translation></message>
 <message><source>The area that all reviewers have changed, against effort. Errors left unfixed add nothing.</source><translation>작업량에 따라 모든 검수자가 변경한 면적입니다. 수정하지 않은 오류는 포함되지 않습니다.</translation></message>
 <message><source>The 95% interval of the corrected map's overall accuracy.</source><translation>수정된 지도의 전체 정확도에 대한 95% 신뢰구간입니다.</translation></message>
 <message><source>The overall accuracy that the corrected map must reach.</source><translation>수정된 지도가 도달해야 하는 전체 정확도입니다.</translation></message>
@@ -336,11 +336,11 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Measured by the audit</source><translation>표본 검사 측정값</translation></message>
 <message><source>Measured by the audit (provisional)</source><translation>표본 검사 측정값(잠정)</translation></message>
 <message><source>Provisional: {counted} of {planned} points.</source><translation>잠정 결과: 표본점 {planned}개 중 {counted}개.</translation></message>
-<message><source>Answers given ahead of their turn ({count}) count when it comes.</source><translation type="unfinished" /></message>
+<message><source>Answers given ahead of their turn ({count}) count when it comes.</source><translation>차례보다 먼저 한 응답({count}개)은 차례가 되면 집계됩니다.</translation></message>
 <message><source>Pass: the map reaches the target.</source><translation>합격: 지도가 목표에 도달했습니다.</translation></message>
 <message><source>Fail: the map is below the target.</source><translation>불합격: 지도가 목표에 미치지 못합니다.</translation></message>
 <message><source>Undecided: the audit is complete, and cannot tell the map from the target.</source><translation>판단 보류: 표본 검사는 끝났지만, 지도가 목표에 도달했는지 가릴 수 없습니다.</translation></message>
-<message><source>Answers at places that their auditor had worked on ({count}) are not blind, and may flatter the map.</source><translation type="unfinished" /></message>
+<message><source>Answers at places that their auditor had worked on ({count}) are not blind, and may flatter the map.</source><translation>검사자가 이미 작업한 곳의 응답({count}개)은 지도를 본 뒤의 응답이므로 정확도가 높게 나올 수 있습니다.</translation></message>
 <message><source>One audit point in {count}</source><translation>{count}개마다 표본점 1개</translation></message>
 <message><source>Queue only</source><translation>대기열만</translation></message>
 <message><source>Audit only</source><translation>표본 검사만</translation></message>
@@ -375,7 +375,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Your decisions are saved under this name.</source><translation>결정은 이 이름으로 저장됩니다.</translation></message>
 <message><source>Your name</source><translation>내 이름</translation></message>
 <message><source>MapTriage maps an orthophoto's land cover, takes you to its likeliest errors first, and measures the accuracy of the result.</source><translation>MapTriage는 정사영상의 토지피복을 분류하고, 오류 가능성이 높은 곳부터 안내하며, 결과의 정확도를 측정합니다.</translation></message>
-<message><source>Map a photo</source><translation type="unfinished" /></message>
+<message><source>Map a photo</source><translation>영상 분류하기</translation></message>
 <message><source>Edit the class</source><translation type="unfinished" /></message>
 <message><source>The class's value in the map.</source><translation type="unfinished" /></message>
 <message><source>Name</source><translation type="unfinished" /></message>
