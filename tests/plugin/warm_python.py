@@ -57,4 +57,4 @@ if __name__ == "__main__":
     if sys.argv[1] == "serve":
         serve(sys.argv[2])
     else:
-        run(sys.argv[2], sys.argv[[name.endswith(".py") for name in sys.argv].index(True) :])
+        run(sys.argv[2], sys.argv[[name.endswith(".py") for name in sys.argv].index(True, 1) :])
