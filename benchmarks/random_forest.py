@@ -17,7 +17,7 @@ STEP = 4
 
 
 class Forest:
-    """A forest of 200 trees on every band, with its local mean, deviation and gradient at four Gaussian scales."""
+    """A forest of 100 trees on every band, with its local mean, deviation and gradient at four Gaussian scales."""
 
     def __init__(self, data: LabelledPhotos) -> None:
         self._data, self._features = data, np.stack([_features(photo) for photo in data.photos])
@@ -25,7 +25,7 @@ class Forest:
     def miou(self, points: np.ndarray, seed: int) -> float:
         """Fit the forest to the pixels ``points``, and return the mIoU of its map."""
         data, pixels = self._data, tuple(points.T)
-        forest = RandomForestClassifier(200, random_state=seed).fit(self._features[pixels], data.labels[pixels])
+        forest = RandomForestClassifier(random_state=seed).fit(self._features[pixels], data.labels[pixels])
         lattice, labels = self._features[:, ::STEP, ::STEP], data.labels[:, ::STEP, ::STEP]
         mapped = forest.predict(lattice.reshape(labels.size, -1)).reshape(labels.shape)
         return LabelledPhotos(data.name, data.photos, labels).scores(mapped)[0]

@@ -46,10 +46,10 @@ class _Quiet(Feedback):
 
 
 def taught_scores(data: LabelledPhotos, points: np.ndarray, folder: Path) -> tuple[float, float, float]:
-    """Run ``teach`` and ``segment`` with their defaults, and return the mIoU, the accuracy and the mean risk."""
+    """Run ``teach`` and ``segment`` without MC passes, and return the mIoU, the accuracy and the mean risk."""
     samples = data.write_points(points, folder / "samples.gpkg")
     model = teach(data.photos, samples, folder / "model", overwrite=True, feedback=_Quiet()).model
-    sheets = segment(data.photos, folder, model=[model], measures=["risk"], overwrite=True, feedback=_Quiet()).sheets
+    sheets = segment(data.photos, folder, model=[model], passes=0, overwrite=True, feedback=_Quiet()).sheets
     risk = np.stack([read_band(sheet.uncertainty) for sheet in sheets])[data.labels != UNLABELLED]
     return *data.scores(np.stack([read_band(sheet.classes) for sheet in sheets])), float(risk.mean())
 

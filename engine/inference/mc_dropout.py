@@ -21,7 +21,7 @@ from torch.nn import functional
 from ..models.network import Features, Network
 from ..models.taught.edge_aware import EdgeWeights, neighbours
 from ..models.taught.features import CELL
-from ..models.taught.network import TaughtNetwork
+from ..models.taught.network import LEAST_PROBABILITY, TaughtNetwork
 from .devices import Device
 
 BITS = 1 / math.log(2)
@@ -111,12 +111,14 @@ class CellPasses(DropoutPasses):
         edges = EdgeWeights(features[1][0], features[2][0])
         kept = scores * (self._drop_masks(scores, (0, 1, 2)) + 1) / (1 - self.network.dropout)
         smoothed = edges.smooth(kept.permute(1, 2, 0, 3).flatten(2)).unflatten(2, (self.count, classes))
-        cells = self.network.classifier.logits(smoothed).mul_(BITS).flatten(2)
+        cells = self.network.classifier.logits(smoothed).softmax(dim=3).clamp_(min=LEAST_PROBABILITY).flatten(2)
         rows = self._rows_per_strip(self.count * classes * width * CELL)
         for top in range(0, len(cells), rows):
             above = min(top, 1)
             around = neighbours(cells[top - above : top + rows + 1])[above : above + min(rows, len(cells) - top)]
-            yield edges.upsample(around, slice(top, top + rows)).unflatten(1, (self.count, classes))
+            yield (
+                edges.upsample(around, slice(top, top + rows)).contiguous().log2_().unflatten(1, (self.count, classes))
+            )
 
 
 class ConvolutionPasses(DropoutPasses):

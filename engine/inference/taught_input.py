@@ -44,11 +44,12 @@ def unfamiliar_photo_warnings(photo: ResampledPhoto, models: Sequence[Model]) ->
     for model in models:
         if not isinstance(model.network, TaughtNetwork):
             continue
-        names, metres = {"path": source.dataset.name, "model": model.folder}, model.card.resolution
+        path, folder, metres = source.dataset.name, model.folder, model.card.resolution
         if metres and grid.crs and not same_size(size := pixel_size(grid), metres):
-            yield MapTriageError("unlike_pixel_size", **names, found=f"{np.mean(size):.3g}", taught=f"{metres:.3g}")
+            found, taught = f"{np.mean(size):.3g}", f"{metres:.3g}"
+            yield MapTriageError("unlike_pixel_size", path=path, model=folder, found=found, taught=taught)
         count, config = len(band_tags(source.dataset)) - len(source.masks), model.network.config
         if config.photo_bands not in (None, count):
-            yield MapTriageError("unlike_bands", **names, found=count, taught=config.photo_bands)
+            yield MapTriageError("unlike_bands", path=path, model=folder, found=count, taught=config.photo_bands)
         if config.appearances and all(is_unlike(each, source, photo.output_grid.box) for each in config.appearances):
-            yield MapTriageError("unlike_colours", **names)
+            yield MapTriageError("unlike_colours", path=path, model=folder)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 _BLOCK_WEIGHTS = {
     "colour": 0.27,
     "texture": 0.16,
+    "other bands": 0.15,
     "fine decoder": 0.2,
     "coarse decoder": 0.2,
     "fine encoder": 0.08,
@@ -32,6 +33,7 @@ class Hyperparameters:
         noise: The variance of the noise in a label.
         scale: The factor from scores to logits.
         scale_limits: The limits of that factor. Clicks on errors are all hard cases, and would make it far too low.
+        temperature: The saved model's temperature. A held-out sample is a little easier than a pixel of the map.
         prior_deviation: The standard deviation of the normal prior on the logarithm of each tuned value.
         tuning_steps: The number of Adam steps in tuning.
         tuning_rate: Their size, on a logarithmic scale.
@@ -52,6 +54,7 @@ class Hyperparameters:
     noise: float = 0.05
     scale: float = 8.0
     scale_limits: tuple[float, float] = (5.0, 25.0)
+    temperature: float = 1.1
     prior_deviation: float = 1.0
     tuning_steps: int = 12
     tuning_rate: float = 0.25

@@ -97,19 +97,16 @@ class SampleLayer:
         owners = self._photo_numbers(photos)
         samples = Samples(self._shapes[usable], labels[usable], self._crs, owners[usable], self.path)
         found, contradictory = label_pixels(samples, photos, progress)
-        ids = self._ids[usable]
+        path, ids = self.path, self._ids[usable]
         outside = np.setdiff1d(np.arange(len(ids)), np.union1d(found.samples, contradictory))
         if len(outside) == len(ids):
             return found
-        problems = {
-            "samples_incomplete": self._ids[~usable],
-            "samples_outside": ids[outside],
-            "samples_contradict": ids[contradictory],
-        }
-        for code, concerned in problems.items():
-            if len(concerned):
-                listed = ", ".join(map(str, concerned[:_LISTED_IDS])) + ", …" * (len(concerned) > _LISTED_IDS)
-                progress.warn(MapTriageError(code, path=self.path, count=len(concerned), ids=listed))
+        if len(incomplete := self._ids[~usable]):
+            progress.warn(MapTriageError("samples_incomplete", path=path, count=len(incomplete), ids=_few(incomplete)))
+        if len(outside):
+            progress.warn(MapTriageError("samples_outside", path=path, count=len(outside), ids=_few(ids[outside])))
+        if count := len(contradictory):
+            progress.warn(MapTriageError("samples_contradict", path=path, count=count, ids=_few(ids[contradictory])))
         return found
 
     def _photo_numbers(self, photos: Sequence[TeachingPhoto]) -> np.ndarray:
@@ -122,6 +119,11 @@ class SampleLayer:
             raise MapTriageError("samples_ambiguous", path=self.path, photo=unplaced[0], other=unplaced[1])
         numbers = {name: number for number, photo in enumerate(photos) for name in (photo.path.stem, photo.path.name)}
         return np.array([numbers.get(Path(str(name)).name, len(photos)) for name in names])
+
+
+def _few(ids: np.ndarray) -> str:
+    """Return the first few feature ids as text."""
+    return ", ".join(map(str, ids[:_LISTED_IDS])) + ", …" * (len(ids) > _LISTED_IDS)
 
 
 def _layer_name(path: Path, address: str, wanted: str | None) -> str:

@@ -47,8 +47,8 @@ class SampleSet:
         return [found[item.name] for item in self.classes]
 
     def require_mappable(self) -> None:
-        """Raise ``teach_two_classes`` unless two classes have samples, or there are two and a base model."""
-        if len(self.classes) < 2 or (self.base is None and sum(map(bool, self.counts())) < 2):
+        """Raise ``teach_two_classes`` unless two classes have samples, or one has and a base model helps."""
+        if len(self.classes) < 2 or sum(map(bool, self.counts())) < (1 if self.base else 2):
             raise MapTriageError("teach_two_classes")
 
     def add_class(self, name: str) -> SampleSet:

@@ -16,6 +16,7 @@ from ..models.taught.features import CELL
 from ..models.taught.network import TaughtNetwork
 from ..rasters.bands import band_tags
 from .examples import Examples
+from .hyperparameters import DEFAULTS
 from .session import TeachingSession
 
 
@@ -64,7 +65,7 @@ def build_model(
         normalisation=Normalisation(mean=[0.0] * len(photos.bands), std=[1.0] * len(photos.bands)),
         resolution=photos.resolution,
         dropout=DROPOUT,
-        temperature=1.0,
+        temperature=DEFAULTS.temperature,
         training=record,
     )
     network = TaughtNetwork(card)

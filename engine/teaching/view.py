@@ -40,8 +40,8 @@ class View:
 
     def classes(self, logits: Tensor) -> np.ndarray:
         """Return each pixel's class index as uint8, with ``NO_CLASS`` where the photo is not valid."""
-        inside = self._inside()
-        return np.where(self.valid[inside], self.edges.likeliest(logits).numpy()[inside], np.uint8(NO_CLASS))
+        inside, indices = self._inside(), self.edges.likeliest(logits.softmax(dim=2)).numpy()
+        return np.where(self.valid[inside], indices[inside], np.uint8(NO_CLASS))
 
     def upsampled(self, values: Tensor) -> np.ndarray:
         """Upsample any values (cell row, cell column, channel) along the photo's edges, to (channel, row, column)."""

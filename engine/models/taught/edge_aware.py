@@ -3,6 +3,8 @@
 Both take a weighted mean over 3 × 3 cells, in which a cell counts for more the closer its colour is. The weights
 depend on the photo alone, so they are computed once and serve every refit and every MC pass. Values on cells have the
 shape (cell row, cell column, channel).
+
+What is upsampled is probabilities. Between the logits of two classes, a third often wins and leaves a sliver.
 """
 
 from __future__ import annotations

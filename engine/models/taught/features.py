@@ -26,6 +26,8 @@ CONTEXT_BLOCKS = {
     "encoder context": ("coarse encoder", 32),
 }
 """The blocks that are blurred copies of others. Each has its source and the blur's standard deviation in pixels."""
+OTHER_BANDS = "other bands"
+"""The block of the bands after red, green and blue. They are in ``colour`` too, but would count for little there."""
 BASE_FEATURES, BASE_CLASSES = "base features", "base classes"
 _GUIDE_COMPONENTS = 5
 
@@ -94,6 +96,7 @@ class FeatureExtractor(nn.Module):
         with torch.autocast(pixels.device.type, enabled=False):
             colours = _opponent_colours(bright)
             simple = {"colour": functional.avg_pool2d(colours, CELL), "texture": _texture(colours)}
+            simple |= {OTHER_BANDS: simple["colour"][:, 3:]} if pixels.shape[1] > 3 else {}
             return {
                 **{name: list(values.split(1, dim=1)) for name, values in simple.items()},
                 **{name: [_on_cells(part, cells) for part in parts] for name, parts in blocks.items()},

@@ -16,6 +16,7 @@ from .config import TaughtConfig
 from .edge_aware import EdgeWeights, neighbours
 from .features import CELL, FeatureExtractor
 
+LEAST_PROBABILITY = 1e-12
 _CLASSIFIER = ("centres", "places", "weights", "near_weights", "from_base", "scale", "bias")
 _SAMPLES = "samples."
 
@@ -79,8 +80,9 @@ class TaughtNetwork(Network):
         images = []
         for scores, smoothing, upsampling in zip(*features):
             edges = EdgeWeights(smoothing, upsampling)
-            images.append(edges.upsample(neighbours(self.classifier.logits(edges.smooth(scores)))).transpose(0, 1))
-        return torch.stack(images)
+            cells = self.classifier.logits(edges.smooth(scores)).softmax(dim=2)
+            images.append(edges.upsample(neighbours(cells)).transpose(0, 1))
+        return torch.stack(images).clamp_(min=LEAST_PROBABILITY).log_()
 
     def weights_to_save(self) -> dict[str, Tensor]:
         tensors = {f"features.{name}": tensor for name, tensor in self.body.state_dict().items()}

@@ -60,7 +60,7 @@ def test_a_released_model_keeps_its_hash(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "code"),
     [
-        ({"format_version": 2}, "newer_format"),
+        ({"format_version": 3}, "newer_format"),
         ({"temperature": 0}, "bad_card"),
         ({"bands": ["red"]}, "bad_card"),
         ({"backbone": "no-such-net"}, "bad_architecture"),
