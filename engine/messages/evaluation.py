@@ -12,7 +12,8 @@ MESSAGES = {
     "writes it.",
     "probability_bands": "{path} has {count} band(s) for {classes} classes. Give one band of probabilities for each "
     "class of the legend.",
-    "not_probabilities": "{path} has negative values. Give probabilities, not logits, and tag any nodata value.",
+    "not_probabilities": "{path} has negative values. Give probabilities, not logits, and name any fill value with "
+    "--nodata.",
     "uneven_sums": "The bands of {path} sum to anything from {least} to {most}. Give probabilities, not a picture.",
     "band_order": "{path} has the bands {found}, and the legend has {wanted}. Name the bands after the classes.",
     "measure_range": "{path} has a {measure} outside 0 to {limit}. Scale it, or give it the probabilities' nodata.",

@@ -9,7 +9,8 @@ MESSAGES = {
     "uncertainty raster that was written with the classes.",
     "not_uncertainty": "{path} is not an uncertainty raster. Give the …_uncertainty.tif.",
     "risk_range": "{path} has risk values outside 0 to 1. Scale them to probabilities.",
-    "not_a_queue": "{path} is not a MapTriage queue, or it is damaged. Give a file made by maptriage queue.",
+    "not_a_queue": "{path} is not a MapTriage queue, or it is damaged. Give a file made by maptriage queue. If it is "
+    "damaged, run the command that built it again; its decisions are kept.",
     "pair_count": "--{option} names {count} file(s) for {sheets} class raster(s). Give one for each, in the same "
     "order.",
     "measure_missing": "{path} has no band named {measure}. Run segment with that measure, or rank by another. "

@@ -174,7 +174,7 @@ def _warn_of_omitted_features(sheets: Sequence[Sheet], units: Columns, progress:
     for polygons in filter(None, dict.fromkeys(maps)):
         own = np.array([other is polygons for other in maps])[units["sheet"]]
         total = len(polygons.layer.ids)
-        if count := total - len(np.unique(units["feature_id"][own])):
+        if count := total - len(np.unique(units["feature_id"][own])) - sum(polygons.fill_counts.values()):
             progress.warn(MapTriageError("features_left_out", path=polygons.path, count=count, total=total))
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from ..files.atomic import writing
-from ..store.queue_info import AUDIT_LAYER, LAYER, QueueInfo, connect_sqlite, read_info
+from ..files.sqlite_files import connect_sqlite
+from ..store.queue_info import AUDIT_LAYER, LAYER, QueueInfo, read_info
 from ..vectors.writing import Columns, write_geopackage
 
 UNIT_FEATURE_PREFIX = "trait:"

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..errors import MapTriageError
 from ..files.paths import unreadable
-from ..files.sqlite_files import connect_sqlite as connect_sqlite
+from ..files.sqlite_files import connect_sqlite
 from ..legend import Legend
 from ..rasters.class_codes import RELEASED_CODING, ClassCoding
 from ..rasters.fill_values import FillValues

@@ -16,9 +16,9 @@ import numpy as np
 
 from ..errors import MapTriageError
 from ..files.paths import unreadable
+from ..files.sqlite_files import connect_sqlite
 from ..geometry.gpkg_blob import blob_wkb
 from ..geometry.polygons import Shape
-from .queue_info import connect_sqlite
 
 _UNITS = (
     'SELECT unit_id, rank, "class", runner_up, pixels, area, expected_errors, object_id, feature_id, reviewer, sheet, '

@@ -15,11 +15,12 @@ from pathlib import Path
 from ..errors import MapTriageError
 from ..files.atomic import commit_file, staging_dir, writing
 from ..files.paths import absolute, read_text, relative, unique_names
+from ..files.sqlite_files import connect_sqlite
 from ..progress import Progress
 from ..rasters.tags import sibling
 from .history import History
 from .journal_files import copy_journal
-from .queue_info import QueueInfo, connect_sqlite, read_info
+from .queue_info import QueueInfo, read_info
 
 _FILES = ("classes", "uncertainty", "photo")
 _VRT_SOURCE = re.compile(r"<(SourceFilename|SourceDataset)([^<>]*)>([^<]*)<")

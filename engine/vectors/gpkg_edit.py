@@ -21,8 +21,8 @@ from pyogrio import raw
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from ..files.atomic import writing
+from ..files.sqlite_files import connect_sqlite
 from ..geometry.gpkg_blob import blob_bounds, blob_wkb, make_blob
-from ..store.queue_info import connect_sqlite
 from .reading import PolygonLayer, open_polygons
 
 _EXACT_IN_A_FLOAT = 2**53

@@ -147,10 +147,10 @@ class PolygonMap:
         recoded = (
             self._non_ascii and text.encoding is not None and (text.encoding or "utf-8") != (text.declared or "utf-8")
         )
-        return [*([f"encoding={text.encoding}"] if recoded else []), *self._left_out]
+        return [*([f"encoding={text.encoding}"] if recoded else []), *self.fill_counts]
 
     @cached_property
-    def _left_out(self) -> dict[str, int]:
+    def fill_counts(self) -> dict[str, int]:
         """The number of features with each value that ``nodata`` lists."""
         values = (value_text(value) for value, text in zip(self.layer.values[self.field], self._texts) if text is None)
         return Counter(filter(None, values))
@@ -171,8 +171,8 @@ class PolygonMap:
         ``earlier`` are the class values of the map's earlier files.
         """
         notices = self.encoding_notices()
-        if self._left_out:
-            count, values = sum(self._left_out.values()), ", ".join(self._left_out)
+        if self.fill_counts:
+            count, values = sum(self.fill_counts.values()), ", ".join(self.fill_counts)
             notices.append(MapTriageError("nodata_features", path=self.path, count=count, values=values))
         return notices + value_notices(self.first_rows, legend, self.path, earlier)
 
