@@ -137,18 +137,19 @@ The folder has the subfolders image and label. Sheets and regions come from AI H
 <message><source>Counts</source><translation>집계표</translation></message>
 <message><source>Partition map</source><translation>파티션 지도</translation></message>
 <message><source>Dropped tiles</source><translation>제외된 타일</translation></message>
-<message><source>Teach a model from samples</source><translation type="unfinished" /></message>
+<message><source>Teach a model from samples</source><translation>샘플로 모델 가르치기</translation></message>
 <message><source>Learns your own legend from a few samples on one or more photos, in a minute or so and without a GPU.
-Samples are points, lines or polygons with a class field, a class raster, or a reviewed queue. Twenty points for each class, spread over the photo, are a good start. Give the new model to “Segment orthophoto” next.</source><translation type="unfinished" /></message>
-<message><source>Samples</source><translation type="unfinished" /></message>
-<message><source>Or class rasters</source><translation type="unfinished" /></message>
-<message><source>Or a reviewed queue</source><translation type="unfinished" /></message>
-<message><source>Model folder to build on</source><translation type="unfinished" /></message>
-<message><source>Class field of the samples</source><translation type="unfinished" /></message>
-<message><source>Cross-validated mean F1 score</source><translation type="unfinished" /></message>
-<message><source>Classes that need more samples</source><translation type="unfinished" /></message>
-<message><source>Choose samples, class rasters or a reviewed queue.</source><translation type="unfinished" /></message>
-<message><source>F1 scores from spatial cross-validation on the samples. This is no audit of the map.</source><translation type="unfinished" /></message>
+Samples are points, lines or polygons with a class field, a class raster, or a reviewed queue. Twenty points for each class, spread over the photo, are a good start. Give the new model to “Segment orthophoto” next.</source><translation>하나 이상의 영상에 찍은 샘플 몇 개로 사용자의 범례를 학습합니다. GPU 없이 1분 정도 걸립니다.
+샘플은 클래스 필드가 있는 점, 선 또는 폴리곤이나 클래스 래스터, 또는 검수한 대기열입니다. 클래스마다 점 20개를 영상 전체에 고루 찍어 시작하면 좋습니다. 다음으로 새 모델을 “정사영상 분류”에 지정하세요.</translation></message>
+<message><source>Samples</source><translation>샘플</translation></message>
+<message><source>Or class rasters</source><translation>또는 클래스 래스터</translation></message>
+<message><source>Or a reviewed queue</source><translation>또는 검수한 대기열</translation></message>
+<message><source>Model folder to build on</source><translation>기반 모델 폴더</translation></message>
+<message><source>Class field of the samples</source><translation>샘플의 클래스 필드</translation></message>
+<message><source>Cross-validated mean F1 score</source><translation>교차 검증 평균 F1 점수</translation></message>
+<message><source>Classes that need more samples</source><translation>샘플이 더 필요한 클래스</translation></message>
+<message><source>Choose samples, class rasters or a reviewed queue.</source><translation>샘플, 클래스 래스터 또는 검수한 대기열을 선택하세요.</translation></message>
+<message><source>F1 scores from spatial cross-validation on the samples. This is no audit of the map.</source><translation>샘플에 대한 공간 교차 검증의 F1 점수입니다. 지도에 대한 표본 검사가 아닙니다.</translation></message>
 <message><source>Train a model</source><translation>모델 학습</translation></message>
 <message><source>Trains a network on the dataset's training partition, and keeps the epoch that is best on validation.
 The defaults are the paper's, and take days without a CUDA GPU. If you cancel, the same settings and folder go on from the last whole epoch. Give the model to “Calibrate a model” next.</source><translation>데이터셋의 학습 파티션으로 신경망을 학습하고, 검증 성능이 가장 좋은 에포크를 보관합니다.
@@ -516,7 +517,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Band with the classes</source><translation>클래스가 든 밴드</translation></message>
 <message><source>Confidence rasters</source><translation>신뢰도 래스터</translation></message>
 <message><source>Band with the confidence</source><translation>신뢰도가 든 밴드</translation></message>
-<message><source>Values of the photo that mean no data</source><translation type="unfinished" /></message>
+<message><source>Values of the photo that mean no data</source><translation>영상에서 데이터 없음을 뜻하는 값</translation></message>
 <message><source>Unmarked border of the photo</source><translation>표시되지 않은 영상 가장자리</translation></message>
 <message><source>Earlier queue to carry decisions from</source><translation>판정을 가져올 이전 대기열</translation></message>
 <message><source>CPU</source><translation>CPU</translation></message>
@@ -631,9 +632,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The branch, tag or commit of a model on the hub. It may also follow the id after @.</source><translation>허브에 있는 모델의 브랜치, 태그 또는 커밋입니다. ID 뒤에 @를 붙여 써도 됩니다.</translation></message>
 <message><source>The dropout rate of the MC passes. Default: the source's, or else the paper's.</source><translation>MC 패스의 드롭아웃 비율입니다. 기본값: 원본의 값, 없으면 논문의 값.</translation></message>
 <message><source>The ground size of a pixel that the model was trained on, in metres.</source><translation>모델을 학습한 영상의 지상 픽셀 크기(미터)입니다.</translation></message>
-<message><source>The photo's bands to use, with red, green and blue first, such as 3,2,1,4. Default: all.</source><translation type="unfinished" /></message>
-<message><source>The samples' field with the class's code or name. Default: class, code or label.</source><translation type="unfinished" /></message>
-<message><source>Values of the samples that mean unlabelled, such as 0, -9999 or black.</source><translation type="unfinished" /></message>
+<message><source>The photo's bands to use, with red, green and blue first, such as 3,2,1,4. Default: all.</source><translation>사용할 영상의 밴드입니다. 3,2,1,4처럼 빨강, 초록, 파랑을 먼저 적습니다. 기본값: 전체.</translation></message>
+<message><source>The samples' field with the class's code or name. Default: class, code or label.</source><translation>클래스의 코드나 이름이 든 샘플의 필드입니다. 기본값: class, code 또는 label.</translation></message>
+<message><source>Values of the samples that mean unlabelled, such as 0, -9999 or black.</source><translation>샘플에서 라벨 없음을 뜻하는 값입니다. 예: 0, -9999, black.</translation></message>
 <message><source>A regular expression that finds (?P&lt;sheet&gt;…) and (?P&lt;region&gt;…) in file names. AI Hub names need none.</source><translation>파일 이름에서 (?P&lt;sheet&gt;…) 및 (?P&lt;region&gt;…) 그룹을 찾는 정규 표현식입니다. AI Hub 파일 이름에는 필요 없습니다.</translation></message>
 <message><source>Make sheets of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 도엽으로 삼습니다.</translation></message>
 <message><source>Make regions of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 권역으로 삼습니다.</translation></message>
@@ -682,10 +683,10 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Carrying the decisions</source><translation>결정 이어받는 중</translation></message>
 <message><source>Checking the class rasters</source><translation>클래스 래스터 확인 중</translation></message>
 <message><source>Checking the dataset</source><translation>데이터셋 확인 중</translation></message>
-<message><source>Checking the samples</source><translation type="unfinished" /></message>
+<message><source>Checking the samples</source><translation>샘플 확인 중</translation></message>
 <message><source>Checking the tiles</source><translation>타일 확인 중</translation></message>
 <message><source>Comparing with the reference</source><translation>참조 라벨과 비교 중</translation></message>
-<message><source>Computing the features</source><translation type="unfinished" /></message>
+<message><source>Computing the features</source><translation>특징 계산 중</translation></message>
 <message><source>Done</source><translation>완료</translation></message>
 <message><source>Drawing the audit</source><translation>표본점 추출 중</translation></message>
 <message><source>Exporting the dataset</source><translation>데이터셋 내보내는 중</translation></message>
@@ -981,28 +982,28 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} gives no stratum, so each point's mapped class is taken as its stratum. If the sample was drawn in other strata, add a column called stratum.</source><translation>{path}에 층이 없어 각 점의 지도 클래스를 층으로 사용합니다. 다른 층에서 표본을 추출했다면 stratum 열을 추가하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is left out as a total, but it is not the sum of the other rows. If it is a stratum, rename it. Otherwise check that no stratum is missing.</source><translation>{path}, {line}행: '{value}'을(를) 합계로 보고 제외했지만 다른 행의 합과 다릅니다. 층이라면 이름을 바꾸고, 아니라면 빠진 층이 없는지 확인하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is counted as a stratum, although it has no point and equals the sum of the other rows. If it is a total, remove that row.</source><translation>{path}, {line}행: '{value}'은(는) 표본점이 없고 다른 행의 합과 같지만 층으로 계산했습니다. 합계라면 그 행을 삭제하세요.</translation></message>
-<message><source>{path} holds no samples. Give a layer of points, lines or polygons with a class field, a class raster, or a reviewed queue.</source><translation type="unfinished" /></message>
-<message><source>{path} has the layers {layers}. Name the one with the samples, as in '{path}|layername={example}'.</source><translation type="unfinished" /></message>
-<message><source>{path} has no sample with both a geometry and a class. Add samples, or name the field with their classes with --class-field.</source><translation type="unfinished" /></message>
-<message><source>{path} has no correction and no confirmed unit to learn from. Audit answers teach nothing. Review some units first.</source><translation type="unfinished" /></message>
-<message><source>No usable sample of {path} lies on the photos: they are outside them, or contradict each other. Check that the files are of the same place, and that each has the right CRS.</source><translation type="unfinished" /></message>
-<message><source>{path} has samples outside the photos, which are not used: {count} in all, with the feature ids {ids}. If they should count, give their photos too.</source><translation type="unfinished" /></message>
-<message><source>{path} has samples without a class or a geometry, which are not used: {count} in all, with the feature ids {ids}.</source><translation type="unfinished" /></message>
-<message><source>{path} has samples that contradict each other by giving one place two classes: {count} in all, with the feature ids {ids}. The smaller sample counts there, or neither if they are equally large. Correct them if that is not meant.</source><translation type="unfinished" /></message>
-<message><source>{photo} and {other} have no georeferencing, so a sample could lie on either. Add a field called photo to {path}, with the file name of each sample's photo.</source><translation type="unfinished" /></message>
-<message><source>Samples where the photo has no data are not used: {count} in all.</source><translation type="unfinished" /></message>
-<message><source>All samples of {path} lie where the photos have no data. Check that each file has the right CRS.</source><translation type="unfinished" /></message>
-<message><source>The samples of {path} on the photos all have the class {name}. Add samples of at least one other class, such as what surrounds it.</source><translation type="unfinished" /></message>
-<message><source>These classes of the legend have no samples, so the model will never map them: {names}. Add samples of them.</source><translation type="unfinished" /></message>
-<message><source>These classes need more samples, because they have few or are often confused in cross-validation: {names}. Add some in other parts of the photos.</source><translation type="unfinished" /></message>
-<message><source>{path} is an ONNX model or takes only one size of picture, so it cannot be built on. Leave --model out, or give its map as the samples.</source><translation type="unfinished" /></message>
-<message><source>{path} has the code {code} for {name}, and the model to build on has it for another class. Give --legend with the classes of the new model.</source><translation type="unfinished" /></message>
-<message><source>{path} was made by maptriage teach, and has no layers to train. Give it to maptriage teach as --model, with more samples.</source><translation type="unfinished" /></message>
-<message><source>{path} is a photo, but a dataset is a folder of photos and labels, or a manifest. To learn from one photo and a few samples, use maptriage teach.</source><translation type="unfinished" /></message>
-<message><source>The validation labels have no pixel of {names}, so the validation mIoU and the choice of the best epoch say nothing about these classes. Add validation tiles that have them.</source><translation type="unfinished" /></message>
-<message><source>{path} is mapped with pixels of {found} m, but {model} was taught on pixels of {taught} m, so the map may be poor. Leave --resolution out, or teach with samples on this photo.</source><translation type="unfinished" /></message>
-<message><source>{path} has {found} bands, but {model} was taught on photos with {taught}. If it is another kind of photo, the map may be poor. Check --bands, or teach with samples on this photo.</source><translation type="unfinished" /></message>
-<message><source>The colours of {path} are unlike those of the photos that {model} was taught on, so the map may be poor and its risk too low. Add samples on this photo with maptriage teach, and give the model as --model.</source><translation type="unfinished" /></message>
+<message><source>{path} holds no samples. Give a layer of points, lines or polygons with a class field, a class raster, or a reviewed queue.</source><translation>{path}에는 샘플이 없습니다. 클래스 필드가 있는 점, 선 또는 폴리곤 레이어나 클래스 래스터, 또는 검수한 대기열을 지정하세요.</translation></message>
+<message><source>{path} has the layers {layers}. Name the one with the samples, as in '{path}|layername={example}'.</source><translation>{path}에는 {layers} 레이어가 있습니다. '{path}|layername={example}'처럼 샘플이 있는 레이어를 지정하세요.</translation></message>
+<message><source>{path} has no sample with both a geometry and a class. Add samples, or name the field with their classes with --class-field.</source><translation>{path}에는 도형과 클래스를 모두 가진 샘플이 없습니다. 샘플을 추가하거나 --class-field 옵션으로 클래스 필드를 지정하세요.</translation></message>
+<message><source>{path} has no correction and no confirmed unit to learn from. Audit answers teach nothing. Review some units first.</source><translation>{path}에는 학습할 수정 내용이나 확인된 단위가 없습니다. 표본 검사의 답은 학습에 쓰이지 않습니다. 먼저 단위를 몇 개 검수하세요.</translation></message>
+<message><source>No usable sample of {path} lies on the photos: they are outside them, or contradict each other. Check that the files are of the same place, and that each has the right CRS.</source><translation>{path}의 샘플 중 영상 위에서 쓸 수 있는 것이 없습니다. 영상 밖에 있거나 서로 모순됩니다. 파일이 같은 지역의 것인지, 각각의 좌표계가 올바른지 확인하세요.</translation></message>
+<message><source>{path} has samples outside the photos, which are not used: {count} in all, with the feature ids {ids}. If they should count, give their photos too.</source><translation>{path}에 영상 밖의 샘플이 있어 사용하지 않습니다. 모두 {count}개이며 피처 ID는 {ids}입니다. 이 샘플도 쓰려면 해당 영상을 함께 지정하세요.</translation></message>
+<message><source>{path} has samples without a class or a geometry, which are not used: {count} in all, with the feature ids {ids}.</source><translation>{path}에 클래스나 도형이 없는 샘플이 있어 사용하지 않습니다. 모두 {count}개이며 피처 ID는 {ids}입니다.</translation></message>
+<message><source>{path} has samples that contradict each other by giving one place two classes: {count} in all, with the feature ids {ids}. The smaller sample counts there, or neither if they are equally large. Correct them if that is not meant.</source><translation>{path}에 한 위치를 두 클래스로 지정하여 서로 모순되는 샘플이 있습니다. 모두 {count}개이며 피처 ID는 {ids}입니다. 그 위치에서는 더 작은 샘플을 쓰고, 크기가 같으면 둘 다 쓰지 않습니다. 의도한 것이 아니면 고치세요.</translation></message>
+<message><source>{photo} and {other} have no georeferencing, so a sample could lie on either. Add a field called photo to {path}, with the file name of each sample's photo.</source><translation>{photo} 및 {other}에 지리 참조가 없어 샘플이 어느 영상의 것인지 알 수 없습니다. {path}에 photo 필드를 추가하고 각 샘플의 영상 파일 이름을 적으세요.</translation></message>
+<message><source>Samples where the photo has no data are not used: {count} in all.</source><translation>영상에 데이터가 없는 곳의 샘플은 사용하지 않습니다. 모두 {count}개입니다.</translation></message>
+<message><source>All samples of {path} lie where the photos have no data. Check that each file has the right CRS.</source><translation>{path}의 샘플이 모두 영상에 데이터가 없는 곳에 있습니다. 각 파일의 좌표계가 올바른지 확인하세요.</translation></message>
+<message><source>The samples of {path} on the photos all have the class {name}. Add samples of at least one other class, such as what surrounds it.</source><translation>영상 위에 있는 {path}의 샘플이 모두 {name} 클래스입니다. 그 주변처럼 다른 클래스의 샘플을 하나 이상 추가하세요.</translation></message>
+<message><source>These classes of the legend have no samples, so the model will never map them: {names}. Add samples of them.</source><translation>범례의 다음 클래스에는 샘플이 없어 모델이 지도에 표시하지 않습니다: {names}. 이 클래스의 샘플을 추가하세요.</translation></message>
+<message><source>These classes need more samples, because they have few or are often confused in cross-validation: {names}. Add some in other parts of the photos.</source><translation>다음 클래스는 샘플이 적거나 교차 검증에서 자주 혼동되므로 샘플이 더 필요합니다: {names}. 영상의 다른 곳에 샘플을 추가하세요.</translation></message>
+<message><source>{path} is an ONNX model or takes only one size of picture, so it cannot be built on. Leave --model out, or give its map as the samples.</source><translation>{path}은(는) ONNX 모델이거나 한 가지 크기의 영상만 받으므로 기반 모델로 쓸 수 없습니다. --model 옵션을 빼거나, 이 모델의 지도를 샘플로 지정하세요.</translation></message>
+<message><source>{path} has the code {code} for {name}, and the model to build on has it for another class. Give --legend with the classes of the new model.</source><translation>{path}에서는 코드 {code}이(가) {name}이지만 기반 모델에서는 다른 클래스입니다. --legend 옵션으로 새 모델의 클래스를 지정하세요.</translation></message>
+<message><source>{path} was made by maptriage teach, and has no layers to train. Give it to maptriage teach as --model, with more samples.</source><translation>{path}은(는) maptriage teach로 만든 모델이어서 학습할 층이 없습니다. 샘플을 더 준비하여 maptriage teach에 --model 옵션으로 지정하세요.</translation></message>
+<message><source>{path} is a photo, but a dataset is a folder of photos and labels, or a manifest. To learn from one photo and a few samples, use maptriage teach.</source><translation>{path}은(는) 영상이지만, 데이터셋은 영상과 라벨이 든 폴더나 매니페스트여야 합니다. 영상 한 장과 샘플 몇 개로 학습하려면 maptriage teach를 사용하세요.</translation></message>
+<message><source>The validation labels have no pixel of {names}, so the validation mIoU and the choice of the best epoch say nothing about these classes. Add validation tiles that have them.</source><translation>검증 라벨에 {names}의 픽셀이 없어 검증 mIoU와 최적 에포크 선택에 이 클래스가 반영되지 않습니다. 이 클래스가 있는 검증 타일을 추가하세요.</translation></message>
+<message><source>{path} is mapped with pixels of {found} m, but {model} was taught on pixels of {taught} m, so the map may be poor. Leave --resolution out, or teach with samples on this photo.</source><translation>{path}은(는) {found} m 픽셀로 분류되지만 {model}은(는) {taught} m 픽셀로 가르친 모델이어서 지도가 부정확할 수 있습니다. --resolution 옵션을 빼거나 이 영상의 샘플로 가르치세요.</translation></message>
+<message><source>{path} has {found} bands, but {model} was taught on photos with {taught}. If it is another kind of photo, the map may be poor. Check --bands, or teach with samples on this photo.</source><translation>{path}의 밴드는 {found}개이지만 {model}은(는) 밴드가 {taught}개인 영상으로 가르친 모델입니다. 다른 종류의 영상이면 지도가 부정확할 수 있습니다. --bands 옵션을 확인하거나 이 영상의 샘플로 가르치세요.</translation></message>
+<message><source>The colours of {path} are unlike those of the photos that {model} was taught on, so the map may be poor and its risk too low. Add samples on this photo with maptriage teach, and give the model as --model.</source><translation>{path}의 색이 {model}을(를) 가르칠 때 쓴 영상과 달라 지도가 부정확하고 위험도가 너무 낮게 나올 수 있습니다. maptriage teach로 이 영상의 샘플을 추가하고, 이 모델을 --model 옵션으로 지정하세요.</translation></message>
 <message><source>{path} has no tiles. Give a folder with image/ and label/, or one with train/, val/ and test/ that hold those. For any other layout, give a manifest: a CSV file with the columns image and label.</source><translation>{path}에 타일이 없습니다. image/와 label/이 있는 폴더나, 이들을 담은 train/, val/, test/가 있는 폴더를 지정하세요. 그 밖의 구조라면 매니페스트(image와 label 열이 있는 CSV 파일)를 지정하세요.</translation></message>
 <message><source>{path} has more than {limit} tiles. Join them into larger ones, or leave some out.</source><translation>{path}의 타일이 {limit}개를 넘습니다. 더 큰 타일로 합치거나 일부를 빼세요.</translation></message>
 <message><source>{path} has no {folder} partition. Add {folder}/image and {folder}/label, or make a manifest with maptriage split.</source><translation>{path}에 {folder} 파티션이 없습니다. {folder}/image 및 {folder}/label 폴더를 추가하거나 maptriage split 명령으로 매니페스트를 만드세요.</translation></message>
