@@ -267,8 +267,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The folder of a model that you have taught, trained or imported.</source><translation>가르치거나 학습시키거나 가져온 모델의 폴더입니다.</translation></message>
 <message><source>Starter model</source><translation>기본 제공 모델</translation></message>
 <message><source>Add an orthophoto to the project to begin.</source><translation>시작하려면 프로젝트에 정사영상을 추가하세요.</translation></message>
-<message><source>The starter model is only a demonstration. For a usable map, teach your classes with a few clicks.</source><translation>기본 제공 모델은 시연용일 뿐입니다. 실제로 쓸 지도를 만들려면 클릭 몇 번으로 분류 항목을 가르치세요.</translation></message>
-<message><source>Teach my classes</source><translation>내 분류 항목 가르치기</translation></message>
+<message><source>The starter model is only a demonstration. For a usable map, teach your classes with a few clicks.</source><translation>기본 제공 모델은 시연용일 뿐입니다. 실제로 쓸 지도를 만들려면 클릭 몇 번으로 클래스를 가르치세요.</translation></message>
+<message><source>Teach my classes</source><translation>내 클래스 가르치기</translation></message>
 <message><source>Click examples on the photo, and see the map at once. Earlier teaching on this photo goes on.</source><translation>영상에서 예시를 클릭하면 지도가 바로 나타납니다. 이 영상에서 가르친 내용이 있으면 이어서 진행합니다.</translation></message>
 <message><source>Map the photo</source><translation>영상 분류</translation></message>
 <message><source>Map it with the model, and show the result.</source><translation>모델로 분류하고 결과를 표시합니다.</translation></message>
@@ -307,7 +307,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} cannot be shown. Press Review to locate it.</source><translation>{path}을(를) 표시할 수 없습니다. 검수를 눌러 파일 위치를 지정하세요.</translation></message>
 <message><source>{area}, before your corrections</source><translation>{area}, 수정 전 기준</translation></message>
 <message><source>The starter model is only a demonstration. Teach it if this map is poor.</source><translation>기본 제공 모델은 시연용일 뿐입니다. 지도가 부정확하면 가르치세요.</translation></message>
-<message><source>Click examples of your own classes, and map again.</source><translation>내 분류 항목의 예시를 클릭하고 다시 분류합니다.</translation></message>
+<message><source>Click examples of your own classes, and map again.</source><translation>내 클래스의 예시를 클릭하고 다시 분류합니다.</translation></message>
 <message><source>Click examples, and make a new map. Your decisions stay with this one.</source><translation>예시를 클릭해 새 지도를 만듭니다. 판정은 현재 지도에 남습니다.</translation></message>
 <message><source>Teach</source><translation>가르치기</translation></message>
 <message><source>Fix the likeliest errors first.</source><translation>오류 가능성이 높은 곳부터 수정합니다.</translation></message>
