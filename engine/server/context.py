@@ -70,16 +70,17 @@ class Context:
             paths: The photos.
             base: The model to build on, or None.
             progress: Receives the progress of opening, which reads the photos once.
-            options: Fields of ``SegmentOptions``, such as the bands.
+            options: Fields of ``SegmentOptions``, such as the bands. Others are ignored.
         """
+        options = SegmentOptions.own(options or {})
         stamps = [_stamp(Path(path)) for path in (*paths, *([Path(base, "card.json")] if base else []))]
-        key = json.dumps([list(paths), base, options or {}, stamps], sort_keys=True)
+        key = json.dumps([list(paths), base, options, stamps], sort_keys=True)
         if key not in self._open:
             with collector_paused():
                 from ..teaching.session import open_session
             while len(self._open) >= _OPEN_SESSIONS:
                 self._open.popitem(last=False)[1].close()
-            files, settings = ExitStack(), SegmentOptions(**(options or {}))
+            files, settings = ExitStack(), SegmentOptions(**options)
             session = files.enter_context(open_session([Path(path) for path in paths], base, settings, progress))
             self._open[key] = OpenPhotos(key, session, files)
         self._open.move_to_end(key)

@@ -99,3 +99,21 @@ def test_the_zip_installs_and_reviews_without_an_engine(root, make_photo, engine
     assert report["decisions"] >= 3
     assert [report[name].isascii() for name in ("state", "title")] == [bool(KEEP)] * 2
     keep(tmp_path / "setup.png", "setup.jpg")
+
+
+def test_a_new_legend_is_taught_mapped_and_reviewed_although_the_server_is_killed(
+    desktop, make_photo, warm_python, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("MAPTRIAGE_PYTHON", warm_python)
+    truth = np.repeat([0, 1, 2], 80)[None].repeat(160, axis=0)
+    pixels = np.random.default_rng(0).integers(20, 50, (3, 160, 240)) + 90 * (truth == np.c_[[2, 1, 0]][..., None])
+    photo = gdal.Open(str(make_photo(tmp_path / "orthophoto.tif", 160, 240)), gdal.GA_Update)
+    photo.WriteRaster(0, 0, 240, 160, pixels.astype(np.uint8).tobytes())
+    del photo
+    report = desktop("desktop_teach.py")
+    assert report["names"] == ["Lake", "Wood", "Field 3"]
+    queue = Path(report["queue"])
+    mapped = gdal.Open(str(queue.with_name("orthophoto_classes.tif"))).ReadAsArray() - 1
+    assert (mapped == report["preview"]).mean() > 0.99
+    assert (mapped == truth).mean() > 0.9
+    assert len(json.loads((queue.parents[1] / "samples.geojson").read_text())["features"]) == 5

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import itertools
+import queue
+import uuid
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial
@@ -11,15 +14,18 @@ from typing import Any
 
 from qgis.PyQt.QtCore import QObject, Qt, pyqtSignal
 
-from ...engine.errors import MapTriageError
+from ...engine.errors import Cancelled, MapTriageError
+from ...engine.progress import Feedback, Progress
 from ...engine.runtime.server_process import Priority, ServerProcess
 from ..engine_strings import step_text
 from ..i18n import tr
+from ..tasks import Step
 from .engine import engine_python, proxy_variables
 
 __all__ = ["EngineServer", "Priority", "ServerState"]
 
 _LOAD = "status.load"
+_POLL_SECONDS = 0.1
 
 
 class ServerState(Enum):
@@ -70,7 +76,7 @@ class EngineServer(QObject):
         super().__init__(parent)
         self.state = ServerState.STOPPED
         self._process: ServerProcess | None = None
-        self._python, self._run = "", 0
+        self._python, self._run, self._closings = "", 0, 0
         self._pending: dict[int, _Pending] = {}
         self._numbers = itertools.count()
         self._called.connect(self._call, Qt.ConnectionType.QueuedConnection)
@@ -120,6 +126,32 @@ class EngineServer(QObject):
         self._pending[number] = _Pending(key, priority, on_result, on_error, on_progress, on_warning)
         self._update_state()
 
+    def step(self, name: str, arguments: Mapping[str, Any]) -> Step:
+        """Return a step for an ``EngineTask`` that makes a request, and waits for it on the task's thread.
+
+        Closing the server cancels the step.
+        """
+
+        def run(feedback: Feedback) -> dict[str, Any]:
+            key, closings = f"step {uuid.uuid4()}", self._closings
+            events: queue.Queue[Any] = queue.Queue()
+            reports = {
+                "on_progress": lambda *report: events.put(partial(feedback.progress, *report)),
+                "on_warning": lambda warning: events.put(partial(Progress.of(feedback).warn, warning)),
+            }
+            self._called.emit(partial(self.request, name, arguments, events.put, events.put, key=key, **reports))
+            while not feedback.cancelled() and closings == self._closings:
+                with suppress(queue.Empty):
+                    if isinstance(event := events.get(timeout=_POLL_SECONDS), MapTriageError):
+                        raise event
+                    if isinstance(event, dict):
+                        return event
+                    event()
+            self._called.emit(partial(self.cancel, key))
+            raise Cancelled
+
+        return run
+
     def cancel(self, prefix: str) -> None:
         """Cancel the requests whose keys start with ``prefix``. None of their callbacks is called after this."""
         self._drop(lambda key: key.startswith(prefix))
@@ -133,6 +165,7 @@ class EngineServer(QObject):
     def close(self) -> None:
         """End the process, and drop all requests without calling back. A later request starts a new process."""
         self._pending.clear()
+        self._closings += 1
         self._stop(ServerState.STOPPED)
 
     def _running(self) -> ServerProcess:
