@@ -35,7 +35,7 @@ class AuditStatus:
         auditors_who_edited: Those of them who also corrected the map.
         prompted_corrections: The number of corrections that audit points prompted.
         waiting: The number of points that were answered out of turn and do not count yet.
-        not_blind: The number of points that were answered after the map there had been seen.
+        not_blind: The number of points that were answered by someone who had already worked on that place.
     """
 
     scope: str

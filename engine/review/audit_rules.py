@@ -1,4 +1,4 @@
-"""The audit's rules in a review: when a point is due, and whether its answer is in turn and blind.
+"""The audit's rules in a review: when a point is due, how its answer is flagged, and when its class is revealed.
 
 Points are asked in the sample's random order, whichever units have been reviewed. The answers so far are therefore a
 random sample at any moment. An answer that is not blind is flagged but still counts: the reviewed places are the
@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from itertools import islice, takewhile
 
+from ..store.decision import Decision
 from ..store.queue_items import AuditPoint
 from .progress_stats import fixes_at
 from .state import ReviewState
@@ -50,6 +51,19 @@ def is_out_of_turn(
         return any(map(is_open, earlier))
     in_turn = {row.point_id for row in review.answer_rows if not row.out_of_turn}
     return sum(map(is_open, takewhile(lambda key: -key not in in_turn, reversed(earlier)))) > MAX_SKIPPED_POINTS
+
+
+def points_to_reveal(row: Decision, held: list[int], unit_is_open: bool) -> list[int]:
+    """Return the ids of the audit points whose mapped class may be revealed after the decision ``row``.
+
+    ``held`` are the answered points that wait for the decision's unit, or for the unit of its point.
+    """
+    is_part = row.kind == "shape"
+    if row.point_id is None:  # After a correction of a part, the unit is not finished yet.
+        return [] if is_part else held
+    if row.point_id not in held:
+        return [row.point_id] if row.kind == "answer" else []
+    return [] if unit_is_open else held[held.index(row.point_id) + is_part :]
 
 
 def has_corrected(review: ReviewState, point: AuditPoint) -> bool:

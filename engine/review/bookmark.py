@@ -7,8 +7,14 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from ..files.atomic import signature
 from ..options import ReportOptions
 from .item_order import ONE_IN_FIVE
+
+
+def bookmark_file(folder: Path, queue_id: str, reviewer: str) -> Path:
+    """Return the path of a reviewer's bookmark for a queue."""
+    return folder / f"{signature(queue_id, reviewer.casefold())[:32]}.json"
 
 
 @dataclass

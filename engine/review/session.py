@@ -14,12 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..active_learning.observed_errors import RepeatedConfusion
-from ..files.atomic import signature
 from ..store import queue_items
 from ..store.journal import Decision
 from ..store.queue_items import AuditPoint, Unit
-from .audit_rules import has_corrected, is_out_of_turn, point_is_due
-from .bookmark import Bookmark
+from .audit_rules import has_corrected, is_out_of_turn, point_is_due, points_to_reveal
+from .bookmark import Bookmark, bookmark_file
 from .item_order import AUDIT_ONLY, ONE_IN_FIVE, QUEUE_ONLY, ItemFilter, ItemOrder
 from .progress_stats import class_at
 from .reranking import Reranker
@@ -69,7 +68,7 @@ class ReviewSession:
     def __init__(self, queue: Path, reviewer: str, bookmarks: Path, audit_only: bool | None = None) -> None:
         self.review = review = ReviewState(queue, reviewer)
         self.info = review.info
-        self._file = bookmarks / f"{signature(self.info.queue_id, review.reviewer.casefold())[:32]}.json"
+        self._file = bookmark_file(bookmarks, self.info.queue_id, review.reviewer)
         self.bookmark = Bookmark.read(self._file)
         self.units = queue_items.read_unit_table(review.queue, self.info.settings["reviewers"], review.reviewer)
         self.points = {point.point_id: point for point in review.points()}
@@ -161,9 +160,9 @@ class ReviewSession:
         has_units, has_points = order.has_open()
         if has_points and (not has_units or point_is_due(self.review, order.every, self.bookmark.counted_from)):
             return order.next_open(-1, self.bookmark.passed, points=True)
-        if position >= 0 and order.key(position) < 0:  # The units go on from where they were left.
+        if position >= 0 and order.key(position) < 0:  # The units go on from the last one, unless it was skipped.
             last = order.position_of(self._last_unit)
-            position = -1 if last is None else last
+            position = -1 if last is None else last - (self._last_unit not in self.bookmark.passed)
         return order.next_open(position, passed, points=False)
 
     def set_audit_ratio(self, every: int) -> None:
@@ -243,7 +242,10 @@ class ReviewSession:
         is returned only after that unit is decided. Shown earlier, it would lead the reviewer to fix that pixel as
         part of the unit, which would inflate the audited accuracy.
         """
-        for point_id in self._points_to_compare(self.review.own_rows[-1]):
+        row = self.review.own_rows[-1]
+        unit_id = self.points[row.point_id].unit_id if row.point_id else row.unit_id
+        held = [key for key in self._points_in.get(unit_id, []) if key in self.bookmark.held]
+        for point_id in points_to_reveal(row, held, self.item_order.is_open(unit_id or 0)):
             point = self.points[point_id]
             answer, mapped = self.own_answer(point), self.info.legend.codes[class_at(self.review, point, prompted=True)]
             if answer and answer.new_class is not None and answer.new_class != mapped:
@@ -265,21 +267,6 @@ class ReviewSession:
             self._mark_all()
             self._rerank()
         return changed
-
-    def _points_to_compare(self, row: Decision) -> list[int]:
-        """Return the ids of the audit points whose mapped class may be revealed after the decision ``row``."""
-        point = self.points.get(row.point_id or 0)
-        unit_id = point.unit_id if point else row.unit_id
-        held = [key for key in self._points_in.get(unit_id, []) if key in self.bookmark.held]
-        is_part = row.kind == "shape"
-        if point is None:  # After a correction of a part, the unit is not finished yet.
-            return [] if is_part else held
-        if point.point_id not in held:
-            return [point.point_id] if row.kind == "answer" else []
-        if self.item_order.is_open(unit_id or 0):
-            return []
-        index = held.index(point.point_id)
-        return held[index + 1 :] if is_part else held[index:]
 
     def _details(self, note: str) -> dict[str, Any]:
         return {"seconds": round(min(MAX_ITEM_SECONDS, time.monotonic() - self._shown_at), 3), "note": note.strip()}

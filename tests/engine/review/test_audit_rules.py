@@ -70,6 +70,14 @@ def test_the_count_survives_reopening_and_undo(session, queue):
     assert work(session, 7) == "uP" + ROUND
 
 
+def test_a_return_to_a_point_passes_over_no_unit(session):
+    work(session, 5)
+    unit = session.unit
+    session.go_to(-1)
+    session.go(session.next_open(session.position))
+    assert session.unit == unit
+
+
 def test_units_that_others_decided_leave_no_backlog_of_points(session, queue):
     colleague = Review(queue, "bo")
     with colleague.batch():
