@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-import geopandas
 import numpy as np
 import rasterio
 import shapely
+from pyogrio import raw
 from rasterio.windows import Window
 
 from .scenes import DATA
@@ -62,9 +62,8 @@ class LabelledPhotos:
             with rasterio.open(self.photos[photo]) as dataset:
                 crs = dataset.crs
                 shapes.append(shapely.Point(dataset.xy(row, col)))
-        geopandas.GeoDataFrame({"class": self.labels[tuple(points.T)].astype(int)}, geometry=shapes, crs=crs).to_file(
-            path
-        )
+        codes, layer = self.labels[tuple(points.T)].astype(int), {"geometry_type": "Point", "crs": crs.to_wkt()}
+        raw.write(str(path), shapely.to_wkb(shapes), [codes], ["class"], **layer)
         return path
 
     def scores(self, mapped: np.ndarray) -> tuple[float, float]:

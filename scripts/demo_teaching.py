@@ -5,10 +5,10 @@ from __future__ import annotations
 import warnings
 from pathlib import Path
 
-import geopandas
 import numpy as np
 import shapely
 from matplotlib.figure import Figure
+from pyogrio import raw
 
 from maptriage.engine.cli import main as maptriage
 from maptriage.engine.files.csv_tables import write_table
@@ -30,10 +30,11 @@ def teach_sample_photo(photo: Path, out: Path) -> int:
     samples, legend, model = out / "model_labelled_samples.gpkg", out / "legend.csv", out / "model"
     write_table(legend, ("code", "name", "color"), [(code, *item) for code, item in enumerate(LEGEND)])
     rows = [(name, shapely.Point(col, -row)) for name, points in POINTS.items() for col, row in points]
-    frame = geopandas.GeoDataFrame(rows, columns=["class", "geometry"]).assign(origin="model-labelled")
+    names, shapes = zip(*rows)
+    columns = [np.array(names, object), np.full(len(rows), "model-labelled", object)]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")
-        frame.to_file(samples)
+        raw.write(str(samples), shapely.to_wkb(shapes), columns, ["class", "origin"], geometry_type="Point")
     print(f"\nTeaching a legend of {len(LEGEND)} classes from {len(rows)} model-labelled points", flush=True)
     for step in (
         ["teach", photo, "--samples", samples, "--legend", legend, "--out", model],

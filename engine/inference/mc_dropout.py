@@ -110,14 +110,14 @@ class CellPasses(DropoutPasses):
         scores, (classes, _, width) = features[0], logits.shape
         edges = EdgeWeights(features[1][0], features[2][0])
         kept = scores * (self._drop_masks(scores, (0, 1, 2)) + 1) / (1 - self.network.dropout)
-        smoothed = edges.smooth(kept.permute(1, 2, 0, 3).flatten(2)).unflatten(2, (self.count, classes))
+        smoothed = edges.smooth(kept.permute(1, 2, 0, 3).flatten(2)).reshape(*scores.shape[1:3], self.count, classes)
         cells = self.network.classifier.logits(smoothed).softmax(dim=3).clamp_(min=LEAST_PROBABILITY).flatten(2)
         rows = self._rows_per_strip(self.count * classes * width * CELL)
         for top in range(0, len(cells), rows):
             above = min(top, 1)
             around = neighbours(cells[top - above : top + rows + 1])[above : above + min(rows, len(cells) - top)]
             yield (
-                edges.upsample(around, slice(top, top + rows)).contiguous().log2_().unflatten(1, (self.count, classes))
+                edges.upsample(around, slice(top, top + rows)).contiguous().log2_().view(-1, self.count, classes, width)
             )
 
 

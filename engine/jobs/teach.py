@@ -104,8 +104,9 @@ def teach(
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.03, "Checking the samples")
         files = open_samples(sources, settings, reading.part(0, 0.5))
-        classes = classes or legend_of(files, base and base.legend, reading.part(0.5, 1))
-        with open_photos(paths, base and base.card, settings.for_photos(), progress.part(0.03, 0.1)) as photos:
+        classes = classes or legend_of(files, base.legend if base else None, reading.part(0.5, 1))
+        base_card = base.card if base else None
+        with open_photos(paths, base_card, settings.for_photos(), progress.part(0.03, 0.1)) as photos:
             labelled = labelled_pixels(files, classes, photos.items, progress.part(0.1, 0.15, "Checking the samples"))
             wanted = signature(
                 [(item.stats.digest, item.reader.photo.full_scale) for item in photos.items],

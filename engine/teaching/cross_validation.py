@@ -72,7 +72,7 @@ def held_out_scores(task: Task, examples: Examples, tuning: Tuning, folds: Tenso
     They are NaN for an example whose class the other folds do not teach.
     """
     logits = torch.full((len(examples), task.classes), math.nan)
-    for fold in progress.over(folds.unique().tolist()):
+    for fold in progress.over(torch.unique(folds).tolist()):
         training = examples[folds != fold]
         tested = (folds == fold) & task.taught(training)[examples.labels]
         if len(training) and tested.any():
@@ -84,12 +84,15 @@ def held_out_scores(task: Task, examples: Examples, tuning: Tuning, folds: Tenso
 def class_scores(task: Task, examples: Examples, logits: Tensor, legend: Legend) -> list[ClassScore]:
     """Score each class on the logits from ``held_out_scores``. Each group counts once."""
     count, tested = len(legend), ~logits[:, 0].isnan()
-    pairs, pair_of, sizes = torch.stack([examples.labels, examples.groups]).unique(
-        dim=1, return_inverse=True, return_counts=True
-    )
+    group_labels, sizes = examples.class_groups()
     cells = (examples.labels * count + logits.nan_to_num().argmax(dim=1))[tested]
-    confusion = torch.bincount(cells, 1 / sizes[pair_of][tested], count**2).view(count, count).double()
-    columns = confusion.diag(), confusion.sum(dim=0), confusion.sum(dim=1), torch.bincount(pairs[0], minlength=count)
+    confusion = torch.bincount(cells, 1 / sizes[tested], count**2).view(count, count).double()
+    columns = (
+        confusion.diag(),
+        confusion.sum(dim=0),
+        confusion.sum(dim=1),
+        torch.bincount(group_labels, minlength=count),
+    )
     scores = []
     rows = zip(*(column.tolist() for column in (*columns, task.inherited())))
     for item, (right, mapped, labelled, samples, inherited) in zip(legend.classes, rows):

@@ -47,6 +47,12 @@ class Examples(_Table):
     labels: Tensor
     groups: Tensor
 
+    def class_groups(self) -> tuple[Tensor, Tensor]:
+        """Split the groups by class, and return the class of each part and the size of each example's part."""
+        pairs = torch.stack([self.labels, self.groups])
+        parts, part_of, sizes = torch.unique(pairs, dim=1, return_inverse=True, return_counts=True)
+        return parts[0], sizes[part_of]
+
     def at_most(self, count: int) -> Examples:
         """Return up to ``count`` examples, chosen by ``balanced_subset``."""
         return self if len(self) <= count else self[balanced_subset(self.labels.numpy(), self.groups.numpy(), count)]

@@ -185,7 +185,7 @@ class FeatureCache:
                 missing[tile].append(Window(col * BLOCK, row * BLOCK, BLOCK, BLOCK))
         try:
             for window in (progress or Progress.of(None)).over([x for each in missing.values() for x in _merged(each)]):
-                found |= self._compute(photo, window)
+                found = self._compute(photo, window) | found
         finally:
             self._blocks.update(found)
             while len(self._blocks) > self._capacity:
@@ -201,7 +201,7 @@ class FeatureCache:
         features, blocks = torch.nn.functional.pad(features, (0, 0, 0, BLOCK // CELL, 0, BLOCK // CELL)), {}
         for block in _blocks_under(photo, window):
             cells = _cells(Window(block[2] * BLOCK, block[1] * BLOCK, BLOCK, BLOCK), outer)
-            blocks[block] = self._blocks.get(block, features[cells]).clone()
+            blocks[block] = features[cells].clone()
         return blocks
 
     @contextmanager

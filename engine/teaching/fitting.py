@@ -89,13 +89,14 @@ def calibrate(task: Task, examples: Examples, tuning: Tuning) -> Calibration:
         scores = before + held_out(covariance + tuning.noise * torch.eye(len(examples)), residuals, examples.groups)
         labels, taught = examples.labels, task.taught(examples)
     else:
-        tested = examples.groups.unique(return_inverse=True)[1] % 5 == 4
+        tested = torch.unique(examples.groups, return_inverse=True)[1] % 5 == 4
         scores = regress(task, examples[~tested], tuning).scores(examples.features[tested], examples.places[tested])
         labels, taught = examples.labels[tested], task.taught(examples[~tested])
         importance = importance[tested] * taught[labels]
     if not importance.any():
         return Calibration(settings.scale, 0.0)
-    scales = torch.logspace(*map(math.log10, settings.scale_limits), 24)
+    lowest, highest = map(math.log10, settings.scale_limits)
+    scales = torch.logspace(lowest, highest, 24)
     bias = UNTAUGHT * ~taught
     losses = torch.stack([functional.cross_entropy(scores * x + bias, labels, reduction="none") for x in scales])
     # A log-normal prior keeps a few examples that all happen to be right from claiming certainty.

@@ -35,6 +35,7 @@ class Hyperparameters:
         scale_limits: The limits of that factor. Clicks on errors are all hard cases, and would make it far too low.
         temperature: The saved model's temperature. A held-out sample is a little easier than a pixel of the map.
         prior_deviation: The standard deviation of the normal prior on the logarithm of each tuned value.
+        other_bands_deviation: The same for the bands beyond the colours, which may be useless or decide everything.
         tuning_steps: The number of Adam steps in tuning.
         tuning_rate: Their size, on a logarithmic scale.
         tuning_examples: The most examples that tuning uses.
@@ -56,6 +57,7 @@ class Hyperparameters:
     scale_limits: tuple[float, float] = (5.0, 25.0)
     temperature: float = 1.1
     prior_deviation: float = 1.0
+    other_bands_deviation: float = 3.0
     tuning_steps: int = 12
     tuning_rate: float = 0.25
     tuning_examples: int = 500

@@ -107,7 +107,9 @@ class InteractiveFit:
             scaled = scale + step * (calibration.scale - scale)
             classifier = replace(classifier, scale=scaled, bias=classifier.bias + moved)
             classes = classifier.logits(scores).argmax(dim=1)
-            if not anchored or (classes != last.pool_classes).float().mean() <= task.settings.anchor_limit:
+            if not anchored or last.pool_classes is None:
+                break
+            if (classes != last.pool_classes).float().mean() <= task.settings.anchor_limit:
                 break
         return _State(samples, dict(zip(samples, trust.tolist())), tuning, moved, classifier, classes)
 

@@ -158,8 +158,7 @@ def _points_of(shape: shapely.Geometry, size: tuple[int, int], step: int) -> np.
         points = lattice[shapely.contains_xy(shape, *lattice.T)]
         if not len(points):
             points = shapely.get_coordinates(shapely.clip_by_rect(shape, 0, 0, *limits).point_on_surface())
-    pixels = np.floor(points[((points >= 0) & (points < limits)).all(axis=1)]).astype(np.int64)
-    return pixels
+    return np.asarray(points[((points >= 0) & (points < limits)).all(axis=1)], np.int64)
 
 
 def _contradictions(

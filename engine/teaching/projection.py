@@ -53,6 +53,6 @@ def fit_projections(extractor: FeatureExtractor, patches: Sequence[RawBlocks], v
         extractor.projections[name].load_state_dict({"weight": weight, "bias": -weight @ mean})
     extractor.context_scales.fill_(1)
     features = torch.cat([extractor.project(patch)[0][mask] for patch, mask in zip(patches, valid)])
-    blocks = dict(zip(extractor.sizes, features.split(list(extractor.sizes.values()), dim=1)))
+    blocks = dict(zip(extractor.sizes, torch.split(features, list(extractor.sizes.values()), dim=1)))
     variances = torch.stack([blocks[name].var(dim=0, correction=0).sum() for name in CONTEXT_BLOCKS])
     extractor.context_scales.copy_(variances.clamp(min=0.05).rsqrt())

@@ -75,7 +75,7 @@ class RasterOnPhoto:
         return rows, cols
 
     def _touches(self, window: Window) -> bool:
-        lattice = np.meshgrid(*(np.linspace(*ends, 3) for ends in window.toranges()))
+        lattice = np.meshgrid(*(np.linspace(start, end, 3) for start, end in window.toranges()))
         on_photo = zip(self._on_photo(*lattice), self._photo.grid.shape)
         return all(values.max() > 0 and values.min() < limit for values, limit in on_photo)
 

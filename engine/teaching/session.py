@@ -51,11 +51,11 @@ class TeachingSession:
         starter = load_model(None)
         # The starter runs only once if it is the base too, and takes the first three bands in both roles.
         shared = bool(base and base.hash == starter.hash and photos.base_bands == [0, 1, 2])
-        network = base and (starter if shared else base).network
+        network = starter.network if shared else base.network if base else None
         extractor = FeatureExtractor(len(photos.bands), starter.network, network, photos.base_bands)
         config = TaughtConfig(
             starter=starter.card,
-            base=base and base.card,
+            base=base.card if base else None,
             base_is_starter=shared,
             base_bands=photos.base_bands,
             frames=photos.frames,
@@ -101,5 +101,5 @@ def open_session(
 ) -> Iterator[TeachingSession]:
     """Open photos for teaching. This reads each of them once, and computes about 1.3 megapixels of features."""
     model = load_base(base)
-    with open_photos(images, model and model.card, options, progress.part(0, 0.5)) as photos:
+    with open_photos(images, model.card if model else None, options, progress.part(0, 0.5)) as photos:
         yield TeachingSession.of(photos, model, Device.choose(options, progress), progress.part(0.5, 1))

@@ -24,7 +24,7 @@ def with_earlier(examples: Examples, earlier: Examples | None) -> Examples:
     """Return the examples of a taught base followed by the new ones. A new one replaces those in its own cell."""
     if not earlier:
         return examples
-    cells = (torch.cat([earlier.places, examples.places]) // CELL).unique(dim=0, return_inverse=True)[1]
+    cells = torch.unique(torch.cat([earlier.places, examples.places]) // CELL, dim=0, return_inverse=True)[1]
     earlier = earlier[~torch.isin(cells[: len(earlier)], cells[len(earlier) :])]
     first_group = int(earlier.groups.max()) + 1 if len(earlier) else 0
     return Examples.join([earlier, replace(examples, groups=examples.groups + first_group)])

@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..models.taught.classifier import Kernel, squared_distances, squared_separations
+from ..models.taught.features import OTHER_BANDS
 from .examples import Examples
 from .task import Task
 
@@ -52,11 +53,14 @@ def tune(task: Task, examples: Examples) -> Tuning:
     importance = held_out_importance(task, examples)
     if not importance.any():
         return start
-    blocks = examples.features.split(list(task.sizes.values()), dim=1)
+    blocks = torch.split(examples.features, list(task.sizes.values()), dim=1)
     distances = torch.stack([squared_distances(block, block) for block in blocks], dim=2)
     separations = squared_separations(examples.places, examples.places)
     (before, residuals), bias = task.targets(examples), UNTAUGHT * ~task.taught(examples)
     values = torch.cat([start.logs, torch.tensor([math.log(settings.scale)])])
+    deviations = torch.full_like(start.logs, settings.prior_deviation)
+    if OTHER_BANDS in task.sizes:
+        deviations[list(task.sizes).index(OTHER_BANDS)] = settings.other_bands_deviation
     momentum = square = torch.zeros_like(values)
     # This is Adam, written out because importing torch.optim takes longer than all of the tuning.
     for step in range(1, settings.tuning_steps + 1):
@@ -65,7 +69,7 @@ def tune(task: Task, examples: Examples) -> Tuning:
             covariance, _ = trial.kernel(task).of_distances(distances @ trial.logs[:-6].exp(), separations)
             scores = before + held_out(covariance + trial.noise * torch.eye(len(examples)), residuals, examples.groups)
             losses = functional.cross_entropy(scores * values[-1].exp() + bias, examples.labels, reduction="none")
-            penalty = (trial.logs - start.logs).square().sum() / (2 * settings.prior_deviation**2)
+            penalty = ((trial.logs - start.logs) / deviations).square().sum() / 2
             (gradient,) = torch.autograd.grad(losses @ importance + penalty, values)
         momentum, square = momentum.lerp(gradient, 0.1), square.lerp(gradient.square(), 0.001)
         direction = momentum / (1 - 0.9**step) / ((square / (1 - 0.999**step)).sqrt() + 1e-8)
@@ -80,7 +84,7 @@ def held_out(covariance: Tensor, targets: Tensor, groups: Tensor) -> Tensor:
     of the covariance. With groups of one, this is the usual leave-one-out formula.
     """
     precision = torch.cholesky_inverse(torch.linalg.cholesky(covariance))
-    if len(groups.unique()) == len(groups):
+    if len(torch.unique(groups)) == len(groups):
         return targets - precision @ targets / precision.diag()[:, None]
     errors: Tensor = torch.linalg.solve(precision * (groups[:, None] == groups), precision @ targets)
     return targets - errors
@@ -91,9 +95,7 @@ def held_out_importance(task: Task, examples: Examples) -> Tensor:
 
     A group of n examples of one class counts as √n. It counts as 0 if nothing else could teach its class.
     """
-    pairs, pair_of, sizes = torch.stack([examples.labels, examples.groups]).unique(
-        dim=1, return_inverse=True, return_counts=True
-    )
-    learnable = (torch.bincount(pairs[0], minlength=task.classes) > 1) | task.inherited()
-    importance: Tensor = learnable[examples.labels] / sizes[pair_of].sqrt()
+    group_labels, sizes = examples.class_groups()
+    learnable = (torch.bincount(group_labels, minlength=task.classes) > 1) | task.inherited()
+    importance: Tensor = learnable[examples.labels] / sizes.sqrt()
     return importance

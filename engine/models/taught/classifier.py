@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
 
 NOWHERE = 1e9
 """The place of a cell whose photo shares no frame with the samples. It is far from all of them."""
+DISTANCE_OFFSET = 1e-4
 _CHUNK_VALUES = {"cpu": 2**17, "cuda": 2**24}
 """How many kernel values to compute at once: few enough for a core's cache, or enough to fill a GPU."""
 
@@ -33,7 +35,7 @@ class Kernel:
 
     @property
     def variance(self) -> Tensor:
-        """The covariance of any cell with itself."""
+        """The covariance of any cell with itself, to within 1%."""
         return 1 + self.spatial[:3].sum()
 
     def terms(
@@ -48,7 +50,8 @@ class Kernel:
     def of_distances(self, distances: Tensor, separations: Tensor) -> tuple[Tensor, Tensor]:
         """Return ``terms`` for squared distances of the weighted features, and of the places. It is differentiable."""
         near_weight, far_weight, place_weight, near_length, far_length = self.spatial
-        alike = distances.clamp(min=1e-8).sqrt().neg().exp()
+        # The offset keeps the root from magnifying rounding errors, which could make the matrix indefinite.
+        alike = (distances.clamp(min=0) + DISTANCE_OFFSET).sqrt().neg().exp()
         alike_and_near = alike / (separations / near_length**2).add_(1)
         far = (alike * far_weight).add_(place_weight) / (separations / far_length**2).add_(1)
         return (alike + far).addcmul_(alike_and_near, near_weight), alike_and_near
@@ -100,11 +103,11 @@ class Classifier:
         scores = base_scores(flat, self.from_base)
         roots = self.kernel.feature_weights.sqrt()
         centres, size = self.centres * roots, max(64, _CHUNK_VALUES[flat.device.type] // max(1, len(self.centres)))
-        for out, part, part_places in zip(scores.split(size), flat.split(size), flat_places.split(size)):
+        for out, part, part_places in zip(*(torch.split(each, size) for each in (scores, flat, flat_places))):
             distances = squared_distances(part * roots, centres), squared_separations(part_places, self.places)
             covariance, near = self.kernel.of_distances(*distances)
             out.addmm_(covariance, self.weights).addmm_(near, self.near_weights)
-        return (scores - scores.mean(dim=1, keepdim=True)).unflatten(0, features.shape[:-1])
+        return (scores - scores.mean(dim=1, keepdim=True)).view(*features.shape[:-1], len(self.bias))
 
     def logits(self, scores: Tensor) -> Tensor:
         """Return the calibrated logits for scores of shape (..., class)."""

@@ -45,7 +45,7 @@ class EdgeWeights:
         cells = functional.avg_pool2d(guide, CELL).permute(1, 2, 0)
         around = neighbours(cells) - cells[:, :, None]
         smoothing = (-_SMOOTHING_SHARPNESS * around.square().sum(dim=3)).softmax(dim=2)[:, :, None]
-        blurred = box_blur(guide[None])[0].unflatten(2, (-1, CELL)).unflatten(1, (-1, CELL))
+        blurred = box_blur(guide[None]).reshape(len(guide), len(cells), CELL, -1, CELL)
         pixels = blurred.permute(1, 3, 2, 4, 0).flatten(2, 3) - cells[:, :, None]
         squares = (pixels @ around.mT).mul_(-2).add_(around.square().sum(dim=3)[:, :, None])
         squares = squares.add_(pixels.square().sum(dim=3, keepdim=True)).clamp_(min=0)
@@ -56,12 +56,14 @@ class EdgeWeights:
     def smooth(self, scores: Tensor) -> Tensor:
         """Return the cells' scores, each averaged with those of its neighbours of similar colour."""
         for _ in range(SMOOTHING_PASSES):
-            scores = (neighbours(scores) * self.smoothing.mT).sum(dim=2)
+            shifted, scores = _shifted(scores), torch.zeros_like(scores)
+            for values, weights in zip(shifted, self.smoothing.unbind(dim=3)):
+                scores.addcmul_(values, weights)
         return scores
 
     def upsample(self, around: Tensor, rows: slice = slice(None)) -> Tensor:
         """Return the pixels' values (row, channel, column) in some rows of cells, from those rows' ``neighbours``."""
-        values = (self.upsampling[rows] @ around).unflatten(2, (CELL, CELL))
+        values = torch.unflatten(self.upsampling[rows] @ around, 2, (CELL, CELL))
         return values.permute(0, 2, 4, 1, 3).flatten(3, 4).flatten(0, 1)
 
     def likeliest(self, scores: Tensor) -> Tensor:
@@ -72,10 +74,10 @@ class EdgeWeights:
         best = scores.argmax(dim=2, keepdim=True)
         result = best.to(torch.uint8).repeat(1, 1, CELL**2)
         at_border = (neighbours(best) != best[:, :, None]).flatten(2).any(dim=2).nonzero()
-        for rows, cols in (part.T for part in at_border.split(max(1, 2**14 // scores.shape[2]))):
+        for rows, cols in (part.T for part in torch.split(at_border, max(1, 2**14 // scores.shape[2]))):
             values = self.upsampling[rows, cols] @ _around(scores, rows, cols)
             result[rows, cols] = values.max(dim=2).indices.to(torch.uint8)
-        return result.unflatten(2, (CELL, CELL)).transpose(1, 2).flatten(2, 3).flatten(0, 1)
+        return torch.unflatten(result, 2, (CELL, CELL)).transpose(1, 2).flatten(2, 3).flatten(0, 1)
 
     def at_pixels(self, values: Tensor, rows: Tensor, cols: Tensor) -> Tensor:
         """Return the cells' values upsampled to single pixels, of shape (pixel, channel)."""
@@ -85,10 +87,15 @@ class EdgeWeights:
 
 def neighbours(values: Tensor) -> Tensor:
     """Return each cell's 3 × 3 neighbourhood, of shape (cell row, cell column, 9, channel). Edges are repeated."""
+    return torch.stack(_shifted(values), dim=2)
+
+
+def _shifted(values: Tensor) -> list[Tensor]:
+    """Return the values of each cell's nine neighbours, row by row, as nine views."""
     height, width = values.shape[:2]
     padded = torch.cat([values[:1], values, values[-1:]])
     padded = torch.cat([padded[:, :1], padded, padded[:, -1:]], dim=1)
-    return torch.stack([padded[row : row + height, col : col + width] for row in range(3) for col in range(3)], dim=2)
+    return [padded[row : row + height, col : col + width] for row in range(3) for col in range(3)]
 
 
 def _around(values: Tensor, rows: Tensor, cols: Tensor) -> Tensor:

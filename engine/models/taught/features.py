@@ -98,7 +98,7 @@ class FeatureExtractor(nn.Module):
             simple = {"colour": functional.avg_pool2d(colours, CELL), "texture": _texture(colours)}
             simple |= {OTHER_BANDS: simple["colour"][:, 3:]} if pixels.shape[1] > 3 else {}
             return {
-                **{name: list(values.split(1, dim=1)) for name, values in simple.items()},
+                **{name: list(torch.split(values, 1, dim=1)) for name, values in simple.items()},
                 **{name: [_on_cells(part, cells) for part in parts] for name, parts in blocks.items()},
             }
 
@@ -138,7 +138,7 @@ def _opponent_colours(pixels: Tensor) -> Tensor:
     """Return brightness, red − green and yellow − blue, followed by the square roots of the other bands."""
     if pixels.shape[1] < 3:
         return pixels
-    red, green, blue = pixels[:, :3].split(1, dim=1)
+    red, green, blue = torch.split(pixels[:, :3], 1, dim=1)
     return torch.cat([(red + green + blue) / 3, 2 * (red - green), red + green - 2 * blue, pixels[:, 3:].sqrt()], dim=1)
 
 
@@ -151,7 +151,8 @@ def _texture(colours: Tensor) -> Tensor:
         padded = functional.pad(level[:, :1], (1, 1, 1, 1), mode="replicate")
         dx, dy = padded[..., 1:-1, 2:] - padded[..., 1:-1, :-2], padded[..., 2:, 1:-1] - padded[..., :-2, 1:-1]
         structure_tensor = torch.cat([dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy], dim=1)
-        across, diagonal, energy = _blur(functional.avg_pool2d(structure_tensor, CELL // step), 0.5).split(1, dim=1)
+        averaged = _blur(functional.avg_pool2d(structure_tensor, CELL // step), 0.5)
+        across, diagonal, energy = torch.split(averaged, 1, dim=1)
         parts += [torch.hypot(across, diagonal) / (energy + 1e-5), (energy + 1e-5).log()]
     return torch.cat(parts, dim=1)
 

@@ -40,8 +40,10 @@ class TaughtNetwork(Network):
         config = self.config = TaughtConfig.model_validate(self.card.config)
         if config.starter.architecture != "unet" or (config.base and config.base.architecture in (TAUGHT, ONNX)):
             raise ValueError("it cannot hold these networks")
+        if max(config.kept, default=0) >= len(self.card.legend):
+            raise ValueError("a class of its base is kept as a class that it lacks")
         starter = build_network(config.starter)
-        base = starter if config.base_is_starter else config.base and build_network(config.base)
+        base = None if config.base is None else starter if config.base_is_starter else build_network(config.base)
         extractor = FeatureExtractor(len(self.card.bands), starter, base, config.base_bands)
         self.samples: dict[str, Tensor] = {}
         width, classes = sum(extractor.sizes.values()), len(self.card.legend)
@@ -100,6 +102,10 @@ class TaughtNetwork(Network):
             rows = fitted["centres"].shape[:1] if name in _CLASSIFIER[:4] else empty.shape[:1]
             if fitted[name].shape != (*rows, *empty.shape[1:]):
                 raise ValueError(f"classifier.{name} has the wrong shape")
+        labels, width = self.samples["labels"], fitted["centres"].shape[1]
+        shapes = [self.samples[name].shape for name in ("features", "places", "groups")]
+        if shapes != [(len(labels), width), (len(labels), 2), labels.shape] or (labels >= len(self.card.legend)).any():
+            raise ValueError("the samples do not fit the classifier")
         kernel = Kernel(fitted["feature_weights"], fitted["spatial"])
         self.classifier = Classifier(kernel, *(fitted[name] for name in _CLASSIFIER))
 

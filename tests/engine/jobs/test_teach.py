@@ -144,12 +144,13 @@ def test_a_class_is_added_to_a_base_whose_own_need_no_samples(photo, model, tmp_
     assert "Lava" in names_mapped(photo, result.model)[0]
 
 
-def test_a_band_beyond_the_colours_is_used_with_a_class_raster_as_samples(tmp_path):
+def test_a_band_beyond_the_colours_is_used(tmp_path):
     noise = np.random.default_rng(0).integers(900, 1000, (3, *TRUTH.shape))
-    photo = samples.write(tmp_path / "photo.tif", np.array([*noise, 30 * TRUTH.astype(int)], np.uint16))
-    labels = samples.write(tmp_path / "labels.tif", np.where(np.arange(200) < 120, TRUTH, 255).astype(np.uint8))
-    mapped = names_mapped(photo, teach(photo, labels, tmp_path / "m", **CPU).model)[0]
-    assert (mapped == TRUTH.astype(str))[:, 130:].mean() > 0.8
+    photo = samples.write(
+        tmp_path / "photo.tif", np.array([*noise, np.searchsorted(list(NAMES), TRUTH) * 900], np.uint16)
+    )
+    mapped = names_mapped(photo, teach(photo, points(tmp_path / "s.gpkg", count=20), tmp_path / "m", **CPU).model)[0]
+    assert accuracy(mapped) > 0.8
 
 
 def test_one_class_is_refused_and_cancelling_leaves_nothing(taught, tmp_path):

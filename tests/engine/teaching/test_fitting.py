@@ -45,7 +45,8 @@ def accuracy(classifier, examples):
 
 def plain_kernel(first, second):
     weights = np.repeat([DEFAULTS.block_weights["colour"], DEFAULTS.block_weights["texture"]], 3)
-    alike, apart = np.exp(-cdist(first.features, second.features, w=weights)), cdist(first.places, second.places)
+    alike = np.exp(-np.hypot(cdist(first.features, second.features, w=weights), 0.01))
+    apart = cdist(first.places, second.places)
     a, b, c, *lengths = DEFAULTS.spatial
     near, far = (1 / (1 + (apart / length) ** 2) for length in lengths)
     return alike * (1 + a * near + b * far) + c * far
@@ -73,6 +74,12 @@ def test_the_closed_form_equals_refitting_without_each_group(size):
 def test_tuning_favours_the_block_that_tells_the_classes_apart():
     colour, texture = (tune(TASK, blobs([30, 30, 30])).logs - Tuning.initial(TASK).logs)[:2]
     assert colour > 0 > texture
+
+
+def test_identical_features_can_be_fitted():
+    flat = blobs([200, 200], spread=1e-4)
+    flat = replace(flat, features=flat.features + 3, places=flat.places / 4000)
+    assert accuracy(fit(TASK, flat, pool_of(flat)), flat) == 1
 
 
 def test_many_examples_are_fitted_with_few_centres():
