@@ -26,6 +26,8 @@ from .hyperparameters import DEFAULTS, Hyperparameters
 from .observed_errors import ObservedError, observed_error
 
 _WORST_LEVEL = 2**16 - 1
+_LEFT_AFTER_REPAIR = 0.2
+"""The least share of its expected errors that a unit keeps, however much of it was repaired."""
 
 
 @dataclass(frozen=True)
@@ -79,15 +81,17 @@ class GPRanker:
             self._observed_rates[unit], self._is_lower_bound[unit] = max(error.share, assumed), error.is_lower_bound
         return error
 
-    def rank(self, is_open: np.ndarray) -> Ranking:
+    def rank(self, is_open: np.ndarray, repaired: np.ndarray | None = None) -> Ranking:
         """Order the units that are true in the mask ``is_open``.
 
-        Ties keep their stored order, and so do all units before the first observation.
+        Ties keep their stored order, and so do all units before the first observation. ``repaired`` is the share of
+        each unit that has been corrected without a review of that unit, and is taken off its expected error rate.
         """
         params, observed, positions = self._params, self._observed(), np.flatnonzero(is_open)
         if not len(observed) or not len(positions):
             return Ranking(positions)
         rates, cluster_residuals, cluster_covariance = self._posterior(observed)
+        rates = rates if repaired is None else _after_repair(rates, repaired)
         scores = (rates * self._pixels_per_cost)[is_open]
         levels, spot_check = _quantise(scores), None
         if np.count_nonzero(self._reviewed) % params.spot_check_every == params.spot_check_every - 1:
@@ -102,6 +106,8 @@ class GPRanker:
         if len(observed) <= params.exact_max_observations and len(best):
             extra_variance = self._noise_variance(observed) - self._base_noise[observed]
             rates[best], bounds = self._exact_gp.predict(best, observed, self._observed_rates[observed], extra_variance)
+            if repaired is not None:
+                rates[best], bounds = (_after_repair(x, repaired[best]) for x in (rates[best], bounds))
             best[:] = best[np.argsort(_quantise(bounds * self._pixels_per_cost[best]), kind="stable")]
         return Ranking(order, rates, spot_check)
 
@@ -186,6 +192,10 @@ class GPRanker:
         gain = params.exploration_weight * covariance**2 @ importance
         predictive_variance = (variance + params.neighbourhood_amplitude**2).take(clusters.labels) + self._base_noise
         return np.asarray(gain.take(clusters.labels) / (predictive_variance * self._features.costs))
+
+
+def _after_repair(rates: np.ndarray, repaired: np.ndarray) -> np.ndarray:
+    return np.asarray(np.maximum(rates - repaired, _LEFT_AFTER_REPAIR * rates))
 
 
 def _quantise(scores: np.ndarray) -> np.ndarray:

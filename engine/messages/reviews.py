@@ -16,7 +16,7 @@ MESSAGES = {
     "with --carry and this queue's path, which takes over what can be read. An empty file may be deleted if its "
     "reviewer never saved a decision.",
     "foreign_journal": "{path} holds decisions on another queue. Put that queue back, or move the journal beside it, "
-    "together with its -journal file if it has one.",
+    "together with its -journal file if it has one. If that queue is lost, run the command that built it again.",
     "foreign_raster": "{path} is not a class raster that {queue} was built on, or it has been changed since. Name the "
     "original with --classes.",
     "raster_moved": "{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.",
@@ -43,6 +43,13 @@ MESSAGES = {
     "empty_sample": "{path} has no point with a reference class. Add the answers.",
     "sample_too_large": "{path} has more than {points} points or {classes} classes. Check that it is the right file.",
     "bad_shape": "The shape is not a polygon or multipolygon in WKB. Draw an area, with straight edges.",
+    "similar_needs_photo": "The queue names no photo for {path}, and Fix similar needs it. Build the queue with "
+    "--image.",
+    "view_too_large": "The view is too large to see what would change. Zoom in.",
+    "remap_foreign_map": "{path} was not made from a photo by a MapTriage model, so there is no model to build on. Run "
+    "teach with this queue as the samples instead.",
+    "remap_model_missing": "The model that made the map of {path} is neither the starter nor in a folder nearby. "
+    "Locate it.",
     "has_decisions": "{path} is never replaced, because the review decisions in {journal} depend on it. Choose "
-    "another output.",
+    "another output, or name the queue with --carry to take its decisions over.",
 }

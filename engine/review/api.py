@@ -363,7 +363,7 @@ class Review:
         origin: str,
         unit: Unit | None,
         details: dict[str, Any],
-        **more: int,
+        **more: int | str,
     ) -> None:
         """Record a correction of the kind ``unit``, ``object`` or ``shape``. ``more`` has further journal fields."""
         if origin not in ORIGINS:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ..active_learning.observed_errors import ObservedError, RepeatedConfusion, repeated_confusion
 from ..active_learning.ranker import GPRanker, Ranking
+from ..store.decision import Decision
 from ..store.queue_items import UnitTable
 from ..store.unit_features import read_unit_features
 from .state import ReviewState
+from .unit_overlaps import changed_in_units
 
 SIMILAR_UNITS = 10
 """How many units a reviewer gets who asks for more units like those of a repeated confusion."""
@@ -21,6 +25,9 @@ class Reranker:
 
     It learns from every reviewer's decisions on units, and never from audit points. ``units`` must be all units of the
     queue, and not only this reviewer's share.
+
+    What accepted proposals have changed in a unit counts as an error that was found there, so that calling the unit
+    correct afterwards does not teach that such units are right. An open unit moves back by as much as was repaired.
     """
 
     def __init__(self, review: ReviewState, units: UnitTable) -> None:
@@ -32,6 +39,10 @@ class Reranker:
         self._errors: dict[int, ObservedError | None] = {}
         self._reviewed = self._requested = np.zeros(0, np.int64)
         self._ranking = Ranking(self._reviewed)
+        # By unit id, the accepted proposals' rows with the pixels that each changed in that unit.
+        self._proposed: dict[int, list[Decision]] = defaultdict(list)
+        self._repaired: np.ndarray | None = None
+        self._replays, self._fixes_read = review.replays, 0
 
     def order(self) -> np.ndarray:
         """Learn from any changed decisions, and return the order as positions in this reviewer's share.
@@ -43,7 +54,7 @@ class Reranker:
         mine, is_open = self._units.mine, self._open_mask()
         requested = self._requested[is_open[self._requested]]
         is_open[requested] = False
-        self._ranking = self._ranker.rank(is_open)
+        self._ranking = self._ranker.rank(is_open, self._repaired)
         order = np.concatenate([self._reviewed[mine[self._reviewed]], requested, self._ranking.order])
         return order if len(order) == len(mine) else self._position_in_share[order]
 
@@ -91,9 +102,28 @@ class Reranker:
             if error := self._errors[position]:
                 yield position, error
 
+    def _read_proposals(self) -> None:
+        """Share out the newly accepted proposals among their units, or all of them after an undo or a redo."""
+        review = self._review
+        if review.replays != self._replays:
+            self._proposed.clear()
+            self._repaired, self._replays, self._fixes_read = None, review.replays, 0
+        for row in review.fixes.rows[self._fixes_read :]:
+            changed = changed_in_units(row, review.info.queue_id) if row.origin == "similar" else {}
+            for (key, pixels), position in zip(
+                changed.items(), self._units.find(list(changed)).tolist() if changed else ()
+            ):
+                self._proposed[key].append(replace(row, changed_pixels=pixels))
+                self._repaired = np.zeros(len(self._units.ids)) if self._repaired is None else self._repaired
+                self._repaired[position] += pixels / max(1, self._units.pixels[position])
+        self._fixes_read = len(review.fixes.rows)
+
     def _learn_changes(self) -> None:
         """Give the ranker the units whose decisions in effect have changed since the last call."""
-        on_unit = self._review.on_unit
+        self._read_proposals()
+        on_unit: dict[int, list[Decision]] = self._review.on_unit
+        if self._proposed:
+            on_unit = {key: [*self._proposed.get(key, ()), *rows] for key, rows in on_unit.items() if rows}
         current = {key: (len(rows), rows[-1].decision_id) for key, rows in on_unit.items() if rows}
         changed = [key for key, state in current.items() if self._learned_rows.get(key) != state]
         changed += self._learned_rows.keys() - current.keys()

@@ -43,14 +43,21 @@ class CorrectionIndex:
             to_pixels: Converts the queue's coordinates to the pixel coordinates of the results.
             wanted: Selects the journal rows to include.
         """
-        if new := self.rows[len(self._bounds) :]:
-            self._bounds = np.concatenate([self._bounds, [self._parsed(row)[1] for row in new]])
-        intersects = (self._bounds[:, :2] <= bounds[2:]).all(axis=1) & (self._bounds[:, 2:] >= bounds[:2]).all(axis=1)
         codes = self._info.legend.codes
-        for number in np.flatnonzero(intersects).tolist():
+        for number in self._numbers_near(bounds):
             row = self.rows[number]
             if wanted(row) and (self._info.georeferenced or row.sheet in (None, sheet)):
                 yield Correction.of(number, row, self._parsed(row)[0].transformed(to_pixels), codes)
+
+    def rows_near(self, bounds: Bounds) -> list[Decision]:
+        """Return the rows whose bounding boxes intersect ``bounds``, on any sheet and in order of time."""
+        return [self.rows[number] for number in self._numbers_near(bounds)]
+
+    def _numbers_near(self, bounds: Bounds) -> list[int]:
+        if new := self.rows[len(self._bounds) :]:
+            self._bounds = np.concatenate([self._bounds, [self._parsed(row)[1] for row in new]])
+        intersects = (self._bounds[:, :2] <= bounds[2:]).all(axis=1) & (self._bounds[:, 2:] >= bounds[:2]).all(axis=1)
+        return list(np.flatnonzero(intersects).tolist())
 
     def _parsed(self, row: Decision) -> tuple[Shape, Bounds]:
         """Return a row's shape and bounds, which are parsed only once."""
@@ -98,6 +105,12 @@ class ReviewState(Review):
         """Read one unit. ``MapTriageError`` is raised if the queue lacks it, or has been replaced by another."""
         return self._unit(unit_id)
 
+    def relabel_similar(self, wkb: bytes, sheet: int, old: int, new: int, changed_pixels: int, extra: str) -> None:
+        """Record one change of an accepted proposal. It names no unit, and so marks none as reviewed."""
+        self._correct(
+            "shape", wkb, new, old, "similar", None, {"changed_pixels": changed_pixels}, sheet=sheet, extra=extra
+        )
+
     def refresh(self) -> bool:
         """Read the journals from the disk again, update the index, and return whether anything changed."""
         self._recorder.check_queue()
@@ -112,8 +125,8 @@ class ReviewState(Review):
     def catch_up(self) -> bool:
         """Index the journal rows that are in memory but not yet indexed, and return whether anything changed.
 
-        One new decision is simply added. Several rows, an undo or redo, a row out of time order or a replaced journal
-        file cause the index to be rebuilt.
+        One new decision or group is simply added. Several, an undo or redo, a row out of time order or a replaced
+        journal file cause the index to be rebuilt.
         """
         new: list[Decision] = []
         swapped = False
@@ -125,7 +138,12 @@ class ReviewState(Review):
                 self._read[path] = len(journal.rows), journal.rows[-1].decision_id
         if not (new or swapped):
             return False
-        if swapped or len(new) > 1 or new[0].target or new[0].time <= self._latest:
+        if (
+            swapped
+            or len({row.group_id or row.decision_id for row in new}) > 1
+            or new[0].target
+            or new[0].time <= self._latest
+        ):
             for collection in (self.fixes, self.on_unit, self.unit_verdicts, self.answer_rows):
                 collection.clear()
             new = replay(self._history.rows())[0]

@@ -30,10 +30,12 @@ class ReviewTool(QgsMapTool):
         corners: The corners of the unfinished shape.
         picked: A signal with a clicked point, and whether Shift was held to add to the selection.
         drawn: A signal with a finished polygon. A double click or a right click finishes it.
+        right_clicked: A signal with the point of a right click that finishes no shape.
     """
 
     picked = pyqtSignal(object, bool)
     drawn = pyqtSignal(object)
+    right_clicked = pyqtSignal(object)
 
     def __init__(self, canvas: Any) -> None:
         super().__init__(canvas)
@@ -114,6 +116,8 @@ class ReviewTool(QgsMapTool):
         doubled, self._doubled = self._doubled, False
         if panned:
             self.canvas().panActionEnd(event.pixelPoint())
+        elif event.button() == Qt.MouseButton.RightButton and not self.corners:
+            self.right_clicked.emit(event.mapPoint())
         elif doubled or event.button() == Qt.MouseButton.RightButton:
             self.finish()
         elif event.button() == Qt.MouseButton.LeftButton and not self.drawing:

@@ -10,12 +10,13 @@ from qgis.gui import QgsMapCanvasItem
 from qgis.PyQt.QtCore import QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
-ITEM_COLOUR, SELECTION_COLOUR = "#ffd600", "#00e5ff"
+ITEM_COLOUR, SELECTION_COLOUR, PROPOSAL_COLOUR = "#ffd600", "#00e5ff", "#ff4fd8"
+_PROPOSAL_ALPHA = 150
 _GAP, _ARM = 6, 30
 
 
 class Overlay(QgsMapCanvasItem):
-    """A canvas item that draws the rendered map, the selection, and the item's outline or crosshair.
+    """A canvas item that draws the rendered map, a proposal, the selection, and the item's outline or crosshair.
 
     It is not a layer, so it can be hidden instantly and leaves nothing in the project. ``item`` and ``selection`` are
     geometries in the canvas's CRS.
@@ -27,16 +28,35 @@ class Overlay(QgsMapCanvasItem):
         self.item = self.selection = QgsGeometry()
         self.picture: QImage | None = None
         self._corners: list[QgsPointXY] = []
+        self._proposal: tuple[QImage, list[QgsPointXY]] | None = None
         self._area = QRectF()
         self.setZValue(10)
         self.updatePosition()
 
     def set_picture(self, picture: QImage | None) -> None:
         """Show an image rendered for the current view, or none. It stays fixed to the ground if the view moves."""
-        self.picture = picture
-        to_pixels = self._canvas.getCoordinateTransform()
-        self._corners = [to_pixels.toMapCoordinates(x.toPoint()) for x in _corners(self._screen())]
+        self.picture, self._corners = picture, self._ground_corners()
         self.update()
+
+    def set_proposal(self, patches: Sequence[tuple[QgsGeometry, str]]) -> None:
+        """Show patches in the canvas's CRS, each with the colour of its new class. They are drawn only once."""
+        self._proposal = None
+        if patches:
+            image = QImage(self._canvas.mapSettings().outputSize(), QImage.Format.Format_ARGB32_Premultiplied)
+            image.fill(0)
+            painter = QPainter(image)
+            for geometry, colour in patches:
+                path, fill = screen_path(self._canvas, geometry), QColor(colour)
+                fill.setAlpha(_PROPOSAL_ALPHA)
+                painter.fillPath(path, fill)
+                painter.strokePath(path, QPen(QColor(PROPOSAL_COLOUR), 2))
+            painter.end()
+            self._proposal = image, self._ground_corners()
+        self.update()
+
+    def _ground_corners(self) -> list[QgsPointXY]:
+        to_pixels = self._canvas.getCoordinateTransform()
+        return [to_pixels.toMapCoordinates(x.toPoint()) for x in _corners(self._screen())]
 
     def _screen(self) -> QRectF:
         size = self._canvas.mapSettings().outputSize()
@@ -53,6 +73,9 @@ class Overlay(QgsMapCanvasItem):
     def paint(self, painter: QPainter, *_: Any) -> None:
         if self.picture is not None:
             draw_between(painter, self.picture, [screen_point(self._canvas, corner) for corner in self._corners])
+        if self._proposal is not None:
+            image, corners = self._proposal
+            draw_between(painter, image, [screen_point(self._canvas, corner) for corner in corners])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not self.selection.isEmpty():
             path = screen_path(self._canvas, self.selection)

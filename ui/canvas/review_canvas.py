@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ...engine.errors import MapTriageError
+from ...engine.review.proposal import Patch
 from ...engine.review.session import ReviewSession
 from ...engine.store import queue_items
 from .crs_transform import CanvasTransform, geometry_of
@@ -35,11 +36,15 @@ class ReviewCanvas(QObject):
         fill: The opacity of the class colours, from 0 to 1.
         with_risk: Whether the risk is drawn instead of the class colours.
         selected: A signal that the selection was set or cleared.
+        painted: A signal that the map was drawn for the current view. It never comes at a blind audit point.
+        hidden: A signal that the overlay was hidden, or no longer fits the canvas's CRS.
         error_changed: A signal with a topic and its exception, or with None once that kind of operation succeeds.
     """
 
     error_changed = pyqtSignal(str, object)
     selected = pyqtSignal()
+    painted = pyqtSignal()
+    hidden = pyqtSignal()
 
     def __init__(self, iface: Any, session: ReviewSession) -> None:
         super().__init__()
@@ -51,6 +56,7 @@ class ReviewCanvas(QObject):
         self.selection = self._item = QgsGeometry()
         self.fill, self.with_risk = FILL, False
         self._nearby_sheets: list[int] = []
+        self._drawn_sheets: list[int] = []
         self._photos_due, self._shown = False, True
         # Loading photos and rendering are delayed a moment, so that fast key presses skip them for items nobody sees.
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS, timeout=self._settle)
@@ -86,6 +92,31 @@ class ReviewCanvas(QObject):
         """The index of the current item's sheet, or None."""
         return self._session.sheet
 
+    @property
+    def sheets_in_view(self) -> list[int]:
+        """The indices of the sheets whose map is drawn: the item's own, and those around it."""
+        return list(self._drawn_sheets)
+
+    def view(self) -> QgsGeometry:
+        """Return the area on the screen in the queue's CRS. It is null if it is hidden or cannot be transformed."""
+        with suppress(QgsCsException):
+            return self.crs_transform.screen() if self._shown else QgsGeometry()
+        return QgsGeometry()
+
+    def to_queue(self, geometry: QgsGeometry) -> QgsGeometry:
+        """Transform a geometry from the canvas's CRS to the queue's. It is null if that fails."""
+        with self._reporting_errors("place"):
+            return self.crs_transform.to_queue(geometry)
+        return QgsGeometry()
+
+    def show_patches(self, patches: Sequence[Patch]) -> None:
+        """Preview the patches of a proposal, each in the colour of its new class."""
+        colours = {item.code: item.color for item in self._session.info.legend.classes}
+        self.overlay.set_proposal([])
+        with self._reporting_errors("place"):
+            to_canvas = self.crs_transform.to_canvas
+            self.overlay.set_proposal([(to_canvas(geometry_of(patch.wkb)), colours[patch.new]) for patch in patches])
+
     def show_item(self, zoom: bool = True) -> None:
         """Show the session's current item, and clear the selection. The map is hidden at a blind audit point."""
         unit, point = self._session.unit, self._session.point
@@ -115,6 +146,8 @@ class ReviewCanvas(QObject):
         """Show or hide the overlay. It is hidden while the dock is closed, to leave the canvas to the user."""
         self._shown = shown
         self.overlay.setVisible(shown)
+        if not shown:
+            self.hidden.emit()
         self.redraw()
 
     def relink(self, stored: str, path: Path) -> None:
@@ -190,6 +223,7 @@ class ReviewCanvas(QObject):
     def _reproject(self) -> None:
         self.tool.clear()
         self.overlay.set_picture(None)
+        self.hidden.emit()
         self.select(self.selection)
         self.zoom_to_item()
 
@@ -256,3 +290,5 @@ class ReviewCanvas(QObject):
         only = None if self._session.info.georeferenced else next(iter(self._nearby_sheets), None)
         renderer.paint_decided(only, besides=self._session.bookmark.key)
         self.overlay.set_picture(renderer.image)
+        self._drawn_sheets = [sheet.index for sheet in sheets]
+        self.painted.emit()

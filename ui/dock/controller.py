@@ -20,6 +20,7 @@ from ...engine.store.journal import Decision
 from ...engine.store.queue_items import AuditPoint
 from ..canvas.review_canvas import ReviewCanvas
 from ..i18n import tr
+from ..setup.server import EngineServer
 from ..widgets.basic import number
 from ..widgets.message_bar import MessageBar
 from .canvas_errors import CanvasErrorHandler
@@ -27,6 +28,7 @@ from .item_panel import pattern_text, state_names
 from .journal_notices import JournalNotices
 from .review_page import ReviewPage
 from .shortcuts import Shortcuts
+from .similar_controller import SimilarController
 
 _SYNC_MS = 10_000
 _READ_ONLY_COMMANDS = ("previous", "next", "peek", "risk", "frame")
@@ -36,10 +38,12 @@ class ReviewController(QObject):
     """Connects the commands of ``Shortcuts`` to a ``ReviewSession``, its ``ReviewPage`` and its ``ReviewCanvas``.
 
     ``_commands`` maps each command's name to its action. While ``exporting`` is true, only the commands that move or
-    change the display are accepted.
+    change the display are accepted. ``similar`` is the controller of Fix similar.
     """
 
-    def __init__(self, iface: Any, keys: Shortcuts, message_bar: MessageBar, session: ReviewSession) -> None:
+    def __init__(
+        self, iface: Any, keys: Shortcuts, message_bar: MessageBar, session: ReviewSession, server: EngineServer
+    ) -> None:
         super().__init__()
         self.session, self._keys, self._message_bar = session, keys, message_bar
         self._legend = session.info.legend
@@ -48,6 +52,7 @@ class ReviewController(QObject):
         self._rules = DecisionRules(session, review_canvas.class_counts)
         self._canvas_errors = CanvasErrorHandler(review_canvas, message_bar)
         self._journal_notices = JournalNotices(session.review, message_bar)
+        self.similar = SimilarController(session, server, review_canvas, page.similar_bar, keys, message_bar)
         self._disputed: AuditPoint | None = None
         self._pattern: RepeatedConfusion | None = None
         self._choice_to_confirm: str | int | None = None
@@ -68,9 +73,14 @@ class ReviewController(QObject):
             "spot": self._fix_spot,
             "more": self._prioritise_similar,
             "note": self._write_note,
+            "similar": self.similar.ask,
+            "similar_less": partial(self.similar.adjust, -1),
+            "similar_more": partial(self.similar.adjust, 1),
+            "accept": self._accept_proposal,
         }
         keys.pressed.connect(self._command)
         keys.released.connect(self._end_peek)
+        self.similar.said.connect(self._set_status)
         review_canvas.selected.connect(self._explain_selection)
         review_canvas.tool.deactivated.connect(self._explain_tool)
         page.audit_ratio.activated.connect(
@@ -90,6 +100,7 @@ class ReviewController(QObject):
         self._sync_timer.stop()
         self._keys.pressed.disconnect(self._command)
         self._keys.released.disconnect(self._end_peek)
+        self.similar.close()
         self.review_canvas.close()
         self.page.hide()
         self.page.deleteLater()
@@ -108,7 +119,7 @@ class ReviewController(QObject):
 
     def _command(self, name: str) -> None:
         if name in self._commands and self.exporting and name not in _READ_ONLY_COMMANDS:
-            self._set_status(tr("Decisions wait for the export, so that the map and its report agree."))
+            self._set_status(tr("Decisions wait until the export or the remap has ended, so that none is left out."))
         elif name in self._commands:
             self._attempt(self._commands[name])
 
@@ -130,6 +141,7 @@ class ReviewController(QObject):
 
     def _show(self, zoom: bool = True) -> None:
         """Show the current item on the page and the canvas, and reset the correction tools."""
+        self.similar.interrupt()
         self.page.decide_tab.only.setCurrentIndex(0)
         self.page.decide_tab.buttons["draw"].setChecked(False)
         self.page.refresh()
@@ -178,6 +190,8 @@ class ReviewController(QObject):
 
     def _describe(self, row: Decision) -> str:
         """Describe a saved decision for the status line."""
+        if row.origin == "similar" and not row.unit_id:
+            return tr("Fix similar")
         if row.point_id:
             item = tr("Audit point {number}").format(number=number(row.point_id))
         else:
@@ -246,8 +260,15 @@ class ReviewController(QObject):
             text = tr("Next come the {name} items that are most like those.")
             self._set_status(text.format(name=self._legend.name_of(pattern.mapped)))
 
+    def _accept_proposal(self) -> None:
+        if self.similar.accept():
+            self.page.refresh()
+            self.review_canvas.redraw()
+
     def _undo(self) -> None:
-        """Remove the last corner if there is one, else clear the selection, else undo the last decision."""
+        """Put back a patch of the preview, else remove a corner, else clear the selection, else undo a decision."""
+        if self.similar.restore_patch():
+            return
         if self.review_canvas.tool.corners:
             self.review_canvas.tool.drop_corner()
         elif self.review_canvas.selection:
@@ -258,13 +279,14 @@ class ReviewController(QObject):
     def _step(self, row: Decision | None, done: str, nothing: str) -> None:
         """Show the result of an undo or a redo: the text ``done`` for the decision ``row``, or else ``nothing``."""
         if row:
-            self._show()
+            self._show(zoom=self.similar.return_to(row) if row.origin == "similar" else True)
             self.page.decide_tab.note.setText(row.note or "")
         self._set_status(done.format(decision=self._describe(row)) if row else nothing)
 
     def _draw(self, drawing: bool) -> None:
         """Start or stop drawing a shape, if the item can be corrected."""
         if self.session.can_correct:
+            self.similar.interrupt()
             self.review_canvas.canvas.setMapTool(self.review_canvas.tool)
             self.review_canvas.select(QgsGeometry())
             self.review_canvas.tool.set_drawing(drawing)
@@ -273,7 +295,10 @@ class ReviewController(QObject):
 
     def _deselect(self) -> None:
         self.review_canvas.tool.take_over()
-        self._draw(False)
+        if self.similar.active:
+            self.similar.drop()
+        else:
+            self._draw(False)
 
     def _explain_selection(self) -> None:
         text = tr("Press the class of the selection. {key} deselects it.").format(key=self._keys.text("deselect"))

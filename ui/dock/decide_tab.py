@@ -25,6 +25,7 @@ def _explanations(keys: Shortcuts) -> dict[str, str]:
         "undo": tr("Take back your last decision and return to its item."),
         "redo": tr("Make the decision again that you took back ({key}).").format(key=keys.text("redo")),
         "draw": tr("Click the corners of an area, then press its class. QGIS's snapping applies."),
+        "similar": tr("After a correction, preview what else in view would change in the same way."),
         "frame": tr("Return to the item after panning or zooming."),
         "peek": tr("Show the bare photo for as long as you hold this."),
         "risk": tr("Show in purple where the model is uncertain."),
@@ -73,18 +74,19 @@ class DecideTab(QWidget):
         layout = column(
             row(*map(buttons.get, ("correct", "wrong", "unsure"))),
             classes,
-            row(buttons["draw"], self.only),
-            self.note,
+            row(buttons["draw"], buttons["similar"]),
+            row(self.only, self.note),
             row(*map(buttons.get, ("previous", "next", "undo", "redo"))),
             row(*map(buttons.get, ("peek", "risk", "frame"))),
             row(caption, self.fill),
         )
-        for line in (2, 6):
-            layout.itemAt(line).setStretch(1, 1)
+        for line, place, stretch in ((3, 0, 3), (3, 1, 2), (6, 1, 1)):
+            layout.itemAt(line).setStretch(place, stretch)
         self.setLayout(padded(layout))
 
     def set_blind(self, at_unit: bool, blind: bool) -> None:
         """Disable the controls that do not apply to an audit point, or to a blind one."""
-        self.buttons["wrong"].setEnabled(at_unit)
+        for name in ("wrong", "similar"):
+            self.buttons[name].setEnabled(at_unit)
         for widget in (*(self.buttons[name] for name in ("correct", "draw", "risk")), self.only, self.fill):
             widget.setEnabled(not blind)

@@ -15,20 +15,21 @@ from .key_button import KeyButton
 from .list_tab import ListTab
 from .progress_tab import ProgressTab
 from .shortcuts import Shortcuts
+from .similar_bar import SimilarBar
 
 _AUDIT_RATIOS = (2, 3, 5, 10, 20)
 _PROGRESS_DELAY_MS = 300
 
 
 class ReviewPage(QWidget):
-    """The audit ratio, the item panel, the status line, and the Decide, List and Progress tabs."""
+    """The audit ratio, the item panel, the status line, the Decide, List and Progress tabs, and any proposal."""
 
     def __init__(self, keys: Shortcuts, session: ReviewSession) -> None:
         super().__init__(focusPolicy=Qt.FocusPolicy.StrongFocus)
         self._session = session
         ratios = [(tr("One audit point in {count}").format(count=every), every) for every in _AUDIT_RATIOS]
         ratios += [(tr("Queue only"), QUEUE_ONLY), (tr("Audit only"), AUDIT_ONLY)]
-        self.audit_ratio = combo(ratios, tr("A point also comes before its own unit, so that you answer it blind."))
+        self.audit_ratio = combo(ratios, tr("How often a random point measures the map's accuracy."))
         self.audit_ratio.setEnabled(bool(session.points))
         self.item_panel, self.status, self.counts = ItemPanel(), label(), label()
         self.status.setMinimumHeight(2 * self.fontMetrics().height())
@@ -47,12 +48,18 @@ class ReviewPage(QWidget):
             (self.progress_tab, tr("Progress")),
         ):
             self.tabs.addTab(tab, name)
+        explanation = tr("Teach the model from this review, map again, and see what would change before you accept it.")
+        self.remap = KeyButton(keys, "remap", explanation, tr("Remap with my corrections…"))
+        self.progress_tab.layout().addWidget(self.remap)
+        self.similar_bar = SimilarBar(keys)
+        explanation = tr("See the whole map, and choose to teach, review or audit.")
+        overview = KeyButton(keys, "overview", explanation, tr("Overview"))
         finish = KeyButton(keys, "finish", tr("Export the corrected map and open its report."), tr("Finish"))
         close = KeyButton(keys, "close", tr("Every decision is already saved."), tr("Close"))
-        lines = [row(self.audit_ratio, finish, close), row(self.status, self.spot, self.more)]
+        lines = [row(self.audit_ratio, overview, finish, close), row(self.status, self.spot, self.more)]
         for line in lines:
             line.setStretch(0, 1)
-        self.setLayout(column(lines[0], self.item_panel, lines[1], self.tabs, self.counts))
+        self.setLayout(column(lines[0], self.item_panel, lines[1], self.tabs, self.similar_bar, self.counts))
         self.layout().setStretch(3, 1)
         self._progress_timer = QTimer(
             self, singleShot=True, interval=_PROGRESS_DELAY_MS, timeout=self.progress_tab.refresh
@@ -78,7 +85,7 @@ class ReviewPage(QWidget):
         self.decide_tab.set_blind(session.unit is not None, session.blind)
         self.list_tab.refresh()
         self._progress_timer.start()
-        self.audit_ratio.setCurrentIndex(self.audit_ratio.findData(item_order.every))
+        self.audit_ratio.setCurrentIndex(self.audit_ratio.findData(session.audit_ratio))
         self.tabs.setTabText(1, tr("List") if item_order.filter == ItemFilter() else tr("List (filtered)"))
         totals = zip((tr("{done} of {all} units"), tr("{done} of {all} audit points")), item_order.counts())
         counts = [text.format(done=number(done), all=number(count)) for text, (done, count) in totals if count]

@@ -8,6 +8,7 @@
     H (held), V, Z          Hide the map, show the uncertainty, and zoom to the item.
     D, Backspace, Esc       Draw a shape, remove its last corner, and deselect.
     F, M, E                 Fix the spot at an audit point, show more like it, and write a note.
+    G, [, ], Enter          Fix similar: preview it, propose less or more, and accept. Esc drops the preview.
 
 Users can change the keys in QGIS's shortcut settings. They work only on the dock and the canvas. ``ReviewController``
 in ``controller`` maps each command to its action.
@@ -26,8 +27,9 @@ from qgis.PyQt.QtWidgets import QAction, QApplication, QLineEdit, QWidget
 
 from ..i18n import tr
 
-_SHARED_WITH_QGIS = ("undo", "redo")
-"""QGIS has the same keys, and Qt fires neither of two shortcuts that both apply. So an event filter handles these."""
+_FILTERED = ("undo", "redo", "accept")
+"""The commands that an event filter handles. QGIS has the same keys as the first two, and Qt fires neither of two
+shortcuts that both apply. A shortcut for Enter would take that key from text fields."""
 _DIGITS = "1234567890"
 CLASS_KEYS = (*_DIGITS, *(f"Shift+{letter}" for letter in ascii_uppercase), *(f"Alt+{digit}" for digit in _DIGITS))
 
@@ -51,6 +53,10 @@ def _commands() -> dict[str, tuple[str, str]]:
         "spot": (tr("Fix the spot"), "F"),
         "more": (tr("More like it"), "M"),
         "note": (tr("Write a note"), "E"),
+        "similar": (tr("Fix similar"), "G"),
+        "similar_less": (tr("Propose less"), "["),
+        "similar_more": (tr("Propose more"), "]"),
+        "accept": (tr("Accept the proposal"), "Enter"),
     }
     for index, key in enumerate(CLASS_KEYS):
         commands[f"class_{index}"] = tr("Class {number:02}").format(number=index + 1), key
@@ -61,7 +67,7 @@ class Shortcuts(QObject):
     """Registers the dock's keys as actions with QGIS's shortcut manager, and emits their commands.
 
     Attributes:
-        actions: The action of each command, by name.
+        actions: The action of each command, by name. That of ``accept`` is enabled only while there is a proposal.
         labels: The translated label of each command, by name.
         pressed: A signal with a command's name. The dock's buttons emit it too.
         released: A signal that a key was released, or that the keyboard focus was lost.
@@ -84,6 +90,7 @@ class Shortcuts(QObject):
             action.triggered.connect(lambda _=False, name=name: self.pressed.emit(name))
             QgsGui.shortcutsManager().registerAction(action, key)
             self.actions[name], self.labels[name] = action, label
+        self.actions["accept"].setEnabled(False)
 
     def text(self, name: str) -> str:
         """Return a command's current key as text, or an empty string if it has none."""
@@ -98,7 +105,7 @@ class Shortcuts(QObject):
                 widget.removeAction(action)
         for widget in widgets:
             widget.installEventFilter(self)
-            widget.addActions([action for name, action in self.actions.items() if name not in _SHARED_WITH_QGIS])
+            widget.addActions([action for name, action in self.actions.items() if name not in _FILTERED])
         self._widgets = widgets
 
     def remove(self) -> None:
@@ -112,19 +119,23 @@ class Shortcuts(QObject):
         went_up = kind == QEvent.Type.KeyRelease and not event.isAutoRepeat()
         if went_up or kind in (QEvent.Type.FocusOut, QEvent.Type.WindowDeactivate):
             self.released.emit()
-        elif kind in (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress) and (name := self._undo_or_redo(event)):
+        elif kind in (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress) and (name := self._filtered_command(event)):
             event.accept()
             if kind == QEvent.Type.KeyPress and not event.isAutoRepeat():
                 self.pressed.emit(name)
             return True
         return False
 
-    def _undo_or_redo(self, event: Any) -> str | None:
-        """Return ``undo`` or ``redo`` for their keys, unless a text field or a layer being edited should get them."""
+    def _filtered_command(self, event: Any) -> str | None:
+        """Return the enabled command of ``_FILTERED`` for a key that no text field or edited layer should get."""
         modifiers = event.modifiers()
         pressed = QKeySequence(event.key() | int(getattr(modifiers, "value", modifiers)))
         focus = QApplication.focusWidget()
         layer = focus.currentLayer() if isinstance(focus, QgsMapCanvas) else None
-        if isinstance(focus, QLineEdit) or (isinstance(layer, QgsVectorLayer) and layer.isEditable()):
+        if isinstance(focus, QLineEdit):
             return None
-        return next((name for name in _SHARED_WITH_QGIS if self.actions[name].shortcut() == pressed), None)
+        # Qt tells the main keyboard's Return from the keypad's Enter.
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        keys = [pressed, QKeySequence("Enter")] if is_enter else [pressed]
+        names = ("accept",) if isinstance(layer, QgsVectorLayer) and layer.isEditable() else _FILTERED
+        return next((x for x in names if self.actions[x].isEnabled() and self.actions[x].shortcut() in keys), None)
