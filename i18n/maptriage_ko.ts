@@ -170,10 +170,11 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Target</source><translation>목표</translation></message>
 <message><source>Redone: {decision}</source><translation>다시 실행함: {decision}</translation></message>
 <message><source>There is nothing to redo.</source><translation>다시 실행할 결정이 없습니다.</translation></message>
-<message><source>Decisions wait for the export, so that the map and its report agree.</source><translation>지도와 보고서가 일치하도록, 내보내기가 끝난 뒤에 결정할 수 있습니다.</translation></message>
+<message><source>Decisions wait until the export or the remap has ended, so that none is left out.</source><translation type="unfinished" /></message>
 <message><source>Saved, but the next item cannot be read.</source><translation>저장했지만 다음 항목을 읽을 수 없습니다.</translation></message>
 <message><source>Nothing was saved.</source><translation>아무것도 저장되지 않았습니다.</translation></message>
 <message><source>At point {number} you saw {seen}. The map has {mapped}.</source><translation>표본점 {number}의 판독 결과는 {seen}, 지도의 분류는 {mapped}입니다.</translation></message>
+<message><source>Fix similar</source><translation type="unfinished" /></message>
 <message><source>Audit point {number}</source><translation>표본점 {number}</translation></message>
 <message><source>Rank {first}</source><translation>{first}순위</translation></message>
 <message><source>{item}: you saw {name}</source><translation>{item}: {name}(으)로 판독</translation></message>
@@ -199,6 +200,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Take back your last decision and return to its item.</source><translation>마지막 결정을 취소하고 그 항목으로 돌아갑니다.</translation></message>
 <message><source>Make the decision again that you took back ({key}).</source><translation>취소한 결정을 다시 실행합니다({key}).</translation></message>
 <message><source>Click the corners of an area, then press its class. QGIS's snapping applies.</source><translation>영역의 꼭짓점을 클릭한 다음 클래스를 누르세요. QGIS의 스냅이 적용됩니다.</translation></message>
+<message><source>After a correction, preview what else in view would change in the same way.</source><translation type="unfinished" /></message>
 <message><source>Return to the item after panning or zooming.</source><translation>화면을 이동하거나 확대/축소한 뒤 항목으로 돌아갑니다.</translation></message>
 <message><source>Show the bare photo for as long as you hold this.</source><translation>누르고 있는 동안 영상만 표시합니다.</translation></message>
 <message><source>Show in purple where the model is uncertain.</source><translation>모델이 확신하지 못하는 곳을 보라색으로 표시합니다.</translation></message>
@@ -342,15 +344,40 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Fail: the map is below the target.</source><translation>불합격: 지도가 목표에 미치지 못합니다.</translation></message>
 <message><source>Undecided: the audit is complete, and cannot tell the map from the target.</source><translation>판단 보류: 표본 검사는 끝났지만, 지도가 목표에 도달했는지 가릴 수 없습니다.</translation></message>
 <message><source>Answers at places that their auditor had worked on ({count}) are not blind, and may flatter the map.</source><translation>검사자가 이미 작업한 곳의 응답({count}개)은 지도를 본 뒤의 응답이므로 정확도가 높게 나올 수 있습니다.</translation></message>
+<message><source>Correct or confirm some units first. Audit points teach nothing.</source><translation type="unfinished" /></message>
+<message><source>Teaching from the review</source><translation type="unfinished" /></message>
+<message><source>The folder of the model that made this map</source><translation type="unfinished" /></message>
+<message><source>The new model would change nothing.</source><translation type="unfinished" /></message>
+<message><source>Building the new queue</source><translation type="unfinished" /></message>
+<message><source>This is the new map, in {folder}. Your corrections were carried over.</source><translation type="unfinished" /></message>
+<message><source>Remap with my corrections</source><translation type="unfinished" /></message>
+<message><source>Photo</source><translation type="unfinished" /></message>
+<message><source>New map</source><translation type="unfinished" /></message>
+<message><source>Other places</source><translation type="unfinished" /></message>
+<message><source>Show more of the random sample.</source><translation type="unfinished" /></message>
+<message><source>Use the new map</source><translation type="unfinished" /></message>
+<message><source>Build its queue, and go on reviewing there.</source><translation type="unfinished" /></message>
+<message><source>Keep my map</source><translation type="unfinished" /></message>
+<message><source>Discard the new map. Nothing changes.</source><translation type="unfinished" /></message>
+<message><source>Corrections and confirmed units stay as they are, and this review is kept in its folder.</source><translation type="unfinished" /></message>
+<message><source>The new map needs a new audit: the {count} answers so far are not carried over.</source><translation type="unfinished" /></message>
+<message><source>{old} to {new}</source><translation type="unfinished" /></message>
+<message><source>Random changed places {first} to {last} of {count}</source><translation type="unfinished" /></message>
+<message><source>The new map changes {area}, which is {share} of the map. The largest changes: {changes}.</source><translation type="unfinished" /></message>
+<message><source>{area} of {old} to {new}</source><translation type="unfinished" /></message>
 <message><source>One audit point in {count}</source><translation>{count}개마다 표본점 1개</translation></message>
 <message><source>Queue only</source><translation>대기열만</translation></message>
 <message><source>Audit only</source><translation>표본 검사만</translation></message>
-<message><source>A point also comes before its own unit, so that you answer it blind.</source><translation>지도를 보지 않고 응답할 수 있도록, 표본점은 그 점이 속한 검수 단위 직전에도 나옵니다.</translation></message>
+<message><source>How often a random point measures the map's accuracy.</source><translation>지도의 정확도를 측정하는 무작위 표본점이 나오는 빈도입니다.</translation></message>
 <message><source>Return to that audit point, with the map shown.</source><translation>지도를 표시한 상태로 그 표본점에 돌아갑니다.</translation></message>
 <message><source>Review the items that are most like those next.</source><translation>그와 가장 비슷한 항목을 이어서 검수합니다.</translation></message>
 <message><source>Decide</source><translation>결정</translation></message>
 <message><source>List</source><translation>목록</translation></message>
 <message><source>Progress</source><translation>진행 상황</translation></message>
+<message><source>Teach the model from this review, map again, and see what would change before you accept it.</source><translation type="unfinished" /></message>
+<message><source>Remap with my corrections…</source><translation type="unfinished" /></message>
+<message><source>See the whole map, and choose to teach, review or audit.</source><translation>지도 전체를 보고 가르치기, 검수, 표본 검사 중에서 선택합니다.</translation></message>
+<message><source>Overview</source><translation>전체 보기</translation></message>
 <message><source>Export the corrected map and open its report.</source><translation>수정된 지도를 내보내고 보고서를 엽니다.</translation></message>
 <message><source>Finish</source><translation>완료</translation></message>
 <message><source>Every decision is already saved.</source><translation>모든 결정은 이미 저장되어 있습니다.</translation></message>
@@ -371,7 +398,32 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Fix the spot</source><translation>지점 수정</translation></message>
 <message><source>More like it</source><translation>비슷한 항목 보기</translation></message>
 <message><source>Write a note</source><translation>메모 쓰기</translation></message>
+<message><source>Propose less</source><translation type="unfinished" /></message>
+<message><source>Propose more</source><translation type="unfinished" /></message>
+<message><source>Accept the proposal</source><translation type="unfinished" /></message>
 <message><source>Class {number:02}</source><translation>클래스 {number:02}</translation></message>
+<message><source>The outlined patches would change. Right-click one to leave it out.</source><translation type="unfinished" /></message>
+<message><source>Propose less, or more that is less alike.</source><translation type="unfinished" /></message>
+<message><source>Amount</source><translation type="unfinished" /></message>
+<message><source>Propose only what is more alike.</source><translation type="unfinished" /></message>
+<message><source>Less</source><translation type="unfinished" /></message>
+<message><source>Also propose what is less alike.</source><translation type="unfinished" /></message>
+<message><source>More</source><translation type="unfinished" /></message>
+<message><source>Relabel the outlined patches, as one step to undo.</source><translation type="unfinished" /></message>
+<message><source>Accept</source><translation type="unfinished" /></message>
+<message><source>Change nothing, and propose less like this.</source><translation type="unfinished" /></message>
+<message><source>Drop</source><translation type="unfinished" /></message>
+<message><source>Fix similar works at units, and not at audit points.</source><translation type="unfinished" /></message>
+<message><source>Press the class of the selection first.</source><translation type="unfinished" /></message>
+<message><source>Make a correction first. Fix similar then finds more like it.</source><translation type="unfinished" /></message>
+<message><source>Another reviewer has just worked here, so nothing was saved. Look again.</source><translation type="unfinished" /></message>
+<message><source>Fixed: {changes}</source><translation type="unfinished" /></message>
+<message><source>The proposal was dropped.</source><translation type="unfinished" /></message>
+<message><source>Looking for more…</source><translation type="unfinished" /></message>
+<message><source>The engine stopped, so there is no proposal. {key} tries again, and all other keys still work.</source><translation type="unfinished" /></message>
+<message><source>Would change: {changes}</source><translation type="unfinished" /></message>
+<message><source>Nothing else in view is alike enough. {key} proposes more.</source><translation type="unfinished" /></message>
+<message><source>{area} of other classes</source><translation type="unfinished" /></message>
 <message><source>Reviewer</source><translation>검수자</translation></message>
 <message><source>Your decisions are saved under this name.</source><translation>결정은 이 이름으로 저장됩니다.</translation></message>
 <message><source>Your name</source><translation>내 이름</translation></message>
@@ -388,6 +440,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>It has enough samples for now. Add more where the map is wrong.</source><translation type="unfinished" /></message>
 <message><source>Name, code and colour…</source><translation type="unfinished" /></message>
 <message><source>{count}, needs more</source><translation type="unfinished" /></message>
+<message><source>{count}, enough</source><translation type="unfinished" /></message>
 <message><source>From a file…</source><translation type="unfinished" /></message>
 <message><source>From the style of {name}</source><translation type="unfinished" /></message>
 <message><source>Build on the model {name}</source><translation type="unfinished" /></message>
@@ -398,7 +451,6 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Take the classes from</source><translation type="unfinished" /></message>
 <message><source>The model to build on</source><translation type="unfinished" /></message>
 <message><source>There is no other place to offer. Click where the map is wrong.</source><translation type="unfinished" /></message>
-<message><source>Show</source><translation type="unfinished" /></message>
 <message><source>{name} is removed, with its samples.</source><translation type="unfinished" /></message>
 <message><source>Add a class first, and then click on it in the photo.</source><translation type="unfinished" /></message>
 <message><source>That is outside the photo, so no sample was made.</source><translation type="unfinished" /></message>
@@ -414,6 +466,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>This far out, only a part of the view is mapped. Zoom in, or click elsewhere.</source><translation type="unfinished" /></message>
 <message><source>The ringed samples of {names} lie where the photo has no data, so they teach nothing.</source><translation type="unfinished" /></message>
 <message><source>The ringed samples of {names} contradict each other where they meet. Right-click the wrong one.</source><translation type="unfinished" /></message>
+<message><source>Show</source><translation type="unfinished" /></message>
 <message><source>Type a name and press Enter.</source><translation type="unfinished" /></message>
 <message><source>Add a class</source><translation type="unfinished" /></message>
 <message><source>Take classes</source><translation type="unfinished" /></message>
@@ -926,7 +979,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The sheets of {path} have no georeferencing, so coordinates do not tell them apart. Name the unit.</source><translation>{path}의 도엽에는 지리 참조 정보가 없어 좌표로 도엽을 구별할 수 없습니다. 검수 단위를 지정하세요.</translation></message>
 <message><source>The decision was not saved in {path} ({cause}). Earlier ones are safe. Check the folder's place, permissions and free space, then decide again.</source><translation>결정을 {path}에 저장하지 못했습니다({cause}). 이전 결정은 안전하게 보관되어 있습니다. 폴더의 위치, 권한, 여유 공간을 확인한 뒤 다시 결정하세요.</translation></message>
 <message><source>{path} cannot be read as a journal ({cause}). Restore it from a backup, or run queue again with --carry and this queue's path, which takes over what can be read. An empty file may be deleted if its reviewer never saved a decision.</source><translation>{path} 파일을 검수 기록으로 읽을 수 없습니다({cause}). 백업에서 복원하거나, --carry에 이 대기열의 경로를 주어 queue를 다시 실행하면 읽을 수 있는 내용을 넘겨받습니다. 검수자가 결정을 저장한 적이 없다면 빈 파일은 삭제해도 됩니다.</translation></message>
-<message><source>{path} holds decisions on another queue. Put that queue back, or move the journal beside it, together with its -journal file if it has one.</source><translation>{path}에는 다른 대기열의 결정이 들어 있습니다. 그 대기열을 되돌려 놓거나, 검수 기록을 그 옆으로 옮기세요. -journal 파일이 있으면 함께 옮기세요.</translation></message>
+<message><source>{path} holds decisions on another queue. Put that queue back, or move the journal beside it, together with its -journal file if it has one. If that queue is lost, run the command that built it again.</source><translation type="unfinished" /></message>
 <message><source>{path} is not a class raster that {queue} was built on, or it has been changed since. Name the original with --classes.</source><translation>{path} 파일은 {queue} 대기열을 만들 때 사용한 클래스 래스터가 아니거나 그 뒤에 변경되었습니다. --classes 옵션으로 원본을 지정하세요.</translation></message>
 <message><source>{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.</source><translation>{queue} 대기열을 만들 때 사용한 {path} 파일이 없습니다. 원래 위치로 옮기거나 --classes 옵션으로 지정하세요.</translation></message>
 <message><source>Reviewers disagree in {count} place(s). The later correction applies. The report lists them.</source><translation>{count}곳에서 검수자의 의견이 다릅니다. 나중에 한 수정이 적용됩니다. 해당 위치는 보고서에 나와 있습니다.</translation></message>
@@ -951,7 +1004,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The shape is not a polygon or multipolygon in WKB. Draw an area, with straight edges.</source><translation>도형이 WKB 형식의 폴리곤이나 멀티폴리곤이 아닙니다. 직선 변으로 이루어진 영역을 그리세요.</translation></message>
 <message><source>The queue names no photo for {path}, and Fix similar needs it. Build the queue with --image.</source><translation type="unfinished" /></message>
 <message><source>The view is too large to see what would change. Zoom in.</source><translation type="unfinished" /></message>
-<message><source>{path} is never replaced, because the review decisions in {journal} depend on it. Choose another output.</source><translation>{journal}의 검수 결정이 의존하고 있으므로 {path} 파일은 덮어쓸 수 없습니다. 다른 산출물 경로를 선택하세요.</translation></message>
+<message><source>{path} was not made from a photo by a MapTriage model, so there is no model to build on. Run teach with this queue as the samples instead.</source><translation type="unfinished" /></message>
+<message><source>The model that made the map of {path} is neither the starter nor in a folder nearby. Locate it.</source><translation type="unfinished" /></message>
+<message><source>{path} is never replaced, because the review decisions in {journal} depend on it. Choose another output, or name the queue with --carry to take its decisions over.</source><translation type="unfinished" /></message>
 <message><source>{path} cannot be opened now ({cause}). Leave it where it is, check that you may read it and that no other program has locked it, then try again.</source><translation>지금은 {path} 파일을 열 수 없습니다({cause}). 파일을 그대로 두고, 읽기 권한이 있는지와 다른 프로그램이 잠그지 않았는지 확인한 뒤 다시 시도하세요.</translation></message>
 <message><source>{path} has a decision of the kind '{kind}', which this release does not know. Update MapTriage.</source><translation>{path}에 이 릴리스가 알지 못하는 '{kind}' 종류의 결정이 있습니다. MapTriage를 업데이트하세요.</translation></message>
 <message><source>No decisions of {names} were found beside {path}, which assigns work to them. If they have begun, copy their journals into its folder.</source><translation>{path}에서 작업을 배정받은 {names}의 결정을 그 폴더에서 찾지 못했습니다. 이미 시작했다면 해당 검수 기록을 그 폴더에 복사하세요.</translation></message>
@@ -1094,6 +1149,14 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The set-up failed at the step “{step}”. Check the connection, QGIS's proxy settings or the folder of wheels, and try again. Its last output was: {output}</source><translation>“{step}” 단계에서 설치에 실패했습니다. 연결 상태, QGIS의 프록시 설정 또는 wheel 폴더를 확인한 뒤 다시 시도하세요. 마지막 출력: {output}</translation></message>
 <message><source>PyTorch's own index did not give that build, so torch comes from the default index, in about {size} GB.</source><translation>PyTorch 자체 인덱스에서 해당 빌드를 받지 못해 기본 인덱스에서 torch를 가져옵니다(약 {size} GB).</translation></message>
 <message><source>The engine is ready, but {path} is used in its place. Clear MAPTRIAGE_PYTHON, or the setting under Processing &gt; Providers &gt; MapTriage.</source><translation>엔진은 준비되었지만 그 대신 {path}이(가) 사용됩니다. MAPTRIAGE_PYTHON 값이나 공간 처리 &gt; 제공자 &gt; MapTriage의 설정을 지우세요.</translation></message>
+<message><source>{path} is not a file of samples from the Teach page, or is damaged ({cause}). It is left as it is. Choose another file or folder.</source><translation type="unfinished" /></message>
+<message><source>{path} was changed by another program or another QGIS. That version is kept as {copy}, and yours is saved in its place.</source><translation type="unfinished" /></message>
+<message><source>A class needs a name.</source><translation type="unfinished" /></message>
+<message><source>There is a class called {name} already. Choose another name.</source><translation type="unfinished" /></message>
+<message><source>The class {name} has the code {value} already. Choose another code.</source><translation type="unfinished" /></message>
+<message><source>A legend holds at most {limit} classes. Remove some first.</source><translation type="unfinished" /></message>
+<message><source>{path} has no georeferencing, so a click cannot say which of the photos it is on. Teach on one such photo at a time.</source><translation type="unfinished" /></message>
+<message><source>A map needs samples of at least two classes, or of one class if you build on a model. Click on more classes in the photo.</source><translation type="unfinished" /></message>
 <message><source>These values mean no data, as the layer {name} is set in QGIS: {values}.</source><translation>QGIS의 {name} 레이어 설정에 따라 다음 값을 자료 없음으로 처리합니다: {values}.</translation></message>
 <message><source>The layer {name} has its file's nodata value switched off in QGIS, so {value} counts as data.</source><translation>QGIS에서 {name} 레이어는 파일의 자료 없음 값을 사용하지 않도록 설정되어 있어 {value} 값을 자료로 처리합니다.</translation></message>
 <message><source>The layer {name} does not have {values} as no data in QGIS, but another layer has. It means no data in all of them.</source><translation>QGIS에서 {name} 레이어는 {values} 값이 자료 없음이 아니지만 다른 레이어에서는 자료 없음입니다. 모든 레이어에서 자료 없음으로 처리합니다.</translation></message>
