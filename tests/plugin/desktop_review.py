@@ -47,11 +47,6 @@ def illustrate(name, widget=window):
         assert widget.grab().save(str(Path(folder, f"{name}.jpg")), quality=70)
 
 
-def to_a_unit():
-    while dock.controller.session.point:
-        yield from press("1")
-
-
 def snapping_guide(corners):
     layer = QgsVectorLayer(f"Polygon?crs={canvas.mapSettings().destinationCrs().authid()}", "Parcels", "memory")
     feature = QgsFeature()
@@ -99,17 +94,22 @@ def review():
     project.addMapLayer(QgsRasterLayer(str(OUT / "orthophoto.tif"), "Orthophoto"))
     yield from drawn()
     illustrate("start")
-    yield from click(dock.start_page.start)
+    yield from click(dock.start_page.map_photo.start)
     shot("mapping")
-    yield from until(lambda: dock.controller or dock.message_bar.texts)
-    assert dock.controller, dock.message_bar.texts
+    yield from until(lambda: dock.overview or dock.message_bar.texts)
+    assert dock.overview, dock.message_bar.texts
+    yield from until(lambda: dock.overview.canvas.settled)
+    iface.messageBar().clearWidgets()
+    yield from drawn()
+    shot("overview")
+    illustrate("overview")
+    assert dock.overview.page.note.isVisible()
+    assert canvas.extent().contains(project.mapLayersByName("Orthophoto")[0].extent())
+    yield from click(dock.overview.page.review)
+    yield from until(lambda: dock.controller, 20)
     project.write(str(OUT / "project.qgz"))
     session, page, done = dock.controller.session, dock.controller.page, {}
-    iface.messageBar().clearWidgets()
-    yield from settled("audit")
-    illustrate("audit")
-
-    yield from to_a_unit()
+    assert session.unit.rank == 1
     yield from settled("unit")
     xdotool("key", "v")
     yield from settled("uncertainty")
@@ -124,7 +124,6 @@ def review():
     yield from pause()
     yield from press("5")
 
-    yield from to_a_unit()
     done["drawn"] = yield from draw_a_fix()
     yield from click(canvas.viewport())
     yield from settled("object")
@@ -132,12 +131,15 @@ def review():
     xdotool("key", "Escape")
     yield from press("c")
 
-    yield from to_a_unit()
     mistaken = session.unit.unit_id
     yield from press("4")
     yield from press("ctrl+z")
     assert session.unit.unit_id == mistaken
     yield from click(page.decide_tab.buttons["wrong"])
+    yield from press("u")
+    yield from settled("audit")
+    assert (session.point.point_id, session.blind) == (1, True)
+    illustrate("audit")
     while len(session.review.decisions()) < 30:
         yield from press("1" if session.point else "u")
     for tab, name in ((1, "list"), (2, "progress")):

@@ -26,7 +26,7 @@ def steps():
     dock = plugin.dock
     QgsProject.instance().addMapLayer(QgsRasterLayer(str(OUT / "orthophoto.tif"), "Orthophoto"))
     yield from drawn()
-    yield from click(dock.start_page.start)
+    yield from click(dock.start_page.map_photo.start)
     yield from until(lambda: plugin.setup and plugin.setup.isVisible(), 20)
     report = {"state": plugin.setup.state.text(), "title": dock.windowTitle()}
     yield from picture(plugin.setup, "setup")

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from qgis.PyQt.QtCore import QPointF, QRectF, Qt
+from qgis.PyQt.QtCore import QLineF, QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QImage, QPainter
 
 from ...engine.geometry.boxes import Box
@@ -14,11 +14,11 @@ from ...engine.legend import NO_CLASS
 from ...engine.review.state import ReviewState
 from ...engine.store import queue_items
 from ..styles import RISK_RAMP, VERDICT_MARKS
+from .class_style import display_colours, translucent
 from .crs_transform import CanvasTransform, geometry_of
 from .overlay import draw_between, screen_path, screen_point, stroke
 from .sheet_reader import SheetReader
 
-_EDGE_ALPHA = 230
 _MAX_OUTLINES = 400
 _BADGE = 8
 
@@ -38,24 +38,20 @@ class MapRenderer:
         return image
 
     def paint_classes(self, sheets: Sequence[SheetReader], opacity: float) -> None:
-        """Paint the classes with a fill of this ``opacity`` and nearly opaque boundaries. Call it first.
+        """Paint the classes with a fill of this ``opacity`` and opaque boundaries. Call it first.
 
         Where sheets overlap, the one that is first in the queue is on top.
         """
-        colours = [QColor(item.color).rgb() for item in self._review.info.legend.classes]
         for sheet in sorted(sheets, key=lambda sheet: -sheet.index):
-            if box := sheet.box_of(self._bounds):
-                self._draw(sheet, box, sheet.classes(box, self._decimated_size(box)), colours)
-        memory = self.image.bits()
-        memory.setsize(self.image.sizeInBytes())
-        pixels = np.frombuffer(memory, np.uint32).reshape(self.image.height(), -1)
-        edges = np.zeros(pixels.shape, bool)
-        for first, second in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
-            differs = pixels[first] != pixels[second]
-            edges[first] |= differs
-            edges[second] |= differs
-        # Mapped pixels are opaque and the rest clear, so masking sets the alpha of the former alone.
-        pixels &= np.where(edges, *(np.uint32(alpha << 24 | 0xFFFFFF) for alpha in (_EDGE_ALPHA, round(255 * opacity))))
+            self.paint_sheet(sheet, opacity)
+        self.image = translucent(self.image, opacity)
+
+    def paint_sheet(self, sheet: SheetReader, opacity: float) -> None:
+        """Paint one sheet's classes opaque, in the colours that suit a fill of this ``opacity``."""
+        if box := sheet.box_of(self._bounds):
+            legend = tuple(item.color for item in self._review.info.legend.classes)
+            colours = [QColor(colour).rgb() for colour in display_colours(legend, opacity)]
+            self._draw(sheet, box, sheet.classes(box, self._decimated_size(sheet, box)), colours)
 
     def paint_risk(self, sheets: Sequence[SheetReader]) -> None:
         """Paint the risk of those sheets that have an uncertainty raster."""
@@ -64,7 +60,8 @@ class MapRenderer:
         ramp = np.column_stack([np.interp(np.linspace(0, 1, NO_CLASS), stops, channel) for channel in channels])
         colours = [QColor(*row).rgba() for row in ramp.round().astype(int).tolist()]
         for sheet in sheets:
-            if (box := sheet.box_of(self._bounds)) and (risk := sheet.risk(box, self._decimated_size(box))) is not None:
+            box = sheet.box_of(self._bounds)
+            if box and (risk := sheet.risk(box, self._decimated_size(sheet, box))) is not None:
                 self._draw(sheet, box, (np.nan_to_num(risk).clip(0, 1) * (NO_CLASS - 1)).astype(np.uint8), colours)
 
     def paint_decided(self, sheet: int | None, besides: int) -> None:
@@ -93,20 +90,26 @@ class MapRenderer:
         finally:
             painter.end()
 
-    def _decimated_size(self, box: Box) -> tuple[int, int]:
+    def _decimated_size(self, sheet: SheetReader, box: Box) -> tuple[int, int]:
         """Return the height and width at which to read ``box``, which are no more than the screen can show."""
-        height, width = box[2] - box[0], box[3] - box[1]
-        step = max(1.0, max(height, width) / max(self._size.width(), self._size.height(), 1))
-        return math.ceil(height / step), math.ceil(width / step)
+        first, second, _, fourth = self._screen_corners(sheet, box)
+        longest = math.hypot(self._size.width(), self._size.height())
+        height, width = (
+            max(1, math.ceil(min(pixels, longest, QLineF(first, corner).length())))
+            for pixels, corner in ((box[2] - box[0], fourth), (box[3] - box[1], second))
+        )
+        return height, width
+
+    def _screen_corners(self, sheet: SheetReader, box: Box) -> list[QPointF]:
+        corners = self._crs_transform.canvas_points(sheet.corners(box))
+        return [screen_point(self._crs_transform.canvas, corner) for corner in corners]
 
     def _draw(self, sheet: SheetReader, box: Box, indices: np.ndarray, colours: list[int]) -> None:
         table = np.zeros(NO_CLASS + 1, np.uint32)
         table[: len(colours)] = colours
         pixels = table[indices].tobytes()
         image = QImage(pixels, indices.shape[1], indices.shape[0], QImage.Format.Format_ARGB32)
-        corners = [
-            screen_point(self._crs_transform.canvas, x) for x in self._crs_transform.canvas_points(sheet.corners(box))
-        ]
+        corners = self._screen_corners(sheet, box)
         painter = QPainter(self.image)
         draw_between(painter, image, corners)
         painter.end()

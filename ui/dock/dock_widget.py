@@ -1,14 +1,13 @@
-"""The review dock's top-level widget."""
+"""The dock's top-level widget, which switches between the start page, the overview, teaching and the review."""
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsApplication, QgsProcessingUtils, QgsSettings
+from qgis.core import QgsApplication, QgsSettings
 from qgis.gui import QgsDockWidget
 from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 
@@ -16,145 +15,174 @@ from ...engine.errors import MapTriageError
 from ...engine.files.atomic import unused_folder
 from ...engine.progress import Progress
 from ...engine.review.session import ReviewSession
-from ...engine.store.relocate import copy_review, files_of
+from ...engine.review.state import ReviewState
+from ...engine.store.relocate import copy_review
 from ..canvas.map_tool import is_editing
 from ..i18n import tr
-from ..setup.engine import engine_signals
-from ..tasks import EngineTask
+from ..setup.server import EngineServer
+from ..tasks import EngineTask, Step
 from ..widgets.basic import column, padded
 from ..widgets.job_bar import JobBar
 from ..widgets.message_bar import MessageBar
+from ..widgets.page_stack import PageStack
 from .controller import ReviewController
-from .export import add_corrected, export_jobs, open_report
+from .export import ExportFlow
+from .job_runner import JobRunner
+from .open_review_form import LAST_QUEUE, remember_samples
+from .opening_messages import is_temporary, post_opening_messages
+from .overview import OverviewController
+from .photo_flow import PhotoFlow
 from .project_state import ProjectState
 from .queue_lock import QueueLock
+from .remap import RemapFlow
 from .shortcuts import Shortcuts
-from .start_page import LAST_QUEUE, REVIEWER, StartPage
-
-
-def is_temporary(path: Path) -> bool:
-    """Return whether a path is in Processing's or the system's temporary folder."""
-    folders = QgsProcessingUtils.tempFolder(), tempfile.gettempdir()
-    return any(path.resolve().is_relative_to(Path(folder).resolve()) for folder in folders)
+from .start_page import REVIEWER, StartPage
+from .teach.controller import TeachController
+from .teaching_start import TeachingStart
 
 
 class ReviewDock(QgsDockWidget):
-    """The QGIS dock widget that starts, opens, exports and closes reviews.
+    """The QGIS dock widget. It shows the page of the one controller that is not None, or else the start page.
 
-    It shows the ``StartPage`` while ``controller`` is None, and otherwise that controller's ``ReviewPage``. ``keys``
-    holds the keyboard shortcuts.
+    Attributes:
+        overview: The controller of the overview of a map.
+        teach: The controller of the Teach page.
+        controller: The controller of a review.
+        server: The engine server, which the pages share. Its process ends when the dock is closed.
+        keys: The keyboard shortcuts, which the pages share.
     """
 
     def __init__(self, iface: Any) -> None:
         super().__init__(tr("MapTriage Review"), iface.mainWindow())
         self.setObjectName("maptriage_review")
         self._iface, self._canvas = iface, iface.mapCanvas()
+        self.overview: OverviewController | None = None
+        self.teach: TeachController | None = None
         self.controller: ReviewController | None = None
         self._queue_lock: QueueLock | None = None
-        self._waiting: Callable[[], None] | None = None
-        self.keys, self._project_state = Shortcuts(self), ProjectState(self)
+        self._starter_queue: Path | None = None
+        self.server, self.keys, self._project_state = EngineServer(self), Shortcuts(self), ProjectState(self)
         self.message_bar, self.jobs, self.start_page = MessageBar(), JobBar(), StartPage(self._canvas)
+        self._pages, self._runner = PageStack(self.start_page), JobRunner(self.jobs, self.message_bar)
+        self._photo_flow = PhotoFlow(self.start_page.map_photo, self._runner, self.message_bar)
+        self._export = ExportFlow(self._runner, self.message_bar)
+        self.remap = RemapFlow(self.jobs, self.message_bar, self)
         self.setWidget(QWidget())
-        self.widget().setLayout(padded(column(self.message_bar, self.jobs, self.start_page)))
+        self.widget().setLayout(padded(column(self.message_bar, self.jobs, self._pages)))
         self.widget().layout().setStretch(2, 1)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 42)
-        self.start_page.starting.connect(self._start)
-        self.start_page.opening.connect(self.open_queue)
-        self.jobs.busy.connect(self.start_page.setDisabled)
+        self._photo_flow.mapped.connect(self.show_overview)
+        self._photo_flow.ready_to_teach.connect(self.start_teaching)
+        self.start_page.open_review.opening.connect(self._open_file)
+        self.remap.remapped.connect(self.open_queue)
+        self.remap.ended.connect(self._runner.show_messages)
+        self.remap.refused.connect(self._runner.show_error)
+        self.jobs.busy.connect(self._set_busy)
         self.keys.pressed.connect(self._command)
         self._project_state.queue_restored.connect(self.open_queue)
         self._project_state.project_cleared.connect(self.close_queue)
+        self.closed.connect(self.server.close)
         self.visibilityChanged.connect(self._update_shortcuts)
         self._canvas.mapToolSet.connect(self._update_shortcuts)
 
     def remove(self) -> None:
-        """Cancel any job, close the review and disconnect from QGIS, before the plugin is unloaded."""
+        """Cancel any job, close the page, end the server and disconnect from QGIS, before the plugin is unloaded."""
         self.jobs.abandon()
         self.close_queue()
+        self.server.close()
         self._canvas.mapToolSet.disconnect(self._update_shortcuts)
         self._project_state.remove()
         self.keys.remove()
 
-    def open_queue(self, queue: Path, anyway: bool = False) -> None:
-        """Open a queue under the name on the start page, or show why it cannot be opened.
-
-        With ``anyway``, it is opened even if the same reviewer has it open in another QGIS.
-        """
-        self.close_queue()
-        self.setUserVisible(True)
-        name = self.start_page.reviewer.text()
-        try:
-            session = ReviewSession(queue, name, Path(QgsApplication.qgisSettingsDirPath(), "maptriage", "bookmarks"))
-            self._queue_lock = lock = QueueLock(session.review.journal)
-            if lock.taken and not anyway:
-                text = tr(
-                    "{name} has this queue open in another QGIS, on {machine}. Close it there, or give your own name."
-                )
-                remedy = tr("Open anyway"), partial(self.open_queue, queue, True)
-                self.message_bar.post(
-                    "opening", text.format(name=session.review.reviewer, machine=lock.machine()), remedy
-                )
-                return
-            self.controller = ReviewController(self._iface, self.keys, self.message_bar, session)
-        except MapTriageError as error:
-            self.close_queue()
-            self.message_bar.post("opening", error, None if queue.exists() else (tr("Locate…"), self.start_page.ask))
-            return
-        QgsSettings().setValue(REVIEWER, name)
-        QgsSettings().setValue(LAST_QUEUE, str(session.review.queue))
-        self._project_state.remember(session.review.queue)
-        self._post_opening_messages(session, lock)
-        self.start_page.hide()
-        self.widget().layout().addWidget(self.controller.page, 1)
-        self._canvas.setMapTool(self.controller.review_canvas.tool)
-        self._update_shortcuts()
-        self.controller.page.show()
-        self.controller.page.setFocus()
+    def resume(self) -> None:
+        """Retry what could not be done without an engine."""
+        self._runner.resume()
+        if self.teach is not None:
+            self.teach.refresh()
 
     def close_queue(self) -> None:
-        """Close the open review, if there is one, and show the start page."""
-        controller, self.controller, self._waiting = self.controller, None, None
+        """Close the review, the overview or the Teach page, and show the start page."""
+        current, self.overview, self.teach, self.controller = self._current, None, None, None
+        self._runner.forget()
+        self._export.review_closed()
+        self.remap.close()
         self._update_shortcuts()
-        if controller is not None:
-            controller.close()
+        if current is not None:
+            current.close()
+            self.server.release()
         if self._queue_lock is not None:
             self._queue_lock.release()
         self._queue_lock = None
         self.message_bar.withdraw_all()
         self.start_page.refresh()
-        self.start_page.show()
+        self._pages.show_page(None)
 
-    def _post_opening_messages(self, session: ReviewSession, lock: QueueLock) -> None:
-        queue, assigned = session.review.queue, session.info.settings["reviewers"]
-        if not lock.held and not lock.taken:
-            text = tr("{folder} is read-only or full. You can look, but decisions cannot be saved until that is fixed.")
-            self.message_bar.post("saving", text.format(folder=queue.parent))
-        if assigned and session.review.reviewer.casefold() not in [name.casefold() for name in assigned]:
-            text = tr("This queue is shared among {names}. You are none of them, so you see all of it.")
-            self.message_bar.post("opening", text.format(names=", ".join(assigned)))
-        elif lock.shared(queue) and not assigned:
-            text = tr(
-                "Another reviewer has this queue open too. You each have a journal, and see the other's decisions."
+    def show_overview(self, queue: Path, by_starter: bool = False) -> None:
+        """Show a queue's whole map, or why it cannot be shown. ``by_starter`` says that the starter model made it."""
+        self._leave_page()
+        try:
+            review = ReviewState(queue, self.start_page.reviewer.text())
+            self._starter_queue = review.queue if by_starter else self._starter_queue
+            self.overview = OverviewController(
+                self._iface, self.keys, self.message_bar, review, _bookmarks(), review.queue == self._starter_queue
             )
-            self.message_bar.post("opening", text, warning=False)
-        if any(is_temporary(folder) for folder in {path.parent for path in files_of(queue, session.info)}):
-            text = tr("This queue or its map is in a temporary folder. When that is emptied, the review is lost.")
-            self.message_bar.post("temporary", text, (tr("Move it…"), self._ask_where_to_move))
-        if not any(source.photo for source in session.info.sources):
-            self.message_bar.post(
-                "imagery", tr("This queue names no photo. Add your imagery to the project."), warning=False
-            )
+        except MapTriageError as error:
+            self.message_bar.post("opening", error, (tr("Try again"), partial(self.show_overview, queue, by_starter)))
+            return
+        self._enter_page(self.overview.page, review.queue)
 
-    def _ask_where_to_move(self) -> None:
-        if parent_folder := QFileDialog.getExistingDirectory(self, tr("Move the review into")):
-            self.move_review(Path(parent_folder))
+    def open_queue(self, queue: Path, anyway: bool = False, audit_only: bool | None = None) -> None:
+        """Open a queue at its item, under the name on the start page, or show why it cannot be opened.
+
+        With ``anyway``, it is opened even if the same reviewer has it open in another QGIS. ``audit_only`` is as for
+        ``ReviewSession``.
+        """
+        self._leave_page()
+        try:
+            session = ReviewSession(queue, self.start_page.reviewer.text(), _bookmarks(), audit_only)
+            self._queue_lock = lock = QueueLock(session.review.journal)
+            if lock.taken and not anyway:
+                text = tr(
+                    "{name} has this queue open in another QGIS, on {machine}. Close it there, or give your own name."
+                ).format(name=session.review.reviewer, machine=lock.machine())
+                again = partial(self.open_queue, queue, True, audit_only)
+                self.message_bar.post("opening", text, (tr("Open anyway"), again))
+                return
+            self.controller = ReviewController(
+                self._iface,
+                self.keys,
+                self.message_bar,
+                session,
+                self.server,
+            )
+        except MapTriageError as error:
+            self._refuse(queue, error)
+            return
+        post_opening_messages(self.message_bar, session, lock, self._ask_where_to_move)
+        self._canvas.setMapTool(self.controller.review_canvas.tool)
+        self._enter_page(self.controller.page, session.review.queue)
+        if any(source.photo for source in session.info.sources):
+            self.server.start()
+
+    def open_samples(self, path: Path) -> None:
+        """Go on teaching from a file of samples, or show why that is not possible."""
+        self._open_teaching(path, partial(TeachController.reopen, samples_file=path))
+
+    def start_teaching(self, start: TeachingStart) -> None:
+        """Teach on some photos, or go on from the samples that their folder holds."""
+        if start.samples_file.exists():
+            self.open_samples(start.samples_file)
+            return
+        options = {name: value for name, value in start.options.items() if value}
+        arguments: dict[str, Any] = {**vars(start), "options": options}
+        self._open_teaching(start.photos[0], partial(TeachController, **arguments))
 
     def move_review(self, parent_folder: Path) -> None:
         """Copy the review and its temporary rasters to a new folder in ``parent_folder``, and open the copy.
 
         The review is closed during the copy, so that no decision is left behind.
         """
-        if self.controller is None or self.jobs.task is not None:
+        if self.controller is None or self._runner.busy:
             return
         queue = self.controller.session.review.queue
         folder = unused_folder(parent_folder, f"{queue.stem}_review")
@@ -165,88 +193,83 @@ class ReviewDock(QgsDockWidget):
                 self.open_queue(task.results[0] if task.complete else queue)
             if task.complete:
                 self.message_bar.post("job", tr("The review is now in {folder}.").format(folder=folder), warning=False)
-            self._show_task_messages(task)
 
-        self.jobs.start(
-            tr("Moving the review"), [lambda x: copy_review(queue, folder, is_temporary, Progress.of(x))], moved
-        )
+        steps: list[Step] = [lambda feedback: copy_review(queue, folder, is_temporary, Progress.of(feedback))]
+        self._runner.run(tr("Moving the review"), lambda: steps, moved)
+
+    @property
+    def _current(self) -> OverviewController | TeachController | ReviewController | None:
+        return self.overview or self.teach or self.controller
+
+    def _leave_page(self) -> None:
+        self.close_queue()
+        self.setUserVisible(True)
+
+    def _enter_page(self, page: QWidget, queue: Path | None) -> None:
+        """Show a new controller's page, and remember its queue in the project and for the next start."""
+        if queue:
+            QgsSettings().setValue(REVIEWER, self.start_page.reviewer.text())
+            QgsSettings().setValue(LAST_QUEUE, str(queue))
+        self._project_state.remember(queue)
+        self._pages.show_page(page)
+        self._update_shortcuts()
+
+    def _refuse(self, path: Path, error: MapTriageError) -> None:
+        self.close_queue()
+        locate = tr("Locate…"), self.start_page.open_review.ask
+        self.message_bar.post("opening", error, None if path.exists() else locate)
+
+    def _open_file(self, path: Path) -> None:
+        (self.open_samples if path.suffix.lower() == ".geojson" else self.open_queue)(path)
+
+    def _open_teaching(self, path: Path, create: Callable[..., TeachController]) -> None:
+        self._leave_page()
+        try:
+            self.teach = create(self._iface, self.server, self.keys, self.message_bar)
+        except MapTriageError as error:
+            self._refuse(path, error)
+            return
+        self.teach.closed.connect(self.close_queue)
+        self.teach.mapping.connect(self._photo_flow.map_taught)
+        remember_samples(self.teach.samples_file)
+        self._enter_page(self.teach.page, None)
+
+    def _ask_where_to_move(self) -> None:
+        if parent_folder := QFileDialog.getExistingDirectory(self, tr("Move the review into")):
+            self.move_review(Path(parent_folder))
+
+    def _set_busy(self, busy: bool) -> None:
+        """Disable the pages that could start another job. A review stays usable, and guards its own decisions."""
+        for page in (self.start_page, *(x.page for x in (self.overview, self.teach) if x is not None)):
+            page.setDisabled(busy)
 
     def _update_shortcuts(self, *_: object) -> None:
-        """Enable the keys on the page and the canvas while a review is visible.
+        """Enable the keys on the page and the canvas while a page other than the start page is visible.
 
         The canvas's keys are left to QGIS while one of its editing tools is in use.
         """
-        widgets = [self.controller.page] if self.controller is not None and self.isVisible() else []
-        if self.controller is not None:
-            self.controller.review_canvas.set_shown(self.isVisible())
+        current, shown = self._current, self.isVisible()
+        if current is not None:
+            (current.review_canvas if isinstance(current, ReviewController) else current).set_shown(shown)
+        widgets = [current.page] if current is not None and shown else []
         self.keys.listen_on([*widgets, self._canvas] if widgets and not is_editing(self._canvas) else widgets)
 
     def _command(self, name: str) -> None:
+        """Act on the commands that change the page or start a job. The controllers act on the others."""
         if name == "close":
             self.close_queue()
             self._project_state.remember(None)
-        elif name == "finish" and self.controller is not None:
-            self._finish(self.controller.session.review.queue.parent)
+        elif self.overview is not None and name in ("review", "audit"):
+            self.open_queue(self.overview.queue, audit_only=name == "audit")
+        elif self.overview is not None and name == "teach":
+            self.start_teaching(TeachingStart.of_queue(self.overview.sheets, self.start_page.map_photo.chosen_model))
+        elif self.controller is not None and name == "overview" and not self._runner.busy:
+            self.show_overview(self.controller.session.review.queue)
+        elif self.controller is not None and name == "finish":
+            self._export.start(self.controller)
+        elif self.controller is not None and name == "remap":
+            self.remap.start(self.controller)
 
-    def _start(self) -> None:
-        """Start the jobs that map the photo chosen on the start page."""
-        self.message_bar.withdraw_all()
-        try:
-            self.jobs.start(tr("Mapping the photo"), self.start_page.steps(), self._started)
-        except MapTriageError as error:
-            self._show_job_error(error, self._start)
 
-    def _show_job_error(self, error: MapTriageError, again: Callable[[], None] | None = None) -> None:
-        """Show a job's error. If the engine is the cause, offer the set-up, and keep ``again`` for ``resume``."""
-        about_engine = error.code == "no_engine" or error.code.startswith("engine_")
-        self._waiting = again if about_engine else None
-        self.message_bar.post(
-            "job", error, (tr("Set up the engine…"), engine_signals.engine_missing.emit) if about_engine else None
-        )
-
-    def resume(self) -> None:
-        """Retry the job that could not start without an engine."""
-        waiting, self._waiting = self._waiting, None
-        if waiting and self.jobs.task is None:
-            waiting()
-
-    def _started(self, task: EngineTask) -> None:
-        if task.complete:
-            self.open_queue(Path(task.results[-1]["queue"]))
-        self._show_task_messages(task)
-
-    def _finish(self, parent_folder: Path) -> None:
-        """Start the export of the corrected map and its report."""
-        if self.controller is None or self.jobs.task is not None:
-            return
-        self.message_bar.withdraw("job")
-        try:
-            then = partial(self._finished, self.controller)
-            self.jobs.start(tr("Exporting the corrected map"), export_jobs(self.controller, parent_folder), then)
-            self.controller.exporting = True
-        except MapTriageError as error:
-            self._show_job_error(error, partial(self._finish, parent_folder))
-
-    def _export_to_other_folder(self) -> None:
-        if parent_folder := QFileDialog.getExistingDirectory(self, tr("Export into")):
-            self._finish(Path(parent_folder))
-
-    def _finished(self, controller: ReviewController, task: EngineTask) -> None:
-        controller.exporting = False
-        if task.complete:
-            if controller is self.controller:  # Otherwise the project may be another one by now.
-                add_corrected(task.results[0]["rasters"])
-            open_report(task.results[1]["page"])
-            text = tr("The corrected map and its report are in {folder}.").format(
-                folder=Path(task.results[1]["page"]).parent
-            )
-            self.message_bar.post("job", text, warning=False)
-        elif task.error and task.error.code == "unwritable":
-            self.message_bar.post("job", task.error, (tr("Export elsewhere…"), self._export_to_other_folder))
-        self._show_task_messages(task)
-
-    def _show_task_messages(self, task: EngineTask) -> None:
-        if task.error:
-            self._show_job_error(task.error)
-        if task.warnings:
-            self.message_bar.post("warnings", "\n".join(dict.fromkeys(task.warnings)))
+def _bookmarks() -> Path:
+    return Path(QgsApplication.qgisSettingsDirPath(), "maptriage", "bookmarks")

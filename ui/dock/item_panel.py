@@ -8,7 +8,7 @@ from qgis.PyQt.QtWidgets import QFrame, QLabel
 
 from ...engine.active_learning.observed_errors import RepeatedConfusion
 from ...engine.legend import Legend
-from ...engine.review.item_order import ItemFilter
+from ...engine.review.item_order import AUDIT_ONLY, ItemFilter
 from ...engine.review.session import ReviewSession
 from ...engine.store.queue_info import QueueInfo
 from ...engine.store.queue_items import AuditPoint, Unit
@@ -116,6 +116,8 @@ class ItemPanel(QFrame):
             self.reason.setText(
                 tr("What is at the centre of the crosshair? Press its class. The map is hidden until you answer.")
             )
+            if session.audit_ratio == AUDIT_ONLY != session.item_order.every:
+                self.state.setText(tr("No units are left, so the rest of the audit follows."))
             return
         self._show_classes((tr("Mapped as {name}"), point.stratum), (tr("You saw {name}"), answer.new_class))
         self.reason.setText(tr("To fix the map here, click an object or draw a shape, then press its class."))

@@ -48,7 +48,7 @@ class _ItemModel(QAbstractTableModel):
         item_order, position, field = self.item_order, self.shown[index.row()], index.column()
         rank, code, sheet = item_order.describe(position)
         name, icon = self._classes.get(code, (tr("Audit point"), None))
-        if icon is not None and self._session.blind:  # The point's own unit is often the next row.
+        if icon is not None and self._session.blind:  # One of the rows may be the point's own unit.
             name, icon = "", None
         if role == Qt.ItemDataRole.DecorationRole:
             return icon if field == 1 else None

@@ -33,7 +33,7 @@ class ProgressTab(QWidget):
         self.target.setKeyboardTracking(False)
         self.target.setValue(100 * session.bookmark.target)
         self.target.valueChanged.connect(self._set_target)
-        self.heading = label(bold=True)
+        self.heading, self.not_blind = label(bold=True), label()
         target_label = label(tr("Target accuracy"))
         content = column(
             label(tr("Found in the queue"), bold=True),
@@ -45,6 +45,7 @@ class ProgressTab(QWidget):
             self.measured,
             self.interval,
             self.verdict,
+            self.not_blind,
             row(target_label, self.target),
             None,
         )
@@ -100,7 +101,7 @@ class ProgressTab(QWidget):
             self.heading.setText(tr("Measured by the audit (provisional)"))
             text = tr("Provisional: {counted} of {planned} points.").format(**counts)
             if waiting := audit.answered - audit.counted:
-                early = tr("Answers given before their units ({count}) count when their turn comes.")
+                early = tr("Answers given ahead of their turn ({count}) count when it comes.")
                 text += " " + early.format(count=number(waiting))
         else:
             verdicts = {
@@ -110,3 +111,8 @@ class ProgressTab(QWidget):
             }
             text = verdicts.get(audit.verdict or "", "")
         self.verdict.setText(text)
+        text = tr(
+            "Answers at places that their auditor had worked on ({count}) are not blind, and may flatter the map."
+        )
+        self.not_blind.setText(text.format(count=number(audit.not_blind)))
+        self.not_blind.setVisible(audit.not_blind > 0)

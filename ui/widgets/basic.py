@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from qgis.PyQt.QtCore import QLocale, Qt
-from qgis.PyQt.QtGui import QColor, QIcon, QPixmap
+from qgis.PyQt.QtGui import QColor, QIcon, QPainter, QPixmap
 from qgis.PyQt.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -37,6 +37,13 @@ def label(text: str = "", bold: bool = False) -> QLabel:
     font = widget.font()
     font.setBold(bold)
     widget.setFont(font)
+    return widget
+
+
+def heading(text: str) -> QLabel:
+    """Return the title of a page or of a part of it."""
+    widget = label(text, bold=True)
+    widget.setMinimumHeight(widget.fontMetrics().height() + 2 * GAP)
     return widget
 
 
@@ -104,9 +111,12 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 
 def swatch(colour: str) -> QIcon:
-    """Return a square icon of one colour."""
+    """Return a square icon of one colour, with a grey border that sets it off from light and dark themes."""
     pixmap = QPixmap(16, 16)
-    pixmap.fill(QColor(colour))
+    pixmap.fill(QColor("#909090"))
+    painter = QPainter(pixmap)
+    painter.fillRect(1, 1, 14, 14, QColor(colour))
+    painter.end()
     return QIcon(pixmap)
 
 

@@ -224,7 +224,7 @@ def start_page(module, qgis_canvas, monkeypatch):
     def quick_job(name, arguments):
         return module("ui.setup.engine").job(name, {**arguments, **({} if name == "queue" else {"passes": 0})})
 
-    monkeypatch.setattr(module("ui.dock.start_page"), "job", quick_job)
+    monkeypatch.setattr(module("ui.dock.photo_choice"), "job", quick_job)
     yield module("ui.dock.start_page").StartPage(qgis_canvas)
     QgsProject.instance().clear()
     QgsSettings().remove("maptriage")
@@ -232,8 +232,9 @@ def start_page(module, qgis_canvas, monkeypatch):
 
 @pytest.mark.parametrize(("bounds", "expected"), [((7, 7), [1, 1, 0, 0, 0]), ((1, 10), [1, 1, 1, 0, 0])])
 def test_the_start_page_uses_a_photos_nodata_setting(start_page, photo, bounds, expected, module, log):
-    start_page.photo.setLayer(QgsProject.instance().addMapLayer(set_nodata(photo, bounds)))
-    results = [step(module("processing_provider.feedback").ProcessingFeedback(log)) for step in start_page.steps()]
+    start_page.map_photo.photo.setLayer(QgsProject.instance().addMapLayer(set_nodata(photo, bounds)))
+    steps = start_page.map_photo.choice().mapping_steps()
+    results = [step(module("processing_provider.feedback").ProcessingFeedback(log)) for step in steps]
     assert unmapped(Path(results[-1]["queue"]).with_name("photo_classes.tif")) == expected
     assert "as the layer photo is set in QGIS" in log.warnings[0]
 
@@ -311,8 +312,8 @@ def test_the_start_page_carries_decisions_to_a_new_queue(start_page, queue, modu
     review.decide(2, "correct")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(old), ""))
     monkeypatch.setattr(processing, "execAlgorithmDialog", run_dialog)
-    start_page.opening.connect(opened.append)
-    start_page.carry.click()
+    start_page.open_review.opening.connect(opened.append)
+    start_page.open_review.carry.click()
     assert (opened, results["UNIT_COUNT"]) == ([tmp_path / "queue_2.gpkg"], 4)
     assert len(module("engine").Review(opened[0], "ana").decisions()) == 2
     assert [results[f"CARRIED_{kind}"] for kind in ("CORRECTIONS", "VERDICTS", "ANSWERS")] == [1, 1, 0]

@@ -127,6 +127,7 @@ class Desktop(QMainWindow):
     def settle(self):
         QTest.qWait(1)
         self.wait(lambda: self.controller is None or self.controller.review_canvas.settled)
+        self.wait(lambda: self.dock.overview is None or self.dock.overview.canvas.settled)
 
     def press(self, *keys):
         for key in keys:
@@ -169,8 +170,18 @@ class Desktop(QMainWindow):
         self.settle()
 
 
+@pytest.fixture(scope="session")
+def shared_server(module):
+    """One engine server for all docks, since loading its libraries takes seconds."""
+    server = module("ui.setup.server").EngineServer()
+    yield server
+    server.close()
+
+
 @pytest.fixture
-def desktop(module, monkeypatch, tmp_path, queue_of):
+def desktop(module, monkeypatch, tmp_path, queue_of, shared_server):
+    monkeypatch.setattr(module("ui.dock.dock_widget"), "EngineServer", lambda _: shared_server)
+    monkeypatch.setattr(shared_server, "close", shared_server.release)
     errors = []
     monkeypatch.setattr(sys, "excepthook", lambda *error: errors.append(error[1]))
     monkeypatch.setattr(module("ui.dock.dock_widget").QgsApplication, "qgisSettingsDirPath", lambda: str(tmp_path))

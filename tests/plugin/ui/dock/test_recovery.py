@@ -154,14 +154,14 @@ def test_a_file_that_is_no_queue_is_refused(desktop, queue_of):
 
 
 def test_mapping_can_be_cancelled_and_a_bad_photo_is_named(desktop, make_photo, tmp_path):
-    page, jobs = desktop.dock.start_page, desktop.dock.jobs
+    page, jobs = desktop.dock.start_page.map_photo, desktop.dock.jobs
     assert not page.start.isEnabled()
     QgsProject.instance().addMapLayer(QgsRasterLayer(str(make_photo(tmp_path / "grey.tif", bands=1)), "grey"))
     page.start.click()
     assert not page.isEnabled()
     jobs.stop.click()
     desktop.wait(page.isEnabled)
-    assert (desktop.controller, desktop.messages) == (None, {})
+    assert (desktop.dock.overview, desktop.controller, desktop.messages) == (None, None, {})
     page.start.click()
     desktop.wait(page.isEnabled)
     assert "grey.tif has 1 band" in desktop.messages["job"]

@@ -25,7 +25,7 @@ def setup(desktop, plugin, module, tmp_path, monkeypatch):
 
 
 def test_a_review_needs_no_engine_until_it_is_finished(desktop, queue_of, setup, engine_python, module, monkeypatch):
-    monkeypatch.setattr(module("ui.dock.dock_widget"), "open_report", (pages := []).append)
+    monkeypatch.setattr(module("ui.dock.export"), "open_report", (pages := []).append)
     desktop.open(queue_of())
     desktop.press("c", "3")
     assert (len(desktop.session.review.decisions()), setup.isVisible()) == (2, False)
@@ -91,14 +91,15 @@ def test_the_part_in_view_of_a_foreign_format_is_reviewed(desktop, make_photo, t
     gdal.Translate(str(tmp_path / "a.pix"), str(make_photo(tmp_path / "plain.tif", 1000, 1000)))
     layer, page = (
         QgsProject.instance().addMapLayer(QgsRasterLayer(str(tmp_path / "a.pix"), "a")),
-        desktop.dock.start_page,
+        desktop.dock.start_page.map_photo,
     )
     desktop.wait(desktop.canvas.layers)
     desktop.canvas.setExtent(QgsRectangle(650080, 6859900, 650100, 6859920))
     seen = desktop.canvas.extent()
     page.in_view.setChecked(True)
     page.start.click()
-    desktop.wait(lambda: desktop.controller or desktop.messages)
+    desktop.wait(lambda: desktop.dock.overview or desktop.messages)
+    desktop.dock.overview.page.review.click()
     photo = QgsRasterLayer(str(desktop.session.review.queue.with_name(desktop.session.info.sources[0].photo)))
     assert photo.extent().contains(seen.buffered(-0.001))
     assert seen.buffered(0.21).contains(photo.extent())
