@@ -106,7 +106,7 @@ class SampleSet:
 
     def _with_classes(self, classes: tuple[LandClass, ...], renamed: dict[str, str] | None = None) -> SampleSet:
         if len(classes) > MAX_CLASSES:
-            raise MapTriageError("too_many_classes", limit=MAX_CLASSES)
+            raise MapTriageError("legend_full", limit=MAX_CLASSES)
         samples = tuple(replace(x, name=(renamed or {}).get(x.name, x.name)) for x in self.samples)
         return replace(self, classes=classes, samples=samples)
 

@@ -24,7 +24,7 @@ FILL = 0.4
 _SETTLE_MS = 60
 _LEAST_ZOOM = 0.7
 """The fewest screen pixels for one pixel of the photo at which a place is shown to be labelled."""
-_CLEAR_OF_EDGE = 60
+_CLEAR_OF_EDGE = 16
 
 
 class TeachCanvas(QObject):

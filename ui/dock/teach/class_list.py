@@ -82,4 +82,4 @@ class ClassList(QWidget):
 
 
 def _count_text(count: int, needs_more: bool) -> str:
-    return tr("{count}, needs more").format(count=number(count)) if needs_more else f"{number(count)} ✓"
+    return (tr("{count}, needs more") if needs_more else tr("{count}, enough")).format(count=number(count))

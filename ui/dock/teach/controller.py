@@ -12,7 +12,6 @@ from qgis.PyQt.QtCore import QObject, QPoint, pyqtSignal
 
 from ....engine.errors import MapTriageError
 from ....engine.teaching.sample_document import FILE_NAME, SampleDocument
-from ....engine.teaching.sample_set import Sample
 from ...i18n import tr
 from ...setup.engine import engine_signals
 from ...setup.server import EngineServer, ServerState
@@ -22,11 +21,11 @@ from .canvas import TeachCanvas
 from .class_dialog import ClassDialog
 from .editor import EDIT, SampleEditor
 from .mapping import mapping_steps
-from .notices import contradiction_text, hint_text, status_text, unused_text
+from .notices import BadSampleMessages, hint_text, status_text
 from .page import TeachPage
 from .preview import Place, PreviewClient
 
-_ENGINE, _UNUSED, _CONTRADICTORY = "teach_engine", "teach_unused", "teach_contradictory"
+_ENGINE = "teach_engine"
 
 
 class TeachController(QObject):
@@ -78,7 +77,7 @@ class TeachController(QObject):
         self._shown = True
         self._offered: list[Place] = []
         self._focus: Place | None = None
-        self._reported: dict[str, list[Sample]] = {}
+        self._bad_samples = BadSampleMessages(messages, self.canvas.go_to)
         self._links = self._connections()
         for signal, slot in self._links:
             signal.connect(slot)
@@ -158,6 +157,7 @@ class TeachController(QObject):
             (page.classes.editing, self.edit_class),
             (page.classes.removing, editor.remove_class),
             (page.sources.chosen, editor.take_classes),
+            (page.sources.chosen, lambda *_: self.canvas.canvas.setFocus()),
             (page.sources.base_dropped, editor.drop_base),
             (page.sources.failed, partial(self._messages.post, EDIT)),
             (page.fill.valueChanged, self.canvas.set_fill),
@@ -187,6 +187,7 @@ class TeachController(QObject):
         if index < len(self.editor.current.classes):
             self.editor.chosen = index
             self.canvas.tool.take_over()
+            self.canvas.canvas.setFocus()
             self.page.reveal(index)
             if place := self.canvas.mark:
                 self.editor.add_sample((place,))
@@ -253,22 +254,9 @@ class TeachController(QObject):
         self._previewed()
 
     def _previewed(self) -> None:
-        preview, samples = self.client.preview, set(self.editor.current.samples)
-        self.canvas.show(self.editor.current, preview)
-        for topic, listed, text in (
-            (_UNUSED, preview.unused, unused_text),
-            (_CONTRADICTORY, preview.contradictory, contradiction_text),
-        ):
-            if not (bad := [sample for sample in listed if sample in samples]):
-                self._messages.withdraw(topic)
-            elif self._reported.get(topic) != bad:
-                self._messages.withdraw(topic)
-                self._messages.post(topic, text(bad), (tr("Show"), partial(self._show_sample, bad[-1])))
-            self._reported[topic] = bad
+        self.canvas.show(self.editor.current, self.client.preview)
+        self._bad_samples.report(self.editor.current, self.client.preview)
         self._update_page()
-
-    def _show_sample(self, sample: Sample) -> None:
-        self.canvas.go_to(sample.points[len(sample.points) // 2])
 
     def _failed(self, error: MapTriageError | None) -> None:
         if error is None:
@@ -281,7 +269,9 @@ class TeachController(QObject):
     def _update_page(self, *_: object) -> None:
         page, current, chosen, document = self.page, self.editor.current, self.editor.chosen, self.editor.document
         counts = current.counts()
-        needs = [self.client.needs_more.get(x.name, not count) for x, count in zip(current.classes, counts)]
+        needs = [
+            self.client.needs_more.get(x.name, not (count or current.base)) for x, count in zip(current.classes, counts)
+        ]
         page.classes.show_classes(current.classes, counts, needs, chosen)
         page.hint.setText(hint_text(current, chosen, bool(self.canvas.mark), self._keys))
         page.status.setText(status_text(self._server.state, self.client))

@@ -123,7 +123,8 @@ class SampleEditor(QObject):
         if saved := self.save():
             text = tr("Your samples are now in {path}.").format(path=self.document.path)
             # Later, since the dock clears its messages when the page closes.
-            QTimer.singleShot(0, partial(self._messages.post, "samples_moved", text, warning=False))
+            post = partial(self._messages.post, "samples_moved", text, warning=False)
+            QTimer(self._messages, singleShot=True, timeout=post).start(0)
             remember_samples(self.document.path)
         return saved
 

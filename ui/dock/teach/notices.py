@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 
 from ....engine.teaching.sample_set import Sample, SampleSet
 from ...i18n import tr
 from ...setup.server import ServerState
 from ...widgets.basic import percent
+from ...widgets.message_bar import MessageBar
 from ..shortcuts import Shortcuts
-from .preview import PreviewClient
+from .preview import Place, Preview, PreviewClient
 
 
 def hint_text(current: SampleSet, chosen: int, at_crosshair: bool, keys: Shortcuts) -> str:
@@ -30,23 +32,31 @@ def status_text(state: ServerState, client: PreviewClient) -> str:
     """Return what the engine is doing, or why the map is not whole."""
     if client.waiting and client.progress:
         step, fraction = client.progress
-        return f"{step or tr('Preparing the photo')}… {percent(fraction)}"
+        step = step or tr("Preparing the photo")
+        return f"{step}… {percent(fraction)}"
     if state in (ServerState.READY, ServerState.BUSY) and client.preview.limited:
         return tr("This far out, only a part of the view is mapped. Zoom in, or click elsewhere.")
     return state.text
 
 
-def unused_text(samples: Sequence[Sample]) -> str:
-    """Return the message about samples on no valid pixel."""
-    text = tr("The ringed samples of {names} lie where the photo has no data, so they teach nothing.")
-    return text.format(names=_names(samples))
+class BadSampleMessages:
+    """Keeps the messages about unused and contradictory samples up to date. ``go_to`` brings a place into view."""
 
+    def __init__(self, messages: MessageBar, go_to: Callable[[Place], None]) -> None:
+        self._messages, self._go_to = messages, go_to
+        self._reported: dict[str, list[Sample]] = {}
 
-def contradiction_text(samples: Sequence[Sample]) -> str:
-    """Return the message about samples that contradict each other."""
-    text = tr("The ringed samples of {names} contradict each other where they meet. Right-click the wrong one.")
-    return text.format(names=_names(samples))
-
-
-def _names(samples: Sequence[Sample]) -> str:
-    return ", ".join(dict.fromkeys(sample.name for sample in samples))
+    def report(self, current: SampleSet, preview: Preview) -> None:
+        """Post a message for each kind of bad sample, unless the user has been told of the same samples already."""
+        unused = tr("The ringed samples of {names} lie where the photo has no data, so they teach nothing.")
+        clash = tr("The ringed samples of {names} contradict each other where they meet. Right-click the wrong one.")
+        kinds = ("teach_unused", preview.unused, unused), ("teach_contradictory", preview.contradictory, clash)
+        for topic, listed, text in kinds:
+            bad = [sample for sample in listed if sample in current.samples]
+            if bad != self._reported.get(topic):
+                self._reported[topic] = bad
+                self._messages.withdraw(topic)
+                if bad:
+                    names = ", ".join(dict.fromkeys(sample.name for sample in bad))
+                    show = partial(self._go_to, bad[-1].points[len(bad[-1].points) // 2])
+                    self._messages.post(topic, text.format(names=names), (tr("Show"), show))

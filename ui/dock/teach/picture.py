@@ -10,10 +10,9 @@ from qgis.PyQt.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolyg
 
 from ....engine.legend import NO_CLASS
 from ...canvas.class_style import display_colours, translucent
-from ...canvas.overlay import draw_between, stroke
+from ...canvas.overlay import ITEM_COLOUR, draw_between, stroke
 
 SAMPLE_RADIUS = 5
-_PROBLEM_COLOUR = "#ff1744"
 
 
 def class_picture(
@@ -52,5 +51,5 @@ def paint_samples(image: QImage, samples: Sequence[tuple[list[QPointF], str, boo
         if has_problem:
             ring = QPainterPath()
             ring.addEllipse(points[len(points) // 2], 2.5 * SAMPLE_RADIUS, 2.5 * SAMPLE_RADIUS)
-            stroke(painter, ring, _PROBLEM_COLOUR, 2)
+            stroke(painter, ring, ITEM_COLOUR, 2)
     painter.end()

@@ -16,7 +16,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QEvent, QPointF, Qt
-from qgis.PyQt.QtGui import QMouseEvent
+from qgis.PyQt.QtGui import QColor, QMouseEvent
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication
 
@@ -93,10 +93,9 @@ class Teacher:
     def shown(self, col, row):
         """The name of the class whose colour the preview has there."""
         picture = self.teach.canvas.overlay.picture
-        colour = picture.pixelColor(self.position(col, row)) if picture else None
-        return next(
-            (x.name for x in self.current.classes if colour and colour.alpha() and x.color == colour.name()), None
-        )
+        if picture is None or not (colour := picture.pixelColor(self.position(col, row))).alpha():
+            return None
+        return min(self.current.classes, key=lambda item: abs(QColor(item.color).hue() - colour.hue())).name
 
     def saved(self):
         return [
