@@ -365,7 +365,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Random changed places {first} to {last} of {count}</source><translation type="unfinished" /></message>
 <message><source>The new map changes {area}, which is {share} of the map. The largest changes: {changes}.</source><translation type="unfinished" /></message>
 <message><source>{area} of {old} to {new}</source><translation type="unfinished" /></message>
-<message><source>One audit point in {count}</source><translation>{count}개마다 표본점 1개</translation></message>
+<message><source>Audit 1 in {count}</source><translation>표본점 1/{count}</translation></message>
 <message><source>Queue only</source><translation>대기열만</translation></message>
 <message><source>Audit only</source><translation>표본 검사만</translation></message>
 <message><source>How often a random point measures the map's accuracy.</source><translation>지도의 정확도를 측정하는 무작위 표본점이 나오는 빈도입니다.</translation></message>
@@ -429,56 +429,56 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Your name</source><translation>내 이름</translation></message>
 <message><source>MapTriage maps an orthophoto's land cover, takes you to its likeliest errors first, and measures the accuracy of the result.</source><translation>MapTriage는 정사영상의 토지피복을 분류하고, 오류 가능성이 높은 곳부터 안내하며, 결과의 정확도를 측정합니다.</translation></message>
 <message><source>Map a photo</source><translation>영상 분류하기</translation></message>
-<message><source>Edit the class</source><translation type="unfinished" /></message>
-<message><source>The class's value in the map.</source><translation type="unfinished" /></message>
-<message><source>Name</source><translation type="unfinished" /></message>
-<message><source>Code</source><translation type="unfinished" /></message>
-<message><source>Colour</source><translation type="unfinished" /></message>
-<message><source>{name} (code {code}): your next clicks are samples of this class.</source><translation type="unfinished" /></message>
-<message><source>Edit or remove this class.</source><translation type="unfinished" /></message>
-<message><source>It has few samples, or they do not predict each other well. Add some in other places.</source><translation type="unfinished" /></message>
-<message><source>It has enough samples for now. Add more where the map is wrong.</source><translation type="unfinished" /></message>
-<message><source>Name, code and colour…</source><translation type="unfinished" /></message>
-<message><source>{count}, needs more</source><translation type="unfinished" /></message>
-<message><source>{count}, enough</source><translation type="unfinished" /></message>
-<message><source>From a file…</source><translation type="unfinished" /></message>
-<message><source>From the style of {name}</source><translation type="unfinished" /></message>
-<message><source>Build on the model {name}</source><translation type="unfinished" /></message>
-<message><source>Build on the starter model</source><translation type="unfinished" /></message>
-<message><source>Build on another model…</source><translation type="unfinished" /></message>
-<message><source>Stop building on {name}</source><translation type="unfinished" /></message>
-<message><source>Legends (*.csv *.qml *.clr *.txt *.json *.xml *.dbf)</source><translation type="unfinished" /></message>
-<message><source>Take the classes from</source><translation type="unfinished" /></message>
-<message><source>The model to build on</source><translation type="unfinished" /></message>
-<message><source>There is no other place to offer. Click where the map is wrong.</source><translation type="unfinished" /></message>
-<message><source>{name} is removed, with its samples.</source><translation type="unfinished" /></message>
-<message><source>Add a class first, and then click on it in the photo.</source><translation type="unfinished" /></message>
-<message><source>That is outside the photo, so no sample was made.</source><translation type="unfinished" /></message>
-<message><source>The sample there was {old}, and is now {new}.</source><translation type="unfinished" /></message>
-<message><source>Save elsewhere…</source><translation type="unfinished" /></message>
-<message><source>Your samples are now in {path}.</source><translation type="unfinished" /></message>
-<message><source>Save the samples into</source><translation type="unfinished" /></message>
-<message><source>Type the name of each of your classes, or take them from a file, a layer's style or a model.</source><translation type="unfinished" /></message>
-<message><source>Press the key of the class under the crosshair. {next} offers another place, and {escape} none.</source><translation type="unfinished" /></message>
-<message><source>Click or scribble on {name} in the photo. The map appears once two classes have samples.</source><translation type="unfinished" /></message>
-<message><source>Click or scribble on {name} where the map misses it. A right click deletes a sample.</source><translation type="unfinished" /></message>
-<message><source>Preparing the photo</source><translation type="unfinished" /></message>
-<message><source>This far out, only a part of the view is mapped. Zoom in, or click elsewhere.</source><translation type="unfinished" /></message>
-<message><source>The ringed samples of {names} lie where the photo has no data, so they teach nothing.</source><translation type="unfinished" /></message>
-<message><source>The ringed samples of {names} contradict each other where they meet. Right-click the wrong one.</source><translation type="unfinished" /></message>
-<message><source>Show</source><translation type="unfinished" /></message>
-<message><source>Type a name and press Enter.</source><translation type="unfinished" /></message>
-<message><source>Add a class</source><translation type="unfinished" /></message>
-<message><source>Take classes</source><translation type="unfinished" /></message>
-<message><source>Take classes from a file, a layer's style or a model.</source><translation type="unfinished" /></message>
-<message><source>Go to where a sample would help most.</source><translation type="unfinished" /></message>
-<message><source>Where next?</source><translation type="unfinished" /></message>
-<message><source>Take back your last change.</source><translation type="unfinished" /></message>
-<message><source>Make the change again ({key}).</source><translation type="unfinished" /></message>
-<message><source>Map everything and review</source><translation type="unfinished" /></message>
-<message><source>Save the model, map all the photos with it, and open the result.</source><translation type="unfinished" /></message>
-<message><source>Your samples are saved, and you can go on later.</source><translation type="unfinished" /></message>
-<message><source>Teach your legend</source><translation type="unfinished" /></message>
+<message><source>Edit the class</source><translation>클래스 편집</translation></message>
+<message><source>The class's value in the map.</source><translation>지도에서 이 클래스의 값입니다.</translation></message>
+<message><source>Name</source><translation>이름</translation></message>
+<message><source>Code</source><translation>코드</translation></message>
+<message><source>Colour</source><translation>색상</translation></message>
+<message><source>{name} (code {code}): your next clicks are samples of this class.</source><translation>{name}(코드 {code}): 이제 클릭하는 곳이 이 클래스의 샘플이 됩니다.</translation></message>
+<message><source>Edit or remove this class.</source><translation>이 클래스를 편집하거나 삭제합니다.</translation></message>
+<message><source>It has few samples, or they do not predict each other well. Add some in other places.</source><translation>샘플이 적거나 샘플끼리 서로 잘 예측하지 못합니다. 다른 곳에 샘플을 추가하세요.</translation></message>
+<message><source>It has enough samples for now. Add more where the map is wrong.</source><translation>지금은 샘플이 충분합니다. 지도가 틀린 곳에 더 추가하세요.</translation></message>
+<message><source>Name, code and colour…</source><translation>이름, 코드, 색상…</translation></message>
+<message><source>{count}, needs more</source><translation>{count}개, 더 필요</translation></message>
+<message><source>{count}, enough</source><translation>{count}개, 충분</translation></message>
+<message><source>From a file…</source><translation>파일에서…</translation></message>
+<message><source>From the style of {name}</source><translation>{name}의 스타일에서</translation></message>
+<message><source>Build on the model {name}</source><translation>모델 {name}을(를) 바탕으로</translation></message>
+<message><source>Build on the starter model</source><translation>기본 제공 모델을 바탕으로</translation></message>
+<message><source>Build on another model…</source><translation>다른 모델을 바탕으로…</translation></message>
+<message><source>Stop building on {name}</source><translation>{name}을(를) 바탕으로 쓰지 않기</translation></message>
+<message><source>Legends (*.csv *.qml *.clr *.txt *.json *.xml *.dbf)</source><translation>범례 (*.csv *.qml *.clr *.txt *.json *.xml *.dbf)</translation></message>
+<message><source>Take the classes from</source><translation>클래스를 가져올 파일</translation></message>
+<message><source>The model to build on</source><translation>바탕으로 삼을 모델</translation></message>
+<message><source>There is no other place to offer. Click where the map is wrong.</source><translation>더 제안할 곳이 없습니다. 지도가 틀린 곳을 클릭하세요.</translation></message>
+<message><source>{name} is removed, with its samples.</source><translation>{name} 클래스와 그 샘플을 삭제했습니다.</translation></message>
+<message><source>Add a class first, and then click on it in the photo.</source><translation>먼저 클래스를 추가한 다음 영상에서 그 클래스를 클릭하세요.</translation></message>
+<message><source>That is outside the photo, so no sample was made.</source><translation>영상 바깥이어서 샘플을 만들지 않았습니다.</translation></message>
+<message><source>The sample there was {old}, and is now {new}.</source><translation>그곳의 샘플을 {old}에서 {new}(으)로 바꿨습니다.</translation></message>
+<message><source>Save elsewhere…</source><translation>다른 곳에 저장…</translation></message>
+<message><source>Your samples are now in {path}.</source><translation>이제 샘플은 {path}에 있습니다.</translation></message>
+<message><source>Save the samples into</source><translation>샘플을 저장할 폴더</translation></message>
+<message><source>Type the name of each of your classes, or take them from a file, a layer's style or a model.</source><translation>클래스 이름을 하나씩 입력하거나 파일, 레이어 스타일 또는 모델에서 가져오세요.</translation></message>
+<message><source>Press the key of the class under the crosshair. {next} offers another place, and {escape} none.</source><translation>십자선 아래에 있는 클래스의 키를 누르세요. {next} 키는 다른 곳을 제안하고 {escape} 키는 취소합니다.</translation></message>
+<message><source>Click or scribble on {name} in the photo. The map appears once two classes have samples.</source><translation>영상에서 {name}을(를) 클릭하거나 선을 그으세요. 두 클래스에 샘플이 생기면 지도가 나타납니다.</translation></message>
+<message><source>Click or scribble on {name} where the map misses it. A right click deletes a sample.</source><translation>지도가 {name}을(를) 놓친 곳을 클릭하거나 선을 그으세요. 오른쪽 클릭은 샘플을 삭제합니다.</translation></message>
+<message><source>Preparing the photo</source><translation>영상 준비 중</translation></message>
+<message><source>This far out, only a part of the view is mapped. Zoom in, or click elsewhere.</source><translation>이 축척에서는 화면의 일부만 분류합니다. 확대하거나 다른 곳을 클릭하세요.</translation></message>
+<message><source>The ringed samples of {names} lie where the photo has no data, so they teach nothing.</source><translation>동그라미로 표시한 {names} 샘플은 영상에 자료가 없는 곳에 있어 학습에 쓰이지 않습니다.</translation></message>
+<message><source>The ringed samples of {names} contradict each other where they meet. Right-click the wrong one.</source><translation>동그라미로 표시한 {names} 샘플이 만나는 곳에서 서로 모순됩니다. 틀린 샘플을 오른쪽 클릭하세요.</translation></message>
+<message><source>Show</source><translation>보기</translation></message>
+<message><source>Type a name and press Enter.</source><translation>이름을 입력하고 Enter를 누르세요.</translation></message>
+<message><source>Add a class</source><translation>클래스 추가</translation></message>
+<message><source>Take classes</source><translation>클래스 가져오기</translation></message>
+<message><source>Take classes from a file, a layer's style or a model.</source><translation>파일, 레이어 스타일 또는 모델에서 클래스를 가져옵니다.</translation></message>
+<message><source>Go to where a sample would help most.</source><translation>샘플이 가장 도움이 될 곳으로 이동합니다.</translation></message>
+<message><source>Where next?</source><translation>다음 위치</translation></message>
+<message><source>Take back your last change.</source><translation>마지막 변경을 취소합니다.</translation></message>
+<message><source>Make the change again ({key}).</source><translation>취소한 변경을 다시 실행합니다({key}).</translation></message>
+<message><source>Map everything and review</source><translation>전체 분류 후 검수</translation></message>
+<message><source>Save the model, map all the photos with it, and open the result.</source><translation>모델을 저장하고 그 모델로 모든 영상을 분류한 다음 결과를 엽니다.</translation></message>
+<message><source>Your samples are saved, and you can go on later.</source><translation>샘플은 저장되어 있으며 나중에 이어서 할 수 있습니다.</translation></message>
+<message><source>Teach your legend</source><translation>내 범례 가르치기</translation></message>
 <message><source>Model folder (empty for the starter model)</source><translation>모델 폴더(비워 두면 기본 제공 모델)</translation></message>
 <message><source>MC-dropout passes</source><translation>MC 드롭아웃 반복 횟수</translation></message>
 <message><source>Bands</source><translation>밴드</translation></message>
@@ -621,10 +621,10 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Removing the engine</source><translation>엔진 제거 중</translation></message>
 <message><source>Testing the engine</source><translation>엔진 테스트 중</translation></message>
 <message><source>The diagnostics are on the clipboard.</source><translation>진단 정보를 클립보드에 복사했습니다.</translation></message>
-<message><source>The engine is starting…</source><translation type="unfinished" /></message>
-<message><source>The engine is working…</source><translation type="unfinished" /></message>
-<message><source>The engine is not set up.</source><translation type="unfinished" /></message>
-<message><source>The engine has stopped. It starts again when it is next needed.</source><translation type="unfinished" /></message>
+<message><source>The engine is starting…</source><translation>엔진을 시작하는 중…</translation></message>
+<message><source>The engine is working…</source><translation>엔진이 작업하는 중…</translation></message>
+<message><source>The engine is not set up.</source><translation>엔진이 설치되어 있지 않습니다.</translation></message>
+<message><source>The engine has stopped. It starts again when it is next needed.</source><translation>엔진이 멈췄습니다. 다음에 필요할 때 다시 시작됩니다.</translation></message>
 <message><source>Ranks {first}–{last}</source><translation>{first}~{last}순위</translation></message>
 <message><source>{number} pixels</source><translation>{number}픽셀</translation></message>
 <message><source>{number} km²</source><translation>{number} km²</translation></message>
@@ -1126,8 +1126,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The engine's Python, {path}, lacks the package {package}. Repair the engine, or install MapTriage into that Python with pip.</source><translation>엔진의 Python({path})에 {package} 패키지가 없습니다. 엔진을 복구하거나, pip로 그 Python에 MapTriage를 설치하세요.</translation></message>
 <message><source>The engine's Python, {path}, cannot load a package ({cause}). Repair the engine, or install the package again.</source><translation>엔진의 Python({path})이 패키지를 불러오지 못합니다({cause}). 엔진을 복구하거나 패키지를 다시 설치하세요.</translation></message>
 <message><source>The engine's Python, {path}, stopped with status {status} before it had a result. If memory ran out, lower --batch-size or --window. Its last output was: {output}</source><translation>엔진의 Python({path})이 결과를 내기 전에 종료되었습니다(상태 {status}). 메모리가 부족했다면 --batch-size 또는 --window 값을 줄이세요. 마지막 출력: {output}</translation></message>
-<message><source>The engine stopped with status {status}. Nothing is lost, and it starts again when it is next needed. Its last output was: {output}</source><translation type="unfinished" /></message>
-<message><source>The engine could not answer the request {request} ({cause}). Nothing is lost. If memory ran out, zoom in. Otherwise report it with the diagnostics.</source><translation type="unfinished" /></message>
+<message><source>The engine stopped with status {status}. Nothing is lost, and it starts again when it is next needed. Its last output was: {output}</source><translation>엔진이 상태 {status}(으)로 멈췄습니다. 잃은 것은 없으며 다음에 필요할 때 다시 시작됩니다. 마지막 출력: {output}</translation></message>
+<message><source>The engine could not answer the request {request} ({cause}). Nothing is lost. If memory ran out, zoom in. Otherwise report it with the diagnostics.</source><translation>엔진이 {request} 요청에 응답하지 못했습니다({cause}). 잃은 것은 없습니다. 메모리가 부족했다면 확대하세요. 그렇지 않으면 진단 정보와 함께 신고하세요.</translation></message>
 <message><source>{path} is not MapTriage's, and a result would go there. Move it, or name that output yourself.</source><translation>결과를 저장할 위치에 MapTriage가 만들지 않은 {path}이(가) 있습니다. 다른 곳으로 옮기거나 해당 산출물의 경로를 직접 지정하세요.</translation></message>
 <message><source>The CRS of the layer {name} is set in QGIS only, so the results will not have it. Write it into the file first, with Raster &gt; Projections &gt; Assign Projection.</source><translation>{name} 레이어의 좌표계는 QGIS에만 설정되어 있어 결과에 반영되지 않습니다. 먼저 래스터 &gt; 투영체 &gt; 투영체 적용으로 파일에 좌표계를 기록하세요.</translation></message>
 <message><source>The layer {name} is not a raster file. Export it as a GeoTIFF first.</source><translation>{name} 레이어는 래스터 파일이 아닙니다. 먼저 GeoTIFF로 내보내세요.</translation></message>
@@ -1149,14 +1149,14 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The set-up failed at the step “{step}”. Check the connection, QGIS's proxy settings or the folder of wheels, and try again. Its last output was: {output}</source><translation>“{step}” 단계에서 설치에 실패했습니다. 연결 상태, QGIS의 프록시 설정 또는 wheel 폴더를 확인한 뒤 다시 시도하세요. 마지막 출력: {output}</translation></message>
 <message><source>PyTorch's own index did not give that build, so torch comes from the default index, in about {size} GB.</source><translation>PyTorch 자체 인덱스에서 해당 빌드를 받지 못해 기본 인덱스에서 torch를 가져옵니다(약 {size} GB).</translation></message>
 <message><source>The engine is ready, but {path} is used in its place. Clear MAPTRIAGE_PYTHON, or the setting under Processing &gt; Providers &gt; MapTriage.</source><translation>엔진은 준비되었지만 그 대신 {path}이(가) 사용됩니다. MAPTRIAGE_PYTHON 값이나 공간 처리 &gt; 제공자 &gt; MapTriage의 설정을 지우세요.</translation></message>
-<message><source>{path} is not a file of samples from the Teach page, or is damaged ({cause}). It is left as it is. Choose another file or folder.</source><translation type="unfinished" /></message>
-<message><source>{path} was changed by another program or another QGIS. That version is kept as {copy}, and yours is saved in its place.</source><translation type="unfinished" /></message>
-<message><source>A class needs a name.</source><translation type="unfinished" /></message>
-<message><source>There is a class called {name} already. Choose another name.</source><translation type="unfinished" /></message>
-<message><source>The class {name} has the code {value} already. Choose another code.</source><translation type="unfinished" /></message>
-<message><source>A legend holds at most {limit} classes. Remove some first.</source><translation type="unfinished" /></message>
-<message><source>{path} has no georeferencing, so a click cannot say which of the photos it is on. Teach on one such photo at a time.</source><translation type="unfinished" /></message>
-<message><source>A map needs samples of at least two classes, or of one class if you build on a model. Click on more classes in the photo.</source><translation type="unfinished" /></message>
+<message><source>{path} is not a file of samples from the Teach page, or is damaged ({cause}). It is left as it is. Choose another file or folder.</source><translation>{path}은(는) 가르치기 페이지의 샘플 파일이 아니거나 손상되었습니다({cause}). 파일은 그대로 둡니다. 다른 파일이나 폴더를 선택하세요.</translation></message>
+<message><source>{path} was changed by another program or another QGIS. That version is kept as {copy}, and yours is saved in its place.</source><translation>다른 프로그램이나 다른 QGIS가 {path}을(를) 변경했습니다. 그 버전은 {copy}(으)로 보관하고 사용자의 버전을 대신 저장했습니다.</translation></message>
+<message><source>A class needs a name.</source><translation>클래스에는 이름이 필요합니다.</translation></message>
+<message><source>There is a class called {name} already. Choose another name.</source><translation>{name} 클래스가 이미 있습니다. 다른 이름을 선택하세요.</translation></message>
+<message><source>The class {name} has the code {value} already. Choose another code.</source><translation>{name} 클래스가 이미 코드 {value}을(를) 쓰고 있습니다. 다른 코드를 선택하세요.</translation></message>
+<message><source>A legend holds at most {limit} classes. Remove some first.</source><translation>범례에는 클래스를 최대 {limit}개까지 넣을 수 있습니다. 먼저 일부를 삭제하세요.</translation></message>
+<message><source>{path} has no georeferencing, so a click cannot say which of the photos it is on. Teach on one such photo at a time.</source><translation>{path}에 지리 참조가 없어 클릭한 곳이 어느 영상인지 알 수 없습니다. 이런 영상은 한 번에 하나씩 가르치세요.</translation></message>
+<message><source>A map needs samples of at least two classes, or of one class if you build on a model. Click on more classes in the photo.</source><translation>지도를 만들려면 두 클래스 이상의 샘플이 필요하며, 모델을 바탕으로 할 때는 한 클래스면 됩니다. 영상에서 다른 클래스도 클릭하세요.</translation></message>
 <message><source>These values mean no data, as the layer {name} is set in QGIS: {values}.</source><translation>QGIS의 {name} 레이어 설정에 따라 다음 값을 자료 없음으로 처리합니다: {values}.</translation></message>
 <message><source>The layer {name} has its file's nodata value switched off in QGIS, so {value} counts as data.</source><translation>QGIS에서 {name} 레이어는 파일의 자료 없음 값을 사용하지 않도록 설정되어 있어 {value} 값을 자료로 처리합니다.</translation></message>
 <message><source>The layer {name} does not have {values} as no data in QGIS, but another layer has. It means no data in all of them.</source><translation>QGIS에서 {name} 레이어는 {values} 값이 자료 없음이 아니지만 다른 레이어에서는 자료 없음입니다. 모든 레이어에서 자료 없음으로 처리합니다.</translation></message>
