@@ -1,7 +1,8 @@
-"""The accuracy and speed of teaching: ``python -m benchmarks.teaching [points|clicks|sheet] [PHOTOS...]``.
+"""The accuracy and speed of teaching: ``python -m benchmarks.teaching [points|clicks|view|sheet] [PHOTOS...]``.
 
 - ``points`` runs ``teach`` and ``segment`` on 20 random points a class, beside a random forest on the same points.
 - ``clicks`` simulates a user who clicks 50 times on the largest errors, with the dock's interactive fit.
+- ``view`` times the features of a view of 1,500 × 1,000 pixels, and a click on it after 50 and 500 samples.
 - ``sheet`` times ``maptriage teach`` on a photo of 100 megapixels with 500 samples.
 """
 
@@ -96,6 +97,29 @@ def clicks_row(data: LabelledPhotos, seeds: int, folder: Path) -> list[str]:
     return [data.name, *(f"{x:.3f}" for x in figures), f"{1000 * np.median(seconds):.0f} ({1000 * max(seconds):.0f})"]
 
 
+def view_row(precision: str) -> list[str]:
+    """Return the CPU times of opening scene 2 and of a view's features, and the median and worst time of ten clicks."""
+    legend, reference = (scenes.DATA / "dubai" / name for name in ("classes.csv", "val/label/scene2.tif"))
+    labels, window, start = read_band(reference)[None, :1000, :1500], Window(0, 0, 1500, 1000), time.process_time()
+    with open_session([scenes.DENSE], None, SegmentOptions(precision=precision), Progress.of(_Quiet())) as session:
+        opened = time.process_time()
+        view = session.features.view(0, window)
+        row = [precision, f"{opened - start:.1f}", f"{time.process_time() - opened:.1f}"]
+        pixels = np.random.default_rng(0).permutation(LabelledPhotos("view", [], labels).random_points(100, 0))
+        labelled = LabelledPixels(pixels, labels[tuple(pixels.T)].astype(np.int64), np.arange(len(pixels)))
+        examples = session.features.examples(labelled)[0]
+        fit = InteractiveFit(session.task(read_legend(legend), INTERACTIVE), session.features.pool)
+        for last in (50, 500):
+            seconds = []
+            for count in range(last - 9, last + 1):
+                start = time.process_time()
+                if classifier := fit.update({number: examples[number : number + 1] for number in range(count)}):
+                    view.classes(view.logits(classifier))
+                seconds.append(time.process_time() - start)
+            row.append(f"{1000 * np.median(seconds):.0f} ({1000 * max(seconds):.0f})")
+    return row
+
+
 def sheet_table(folder: Path) -> Iterator[str]:
     """Yield the time and memory of the command, on scene 2 mirrored to 100 megapixels with samples all over it."""
     shape = SHEET_SIDE, SHEET_SIDE
@@ -121,7 +145,7 @@ def sheet_table(folder: Path) -> Iterator[str]:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one protocol, and print its Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("protocol", nargs="?", default="points", choices=("points", "clicks", "sheet"))
+    parser.add_argument("protocol", nargs="?", default="points", choices=("points", "clicks", "view", "sheet"))
     parser.add_argument("photos", nargs="*", help=f"Any of {', '.join(CROPS)} and {FLAIR}. Never tune on 5 and 6.")
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args(arguments)
@@ -131,6 +155,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         chosen = (LabelledPhotos.load(name, folder) for name in options.photos or ["scene2"])
         if options.protocol == "sheet":
             lines = sheet_table(folder)
+        elif options.protocol == "view":
+            header = ["Precision", "Opening, CPU s", "Features, CPU s", "Click 50, CPU ms", "Click 500, CPU ms"]
+            lines = table(header, *(view_row(precision) for precision in ("bf16", "fp32")))
         elif options.protocol == "points":
             header = ["Photos", "mIoU (range)", "Forest's mIoU", "Accuracy", "1 − mean risk"]
             lines = table(header, *(points_row(data, options.seeds, folder) for data in chosen))

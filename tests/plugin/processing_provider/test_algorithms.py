@@ -49,7 +49,7 @@ def loaded(run_and_load, photo):
 
 
 def test_every_option_is_a_parameter_with_its_default(module):
-    jobs = ("segment", "apply", "report", "simulate", "split", "train", "calibrate", "evaluate")
+    jobs = ("segment", "apply", "report", "simulate", "split", "teach", "train", "calibrate", "evaluate")
     classes = {"queue": "MapQueue", "estimate": "Text", "importmodel": "Import", **{job: job.title() for job in jobs}}
     for name, options in classes.items():
         algorithm = QgsApplication.processingRegistry().algorithmById(f"maptriage:{name}")
