@@ -160,7 +160,7 @@ def test_screening_logs_what_it_drops_and_why(tmp_path):
     }
     assert (log["border"]["detail"], log["near"]["detail"][-5:]) == ("25.0% of the tile", "good2")
     assert [row["sheet"] for row in rows(result.manifest)] == ["good0", "good1", "good2", "shadow"]
-    assert (result.map, feedback.warnings) == (None, ["no_map"])
+    assert (result.map, feedback.warnings) == (None, ["fill_assumed", "no_map"])
 
 
 def test_real_tiles_split_by_their_zones(data, tmp_path):
