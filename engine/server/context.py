@@ -73,7 +73,7 @@ class Context:
             options: Fields of ``SegmentOptions``, such as the bands. Others are ignored.
         """
         options = SegmentOptions.own(options or {})
-        stamps = [_stamp(Path(path)) for path in (*paths, *([Path(base, "card.json")] if base else []))]
+        stamps = [_stamp(path) for path in [*map(Path, paths), *([Path(base, "card.json")] if base else [])]]
         key = json.dumps([list(paths), base, options, stamps], sort_keys=True)
         if key not in self._open:
             with collector_paused():

@@ -43,7 +43,7 @@ class Survey:
 
     def _cells(self, photo: int, block: Window) -> Pool:
         window = block.crop(*self._features.photos.items[photo].grid.shape)
-        rows, cols = (self._random.integers(*ends, _CELLS_PER_BLOCK) for ends in window.toranges())
+        rows, cols = (self._random.integers(start, end, _CELLS_PER_BLOCK) for start, end in window.toranges())
         view = self._features.view(photo, window, margin=0)
         features, valid = view.at(rows, cols)
         places = view.places[(rows - view.outer.row_off) // CELL, (cols - view.outer.col_off) // CELL]

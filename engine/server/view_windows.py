@@ -43,7 +43,7 @@ class PhotoPlacement:
 
     def window(self, bounds: Sequence[float]) -> Window | None:
         """Return the part of the photo within left, bottom, right and top, or None if there is none."""
-        xs, ys = np.meshgrid(*(np.linspace(*bounds[axis::2], _EDGE_POINTS) for axis in (0, 1)))
+        xs, ys = np.meshgrid(*(np.linspace(bounds[axis], bounds[axis + 2], _EDGE_POINTS) for axis in (0, 1)))
         points = np.stack(self.to_pixels(xs.ravel(), ys.ravel()), axis=1)
         if not len(points := points[np.isfinite(points).all(axis=1)]):
             return None

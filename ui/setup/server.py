@@ -135,7 +135,7 @@ class EngineServer(QObject):
         def run(feedback: Feedback) -> dict[str, Any]:
             key, closings = f"step {uuid.uuid4()}", self._closings
             events: queue.Queue[Any] = queue.Queue()
-            reports = {
+            reports: dict[str, Any] = {
                 "on_progress": lambda *report: events.put(partial(feedback.progress, *report)),
                 "on_warning": lambda warning: events.put(partial(Progress.of(feedback).warn, warning)),
             }

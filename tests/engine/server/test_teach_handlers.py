@@ -7,7 +7,7 @@ from pyproj import Transformer
 from rasterio.crs import CRS
 from rasterio.transform import from_origin
 
-from maptriage.engine import segment
+from maptriage.engine import segment, teach
 from maptriage.engine.progress import Progress
 from maptriage.engine.rasters.grid import Grid
 from maptriage.engine.runtime.frames import encode_frame, read_frame
@@ -67,6 +67,13 @@ def test_the_saved_model_maps_what_the_preview_showed(ask, photo, tmp_path):
     (sheet,) = segment(photo, tmp_path / "map", model=tmp_path / "model", passes=0, precision="fp32").sheets
     previewed = np.where(tile["classes"] == 255, 255, tile["classes"] + 1)
     assert (samples.read(sheet.classes, 1) == previewed).mean() > 0.995
+
+
+def test_the_teach_job_reads_the_docks_file_as_it_is(photo, tmp_path):
+    document = SampleDocument(tmp_path / "samples.geojson", [photo], "urn:ogc:def:crs:EPSG::2154", current=clicked(9))
+    document.save()
+    counts = {score.name: score.samples for score in teach(photo, document.path, tmp_path / "model").classes}
+    assert counts == dict(zip(CLASSES.legend.names, document.current.counts()))
 
 
 def test_undo_gives_back_the_same_map(ask):

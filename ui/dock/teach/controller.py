@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsApplication, QgsPointXY
-from qgis.PyQt.QtCore import QObject, QPoint, pyqtSignal
+from qgis.PyQt.QtCore import QObject, QPoint, QTimer, pyqtSignal
 
 from ....engine.errors import MapTriageError
 from ....engine.teaching.sample_document import FILE_NAME, SampleDocument
@@ -78,6 +78,8 @@ class TeachController(QObject):
         self._offered: list[Place] = []
         self._focus: Place | None = None
         self._bad_samples = BadSampleMessages(messages, self.canvas.go_to)
+        # A timer, so that the dead server's requests fail first.
+        self._recovery = QTimer(self, singleShot=True, interval=0, timeout=self.client.recover)
         self._links = self._connections()
         for signal, slot in self._links:
             signal.connect(slot)
@@ -101,7 +103,7 @@ class TeachController(QObject):
     @property
     def settled(self) -> bool:
         """Whether the canvas shows the map of the current samples and view, or the engine has failed to give it."""
-        return self.canvas.settled and not self.client.waiting
+        return self.canvas.settled and not self.client.waiting and not self._recovery.isActive()
 
     def set_shown(self, shown: bool) -> None:
         """Show or hide the preview. While the dock is closed, clicks make no samples and the engine rests."""
@@ -119,8 +121,8 @@ class TeachController(QObject):
         """Remove the page and all that it put on the canvas. Samples that cannot be saved go to the QGIS profile."""
         for signal, slot in self._links:
             signal.disconnect(slot)
+        self._recovery.stop()
         self.client.stop()
-        self._server.release()
         if self.editor.document.unsaved and not self.editor.save():
             self.editor.save_in(Path(QgsApplication.qgisSettingsDirPath(), "maptriage", "samples"))
         for topic in [topic for topic in self._messages.texts if topic.startswith("teach_")]:
@@ -144,7 +146,7 @@ class TeachController(QObject):
         return [
             (self._keys.pressed, self._command),
             (self._keys.released, partial(self.canvas.peek, False)),
-            (self._server.state_changed, self._update_page),
+            (self._server.state_changed, self._server_changed),
             (self.canvas.moved, self._moved),
             (self.canvas.tool.drawn, self._drawn),
             (self.canvas.tool.right_clicked, self._delete_at),
@@ -258,6 +260,11 @@ class TeachController(QObject):
         self._bad_samples.report(self.editor.current, self.client.preview)
         self._update_page()
 
+    def _server_changed(self, state: ServerState) -> None:
+        self._update_page()
+        if state == ServerState.DEAD and self._active:
+            self._recovery.start()
+
     def _failed(self, error: MapTriageError | None) -> None:
         if error is None:
             self._messages.withdraw(_ENGINE)
@@ -266,7 +273,7 @@ class TeachController(QObject):
         else:
             self._messages.post(_ENGINE, error, (tr("Try again"), self.refresh))
 
-    def _update_page(self, *_: object) -> None:
+    def _update_page(self) -> None:
         page, current, chosen, document = self.page, self.editor.current, self.editor.chosen, self.editor.document
         counts = current.counts()
         needs = [

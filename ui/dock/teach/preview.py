@@ -14,7 +14,7 @@ from ....engine.errors import MapTriageError
 from ....engine.geometry.boxes import Bounds
 from ....engine.teaching.sample_document import SampleDocument
 from ....engine.teaching.sample_set import Sample, SampleSet
-from ...setup.server import EngineServer, Priority, ServerState
+from ...setup.server import EngineServer, Priority
 
 Place = tuple[float, float]
 _PAUSE_MS = 400
@@ -88,6 +88,12 @@ class PreviewClient(QObject):
         self._view, self._may_retry = {"bounds": bounds, "focus": focus}, True
         self._ask()
 
+    def recover(self) -> None:
+        """Ask a new server for the map, since its fit may differ. This happens once for each action of the user."""
+        if self._may_retry and self._view:
+            self._may_retry = False
+            self._ask()
+
     def suggest(self, avoid: Sequence[Place], then: Callable[[Place | None], None]) -> None:
         """Ask for the place where a sample would help most, apart from those to ``avoid``."""
         self._request("suggest", {"avoid": avoid}, lambda result: then(result["place"] and tuple(result["place"])))
@@ -144,10 +150,6 @@ class PreviewClient(QObject):
         self.status_changed.emit()
 
     def _failed(self, error: MapTriageError) -> None:
-        """Report an error. If the server died, ask a new one, but only once for each action of the user."""
         self.stop()
         self.failed.emit(error)
-        if self._server.state == ServerState.DEAD and self._may_retry and self._view:
-            self._may_retry = False
-            self._ask()
         self.status_changed.emit()
