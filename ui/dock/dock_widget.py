@@ -81,7 +81,7 @@ class ReviewDock(QgsDockWidget):
         self.keys.pressed.connect(self._command)
         self._project_state.queue_restored.connect(self.open_queue)
         self._project_state.project_cleared.connect(self.close_queue)
-        self.closed.connect(self.server.close)
+        self.closed.connect(self._end_server)
         self.visibilityChanged.connect(self._update_shortcuts)
         self._canvas.mapToolSet.connect(self._update_shortcuts)
 
@@ -237,6 +237,11 @@ class ReviewDock(QgsDockWidget):
     def _ask_where_to_move(self) -> None:
         if parent_folder := QFileDialog.getExistingDirectory(self, tr("Move the review into")):
             self.move_review(Path(parent_folder))
+
+    def _end_server(self) -> None:
+        """Free the server's memory when the user closes the dock, unless a job may be using it."""
+        if not self._runner.busy:
+            self.server.close()
 
     def _set_busy(self, busy: bool) -> None:
         """Disable the pages that could start another job. A review stays usable, and guards its own decisions."""

@@ -15,6 +15,7 @@ from ..carry_dialog import carry_decisions
 from ..i18n import tr
 from ..styles import file_of
 from ..widgets.basic import button, column, row, tip
+from .teaching_start import TEACHING_SUFFIX
 
 LAST_QUEUE = "maptriage/last_queue"
 _RECENT_SAMPLES = "maptriage/last_samples", "maptriage/earlier_samples"
@@ -66,17 +67,19 @@ class OpenReviewForm(QWidget):
     def refresh(self) -> None:
         """Name the last review and the last teaching on their buttons."""
         queue, samples = QgsSettings().value(LAST_QUEUE, "", str), _last_samples()
-        self._name(self.resume, tr("Continue {name}"), "/".join(Path(queue).parts[-2:]), queue)
-        self._name(self.resume_teaching, tr("Continue {name}"), Path(samples).parent.name, samples)
+        parts = Path(queue).parts
+        is_taught = Path(queue).parent.parent.name.endswith(TEACHING_SUFFIX)
+        self._name(self.resume, "/".join(parts[-3:-1] if is_taught else parts[-2:]), queue)
+        self._name(self.resume_teaching, Path(samples).parent.name, samples)
 
     def ask(self) -> None:
         """Ask for a queue or a file of samples, and emit ``opening`` if one is chosen."""
         if path := self._choose(tr("Open a review"), tr("Queues and samples (*.gpkg *.GPKG *.geojson)")):
             self.opening.emit(path)
 
-    def _name(self, widget: QPushButton, text: str, name: str, path: str) -> None:
+    def _name(self, widget: QPushButton, name: str, path: str) -> None:
         name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _NAME_WIDTH)
-        widget.setText(text.format(name=name).replace("&", "&&"))
+        widget.setText(tr("Continue {name}").format(name=name).replace("&", "&&"))
         tip(widget, path).setVisible(bool(path))
 
     def _list_queues(self, *_: object) -> None:

@@ -127,3 +127,12 @@ def test_a_queue_among_the_layers_is_offered(desktop, queue_of):
     assert (form.queues.isVisible(), form.queues.count()) == (True, 1)
     form.open_layer.click()
     assert desktop.session.unit.rank == 1
+
+
+def test_closing_the_dock_hides_the_map_and_ends_the_server(desktop, queue_of, monkeypatch):
+    overview, ended = show(desktop, queue_of(side=64)), []
+    monkeypatch.setattr(desktop.dock.server, "close", lambda: ended.append(True))
+    desktop.dock.close()
+    assert (overview.canvas.overlay.isVisible(), ended) == (False, [True])
+    desktop.dock.setUserVisible(True)
+    assert overview.canvas.overlay.isVisible()
