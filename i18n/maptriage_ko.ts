@@ -170,11 +170,11 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Target</source><translation>목표</translation></message>
 <message><source>Redone: {decision}</source><translation>다시 실행함: {decision}</translation></message>
 <message><source>There is nothing to redo.</source><translation>다시 실행할 결정이 없습니다.</translation></message>
-<message><source>Decisions wait until the export or the remap has ended, so that none is left out.</source><translation type="unfinished" /></message>
+<message><source>Decisions wait until the export or the remap has ended, so that none is left out.</source><translation>빠지는 결정이 없도록, 내보내기나 다시 분류가 끝날 때까지 결정할 수 없습니다.</translation></message>
 <message><source>Saved, but the next item cannot be read.</source><translation>저장했지만 다음 항목을 읽을 수 없습니다.</translation></message>
 <message><source>Nothing was saved.</source><translation>아무것도 저장되지 않았습니다.</translation></message>
 <message><source>At point {number} you saw {seen}. The map has {mapped}.</source><translation>표본점 {number}의 판독 결과는 {seen}, 지도의 분류는 {mapped}입니다.</translation></message>
-<message><source>Fix similar</source><translation type="unfinished" /></message>
+<message><source>Fix similar</source><translation>비슷한 곳 수정</translation></message>
 <message><source>Audit point {number}</source><translation>표본점 {number}</translation></message>
 <message><source>Rank {first}</source><translation>{first}순위</translation></message>
 <message><source>{item}: you saw {name}</source><translation>{item}: {name}(으)로 판독</translation></message>
@@ -200,7 +200,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Take back your last decision and return to its item.</source><translation>마지막 결정을 취소하고 그 항목으로 돌아갑니다.</translation></message>
 <message><source>Make the decision again that you took back ({key}).</source><translation>취소한 결정을 다시 실행합니다({key}).</translation></message>
 <message><source>Click the corners of an area, then press its class. QGIS's snapping applies.</source><translation>영역의 꼭짓점을 클릭한 다음 클래스를 누르세요. QGIS의 스냅이 적용됩니다.</translation></message>
-<message><source>After a correction, preview what else in view would change in the same way.</source><translation type="unfinished" /></message>
+<message><source>After a correction, preview what else in view would change in the same way.</source><translation>수정한 뒤, 화면 안에서 같은 방식으로 바뀔 곳을 미리 봅니다.</translation></message>
 <message><source>Return to the item after panning or zooming.</source><translation>화면을 이동하거나 확대/축소한 뒤 항목으로 돌아갑니다.</translation></message>
 <message><source>Show the bare photo for as long as you hold this.</source><translation>누르고 있는 동안 영상만 표시합니다.</translation></message>
 <message><source>Show in purple where the model is uncertain.</source><translation>모델이 확신하지 못하는 곳을 보라색으로 표시합니다.</translation></message>
@@ -296,9 +296,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>A queue's GeoPackage, or the samples.geojson of earlier teaching.</source><translation>대기열의 GeoPackage 또는 이전에 가르친 samples.geojson입니다.</translation></message>
 <message><source>Carry decisions to a new queue…</source><translation>새 대기열로 판정 가져오기…</translation></message>
 <message><source>Choose an old or damaged queue, and build a new one of the same ground that keeps its decisions.</source><translation>이전 대기열이나 손상된 대기열을 골라, 그 판정을 유지하는 같은 지역의 새 대기열을 만듭니다.</translation></message>
-<message><source>Continue {name}</source><translation>{name} 계속</translation></message>
 <message><source>Open a review</source><translation>검수 열기</translation></message>
 <message><source>Queues and samples (*.gpkg *.GPKG *.geojson)</source><translation>대기열 및 샘플 (*.gpkg *.GPKG *.geojson)</translation></message>
+<message><source>Continue {name}</source><translation>{name} 계속</translation></message>
 <message><source>Carry decisions from</source><translation>판정을 가져올 대기열</translation></message>
 <message><source>This queue is shared among {names}. You are none of them, so you see all of it.</source><translation>이 대기열은 {names} 님에게 배분되어 있습니다. 명단에 없는 이름이므로 대기열 전체가 표시됩니다.</translation></message>
 <message><source>Another reviewer has this queue open too. You each have a journal, and see the other's decisions.</source><translation>다른 검수자도 이 대기열을 열고 있습니다. 검수 기록은 각자 따로 저장되며, 서로의 결정을 볼 수 있습니다.</translation></message>
@@ -344,27 +344,27 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Fail: the map is below the target.</source><translation>불합격: 지도가 목표에 미치지 못합니다.</translation></message>
 <message><source>Undecided: the audit is complete, and cannot tell the map from the target.</source><translation>판단 보류: 표본 검사는 끝났지만, 지도가 목표에 도달했는지 가릴 수 없습니다.</translation></message>
 <message><source>Answers at places that their auditor had worked on ({count}) are not blind, and may flatter the map.</source><translation>검사자가 이미 작업한 곳의 응답({count}개)은 지도를 본 뒤의 응답이므로 정확도가 높게 나올 수 있습니다.</translation></message>
-<message><source>Correct or confirm some units first. Audit points teach nothing.</source><translation type="unfinished" /></message>
-<message><source>Teaching from the review</source><translation type="unfinished" /></message>
-<message><source>The folder of the model that made this map</source><translation type="unfinished" /></message>
-<message><source>The new model would change nothing.</source><translation type="unfinished" /></message>
-<message><source>Building the new queue</source><translation type="unfinished" /></message>
-<message><source>This is the new map, in {folder}. Your corrections were carried over.</source><translation type="unfinished" /></message>
-<message><source>Remap with my corrections</source><translation type="unfinished" /></message>
-<message><source>Photo</source><translation type="unfinished" /></message>
-<message><source>New map</source><translation type="unfinished" /></message>
-<message><source>Other places</source><translation type="unfinished" /></message>
-<message><source>Show more of the random sample.</source><translation type="unfinished" /></message>
-<message><source>Use the new map</source><translation type="unfinished" /></message>
-<message><source>Build its queue, and go on reviewing there.</source><translation type="unfinished" /></message>
-<message><source>Keep my map</source><translation type="unfinished" /></message>
-<message><source>Discard the new map. Nothing changes.</source><translation type="unfinished" /></message>
-<message><source>Corrections and confirmed units stay as they are, and this review is kept in its folder.</source><translation type="unfinished" /></message>
-<message><source>The new map needs a new audit: the {count} answers so far are not carried over.</source><translation type="unfinished" /></message>
-<message><source>{old} to {new}</source><translation type="unfinished" /></message>
-<message><source>Random changed places {first} to {last} of {count}</source><translation type="unfinished" /></message>
-<message><source>The new map changes {area}, which is {share} of the map. The largest changes: {changes}.</source><translation type="unfinished" /></message>
-<message><source>{area} of {old} to {new}</source><translation type="unfinished" /></message>
+<message><source>Correct or confirm some units first. Audit points teach nothing.</source><translation>먼저 몇 개의 단위를 수정하거나 확인하세요. 표본점은 학습에 쓰이지 않습니다.</translation></message>
+<message><source>Teaching from the review</source><translation>검수 결과로 가르치는 중</translation></message>
+<message><source>The folder of the model that made this map</source><translation>이 지도를 만든 모델의 폴더</translation></message>
+<message><source>The new model would change nothing.</source><translation>새 모델로 바뀌는 곳이 없습니다.</translation></message>
+<message><source>Building the new queue</source><translation>새 대기열을 만드는 중</translation></message>
+<message><source>This is the new map, in {folder}. Your corrections were carried over.</source><translation>{folder}에 있는 새 지도입니다. 수정 내용을 이어받았습니다.</translation></message>
+<message><source>Remap with my corrections</source><translation>내 수정으로 다시 분류</translation></message>
+<message><source>Photo</source><translation>영상</translation></message>
+<message><source>New map</source><translation>새 지도</translation></message>
+<message><source>Other places</source><translation>다른 곳</translation></message>
+<message><source>Show more of the random sample.</source><translation>무작위 표본을 더 보여 줍니다.</translation></message>
+<message><source>Use the new map</source><translation>새 지도 사용</translation></message>
+<message><source>Build its queue, and go on reviewing there.</source><translation>새 지도의 대기열을 만들고 그곳에서 검수를 계속합니다.</translation></message>
+<message><source>Keep my map</source><translation>현재 지도 유지</translation></message>
+<message><source>Discard the new map. Nothing changes.</source><translation>새 지도를 버립니다. 아무것도 바뀌지 않습니다.</translation></message>
+<message><source>Corrections and confirmed units stay as they are, and this review is kept in its folder.</source><translation>수정한 곳과 확인한 단위는 그대로 유지되며, 이 검수는 원래 폴더에 보존됩니다.</translation></message>
+<message><source>The new map needs a new audit: the {count} answers so far are not carried over.</source><translation>새 지도에는 새 표본 검사가 필요합니다. 지금까지의 답 {count}개는 이어지지 않습니다.</translation></message>
+<message><source>{old} to {new}</source><translation>{old} → {new}</translation></message>
+<message><source>Random changed places {first} to {last} of {count}</source><translation>무작위로 뽑은 변경 지점 {count}곳 중 {first}~{last}</translation></message>
+<message><source>The new map changes {area}, which is {share} of the map. The largest changes: {changes}.</source><translation>새 지도에서는 지도의 {share}인 {area}이(가) 바뀝니다. 가장 큰 변경: {changes}.</translation></message>
+<message><source>{area} of {old} to {new}</source><translation>{old} → {new} {area}</translation></message>
 <message><source>Audit 1 in {count}</source><translation>표본점 1/{count}</translation></message>
 <message><source>Queue only</source><translation>대기열만</translation></message>
 <message><source>Audit only</source><translation>표본 검사만</translation></message>
@@ -374,8 +374,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Decide</source><translation>결정</translation></message>
 <message><source>List</source><translation>목록</translation></message>
 <message><source>Progress</source><translation>진행 상황</translation></message>
-<message><source>Teach the model from this review, map again, and see what would change before you accept it.</source><translation type="unfinished" /></message>
-<message><source>Remap with my corrections…</source><translation type="unfinished" /></message>
+<message><source>Teach the model from this review, map again, and see what would change before you accept it.</source><translation>이 검수 결과로 모델을 가르쳐 다시 분류하고, 수락하기 전에 무엇이 바뀌는지 확인합니다.</translation></message>
+<message><source>Remap with my corrections…</source><translation>내 수정으로 다시 분류…</translation></message>
 <message><source>See the whole map, and choose to teach, review or audit.</source><translation>지도 전체를 보고 가르치기, 검수, 표본 검사 중에서 선택합니다.</translation></message>
 <message><source>Overview</source><translation>전체 보기</translation></message>
 <message><source>Export the corrected map and open its report.</source><translation>수정된 지도를 내보내고 보고서를 엽니다.</translation></message>
@@ -398,32 +398,30 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Fix the spot</source><translation>지점 수정</translation></message>
 <message><source>More like it</source><translation>비슷한 항목 보기</translation></message>
 <message><source>Write a note</source><translation>메모 쓰기</translation></message>
-<message><source>Propose less</source><translation type="unfinished" /></message>
-<message><source>Propose more</source><translation type="unfinished" /></message>
-<message><source>Accept the proposal</source><translation type="unfinished" /></message>
+<message><source>Propose less</source><translation>적게 제안</translation></message>
+<message><source>Propose more</source><translation>많이 제안</translation></message>
+<message><source>Accept the proposal</source><translation>제안 수락</translation></message>
 <message><source>Class {number:02}</source><translation>클래스 {number:02}</translation></message>
-<message><source>The outlined patches would change. Right-click one to leave it out.</source><translation type="unfinished" /></message>
-<message><source>Propose less, or more that is less alike.</source><translation type="unfinished" /></message>
-<message><source>Amount</source><translation type="unfinished" /></message>
-<message><source>Propose only what is more alike.</source><translation type="unfinished" /></message>
-<message><source>Less</source><translation type="unfinished" /></message>
-<message><source>Also propose what is less alike.</source><translation type="unfinished" /></message>
-<message><source>More</source><translation type="unfinished" /></message>
-<message><source>Relabel the outlined patches, as one step to undo.</source><translation type="unfinished" /></message>
-<message><source>Accept</source><translation type="unfinished" /></message>
-<message><source>Change nothing, and propose less like this.</source><translation type="unfinished" /></message>
-<message><source>Drop</source><translation type="unfinished" /></message>
-<message><source>Fix similar works at units, and not at audit points.</source><translation type="unfinished" /></message>
-<message><source>Press the class of the selection first.</source><translation type="unfinished" /></message>
-<message><source>Make a correction first. Fix similar then finds more like it.</source><translation type="unfinished" /></message>
-<message><source>Another reviewer has just worked here, so nothing was saved. Look again.</source><translation type="unfinished" /></message>
-<message><source>Fixed: {changes}</source><translation type="unfinished" /></message>
-<message><source>The proposal was dropped.</source><translation type="unfinished" /></message>
-<message><source>Looking for more…</source><translation type="unfinished" /></message>
-<message><source>The engine stopped, so there is no proposal. {key} tries again, and all other keys still work.</source><translation type="unfinished" /></message>
-<message><source>Would change: {changes}</source><translation type="unfinished" /></message>
-<message><source>Nothing else in view is alike enough. {key} proposes more.</source><translation type="unfinished" /></message>
-<message><source>{area} of other classes</source><translation type="unfinished" /></message>
+<message><source>The outlined patches would change. Right-click one to leave it out.</source><translation>윤곽선이 표시된 영역이 바뀝니다. 오른쪽 클릭하면 그 영역을 제외합니다.</translation></message>
+<message><source>Propose less, or more that is less alike.</source><translation>더 적게 제안하거나, 덜 비슷한 곳까지 더 많이 제안합니다.</translation></message>
+<message><source>Amount</source><translation>제안 범위</translation></message>
+<message><source>Propose only what is more alike.</source><translation>더 비슷한 곳만 제안합니다.</translation></message>
+<message><source>Also propose what is less alike.</source><translation>덜 비슷한 곳도 제안합니다.</translation></message>
+<message><source>Relabel the outlined patches, as one step to undo.</source><translation>표시된 영역의 클래스를 바꿉니다. 한 번에 실행 취소할 수 있습니다.</translation></message>
+<message><source>Accept</source><translation>수락</translation></message>
+<message><source>Change nothing, and propose less like this.</source><translation>아무것도 바꾸지 않고, 이런 곳은 앞으로 덜 제안합니다.</translation></message>
+<message><source>Drop</source><translation>버리기</translation></message>
+<message><source>Fix similar works at units, and not at audit points.</source><translation>비슷한 곳 수정은 검수 단위에서만 쓸 수 있고, 표본점에서는 쓸 수 없습니다.</translation></message>
+<message><source>Press the class of the selection first.</source><translation>먼저 선택 영역의 클래스를 누르세요.</translation></message>
+<message><source>Make a correction first. Fix similar then finds more like it.</source><translation>먼저 한 곳을 수정하세요. 그러면 비슷한 곳을 더 찾아 줍니다.</translation></message>
+<message><source>Another reviewer has just worked here, so nothing was saved. Look again.</source><translation>다른 검수자가 방금 이곳을 작업하여 저장하지 않았습니다. 다시 확인하세요.</translation></message>
+<message><source>Fixed: {changes}</source><translation>수정함: {changes}</translation></message>
+<message><source>The proposal was dropped.</source><translation>제안을 버렸습니다.</translation></message>
+<message><source>Looking for more…</source><translation>비슷한 곳을 찾는 중…</translation></message>
+<message><source>The engine stopped, so there is no proposal. {key} tries again, and all other keys still work.</source><translation>엔진이 멈춰 제안이 없습니다. {key} 키로 다시 시도할 수 있고, 다른 키는 모두 그대로 작동합니다.</translation></message>
+<message><source>Change {changes}?</source><translation>{changes}: 바꿀까요?</translation></message>
+<message><source>Nothing else in view is alike enough. {key} proposes more.</source><translation>화면 안에 충분히 비슷한 곳이 없습니다. {key} 키로 더 많이 제안합니다.</translation></message>
+<message><source>{area} of other classes</source><translation>그 밖의 클래스 {area}</translation></message>
 <message><source>Reviewer</source><translation>검수자</translation></message>
 <message><source>Your decisions are saved under this name.</source><translation>결정은 이 이름으로 저장됩니다.</translation></message>
 <message><source>Your name</source><translation>내 이름</translation></message>
@@ -979,7 +977,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The sheets of {path} have no georeferencing, so coordinates do not tell them apart. Name the unit.</source><translation>{path}의 도엽에는 지리 참조 정보가 없어 좌표로 도엽을 구별할 수 없습니다. 검수 단위를 지정하세요.</translation></message>
 <message><source>The decision was not saved in {path} ({cause}). Earlier ones are safe. Check the folder's place, permissions and free space, then decide again.</source><translation>결정을 {path}에 저장하지 못했습니다({cause}). 이전 결정은 안전하게 보관되어 있습니다. 폴더의 위치, 권한, 여유 공간을 확인한 뒤 다시 결정하세요.</translation></message>
 <message><source>{path} cannot be read as a journal ({cause}). Restore it from a backup, or run queue again with --carry and this queue's path, which takes over what can be read. An empty file may be deleted if its reviewer never saved a decision.</source><translation>{path} 파일을 검수 기록으로 읽을 수 없습니다({cause}). 백업에서 복원하거나, --carry에 이 대기열의 경로를 주어 queue를 다시 실행하면 읽을 수 있는 내용을 넘겨받습니다. 검수자가 결정을 저장한 적이 없다면 빈 파일은 삭제해도 됩니다.</translation></message>
-<message><source>{path} holds decisions on another queue. Put that queue back, or move the journal beside it, together with its -journal file if it has one. If that queue is lost, run the command that built it again.</source><translation type="unfinished" /></message>
+<message><source>{path} holds decisions on another queue. Put that queue back, or move the journal beside it, together with its -journal file if it has one. If that queue is lost, run the command that built it again.</source><translation>{path} 파일에는 다른 대기열의 결정이 들어 있습니다. 그 대기열을 되돌려 놓거나, 검수 기록을 그 대기열 옆으로 옮기세요. -journal 파일이 있으면 함께 옮기세요. 그 대기열을 잃어버렸다면 그것을 만든 명령을 다시 실행하세요.</translation></message>
 <message><source>{path} is not a class raster that {queue} was built on, or it has been changed since. Name the original with --classes.</source><translation>{path} 파일은 {queue} 대기열을 만들 때 사용한 클래스 래스터가 아니거나 그 뒤에 변경되었습니다. --classes 옵션으로 원본을 지정하세요.</translation></message>
 <message><source>{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.</source><translation>{queue} 대기열을 만들 때 사용한 {path} 파일이 없습니다. 원래 위치로 옮기거나 --classes 옵션으로 지정하세요.</translation></message>
 <message><source>Reviewers disagree in {count} place(s). The later correction applies. The report lists them.</source><translation>{count}곳에서 검수자의 의견이 다릅니다. 나중에 한 수정이 적용됩니다. 해당 위치는 보고서에 나와 있습니다.</translation></message>
@@ -1002,11 +1000,11 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} has no point with a reference class. Add the answers.</source><translation>{path}에 참조 클래스가 있는 표본점이 없습니다. 응답을 추가하세요.</translation></message>
 <message><source>{path} has more than {points} points or {classes} classes. Check that it is the right file.</source><translation>{path}의 표본점이 {points}개를 넘거나 클래스가 {classes}개를 넘습니다. 올바른 파일인지 확인하세요.</translation></message>
 <message><source>The shape is not a polygon or multipolygon in WKB. Draw an area, with straight edges.</source><translation>도형이 WKB 형식의 폴리곤이나 멀티폴리곤이 아닙니다. 직선 변으로 이루어진 영역을 그리세요.</translation></message>
-<message><source>The queue names no photo for {path}, and Fix similar needs it. Build the queue with --image.</source><translation type="unfinished" /></message>
-<message><source>The view is too large to see what would change. Zoom in.</source><translation type="unfinished" /></message>
-<message><source>{path} was not made from a photo by a MapTriage model, so there is no model to build on. Run teach with this queue as the samples instead.</source><translation type="unfinished" /></message>
-<message><source>The model that made the map of {path} is neither the starter nor in a folder nearby. Locate it.</source><translation type="unfinished" /></message>
-<message><source>{path} is never replaced, because the review decisions in {journal} depend on it. Choose another output, or name the queue with --carry to take its decisions over.</source><translation type="unfinished" /></message>
+<message><source>The queue names no photo for {path}, and Fix similar needs it. Build the queue with --image.</source><translation>대기열에 {path}의 영상이 지정되어 있지 않은데, 비슷한 곳 수정에는 영상이 필요합니다. --image 옵션으로 대기열을 만드세요.</translation></message>
+<message><source>The view is too large to see what would change. Zoom in.</source><translation>화면 범위가 너무 넓어 무엇이 바뀔지 볼 수 없습니다. 확대하세요.</translation></message>
+<message><source>{path} was not made from a photo by a MapTriage model, so there is no model to build on. Run teach with this queue as the samples instead.</source><translation>{path}은(는) MapTriage 모델이 영상에서 만든 지도가 아니므로 바탕으로 삼을 모델이 없습니다. 대신 이 대기열을 샘플로 하여 teach를 실행하세요.</translation></message>
+<message><source>The model that made the map of {path} is neither the starter nor in a folder nearby. Locate it.</source><translation>{path}의 지도를 만든 모델이 기본 제공 모델도 아니고 가까운 폴더에도 없습니다. 위치를 지정하세요.</translation></message>
+<message><source>{path} is never replaced, because the review decisions in {journal} depend on it. Choose another output, or name the queue with --carry to take its decisions over.</source><translation>{journal}의 검수 결정이 {path} 파일에 의존하므로 이 파일은 교체하지 않습니다. 다른 출력 위치를 선택하거나, --carry 옵션으로 그 대기열을 지정하여 결정을 이어받으세요.</translation></message>
 <message><source>{path} cannot be opened now ({cause}). Leave it where it is, check that you may read it and that no other program has locked it, then try again.</source><translation>지금은 {path} 파일을 열 수 없습니다({cause}). 파일을 그대로 두고, 읽기 권한이 있는지와 다른 프로그램이 잠그지 않았는지 확인한 뒤 다시 시도하세요.</translation></message>
 <message><source>{path} has a decision of the kind '{kind}', which this release does not know. Update MapTriage.</source><translation>{path}에 이 릴리스가 알지 못하는 '{kind}' 종류의 결정이 있습니다. MapTriage를 업데이트하세요.</translation></message>
 <message><source>No decisions of {names} were found beside {path}, which assigns work to them. If they have begun, copy their journals into its folder.</source><translation>{path}에서 작업을 배정받은 {names}의 결정을 그 폴더에서 찾지 못했습니다. 이미 시작했다면 해당 검수 기록을 그 폴더에 복사하세요.</translation></message>
