@@ -9,7 +9,8 @@ test-engine test-plugin test-desktop: export OMP_NUM_THREADS := 1
 
 .PHONY: demo docs test lint test-engine test-plugin test-desktop bench benchmark benchmark-dock \
 	benchmark-evaluation benchmark-architectures benchmark-second-opinion benchmark-learning benchmark-precision \
-	benchmark-scale benchmark-variants starter screenshot plugin translations pins test-install test-figures
+	benchmark-scale benchmark-variants benchmark-fix-similar starter screenshot plugin translations pins \
+	test-install test-figures
 
 # IMAGE reaches the script through the environment, so no shell or make reads the name.
 demo: export MAPTRIAGE_DEMO_IMAGE := $(value IMAGE)
@@ -82,6 +83,10 @@ benchmark-evaluation: $(READY)
 
 benchmark-architectures: $(READY)
 	$(BIN)/python -m benchmarks.architectures
+
+benchmark-fix-similar: $(READY)
+	$(BIN)/python -m benchmarks.fix_similar scene6
+	$(BIN)/python -m benchmarks.fix_similar val --most-actions 200
 
 benchmark-second-opinion: $(READY)
 	$(BIN)/python -m benchmarks.second_opinion

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ SCENES = {"val": ("val", "scene2"), "scene6": ("test", "scene6")}
 TARGET, SHARES = 0.7, (0.3, 0.5, 0.7)
 PATIENCES = (1 / 100, 1 / 300, 1 / 1000)
 """The shares of all errors that an action must remove in the first pass. Each reviewer is given their best."""
+EARLY_ACTIONS = 100
 REVIEWER = "simulated"
 
 
@@ -73,6 +75,7 @@ def measure(
         for patience in patiences:
             most = min([most_actions, *filter(None, (run.actions(TARGET) for run in runs))])
             runs.append(trial.run(style, patience, most, SimilarFinder if with_tool else None))
+            print(style, with_tool, patience, runs[-1].curve[-1], file=sys.stderr, flush=True)
         yield style, with_tool, runs
 
 
@@ -82,9 +85,11 @@ def report(results: Iterator[tuple[str, bool, list[Run]]], most_actions: int) ->
     for style, with_tool, runs in results:
         fewest = (min(filter(None, (run.actions(share) for run in runs)), default=None) for share in SHARES)
         cells = [str(actions) if actions else f"over {most_actions}" for actions in fewest]
-        rows.append([style, "with" if with_tool else "without", *cells])
+        early = max(removed for run in runs for actions, removed in run.curve if actions <= EARLY_ACTIONS)
+        rows.append([style, "with" if with_tool else "without", *cells, f"{early:.0%}"])
         gains += [gain for run in runs for gain in run.proposals]
-    yield from table(["Style", "Fix similar", *(f"{share:.0%} of errors" for share in SHARES)], *rows)
+    header = [*(f"{share:.0%} of errors" for share in SHARES), f"Gone after {EARLY_ACTIONS}"]
+    yield from table(["Style", "Fix similar", *header], *rows)
     if gains:
         harmful = np.mean(np.less(gains, 0))
         yield f"Of {len(gains)} previews, {harmful:.0%} would have made the map worse if accepted as they came."
@@ -94,7 +99,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scene", choices=SCENES, help="tune on val only")
     parser.add_argument("--classes", type=Path, help="the starter's class raster of the scene, to save mapping it")
-    parser.add_argument("--most-actions", type=int, default=1000)
+    parser.add_argument("--most-actions", type=int, default=600)
     parser.add_argument("--style", choices=STYLES, action="append", help="default: both")
     arguments = parser.parse_args()
     require_data(parser)

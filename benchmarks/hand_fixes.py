@@ -60,7 +60,7 @@ class Scene:
     def changed(self, shape: shapely.Geometry, new: int, only: int | None) -> tuple[tuple[slice, slice], np.ndarray]:
         """Return the slices of a correction's box, and a mask of the pixels there that it would change."""
         polygon = Shape.from_wkb(shape.wkb)
-        box = overlap(polygon.box(), (0, 0, *self.classes.shape)) or (0, 0, 0, 0)
+        box = overlap(polygon.box(), (0, 0, len(self.classes), self.classes.shape[1])) or (0, 0, 0, 0)
         area = window_of(box).toslices()
         return area, polygon.cover(box) & (self.classes[area] != new if only is None else self.classes[area] == only)
 

@@ -85,7 +85,8 @@ class FixSimilar:
         Args:
             proposal: What the reviewer has seen.
             left_out: The patches that the reviewer has taken out of it, which count as dropped.
-            adjusted: Whether the reviewer chose its amount. Later proposals then start with that amount.
+            adjusted: Whether the reviewer chose its amount. Later proposals then start with it, but with at most one
+                step more than the default, since larger amounts spoil more than they repair in most places.
 
         Returns:
             False if nothing was saved, because the item is no unit, or someone has since decided something in the view.
@@ -106,7 +107,7 @@ class FixSimilar:
                 self._review.relabel_similar(shape.to_wkb(), sheet, old, new, pixels, extra)
         self._review.catch_up()
         self._remember(left_out)
-        self.amount = proposal.amount if adjusted else self.amount
+        self.amount = min(proposal.amount, DEFAULT_AMOUNT + 1) if adjusted else self.amount
         return True
 
     def drop(self, patches: Sequence[Patch]) -> None:

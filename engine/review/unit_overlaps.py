@@ -38,7 +38,7 @@ class CoarseCover:
         other = other.transformed(self._to_grid)
         part = overlap(other.box(), self._box)
         shared = np.count_nonzero(other.cover(part) & self._mask[within(part, self._box)]) if part else 0
-        return float(shared / max(1, np.count_nonzero(self._mask)))
+        return int(shared) / max(1, int(np.count_nonzero(self._mask)))
 
     def _to_grid(self, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return (xs - self._origin[0]) / self._step, (ys - self._origin[1]) / self._step

@@ -127,7 +127,8 @@ class EvidenceCache:
         """Return the evidence of dropped proposals, which is that their points keep their mapped class."""
         keys = {json.dumps(drop): drop for drop in reversed(dropped)}
         for key in progress.over([key for key in keys if key not in self._dropped][:most_new]):
-            self._dropped[key] = list(filter(None, [self._of_points(*keys[key], progress.part(0, 0))]))
+            index, points = keys[key]
+            self._dropped[key] = list(filter(None, [self._of_points(index, points, progress.part(0, 0))]))
         self._dropped = {key: found for key, found in self._dropped.items() if key in keys}
         return [evidence for found in self._dropped.values() for evidence in found]
 

@@ -127,10 +127,10 @@ class ChangeScorer:
         weights, known = torch.zeros(len(centres), 2 * classes), len(rows)
         weights[:, :classes] = torch.linalg.solve(covariance, targets)
         weights[:known, classes:] = torch.linalg.solve(covariance[:known, :known], targets[:known])
-        parts = zip(features.split(_CHUNK), places.split(_CHUNK))
+        parts = zip(torch.split(features, _CHUNK), torch.split(places, _CHUNK))
         scores = torch.cat([self._kernel(*part, centres, at) @ weights for part in parts])
-        with_map, without_map = view.edges.smooth(scores.unflatten(0, view.features.shape[:2])).split(classes, dim=2)
-        return with_map, without_map
+        smooth = view.edges.smooth(scores.reshape(*view.features.shape[:2], -1))
+        return smooth[..., :classes], smooth[..., classes:]
 
     def _chosen_examples(self) -> np.ndarray:
         """Return some examples from around the view and some from elsewhere, evenly by change and by decision."""
@@ -147,6 +147,6 @@ class ChangeScorer:
         examples = self._examples.features[fixes] * scales
         nearest = [
             squared_distances(part * scales, examples).topk(count, largest=False).values.clamp(min=0).sqrt().mean(dim=1)
-            for part in self._view.features.flatten(0, 1).split(_CHUNK)
+            for part in torch.split(self._view.features.flatten(0, 1), _CHUNK)
         ]
-        return torch.cat(nearest).unflatten(0, self._view.features.shape[:2]).numpy()
+        return np.asarray(torch.cat(nearest).reshape(self._view.features.shape[:2]))

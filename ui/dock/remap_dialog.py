@@ -17,6 +17,7 @@ from ..widgets.basic import GAP, area_text, button, column, label, number, perce
 
 _COLUMNS, _ROWS = 2, 3
 _FILL = 0.45
+_RING_RADIUS = 9
 _CHANGES_LISTED = 4
 
 
@@ -44,7 +45,8 @@ class RemapDialog(QDialog):
         self.summary, self._page = label(_summary(info, remap), bold=True), label()
         self.captions = [label() for _ in range(_COLUMNS * _ROWS)]
         self._pictures = [[QLabel() for _ in range(3)] for _ in self.captions]
-        grid = QGridLayout(horizontalSpacing=4 * GAP, verticalSpacing=GAP)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(4 * GAP)
         for place in range(min(_COLUMNS, len(self._samples))):
             grid.addLayout(row(label(tr("Photo")), label(tr("Your map")), label(tr("New map"))), 0, place)
         for index, (pictures, caption) in enumerate(zip(self._pictures, self.captions)):
@@ -102,14 +104,14 @@ def _summary(info: QueueInfo, remap: dict[str, Any]) -> str:
 
 
 def _images(sample: dict[str, Any], legend: Legend) -> list[QImage]:
-    """Return the bare photo, and the photo under each map's colours. The changes are outlined on the first and last."""
+    """Return the bare photo, and the photo under each map's colours. A ring marks the sampled pixel."""
     photo, colours = sample["photo"], np.zeros((NO_CLASS + 1, 3))
     colours[: len(legend)] = [item.rgb for item in legend.classes]
     pictures = [photo.copy(), *(photo + _FILL * (colours[sample[key]] - photo) for key in ("before", "after"))]
-    changed = np.pad(sample["before"] != sample["after"], 1, mode="edge")
-    inner = changed[:-2, 1:-1] & changed[2:, 1:-1] & changed[1:-1, :-2] & changed[1:-1, 2:]
-    for picture in pictures[::2]:
-        picture[changed[1:-1, 1:-1] & ~inner] = QColor(PROPOSAL_COLOUR).getRgb()[:3]
+    rows, cols = np.indices(photo.shape[:2])
+    ring = np.abs(np.hypot(rows - sample["row"], cols - sample["col"]) - _RING_RADIUS) < 1
+    for picture in pictures:
+        picture[ring] = QColor(PROPOSAL_COLOUR).getRgb()[:3]
     height, width = photo.shape[:2]
     return [
         QImage(picture.astype(np.uint8).tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()

@@ -27,7 +27,7 @@ class ReviewPage(QWidget):
     def __init__(self, keys: Shortcuts, session: ReviewSession) -> None:
         super().__init__(focusPolicy=Qt.FocusPolicy.StrongFocus)
         self._session = session
-        ratios = [(tr("One audit point in {count}").format(count=every), every) for every in _AUDIT_RATIOS]
+        ratios = [(tr("Audit 1 in {count}").format(count=every), every) for every in _AUDIT_RATIOS]
         ratios += [(tr("Queue only"), QUEUE_ONLY), (tr("Audit only"), AUDIT_ONLY)]
         self.audit_ratio = combo(ratios, tr("How often a random point measures the map's accuracy."))
         self.audit_ratio.setEnabled(bool(session.points))

@@ -32,14 +32,17 @@ class SimilarBar(QFrame):
         self.amount.setPageStep(1)
         self.amount.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.amount.setAccessibleName(tr("Amount"))
+        self.amount.setMinimumWidth(2 * self.fontMetrics().height())
         self.amount.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        less = KeyButton(keys, "similar_less", tr("Propose only what is more alike."), tr("Less"))
-        more = KeyButton(keys, "similar_more", tr("Also propose what is less alike."), tr("More"))
+        less = KeyButton(keys, "similar_less", tr("Propose only what is more alike."), "\N{MINUS SIGN}")
+        more = KeyButton(keys, "similar_more", tr("Also propose what is less alike."), "+")
         self.accept = KeyButton(keys, "accept", tr("Relabel the outlined patches, as one step to undo."), tr("Accept"))
         self.drop = KeyButton(keys, "deselect", tr("Change nothing, and propose less like this."), tr("Drop"))
-        amounts = row(less, self.amount, more)
-        amounts.setStretch(1, 1)
-        self.setLayout(padded(column(self.text, amounts, row(self.accept, self.drop))))
+        for button, name in ((less, "similar_less"), (more, "similar_more")):
+            button.setAccessibleName(keys.labels[name])
+        controls = row(less, self.amount, more, self.accept, self.drop)
+        controls.setStretch(1, 1)
+        self.setLayout(padded(column(self.text, controls)))
         self.hide()
 
     def display(self, text: str, amount: int, can_accept: bool) -> None:

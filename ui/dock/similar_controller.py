@@ -30,7 +30,7 @@ from .similar_bar import SimilarBar
 from .similar_requests import SimilarRequests
 
 _PREPARE_MS = 400
-_CHANGES_LISTED = 3
+_CHANGES_LISTED = 2
 
 
 class SimilarController(QObject):
@@ -246,7 +246,7 @@ class SimilarController(QObject):
         self.proposal = replace(self._whole, patches=kept)
         self._canvas.show_patches(kept)
         if kept:
-            text = tr("Would change: {changes}").format(changes=self._changes_text(self.proposal))
+            text = tr("Change {changes}?").format(changes=self._changes_text(self.proposal))
         else:
             text = tr("Nothing else in view is alike enough. {key} proposes more.")
             text = text.format(key=self._keys.text("similar_more"))
