@@ -22,13 +22,13 @@ class Forest:
     def __init__(self, data: LabelledPhotos) -> None:
         self._data, self._features = data, np.stack([_features(photo) for photo in data.photos])
 
-    def miou(self, points: np.ndarray, seed: int) -> float:
-        """Fit the forest to the pixels ``points``, and return the mIoU of its map."""
+    def scores(self, points: np.ndarray, seed: int) -> tuple[float, float, float]:
+        """Fit the forest to the pixels ``points``, and return ``LabelledPhotos.scores`` of its map."""
         data, pixels = self._data, tuple(points.T)
         forest = RandomForestClassifier(random_state=seed).fit(self._features[pixels], data.labels[pixels])
         lattice, labels = self._features[:, ::STEP, ::STEP], data.labels[:, ::STEP, ::STEP]
         mapped = forest.predict(lattice.reshape(labels.size, -1)).reshape(labels.shape)
-        return LabelledPhotos(data.name, data.photos, labels).scores(mapped)[0]
+        return LabelledPhotos(data.name, data.photos, labels).scores(mapped)
 
 
 def _features(photo: Path) -> np.ndarray:

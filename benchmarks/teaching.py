@@ -46,8 +46,8 @@ class _Quiet(Feedback):
         """Ignore the warning."""
 
 
-def taught_scores(data: LabelledPhotos, points: np.ndarray, folder: Path) -> tuple[float, float, float]:
-    """Run ``teach`` and ``segment`` without MC passes, and return the mIoU, the accuracy and the mean risk."""
+def taught_scores(data: LabelledPhotos, points: np.ndarray, folder: Path) -> tuple[float, float, float, float]:
+    """Run ``teach`` and ``segment`` without MC passes, and return ``LabelledPhotos.scores`` and the mean risk."""
     samples = data.write_points(points, folder / "samples.gpkg")
     model = teach(data.photos, samples, folder / "model", overwrite=True, feedback=_Quiet()).model
     sheets = segment(data.photos, folder, model=[model], passes=0, overwrite=True, feedback=_Quiet()).sheets
@@ -58,9 +58,9 @@ def taught_scores(data: LabelledPhotos, points: np.ndarray, folder: Path) -> tup
 def points_row(data: LabelledPhotos, seeds: int, folder: Path) -> list[str]:
     """Return the mean scores of the taught model and of the forest, over several draws of the points."""
     forest, draws = Forest(data), [data.random_points(POINTS, seed) for seed in range(seeds)]
-    miou, accuracy, risk = np.transpose([taught_scores(data, points, folder) for points in draws])
-    baseline = [forest.miou(points, seed) for seed, points in enumerate(draws)]
-    figures = np.mean(baseline), accuracy.mean(), 1 - risk.mean()
+    miou, common, accuracy, risk = np.transpose([taught_scores(data, points, folder) for points in draws])
+    baseline = np.mean([forest.scores(points, seed) for seed, points in enumerate(draws)], axis=0)
+    figures = baseline[0], common.mean(), baseline[1], accuracy.mean(), 1 - risk.mean()
     return [data.name, f"{miou.mean():.3f} ({miou.min():.3f}–{miou.max():.3f})", *(f"{x:.3f}" for x in figures)]
 
 
@@ -92,7 +92,7 @@ def clicks_row(data: LabelledPhotos, seeds: int, folder: Path) -> list[str]:
                     mapped = view.classes(view.logits(classifier))
                 seconds.append(time.process_time() - start)
                 curve[number] = (mapped == labels).sum() / (labels != UNLABELLED).sum()
-            taught.append(taught_scores(data, np.array(clicks), folder)[1])
+            taught.append(taught_scores(data, np.array(clicks), folder)[2])
     figures = curves[:, 24].mean(), curves[:, -1].mean(), np.mean(taught), -np.diff(curves[:, STEADY_AFTER - 1 :]).min()
     return [data.name, *(f"{x:.3f}" for x in figures), f"{1000 * np.median(seconds):.0f} ({1000 * max(seconds):.0f})"]
 
@@ -159,7 +159,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
             header = ["Precision", "Opening, CPU s", "Features, CPU s", "Click 50, CPU ms", "Click 500, CPU ms"]
             lines = table(header, *(view_row(precision) for precision in ("bf16", "fp32")))
         elif options.protocol == "points":
-            header = ["Photos", "mIoU (range)", "Forest's mIoU", "Accuracy", "1 − mean risk"]
+            header = [
+                "Photos",
+                "mIoU (range)",
+                "Forest",
+                "mIoU of common classes",
+                "Forest",
+                "Accuracy",
+                "1 − mean risk",
+            ]
             lines = table(header, *(points_row(data, options.seeds, folder) for data in chosen))
         else:
             header = ["Photo", "25 clicks", "50 clicks", "Then teach", "Worst loss after 20", "CPU ms a click (most)"]

@@ -17,6 +17,7 @@ CROPS = {"scene2": ("val", 1344), "scene4": ("train", 1344), "scene5": ("test", 
 """Each Dubai scene's partition, and the side of its central crop."""
 FLAIR = "flair"
 UNLABELLED = 255
+COMMON_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -66,13 +67,14 @@ class LabelledPhotos:
         raw.write(str(path), shapely.to_wkb(shapes), [codes], ["class"], **layer)
         return path
 
-    def scores(self, mapped: np.ndarray) -> tuple[float, float]:
-        """Return the mIoU over ``codes`` and the overall accuracy of a map, on all labelled pixels."""
+    def scores(self, mapped: np.ndarray) -> tuple[float, float, float]:
+        """Return a map's mIoU, its mIoU over the classes that cover at least 1%, and its overall accuracy."""
         known = self.labels != UNLABELLED
         pairs = self.labels[known].astype(np.int32) * 256 + mapped[known]
         confusion = np.bincount(pairs, minlength=256**2).reshape(256, 256)
         right, unions = confusion.diagonal(), confusion.sum(axis=0) + confusion.sum(axis=1) - confusion.diagonal()
-        return float(np.mean(right[self.codes] / unions[self.codes])), float(right.sum() / confusion.sum())
+        ious, shares = right[self.codes] / unions[self.codes], confusion.sum(axis=1)[self.codes] / confusion.sum()
+        return float(ious.mean()), float(ious[shares >= COMMON_SHARE].mean()), float(right.sum() / confusion.sum())
 
 
 def read_band(path: Path) -> np.ndarray:

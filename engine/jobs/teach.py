@@ -33,6 +33,9 @@ from ..teaching.taught_model import build_model, with_earlier
 from ..teaching.tuning import tune
 from .signatures import takes_options
 
+_CACHE_MB = 64
+"""The size of the feature cache. The job visits each block about once, so it needs less than the dock."""
+
 
 @dataclass(frozen=True)
 class TeachResult:
@@ -115,7 +118,8 @@ def teach(
             )
             card = finished = finished_card(folder, "training", wanted, settings.overwrite)
             if card is None:
-                session = TeachingSession.of(photos, base, device, progress.part(0.15, 0.2, "Computing the features"))
+                surveying = progress.part(0.15, 0.2, "Computing the features")
+                session = TeachingSession.of(photos, base, device, surveying, _CACHE_MB)
                 card, weights = _teach(session, classes, labelled, files[0].path, wanted, progress)
                 progress.report(0.99)
                 save_model(folder, card, weights)

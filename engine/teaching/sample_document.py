@@ -13,7 +13,6 @@ import math
 import os
 import shutil
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -66,7 +65,7 @@ class SampleDocument:
             own = content["maptriage"]
             if own["format_version"] > FORMAT_VERSION:
                 raise ValueError("a newer MapTriage wrote it")
-            classes = _classes(own["classes"], path)
+            classes = stored_classes(own["classes"], path)
             samples = tuple(_sample(feature, Legend(classes)) for feature in content["features"])
             base = own["base"] and (STARTER if own["base"] == _STARTER_NAME else str(_located(own["base"], path)))
             photos = [_located(name, path) for name in own["photos"]]
@@ -163,13 +162,6 @@ class SampleDocument:
         return f'{head[:-1]},\n"features": [\n{features}\n]}}\n'
 
 
-def is_sample_document(path: Path) -> bool:
-    """Return whether a file is one that ``SampleDocument`` opens."""
-    with suppress(MapTriageError):
-        return path.suffix.lower() == ".geojson" and bool(SampleDocument.open(path))
-    return False
-
-
 def _write(path: Path, text: str) -> None:
     with staged(path) as temporary, writing(path):
         temporary.write_bytes(text.encode())
@@ -195,10 +187,11 @@ def _sample(feature: Mapping[str, Any], legend: Legend) -> Sample:
     return Sample(legend.name_of(legend.code_of(str(feature["properties"][CLASS_FIELD]))), points)
 
 
-def _classes(entries: Sequence[Mapping[str, Any]], path: Path) -> tuple[LandClass, ...]:
-    """Check the stored classes. A legend needs two, so a single class is checked beside a stand-in."""
+def stored_classes(entries: Sequence[Mapping[str, Any]], path: Path) -> tuple[LandClass, ...]:
+    """Read the classes of a file or a request. A legend needs two, so a single one is checked beside a stand-in."""
     if len(entries) == 1:
-        stand_in = {"code": int(not entries[0]["code"]), "name": f"{entries[0]['name']} 2"}
+        taken = {entries[0]["code"], *entries[0].get("aliases", ())}
+        stand_in = {"code": next(code for code in count() if code not in taken), "name": f"{entries[0]['name']} 2"}
         return Legend.from_json([entries[0], stand_in], path).classes[:1]
     return Legend.from_json(entries, path).classes if entries else ()
 

@@ -11,7 +11,7 @@ import torch
 
 from ..errors import MapTriageError
 from ..files.paths import AnyPath
-from ..inference.devices import Device, keep_freed_memory
+from ..inference.devices import Device
 from ..legend import Legend
 from ..models.card import ONNX
 from ..models.save_load import Model, load_model
@@ -42,12 +42,13 @@ class TeachingSession:
     config: TaughtConfig
 
     @classmethod
-    def of(cls, photos: TeachingPhotos, base: Model | None, device: Device, progress: Progress) -> TeachingSession:
+    def of(
+        cls, photos: TeachingPhotos, base: Model | None, device: Device, progress: Progress, cache_mb: int = 256
+    ) -> TeachingSession:
         """Start a session on open photos. A taught base keeps its features, so that its samples stay valid."""
-        keep_freed_memory()
         if base and isinstance(base.network, TaughtNetwork):
             config = base.network.config.model_copy(update={"frames": photos.frames})
-            return cls(FeatureCache(photos, base.network.body, device, progress, fitted=True), base, config)
+            return cls(FeatureCache(photos, base.network.body, device, progress, True, cache_mb), base, config)
         starter = load_model(None)
         # The starter runs only once if it is the base too, and takes the first three bands in both roles.
         shared = bool(base and base.hash == starter.hash and photos.base_bands == [0, 1, 2])
@@ -60,7 +61,7 @@ class TeachingSession:
             base_bands=photos.base_bands,
             frames=photos.frames,
         )
-        return cls(FeatureCache(photos, extractor, device, progress), base, config)
+        return cls(FeatureCache(photos, extractor, device, progress, False, cache_mb), base, config)
 
     @property
     def photos(self) -> TeachingPhotos:
