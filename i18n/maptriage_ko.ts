@@ -320,6 +320,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Close</source><translation>닫기</translation></message>
 <message><source>Your map</source><translation>내 지도</translation></message>
 <message><source>Mapping the photo</source><translation>영상 분류 중</translation></message>
+<message><source>The map that you started in another project is ready in {folder}.</source><translation>다른 프로젝트에서 시작한 지도가 {folder}에 준비되었습니다.</translation></message>
+<message><source>Show</source><translation>보기</translation></message>
 <message><source>Copying the photo</source><translation>영상 복사 중</translation></message>
 <message><source>The area that all reviewers have changed, against effort. Errors left unfixed add nothing.</source><translation>작업량에 따라 모든 검수자가 변경한 면적입니다. 수정하지 않은 오류는 포함되지 않습니다.</translation></message>
 <message><source>The 95% interval of the corrected map's overall accuracy.</source><translation>수정된 지도의 전체 정확도에 대한 95% 신뢰구간입니다.</translation></message>
@@ -436,6 +438,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Edit or remove this class.</source><translation>이 클래스를 편집하거나 삭제합니다.</translation></message>
 <message><source>It has few samples, or they do not predict each other well. Add some in other places.</source><translation>샘플이 적거나 샘플끼리 서로 잘 예측하지 못합니다. 다른 곳에 샘플을 추가하세요.</translation></message>
 <message><source>It has enough samples for now. Add more where the map is wrong.</source><translation>지금은 샘플이 충분합니다. 지도가 틀린 곳에 더 추가하세요.</translation></message>
+<message><source>Its number of samples.</source><translation>이 클래스의 샘플 수입니다.</translation></message>
 <message><source>Name, code and colour…</source><translation>이름, 코드, 색상…</translation></message>
 <message><source>{count}, needs more</source><translation>{count}개, 더 필요</translation></message>
 <message><source>{count}, enough</source><translation>{count}개, 충분</translation></message>
@@ -464,7 +467,6 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>This far out, only a part of the view is mapped. Zoom in, or click elsewhere.</source><translation>이 축척에서는 화면의 일부만 분류합니다. 확대하거나 다른 곳을 클릭하세요.</translation></message>
 <message><source>The ringed samples of {names} lie where the photo has no data, so they teach nothing.</source><translation>동그라미로 표시한 {names} 샘플은 영상에 자료가 없는 곳에 있어 학습에 쓰이지 않습니다.</translation></message>
 <message><source>The ringed samples of {names} contradict each other where they meet. Right-click the wrong one.</source><translation>동그라미로 표시한 {names} 샘플이 만나는 곳에서 서로 모순됩니다. 틀린 샘플을 오른쪽 클릭하세요.</translation></message>
-<message><source>Show</source><translation>보기</translation></message>
 <message><source>Type a name and press Enter.</source><translation>이름을 입력하고 Enter를 누르세요.</translation></message>
 <message><source>Add a class</source><translation>클래스 추가</translation></message>
 <message><source>Take classes</source><translation>클래스 가져오기</translation></message>
