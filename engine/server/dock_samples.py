@@ -13,15 +13,16 @@ import shapely
 import torch
 
 from ..errors import MapTriageError
-from ..legend import LandClass, Legend
+from ..legend import Legend
 from ..models.taught.classifier import Classifier
 from ..progress import Progress
 from ..teaching.examples import Examples
 from ..teaching.hyperparameters import INTERACTIVE
-from ..teaching.interactive import InteractiveFit
 from ..teaching.labelled_pixels import LabelledPixels, Samples, label_pixels
+from ..teaching.sample_document import stored_classes
 from ..teaching.task import Task
 from .context import Context, OpenPhotos
+from .ordered_fit import OrderedFit
 from .view_windows import PhotoPlacement
 
 _SAMPLE_PIXELS, _SAMPLE_SQUARES = 500, 16
@@ -73,21 +74,15 @@ class DockSamples:
     @classmethod
     def of(cls, context: Context, document: Mapping[str, Any], progress: Progress) -> DockSamples:
         """Open the document's photos, unless they are open."""
-        photos, crs = (
-            context.photos(document["photos"], document["base"], progress, document["options"]),
-            document["crs"],
-        )
-        items = photos.session.photos.items
+        photos = context.photos(document["photos"], document["base"], progress, document["options"])
+        items, crs, path = photos.session.photos.items, document["crs"], Path(document["path"])
         if len(items) > 1 and (unplaced := [item.path for item in items if item.grid.transform is None]):
             raise MapTriageError("teach_unplaced_photos", path=unplaced[0])
         placements = photos.state("teach placements", crs, lambda: [PhotoPlacement(x.grid, x.path, crs) for x in items])
-        classes = (
-            LandClass(x["code"], x["name"], x["color"], aliases=tuple(x["aliases"])) for x in document["classes"]
-        )
         shapes = [shapely.LineString(x) if len(x) > 1 else shapely.Point(x[0]) for _, x in document["samples"]]
         labels = np.array([label for label, _ in document["samples"]], np.int64)
-        samples = Samples(np.array(shapes, object), labels, crs or None, source=Path(document["path"]))
-        return cls(context, photos, placements, Legend(tuple(classes)), samples)
+        samples = Samples(np.array(shapes, object), labels, crs or None, source=path)
+        return cls(context, photos, placements, Legend(stored_classes(document["classes"], path)), samples)
 
     def fit(self, progress: Progress) -> DockFit:
         """Refit to the samples. Only new ones cost features, and an unchanged set is not fitted again."""
@@ -97,23 +92,18 @@ class DockSamples:
             return DockFit(task, None, None, [], [])
         labelled, contradictory = label_pixels(self.samples, session.photos.items)
         earlier, unused = session.earlier_examples(self.legend), []
-        found: dict[Hashable, Examples] = {("base", *self.legend.names): earlier} if earlier else {}
-        for position, label in enumerate(progress.over(self.samples.labels.tolist())):
+        found: dict[Hashable, Examples] = {("base", earlier.labels.numpy().tobytes()): earlier} if earlier else {}
+        for position, label in enumerate(progress.part(0, 0.7).over(self.samples.labels.tolist())):
             pixels = labelled[labelled.samples == position]
             key = self.photos.key, "sample", pixels.pixels.tobytes()
             if len(pixels) and (examples := self.context.cache.get(key, partial(self._examples_of, pixels))):
                 found[key[-1], label] = replace(examples, labels=torch.full_like(examples.labels, label))
             elif position not in contradictory:
                 unused.append(position)
-        create = partial(InteractiveFit, task, session.features.pool)
-        classifier = self.photos.state("teach fit", (task.classes, task.kept), create).update(found)
-        return DockFit(
-            task,
-            _joined(list(found.values())),
-            classifier,
-            unused,
-            sorted({*contradictory.tolist(), *self._crossing()}),
-        )
+        create = partial(OrderedFit, task, session.features.pool)
+        fit = self.photos.state("teach fit", (task.classes, task.kept), create)
+        classifier, clashing = fit.update(found, progress.part(0.7, 1)), {*contradictory.tolist(), *self._crossing()}
+        return DockFit(task, _joined(list(found.values())), classifier, unused, sorted(clashing))
 
     def _crossing(self) -> list[int]:
         """Return the positions of the samples that cross one of another class, maybe between the pixels they label."""

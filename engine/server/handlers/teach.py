@@ -31,6 +31,12 @@ _AVOIDED_PIXELS = 24
 """A place this near to one that was offered already is not offered."""
 
 
+def open_photos(context: Context, progress: Progress, document: Mapping[str, Any]) -> dict[str, Any]:
+    """Open the photos, which reads them once. It is a request of its own, as a cancelled one must start over."""
+    DockSamples.of(context, document, progress)
+    return {}
+
+
 def preview(
     context: Context,
     progress: Progress,
@@ -44,13 +50,13 @@ def preview(
         ``tiles``, with the ``classes`` and ``corners`` of each photo's window; ``limited``, which says whether the view
         was too large; and the positions of the ``unused`` and of the ``contradictory`` samples.
     """
-    dock = DockSamples.of(context, document, progress.part(0, 0.4))
+    dock = DockSamples.of(context, document, progress.part(0, 0.1))
     windows, limited = windows_in_view(dock.placements, bounds, focus)
     views = {}
-    for (photo, window), part in progress.part(0.4, 0.9).shares(list(windows.items())):
+    for (photo, window), part in progress.part(0.1, 0.7).shares(list(windows.items())):
         compute = partial(dock.photos.session.features.view, photo, window, part)
         views[photo] = context.cache.get((dock.photos.key, "view", photo, window.flatten()), compute)
-    fit, tiles = dock.fit(progress.part(0.9, 1)), []
+    fit, tiles = dock.fit(progress.part(0.7, 1)), []
     if fit.classifier is not None and fit.taught.sum() > 1:
         for photo, view in views.items():
             corners = dock.placements[photo].corners(view.window)
@@ -131,4 +137,11 @@ def _survey_of(dock: DockSamples) -> Survey:
     return dock.photos.state("teach survey", None, partial(Survey, dock.photos.session.features))
 
 
-HANDLERS = {"preview": preview, "assess": assess, "save": save, "survey": survey, "suggest": suggest}
+HANDLERS = {
+    "open": open_photos,
+    "preview": preview,
+    "assess": assess,
+    "save": save,
+    "survey": survey,
+    "suggest": suggest,
+}

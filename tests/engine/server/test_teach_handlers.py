@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from rasterio.crs import CRS
 from rasterio.transform import from_origin
 
 from maptriage.engine import segment, teach
+from maptriage.engine.models.save_load import load_model
 from maptriage.engine.progress import Progress
 from maptriage.engine.rasters.grid import Grid
 from maptriage.engine.runtime.frames import encode_frame, read_frame
@@ -67,6 +69,23 @@ def test_the_saved_model_maps_what_the_preview_showed(ask, photo, tmp_path):
     (sheet,) = segment(photo, tmp_path / "map", model=tmp_path / "model", passes=0, precision="fp32").sheets
     previewed = np.where(tile["classes"] == 255, 255, tile["classes"] + 1)
     assert (samples.read(sheet.classes, 1) == previewed).mean() > 0.995
+
+
+def test_the_saved_model_keeps_the_whole_legend(ask, tmp_path):
+    land = replace(CLASSES.classes[0], background=True, aliases=(9,), field_values=("soil",))
+    current = replace(clicked(6), classes=(land, *CLASSES.classes[1:]))
+    ask("save", current, out=tmp_path / "model")
+    assert load_model(tmp_path / "model").legend == current.legend
+
+
+def test_a_new_server_gives_the_map_that_the_clicks_gave_one_by_one(ask, context):
+    mistaken = clicked(18).add_sample(1, (at(150, 100),)).add_sample(2, (at(60, 140),))
+    context.close()
+    for count in range(21):
+        before = ask("preview", replace(mistaken, samples=mistaken.samples[:count]), bounds=EVERYWHERE)
+    context.close()
+    after = ask("preview", mistaken, bounds=EVERYWHERE)
+    np.testing.assert_array_equal(after["tiles"][0]["classes"], before["tiles"][0]["classes"])
 
 
 def test_the_teach_job_reads_the_docks_file_as_it_is(photo, tmp_path):

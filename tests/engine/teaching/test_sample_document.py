@@ -8,9 +8,9 @@ import pytest
 from pyproj import CRS
 from samples import LEGEND, refused
 
-from maptriage.engine.legend import Legend, read_legend
+from maptriage.engine.legend import LandClass, Legend, read_legend
 from maptriage.engine.teaching.class_colors import color_distance
-from maptriage.engine.teaching.sample_document import STARTER, SampleDocument, is_sample_document
+from maptriage.engine.teaching.sample_document import STARTER, SampleDocument
 from maptriage.engine.teaching.sample_set import SampleSet
 
 TWO = SampleSet().add_class("Water").add_class('논, "wet" <b>')
@@ -34,7 +34,9 @@ def test_any_gis_reads_the_samples_and_their_legend(tmp_path, crs):
     assert read_legend(document.legend_path) == TWO.legend
 
 
-@pytest.mark.parametrize("current", [SampleSet().add_class("One"), TAUGHT, replace(TAUGHT, base=STARTER)])
+@pytest.mark.parametrize(
+    "current", [SampleSet((LandClass(1, "One", "#112233", aliases=(0,)),)), TAUGHT, replace(TAUGHT, base=STARTER)]
+)
 def test_a_moved_folder_reopens_as_it_was(tmp_path, current):
     saved(tmp_path / "old", current)
     moved = shutil.move(tmp_path / "old", tmp_path / "new")
@@ -82,11 +84,9 @@ def test_a_file_that_someone_else_changed_is_kept(tmp_path):
 )
 def test_a_damaged_or_foreign_file_is_refused(tmp_path, damage):
     path = saved(tmp_path).path
-    assert is_sample_document(path)
     path.write_text(damage(path.read_text()))
     with refused("not_dock_samples"):
         SampleDocument.open(path)
-    assert not is_sample_document(path)
 
 
 def test_names_and_codes_stay_unique_and_a_renamed_class_keeps_its_samples():
