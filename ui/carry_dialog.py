@@ -33,14 +33,15 @@ def carry_parameters(old: Path) -> dict[str, Any]:
 
 def _options(info: QueueInfo) -> dict[str, Any]:
     """Return a queue's stored options as parameters. Processing takes a choice by its position."""
-    parameters = {}
+    parameters: dict[str, Any] = {}
     for name, spec in MapQueueOptions.specs().items():
         value = info.settings.get(name)
         if value is None or name in ("units", "carry", "overwrite"):
             continue
         if spec.choices:
-            value = spec.choices.index(spec.parse(name, value))
-        parameters[name.upper()] = ",".join(map(str, value)) if spec.many else value
+            parameters[name.upper()] = spec.choices.index(spec.parse(name, value))
+        else:
+            parameters[name.upper()] = ",".join(map(str, value)) if spec.many else value
     return parameters
 
 

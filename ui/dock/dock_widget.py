@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -81,6 +80,7 @@ class ReviewDock(QgsDockWidget):
         self.keys.pressed.connect(self._command)
         self._project_state.queue_restored.connect(self.open_queue)
         self._project_state.project_cleared.connect(self.close_queue)
+        self._project_state.project_cleared.connect(self._photo_flow.leave_project)
         self.closed.connect(self._end_server)
         self.visibilityChanged.connect(self._update_shortcuts)
         self._canvas.mapToolSet.connect(self._update_shortcuts)
@@ -148,13 +148,7 @@ class ReviewDock(QgsDockWidget):
                 again = partial(self.open_queue, queue, True, audit_only)
                 self.message_bar.post("opening", text, (tr("Open anyway"), again))
                 return
-            self.controller = ReviewController(
-                self._iface,
-                self.keys,
-                self.message_bar,
-                session,
-                self.server,
-            )
+            self.controller = ReviewController(self._iface, self.keys, self.message_bar, session, self.server)
         except MapTriageError as error:
             self._refuse(queue, error)
             return
@@ -164,18 +158,18 @@ class ReviewDock(QgsDockWidget):
         if any(source.photo for source in session.info.sources):
             self.server.start()
 
-    def open_samples(self, path: Path) -> None:
-        """Go on teaching from a file of samples, or show why that is not possible."""
-        self._open_teaching(path, partial(TeachController.reopen, samples_file=path))
-
-    def start_teaching(self, start: TeachingStart) -> None:
-        """Teach on some photos, or go on from the samples that their folder holds."""
-        if start.samples_file.exists():
-            self.open_samples(start.samples_file)
+    def start_teaching(self, start: TeachingStart | Path) -> None:
+        """Teach on some photos or go on from a file of samples, or show why that is not possible."""
+        self._leave_page()
+        try:
+            self.teach = TeachController(self._iface, self.server, self.keys, self.message_bar, start)
+        except MapTriageError as error:
+            self._refuse(start if isinstance(start, Path) else start.photos[0], error)
             return
-        options = {name: value for name, value in start.options.items() if value}
-        arguments: dict[str, Any] = {**vars(start), "options": options}
-        self._open_teaching(start.photos[0], partial(TeachController, **arguments))
+        self.teach.closed.connect(self.close_queue)
+        self.teach.mapping.connect(self._photo_flow.map_taught)
+        remember_samples(self.teach.samples_file)
+        self._enter_page(self.teach.page, None)
 
     def move_review(self, parent_folder: Path) -> None:
         """Copy the review and its temporary rasters to a new folder in ``parent_folder``, and open the copy.
@@ -220,26 +214,14 @@ class ReviewDock(QgsDockWidget):
         self.message_bar.post("opening", error, None if path.exists() else locate)
 
     def _open_file(self, path: Path) -> None:
-        (self.open_samples if path.suffix.lower() == ".geojson" else self.open_queue)(path)
-
-    def _open_teaching(self, path: Path, create: Callable[..., TeachController]) -> None:
-        self._leave_page()
-        try:
-            self.teach = create(self._iface, self.server, self.keys, self.message_bar)
-        except MapTriageError as error:
-            self._refuse(path, error)
-            return
-        self.teach.closed.connect(self.close_queue)
-        self.teach.mapping.connect(self._photo_flow.map_taught)
-        remember_samples(self.teach.samples_file)
-        self._enter_page(self.teach.page, None)
+        (self.start_teaching if path.suffix.lower() == ".geojson" else self.open_queue)(path)
 
     def _ask_where_to_move(self) -> None:
         if parent_folder := QFileDialog.getExistingDirectory(self, tr("Move the review into")):
             self.move_review(Path(parent_folder))
 
     def _end_server(self) -> None:
-        """Free the server's memory when the user closes the dock, unless a job may be using it."""
+        """Free the server's memory once the dock is closed and no job may be using it."""
         if not self._runner.busy:
             self.server.close()
 
@@ -247,6 +229,8 @@ class ReviewDock(QgsDockWidget):
         """Disable the pages that could start another job. A review stays usable, and guards its own decisions."""
         for page in (self.start_page, *(x.page for x in (self.overview, self.teach) if x is not None)):
             page.setDisabled(busy)
+        if self.isHidden():
+            self._end_server()
 
     def _update_shortcuts(self, *_: object) -> None:
         """Enable the keys on the page and the canvas while a page other than the start page is visible.

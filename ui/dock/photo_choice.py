@@ -18,7 +18,7 @@ from ..layer_sources import crs_is_overridden, engine_file, file_stem, needs_exp
 from ..setup.engine import job
 from ..styles import file_of
 from ..tasks import Step
-from .teaching_start import TEACHING_SUFFIX, TeachingStart
+from .teaching_start import TeachingStart, photo_teaching_folder
 
 
 class PhotoChoice:
@@ -83,7 +83,7 @@ class PhotoChoice:
 
     def teaching(self) -> TeachingStart:
         """Return how to teach on the photo. If the engine cannot read it, this names a copy that may not exist yet."""
-        folder = self._place / f"{self._name}{TEACHING_SUFFIX}"
+        folder = photo_teaching_folder(self._place, self._name, self._file)
         photo = self._file or folder / f"{self._stem}_photo.tif"
         return TeachingStart(folder, [photo], self.model, {**self._options, "unit": self._unit})
 

@@ -30,15 +30,19 @@ class PhotoFlow(QObject):
     def __init__(self, form: MapPhotoForm, runner: JobRunner, messages: MessageBar) -> None:
         super().__init__(form)
         self._form, self._runner, self._messages = form, runner, messages
-        self._by_starter = False
+        self._by_starter = self._same_project = False
         form.mapping.connect(self._map)
         form.teaching.connect(self._teach)
         form.photo.layerChanged.connect(self._drop_waiting_job)
 
     def map_taught(self, steps: list[Step]) -> None:
         """Run the steps that save a taught model and map the photos with it."""
-        self._by_starter = False
+        self._by_starter, self._same_project = False, True
         self._runner.run(tr("Mapping the photo"), lambda: steps, self._mapped)
+
+    def leave_project(self) -> None:
+        """Let a running job finish, but keep its result from taking over another project and its review."""
+        self._same_project = False
 
     def _map(self) -> None:
         self._messages.withdraw_all()
@@ -47,7 +51,7 @@ class PhotoFlow(QObject):
     def _mapping_steps(self) -> list[Step]:
         """Read the form only now, since the job may have waited for the engine's set-up."""
         choice = self._form.choice()
-        self._by_starter = choice.model is None
+        self._by_starter, self._same_project = choice.model is None, True
         return choice.mapping_steps()
 
     def _drop_waiting_job(self, layer: object) -> None:
@@ -56,8 +60,15 @@ class PhotoFlow(QObject):
             self._runner.forget()
 
     def _mapped(self, task: EngineTask) -> None:
-        if task.complete:
-            self.mapped.emit(Path(task.results[-1]["queue"]), self._by_starter)
+        if not task.complete:
+            return
+        queue = Path(task.results[-1]["queue"])
+        show = partial(self.mapped.emit, queue, self._by_starter)
+        if self._same_project:
+            show()
+        else:
+            text = tr("The map that you started in another project is ready in {folder}.").format(folder=queue.parent)
+            self._messages.post("job", text, (tr("Show"), show), warning=False)
 
     def _teach(self) -> None:
         """Go to the Teach page, after copying the photo if the engine cannot read its layer."""
@@ -67,13 +78,14 @@ class PhotoFlow(QObject):
         except MapTriageError as error:
             self._runner.show_error(error)
             return
+        self._same_project = True
         if choice.teaching().photos[0].exists():
             self._prepared(choice, None)
         else:
             self._runner.run(tr("Copying the photo"), choice.export_steps, partial(self._prepared, choice))
 
     def _prepared(self, choice: PhotoChoice, task: EngineTask | None) -> None:
-        if task is None or task.complete:
+        if self._same_project and (task is None or task.complete):
             self.ready_to_teach.emit(choice.teaching())
             for notice in choice.notices:
                 self._messages.post(notice.code, notice)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ...engine.errors import MapTriageError
-from ...engine.teaching.sample_document import FILE_NAME
+from ...engine.teaching.sample_document import FILE_NAME, SampleDocument
 from ..canvas.sheet_reader import SheetReaders
 from ..styles import raster_tags
 
@@ -49,6 +50,18 @@ class TeachingStart:
         options["unit"] = info.settings["unit"]
         photos = [sheets.locate(source.photo) for source in info.sources if source.photo]
         return cls(_teaching_folder(sheets.review.queue.parent), list(dict.fromkeys(photos)), base, options)
+
+
+def photo_teaching_folder(place: Path, name: str, photo: Path | None) -> Path:
+    """Return the folder in ``place`` for teaching on a file, passing over those of other photos with its name."""
+    folders = (place / f"{name}{f'_{number}' if number > 1 else ''}{TEACHING_SUFFIX}" for number in count(1))
+    return next(folder for folder in folders if photo is None or not _is_of_other_photos(folder / FILE_NAME, photo))
+
+
+def _is_of_other_photos(samples: Path, photo: Path) -> bool:
+    with suppress(MapTriageError):
+        return samples.exists() and photo.resolve() not in map(Path.resolve, SampleDocument.open(samples).photos)
+    return False
 
 
 def _teaching_folder(review_folder: Path) -> Path:

@@ -139,7 +139,9 @@ class EngineServer(QObject):
                 "on_progress": lambda *report: events.put(partial(feedback.progress, *report)),
                 "on_warning": lambda warning: events.put(partial(Progress.of(feedback).warn, warning)),
             }
-            self._called.emit(partial(self.request, name, arguments, events.put, events.put, key=key, **reports))
+            send = partial(self.request, name, arguments, events.put, events.put, key=key, **reports)
+            # Once the server is closed, the request would start a process that nobody ends.
+            self._called.emit(lambda: send() if closings == self._closings else None)
             while not feedback.cancelled() and closings == self._closings:
                 with suppress(queue.Empty):
                     if isinstance(event := events.get(timeout=_POLL_SECONDS), MapTriageError):
@@ -158,9 +160,9 @@ class EngineServer(QObject):
         self._update_state()
 
     def release(self) -> None:
-        """Let a running server close its photos and free its cache, once it has nothing else to do."""
+        """Let a running server close its photos and free its cache, before any request that comes later."""
         if self._process is not None:
-            self.request("status.release", {}, key="status.release", priority=Priority.PREFETCH)
+            self.request("status.release", {}, key="status.release")
 
     def close(self) -> None:
         """End the process, and drop all requests without calling back. A later request starts a new process."""

@@ -58,16 +58,17 @@ class ClassList(QWidget):
         self.layout().setSpacing(2)
 
     def show_classes(
-        self, classes: Sequence[LandClass], counts: Sequence[int], needs_more: Sequence[bool], chosen: int
+        self, classes: Sequence[LandClass], counts: Sequence[int], needs_more: Sequence[bool | None], chosen: int
     ) -> None:
-        """Show the classes, each with its number of samples and whether it needs more."""
+        """Show the classes, each with its number of samples and, if that is known, whether it needs more."""
         if classes != self._classes:
             self._rebuild(classes)
         for index, (line, count, needs) in enumerate(zip(self.rows, counts, needs_more)):
             line.set_chosen(index == chosen)
             line.count.setText(_count_text(count, needs))
             more = tr("It has few samples, or they do not predict each other well. Add some in other places.")
-            tip(line.count, more if needs else tr("It has enough samples for now. Add more where the map is wrong."))
+            enough = tr("It has enough samples for now. Add more where the map is wrong.")
+            tip(line.count, tr("Its number of samples.") if needs is None else more if needs else enough)
 
     def _rebuild(self, classes: Sequence[LandClass]) -> None:
         for line in self.rows:
@@ -81,5 +82,7 @@ class ClassList(QWidget):
             line.show()
 
 
-def _count_text(count: int, needs_more: bool) -> str:
+def _count_text(count: int, needs_more: bool | None) -> str:
+    if needs_more is None:
+        return number(count)
     return (tr("{count}, needs more") if needs_more else tr("{count}, enough")).format(count=number(count))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,13 @@ from qgis.core import QgsApplication, QgsPointXY
 from qgis.PyQt.QtCore import QObject, QPoint, QTimer, pyqtSignal
 
 from ....engine.errors import MapTriageError
-from ....engine.teaching.sample_document import FILE_NAME, SampleDocument
+from ....engine.teaching.sample_document import SampleDocument
 from ...i18n import tr
 from ...setup.engine import engine_signals
 from ...setup.server import EngineServer, ServerState
 from ...widgets.message_bar import MessageBar
 from ..shortcuts import Shortcuts
+from ..teaching_start import TeachingStart
 from .canvas import TeachCanvas
 from .class_dialog import ClassDialog
 from .editor import EDIT, SampleEditor
@@ -36,44 +37,34 @@ class TeachController(QObject):
         server: The dock's engine server.
         keys: The dock's keys. The dock makes them listen on ``page`` and on the canvas.
         messages: The dock's message bar.
-        photos: The photos. They are added to the project if it lacks them.
-        folder: The folder for the samples and the maps. If it has samples already, teaching goes on from them.
-        base: A model that the user is offered to build on.
-        options: Options of ``run`` that say how the photos are read and mapped.
-        file_name: The name of the file of samples.
+        start: What to start with, or a file of samples to go on from. Photos that the project lacks are added to it.
 
     Attributes:
         closed: A signal that the user wants to leave the page.
         mapping: A signal with the steps of "Map everything and review", which save the model and run it.
 
     Raises:
-        MapTriageError: A photo cannot be loaded, or the folder's file of samples cannot be read.
+        MapTriageError: A photo cannot be loaded, or the file of samples cannot be read.
     """
 
     closed = pyqtSignal()
     mapping = pyqtSignal(list)
 
     def __init__(
-        self,
-        iface: Any,
-        server: EngineServer,
-        keys: Shortcuts,
-        messages: MessageBar,
-        photos: Sequence[Path],
-        folder: Path,
-        base: str | None = None,
-        options: Mapping[str, Any] | None = None,
-        file_name: str = FILE_NAME,
+        self, iface: Any, server: EngineServer, keys: Shortcuts, messages: MessageBar, start: TeachingStart | Path
     ) -> None:
         super().__init__()
         self._server, self._keys, self._messages = server, keys, messages
-        earlier = SampleDocument.open(folder / file_name) if (folder / file_name).exists() else None
-        photos = list(dict.fromkeys([*(earlier.photos if earlier else ()), *photos]))
-        self.canvas = TeachCanvas(iface, photos)
-        document = earlier or SampleDocument(folder / file_name, photos, self.canvas.crs)
-        document.photos, document.options = photos, dict(document.options if options is None else options)
+        path, offered_model = (start, None) if isinstance(start, Path) else (start.samples_file, start.base)
+        if isinstance(start, Path) or path.exists():
+            document = SampleDocument.open(path)
+            self.canvas = TeachCanvas(iface, document.photos)
+        else:
+            self.canvas = TeachCanvas(iface, start.photos)
+            options = {name: value for name, value in start.options.items() if value}
+            document = SampleDocument(path, start.photos, self.canvas.crs, options)
         self.editor, self.client = SampleEditor(document, messages), PreviewClient(server, document)
-        self.page = TeachPage(keys, base)
+        self.page = TeachPage(keys, offered_model)
         self._shown = True
         self._offered: list[Place] = []
         self._focus: Place | None = None
@@ -86,14 +77,6 @@ class TeachController(QObject):
         self.canvas.tool.take_over()
         self.page.setFocusProxy(None if document.current.classes else self.page.new_class)
         self._changed()
-
-    @classmethod
-    def reopen(
-        cls, iface: Any, server: EngineServer, keys: Shortcuts, messages: MessageBar, samples_file: Path
-    ) -> TeachController:
-        """Go on teaching from a file of samples, or raise ``MapTriageError``."""
-        photos = SampleDocument.open(samples_file).photos
-        return cls(iface, server, keys, messages, photos, samples_file.parent, file_name=samples_file.name)
 
     @property
     def samples_file(self) -> Path:
@@ -275,11 +258,7 @@ class TeachController(QObject):
 
     def _update_page(self) -> None:
         page, current, chosen, document = self.page, self.editor.current, self.editor.chosen, self.editor.document
-        counts = current.counts()
-        needs = [
-            self.client.needs_more.get(x.name, not (count or current.base)) for x, count in zip(current.classes, counts)
-        ]
-        page.classes.show_classes(current.classes, counts, needs, chosen)
+        page.classes.show_classes(current.classes, current.counts(), self.client.needs_more(), chosen)
         page.hint.setText(hint_text(current, chosen, bool(self.canvas.mark), self._keys))
         page.status.setText(status_text(self._server.state, self.client))
         page.sources.base = current.base

@@ -53,7 +53,7 @@ def hide_maps() -> list[str]:
     """Hide MapTriage's own rasters, which would cover the photo and mix with the preview, and return their ids."""
     hidden = []
     for node in QgsProject.instance().layerTreeRoot().findLayers():
-        with suppress(MapTriageError):
+        with suppress(MapTriageError, RuntimeError):
             if node.isVisible() and node.layer() and (path := file_of(node.layer())) and raster_tags(path):
                 node.setItemVisibilityChecked(False)
                 hidden.append(node.layerId())

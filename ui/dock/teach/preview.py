@@ -53,11 +53,10 @@ class PreviewClient(QObject):
 
     Attributes:
         preview: The latest preview.
-        needs_more: Whether each class needs more samples, by its name, as far as the engine has said.
         waiting: Whether the preview is older than the samples or the view.
         progress: What the engine is doing and how far it is, while ``waiting``. It is None before the first report.
         changed: A signal that ``preview`` has changed.
-        status_changed: A signal that one of the other attributes has changed.
+        status_changed: A signal that another attribute or ``needs_more`` has changed.
         failed: A signal with an error, or with None once a preview has succeeded.
         warned: A signal with a warning about the photos.
     """
@@ -71,17 +70,17 @@ class PreviewClient(QObject):
         super().__init__()
         self._server, self._document = server, document
         self.preview, self.waiting = Preview(), False
-        self.needs_more: dict[str, bool] = {}
+        self._verdicts: dict[str, tuple[int, bool | None]] = {}
         self.progress: tuple[str, float] | None = None
         self._view: dict[str, Any] = {}
-        self._may_retry = True
+        self._may_retry, self._has_opened, self._base = True, False, document.current.base
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS, timeout=self._assess)
 
     def stop(self) -> None:
         """Cancel all requests."""
         self._pause.stop()
         self._server.cancel("teach.")
-        self.waiting = False
+        self.waiting = self._has_opened = False
 
     def refresh(self, bounds: Bounds, focus: Place | None) -> None:
         """Ask for the map within ``bounds``. Of too large a view, the part around ``focus`` is mapped."""
@@ -89,7 +88,8 @@ class PreviewClient(QObject):
         self._ask()
 
     def recover(self) -> None:
-        """Ask a new server for the map, since its fit may differ. This happens once for each action of the user."""
+        """Ask a new server for the map. This happens once for each action of the user."""
+        self._has_opened = False
         if self._may_retry and self._view:
             self._may_retry = False
             self._ask()
@@ -102,11 +102,27 @@ class PreviewClient(QObject):
         """Drop the answer to ``suggest``, if it has not come yet."""
         self._server.cancel("teach.suggest")
 
+    def needs_more(self) -> list[bool | None]:
+        """Return whether each class needs more samples. It is None until the engine has judged the class's samples."""
+        current, verdicts = self._document.current, []
+        for name, count in zip(current.legend.names, current.counts()):
+            judged, needs = self._verdicts.get(name, (0, None))
+            if not (count or current.base):
+                needs = True
+            elif count < judged and not needs:
+                needs = None
+            verdicts.append(needs)
+        return verdicts
+
     def _ask(self) -> None:
         self._pause.stop()
         for name in ("teach.assess", "teach.survey"):
             self._server.cancel(name)
         self.waiting, self.progress = True, None
+        # A preview is cancelled by the next click or pan, which must not make the server read the photos again.
+        if not self._has_opened or self._base != self._document.current.base:
+            self._has_opened, self._base = True, self._document.current.base
+            self._request("open", {}, lambda _: None)
         self._request("preview", self._view, partial(self._received, self._document.current))
         self.status_changed.emit()
 
@@ -142,7 +158,7 @@ class PreviewClient(QObject):
         self._request("survey", {}, lambda _: None, Priority.PREFETCH)
 
     def _assessed(self, asked: SampleSet, result: dict[str, Any]) -> None:
-        self.needs_more = dict(zip(asked.legend.names, map(bool, result["needs_more"])))
+        self._verdicts = dict(zip(asked.legend.names, zip(asked.counts(), map(bool, result["needs_more"]))))
         self.status_changed.emit()
 
     def _progressed(self, fraction: float, step: str) -> None:

@@ -119,6 +119,17 @@ def test_teaching_needs_no_map_and_copies_a_photo_that_the_engine_cannot_read(na
     assert not form.starter_note.isVisible()
 
 
+def test_photos_of_one_name_do_not_share_their_samples(desktop, make_photo, tmp_path):
+    dock, form = desktop.dock, desktop.dock.start_page.map_photo
+    gdal.Translate(str(tmp_path / "a.vrt"), str(make_photo(tmp_path / "a.tif")))
+    for name, folder in (("a.tif", "a_teaching"), ("a.vrt", "a_2_teaching"), ("a.tif", "a_teaching")):
+        form.photo.setLayer(QgsProject.instance().addMapLayer(QgsRasterLayer(str(tmp_path / name), name)))
+        form.teach.click()
+        assert (dock.teach.editor.document.photos, dock.teach.samples_file.parent.name) == ([tmp_path / name], folder)
+        add_class(desktop, "Heath")
+        dock.close_queue()
+
+
 def test_a_queue_among_the_layers_is_offered(desktop, queue_of):
     form, project, queue = desktop.dock.start_page.open_review, QgsProject.instance(), queue_of(side=64)
     project.addMapLayer(QgsVectorLayer("Polygon?crs=EPSG:2154", "Parcels", "memory"))
@@ -136,3 +147,19 @@ def test_closing_the_dock_hides_the_map_and_ends_the_server(desktop, queue_of, m
     assert (overview.canvas.overlay.isVisible(), ended) == (False, [True])
     desktop.dock.setUserVisible(True)
     assert overview.canvas.overlay.isVisible()
+
+    desktop.dock.jobs.start("A job", [lambda _: None], lambda _: None)
+    desktop.dock.close()
+    assert ended == [True]
+    desktop.wait(lambda: len(ended) == 2)
+
+
+def test_a_map_that_ends_in_another_project_leaves_its_review_open(desktop, queue_of):
+    queue = queue_of(side=64)
+    desktop.dock._photo_flow.map_taught([lambda _: {"queue": queue}])
+    QgsProject.instance().clear()
+    desktop.open(queue)
+    desktop.wait(lambda: desktop.dock.jobs.task is None)
+    assert desktop.controller is not None
+    desktop.remedy()
+    assert desktop.dock.overview.queue == queue

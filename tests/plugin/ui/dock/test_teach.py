@@ -55,7 +55,7 @@ class Teacher:
     current = property(lambda self: self.teach.editor.current)
 
     def open(self):
-        self.desktop.dock.open_samples(self.file)
+        self.desktop.dock.start_teaching(self.file)
         self.settle()
 
     def settle(self):
@@ -120,7 +120,7 @@ def test_samples_make_a_map_in_any_crs_and_the_keys_work(teacher, desktop):
     teacher.two_classes()
     assert teacher.saved() == [("Water", "Point"), ("Forest", "LineString")]
     assert [teacher.shown(*place) for place in ((50, 110), (140, 110), (10, 10))] == ["Water", "Forest", None]
-    desktop.wait(lambda: teacher.teach.client.needs_more)
+    desktop.wait(lambda: None not in teacher.teach.client.needs_more())
     assert [row.count.text() for row in teacher.teach.page.classes.rows] == ["1, needs more"] * 2
 
     QTest.keyPress(desktop.canvas, Qt.Key.Key_H)
@@ -162,6 +162,7 @@ def test_without_an_engine_every_tool_works_and_the_samples_reopen(without_engin
     assert "Add a class first" in desktop.messages["teach_edit"]
     teacher.two_classes()
     assert "could not be started" in desktop.messages["teach_engine"]
+    assert [row.count.text() for row in teacher.teach.page.classes.rows] == ["1", "1"]
     desktop.canvas.zoomOut()
     teacher.click(-10, 60)
     assert "outside the photo" in desktop.messages["teach_edit"]
@@ -175,6 +176,13 @@ def test_without_an_engine_every_tool_works_and_the_samples_reopen(without_engin
     assert (desktop.dock.teach, desktop.canvas.mapTool()) == (None, None)
     teacher.open()
     assert (teacher.current, before.counts()) == (before, [1, 1])
+
+
+def test_changes_do_not_restart_the_reading_of_the_photo(without_engine, desktop, monkeypatch):
+    keys = []
+    monkeypatch.setattr(desktop.dock.server, "request", lambda *_, key, **options: keys.append(key))
+    without_engine.add_classes("Water", "Forest", "Rock")
+    assert keys == ["teach.open", *["teach.preview"] * 3]
 
 
 def test_classes_come_from_styles_files_and_models_and_can_be_edited(without_engine, desktop, tmp_path):
