@@ -49,9 +49,10 @@ def script():
     yield from until(lambda: teach.settled and teach.client.preview.tiles)
 
     said = []
-    dock.server.state_changed.connect(lambda _: said.append(teach.page.status.text()))
+    listener = dock.server.state_changed.connect(lambda _: said.append(teach.page.status.text()))
     dock.server.request("status.report", {}, lambda report: os.kill(report["pid"], signal.SIGKILL))
     yield from until(lambda: any("has stopped" in text for text in said), 60)
+    dock.server.state_changed.disconnect(listener)
     yield from sample("3", (200, 30), (205, 70), (200, 130))
     yield from sample("1", (50, 130))
     xdotool("key", "n")

@@ -32,9 +32,11 @@ _AVOIDED_PIXELS = 24
 
 
 def open_photos(context: Context, progress: Progress, document: Mapping[str, Any]) -> dict[str, Any]:
-    """Open the photos, which reads them once. It is a request of its own, as a cancelled one must start over."""
-    DockSamples.of(context, document, progress)
-    return {}
+    """Open the photos, and return the ``resolution`` in metres at which they are taught, or None without a CRS.
+
+    This reads them once, and would start over if it were part of a preview that is cancelled.
+    """
+    return {"resolution": DockSamples.of(context, document, progress).photos.session.photos.resolution}
 
 
 def preview(

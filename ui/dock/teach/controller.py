@@ -22,7 +22,7 @@ from .canvas import TeachCanvas
 from .class_dialog import ClassDialog
 from .editor import EDIT, SampleEditor
 from .mapping import mapping_steps
-from .notices import BadSampleMessages, hint_text, status_text
+from .notices import BadSampleMessages, hint_text, report_resolution, status_text
 from .page import TeachPage
 from .preview import Place, PreviewClient
 
@@ -136,6 +136,7 @@ class TeachController(QObject):
             (editor.changed, self._changed),
             (client.changed, self._previewed),
             (client.status_changed, self._update_page),
+            (client.opened, partial(report_resolution, self._messages, editor.document.options.get("resolution"))),
             (client.failed, self._failed),
             (client.warned, lambda warning: self._messages.post(f"teach_{warning.code}", warning)),
             (page.new_class.returnPressed, self._add_class),

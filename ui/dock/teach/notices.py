@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import partial
 
 from ....engine.teaching.sample_set import Sample, SampleSet
 from ...i18n import tr
 from ...setup.server import ServerState
-from ...widgets.basic import percent
+from ...widgets.basic import number, percent
 from ...widgets.message_bar import MessageBar
 from ..shortcuts import Shortcuts
 from .preview import Place, Preview, PreviewClient
@@ -37,6 +38,14 @@ def status_text(state: ServerState, client: PreviewClient) -> str:
     if state in (ServerState.READY, ServerState.BUSY) and client.preview.limited:
         return tr("This far out, only a part of the view is mapped. Zoom in, or click elsewhere.")
     return state.text
+
+
+def report_resolution(messages: MessageBar, asked: float | str | None, used: float | None) -> None:
+    """Tell the user if the photos are not taught at the resolution that they chose."""
+    messages.withdraw("teach_resolution")
+    if used and isinstance(asked, (int, float)) and not math.isclose(asked, used, rel_tol=0.05):
+        text = tr("Teaching and its map use pixels of {used} m, and not the {asked} m that you chose.")
+        messages.post("teach_resolution", text.format(used=number(used, 2), asked=number(asked, 2)))
 
 
 class BadSampleMessages:

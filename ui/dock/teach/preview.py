@@ -59,12 +59,14 @@ class PreviewClient(QObject):
         status_changed: A signal that another attribute or ``needs_more`` has changed.
         failed: A signal with an error, or with None once a preview has succeeded.
         warned: A signal with a warning about the photos.
+        opened: A signal with the pixel size in metres at which the photos are taught, or None if they have no CRS.
     """
 
     changed = pyqtSignal()
     status_changed = pyqtSignal()
     failed = pyqtSignal(object)
     warned = pyqtSignal(object)
+    opened = pyqtSignal(object)
 
     def __init__(self, server: EngineServer, document: SampleDocument) -> None:
         super().__init__()
@@ -122,7 +124,7 @@ class PreviewClient(QObject):
         # A preview is cancelled by the next click or pan, which must not make the server read the photos again.
         if not self._has_opened or self._base != self._document.current.base:
             self._has_opened, self._base = True, self._document.current.base
-            self._request("open", {}, lambda _: None)
+            self._request("open", {}, lambda result: self.opened.emit(result["resolution"]))
         self._request("preview", self._view, partial(self._received, self._document.current))
         self.status_changed.emit()
 

@@ -185,6 +185,13 @@ def test_changes_do_not_restart_the_reading_of_the_photo(without_engine, desktop
     assert keys == ["teach.open", *["teach.preview"] * 3]
 
 
+def test_a_resolution_that_is_not_used_is_reported(desktop, module):
+    report = module("ui.dock.teach.notices").report_resolution
+    for asked, is_reported in ((2.0, True), (0.51, False), ("native", False), (None, False)):
+        report(desktop.dock.message_bar, asked, 0.5)
+        assert bool(desktop.messages) == is_reported
+
+
 def test_classes_come_from_styles_files_and_models_and_can_be_edited(without_engine, desktop, tmp_path):
     teacher, layer = without_engine, QgsVectorLayer("Polygon?field=kind:integer", "R&D", "memory")
     teacher.two_classes()
