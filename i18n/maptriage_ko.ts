@@ -465,6 +465,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Click or scribble on {name} where the map misses it. A right click deletes a sample.</source><translation>지도가 {name}을(를) 놓친 곳을 클릭하거나 선을 그으세요. 오른쪽 클릭은 샘플을 삭제합니다.</translation></message>
 <message><source>Preparing the photo</source><translation>영상 준비 중</translation></message>
 <message><source>This far out, only a part of the view is mapped. Zoom in, or click elsewhere.</source><translation>이 축척에서는 화면의 일부만 분류합니다. 확대하거나 다른 곳을 클릭하세요.</translation></message>
+<message><source>Teaching and its map use pixels of {used} m, and not the {asked} m that you chose.</source><translation>가르치기와 그 지도는 선택한 {asked} m가 아닌 {used} m 픽셀을 사용합니다.</translation></message>
 <message><source>The ringed samples of {names} lie where the photo has no data, so they teach nothing.</source><translation>동그라미로 표시한 {names} 샘플은 영상에 자료가 없는 곳에 있어 학습에 쓰이지 않습니다.</translation></message>
 <message><source>The ringed samples of {names} contradict each other where they meet. Right-click the wrong one.</source><translation>동그라미로 표시한 {names} 샘플이 만나는 곳에서 서로 모순됩니다. 틀린 샘플을 오른쪽 클릭하세요.</translation></message>
 <message><source>Type a name and press Enter.</source><translation>이름을 입력하고 Enter를 누르세요.</translation></message>
