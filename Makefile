@@ -9,8 +9,8 @@ test-engine test-plugin test-desktop: export OMP_NUM_THREADS := 1
 
 .PHONY: demo docs test lint test-engine test-plugin test-desktop bench benchmark benchmark-dock \
 	benchmark-evaluation benchmark-architectures benchmark-second-opinion benchmark-learning benchmark-precision \
-	benchmark-scale benchmark-variants benchmark-fix-similar starter screenshot plugin translations pins \
-	test-install test-figures
+	benchmark-scale benchmark-variants benchmark-fix-similar benchmark-teaching starter screenshot plugin \
+	translations pins test-install test-figures
 
 # IMAGE reaches the script through the environment, so no shell or make reads the name.
 demo: export MAPTRIAGE_DEMO_IMAGE := $(value IMAGE)
@@ -83,6 +83,12 @@ benchmark-evaluation: $(READY)
 
 benchmark-architectures: $(READY)
 	$(BIN)/python -m benchmarks.architectures
+
+benchmark-teaching: $(READY)
+	$(BIN)/python -m benchmarks.teaching points scene2 scene5 scene6 flair
+	$(BIN)/python -m benchmarks.teaching clicks scene2
+	$(BIN)/python -m benchmarks.teaching sheet
+	$(BIN)/python -m benchmarks.teach_latency
 
 benchmark-fix-similar: $(READY)
 	$(BIN)/python -m benchmarks.fix_similar scene6

@@ -101,7 +101,7 @@ def open_photos(
     """Open and check the photos, which reads all their pixels once.
 
     The first photo sets the bands and the pixel size, and photos with another pixel size are resampled. A taught
-    ``base`` sets both itself, and any other base sets the pixel size if it has one.
+    ``base`` sets both itself. Otherwise the option ``resolution``, or else a base that has one, sets the pixel size.
     """
     with ExitStack() as stack:
         datasets = [stack.enter_context(open_raster(path)) for path in paths]
@@ -113,12 +113,13 @@ def open_photos(
         else:
             (names, numbers, base_bands), frames = _model_bands(datasets[0], base, options), []
         sizes = (float(np.mean(pixel_size(grid))) for grid in map(Grid.of, datasets) if grid.crs)
-        resolution = (base and base.resolution) or next((float(f"{size:.4g}") for size in sizes), None)
+        asked = None if taught or isinstance(options.resolution, str) else options.resolution
+        resolution = asked or (base and base.resolution) or next((float(f"{size:.4g}") for size in sizes), None)
         scales, items = dict(base.full_scales if base else {}), []
         for (path, dataset), part in progress.shares(list(zip(paths, datasets))):
             if Tags.decode(dataset.tags(), path):
                 raise MapTriageError("result_as_photo", path=path)
-            output_grid = OutputGrid.of(Grid.of(dataset), path, AreaOfInterest((), None), None, resolution)
+            output_grid = OutputGrid.of(Grid.of(dataset), path, AreaOfInterest((), None), asked, resolution)
             photo, stats = _checked(dataset, names, numbers, options, part.part(0, 1, f"Reading {path.name}"))
             scale = options.max_value or scale_for(stats.full_scale, scales.get(stats.dtype))
             scales.setdefault(stats.dtype, scale)
