@@ -36,4 +36,10 @@ def carry_values(carried: Mapping[str, Any] | None) -> dict[str, Any]:
 def carry_notice(carried: Mapping[str, Any]) -> MapTriageError:
     """Return the message that sums up the fields of a ``CarryResult``."""
     shares = {kind: f"{carried[kind]}/{carried[kind] + carried[f'{kind}_left']}" for kind in _KINDS}
-    return MapTriageError("layer_carried", path=carried["source"], **shares)
+    return MapTriageError(
+        "layer_carried",
+        path=carried["source"],
+        corrections=shares["corrections"],
+        verdicts=shares["verdicts"],
+        answers=shares["answers"],
+    )

@@ -13,16 +13,19 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ..models.network import Features, Network
-from ..models.taught.edge_aware import EdgeWeights, neighbours
+from ..models.taught.edge_aware import LEAST_PROBABILITY, EdgeWeights, neighbours
 from ..models.taught.features import CELL
-from ..models.taught.network import LEAST_PROBABILITY, TaughtNetwork
 from .devices import Device
+
+if TYPE_CHECKING:
+    from ..models.taught.network import TaughtNetwork
 
 BITS = 1 / math.log(2)
 """Bits per nat, the factor from natural-log logits to base-2 logits."""
@@ -50,7 +53,7 @@ class DropoutPasses:
     @staticmethod
     def of(network: Network, count: int, device: Device) -> DropoutPasses:
         """Return an instance of the subclass that suits the network's last layer."""
-        if isinstance(network, TaughtNetwork):
+        if network.is_taught:
             return CellPasses(network, count, device)
         subclass = ConvolutionPasses if isinstance(network.last_layer(), nn.Conv2d) else QueryPasses
         return subclass(network, count, device)

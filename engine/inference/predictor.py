@@ -13,7 +13,6 @@ import torch
 from torch import Tensor
 
 from ..models.network import Features, Network
-from ..models.taught.network import TaughtNetwork
 from .batching import BatchRunner, CudaBatchRunner, Pending
 from .devices import Device
 from .mc_dropout import DropoutPasses
@@ -86,7 +85,7 @@ def _input_channels(networks: Sequence[Network]) -> list[list[int]]:
     """Return the channels that each network takes from windows with places: the bands, and a taught one's places."""
     bands = list(range(len(networks[0].card.bands)))
     places = count(len(bands))
-    return [[*bands, next(places), next(places)] if isinstance(x, TaughtNetwork) else bands for x in networks]
+    return [[*bands, next(places), next(places)] if x.is_taught else bands for x in networks]
 
 
 class _Member:

@@ -24,6 +24,8 @@ class Network(nn.Module):
 
     has_passes: ClassVar[bool] = True
     """Whether MC-dropout passes are possible. They are not if the network cannot be split before its last layer."""
+    is_taught: ClassVar[bool] = False
+    """Whether it is a taught model, which scores cells and takes two channels of places after the bands."""
     margin = 0
     """The pixels along each side of the input that are only context, and get no scores of their own."""
     least_overlap = 0

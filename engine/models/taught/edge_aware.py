@@ -18,6 +18,9 @@ from torch.nn import functional
 
 from .features import CELL, box_blur
 
+LEAST_PROBABILITY = 1e-12
+"""The floor under a probability whose logarithm is taken."""
+
 SMOOTHING_PASSES = 1
 _SMOOTHING_SHARPNESS = 16.0
 """A neighbour's weight in smoothing falls by a factor of e for each 1 / this of squared colour difference."""

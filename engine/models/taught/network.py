@@ -13,10 +13,9 @@ from ..card import ONNX, TAUGHT
 from ..network import Features, Network
 from .classifier import NOWHERE, Classifier, Kernel
 from .config import TaughtConfig
-from .edge_aware import EdgeWeights, neighbours
+from .edge_aware import LEAST_PROBABILITY, EdgeWeights, neighbours
 from .features import CELL, FeatureExtractor
 
-LEAST_PROBABILITY = 1e-12
 _CLASSIFIER = ("centres", "places", "weights", "near_weights", "from_base", "scale", "bias")
 _SAMPLES = "samples."
 
@@ -34,6 +33,7 @@ class TaughtNetwork(Network):
         samples: The tensors of the samples that the model was taught on. Only further teaching uses them.
     """
 
+    is_taught = True
     least_overlap = 128
 
     def build(self) -> nn.Module:

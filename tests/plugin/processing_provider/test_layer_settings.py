@@ -26,6 +26,7 @@ from qgis.core import (
     QgsSingleBandPseudoColorRenderer,
     QgsVectorLayer,
 )
+from qgis.PyQt import sip
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QFileDialog
 
@@ -225,7 +226,10 @@ def start_page(module, qgis_canvas, monkeypatch):
         return module("ui.setup.engine").job(name, {**arguments, **({} if name == "queue" else {"passes": 0})})
 
     monkeypatch.setattr(module("ui.dock.photo_choice"), "job", quick_job)
-    yield module("ui.dock.start_page").StartPage(qgis_canvas)
+    page = module("ui.dock.start_page").StartPage(qgis_canvas)
+    yield page
+    # A widget that outlives QGIS crashes Python at its exit.
+    sip.delete(page)
     QgsProject.instance().clear()
     QgsSettings().remove("maptriage")
 
