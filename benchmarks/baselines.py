@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from maptriage.engine.inference.devices import Device
+from maptriage.engine.inference.predictor import SIDE_MULTIPLE
 from maptriage.engine.models.network import Network
 
 
@@ -18,6 +19,8 @@ class Stock:
 
     To the baseline's advantage, the first pass replaces the additional forward pass with dropout off.
     """
+
+    side_multiple = SIDE_MULTIPLE
 
     def __init__(self, network: Network, passes: int, device: Device) -> None:
         self.network, self.passes, self.device = network.to(device.name), passes, device

@@ -100,7 +100,7 @@ def main() -> None:
             times = measure(client, Path(folder), arguments.clicks, arguments.pause)
     finally:
         client.process.close()
-    print(f"A view of {WIDTH} x {HEIGHT} pixels. Targets: its features in 5,000 ms, and a click in 300 ms.\n")
+    print(f"A view of {WIDTH} x {HEIGHT} pixels.\n")
     rows = [
         [name, str(len(seconds)), *(f"{1000 * x:,.0f}" for x in np.percentile(seconds, (50, 90, 100)))]
         for name, seconds in times.items()

@@ -48,11 +48,12 @@ class ClassAttributes:
         followed = [name for name in polygons.linked_fields if any(name in self[index] for index in written)]
         stale = [name for name in polygons.linked_fields if any(name not in self[index] for index in written)]
         stale += polygons.doubtful_fields if written else []
-        return [
-            MapTriageError(code, path=polygons.path, field=polygons.field, fields=", ".join(names))
-            for code, names in (("fields_followed", followed), ("fields_stale", stale))
-            if names
-        ]
+        notices, path, field = [], polygons.path, polygons.field
+        if followed:
+            notices.append(MapTriageError("fields_followed", path=path, field=field, fields=", ".join(followed)))
+        if stale:
+            notices.append(MapTriageError("fields_stale", path=path, field=field, fields=", ".join(stale)))
+        return notices
 
     def _class_values(self, index: int, fields: tuple[str, ...]) -> dict[str, Any]:
         if index in self._examples:

@@ -5,8 +5,8 @@ from maptriage.engine.messages import MESSAGES
 
 
 def test_every_error_has_a_message_that_takes_its_parameters(root):
-    # These two are worded without an exception.
-    used = {"engine_too_old", "layer_crs"}
+    # The first two are worded without an exception, and ``decode`` takes the other two as an argument.
+    used = {"engine_too_old", "layer_crs", "not_utf8", "layer_not_utf8"}
     for path in (path for folder in ("engine", "ui", "processing_provider") for path in (root / folder).rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             is_error = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "MapTriageError"

@@ -1,5 +1,6 @@
 """These tests run in QGIS's own Python, through scripts/qgis-python. The engine runs in .venv, as it does for users."""
 
+import gc
 import importlib
 import os
 import shlex
@@ -12,11 +13,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 from osgeo import gdal, osr
-from qgis.core import QgsProcessingFeedback
+from qgis.core import QgsMapLayer, QgsProcessingFeedback
+from qgis.PyQt import sip
 
 gdal.UseExceptions()
 # QGIS would leave band statistics beside every photo that it opens.
 os.environ["GDAL_PAM_ENABLED"] = "NO"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def delete_leftover_layers(qgis_app):
+    """Delete the layers that tests still refer to. One that is freed after QGIS has exited crashes Python."""
+    yield
+    for item in gc.get_objects():
+        if issubclass(type(item), QgsMapLayer) and not sip.isdeleted(item) and sip.ispyowned(item):
+            sip.delete(item)
 
 
 @pytest.fixture(scope="session")

@@ -228,7 +228,6 @@ def start_page(module, qgis_canvas, monkeypatch):
     monkeypatch.setattr(module("ui.dock.photo_choice"), "job", quick_job)
     page = module("ui.dock.start_page").StartPage(qgis_canvas)
     yield page
-    # A widget that outlives QGIS crashes Python at its exit.
     sip.delete(page)
     QgsProject.instance().clear()
     QgsSettings().remove("maptriage")
