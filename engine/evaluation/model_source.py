@@ -19,6 +19,7 @@ from ..inference.devices import Device, memory_guard
 from ..inference.ensemble import Ensemble
 from ..inference.predictor import Predictor
 from ..inference.sliding_window import stitch
+from ..inference.taught_input import with_places
 from ..inference.uncertainty import BlendedPrediction
 from ..inference.write_rasters import UNCERTAINTY_BITS
 from ..legend import Legend
@@ -91,9 +92,8 @@ class ModelPredictions(PredictionSource):
         """Yield the blocks of a sliding-window prediction, with the measures rounded as ``segment`` stores them."""
         with memory_guard():
             self._predictor = self._predictor or self._model.predictor(self._options.passes, self._flips)
-            for block in stitch(
-                self._photo(base_raster, progress.part(0, 0)), self._predictor, self._options, progress
-            ):
+            photo = with_places(self._photo(base_raster, progress.part(0, 0)), self._model.models)
+            for block in stitch(photo, self._predictor, self._options, progress):
                 if block.channels is None:
                     yield Prediction(block.window, block.valid, None, {})
                     continue

@@ -24,6 +24,7 @@ from ..rasters.grid import Grid
 from ..rasters.photo import ImageStats, Photo
 from ..rasters.reading import open_raster, read_tags
 from ..rasters.tags import KINDS, Tags, sibling
+from ..rasters.value_range import MAX_NEGATIVE_SHARE
 from ..rasters.writing import is_whole
 from ..store.overwrite_guard import protect_rasters
 from ..vectors.area_of_interest import AreaOfInterest
@@ -157,7 +158,7 @@ class Segmenter:
         yield from band_warnings(dataset, card.bands, self._chosen_bands, options.alpha, photo.masks)
         yield from filter(None, (output_grid.notice, photo.collar_notice()))
         yield from unfamiliar_photo_warnings(ResampledPhoto(photo, output_grid), self.model.models)
-        if stats.negative_share > 0.05 and photo.clipped:
+        if stats.negative_share > MAX_NEGATIVE_SHARE and photo.clipped:
             yield MapTriageError("negative_values", path=image, share=f"{stats.negative_share:.0%}")
         if dataset.rpcs and Grid.of(dataset).transform is None:
             yield MapTriageError("not_rectified", path=image)

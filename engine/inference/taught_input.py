@@ -15,8 +15,10 @@ from ..models.taught.appearance import is_unlike
 from ..models.taught.network import TaughtNetwork
 from ..models.taught.places import pixels_to_places, places_of
 from ..rasters.bands import band_tags
+from ..rasters.grid import Grid
+from ..rasters.photo import Photo
 from ..rasters.pixel_area import pixel_size, same_size
-from .output_grid import ResampledPhoto
+from .output_grid import OutputGrid, ResampledPhoto
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,14 @@ class PlacedPhoto(ResampledPhoto):
         pixels, valid = super().read(window)
         rows, cols = (np.arange(*ends) + 0.5 for ends in window.toranges())
         return np.concatenate([pixels, *(places_of(each, rows[:, None], cols) for each in self.to_places)]), valid
+
+
+def with_places(photo: Photo, models: Sequence[Model]) -> Photo | ResampledPhoto:
+    """Return a whole photo on its own grid as these models take it in ``segment``."""
+    if not any(model.network.is_taught for model in models):
+        return photo
+    whole = OutputGrid(Window(0, 0, *photo.shape[::-1]), Grid.of(photo.dataset), None, None)
+    return PlacedPhoto.of(ResampledPhoto(photo, whole), models)
 
 
 def unfamiliar_photo_warnings(photo: ResampledPhoto, models: Sequence[Model]) -> Iterator[MapTriageError]:

@@ -87,7 +87,7 @@ def calibrate(
             for notice in notices:
                 progress.warn(notice)
             predictor, predicting = ensemble.predictor(settings.passes, False), progress.part(0.05, 0.95, "Predicting")
-            predictions = labelled_predictions(scenes, predictor, settings, predicting)
+            predictions = labelled_predictions(scenes, predictor, settings, predicting, ensemble.models)
             log_p, labels = sample(predictions, int(class_counts(scenes).sum()))
             temperature = fit_temperature(log_p, labels)
             warn_at_bound(temperature, progress)

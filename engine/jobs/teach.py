@@ -17,7 +17,7 @@ from ..files.atomic import folder_for_outputs, signature
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list
 from ..inference.devices import Device, memory_guard
 from ..legend import Legend, find_legend
-from ..models.card import TAUGHT, ModelCard
+from ..models.card import ModelCard
 from ..models.save_load import finished_card, save_model
 from ..options import TeachOptions
 from ..progress import Feedback, Progress
@@ -78,7 +78,7 @@ def teach(
         images: The path of a photo, or several paths. The first sets the model's bands and pixel size.
         samples: One or more files, each of which is a layer of points, lines or polygons with a class field, a class
             raster, or a reviewed queue. They may have any CRS. Name one of several layers as ``file|layername=name``.
-        out: The folder for the model.
+        out: The folder for the model, which must not be that of ``model``.
         legend: A legend file, or the name of a built-in legend. By default the samples' values are the classes, added
             to those of ``model``.
         model: A model to build on. One of its classes is kept if the legend has its name, and merged into a class that
@@ -102,7 +102,7 @@ def teach(
     classes = None if legend is None else find_legend(legend, settings.encoding)
     progress.part(0, 0, "Loading the model").report(0)
     base, device = load_base(model), Device.choose(settings, progress)
-    if base and base.card.architecture != TAUGHT:
+    if base:
         base.require_not_overwritten(folder, base.card)
     with gdal_settings(), folder_for_outputs(folder), memory_guard():
         reading = progress.part(0, 0.03, "Checking the samples")
@@ -114,7 +114,8 @@ def teach(
             wanted = signature(
                 [(item.stats.digest, item.reader.photo.full_scale) for item in photos.items],
                 [hashlib.sha256(column.tobytes()).hexdigest() for column in vars(labelled).values()],
-                [classes.to_json(), base and base.hash, settings.without("device", "class_field", "encoding")],
+                [classes.to_json(), base and base.hash],
+                settings.without("overwrite", "device", "class_field", "encoding"),
             )
             card = finished = finished_card(folder, "training", wanted, settings.overwrite)
             if card is None:
@@ -141,6 +142,8 @@ def _teach(
         raise MapTriageError("samples_on_nodata_only", path=source)
     if lost := len(np.setdiff1d(labelled.samples, labelled.samples[valid])):
         progress.warn(MapTriageError("samples_on_nodata", count=lost))
+    if session.base and (dropped := session.dropped_classes(legend)):
+        progress.warn(MapTriageError("sample_classes_dropped", path=session.base.folder, names=", ".join(dropped)))
     examples = with_earlier(examples, session.earlier_examples(legend)).at_most(DEFAULTS.max_examples)
     _check_classes(legend, task.taught(examples).tolist(), source, progress)
     pool = session.features.wider_pool(DEFAULTS.pool_blocks, computing.part(0.7, 1))

@@ -25,6 +25,10 @@ MESSAGES = {
     "right CRS.",
     "samples_one_class": "The samples of {path} on the photos all have the class {name}. Add samples of at least one "
     "other class, such as what surrounds it.",
+    "sample_classes_dropped": "{path} has samples of classes that the legend lacks, which are not used: {names}. To "
+    "keep them, give a class of the legend the same name, or list the old code in its aliases.",
+    "sample_codes_differ": "{path} has the code {code} for {name}, and another file of samples has it for {other}. Use "
+    "the same codes in both, or name the field with the classes' names with --class-field.",
     "class_without_samples": "These classes of the legend have no samples, so the model will never map them: {names}. "
     "Add samples of them.",
     "needs_samples": "These classes need more samples, because they have few or are often confused in "

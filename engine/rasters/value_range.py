@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+MAX_NEGATIVE_SHARE = 0.05
+"""Negative values count as black. A photo with more than this share of them causes a warning."""
 _FULL_SCALES = (255.0, 1023.0, 2047.0, 4095.0, 16383.0, 65535.0)
 _OUTLIER_SHARE = 0.005
 """Glints and hot pixels up to this share of a photo are clipped, so that they do not darken the rest."""

@@ -143,8 +143,8 @@ def _points_of(shape: shapely.Geometry, size: tuple[int, int], step: int) -> np.
     if shapely.get_type_id(shape) == shapely.GeometryType.GEOMETRYCOLLECTION:
         return np.concatenate([np.empty((0, 2), np.int64), *(_points_of(x, size, step) for x in shape.geoms)])
     limits = np.array(size[::-1])
-    if shapely.get_dimensions(shape) == 0:
-        points = shapely.get_coordinates(shape)
+    if shapely.length(shape) == 0:
+        points = np.unique(shapely.get_coordinates(shape), axis=0)
     elif shapely.get_dimensions(shape) == 1:
         line = shapely.clip_by_rect(shape, 0, 0, *limits)
         count = math.ceil(line.length / CELL)

@@ -27,7 +27,7 @@ from ..rasters.photo import ImageStats, Photo
 from ..rasters.pixel_area import pixel_size
 from ..rasters.reading import open_raster
 from ..rasters.tags import Tags
-from ..rasters.value_range import scale_for
+from ..rasters.value_range import MAX_NEGATIVE_SHARE, scale_for
 from ..vectors.area_of_interest import AreaOfInterest
 
 _SIDE_MULTIPLE = 32
@@ -142,6 +142,8 @@ def _checked(
     if not stats.valid_pixels:
         raise MapTriageError("no_valid_pixels", path=dataset.name)
     notices = [*band_warnings(dataset, names, numbers, options.alpha, photo.masks), photo.collar_notice()]
+    if stats.negative_share > MAX_NEGATIVE_SHARE:
+        notices.append(MapTriageError("negative_values", path=dataset.name, share=f"{stats.negative_share:.0%}"))
     for notice in filter(None, notices):
         progress.warn(notice)
     return photo, stats

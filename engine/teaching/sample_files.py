@@ -12,6 +12,7 @@ from typing import Union
 from ..errors import MapTriageError
 from ..external.class_scan import ClassScan
 from ..external.legend_matching import infer_legend
+from ..external.stated_classes import ScannedClass
 from ..legend import NO_CLASS, Legend
 from ..options import TeachOptions
 from ..progress import Progress
@@ -63,11 +64,29 @@ def legend_of(files: Sequence[SampleFile], base: Legend | None, progress: Progre
         return files[0].legend
     scan, path = ClassScan(), files[0].path
     for file, part in progress.shares(files):
-        file.scan(scan, part)
+        file.scan(own := ClassScan(), part)
+        scan.nodata_values |= own.nodata_values
+        _merge(scan, own.entries, file.path)
     if not scan.entries:
         raise MapTriageError("no_samples", path=path)
     scan.entries.sort(key=lambda entry: (entry.code is None, entry.code, (entry.name or "").casefold()))
     return _extended(base, scan, path) if base else infer_legend(scan, None, None, path, progress)
+
+
+def _merge(scan: ClassScan, entries: Sequence[ScannedClass], path: Path) -> None:
+    """Add one file's classes to those of earlier files. One name is one class, and a code may have only one name."""
+    by_name = {entry.name.casefold(): entry for entry in scan.entries if entry.name}
+    by_code = {entry.code: entry for entry in scan.entries if entry.code is not None}
+    for entry in entries:
+        name, owner = (entry.name or "").casefold(), None if entry.code is None else by_code.get(entry.code)
+        if name and owner and owner.name and owner.name.casefold() != name:
+            raise MapTriageError("sample_codes_differ", path=path, code=entry.code, name=entry.name, other=owner.name)
+        if namesake := owner if owner and owner.name else by_name.get(name):
+            namesake.code = entry.code if namesake.code is None else namesake.code
+            namesake.color = namesake.color or entry.color
+            namesake.field_values = tuple(dict.fromkeys((*namesake.field_values, *entry.field_values)))
+        else:
+            scan.add(entry, path)
 
 
 def _extended(base: Legend, scan: ClassScan, path: Path) -> Legend:
@@ -79,6 +98,9 @@ def _extended(base: Legend, scan: ClassScan, path: Path) -> Legend:
         known = None
         with suppress(MapTriageError):
             known = base.codes.index(base.code_of(entry.name or str(entry.code)))
+        # The samples of an earlier teaching may have used the same values for other classes.
+        for row in rows[: len(base)] if entry.name else ():
+            row["field_values"] = [value for value in row.get("field_values", ()) if value not in entry.field_values]
         if known is not None:
             values = {*rows[known].get("field_values", ()), *(entry.field_values if entry.name else ())}
             rows[known]["field_values"] = sorted(values - {base.names[known]})

@@ -79,8 +79,9 @@ class SampleLayer:
             ):
                 pairs = {pair for pair in zip(texts, class_texts(column)) if pair[0] in values}
                 others = {other for _, other in pairs if other}
-                # If every sample has another class, a field of serial numbers would match too.
-                if len(pairs) == len(values) == len(others) < len(texts):
+                # If every sample has another class, as in a dissolved map, a field of serial numbers would match too.
+                is_serial = len(others) == len(texts) and any(other[-1].isdigit() for other in others)
+                if len(pairs) == len(values) == len(others) and not is_serial:
                     values = {text: [text, *values[text][1:], other] for text, other in pairs if text and other}
         for text, spellings in values.items():
             labels = [label_of(spelling) for spelling in spellings]
@@ -94,11 +95,13 @@ class SampleLayer:
         usable = (labels != NO_CLASS) & ~shapely.is_missing(self._shapes) & ~shapely.is_empty(self._shapes)
         if not usable.any():
             raise MapTriageError("no_samples", path=self.path)
-        owners = self._photo_numbers(photos)
-        samples = Samples(self._shapes[usable], labels[usable], self._crs, owners[usable], self.path)
+        # Each part of a multi-geometry is a sample, so that small parts count and distant ones are held out separately.
+        parts, features = shapely.get_parts(self._shapes[usable], return_index=True)
+        owners = self._photo_numbers(photos)[usable]
+        samples = Samples(parts, labels[usable][features], self._crs, owners[features], self.path)
         found, contradictory = label_pixels(samples, photos, progress)
-        path, ids = self.path, self._ids[usable]
-        outside = np.setdiff1d(np.arange(len(ids)), np.union1d(found.samples, contradictory))
+        path, ids, contradictory = self.path, self._ids[usable], np.unique(features[contradictory])
+        outside = np.setdiff1d(np.arange(len(ids)), np.union1d(features[found.samples], contradictory))
         if len(outside) == len(ids):
             return found
         if len(incomplete := self._ids[~usable]):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -51,8 +52,6 @@ class SampleReview:
         confirmed, parts = self._confirmed_shapes(), []
         if not confirmed and all(row.point_id is not None for row in self._map.corrections):
             raise MapTriageError("nothing_reviewed", path=self.path)
-        to_legend = np.full(NO_CLASS + 1, NO_CLASS, np.uint8)
-        to_legend[: len(self.legend)] = [NO_CLASS if x < 0 else x for x in match_classes(self.legend, legend)]
         for (index, sheet), part in progress.shares(list(enumerate(self._map.mosaic.sheets))):
             corrector, shapes = self._map.corrector(index, lambda row: row.point_id is None), confirmed.get(index, [])
             tree = shapely.STRtree([shapely.box(*shape.box()) for shape in shapes])
@@ -71,8 +70,18 @@ class SampleReview:
                     for shape in units:
                         trusted |= shape.cover(box_of(window))
                     for sample, mask in enumerate((trusted & (changed_by < 0), changed_by >= 0)):
-                        parts.append(pair.labelled(window, to_legend[np.where(mask, indices, NO_CLASS)], sample))
-        return LabelledPixels.join(parts)
+                        parts.append(pair.labelled(window, np.where(mask, indices, NO_CLASS), sample))
+        return self._in_legend(LabelledPixels.join(parts), legend, progress)
+
+    def _in_legend(self, found: LabelledPixels, legend: Legend, progress: Progress) -> LabelledPixels:
+        """Convert the pixels' classes from the queue's legend, and name those that ``legend`` lacks."""
+        labels = np.array(match_classes(self.legend, legend), np.int64)[found.labels]
+        if dropped := [self.legend.names[index] for index in np.unique(found.labels[labels < 0])]:
+            notice = MapTriageError("sample_classes_dropped", path=self.path, names=", ".join(dropped))
+            if (labels < 0).all():
+                raise notice
+            progress.warn(notice)
+        return replace(found, labels=labels)[labels >= 0]
 
     def _is_photo_of(self, index: int, number: int, photos: Sequence[TeachingPhoto]) -> bool:
         """Return whether a sheet without georeferencing is the map of a photo: by name, or else by position."""

@@ -87,6 +87,13 @@ class TeachingSession:
         labels = torch.tensor(match_classes(self.base.legend, legend))[examples.labels]
         return replace(examples, labels=labels)[labels >= 0]
 
+    def dropped_classes(self, legend: Legend) -> list[str]:
+        """Return the names of the classes whose examples ``earlier_examples`` leaves out."""
+        if not (self.base and isinstance(self.base.network, TaughtNetwork)):
+            return []
+        kept, held = match_classes(self.base.legend, legend), set(self.base.network.samples["labels"].tolist())
+        return [self.base.legend.names[index] for index in sorted(held) if kept[index] < 0]
+
 
 def load_base(source: AnyPath | None) -> Model | None:
     """Load the model to build on, if one is named. One that cannot be part of a taught model raises an error."""

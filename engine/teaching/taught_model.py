@@ -70,5 +70,7 @@ def build_model(
     )
     network = TaughtNetwork(card)
     network.body, network.classifier = session.features.extractor, classifier
-    network.samples = {**vars(examples), "features": examples.features.half()}
+    # Features are huge where the projections were fitted on almost no variation, and infinite ones could not be loaded.
+    largest = torch.finfo(torch.float16).max
+    network.samples = {**vars(examples), "features": examples.features.clamp(-largest, largest).half()}
     return card, dump_weights(network)

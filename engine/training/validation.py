@@ -8,20 +8,29 @@ import numpy as np
 
 from ..inference.predictor import Predictor
 from ..inference.sliding_window import stitch
+from ..inference.taught_input import with_places
 from ..inference.uncertainty import BlendedPrediction
 from ..legend import NO_CLASS
+from ..models.save_load import Model
 from ..options import InferenceOptions
 from ..progress import Progress
 from .scenes import Scene
 
 
 def labelled_predictions(
-    scenes: Sequence[Scene], predictor: Predictor, options: InferenceOptions, progress: Progress
+    scenes: Sequence[Scene],
+    predictor: Predictor,
+    options: InferenceOptions,
+    progress: Progress,
+    models: Sequence[Model] = (),
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield the probabilities (classes × pixels) and reference class indices of each block's labelled pixels."""
+    """Yield the probabilities (classes × pixels) and reference class indices of each block's labelled pixels.
+
+    ``models`` are the predictor's models. They are needed only if one of them is taught.
+    """
     for scene, part in progress.shares(scenes):
         with scene.open() as (photo, read_labels):
-            for block in stitch(photo, predictor, options, part):
+            for block in stitch(with_places(photo, models), predictor, options, part):
                 if block.channels is not None:
                     labels = read_labels(block.window)
                     usable = block.valid & (labels != NO_CLASS)

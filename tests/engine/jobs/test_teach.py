@@ -11,7 +11,7 @@ import torch
 from rasterio.transform import Affine
 from rasterio.windows import Window
 
-from maptriage.engine import Cancelled, segment, teach, train
+from maptriage.engine import Cancelled, calibrate, evaluate, segment, teach, train
 from maptriage.engine.cli import main
 from maptriage.engine.inference.devices import Device
 from maptriage.engine.inference.mc_dropout import dropout_mask
@@ -87,6 +87,26 @@ def test_the_command_says_that_it_is_no_audit_and_keeps_a_finished_model(taught,
         teach(photo, points(layer.with_name("fewer.gpkg"), count=3), result.model, **CPU)
 
 
+def test_overwrite_keeps_a_finished_model_and_never_replaces_the_base(taught):
+    photo, layer, result = taught
+    assert teach(photo, layer, result.model, overwrite=True, **CPU).skipped
+    with samples.refused("output_is_input"):
+        teach(photo, layer, result.model, model=result.model, overwrite=True, **CPU)
+
+
+def test_evaluate_and_calibrate_see_what_segment_maps(taught, tmp_path):
+    photo, _, result = taught
+    options, labels = {"passes": 0, **CPU}, np.select([TRUTH == 70, TRUTH == 10], [1, 2], 3).astype(np.uint8)
+    samples.write(tmp_path / "data" / "val" / "image" / "a.tif", PIXELS)
+    samples.write(tmp_path / "data" / "val" / "label" / "a.tif", labels)
+    calibrated = calibrate(tmp_path / "data", result.model, tmp_path / "m", **options)
+    (sheet,) = segment(photo, tmp_path / "map", model=[calibrated.model], probabilities=True, **options).sheets
+    right = np.take_along_axis(samples.read(sheet.probabilities), labels[None] - 1, axis=0)
+    assert calibrated.nll_after == pytest.approx(-np.log(right).mean(), rel=0.005)
+    scored = evaluate(tmp_path / "data", tmp_path / "report", model=calibrated.model, partition="val", **options)
+    assert scored.models[0]["overall_accuracy"] == pytest.approx((samples.read(sheet.classes, 1) == labels).mean())
+
+
 def test_the_docks_view_shows_what_segment_maps(taught):
     photo, _, result = taught
     with open_session([photo], result.model, SegmentOptions(**CPU), Progress.of(None)) as session:
@@ -129,7 +149,7 @@ def test_teaching_goes_on_from_the_samples_that_a_model_holds(taught, tmp_path):
         photo, layer, tmp_path / "m", legend=tmp_path / "legend.csv", model=result.model, feedback=recorder, **CPU
     )
     assert [score.samples for score in again.classes] == [8, 4, 8, 0]
-    assert recorder.warnings == ["class_without_samples", "needs_samples"]
+    assert recorder.warnings == ["sample_classes_dropped", "class_without_samples", "needs_samples"]
     assert {"Wood", "Lava"} <= set(again.needs_samples)
     assert accuracy(names_mapped(photo, again.model)[0], {10: "Land", 20: "Track", 70: "Wood"}) > 0.8
 
@@ -151,6 +171,13 @@ def test_a_band_beyond_the_colours_is_used(tmp_path):
     )
     mapped = names_mapped(photo, teach(photo, points(tmp_path / "s.gpkg", count=20), tmp_path / "m", **CPU).model)[0]
     assert accuracy(mapped) > 0.8
+
+
+def test_a_photo_of_one_cell_gives_a_model_that_loads(tmp_path):
+    photo, labels = samples.write(tmp_path / "photo.tif", PIXELS[:, :7, :6]), tmp_path / "s.gpkg"
+    shapes = [shapely.Point(samples.PLACE["transform"] @ (side, side)) for side in (1.5, 5.5)]
+    geopandas.GeoDataFrame({"class": ["A", "B"]}, geometry=shapes, crs="EPSG:2154").to_file(labels)
+    assert load_model(teach(photo, labels, tmp_path / "m", **CPU).model).legend.names == ["A", "B"]
 
 
 def test_one_class_is_refused_and_cancelling_leaves_nothing(taught, tmp_path):

@@ -50,6 +50,38 @@ def test_points_lines_and_polygons_label_their_own_pixels_in_any_crs(photo, tmp_
     assert (of["D"], warnings) == ([(10, 98)], [])
 
 
+def test_a_line_without_length_is_a_point(photo, tmp_path):
+    path = layer(tmp_path / "s.gpkg", [shapely.LineString([point(7, 3)] * 2)], ["Road"])
+    assert list(read([photo], path)[1]) == [(0, 3, 7)]
+
+
+def test_a_dissolved_map_keeps_its_names_and_its_small_parts(photo, tmp_path):
+    cars = shapely.MultiPolygon([maps.box(col, 9, col + 3, 12) for col in (9, 49, 97, 900)])
+    path = layer(tmp_path / "s.gpkg", [cars, maps.box(16, 16, 24, 24)], [4, 7], name=["Car", "Road"])
+    legend, codes, warnings = read([photo], path)
+    assert (legend.names, warnings) == (["Car", "Road"], [])
+    assert codes == {(0, 10, 10): 4, (0, 10, 50): 4, (0, 10, 98): 4, (0, 20, 20): 7}
+
+
+def test_files_with_other_codes_never_mix_up_their_classes(photo, tmp_path):
+    shapes, names = [point(col, 1) for col in range(3)], ["Land", "Road", "Land"]
+    named = layer(tmp_path / "a.gpkg", shapes, names)
+    coded = layer(tmp_path / "b.gpkg", shapes, [1, 2, 1], name=names)
+    swapped = layer(tmp_path / "c.gpkg", shapes, [2, 1, 2], name=names)
+    legend = read([photo], named, coded)[0]
+    assert (legend.codes, legend.names) == ([1, 2], ["Land", "Road"])
+    with samples.refused("sample_codes_differ"):
+        read([photo], coded, swapped)
+    for path in (swapped, coded):
+        legend, codes, _ = read([photo], path, base=legend)
+        assert [legend.name_of(code) for code in codes.values()] == names
+
+
+def test_negative_values_are_named(tmp_path):
+    photo = samples.write(tmp_path / "decibels.tif", samples.scene()[0] / np.float32(10) - 20)
+    assert "negative_values" in read([photo], layer(tmp_path / "s.gpkg", [point(1, 1)], ["Road"]))[2]
+
+
 def test_bad_samples_are_named_and_the_others_count(photo, tmp_path):
     shapes = [point(5, 5), point(5, 5), point(500, 5), point(9, 9), None, maps.box(16, 16, 32, 32), point(20, 20)]
     _, codes, warnings = read([photo], layer(tmp_path / "s.gpkg", shapes, [1, 2, 1, None, 1, 1, 2]))
@@ -123,3 +155,6 @@ def test_a_review_teaches_corrections_and_confirmed_units_but_nothing_of_the_aud
     legend, codes, _ = read([photo], queue)
     assert legend.names == ["Land", "Road", "Forest"]
     assert codes == {**{(0, row, col): 10 for row in (4, 12) for col in (4, 12)}, (0, 66, 66): 20}
+    renamed = [{**row, "name": row["name"].replace("Road", "Street")} for row in samples.LEGEND]
+    _, codes, warnings = read([photo], queue, legend=Legend.from_json(renamed, queue))
+    assert set(codes.values()) == {10} and "sample_classes_dropped" in warnings
