@@ -20,7 +20,7 @@ class Stock:
     To the baseline's advantage, the first pass replaces the additional forward pass with dropout off.
     """
 
-    side_multiple = SIDE_MULTIPLE
+    side_multiple, margin = SIDE_MULTIPLE, 0
 
     def __init__(self, network: Network, passes: int, device: Device) -> None:
         self.network, self.passes, self.device = network.to(device.name), passes, device

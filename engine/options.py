@@ -239,6 +239,7 @@ class TeachOptions(NetworkOptions, TextOptions):
     )
     class_field: str = option("", "The samples' field with the class's code or name. Default: class, code or label.")
     nodata: tuple[str, ...] = option((), "Values of the samples that mean unlabelled, such as 0, -9999 or black.", str)
+    class_band: int | None = option(None, "The band that holds the classes, in a map with several.", int, (1, 65535))
     photo_nodata: tuple[str, ...] = option((), "Values of the photo that mean no data, such as 0, 255 or black.", str)
     collar: str = option(
         "auto",

@@ -16,6 +16,7 @@ from ..external.stated_classes import ScannedClass
 from ..legend import NO_CLASS, Legend
 from ..options import TeachOptions
 from ..progress import Progress
+from ..rasters.class_codes import ClassCoding
 from ..rasters.reading import open_raster
 from ..store.queue_info import read_info
 from ..vectors.reading import is_vector, split_source
@@ -42,7 +43,8 @@ def open_samples(sources: Sequence[str], options: TeachOptions, progress: Progre
         else:
             try:
                 with open_raster(path):
-                    files.append(SampleRaster(path, position, options.encoding, options.nodata))
+                    coding = ClassCoding(options.class_band, options.nodata)
+                    files.append(SampleRaster(path, position, options.encoding, coding))
             except MapTriageError as error:
                 raise MapTriageError("not_samples", path=path) if error.code == "not_a_raster" else error from None
     return files

@@ -87,12 +87,12 @@ class SampleRaster:
         path: The raster.
         position: Its position among the files of samples. Without georeferencing, it labels the photo at that position.
         encoding: The text encoding of its attribute table.
-        nodata: The values that mean no class.
+        coding: The band that holds the classes, and the values that mean no class.
     """
 
-    def __init__(self, path: Path, position: int, encoding: str, nodata: Sequence[str]) -> None:
+    def __init__(self, path: Path, position: int, encoding: str, coding: ClassCoding) -> None:
         self.path, self._position, self._encoding = path, position, encoding
-        self._coding = ClassCoding(nodata=tuple(nodata))
+        self._coding = coding
 
     def scan(self, scan: ClassScan, progress: Progress) -> None:
         """Add the raster's classes to ``scan``."""

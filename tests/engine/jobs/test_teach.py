@@ -204,3 +204,10 @@ def test_train_warns_when_validation_lacks_a_class(dataset, legend, model, tmp_p
     with pytest.raises(Cancelled):
         train(dataset, legend, tmp_path / "m", init=model, crop_size=64, batch_size=2, epochs=1, feedback=recorder)
     assert "class_not_validated" in recorder.warnings
+
+
+def test_the_class_band_of_a_raster_of_samples_can_be_chosen(legend, tmp_path):
+    photo = samples.write(tmp_path / "photo.tif", PIXELS)
+    years = samples.write(tmp_path / "years.tif", np.stack([TRUTH[::-1], TRUTH]))
+    teach(photo, years, tmp_path / "model", legend=legend, class_band=2, **CPU)
+    assert accuracy(names_mapped(photo, tmp_path / "model")[0]) > 0.85
