@@ -43,7 +43,7 @@ def command_page() -> Iterator[str]:
     """Yield the blocks of the page that lists every command with its arguments and flags."""
     commands = _commands()
     yield "# The maptriage command"
-    yield _NOTICE.format(source="engine/options.py and engine/cli/")
+    yield _NOTICE.format(source="engine/options/ and engine/cli/")
     yield (
         "`maptriage COMMAND --help` shows the same options in a shell, and `maptriage --version` shows the version.\n"
         "Separate the values of a `LIST` with commas, or repeat the flag. [How jobs behave](jobs.md) describes the\n"

@@ -1,9 +1,12 @@
 """Every error and warning, by code. Each names the file, the cause and the remedy. Codes are stable."""
 
 from . import (
+    audits,
     carrying,
+    checking,
     cluster,
     datasets,
+    delivery,
     evaluation,
     files,
     inference,
@@ -11,12 +14,15 @@ from . import (
     layers,
     legends,
     models,
+    outlining,
     queues,
     rasters,
     reviews,
     runtime,
     samples,
+    simulation,
     teaching,
+    team,
 )
 
 _AREAS = (
@@ -27,8 +33,14 @@ _AREAS = (
     inference,
     queues,
     reviews,
+    outlining,
     journals,
+    team,
     carrying,
+    checking,
+    delivery,
+    audits,
+    simulation,
     samples,
     teaching,
     datasets,

@@ -1,0 +1,1 @@
+"""Delivering the corrected map as polygons that meet a specification."""

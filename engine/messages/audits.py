@@ -1,0 +1,3 @@
+"""Messages about the audit and its verdicts."""
+
+MESSAGES: dict[str, str] = {}

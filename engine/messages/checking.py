@@ -1,0 +1,3 @@
+"""Messages about ``check``."""
+
+MESSAGES: dict[str, str] = {}

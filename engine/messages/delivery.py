@@ -1,0 +1,3 @@
+"""Messages about delivering polygons to a specification."""
+
+MESSAGES: dict[str, str] = {}

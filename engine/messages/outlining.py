@@ -1,0 +1,3 @@
+"""Messages about outlines from a click."""
+
+MESSAGES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Messages about suggestions and the simulated reviewer."""
+
+MESSAGES: dict[str, str] = {}

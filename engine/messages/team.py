@@ -1,0 +1,3 @@
+"""Messages about dividing a review among people."""
+
+MESSAGES: dict[str, str] = {}

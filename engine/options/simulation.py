@@ -1,0 +1,20 @@
+"""The options of the simulated review."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..option_specs import option
+from .common import JobOptions
+
+
+@dataclass(frozen=True)
+class SimulateOptions(JobOptions):
+    """The options of ``simulate``."""
+
+    budget: float = option(1.0, "Stop at this share of the effort of a full review. 1 reviews all.", limits=(0, 1))
+    mistakes: float = option(0.0, "The share of units that the simulated reviewer misjudges.", limits=(0, 0.5))
+    learning: bool = option(False, "Review the copy in active-learning order. The curves show both orders anyway.")
+    nodata: tuple[str, ...] = option(
+        (), "Values of the labels that mean unlabelled, such as 0, -9999 or black.", str, added=True
+    )

@@ -1,0 +1,1 @@
+"""Dividing a review among people, and following each one's work."""
