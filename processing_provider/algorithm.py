@@ -19,13 +19,13 @@ from ..engine.errors import Cancelled, MapTriageError
 from ..engine.option_specs import Options
 from ..ui.engine_strings import message_text
 from ..ui.i18n import ICON, tr
+from ..ui.layer_inputs.vector_sources import vector_source
 from ..ui.layer_nodata import LayerNodata
 from ..ui.layer_sources import crs_is_overridden, needs_export
 from ..ui.setup.engine import job
 from .feedback import ProcessingFeedback
 from .layers import raster_layers
 from .parameters import advanced, option_parameter, option_value
-from .vector_sources import copy_features, file_source
 
 _INPUTS_WITHOUT_NODATA = ("UNCERTAINTY", "PROBABILITY_RASTER", "CONFIDENCE", "IMAGE")
 _RASTER_INPUTS = ("INPUT", "CLASSES", "REFERENCE", *_INPUTS_WITHOUT_NODATA)
@@ -143,21 +143,8 @@ class EngineAlgorithm(Algorithm):
     def vector_source(
         self, layer: Any, context: QgsProcessingContext, class_field: str | None = None, lasting: Path | None = None
     ) -> str:
-        """Return a vector layer as the engine takes it: its own file if that holds the same, or else a copy.
-
-        Args:
-            layer: The layer.
-            context: The algorithm's context.
-            class_field: The field that the job reads, "" if the job finds it, or None if it needs no attributes.
-            lasting: If given, a copy goes in a new folder that is named after this path, and not in a temporary one.
-        """
-        if source := file_source(layer, class_field or ""):
-            if encoding := source.partition("|encoding=")[2]:
-                self.feedback.inform(MapTriageError("layer_encoding", name=layer.name(), encoding=encoding))
-            return source
-        path = copy_features(layer, context, class_field is not None, lasting)
-        self.feedback.inform(MapTriageError("layer_copied", name=layer.name(), path=path))
-        return path
+        """Return a vector layer as ``vector_sources.vector_source`` does, and log how it is handed over."""
+        return vector_source(layer, context, self.feedback, class_field, lasting)
 
     def _warn_of_unused_settings(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
         """Warn of each raster layer's CRS or nodata setting that only QGIS has, and that the job does not get."""

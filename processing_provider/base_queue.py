@@ -13,10 +13,10 @@ from qgis.core import (
 
 from ..engine.errors import MapTriageError
 from ..ui.i18n import tr
+from ..ui.layer_inputs.vector_sources import differs_from_file
 from .algorithm import EngineAlgorithm
 from .layers import raster_files
 from .parameters import advanced, raster_list
-from .vector_sources import differs_from_file
 
 
 class QueueInputAlgorithm(EngineAlgorithm):

@@ -7,11 +7,11 @@ from typing import Any
 from qgis.core import QgsApplication, QgsProcessingFeedback
 
 from ..engine.errors import MapTriageError
-from ..engine.progress import Feedback
 from ..ui.engine_strings import message_text, step_text
+from ..ui.layer_inputs.feedback import LayerFeedback
 
 
-class ProcessingFeedback(Feedback):
+class ProcessingFeedback(LayerFeedback):
     """A ``Feedback`` that wraps a ``QgsProcessingFeedback``. Messages are translated and use the dialog's labels."""
 
     def __init__(self, feedback: QgsProcessingFeedback) -> None:
@@ -27,10 +27,6 @@ class ProcessingFeedback(Feedback):
 
     def warning(self, code: str, params: dict[str, Any], message: str) -> None:
         self._feedback.pushWarning(message_text(code, params))
-
-    def warn(self, problem: MapTriageError) -> None:
-        """Log a message of the catalogue as a warning."""
-        self.warning(problem.code, problem.params, "")
 
     def inform(self, *notices: MapTriageError) -> None:
         """Log messages of the catalogue as plain lines."""

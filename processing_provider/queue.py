@@ -19,12 +19,11 @@ from qgis.core import (
 from ..engine.options import MapQueueOptions, QueueOptions
 from ..ui.engine_strings import labels
 from ..ui.i18n import tr
+from ..ui.layer_inputs.map_arguments import map_arguments
 from .algorithm import EngineAlgorithm
 from .carry_outputs import carry_notice, carry_outputs, carry_values
-from .class_rasters import nodata_values, with_source_nodata_as_set
 from .layers import destination, load_styled, raster_files
 from .parameters import advanced, legend_file, raster_list, table_file
-from .style_legend import raster_legend, style_band, vector_legend
 
 _ABOVE_RASTERS = 10
 
@@ -96,33 +95,19 @@ class QueueAlgorithm(EngineAlgorithm):
             arguments[name] = self.parameterAsFile(parameters, name.upper(), context) or None
         units = self.vector_layer("UNITS", parameters, context)
         arguments["units"] = None if units is None else self.vector_source(units, context)
-        arguments.update(self._raster_map(self.raster_layers("CLASSES", parameters, context), arguments, options))
-        if (polygons := self.vector_layer("MAP", parameters, context)) is not None:
-            if not arguments["legend"]:
-                arguments.update(vector_legend(polygons, options.class_field, self.feedback))
-            field = arguments.get("class_field", options.class_field)
-            arguments["classes"].append(self.vector_source(polygons, context, field, self._map_folder))
-            if self.parameterAsBoolean(parameters, "BY_FEATURE", context):
-                arguments["unit"] = None
+        rasters, polygons = (
+            self.raster_layers("CLASSES", parameters, context),
+            self.vector_layer("MAP", parameters, context),
+        )
+        given, copies = {**vars(options), **arguments}, Path(self._target).with_name(f"{Path(self._target).stem}_map")
+        sources, reading = map_arguments(given, arguments["classes"], rasters, polygons, copies, context, self.feedback)
+        arguments.update(reading, classes=sources)
+        if polygons is not None and self.parameterAsBoolean(parameters, "BY_FEATURE", context):
+            arguments["unit"] = None
         # The dialog cannot leave the policy open, so its default counts as no choice.
         if options.policy == QueueOptions.policy:
             arguments["policy"] = None
         return {**arguments, "out": self._target}
-
-    @property
-    def _map_folder(self) -> Path:
-        """The place for a copy of the map. It is beside the queue, as ``apply`` reads it again, maybe weeks later."""
-        return Path(self._target).with_name(f"{Path(self._target).stem}_map")
-
-    def _raster_map(self, layers: list[Any], arguments: dict[str, Any], options: MapQueueOptions) -> dict[str, Any]:
-        """Return the arguments that the nodata settings and the styles of the class rasters' layers change."""
-        legend, band = arguments["legend"], options.class_band
-        if not legend and band is None:
-            band = style_band(layers, self.feedback)
-        nodata = list(dict.fromkeys([*options.nodata, *nodata_values(layers, band, self.feedback)]))
-        legend = legend or raster_legend(layers, band, nodata, self.feedback)
-        classes = with_source_nodata_as_set(arguments["classes"], layers, self._map_folder)
-        return {"classes": classes, "class_band": band, "nodata": nodata, "legend": legend}
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         load_styled(self._target, context, _ABOVE_RASTERS)

@@ -27,6 +27,7 @@ from ..ui.canvas.crs_transform import bounds_of
 from ..ui.engine_strings import labels
 from ..ui.i18n import tr
 from ..ui.layer_export import LayerExport, with_export
+from ..ui.layer_inputs.vector_sources import copy_features
 from ..ui.layer_nodata import LayerNodata
 from ..ui.layer_sources import is_export, needs_export
 from ..ui.setup.engine import job
@@ -35,7 +36,6 @@ from .algorithm import EngineAlgorithm
 from .feedback import ProcessingFeedback
 from .layers import destination, load_styled, raster_files
 from .parameters import advanced, model_list
-from .vector_sources import copy_features
 
 _BOTTOM_TO_TOP = ("probabilities", "runner_up", "classes", "uncertainty")
 _UNCHECKED = QgsFeatureRequest.InvalidGeometryCheck.GeometryNoCheck

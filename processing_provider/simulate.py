@@ -14,8 +14,8 @@ from qgis.core import (
 
 from ..engine.options import SimulateOptions
 from ..ui.i18n import tr
+from ..ui.layer_inputs.class_rasters import nodata_values, with_source_nodata_as_set
 from .base_queue import QueueInputAlgorithm
-from .class_rasters import nodata_values, with_source_nodata_as_set
 from .layers import raster_files
 from .parameters import raster_list
 

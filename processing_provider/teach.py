@@ -18,8 +18,8 @@ from qgis.core import (
 
 from ..engine.options import TeachOptions
 from ..ui.i18n import tr
+from ..ui.layer_inputs.class_rasters import nodata_values
 from .algorithm import EngineAlgorithm
-from .class_rasters import nodata_values
 from .layers import raster_files
 from .parameters import input_folder, legend_file, raster_list
 

@@ -9,17 +9,17 @@ from pathlib import Path
 from osgeo import gdal
 from qgis.core import QgsRasterLayer
 
-from ..engine.errors import MapTriageError
-from ..engine.files.atomic import unused_folder, writing
-from ..engine.progress import Progress
-from ..ui.layer_nodata import LayerNodata, value_text
-from ..ui.raster_values import distinct_values
-from .feedback import ProcessingFeedback
+from ...engine.errors import MapTriageError
+from ...engine.files.atomic import unused_folder, writing
+from ...engine.progress import Progress
+from ..layer_nodata import LayerNodata, value_text
+from ..raster_values import distinct_values
+from .feedback import LayerFeedback
 
 _MAX_NODATA_VALUES = 256
 
 
-def nodata_values(layers: Sequence[QgsRasterLayer], band: int | None, feedback: ProcessingFeedback) -> list[str]:
+def nodata_values(layers: Sequence[QgsRasterLayer], band: int | None, feedback: LayerFeedback) -> list[str]:
     """Return the additional nodata values of all ``layers`` for the option ``nodata``, and log what they are.
 
     ``band`` is the band with the classes, if one is chosen. A setting that the option cannot state causes a warning.

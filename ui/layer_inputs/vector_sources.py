@@ -18,10 +18,36 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ..engine.errors import MapTriageError
-from ..engine.files.atomic import unused_folder, writing
+from ...engine.errors import MapTriageError
+from ...engine.files.atomic import unused_folder, writing
+from .feedback import LayerFeedback
 
 _REPLACEMENT_CHARACTER = "\ufffd"
+
+
+def vector_source(
+    layer: QgsVectorLayer,
+    context: QgsProcessingContext,
+    feedback: LayerFeedback,
+    class_field: str | None = None,
+    lasting: Path | None = None,
+) -> str:
+    """Return a vector layer as the engine takes it: its own file if that holds the same, or else a copy.
+
+    Args:
+        layer: The layer.
+        context: The context in which a copy is written.
+        feedback: Is told of a copy, and of an encoding that the user chose.
+        class_field: The field that the job reads, "" if the job finds it, or None if it needs no attributes.
+        lasting: If given, a copy goes in a new folder that is named after this path, and not in a temporary one.
+    """
+    if source := file_source(layer, class_field or ""):
+        if encoding := source.partition("|encoding=")[2]:
+            feedback.inform(MapTriageError("layer_encoding", name=layer.name(), encoding=encoding))
+        return source
+    path = copy_features(layer, context, class_field is not None, lasting)
+    feedback.inform(MapTriageError("layer_copied", name=layer.name(), path=path))
+    return path
 
 
 def differs_from_file(layer: QgsVectorLayer) -> bool:

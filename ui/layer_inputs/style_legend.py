@@ -12,21 +12,21 @@ import numpy as np
 from qgis.core import QgsFileUtils, QgsMapLayer, QgsProcessingUtils, QgsRasterLayer, QgsVectorLayer
 from qgis.PyQt.QtXml import QDomDocument
 
-from ..engine.errors import MapTriageError
-from ..engine.files.atomic import writing
-from ..engine.legend import MAX_CLASSES
-from ..engine.progress import Progress
-from ..engine.rasters.fill_values import FillValues
-from ..ui.layer_classes import StyleClass, raster_style, vector_style
-from ..ui.layer_nodata import value_text
-from ..ui.raster_values import distinct_values
-from ..ui.styles import raster_tags
-from .feedback import ProcessingFeedback
+from ...engine.errors import MapTriageError
+from ...engine.files.atomic import writing
+from ...engine.legend import MAX_CLASSES
+from ...engine.progress import Progress
+from ...engine.rasters.fill_values import FillValues
+from ..layer_classes import StyleClass, raster_style, vector_style
+from ..layer_nodata import value_text
+from ..raster_values import distinct_values
+from ..styles import raster_tags
+from .feedback import LayerFeedback
 
 _CLASSES_LOGGED = 12
 
 
-def style_band(layers: Sequence[QgsRasterLayer], feedback: ProcessingFeedback) -> int | None:
+def style_band(layers: Sequence[QgsRasterLayer], feedback: LayerFeedback) -> int | None:
     """Return the band that the styles of layers with several bands show as classes, if they agree, and log it."""
     bands = {style.band: layer for layer in layers if layer.bandCount() > 1 and (style := raster_style(layer))}
     if len(bands) != 1:
@@ -37,7 +37,7 @@ def style_band(layers: Sequence[QgsRasterLayer], feedback: ProcessingFeedback) -
 
 
 def raster_legend(
-    layers: Sequence[QgsRasterLayer], band: int | None, nodata: Sequence[str], feedback: ProcessingFeedback
+    layers: Sequence[QgsRasterLayer], band: int | None, nodata: Sequence[str], feedback: LayerFeedback
 ) -> Path | None:
     """Write the classes in the styles of ``layers`` to a temporary style file, and log them.
 
@@ -123,7 +123,7 @@ def _paletted_document(classes: Sequence[StyleClass], band: int) -> QDomDocument
     return document
 
 
-def vector_legend(layer: QgsVectorLayer, class_field: str, feedback: ProcessingFeedback) -> dict[str, Any]:
+def vector_legend(layer: QgsVectorLayer, class_field: str, feedback: LayerFeedback) -> dict[str, Any]:
     """Return those of the arguments ``class_field`` and ``legend`` that a polygon map's style gives, and log them.
 
     ``class_field`` is the field that the user chose, if any. A style whose labels are mere numbers gives no legend.
@@ -143,7 +143,7 @@ def vector_legend(layer: QgsVectorLayer, class_field: str, feedback: ProcessingF
     return {"class_field": style.field, "legend": _write(document, layer)}
 
 
-def _log(layer: QgsMapLayer, classes: Sequence[StyleClass], feedback: ProcessingFeedback) -> None:
+def _log(layer: QgsMapLayer, classes: Sequence[StyleClass], feedback: LayerFeedback) -> None:
     labels = list(dict.fromkeys(item.label or str(item.value) for item in classes))
     listed = ", ".join(labels[:_CLASSES_LOGGED]) + (", …" if len(labels) > _CLASSES_LOGGED else "")
     feedback.inform(MapTriageError("layer_legend", name=layer.name(), classes=listed))
