@@ -13,7 +13,7 @@ from .translations import CATALOGUES, ROOT, compile_to
 
 CONTENT = (
     *("__init__.py", "plugin.py", "metadata.txt", "LICENSE", "README.md", "docs/**/*"),
-    *("engine/**/*.py", "ui/**/*.py", "processing_provider/**/*.py", "resources/**/*"),
+    *("engine/**/*.py", "ui/**/*.py", "processing_provider/**/*.py", "resources/**/*", "i18n/*.ts"),
 )
 
 

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+import jinja2
+
 from maptriage.engine import options
 from maptriage.engine.messages import MESSAGES
 from maptriage.engine.messages.progress_steps import STEPS
@@ -17,17 +19,18 @@ from maptriage.engine.option_specs import Options
 
 ROOT = Path(__file__).parents[1]
 CATALOGUES = sorted((ROOT / "i18n").glob("*.ts"))
+_TRANSLATED = ("ui", "processing_provider", "engine/reporting")
 _KEPT = re.compile(r"--\{option\}|\{\w*\}|--[a-z][a-z-]*|\*\.\w+|;;|\n")
 """The parts of a text that the code fills in, replaces or splits on, and that a translation must therefore keep."""
 
 
 def sources() -> list[str]:
-    """Return every text to translate: the arguments of ``tr``, option help, progress steps and messages.
+    """Return every text to translate: the arguments of ``tr``, also in templates, option help, progress steps and messages.
 
     Qt's pylupdate is not used, because it skips a ``tr`` inside an f-string and cannot find the engine's texts.
     """
     found = []
-    for path in sorted(path for folder in ("ui", "processing_provider") for path in (ROOT / folder).rglob("*.py")):
+    for path in sorted(path for folder in _TRANSLATED for path in (ROOT / folder).rglob("*.py")):
         calls = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
         for call in sorted(calls, key=lambda node: (node.lineno, node.col_offset)):
             if getattr(call.func, "id", "") == "tr":
@@ -35,6 +38,10 @@ def sources() -> list[str]:
                     found.append(str(text.value))
                 elif ast.unparse(text) not in ("spec.help", "MESSAGES[code]", "step"):
                     raise ValueError(f"{path}:{call.lineno}: tr needs a plain string")
+    for path in sorted((ROOT / "resources" / "templates").rglob("*.html")):
+        for node in jinja2.Environment(autoescape=True).parse(path.read_text("utf-8")).find_all(jinja2.nodes.Call):
+            if getattr(node.node, "name", "") == "tr":
+                found.append(node.args[0].as_const())
     classes = [item for item in vars(options).values() if isinstance(item, type) and issubclass(item, Options)]
     found += [spec.help for item in classes for spec in item.specs().values()]
     return list(dict.fromkeys([*found, *STEPS, *MESSAGES.values()]))

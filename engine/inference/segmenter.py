@@ -121,6 +121,7 @@ class Segmenter:
                     progress.warn(self._notices.pop())
                 device = self.predictor.device
                 settings.update(device=device.name, precision=device.precision, temperature=self.model.temperature)
+                settings.update(model_names=[model.folder.name for model in self.model.models])
                 tags, paths_by_kind = {}, {"photo": image, **targets}
                 for kind in needed:
                     files = {key: relative(to, targets[kind].parent) for key, to in paths_by_kind.items()}

@@ -136,6 +136,14 @@ class ClassRaster:
             self._report(self._warn, window, stored, indices)
         return np.asarray(indices, np.uint8)
 
+    def preview(self, size: int) -> np.ndarray:
+        """Return the class indices of the whole raster, reduced to at most ``size`` pixels a side, for a picture."""
+        indices = self.codes.decode(read_decimated(self.dataset, self.bands, size=size))
+        indices[indices == UNKNOWN] = NO_CLASS
+        if self.masked:
+            indices[~read_decimated(self.dataset, self.bands, masks=True, size=size).any(axis=0)] = NO_CLASS
+        return np.asarray(indices, np.uint8)
+
     def _is_nodata(self, stored: np.ndarray) -> np.ndarray:
         return FillValues(() if self.nodata is None else (self.nodata,)).mask(stored)
 

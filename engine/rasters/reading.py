@@ -106,9 +106,11 @@ def read(dataset: DatasetReader, bands: int | list[int], window: Window | None =
         return np.asarray(dataset.read(bands, window=window, **options))
 
 
-def read_decimated(dataset: DatasetReader, bands: int | list[int], masks: bool = False) -> np.ndarray:
-    """Read the whole raster, or its masks, reduced to at most ``PREVIEW_SIZE`` pixels a side."""
-    shape = (*np.shape(bands), *np.minimum(dataset.shape, PREVIEW_SIZE).tolist())
+def read_decimated(
+    dataset: DatasetReader, bands: int | list[int], masks: bool = False, size: int = PREVIEW_SIZE
+) -> np.ndarray:
+    """Read the whole raster, or its masks, reduced to at most ``size`` pixels a side."""
+    shape = (*np.shape(bands), *np.minimum(dataset.shape, size).tolist())
     with _reading(dataset):
         return np.asarray((dataset.read_masks if masks else dataset.read)(bands, out_shape=shape))
 
