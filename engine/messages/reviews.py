@@ -22,7 +22,7 @@ MESSAGES = {
     "raster_moved": "{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.",
     "conflicts": "Reviewers disagree in {count} place(s). The later correction applies. The report lists them.",
     "stray_corrections": "{count} correction(s) lie on no sheet of {path}, and change nothing. Check their CRS.",
-    "step_in_batch": "Undo and redo work on saved decisions. Call them outside the batch.",
+    "step_in_batch": "Undo, redo, revoke, restore and exclusive work on saved decisions. Call them outside the batch.",
     "paired_in_order": "The labels match the sheets neither by place nor by name, so they were paired in order: "
     "{pairs}.",
     "reference_only": "The reference classes {names} in {path} are no mapped class or stratum, so their points count "

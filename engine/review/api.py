@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
+import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from ..errors import MapTriageError
-from ..files.paths import AnyPath, absolute
 from ..geometry.polygons import Shape
 from ..store import queue_items
 from ..store.decision import ORIGINS, VERDICTS, Decision
-from ..store.history import Conflict, History, audit_answers, find_conflicts, replay, unit_verdicts
-from ..store.queue_info import read_info
-from ..store.queue_items import AuditPoint, Unit
-from .recorder import Recorder
+from ..store.queue_items import Unit
+from .reader import MAX_NAME, ReviewReader, require_event_kind
 
-MAX_NAME = 60
+__all__ = ["MAX_NAME", "Review"]
+
 MAX_NOTE = 10_000
 
 
-class Review:
+class Review(ReviewReader):
     """One reviewer's access to a queue: its units and audit points, and every decision that can be made on them.
 
     Decisions are appended to the reviewer's journal, a file beside the queue. Outside ``batch`` and ``group``, a
@@ -47,108 +46,6 @@ class Review:
     Raises:
         MapTriageError: The name is invalid, or the queue or one of its journals cannot be read.
     """
-
-    def __init__(self, queue: AnyPath, reviewer: str) -> None:
-        self.queue = absolute(queue)
-        name = reviewer.strip()
-        if not 0 < len(name) <= MAX_NAME or not name.isprintable():
-            raise MapTriageError("reviewer_name", value=reviewer[:MAX_NAME], limit=MAX_NAME)
-        self._info = read_info(self.queue)
-        self._history = History(self.queue, self._info.queue_id, self._info)
-        self._recorder = Recorder(self.queue, self._info.queue_id, self._history, name)
-        self._journal, self.reviewer = self._recorder.journal, self._recorder.reviewer
-        self._points = {point.point_id: point for point in queue_items.read_points(self.queue)}
-
-    def units(self, everyone: bool = False) -> list[Unit]:
-        """Return the queue's units in order of rank, whether or not they have been decided.
-
-        Args:
-            everyone: Include the units that are assigned to other reviewers. A reviewer who is not named in the queue
-                always gets all units.
-
-        Returns:
-            The units, with the most urgent first.
-
-        Raises:
-            MapTriageError: The queue cannot be read.
-        """
-        self._recorder.check_queue()
-        return [unit for unit in queue_items.read_units(self.queue) if everyone or self._is_mine(unit.reviewer)]
-
-    def points(self, everyone: bool = False) -> list[AuditPoint]:
-        """Return the audit points, whether or not they have been answered.
-
-        Args:
-            everyone: Include the points that are assigned to other reviewers. A reviewer who is not named in the queue
-                always gets all points.
-
-        Returns:
-            The points in the order in which to answer them, which keeps an unfinished audit a valid sample.
-        """
-        return [point for point in self._points.values() if everyone or self._is_mine(point.reviewer)]
-
-    def geometry(self, unit_id: int) -> bytes:
-        """Return the outline of a unit.
-
-        Args:
-            unit_id: The unit's id.
-
-        Returns:
-            A polygon or multipolygon as WKB, in the queue's CRS.
-
-        Raises:
-            MapTriageError: The queue has no such unit, or cannot be read.
-        """
-        return queue_items.unit_geometry(self.queue, self._unit(unit_id))
-
-    def decisions(self) -> list[Decision]:
-        """Read the journals again, and return the decisions of all reviewers that are in effect.
-
-        Returns:
-            The decisions that have not been undone, oldest first. The undo and redo rows themselves are left out.
-
-        Raises:
-            MapTriageError: A journal cannot be read or belongs to another queue, or the queue has been replaced.
-        """
-        self._recorder.check_queue()
-        self._history.refresh()
-        return replay(self._history.rows())[0]
-
-    def verdicts(self) -> dict[int, str]:
-        """Return the latest verdict, by any reviewer, on each reviewed unit.
-
-        Returns:
-            ``correct``, ``corrected``, ``wrong`` or ``unsure`` by unit id, in the order in which the units were first
-            reviewed. A unit that is called correct after a correction stays ``corrected``.
-
-        Raises:
-            MapTriageError: A journal cannot be read.
-        """
-        return unit_verdicts(self.decisions())
-
-    def answers(self) -> dict[int, int | None]:
-        """Return the class that was seen at each answered audit point, from each reviewer's latest answer.
-
-        Returns:
-            The class code by point id. It is None if every auditor was unsure, or two of them disagree.
-
-        Raises:
-            MapTriageError: A journal cannot be read.
-        """
-        return audit_answers(self.decisions())
-
-    def conflicts(self) -> list[Conflict]:
-        """Return the units and audit points on which reviewers disagree.
-
-        ``report`` also lists corrections that overlap another reviewer's work, which this method does not find.
-
-        Returns:
-            One conflict for each such unit or point, with each reviewer's latest decision on it.
-
-        Raises:
-            MapTriageError: A journal cannot be read.
-        """
-        return find_conflicts(self.decisions())
 
     def decide(self, unit_id: int, verdict: str, **details: Any) -> None:
         """Record a verdict on a unit. The map does not change.
@@ -268,10 +165,7 @@ class Review:
                 invalid; the journal cannot be written; or the queue has several sheets without georeferencing, and
                 neither a unit nor a point says which one is meant.
         """
-        wkb = getattr(geometry, "wkb", geometry)
-        if isinstance(wkb, (str, int)) or wkb is None:
-            raise MapTriageError("bad_shape")
-        Shape.from_wkb(bytes(wkb))
+        wkb = _polygon_wkb(geometry)
         unit = None if unit_id is None else self._unit(unit_id)
         item_fields = {}
         if point_id is not None:
@@ -279,10 +173,91 @@ class Review:
             item_fields = {"point_id": point.point_id, "sheet": point.sheet}
         elif unit is None and len(self._info.sources) > 1 and not self._info.georeferenced:
             raise MapTriageError("which_sheet", path=self.queue)
-        self._correct("shape", bytes(wkb), to, only, origin, unit, details, **item_fields)
+        self._correct("shape", wkb, to, only, origin, unit, details, **item_fields)
+
+    def record_event(
+        self,
+        kind: str,
+        data: Mapping[str, Any],
+        *,
+        geometry: Any = None,
+        unit_id: int | None = None,
+        point_id: int | None = None,
+        sheet: int | None = None,
+        **details: Any,
+    ) -> None:
+        """Record something that is no decision. The map does not change, and no unit is marked as reviewed.
+
+        Args:
+            kind: ``attributes`` or ``settlement``, which ``undo`` takes back; ``rejection``, ``assignment`` or
+                ``reopening``, which only ``revoke`` does; or ``points``, which nothing does.
+            data: The event's values, which must be valid JSON.
+            geometry: A polygon that the event is about, as for ``draw``.
+            unit_id: The unit that it is about.
+            point_id: The audit point that it is about.
+            sheet: The position of the sheet that it is about. A unit or a point gives its own.
+            **details: ``seconds`` and ``note``, as described for the class.
+
+        Raises:
+            MapTriageError: An argument is invalid, ``points`` is recorded in a group, or the journal cannot be written.
+        """
+        require_event_kind(kind)
+        if kind == "points" and self._recorder.in_group:
+            raise MapTriageError("points_are_final")
+        if sheet is not None and sheet not in range(count := len(self._info.sources)):
+            raise MapTriageError("unknown_sheet_index", path=self.queue, value=sheet, limit=count - 1)
+        try:
+            extra = json.dumps(dict(data), allow_nan=False, separators=(",", ":"))
+        except (TypeError, ValueError) as error:
+            raise MapTriageError("bad_event", cause=error) from error
+        fields: dict[str, Any] = {"sheet": sheet, "geometry": None if geometry is None else _polygon_wkb(geometry)}
+        if unit_id is not None:
+            unit = self._unit(unit_id)
+            fields.update(unit_id=unit.unit_id, sheet=unit.sheet)
+        if point_id is not None:
+            point = self._point(point_id)
+            fields.update(point_id=point.point_id, sheet=point.sheet)
+        self._record(kind, None, details, extra=extra, **fields)
+
+    def revoke(self, decision_id: str, *, note: str | None = None) -> list[Decision]:
+        """Take back one earlier decision, or its whole group, whatever came after it and whoever made it.
+
+        The review is then as if the decision had never been made, and later corrections apply to that map. The decision
+        stays in its journal, and this reviewer's journal records the revoking, which ``undo`` takes back like any step.
+
+        Args:
+            decision_id: The id of a row from ``decisions`` or ``events``.
+            note: The reason, of up to 10,000 characters.
+
+        Returns:
+            The rows that were taken back: the decision, or all of its group.
+
+        Raises:
+            MapTriageError: The id is unknown, the decision is already revoked or undone, it is called inside ``batch``
+                or ``group``, or the journal cannot be written.
+        """
+        return self._recorder.reverse("revoke", decision_id, _details(note=note))
+
+    def restore(self, decision_id: str, *, note: str | None = None) -> list[Decision]:
+        """Put a revoked decision, or its whole group, in effect again, at its original place in the order of time.
+
+        Args:
+            decision_id: The id of the decision, whoever revoked it.
+            note: The reason, of up to 10,000 characters.
+
+        Returns:
+            The rows that were brought back.
+
+        Raises:
+            MapTriageError: The id is unknown, the decision is not revoked, it is called inside ``batch`` or ``group``,
+                or the journal cannot be written.
+        """
+        return self._recorder.reverse("restore", decision_id, _details(note=note))
 
     def undo(self) -> Decision | None:
         """Undo this reviewer's last decision or group that is in effect. The journal keeps it, and adds the undo.
+
+        Revoking, restoring, editing attributes and settling are undone too. Other events are passed over.
 
         Returns:
             The decision that was undone, which for a group is its last one, or None if there is none.
@@ -329,19 +304,19 @@ class Review:
         with self._recorder.group():
             yield
 
-    def _is_mine(self, assigned: str | None) -> bool:
-        """Return whether an item that is ``assigned`` to that name is this reviewer's to review."""
-        names = [name.casefold() for name in self._info.settings["reviewers"]]
-        return self.reviewer.casefold() not in names or (assigned or "").casefold() == self.reviewer.casefold()
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Save rows that depend on what the journals hold, so that two people who act at once lose nothing.
 
-    def _unit(self, unit_id: int) -> Unit:
-        self._recorder.check_queue()
-        return queue_items.read_unit(self.queue, unit_id)
+        The block waits until no other ``exclusive`` block is open in the queue's folder, in any process, and starts
+        with the journals read again. Its rows are saved as in ``batch``. Ordinary decisions never wait for it.
 
-    def _point(self, point_id: int) -> AuditPoint:
-        if point_id not in self._points:
-            raise MapTriageError("unknown_point", path=self.queue, value=point_id)
-        return self._points[point_id]
+        Raises:
+            MapTriageError: Another block stays open for a minute, it is called inside ``batch`` or ``group``, or a
+                journal cannot be read or written.
+        """
+        with self._recorder.exclusive():
+            yield
 
     def _code(self, label: int | str | None) -> int | None:
         return None if label is None else self._info.legend.code_of(label)
@@ -375,8 +350,17 @@ class Review:
         classes = {"old_class": old, "from_class": from_class, "new_class": self._info.legend.code_of(to)}
         self._record(kind, "corrected", details, geometry=wkb, origin=origin, **classes, **{**item_fields, **more})
 
-    def _record(self, kind: str, verdict: str, details: dict[str, Any], **fields: Any) -> None:
+    def _record(self, kind: str, verdict: str | None, details: dict[str, Any], **fields: Any) -> None:
         self._recorder.record({"kind": kind, "verdict": verdict, **fields, **_details(**details)})
+
+
+def _polygon_wkb(geometry: Any) -> bytes:
+    """Return the WKB of a polygon or multipolygon that is given as WKB or has a ``wkb`` attribute."""
+    wkb = getattr(geometry, "wkb", geometry)
+    if isinstance(wkb, (str, int)) or wkb is None:
+        raise MapTriageError("bad_shape")
+    Shape.from_wkb(bytes(wkb))
+    return bytes(wkb)
 
 
 def _details(

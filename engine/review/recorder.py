@@ -1,19 +1,21 @@
-"""Saves a reviewer's decisions to their journal, one at a time, in batches or in groups, and undoes and redoes them."""
+"""Saves a reviewer's rows to their journal, one at a time, in batches or in groups, and appends their reversals."""
 
 from __future__ import annotations
 
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
 
 from ..errors import MapTriageError
-from ..store.history import History, replay
-from ..store.journal import Decision
+from ..store.decision import DECISIONS, Decision
+from ..store.history import History
 from ..store.journal_files import file_stamp
+from ..store.journals_lock import journals_lock
 from ..store.queue_info import read_info
+from ..store.reversals import Reversals, group_of, next_to_redo, next_to_undo
 
 
 class Recorder:
@@ -72,26 +74,74 @@ class Recorder:
             finally:
                 self._group_id = outer
 
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Hold the lock on the queue's journals, read them again, and save the block's rows before letting go."""
+        self._require_saved()
+        with journals_lock(self._queue):
+            self.check_queue()
+            self._history.refresh()
+            with self.batch():
+                yield
+
+    @property
+    def in_group(self) -> bool:
+        """Whether a row that is recorded now becomes part of a group."""
+        return self._group_id is not None
+
     def step(self, kind: str) -> Decision | None:
-        """Append an ``undo`` or a ``redo`` row for the next decision in turn, or for each decision of its group.
+        """Append an ``undo`` or a ``redo`` row for the next row in turn, or for each row of its group.
 
         Returns:
-            That decision, or the last one of that group, or None if there is nothing to undo or redo.
+            That row, or the last decision of that group, or None if there is nothing to undo or redo.
         """
-        if self._unsaved is not None:
-            raise MapTriageError("step_in_batch")
+        self._require_saved()
         self.check_queue()
+        with suppress(MapTriageError):  # A colleague may have revoked something, but their journal never blocks undo.
+            self._history.refresh()
         targets: list[Decision] = []
 
         def make_rows() -> list[Decision]:
-            stack = replay(self.journal.rows)[kind == "redo"]
-            group_id = stack[-1].group_id if stack else None
-            targets[:] = [row for row in stack if row.group_id == group_id] if group_id else stack[-1:]
+            journals = self._history.journals.values()
+            others = [row for item in journals if item is not self.journal for row in item.rows if row.target]
+            targets[:] = (next_to_redo if kind == "redo" else next_to_undo)(self.journal.rows, others)
             return self._stamped([{"kind": kind, "target": row.decision_id} for row in targets])
 
         if self.journal.rows or self.journal.path.exists():
             self.journal.append(self._queue_id, self.reviewer, make_rows)
-        return targets[-1] if targets else None
+        return ([row for row in targets if row.kind in DECISIONS] or targets)[-1] if targets else None
+
+    def reverse(self, kind: str, decision_id: str, details: dict[str, Any]) -> list[Decision]:
+        """Append the ``revoke`` or ``restore`` rows for a row and the rest of its group, and return that group."""
+        self._require_saved()
+        self.check_queue()
+        self._history.refresh()
+        rows = self._history.rows()
+        chosen = next((row for row in rows if row.decision_id == decision_id and not row.target), None)
+        if chosen is None:
+            raise MapTriageError("unknown_decision", path=self._queue, value=str(decision_id)[:60])
+        if chosen.kind == "points":
+            raise MapTriageError("points_are_final")
+        step, state = group_of(chosen, rows), Reversals(rows)
+        if decision_id in state.undone:
+            raise MapTriageError("already_undone", value=decision_id, name=chosen.reviewer)
+        if kind == "restore":
+            if decision_id not in state.revoked:
+                raise MapTriageError("not_revoked", value=decision_id)
+            targets = [revocation for row in step for revocation in state.revoked.get(row.decision_id, ())]
+        elif decision_id in state.revoked:
+            raise MapTriageError("already_revoked", value=decision_id, name=state.revoked[decision_id][0].reviewer)
+        else:
+            targets = [row for row in step if state.in_effect(row)]
+        with self.group():
+            for row in targets:
+                item = {"unit_id": row.unit_id, "point_id": row.point_id, "sheet": row.sheet}
+                self.record({"kind": kind, "target": row.decision_id, **item, **details})
+        return step
+
+    def _require_saved(self) -> None:
+        if self._unsaved is not None:
+            raise MapTriageError("step_in_batch")
 
     def _stamped(self, rows: list[dict[str, Any]]) -> list[Decision]:
         """Turn rows into decisions with an id, the reviewer and a time.

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,6 +39,15 @@ class AuditDisagreement(NamedTuple):
     point: AuditPoint
     seen: int
     mapped: int
+
+
+class ShapeFix(NamedTuple):
+    """One polygon to relabel, with the arguments of ``Review.draw``. ``code`` and ``only`` are class codes."""
+
+    wkb: bytes
+    code: int
+    only: int | None = None
+    changed_pixels: int | None = None
 
 
 class ReviewSession:
@@ -209,9 +219,12 @@ class ReviewSession:
         self.review.decide(unit.unit_id, verdict, **self._details(note))
         self._after_decision()
 
-    def relabel(self, unit: Unit, code: int, only: int | None, changed_pixels: int | None, note: str) -> None:
+    def relabel(
+        self, unit: Unit, code: int, only: int | None, changed_pixels: int | None, note: str, origin: str = "drawn"
+    ) -> None:
         """Relabel the current unit as ``Review.relabel`` does, and go to the next open item."""
-        self.review.relabel(unit.unit_id, code, only=only, changed_pixels=changed_pixels, **self._details(note))
+        details = {"changed_pixels": changed_pixels, **self._details(note)}
+        self.review.relabel(unit.unit_id, code, only=only, origin=origin, **details)
         self._after_decision()
 
     def answer(self, point: AuditPoint, code: int | None, note: str) -> None:
@@ -228,12 +241,46 @@ class ReviewSession:
             self.bookmark.held = sorted({*self.bookmark.held, point.point_id})
         self._after_decision()
 
-    def relabel_shape(self, wkb: bytes, code: int, only: int | None, changed_pixels: int | None, note: str) -> None:
+    def relabel_shape(
+        self, wkb: bytes, code: int, only: int | None, changed_pixels: int | None, note: str, origin: str = "drawn"
+    ) -> None:
         """Relabel a polygon as ``Review.draw`` does, and stay on the item, since there may be more to fix."""
-        item = {"unit_id": self.unit and self.unit.unit_id, "point_id": self.point and self.point.point_id}
-        details: dict[str, Any] = {**item, **self._details(note)}
-        self.review.draw(wkb, code, only=only, changed_pixels=changed_pixels, **details)
+        self._draw(ShapeFix(wkb, code, only, changed_pixels), origin, self._details(note))
         self._after_decision(advance=False)
+
+    def relabel_shapes(
+        self, shapes: Sequence[ShapeFix], note: str, origin: str = "drawn", finish: bool = False
+    ) -> None:
+        """Relabel polygons in order, as one step for undo.
+
+        With ``finish``, the same step calls the current unit corrected, and the next open item follows.
+        """
+        if not shapes:
+            return
+        finished = self.unit if finish else None
+        with self.review.group():
+            for index, shape in enumerate(shapes):
+                self._draw(shape, origin, {} if index else self._details(note))
+            if finished:
+                self.review.decide(finished.unit_id, "corrected")
+        self._after_decision(advance=finished is not None)
+
+    def reject_suggestion(self, wkb: bytes, code: int) -> None:
+        """Record that the reviewer has turned down this polygon and class for the current unit, and stay on it."""
+        self.review.record_event("rejection", {"class": code}, geometry=wkb, unit_id=self.unit and self.unit.unit_id)
+        self._catch_up()
+
+    def revoke(self, decision_id: str) -> list[Decision]:
+        """Take back a decision or its group as ``Review.revoke`` does, and stay on the item."""
+        rows = self.review.revoke(decision_id)
+        self._catch_up()
+        return rows
+
+    def restore(self, decision_id: str) -> list[Decision]:
+        """Bring back a revoked decision or group as ``Review.restore`` does, and stay on the item."""
+        rows = self.review.restore(decision_id)
+        self._catch_up()
+        return rows
 
     def audit_disagreement(self) -> AuditDisagreement | None:
         """After a decision, return an audit point where this reviewer's answer differs from the corrected map.
@@ -267,6 +314,17 @@ class ReviewSession:
             self._mark_all()
             self._rerank()
         return changed
+
+    def _draw(self, shape: ShapeFix, origin: str, details: dict[str, Any]) -> None:
+        item = {"unit_id": self.unit and self.unit.unit_id, "point_id": self.point and self.point.point_id}
+        details = {**item, **details, "changed_pixels": shape.changed_pixels}
+        self.review.draw(shape.wkb, shape.code, only=shape.only, origin=origin, **details)
+
+    def _catch_up(self) -> None:
+        """Update the states and the order from the rows that have been read or written."""
+        self.review.catch_up()
+        self._mark_all()
+        self._rerank()
 
     def _details(self, note: str) -> dict[str, Any]:
         return {"seconds": round(min(MAX_ITEM_SECONDS, time.monotonic() - self._shown_at), 3), "note": note.strip()}
@@ -339,9 +397,7 @@ class ReviewSession:
 
     def _return_to(self, row: Decision | None) -> Decision | None:
         """Update the states and the order after an undo or a redo, and go to the item of ``row``."""
-        self.review.catch_up()
-        self._mark_all()
-        self._rerank()
+        self._catch_up()
         if row and (key := -row.point_id if row.point_id else row.unit_id):
             self.go_to(key)
         return row

@@ -13,8 +13,8 @@ from ..geometry.boxes import Bounds
 from ..geometry.polygons import Shape, Transform
 from ..store.absent_journals import misnamed_journals, missing_journals
 from ..store.corrections import Correction
+from ..store.decision import CORRECTIONS, DECISIONS, Decision
 from ..store.history import is_on_unit, replay, verdict_of
-from ..store.journal import CORRECTIONS, Decision
 from ..store.queue_info import QueueInfo
 from ..store.queue_items import Unit
 from .api import Review
@@ -113,9 +113,16 @@ class ReviewState(Review):
 
     def refresh(self) -> bool:
         """Read the journals from the disk again, update the index, and return whether anything changed."""
-        self._recorder.check_queue()
-        self._history.refresh()
+        self._refresh()
         return self.catch_up()
+
+    def known_events(self, *kinds: str) -> list[Decision]:
+        """Return the events of these kinds that are in effect, as of the last time that the journals were read."""
+        return self._history.events(*kinds)
+
+    def rejections(self, unit_id: int) -> list[Decision]:
+        """Return the events by which any reviewer has rejected a suggestion for a unit."""
+        return [row for row in self.known_events("rejection") if row.unit_id == unit_id]
 
     def journal_notices(self) -> list[MapTriageError]:
         """Return the warnings about colleagues' journals that are missing, and about misnamed journals."""
@@ -158,6 +165,6 @@ class ReviewState(Review):
             self.answer_rows.append(row)
         if row.kind in CORRECTIONS:
             self.fixes.rows.append(row)
-        if row.unit_id is not None and is_on_unit(row):
+        if row.unit_id is not None and row.kind in DECISIONS and is_on_unit(row):
             self.on_unit[row.unit_id].append(row)
             self.unit_verdicts[row.unit_id] = verdict_of(self.on_unit[row.unit_id])

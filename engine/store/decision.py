@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 CORRECTIONS = ("unit", "object", "shape")
 """The kinds of row that change the map: a relabelled unit, a relabelled object, and a drawn or selected polygon."""
-KINDS = ("verdict", "answer", "undo", "redo", *CORRECTIONS)
+DECISIONS = ("verdict", "answer", *CORRECTIONS)
+"""The kinds of row that judge or change the map."""
+EVENTS = ("attributes", "rejection", "points", "assignment", "reopening", "settlement")
+"""The kinds of row that record something else: an edit of a feature's attributes, a rejected suggestion, added audit
+points, and a team lead's reassigning, reopening and settling. Their values are in ``Decision.data``."""
+REVERSALS = ("undo", "redo", "revoke", "restore")
+"""The kinds of row that take back or bring back the row that is their ``target``."""
+KINDS = (*DECISIONS, *EVENTS, *REVERSALS)
 """Every kind of row that this release understands. A journal with any other kind is refused."""
 VERDICTS = ("correct", "corrected", "wrong", "unsure")
 ORIGINS = ("drawn", "outlined", "suggested", "similar")
@@ -14,7 +24,7 @@ ORIGINS = ("drawn", "outlined", "suggested", "similar")
 
 @dataclass(frozen=True)
 class Decision:
-    """One row of a reviewer's journal: a verdict, a correction, an audit answer, an undo or a redo.
+    """One row of a reviewer's journal: a verdict, a correction, an audit answer, an event or a reversal.
 
     Classes are legend codes. A field that does not apply to the kind of row is None.
 
@@ -22,7 +32,8 @@ class Decision:
         decision_id: A UUID that identifies the row in all copies of the journal.
         reviewer: The name of the reviewer.
         time: When the row was saved, in UTC and ISO 8601. Corrections apply in this order.
-        kind: ``verdict``, ``answer``, ``undo``, ``redo``, or one of the corrections ``unit``, ``object`` and ``shape``.
+        kind: ``verdict``, ``answer``, or one of the corrections ``unit``, ``object`` and ``shape``. A row that is no
+            decision is an event (see ``Review.record_event``), or ``undo``, ``redo``, ``revoke`` or ``restore``.
         verdict: ``correct``, ``corrected``, ``wrong`` or ``unsure``. For an answer, it is about the mapped class.
         unit_id: The unit that was reviewed.
         object_id: The object that an ``object`` correction relabels.
@@ -35,7 +46,8 @@ class Decision:
         geometry: The outline of a correction, as WKB in the queue's CRS.
         seconds: The time that the reviewer spent on the decision.
         note: The reviewer's note.
-        target: The ``decision_id`` of the row that is undone or redone.
+        target: The ``decision_id`` of the row that is undone, redone or revoked. The target of ``restore`` is the
+            ``revoke`` row that it cancels.
         changed_pixels: The number of pixels that a correction changed, if the caller gave it.
         out_of_turn: True if an answer was given ahead of the audit's order. It counts once the order reaches it.
         map_seen: True if an answer was not blind, because the reviewer had seen the map there.
@@ -67,3 +79,11 @@ class Decision:
     group_id: str | None = None
     origin: str | None = None
     extra: str | None = None
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """The values in ``extra``, which are none if it is not a JSON object."""
+        with suppress(ValueError, RecursionError):
+            if isinstance(values := json.loads(self.extra or ""), dict):
+                return values
+        return {}

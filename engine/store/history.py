@@ -1,4 +1,4 @@
-"""The merged history of a queue's journals: the decisions in effect after undo and redo, and conflicts among them."""
+"""The merged history of a queue's journals: the decisions in effect after all reversals, and conflicts among them."""
 
 from __future__ import annotations
 
@@ -11,9 +11,11 @@ from pathlib import Path
 from ..errors import MapTriageError
 from ..files.paths import unreadable
 from ..files.review_guard import may_belong_to
+from .decision import DECISIONS, EVENTS
 from .journal import CORRECTIONS, PATTERN, Decision, Journal, is_named_for, journal_path
 from .queue_info import QueueInfo
 from .queue_items import largest_ids
+from .reversals import rows_in_effect
 
 
 class History:
@@ -61,14 +63,18 @@ class History:
                 raise MapTriageError("foreign_journal", path=path)
 
     def _check_against_queue(self, journal: Journal) -> None:
-        """Refuse new rows that cannot be about this queue, which is how some damage to format version 1 shows."""
+        """Refuse new rows that cannot be about this queue, which is how some damage to format version 1 shows.
+
+        A later version may name audit points that were added in another journal, which need not be here.
+        """
         start = self._checked_rows.get(journal.path, 0)
         if self._info is None or start == len(journal.rows):
             return
         last_unit, last_point = largest_ids(self._queue)
         codes, sheets = {None, *self._info.legend.codes}, {None, *range(len(self._info.sources))}
         for number, row in enumerate(journal.rows[start:], start + 1):
-            has_item = 0 <= (row.unit_id or 0) <= last_unit and 0 <= (row.point_id or 0) <= last_point
+            has_point = (row.point_id or 0) >= 0 and (journal.has_checksums or (row.point_id or 0) <= last_point)
+            has_item = 0 <= (row.unit_id or 0) <= last_unit and has_point
             if not (has_item and {row.new_class, row.from_class} <= codes and row.sheet in sheets):
                 cause = f"row {number} names a unit, point, class or sheet that the queue does not have"
                 raise MapTriageError("bad_journal", path=journal.path, cause=cause)
@@ -86,7 +92,22 @@ class History:
 
     def relabellings(self, unit_id: int, object_id: int | None) -> list[Decision]:
         """Return the decisions in effect that relabel this whole unit or its object, without a search of all rows."""
-        return replay(_merged(journal.relabellings(unit_id, object_id) for journal in self.journals.values()))[0]
+        rows = [row for journal in self.journals.values() for row in journal.relabellings(unit_id, object_id)]
+        return replay(self._with_reversals(rows))[0]
+
+    def events(self, *kinds: str) -> list[Decision]:
+        """Return the events of these kinds that are in effect, in order of time and without a search of all rows."""
+        rows = [row for journal in self.journals.values() for kind in kinds for row in journal.events(kind)]
+        return replay(self._with_reversals(rows))[1]
+
+    def _with_reversals(self, rows: list[Decision]) -> list[Decision]:
+        """Return ``rows`` and every row of any journal that bears on whether they are in effect, in order of time."""
+        found = {row.decision_id: row for row in rows}
+        while rows:
+            steps = (x for row in rows for item in self.journals.values() for x in item.reversals_of(row.decision_id))
+            rows = [step for step in steps if step.decision_id not in found]
+            found.update((row.decision_id, row) for row in rows)
+        return _merged([found.values()])
 
     def latest_time(self) -> str:
         """Return the time of the newest row, or an empty string if there is none."""
@@ -99,26 +120,18 @@ def _merged(journals: Iterable[Iterable[Decision]]) -> list[Decision]:
 
 
 def replay(rows: Iterable[Decision]) -> tuple[list[Decision], list[Decision]]:
-    """Apply the undo and redo rows among ``rows``.
+    """Apply the reversals among ``rows``, which are in order of time.
 
     Returns:
-        The decisions in effect, in order, and the redo stack. That stack has the decisions that were undone since the
-        last new one, and redo takes its last entry.
+        The decisions in effect and the events in effect, each in order.
     """
-    made: dict[str, Decision] = {}
-    undone: set[str] = set()
-    redoable: dict[str, None] = {}
-    for row in rows:
-        if row.target is None:
-            made[row.decision_id] = row
-            redoable.clear()
-        elif row.kind == "undo":
-            undone.add(row.target)
-            redoable[row.target] = None
-        else:
-            undone.discard(row.target)
-            redoable.pop(row.target, None)
-    return [row for key, row in made.items() if key not in undone], [made[key] for key in redoable if key in made]
+    standing = rows_in_effect(rows)
+    return [row for row in standing if row.kind in DECISIONS], [row for row in standing if row.kind in EVENTS]
+
+
+def events_in(rows: Iterable[Decision], *kinds: str) -> list[Decision]:
+    """Return the events of these kinds that are in effect among all rows of a review, in order of time."""
+    return [row for row in rows_in_effect(rows) if row.kind in kinds]
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from ..files.review_guard import JOURNAL_PATTERN as PATTERN
 from ..files.review_guard import named_queue
 from ..files.sqlite_files import connect_sqlite
 from . import journal_files, journal_format
-from .decision import CORRECTIONS, KINDS, Decision
+from .decision import CORRECTIONS, EVENTS, KINDS, Decision
 from .journal_format import READ_ERRORS, Header
 from .journal_salvage import salvage
 
@@ -49,8 +49,8 @@ class Journal:
         path: The file, which is created with the first decision.
         queue_id: The id of its queue, or None until the file has been written or read.
         reviewer: The name of its reviewer, or None likewise.
-        rows: All rows in the order of writing, including undo and redo.
-        unit_ids: The ``unit_id`` of every row, whether or not it was undone.
+        rows: All rows in the order of writing, including events and reversals.
+        unit_ids: The ``unit_id`` of every row but the reversals, whether or not it was undone.
     """
 
     def __init__(self, path: Path) -> None:
@@ -93,10 +93,22 @@ class Journal:
         except (OSError, sqlite3.Error, UnicodeEncodeError, OverflowError) as error:
             raise MapTriageError("not_saved", path=self.path, cause=_cause(error)) from error
 
+    @property
+    def has_checksums(self) -> bool:
+        """Whether the file was last seen in a format version that shows any change to a row."""
+        return self._header is not None and self._header.version > 1
+
     def relabellings(self, unit_id: int, object_id: int | None) -> list[Decision]:
-        """Return the rows that relabel this whole unit or its object, and the rows that undo and redo those."""
-        rows = [*self._index.get(("unit", unit_id), ()), *self._index.get(("object", object_id), ())]
-        return rows + [step for row in rows for step in self._index.get(("target", row.decision_id), ())]
+        """Return the rows that relabel this whole unit or its object."""
+        return [*self._index.get(("unit", unit_id), ()), *self._index.get(("object", object_id), ())]
+
+    def events(self, kind: str) -> Sequence[Decision]:
+        """Return the rows of one kind of event, whether or not they are in effect."""
+        return self._index.get(("event", kind), ())
+
+    def reversals_of(self, decision_id: str) -> Sequence[Decision]:
+        """Return the rows whose target is this row, which may be in another journal."""
+        return self._index.get(("target", decision_id), ())
 
     def _needs_creating(self) -> bool:
         """Return whether there is no file yet, or it was emptied while ``rows`` still has its content."""
@@ -158,12 +170,14 @@ class Journal:
     def _remember(self, header: Header, rows: Sequence[Decision]) -> None:
         self._header, self.queue_id, self.reviewer = header, header.queue_id, header.reviewer
         self.rows.extend(rows)
-        self.unit_ids.update(row.unit_id for row in rows)
+        self.unit_ids.update(row.unit_id for row in rows if not row.target)
         for row in rows:
             if row.target:
                 self._index["target", row.target].append(row)
             elif row.kind in ("unit", "object"):
                 self._index[row.kind, row.unit_id if row.kind == "unit" else row.object_id].append(row)
+            elif row.kind in EVENTS:
+                self._index["event", row.kind].append(row)
 
     def _damage(self, error: Exception) -> MapTriageError:
         """Return the error that names the damage and what can still be read, and keep the queue's id if it is known."""

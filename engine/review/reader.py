@@ -1,0 +1,160 @@
+"""``ReviewReader``, the half of ``Review`` that reads a queue's units and audit points and its journals."""
+
+from __future__ import annotations
+
+from ..errors import MapTriageError
+from ..files.paths import AnyPath, absolute
+from ..store import queue_items
+from ..store.decision import EVENTS, Decision
+from ..store.history import Conflict, History, audit_answers, find_conflicts, replay, unit_verdicts
+from ..store.queue_info import read_info
+from ..store.queue_items import AuditPoint, Unit
+from .recorder import Recorder
+
+MAX_NAME = 60
+
+
+class ReviewReader:
+    """One reviewer's view of a queue and of all reviewers' journals. See ``Review`` for the arguments."""
+
+    def __init__(self, queue: AnyPath, reviewer: str) -> None:
+        self.queue = absolute(queue)
+        name = reviewer.strip()
+        if not 0 < len(name) <= MAX_NAME or not name.isprintable():
+            raise MapTriageError("reviewer_name", value=reviewer[:MAX_NAME], limit=MAX_NAME)
+        self._info = read_info(self.queue)
+        self._history = History(self.queue, self._info.queue_id, self._info)
+        self._recorder = Recorder(self.queue, self._info.queue_id, self._history, name)
+        self._journal, self.reviewer = self._recorder.journal, self._recorder.reviewer
+        self._points = {point.point_id: point for point in queue_items.read_points(self.queue)}
+
+    def units(self, everyone: bool = False) -> list[Unit]:
+        """Return the queue's units in order of rank, whether or not they have been decided.
+
+        Args:
+            everyone: Include the units that are assigned to other reviewers. A reviewer who is not named in the queue
+                always gets all units.
+
+        Returns:
+            The units, with the most urgent first.
+
+        Raises:
+            MapTriageError: The queue cannot be read.
+        """
+        self._recorder.check_queue()
+        return [unit for unit in queue_items.read_units(self.queue) if everyone or self._is_mine(unit.reviewer)]
+
+    def points(self, everyone: bool = False) -> list[AuditPoint]:
+        """Return the audit points, whether or not they have been answered.
+
+        Args:
+            everyone: Include the points that are assigned to other reviewers. A reviewer who is not named in the queue
+                always gets all points.
+
+        Returns:
+            The points in the order in which to answer them, which keeps an unfinished audit a valid sample.
+        """
+        return [point for point in self._points.values() if everyone or self._is_mine(point.reviewer)]
+
+    def geometry(self, unit_id: int) -> bytes:
+        """Return the outline of a unit.
+
+        Args:
+            unit_id: The unit's id.
+
+        Returns:
+            A polygon or multipolygon as WKB, in the queue's CRS.
+
+        Raises:
+            MapTriageError: The queue has no such unit, or cannot be read.
+        """
+        return queue_items.unit_geometry(self.queue, self._unit(unit_id))
+
+    def decisions(self) -> list[Decision]:
+        """Read the journals again, and return the decisions of all reviewers that are in effect.
+
+        Returns:
+            The decisions that are neither undone nor revoked, oldest first. Events and reversals are left out.
+
+        Raises:
+            MapTriageError: A journal cannot be read or belongs to another queue, or the queue has been replaced.
+        """
+        self._refresh()
+        return replay(self._history.rows())[0]
+
+    def verdicts(self) -> dict[int, str]:
+        """Return the latest verdict, by any reviewer, on each reviewed unit.
+
+        Returns:
+            ``correct``, ``corrected``, ``wrong`` or ``unsure`` by unit id, in the order in which the units were first
+            reviewed. A unit that is called correct after a correction stays ``corrected``.
+
+        Raises:
+            MapTriageError: A journal cannot be read.
+        """
+        return unit_verdicts(self.decisions())
+
+    def answers(self) -> dict[int, int | None]:
+        """Return the class that was seen at each answered audit point, from each reviewer's latest answer.
+
+        Returns:
+            The class code by point id. It is None if every auditor was unsure, or two of them disagree.
+
+        Raises:
+            MapTriageError: A journal cannot be read.
+        """
+        return audit_answers(self.decisions())
+
+    def conflicts(self) -> list[Conflict]:
+        """Return the units and audit points on which reviewers disagree.
+
+        ``report`` also lists corrections that overlap another reviewer's work, which this method does not find.
+
+        Returns:
+            One conflict for each such unit or point, with each reviewer's latest decision on it.
+
+        Raises:
+            MapTriageError: A journal cannot be read.
+        """
+        return find_conflicts(self.decisions())
+
+    def events(self, *kinds: str) -> list[Decision]:
+        """Read the journals again, and return the events of all reviewers that are in effect.
+
+        Args:
+            *kinds: The kinds of event to return, as listed for ``record_event``. With none, all are returned.
+
+        Returns:
+            The rows, oldest first. Each has its values in ``data``.
+
+        Raises:
+            MapTriageError: A kind is unknown, or a journal cannot be read.
+        """
+        for kind in kinds:
+            require_event_kind(kind)
+        self._refresh()
+        return self._history.events(*(kinds or EVENTS))
+
+    def _refresh(self) -> None:
+        self._recorder.check_queue()
+        self._history.refresh()
+
+    def _is_mine(self, assigned: str | None) -> bool:
+        """Return whether an item that is ``assigned`` to that name is this reviewer's to review."""
+        names = [name.casefold() for name in self._info.settings["reviewers"]]
+        return self.reviewer.casefold() not in names or (assigned or "").casefold() == self.reviewer.casefold()
+
+    def _unit(self, unit_id: int) -> Unit:
+        self._recorder.check_queue()
+        return queue_items.read_unit(self.queue, unit_id)
+
+    def _point(self, point_id: int) -> AuditPoint:
+        if point_id not in self._points:
+            raise MapTriageError("unknown_point", path=self.queue, value=point_id)
+        return self._points[point_id]
+
+
+def require_event_kind(kind: str) -> None:
+    """Raise ``MapTriageError`` unless ``kind`` is a kind of event."""
+    if kind not in EVENTS:
+        raise MapTriageError("unknown_event", value=kind, choices=", ".join(EVENTS))
