@@ -25,7 +25,7 @@ _KEPT = re.compile(r"--\{option\}|\{\w*\}|--[a-z][a-z-]*|\*\.\w+|;;|\n")
 
 
 def sources() -> list[str]:
-    """Return every text to translate: the arguments of ``tr``, also in templates, option help, progress steps and messages.
+    """Return every text to translate: what code and templates give to ``tr``, option help, steps and messages.
 
     Qt's pylupdate is not used, because it skips a ``tr`` inside an f-string and cannot find the engine's texts.
     """

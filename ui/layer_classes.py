@@ -90,3 +90,11 @@ def vector_style(layer: QgsVectorLayer) -> VectorStyle | None:
     )
     index = layer.fields().lookupField(renderer.classAttribute().strip('"'))
     return VectorStyle(layer.fields()[index].name() if index >= 0 else "", classes) if classes else None
+
+
+def style_classes(layer: Any, field: str | None = None) -> tuple[StyleClass, ...]:
+    """Return the classes of a layer's paletted or categorised style. There are none if it shows another ``field``."""
+    if isinstance(layer, QgsRasterLayer):
+        return raster.classes if (raster := raster_style(layer)) else ()
+    vector = vector_style(layer) if isinstance(layer, QgsVectorLayer) else None
+    return vector.classes if vector and field in (None, vector.field) else ()

@@ -64,9 +64,9 @@ def has_own_grid(layer: QgsRasterLayer) -> bool:
     return bool(layer.dataProvider().capabilities() & QgsRasterDataProvider.Capability.Size) and layer.width() > 0
 
 
-def file_stem(layer: QgsRasterLayer) -> str:
+def file_stem(layer: Any) -> str:
     """Return a stem for the names of a layer's results, from its file or else from its name."""
-    if path := engine_file(layer):
+    if isinstance(layer, QgsRasterLayer) and (path := engine_file(layer)):
         return path.stem
     return re.sub(r"\W+", "_", layer.name()).strip("_")[:60] or "photo"
 

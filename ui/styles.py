@@ -38,6 +38,7 @@ RISK_RAMP = ((0.0, "#00ff8af0"), (0.25, "#00ff8af0"), (0.45, "#a0f531d8"), (0.7,
 """Risk and its colour as #aarrggbb. Low risk is clear, and the rest is a purple that land-cover legends rarely use."""
 RANK_OUTLINES = ((0.05, "#ffd600", 1.0), (0.2, "#00e5ff", 0.5), (1.0, "#96a0a0a0", 0.15))
 """The share of the queue that an outline reaches to, its colour and its width in millimetres."""
+SUSPECTED_OUTLINE = "#f531d8"
 VERDICT_MARKS = {
     "correct": ("#3ddbae", "✓"),
     "corrected": ("#56b4e9", "✎"),
@@ -65,6 +66,8 @@ def style_layer(layer: Any) -> bool:
         elif layer.fields().indexOf("rank") >= 0:
             read_info(path)
             styled = _style_queue(layer)
+        elif layer.fields().indexOf("suggested") >= 0:
+            styled = _style_polygons(layer, "suggested", read_legend_of(path), SUSPECTED_OUTLINE)
         elif layer.fields().indexOf("new_class") >= 0:
             styled = _style_polygons(layer, "new_class", read_legend_of(path), "#000000")
         elif layer.fields().indexOf("class") >= 0:

@@ -155,7 +155,7 @@ def _reduced_sheet(corrected: CorrectedMap, index: int, size: int) -> tuple[np.n
         replace(item, shape=item.shape.transformed(lambda xs, ys: (xs * scale[0], ys * scale[1])))
         for item in corrected.corrector(index).near(Window(0, 0, *shape[::-1]))
     ]
-    after, changed_by = correct(before, (0, 0, before.shape[1], before.shape[0]), corrections)
+    after, changed_by = correct(before, (0, 0, *before.shape), corrections)
     return after, changed_by >= 0, scale
 
 

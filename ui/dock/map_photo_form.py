@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from qgis.core import QgsMapLayerProxyModel, QgsProject, QgsSettings
-from qgis.gui import QgsDoubleSpinBox, QgsFileWidget, QgsMapLayerComboBox
-from qgis.PyQt.QtCore import Qt, pyqtSignal
-from qgis.PyQt.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
+from qgis.gui import QgsDoubleSpinBox, QgsMapLayerComboBox
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QCheckBox, QWidget
 
 from ..i18n import tr
 from ..layer_sources import has_own_grid
 from ..widgets.basic import button, column, combo, label, row, tip
+from ..widgets.forms import fold_button, folder_field, form
 from .photo_choice import PhotoChoice
 
 _MODEL = "maptriage/model"
@@ -31,7 +32,7 @@ class MapPhotoForm(QWidget):
         self._canvas = canvas
         self.photo = tip(QgsMapLayerComboBox(), tr("A raster layer of the project: a file or a web map."))
         self.photo.setFilters(QgsMapLayerProxyModel.Filter.RasterLayer)
-        self.model = _folder_field(tr("The folder of a model that you have taught, trained or imported."))
+        self.model = folder_field(tr("The folder of a model that you have taught, trained or imported."))
         self.model.lineEdit().setPlaceholderText(tr("Starter model"))
         self.model.setFilePath(QgsSettings().value(_MODEL, "", str))
         self.hint = label(tr("Add an orthophoto to the project to begin."))
@@ -44,16 +45,13 @@ class MapPhotoForm(QWidget):
             self.teaching.emit,
         )
         self.start = button(tr("Map the photo"), tr("Map it with the model, and show the result."), self.mapping.emit)
-        self.more = QToolButton(text=tr("Options"), checkable=True, autoRaise=True)
-        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._options = self._make_options()
-        fields = _form((tr("Orthophoto"), self.photo), (tr("Model"), self.model))
+        options = self._make_options()
+        self.more = fold_button(tr("Options"), options)
+        fields = form((tr("Orthophoto"), self.photo), (tr("Model"), self.model))
         buttons = row(self.teach, self.start)
-        self.setLayout(column(self.hint, fields, row(self.more, None), self._options, self.starter_note, buttons))
-        self.more.toggled.connect(self._unfold)
+        self.setLayout(column(self.hint, fields, row(self.more, None), options, self.starter_note, buttons))
         self.photo.layerChanged.connect(self.refresh)
         self.model.lineEdit().textChanged.connect(self.refresh)
-        self._unfold(False)
         self.refresh()
 
     @property
@@ -95,25 +93,8 @@ class MapPhotoForm(QWidget):
         self.resolution.setSuffix(" m")
         self.resolution.setClearValue(0, tr("Automatic"))
         self.unit = combo([(tr("Tiles"), "tile"), (tr("Polygons"), "polygon")], tr("What one item of the queue is."))
-        self.folder = _folder_field(tr("The map, the queue and your decisions go here."))
+        self.folder = folder_field(tr("The map, the queue and your decisions go here."))
         options = QWidget()
         fields = (tr("Resolution"), self.resolution), (tr("Review by"), self.unit), (tr("Save in"), self.folder)
-        options.setLayout(column(self.in_view, _form(*fields)))
+        options.setLayout(column(self.in_view, form(*fields)))
         return options
-
-    def _unfold(self, unfolded: bool) -> None:
-        self.more.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
-        self._options.setVisible(unfolded)
-
-
-def _form(*fields: tuple[str, QWidget]) -> QFormLayout:
-    form = QFormLayout()
-    for text, field in fields:
-        form.addRow(text, field)
-    return form
-
-
-def _folder_field(explanation: str) -> QgsFileWidget:
-    field = tip(QgsFileWidget(), explanation)
-    field.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
-    return field

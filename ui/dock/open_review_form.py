@@ -83,7 +83,9 @@ class OpenReviewForm(QWidget):
         tip(widget, path).setVisible(bool(path))
 
     def _list_queues(self, *_: object) -> None:
-        self.queues.setExceptedLayerList([x for x in QgsProject.instance().mapLayers().values() if not _is_queue(x)])
+        self.queues.setExceptedLayerList(
+            [x for x in QgsProject.instance().mapLayers().values() if not is_queue_layer(x)]
+        )
         self._show_picker()
 
     def _show_picker(self, *_: object) -> None:
@@ -106,5 +108,6 @@ class OpenReviewForm(QWidget):
         return Path(chosen) if chosen else None
 
 
-def _is_queue(layer: Any) -> bool:
+def is_queue_layer(layer: Any) -> bool:
+    """Return whether a layer has the fields of a review queue."""
     return isinstance(layer, QgsVectorLayer) and set(layer.fields().names()) >= _QUEUE_FIELDS and bool(file_of(layer))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +48,7 @@ class PhotoChoice:
     ) -> None:
         if not layer.isValid():
             raise MapTriageError("missing_file", path=layer.name())
-        if not (home := _home_of(layer)) and not Path(place).expanduser().is_absolute():
-            raise MapTriageError("layer_needs_folder", name=layer.name())
+        self._place = results_folder([layer], place)
         self._layer, self._box, self._unit, self.model = layer, box, unit, model
         self._file, self._stem = None if needs_export(layer) else engine_file(layer), file_stem(layer)
         self._options: dict[str, Any] = {"resolution": resolution}
@@ -63,7 +63,6 @@ class PhotoChoice:
         if self._file and crs_is_overridden(layer):
             self.notices.append(MapTriageError("layer_crs", name=layer.name()))
         self._name = f"{self._stem}_{signature(part)[:6]}" if any(part) else self._stem
-        self._place = (home or Path()) / Path(place).expanduser()
 
     def mapping_steps(self) -> list[Step]:
         """Return the jobs that segment the photo and build its queue. The last one's result names the queue.
@@ -107,8 +106,14 @@ class PhotoChoice:
         return warn_and_run
 
 
-def _home_of(layer: QgsRasterLayer) -> Path | None:
-    """Return the folder of the layer's file, else the project's folder, else None."""
-    if (path := file_of(layer)) and os.path.exists(path):  # noqa: PTH110
-        return path.absolute().parent
-    return Path(folder) if (folder := QgsProject.instance().homePath()) else None
+def results_folder(layers: Sequence[Any], place: str) -> Path:
+    """Return the folder ``place``. A relative one starts beside the first layer that is a file, or else the project.
+
+    Raises:
+        MapTriageError: It is relative, no layer is a file, and the project has not been saved.
+    """
+    files = [path for layer in layers if (path := file_of(layer)) and os.path.exists(path)]  # noqa: PTH110
+    home = files[0].absolute().parent if files else QgsProject.instance().homePath()
+    if not home and not Path(place).expanduser().is_absolute():
+        raise MapTriageError("layer_needs_folder", name=layers[0].name())
+    return Path(home, Path(place).expanduser())

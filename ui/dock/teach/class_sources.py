@@ -6,9 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from qgis.core import QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.core import QgsProject
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QFileDialog, QMenu, QWidget
 
@@ -18,7 +17,7 @@ from ....engine.legend.entries import LegendEntry, class_name, legend_from_entri
 from ....engine.models.sources import CARD
 from ....engine.teaching.sample_document import STARTER
 from ...i18n import tr
-from ...layer_classes import StyleClass, raster_style, vector_style
+from ...layer_classes import StyleClass, style_classes
 
 
 def model_legend(folder: str) -> Legend:
@@ -30,13 +29,6 @@ def model_legend(folder: str) -> Legend:
         return Legend.from_json(read_json(card)["legend"], card)
     except (KeyError, TypeError, AttributeError) as error:
         raise MapTriageError("bad_json", path=card, cause="it holds no legend") from error
-
-
-def style_classes(layer: Any) -> tuple[StyleClass, ...]:
-    """Return the classes of a layer's paletted or categorised style, or none."""
-    if isinstance(layer, QgsRasterLayer):
-        return raster.classes if (raster := raster_style(layer)) else ()
-    return vector.classes if isinstance(layer, QgsVectorLayer) and (vector := vector_style(layer)) else ()
 
 
 def style_legend(classes: tuple[StyleClass, ...], layer_name: str) -> Legend:
