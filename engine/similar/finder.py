@@ -67,18 +67,24 @@ class SimilarFinder:
         reviewer: Whose decisions to learn from. Those of all reviewers are protected.
         moved: The current path of each file that has moved, by the path that the queue stores for it.
 
+    Attributes:
+        review: The decisions, as of the last ``refresh``.
+        sheets: The review's sheets.
+        photos: Their photos' features.
+        evidence: What the decisions teach.
+
     Example:
         >>> rules, finder = FixSimilar(session, folder), SimilarFinder(queue, "ana")
         >>> rules.accept(finder.propose(rules.ask(view, sheets=[0])))
     """
 
     def __init__(self, queue: Path, reviewer: str, moved: Mapping[str, str] | None = None) -> None:
-        self._review = ReviewState(queue, reviewer)
-        self._sheets = ReviewSheets(self._review, moved or {})
-        self._photos = SheetPhotos(self._sheets)
-        self._evidence = EvidenceCache(self._sheets, self._photos)
+        self.review = ReviewState(queue, reviewer)
+        self.sheets = ReviewSheets(self.review, moved or {})
+        self.photos = SheetPhotos(self.sheets)
+        self.evidence = EvidenceCache(self.sheets, self.photos)
         self._scored: tuple[SimilarRequest, list[ScoredView]] | None = None
-        weakref.finalize(self, self._photos.close)
+        weakref.finalize(self, self.photos.close)
 
     def propose(self, request: SimilarRequest, progress: Progress | None = None) -> Proposal:
         """Return the proposal for a view. Asking again for another amount is quick.
@@ -88,13 +94,13 @@ class SimilarFinder:
         """
         question = replace(request, amount=0, most=0)
         with gdal_settings(), torch.no_grad():
-            self._refresh()
+            self.refresh()
             if self._scored is None or self._scored[0] != question:
                 self._scored = question, list(map(_scored, self.sheets_in_view(request, progress or Progress.of(None))))
             for amount in range(request.amount, max(request.amount, request.most) + 1):
                 if patches := [patch for view in self._scored[1] for patch in view.patches(AMOUNTS[amount])]:
                     break
-        basis = decisions_digest(self._review, Shape.from_wkb(request.view).bounds())
+        basis = decisions_digest(self.review, Shape.from_wkb(request.view).bounds())
         return Proposal(patches, amount if patches else request.amount, request.view, basis)
 
     def prepare(
@@ -103,22 +109,22 @@ class SimilarFinder:
         """Compute ahead of time the features of ``views``, each a sheet's index and a polygon, and all the evidence."""
         progress = progress or Progress.of(None)
         with gdal_settings(), torch.no_grad():
-            self._refresh()
+            self.refresh()
             for index, wkb in views:
-                if (box := self._sheets[index].placed(wkb)[1]) and _size(box) <= MAX_VIEW_PIXELS:
-                    photo = self._photos.of(self._sheets[index], progress)
+                if (box := self.sheets[index].placed(wkb)[1]) and _size(box) <= MAX_VIEW_PIXELS:
+                    photo = self.photos.of(self.sheets[index], progress)
                     photo.features.view(photo.position, window_of(box), progress)
-            self._evidence.of_decisions(progress)
-            self._evidence.of_dropped(dropped, progress, None)
+            self.evidence.of_decisions(progress)
+            self.evidence.of_dropped(dropped, progress, None)
 
     def sheets_in_view(self, request: SimilarRequest, progress: Progress) -> Iterator[SheetInView]:
         """Yield each sheet in view on which the request may change something, from the decisions read so far."""
-        placed = [(self._sheets[index], *self._sheets[index].placed(request.view)) for index in request.sheets]
+        placed = [(self.sheets[index], *self.sheets[index].placed(request.view)) for index in request.sheets]
         if sum(_size(box) for _, _, box in placed if box) > MAX_VIEW_PIXELS:
             raise MapTriageError("view_too_large")
-        photos = {sheet.index: self._photos.of(sheet, progress.part(0, 0.3)) for sheet, _, box in placed if box}
-        decided = self._evidence.of_decisions(progress.part(0.3, 0.5), _NEW_DECISIONS)
-        dropped = self._evidence.of_dropped(request.dropped, progress.part(0.5, 0.6), _NEW_DECISIONS)
+        photos = {sheet.index: self.photos.of(sheet, progress.part(0, 0.3)) for sheet, _, box in placed if box}
+        decided = self.evidence.of_decisions(progress.part(0.3, 0.5), _NEW_DECISIONS)
+        dropped = self.evidence.of_dropped(request.dropped, progress.part(0.5, 0.6), _NEW_DECISIONS)
         wanted = {
             change
             for row, evidence in decided
@@ -130,7 +136,7 @@ class SimilarFinder:
                 continue
             mapped, photo = sheet.mapped(box), photos[sheet.index]
             is_free = shape.cover(box) & ~sheet.decided(box, mapped, prompted=True)[1]
-            is_free &= ~self._sheets.hidden(sheet.index, box, request.sheets)
+            is_free &= ~self.sheets.hidden(sheet.index, box, request.sheets)
             present = np.bincount(mapped[is_free], minlength=NO_CLASS + 1)
             changes = sorted(change for change in wanted if present[change[0]])
             evidence = [x for x in (*(each for _, each in decided), *dropped) if x.features is photo.features]
@@ -140,12 +146,13 @@ class SimilarFinder:
                 changeable = np.where(is_free, mapped, np.uint8(NO_CLASS))
                 yield SheetInView(sheet, view, changeable, self._scorer(sheet, view, evidence), changes)
 
-    def _refresh(self) -> None:
-        if self._review.refresh():
+    def refresh(self) -> None:
+        """Read the journals again, and close the photos if too many are open."""
+        if self.review.refresh():
             self._scored = None
-        if len(self._photos) > _MAX_OPEN_PHOTOS:
-            self._photos.close()
-            self._evidence.clear()
+        if len(self.photos) > _MAX_OPEN_PHOTOS:
+            self.photos.close()
+            self.evidence.clear()
 
     def _scorer(self, sheet: ReviewSheet, view: View, evidence: list[Evidence]) -> ChangeScorer:
         outer = box_of(view.outer)
@@ -158,7 +165,7 @@ class SimilarFinder:
             *(np.arange(CELL // 2, side, CELL).clip(max=have - 1) for side, have in zip(view.valid.shape, mapped.shape))
         )
         cells = MapCells(*(values[middles] for values in (classes, undecided, *sheet.doubts(box))))
-        return ChangeScorer(view, cells, evidence, len(self._review.info.legend))
+        return ChangeScorer(view, cells, evidence, len(self.review.info.legend))
 
 
 def _scored(part: SheetInView) -> ScoredView:

@@ -18,7 +18,7 @@ from ..mosaic.sheets import Sheet, gather_sheets
 from ..rasters.class_codes import ClassCodes
 from ..rasters.classes import ClassRaster
 from ..rasters.grid import Grid
-from ..rasters.reading import open_raster, read, window_of
+from ..rasters.reading import open_raster, read, read_tags, window_of
 from ..review.decided_areas import decided_pixels
 from ..review.state import ReviewState
 
@@ -54,7 +54,14 @@ class ReviewSheets:
         )
         (sheet,) = gather_sheets([classes or Path()], [], [], info.legend)
         uncertainty = uncertainty if uncertainty and uncertainty.exists() else None
-        return replace(sheet, uncertainty=uncertainty, photo=photo, coding=source.coding)
+        runner_up = sheet.runner_up or _runner_up_beside(uncertainty)
+        return replace(sheet, uncertainty=uncertainty, runner_up=runner_up, photo=photo, coding=source.coding)
+
+
+def _runner_up_beside(uncertainty: Path | None) -> Path | None:
+    """Return the runner-up raster that was derived together with a third-party map's uncertainty, if there is one."""
+    path = tags.locate("runner_up", uncertainty) if uncertainty and (tags := read_tags(uncertainty)) else None
+    return path if path and path.exists() else None
 
 
 class ReviewSheet:
