@@ -10,7 +10,7 @@ from ..engine.errors import MapTriageError
 from ..engine.files.paths import absolute
 from ..engine.options import MapQueueOptions
 from ..engine.store.queue_info import QueueInfo, read_info
-from .styles import raster_tags
+from .result_layers import source_polygons
 
 
 def carry_decisions(old: Path) -> Path | None:
@@ -50,8 +50,6 @@ def _map(info: QueueInfo, folder: Path) -> dict[str, Any]:
     rasters = [absolute(folder / source.classes) for source in info.sources]
     if not rasters or not all(path.exists() for path in rasters):
         return {}
-    tags = raster_tags(rasters[0])
-    if tags is None or not isinstance(record := tags.settings.get("map"), dict):
+    if (polygons := source_polygons(rasters[0])) is None:
         return {"CLASSES": list(map(str, rasters))}
-    polygons = tags.locate("map", rasters[0])
-    return {"MAP": f"{polygons}|layername={record.get('layer')}"} if polygons and polygons.exists() else {}
+    return {"MAP": polygons} if Path(polygons.partition("|")[0]).exists() else {}

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsProject, QgsRasterLayer, QgsVectorLayer
 
-from .styles import style_layer
+from ..engine.errors import MapTriageError
+from .styles import raster_tags, style_layer
 
 SHOWS_MAP = "maptriage/shows_map"
 """The custom property of a layer that shows a map's classes, and must therefore be hidden during a review."""
@@ -29,3 +31,12 @@ def add_result(source: str, name: str) -> Any:
     project.addMapLayer(layer, False)
     project.layerTreeRoot().insertLayer(0, layer)
     return layer
+
+
+def source_polygons(classes: Path) -> str | None:
+    """Return the polygon layer that a queue's class raster was made from, or None if it was made from none."""
+    with suppress(MapTriageError):
+        tags = raster_tags(classes)
+        if tags and isinstance(record := tags.settings.get("map"), dict):
+            return f"{tags.locate('map', classes)}|layername={record.get('layer')}"
+    return None

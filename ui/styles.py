@@ -38,7 +38,7 @@ RISK_RAMP = ((0.0, "#00ff8af0"), (0.25, "#00ff8af0"), (0.45, "#a0f531d8"), (0.7,
 """Risk and its colour as #aarrggbb. Low risk is clear, and the rest is a purple that land-cover legends rarely use."""
 RANK_OUTLINES = ((0.05, "#ffd600", 1.0), (0.2, "#00e5ff", 0.5), (1.0, "#96a0a0a0", 0.15))
 """The share of the queue that an outline reaches to, its colour and its width in millimetres."""
-SUSPECTED_OUTLINE = "#f531d8"
+_CLASS_OUTLINE, _SUSPECTED_OUTLINE = "#50000000", "#f531d8"
 VERDICT_MARKS = {
     "correct": ("#3ddbae", "✓"),
     "corrected": ("#56b4e9", "✎"),
@@ -67,11 +67,11 @@ def style_layer(layer: Any) -> bool:
             read_info(path)
             styled = _style_queue(layer)
         elif layer.fields().indexOf("suggested") >= 0:
-            styled = _style_polygons(layer, "suggested", read_legend_of(path), SUSPECTED_OUTLINE)
+            styled = _style_polygons(layer, "suggested", read_legend_of(path), _SUSPECTED_OUTLINE)
         elif layer.fields().indexOf("new_class") >= 0:
             styled = _style_polygons(layer, "new_class", read_legend_of(path), "#000000")
         elif layer.fields().indexOf("class") >= 0:
-            styled = _style_polygons(layer, "class", read_legend_of(path), "#50000000")
+            styled = _style_polygons(layer, "class", read_legend_of(path), _CLASS_OUTLINE)
     if styled:
         layer.triggerRepaint()
     return styled
@@ -119,12 +119,28 @@ def _ramp_renderer(layer: QgsRasterLayer, stops: tuple[tuple[float, str], ...]) 
     return renderer
 
 
-def _style_polygons(layer: QgsVectorLayer, field: str, legend: Legend, outline: str) -> bool:
+def style_by_values(layer: QgsVectorLayer, field: str, legend: Legend) -> QgsVectorLayer:
+    """Colour a polygon map by ``legend``, however its class field spells the classes, and return the layer."""
+    values: dict[int, list[Any]] = {}
+    spelled = {text: item.code for item in legend.classes for text in item.field_values}
+    for value in layer.uniqueValues(layer.fields().lookupField(field)):
+        text = str(value).strip().removesuffix(".0")
+        with suppress(MapTriageError):
+            values.setdefault(spelled[text] if text in spelled else legend.code_of(text), []).append(value)
+    _style_polygons(layer, field, legend, _CLASS_OUTLINE, values)
+    return layer
+
+
+def _style_polygons(
+    layer: QgsVectorLayer, field: str, legend: Legend, outline: str, values: dict[int, list[Any]] | None = None
+) -> bool:
+    """Give each class a category. ``values`` has the field's values for each code, if they are not the code itself."""
     categories = []
     for item in legend.classes:
         symbol = QgsFillSymbol.createSimple({"color": item.color, "outline_width": "0.2"})
         symbol.symbolLayer(0).setStrokeColor(QColor(outline))
-        categories.append(QgsRendererCategory(item.code, symbol, item.name))
+        if found := [item.code] if values is None else values.get(item.code):
+            categories.append(QgsRendererCategory(found if len(found) > 1 else found[0], symbol, item.name))
     layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
     return True
 

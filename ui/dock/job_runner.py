@@ -40,9 +40,14 @@ class JobRunner:
             self.show_error(error, partial(self.run, title, make_steps, then))
         return self.busy
 
+    @staticmethod
+    def lacks_engine(error: MapTriageError) -> bool:
+        """Return whether an error says that the engine is missing or broken."""
+        return error.code == "no_engine" or error.code.startswith("engine_")
+
     def show_error(self, error: MapTriageError, again: Callable[[], object] | None = None) -> None:
         """Show a job's error. If the engine is the cause, offer the set-up, and keep ``again`` for ``resume``."""
-        about_engine = error.code == "no_engine" or error.code.startswith("engine_")
+        about_engine = self.lacks_engine(error)
         self._waiting = again if about_engine else None
         remedy = (tr("Set up the engine…"), engine_signals.engine_missing.emit) if about_engine else None
         self._messages.post("job", error, remedy)
