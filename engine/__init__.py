@@ -39,12 +39,16 @@ if TYPE_CHECKING:
     from .auditing.estimators import Estimate
     from .export.object_lookup import object_at
     from .jobs.apply import ApplyResult, apply
+    from .jobs.audit import AuditResult, audit
     from .jobs.calibrate import CalibrateResult, calibrate
+    from .jobs.check import CheckResult, check
     from .jobs.doctor import DoctorResult, doctor
     from .jobs.estimate import estimate
     from .jobs.evaluate import EvaluateResult, evaluate
     from .jobs.import_model import ImportResult, import_model
     from .jobs.queue import queue
+    from .jobs.reassign import ReassignResult, reassign
+    from .jobs.reopen import ReopenResult, reopen
     from .jobs.report import ReportResult, report
     from .jobs.run import RunResult, run
     from .jobs.segment import SegmentResult, segment
@@ -52,20 +56,26 @@ if TYPE_CHECKING:
     from .jobs.split import SplitResult, split
     from .jobs.teach import TeachResult, teach
     from .jobs.train import TrainResult, train
+    from .outlining.lookup import outlines_at
     from .queues.building import QueueResult
     from .queues.carrying.summary import CarryResult
     from .review.api import Review
+    from .review.suggestions import Suggestion
     from .store.history import Conflict
     from .store.journal import Decision
     from .store.queue_items import AuditPoint, Unit
+    from .suggesting.lookup import suggestion_for
+    from .team.lead import Team
 
 __all__ = [
     "Accuracy",
     "ApplyResult",
     "AuditPoint",
+    "AuditResult",
     "CalibrateResult",
     "Cancelled",
     "CarryResult",
+    "CheckResult",
     "Conflict",
     "Decision",
     "DoctorResult",
@@ -75,28 +85,38 @@ __all__ = [
     "ImportResult",
     "MapTriageError",
     "QueueResult",
+    "ReassignResult",
+    "ReopenResult",
     "ReportResult",
     "Review",
     "RunResult",
     "SegmentResult",
     "SimulateResult",
     "SplitResult",
+    "Suggestion",
     "TeachResult",
+    "Team",
     "TrainResult",
     "Unit",
     "apply",
+    "audit",
     "calibrate",
+    "check",
     "doctor",
     "estimate",
     "evaluate",
     "import_model",
     "object_at",
+    "outlines_at",
     "queue",
+    "reassign",
+    "reopen",
     "report",
     "run",
     "segment",
     "simulate",
     "split",
+    "suggestion_for",
     "teach",
     "train",
 ]
@@ -105,8 +125,10 @@ _MODULES = {
     "Accuracy": ".auditing.accuracy",
     "ApplyResult": ".jobs.apply",
     "AuditPoint": ".store.queue_items",
+    "AuditResult": ".jobs.audit",
     "CalibrateResult": ".jobs.calibrate",
     "CarryResult": ".queues.carrying.summary",
+    "CheckResult": ".jobs.check",
     "Conflict": ".store.history",
     "Decision": ".store.journal",
     "DoctorResult": ".jobs.doctor",
@@ -114,28 +136,38 @@ _MODULES = {
     "EvaluateResult": ".jobs.evaluate",
     "ImportResult": ".jobs.import_model",
     "QueueResult": ".queues.building",
+    "ReassignResult": ".jobs.reassign",
+    "ReopenResult": ".jobs.reopen",
     "ReportResult": ".jobs.report",
     "Review": ".review.api",
     "RunResult": ".jobs.run",
     "SegmentResult": ".jobs.segment",
     "SimulateResult": ".jobs.simulate",
     "SplitResult": ".jobs.split",
+    "Suggestion": ".review.suggestions",
     "TeachResult": ".jobs.teach",
+    "Team": ".team.lead",
     "TrainResult": ".jobs.train",
     "Unit": ".store.queue_items",
     "apply": ".jobs.apply",
+    "audit": ".jobs.audit",
     "calibrate": ".jobs.calibrate",
+    "check": ".jobs.check",
     "doctor": ".jobs.doctor",
     "estimate": ".jobs.estimate",
     "evaluate": ".jobs.evaluate",
     "import_model": ".jobs.import_model",
     "object_at": ".export.object_lookup",
+    "outlines_at": ".outlining.lookup",
     "queue": ".jobs.queue",
+    "reassign": ".jobs.reassign",
+    "reopen": ".jobs.reopen",
     "report": ".jobs.report",
     "run": ".jobs.run",
     "segment": ".jobs.segment",
     "simulate": ".jobs.simulate",
     "split": ".jobs.split",
+    "suggestion_for": ".suggesting.lookup",
     "teach": ".jobs.teach",
     "train": ".jobs.train",
 }

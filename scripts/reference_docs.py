@@ -7,6 +7,7 @@ read from the source files without importing them, so that neither this script n
 from __future__ import annotations
 
 import ast
+import copy
 import pkgutil
 import re
 import textwrap
@@ -157,11 +158,24 @@ def _parse(path: Path) -> ast.Module:
     return ast.parse(path.read_bytes())
 
 
+@cache
+def _with_inherited(path: Path, node: ast.ClassDef | ast.FunctionDef) -> ast.ClassDef | ast.FunctionDef:
+    """Return a class without fields as if it had the methods of its base classes itself."""
+    if isinstance(node, ast.FunctionDef) or _fields(node):
+        return node
+    bases = [x.node for x in (_find(path, ast.unparse(base)) for base in node.bases) if x]
+    if not (inherited := [x for base in bases for x in base.body if isinstance(x, ast.FunctionDef)]):
+        return node
+    merged = copy.copy(node)
+    merged.bases, merged.body = [], [*node.body[:1], *inherited, *node.body[1:]]
+    return merged
+
+
 def _find(path: Path, name: str) -> Definition | None:
     """Return the definition that ``name`` refers to in a source file, following relative imports."""
     for statement in _parse(path).body:
         if isinstance(statement, (ast.ClassDef, ast.FunctionDef)) and statement.name == name:
-            return Definition(path, statement)
+            return Definition(path, _with_inherited(path, statement))
     for node in ast.walk(_parse(path)):
         if isinstance(node, ast.ImportFrom) and node.level:
             module = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))

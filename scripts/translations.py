@@ -36,7 +36,7 @@ def sources() -> list[str]:
             if getattr(call.func, "id", "") == "tr":
                 if isinstance(text := call.args[0], ast.Constant):
                     found.append(str(text.value))
-                elif ast.unparse(text) not in ("spec.help", "MESSAGES[code]", "step"):
+                elif ast.unparse(text) not in ("spec.help", "MESSAGES[code]", "MESSAGES[item.code]", "step"):
                     raise ValueError(f"{path}:{call.lineno}: tr needs a plain string")
     for path in sorted((ROOT / "resources" / "templates").rglob("*.html")):
         for node in jinja2.Environment(autoescape=True).parse(path.read_text("utf-8")).find_all(jinja2.nodes.Call):

@@ -122,11 +122,9 @@ def _ramp_renderer(layer: QgsRasterLayer, stops: tuple[tuple[float, str], ...]) 
 def style_by_values(layer: QgsVectorLayer, field: str, legend: Legend) -> QgsVectorLayer:
     """Colour a polygon map by ``legend``, however its class field spells the classes, and return the layer."""
     values: dict[int, list[Any]] = {}
-    spelled = {text: item.code for item in legend.classes for text in item.field_values}
     for value in layer.uniqueValues(layer.fields().lookupField(field)):
-        text = str(value).strip().removesuffix(".0")
         with suppress(MapTriageError):
-            values.setdefault(spelled[text] if text in spelled else legend.code_of(text), []).append(value)
+            values.setdefault(legend.code_of(str(value).removesuffix(".0")), []).append(value)
     _style_polygons(layer, field, legend, _CLASS_OUTLINE, values)
     return layer
 

@@ -12,11 +12,14 @@ import typer
 from ... import __version__, engine
 from ..options import (
     ApplyOptions,
+    AuditOptions,
     CalibrateOptions,
     EvaluateOptions,
     ImportOptions,
     MapQueueOptions,
     QueueOptions,
+    ReassignOptions,
+    ReopenOptions,
     ReportOptions,
     SegmentOptions,
     SimulateOptions,
@@ -125,6 +128,27 @@ def apply(queue: Queue, out: Folder, classes: Moved = None, image: Photos = None
 def report(queue: Queue, out: Folder, classes: Moved = None, **options: Any) -> int:
     """State the map's accuracy and areas from the audit, before and after correction."""
     return execute(engine.report, summaries.of_report, queue, out, classes=classes, **options)
+
+
+@app.command()
+@with_flags(AuditOptions)
+def audit(queue: Queue, classes: Moved = None, **options: Any) -> int:
+    """Add points to a queue's audit, for the whole map or for some sheets."""
+    return execute(engine.audit, summaries.of_audit, queue, classes=classes, **options)
+
+
+@app.command()
+@with_flags(ReassignOptions)
+def reassign(queue: Queue, **options: Any) -> int:
+    """Move open items of a review to other people."""
+    return execute(engine.reassign, summaries.of_reassign, queue, **options)
+
+
+@app.command()
+@with_flags(ReopenOptions)
+def reopen(queue: Queue, **options: Any) -> int:
+    """Open one reviewer's decided items again. Nothing is deleted."""
+    return execute(engine.reopen, summaries.of_reopen, queue, **options)
 
 
 @app.command()

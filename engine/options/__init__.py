@@ -18,8 +18,9 @@ from .delivery import ApplyOptions
 from .inference import MEASURES, SINGLE_PASS_MEASURES, BatchOptions, InferenceOptions, NetworkOptions, SegmentOptions
 from .models import ImportOptions, TeachOptions
 from .queues import POLICIES, STATISTICS, MapQueueOptions, QueueOptions
-from .reporting import ReportOptions
+from .reporting import AcceptanceOptions, AuditOptions, ReportOptions
 from .simulation import SimulateOptions
+from .team import ReassignOptions, ReopenOptions
 
 __all__ = [
     "ARCHITECTURES",
@@ -27,7 +28,9 @@ __all__ = [
     "POLICIES",
     "SINGLE_PASS_MEASURES",
     "STATISTICS",
+    "AcceptanceOptions",
     "ApplyOptions",
+    "AuditOptions",
     "BatchOptions",
     "CalibrateOptions",
     "DatasetOptions",
@@ -39,6 +42,8 @@ __all__ = [
     "MapQueueOptions",
     "NetworkOptions",
     "QueueOptions",
+    "ReassignOptions",
+    "ReopenOptions",
     "ReportOptions",
     "SegmentOptions",
     "SimulateOptions",
