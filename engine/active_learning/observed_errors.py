@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -34,8 +34,25 @@ class ObservedError:
         return min(1.0, sum(self.corrected_shares.values()))
 
 
+def measured_error(rows: Sequence[Decision], changed: Mapping[int, int], pixels: float) -> ObservedError | None:
+    """Return the error of a unit from its net change, or None if the reviewer was unsure and nothing has changed.
+
+    Args:
+        rows: The decisions in effect on the unit, in order. There must be at least one.
+        changed: The unit's pixels that differ from the original map, by the code of their new class.
+        pixels: The size of the unit.
+    """
+    shares, verdict = {code: min(1.0, count / pixels) for code, count in changed.items() if count}, rows[-1].verdict
+    if not shares and verdict == "unsure":
+        return None
+    is_fixed = bool(shares) or any(row.kind in CORRECTIONS for row in rows)
+    return ObservedError(shares, verdict == "wrong" or (verdict == "corrected" and not is_fixed))
+
+
 def observed_error(rows: Sequence[Decision], pixels: float, pixel_area: float) -> ObservedError | None:
     """Return the error that the decisions on one unit describe, or None if the reviewer was unsure and fixed nothing.
+
+    This goes by the rows alone, and stands in for ``measured_error`` where the map's pixels are not at hand.
 
     Args:
         rows: The decisions in effect on the unit, in order. There must be at least one.

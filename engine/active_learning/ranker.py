@@ -13,7 +13,7 @@ The only state is one observation for each reviewed unit, so any way to the same
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,11 +23,29 @@ from ..store.unit_features import UnitFeatures
 from .clustering import cluster_units, group_into_neighbourhoods
 from .exact_gp import ExactGP
 from .hyperparameters import DEFAULTS, Hyperparameters
-from .observed_errors import ObservedError, observed_error
+from .observed_errors import ObservedError, measured_error, observed_error
 
 _WORST_LEVEL = 2**16 - 1
 _LEFT_AFTER_REPAIR = 0.2
-"""The least share of its expected errors that a unit keeps, however much of it was repaired."""
+"""The least share of its expected errors that a unit keeps, however much of it was repaired, unless none is left."""
+
+
+@dataclass(frozen=True)
+class Repairs:
+    """What corrections have already done to each unit, as shares of its pixels.
+
+    Attributes:
+        changed: The share that differs from the original map.
+        covered: The share whose class a correction has decided, which includes the changed one.
+    """
+
+    changed: np.ndarray
+    covered: np.ndarray
+
+    def rates_left(self, rates: np.ndarray, units: np.ndarray) -> np.ndarray:
+        """Return what remains of the expected error ``rates`` of the units at the positions ``units``."""
+        unrepaired = np.maximum(rates - self.changed[units], _LEFT_AFTER_REPAIR * rates)
+        return np.asarray(np.minimum(unrepaired, rates * (1 - self.covered[units])))
 
 
 @dataclass(frozen=True)
@@ -68,34 +86,46 @@ class GPRanker:
         self._reviewed, self._observed_rates = np.zeros(count, bool), np.full(count, np.nan)
         self._is_lower_bound = np.zeros(count, bool)
 
-    def learn(self, unit: int, rows: Sequence[Decision]) -> ObservedError | None:
+    def learn(
+        self, unit: int, rows: Sequence[Decision], changed: Mapping[int, int] | None = None
+    ) -> ObservedError | None:
         """Replace the observation of a unit, and return the error that its journal rows describe, if they tell.
 
         ``rows`` are all decisions in effect on the unit, in order. With none, the unit counts as not reviewed.
+        ``changed`` is its net change in pixels by new class code. Without it, the change is estimated from the rows.
         """
-        features = self._features
-        error = observed_error(rows, features.pixels[unit], features.pixel_areas[unit]) if rows else None
+        pixels, error = self._features.pixels[unit], None
+        if rows and changed is not None:
+            error = measured_error(rows, changed, pixels)
+        elif rows:
+            error = observed_error(rows, pixels, self._features.pixel_areas[unit])
         self._observed_rates[unit], self._reviewed[unit] = np.nan, bool(rows)
         if error:
             assumed = min(1, self._prior[unit] + self._params.unmeasured_excess) if error.is_lower_bound else 0
             self._observed_rates[unit], self._is_lower_bound[unit] = max(error.share, assumed), error.is_lower_bound
         return error
 
-    def rank(self, is_open: np.ndarray, repaired: np.ndarray | None = None) -> Ranking:
+    def rank(self, is_open: np.ndarray, repairs: Repairs | None = None) -> Ranking:
         """Order the units that are true in the mask ``is_open``.
 
-        Ties keep their stored order, and so do all units before the first observation. ``repaired`` is the share of
-        each unit that has been corrected without a review of that unit, and is taken off its expected error rate.
+        Ties keep their stored order, and so do all units before the first observation or repair. What ``repairs``
+        have done to an open unit is taken off its expected error rate.
         """
         params, observed, positions = self._params, self._observed(), np.flatnonzero(is_open)
+        repaired = np.flatnonzero(is_open & (repairs.covered > 0)) if repairs else positions[:0]
+        if not len(observed) and repairs and len(repaired):
+            return Ranking(self._moved_back(positions, repaired, repairs))
         if not len(observed) or not len(positions):
             return Ranking(positions)
         rates, cluster_residuals, cluster_covariance = self._posterior(observed)
-        rates = rates if repaired is None else _after_repair(rates, repaired)
+        if repairs:
+            rates[repaired] = repairs.rates_left(rates[repaired], repaired)
         scores = (rates * self._pixels_per_cost)[is_open]
         levels, spot_check = _quantise(scores), None
         if np.count_nonzero(self._reviewed) % params.spot_check_every == params.spot_check_every - 1:
             bonus = self._exploration_bonus(observed, cluster_residuals, cluster_covariance)
+            if repairs:
+                bonus[repaired] *= 1 - repairs.covered[repaired]
             first = (scores + bonus[is_open]).argmax()
             if levels[first]:
                 levels, spot_check = np.maximum(levels, 1), int(positions[first])
@@ -106,8 +136,8 @@ class GPRanker:
         if len(observed) <= params.exact_max_observations and len(best):
             extra_variance = self._noise_variance(observed) - self._base_noise[observed]
             rates[best], bounds = self._exact_gp.predict(best, observed, self._observed_rates[observed], extra_variance)
-            if repaired is not None:
-                rates[best], bounds = (_after_repair(x, repaired[best]) for x in (rates[best], bounds))
+            if repairs:
+                rates[best], bounds = (repairs.rates_left(x, best) for x in (rates[best], bounds))
             best[:] = best[np.argsort(_quantise(bounds * self._pixels_per_cost[best]), kind="stable")]
         return Ranking(order, rates, spot_check)
 
@@ -130,6 +160,14 @@ class GPRanker:
         rates = self._posterior(self._observed())[0]
         scores = rates * self._pixels_per_cost * similarity[clusters.labels] * runner_up_factor
         return np.asarray(positions[np.argsort(-scores[positions], kind="stable")])
+
+    def _moved_back(self, positions: np.ndarray, repaired: np.ndarray, repairs: Repairs) -> np.ndarray:
+        """Return the stored order of ``positions``, with each repaired unit behind all that promise more than it."""
+        scores = np.sort(self._prior * self._pixels_per_cost)
+        left = repairs.rates_left(self._prior[repaired], repaired) * self._pixels_per_cost[repaired]
+        places = np.arange(len(scores), dtype=float)
+        places[repaired] = np.maximum(repaired, len(scores) - np.searchsorted(scores, left) - 0.5)
+        return np.asarray(positions[np.argsort(places[positions], kind="stable")])
 
     def _observed(self) -> np.ndarray:
         return np.flatnonzero(~np.isnan(self._observed_rates))
@@ -192,10 +230,6 @@ class GPRanker:
         gain = params.exploration_weight * covariance**2 @ importance
         predictive_variance = (variance + params.neighbourhood_amplitude**2).take(clusters.labels) + self._base_noise
         return np.asarray(gain.take(clusters.labels) / (predictive_variance * self._features.costs))
-
-
-def _after_repair(rates: np.ndarray, repaired: np.ndarray) -> np.ndarray:
-    return np.asarray(np.maximum(rates - repaired, _LEFT_AFTER_REPAIR * rates))
 
 
 def _quantise(scores: np.ndarray) -> np.ndarray:

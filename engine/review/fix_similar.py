@@ -67,7 +67,8 @@ class FixSimilar:
 
     def ask(self, view: bytes, sheets: Sequence[int]) -> SimilarRequest:
         """Return the request for the key. Right after a correction it repeats that one's change, and else every one."""
-        last = next(filter(is_unprompted, reversed(replay(self._review.own_rows)[0])), None)
+        own = (row for row in reversed(replay(self._review.rows())[0]) if row.reviewer == self._review.reviewer)
+        last = next(filter(is_unprompted, own), None)
         like = last.decision_id if last and is_own_fix(self._review, last) and last.origin != "similar" else ALL_FIXES
         return SimilarRequest(view, sheets, like, self.amount, _MOST_WHEN_ASKED, self.dropped)
 

@@ -26,11 +26,13 @@ class ItemFilter:
         code: A mapped class. It excludes all audit points, since matching them would reveal their mapped class.
         state: One of ``STATES``.
         sheet: A sheet's index.
+        reviewer: A name. It matches the items that this person has decided, and the open ones of their share.
     """
 
     code: int | None = None
     state: str | None = None
     sheet: int | None = None
+    reviewer: str | None = None
 
 
 class ItemOrder:
@@ -129,9 +131,12 @@ class ItemOrder:
             self._states[self._by_key[found[known]]] = states[known]
             self.states = self._states.take(self._items)
 
-    def set_filter(self, chosen: ItemFilter) -> None:
-        """Show only the items that match now. They stay shown when their state changes, so the list does not shift."""
-        self._matches = np.ones(len(self._keys), bool)
+    def set_filter(self, chosen: ItemFilter, keys: Collection[int] | None = None) -> None:
+        """Show only the items that match now. They stay shown when their state changes, so the list does not shift.
+
+        ``keys`` are those of the items that match the filter's reviewer, if it names one.
+        """
+        self._matches = np.ones(len(self._keys), bool) if keys is None else np.isin(self._keys, list(keys))
         state = None if chosen.state is None else STATES.index(chosen.state)
         for values, wanted in ((self._codes, chosen.code), (self._states, state), (self._sheets, chosen.sheet)):
             if wanted is not None:

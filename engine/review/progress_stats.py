@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -27,11 +27,12 @@ class ReviewYield:
     Attributes:
         reviewed: The number of units that have a verdict.
         effort: The cumulative share of the whole queue's cost, at up to 200 steps.
-        corrected: The cumulative corrected area at those steps, in the queue's area unit.
+        corrected: The cumulative net change at those steps, in the queue's area unit.
         expected: The cumulative area that the model expected to be wrong, or None without an uncertainty raster.
         expected_left: The same expectation for the units not yet reviewed, or None.
         recent: For each of the last ``RECENT`` units, whether it had an error.
         pace: This reviewer's recent items per hour, or None if no time was recorded.
+        doubted: The number of reviewed units that are left out of all this, because they are under a concern.
     """
 
     reviewed: int
@@ -41,6 +42,7 @@ class ReviewYield:
     expected_left: float | None
     recent: list[bool]
     pace: float | None
+    doubted: int = 0
 
 
 @dataclass(frozen=True)
@@ -64,17 +66,19 @@ class AuditProgress:
     verdict: str | None
 
 
-def review_yield(review: ReviewState, units: UnitTable) -> ReviewYield:
-    """Compute the yield of all reviewers' decisions. ``units`` must hold every unit of the queue."""
-    verdicts = review.unit_verdicts
+def review_yield(review: ReviewState, units: UnitTable, doubted: Collection[int] = ()) -> ReviewYield:
+    """Compute the yield of all reviewers' decisions. ``units`` must hold every unit of the queue.
+
+    The units in ``doubted`` count as not reviewed, so that work under a concern is no sign that it is time to stop.
+    """
+    verdicts = {key: verdict for key, verdict in review.unit_verdicts.items() if key not in doubted}
     done = units.find(list(verdicts))
     costs, pixel_areas = units.pixels + review.info.settings["unit_cost"], units.areas / units.pixels.clip(min=1)
-    changed = np.array([sum(row.changed_pixels or 0 for row in review.on_unit[key]) for key in verdicts], float)
+    corrected_areas = _corrected_areas(review, units, done, pixel_areas)
     expected = units.expected_errors * pixel_areas
     shown = np.unique(np.linspace(0, len(done), _CURVE_POINTS).round().astype(int))
     effort, corrected, expected_so_far = (
-        np.append(0, np.cumsum(steps))[shown]
-        for steps in (costs[done] / costs.sum(), changed * pixel_areas[done], expected[done])
+        np.append(0, np.cumsum(steps))[shown] for steps in (costs[done] / costs.sum(), corrected_areas, expected[done])
     )
     modelled = bool(expected.min() >= 0)
     timed = [row for row in review.own_rows[-3 * RECENT :] if row.seconds]
@@ -87,7 +91,33 @@ def review_yield(review: ReviewState, units: UnitTable) -> ReviewYield:
         expected_left=max(0.0, float(expected.sum() - expected_so_far[-1])) if modelled else None,
         recent=[verdict in ("corrected", "wrong") for verdict in list(verdicts.values())[-RECENT:]],
         pace=3600 * len({(row.unit_id, row.point_id) for row in timed}) / seconds if seconds else None,
+        doubted=len(review.unit_verdicts) - len(verdicts),
     )
+
+
+def _corrected_areas(review: ReviewState, units: UnitTable, done: np.ndarray, pixel_areas: np.ndarray) -> np.ndarray:
+    """Return the net area that was corrected at each of the units at the positions ``done``.
+
+    A changed pixel counts for the unit that its last correction names, and else for the unit that it lies in. Until a
+    unit is measured, the counts in its journal rows stand in.
+    """
+    net = review.net_changes
+    net.measure()
+    unmeasured, areas = net.unmeasured(), np.zeros(len(done))
+    sheet_areas, sheet_pixels = (
+        np.bincount(units.sheets, x, len(review.info.sources)) for x in (units.areas, units.pixels)
+    )
+    for step, (key, position) in enumerate(zip(units.ids[done].tolist(), done.tolist())):
+        if key in unmeasured:
+            areas[step] = pixel_areas[position] * sum(row.changed_pixels or 0 for row in review.on_unit[key])
+        elif change := net.units.get(key):
+            areas[step] = pixel_areas[position] * change.unnamed
+            for sheet, pixels in change.named.items():
+                is_other = sheet != units.sheets[position] and sheet_pixels[sheet]
+                areas[step] += pixels * (
+                    sheet_areas[sheet] / sheet_pixels[sheet] if is_other else pixel_areas[position]
+                )
+    return areas
 
 
 def audit_progress(review: ReviewState, target: float) -> AuditProgress:

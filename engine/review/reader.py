@@ -1,6 +1,10 @@
-"""``ReviewReader``, the half of ``Review`` that reads a queue's units and audit points and its journals."""
+"""``ReviewReader``, the part of ``Review`` that reads a queue's units and audit points and its journals."""
 
 from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
 
 from ..errors import MapTriageError
 from ..files.paths import AnyPath, absolute
@@ -9,9 +13,11 @@ from ..store.decision import EVENTS, Decision
 from ..store.history import Conflict, History, audit_answers, find_conflicts, replay, unit_verdicts
 from ..store.queue_info import read_info
 from ..store.queue_items import AuditPoint, Unit
+from ..store.shares import Shares
 from .recorder import Recorder
 
 MAX_NAME = 60
+_Item = TypeVar("_Item", Unit, AuditPoint)
 
 
 class ReviewReader:
@@ -26,7 +32,17 @@ class ReviewReader:
         self._history = History(self.queue, self._info.queue_id, self._info)
         self._recorder = Recorder(self.queue, self._info.queue_id, self._history, name)
         self._journal, self.reviewer = self._recorder.journal, self._recorder.reviewer
+        self._assignments: list[Decision] = []
+        self._shares = Shares(self._info.settings)
         self._points = {point.point_id: point for point in queue_items.read_points(self.queue)}
+
+    @property
+    def shares(self) -> Shares:
+        """Whose share each unit and audit point is in, as of the last time that the journals were read."""
+        events = self._history.events("assignment")
+        if events != self._assignments:
+            self._assignments, self._shares = events, Shares(self._info.settings, events)
+        return self._shares
 
     def units(self, everyone: bool = False) -> list[Unit]:
         """Return the queue's units in order of rank, whether or not they have been decided.
@@ -42,7 +58,10 @@ class ReviewReader:
             MapTriageError: The queue cannot be read.
         """
         self._recorder.check_queue()
-        return [unit for unit in queue_items.read_units(self.queue) if everyone or self._is_mine(unit.reviewer)]
+        self._look_for_events()
+        shares = self.shares
+        units = (_with_owner(unit, shares.moved_units.get(unit.unit_id)) for unit in queue_items.read_units(self.queue))
+        return [unit for unit in units if everyone or shares.has_unit(self.reviewer, unit.reviewer)]
 
     def points(self, everyone: bool = False) -> list[AuditPoint]:
         """Return the audit points, whether or not they have been answered.
@@ -54,7 +73,10 @@ class ReviewReader:
         Returns:
             The points in the order in which to answer them, which keeps an unfinished audit a valid sample.
         """
-        return [point for point in self._points.values() if everyone or self._is_mine(point.reviewer)]
+        self._look_for_events()
+        shares = self.shares
+        points = (_with_owner(point, shares.moved_points.get(point.point_id)) for point in self._points.values())
+        return [point for point in points if everyone or shares.has_point(self.reviewer, point.reviewer)]
 
     def geometry(self, unit_id: int) -> bytes:
         """Return the outline of a unit.
@@ -139,10 +161,10 @@ class ReviewReader:
         self._recorder.check_queue()
         self._history.refresh()
 
-    def _is_mine(self, assigned: str | None) -> bool:
-        """Return whether an item that is ``assigned`` to that name is this reviewer's to review."""
-        names = [name.casefold() for name in self._info.settings["reviewers"]]
-        return self.reviewer.casefold() not in names or (assigned or "").casefold() == self.reviewer.casefold()
+    def _look_for_events(self) -> None:
+        """Read the journals for work that was added or reassigned. A journal that cannot be read changes nothing."""
+        with suppress(MapTriageError):
+            self._history.refresh()
 
     def _unit(self, unit_id: int) -> Unit:
         self._recorder.check_queue()
@@ -158,3 +180,8 @@ def require_event_kind(kind: str) -> None:
     """Raise ``MapTriageError`` unless ``kind`` is a kind of event."""
     if kind not in EVENTS:
         raise MapTriageError("unknown_event", value=kind, choices=", ".join(EVENTS))
+
+
+def _with_owner(item: _Item, owner: str | None) -> _Item:
+    """Return a unit or a point with the reviewer that it was reassigned to, if it was."""
+    return item if owner is None else replace(item, reviewer=owner)

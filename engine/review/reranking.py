@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from ..active_learning.observed_errors import ObservedError, RepeatedConfusion, repeated_confusion
-from ..active_learning.ranker import GPRanker, Ranking
-from ..store.decision import Decision
+from ..active_learning.ranker import GPRanker, Ranking, Repairs
+from ..active_learning.repeats import RepeatedAlarms, is_check_queue
 from ..store.queue_items import UnitTable
 from ..store.unit_features import read_unit_features
+from .change_counts import UnitChange
 from .state import ReviewState
-from .unit_overlaps import changed_in_units
 
 SIMILAR_UNITS = 10
 """How many units a reviewer gets who asks for more units like those of a repeated confusion."""
+_UNCHANGED = UnitChange()
 
 
 class Reranker:
@@ -26,23 +25,29 @@ class Reranker:
     It learns from every reviewer's decisions on units, and never from audit points. ``units`` must be all units of the
     queue, and not only this reviewer's share.
 
-    What accepted proposals have changed in a unit counts as an error that was found there, so that calling the unit
-    correct afterwards does not teach that such units are right. An open unit moves back by as much as was repaired.
+    The error of a reviewed unit is its net change, whichever corrections made it. So a unit that a neighbour's fix has
+    repaired, and that is then called correct, does not teach that such units are right. An open unit moves back by as
+    much as was repaired.
+
+    The units of a queue from ``check`` are suspected changes, which are ordered by ``RepeatedAlarms`` instead.
     """
 
     def __init__(self, review: ReviewState, units: UnitTable) -> None:
-        self._review, self._units = review, units
+        self._review = review
         self._ranker = GPRanker(read_unit_features(review.queue, review.info, units))
-        self._position_in_share = np.cumsum(units.mine) - 1
+        self._alarms = RepeatedAlarms(review.queue, review.info, units) if is_check_queue(review.info) else None
+        self.set_share(units)
         # By unit id, the number of rows and the id of the last row that the ranker was given.
         self._learned_rows: dict[int, tuple[int, str]] = {}
         self._errors: dict[int, ObservedError | None] = {}
         self._reviewed = self._requested = np.zeros(0, np.int64)
         self._ranking = Ranking(self._reviewed)
-        # By unit id, the accepted proposals' rows with the pixels that each changed in that unit.
-        self._proposed: dict[int, list[Decision]] = defaultdict(list)
-        self._repaired: np.ndarray | None = None
-        self._replays, self._fixes_read = review.replays, 0
+        self._repairs = Repairs(np.zeros(len(units.ids)), np.zeros(len(units.ids)))
+        self._touched_read = 0
+
+    def set_share(self, units: UnitTable) -> None:
+        """Take the same units with another mask of the reviewer's share."""
+        self._units, self._position_in_share = units, np.cumsum(units.mine) - 1
 
     def order(self) -> np.ndarray:
         """Learn from any changed decisions, and return the order as positions in this reviewer's share.
@@ -54,7 +59,10 @@ class Reranker:
         mine, is_open = self._units.mine, self._open_mask()
         requested = self._requested[is_open[self._requested]]
         is_open[requested] = False
-        self._ranking = self._ranker.rank(is_open, self._repaired)
+        if self._alarms:
+            self._ranking = self._rank_alarms(self._alarms, is_open)
+        else:
+            self._ranking = self._ranker.rank(is_open, self._repairs)
         order = np.concatenate([self._reviewed[mine[self._reviewed]], requested, self._ranking.order])
         return order if len(order) == len(mine) else self._position_in_share[order]
 
@@ -74,7 +82,10 @@ class Reranker:
         """Return the repeated confusion that a unit's errors belong to, if any.
 
         There is one only if the unit is the latest observed one of its class, and open units of that class remain.
+        In a queue from ``check`` there is none, since every unit is expected to be another class.
         """
+        if self._alarms:
+            return None
         code = int(self._units.codes[self._units.find([unit_id])[0]])
         for position, _ in self._latest_errors(code):
             if self._units.ids[position] == unit_id and (self._open_mask() & (self._units.codes == code)).any():
@@ -102,31 +113,31 @@ class Reranker:
             if error := self._errors[position]:
                 yield position, error
 
-    def _read_proposals(self) -> None:
-        """Share out the newly accepted proposals among their units, or all of them after an undo or a redo."""
-        review = self._review
-        if review.replays != self._replays:
-            self._proposed.clear()
-            self._repaired, self._replays, self._fixes_read = None, review.replays, 0
-        for row in review.fixes.rows[self._fixes_read :]:
-            changed = changed_in_units(row, review.info.queue_id) if row.origin == "similar" else {}
-            for (key, pixels), position in zip(
-                changed.items(), self._units.find(list(changed)).tolist() if changed else ()
-            ):
-                self._proposed[key].append(replace(row, changed_pixels=pixels))
-                self._repaired = np.zeros(len(self._units.ids)) if self._repaired is None else self._repaired
-                self._repaired[position] += pixels / max(1, self._units.pixels[position])
-        self._fixes_read = len(review.fixes.rows)
+    def _rank_alarms(self, alarms: RepeatedAlarms, is_open: np.ndarray) -> Ranking:
+        """Order the open suspected changes. Those that were called correct or rejected are the false alarms."""
+        verdicts, find = self._review.unit_verdicts, self._units.find
+        reviewed = np.array(list(verdicts.values()), object)
+        is_real = (reviewed == "corrected") | (reviewed == "wrong") | (self._repairs.changed[self._reviewed] > 0)
+        rejected = dict.fromkeys(row.unit_id or 0 for row in self._review.known_events("rejection"))
+        undecided = find([key for key in rejected if key and key not in verdicts])
+        false_alarms = np.concatenate([self._reviewed[(reviewed == "correct") & ~is_real], undecided])
+        priorities = alarms.priorities(false_alarms, self._reviewed[is_real]) * (1 - self._repairs.covered)
+        positions = np.flatnonzero(is_open)
+        return Ranking(positions[np.argsort(-priorities[positions], kind="stable")])
 
     def _learn_changes(self) -> None:
-        """Give the ranker the units whose decisions in effect have changed since the last call."""
-        self._read_proposals()
-        on_unit: dict[int, list[Decision]] = self._review.on_unit
-        if self._proposed:
-            on_unit = {key: [*self._proposed.get(key, ()), *rows] for key, rows in on_unit.items() if rows}
+        """Give the ranker the units whose decisions in effect or whose net change differ from the last call's."""
+        on_unit, net = self._review.on_unit, self._review.net_changes
+        net.measure()
         current = {key: (len(rows), rows[-1].decision_id) for key, rows in on_unit.items() if rows}
         changed = [key for key, state in current.items() if self._learned_rows.get(key) != state]
-        changed += self._learned_rows.keys() - current.keys()
+        changed = list({*changed, *(self._learned_rows.keys() - current.keys()), *net.touched[self._touched_read :]})
+        unmeasured = net.unmeasured() if changed else set()
         for key, position in zip(changed, self._units.find(changed).tolist()):
-            self._errors[position] = self._ranker.learn(position, on_unit.get(key, ()))
-        self._learned_rows, self._reviewed = current, self._units.find(list(current))
+            change, pixels = net.units.get(key) or _UNCHANGED, max(1, int(self._units.pixels[position]))
+            self._repairs.changed[position] = min(1, sum(change.classes.values()) / pixels)
+            self._repairs.covered[position] = min(1, change.covered / pixels)
+            measured = None if key in unmeasured else change.classes
+            self._errors[position] = self._ranker.learn(position, on_unit.get(key, ()), measured)
+        self._learned_rows, self._reviewed = current, self._units.find(list(self._review.unit_verdicts))
+        self._touched_read = len(net.touched)

@@ -2,69 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import numpy as np
-
 from ..errors import MapTriageError
-from ..geometry.boxes import Bounds
-from ..geometry.polygons import Shape, Transform
 from ..store.absent_journals import misnamed_journals, missing_journals
-from ..store.corrections import Correction
-from ..store.decision import CORRECTIONS, DECISIONS, Decision
-from ..store.history import is_on_unit, replay, verdict_of
-from ..store.queue_info import QueueInfo
+from ..store.decision import CORRECTIONS, EVENTS, Decision
+from ..store.history import is_on_unit, replay, suggested_for, verdict_of
 from ..store.queue_items import Unit
 from .api import Review
-
-
-class CorrectionIndex:
-    """A bounding-box index of the corrections in effect. ``rows`` holds them in order of time."""
-
-    def __init__(self, info: QueueInfo) -> None:
-        self._info = info
-        self.rows: list[Decision] = []
-        self._known: dict[str, tuple[Shape, Bounds]] = {}
-        self._bounds = np.empty((0, 4))
-
-    def clear(self) -> None:
-        self.rows, self._bounds = [], np.empty((0, 4))
-
-    def near(
-        self, bounds: Bounds, sheet: int, to_pixels: Transform, wanted: Callable[[Decision], bool] = lambda _: True
-    ) -> Iterator[Correction]:
-        """Yield the corrections whose bounding boxes intersect ``bounds``.
-
-        Args:
-            bounds: The area, in the queue's CRS.
-            sheet: The sheet's index. It matters only without georeferencing, where all sheets share coordinates.
-            to_pixels: Converts the queue's coordinates to the pixel coordinates of the results.
-            wanted: Selects the journal rows to include.
-        """
-        codes = self._info.legend.codes
-        for number in self._numbers_near(bounds):
-            row = self.rows[number]
-            if wanted(row) and (self._info.georeferenced or row.sheet in (None, sheet)):
-                yield Correction.of(number, row, self._parsed(row)[0].transformed(to_pixels), codes)
-
-    def rows_near(self, bounds: Bounds) -> list[Decision]:
-        """Return the rows whose bounding boxes intersect ``bounds``, on any sheet and in order of time."""
-        return [self.rows[number] for number in self._numbers_near(bounds)]
-
-    def _numbers_near(self, bounds: Bounds) -> list[int]:
-        if new := self.rows[len(self._bounds) :]:
-            self._bounds = np.concatenate([self._bounds, [self._parsed(row)[1] for row in new]])
-        intersects = (self._bounds[:, :2] <= bounds[2:]).all(axis=1) & (self._bounds[:, 2:] >= bounds[:2]).all(axis=1)
-        return list(np.flatnonzero(intersects).tolist())
-
-    def _parsed(self, row: Decision) -> tuple[Shape, Bounds]:
-        """Return a row's shape and bounds, which are parsed only once."""
-        if row.decision_id not in self._known:
-            shape = Shape.from_wkb(row.geometry or b"")
-            self._known[row.decision_id] = shape, shape.bounds()
-        return self._known[row.decision_id]
+from .correction_index import CorrectionIndex
+from .net_change import NetChanges
+from .writer import polygon_wkb
 
 
 class ReviewState(Review):
@@ -73,6 +23,7 @@ class ReviewState(Review):
     Attributes:
         info: The queue's record.
         fixes: The corrections, indexed by location.
+        net_changes: What they have changed in each unit. A session gives it the reader of the original map.
         on_unit: The decisions on each unit, by unit id.
         unit_verdicts: The verdict on each reviewed unit, in the order in which they were first reviewed.
         answer_rows: The audit answers in order of time.
@@ -83,23 +34,35 @@ class ReviewState(Review):
         super().__init__(queue, reviewer)
         self.info = self._info
         self.fixes = CorrectionIndex(self.info)
+        self.net_changes = NetChanges(self.queue, self.info, self.fixes, None)
         self.on_unit: dict[int, list[Decision]] = defaultdict(list)
         self.unit_verdicts: dict[int, str] = {}
         self.answer_rows: list[Decision] = []
         self.replays = 0
+        self._events: dict[str, list[Decision]] = defaultdict(list)
+        self._with_suggestion: set[int] = set()
         self._read: dict[Path, tuple[int, str]] = {}
         self._latest = ""
         self.catch_up()
 
     @property
     def own_rows(self) -> list[Decision]:
-        """Every row of this reviewer's journal, including undone decisions and the undo and redo rows."""
+        """Every row of this reviewer's journal, including events, reversals and what is no longer in effect."""
         return self._journal.rows
 
     @property
     def journal(self) -> Path:
         """The path of this reviewer's journal, which may not exist yet."""
         return self._journal.path
+
+    @property
+    def revision(self) -> object:
+        """A value that changes whenever a row of any journal is read or written."""
+        return self._history.revision
+
+    def rows(self) -> list[Decision]:
+        """Return every known row of all journals, in order of time. The disk is not read."""
+        return self._history.rows()
 
     def unit(self, unit_id: int) -> Unit:
         """Read one unit. ``MapTriageError`` is raised if the queue lacks it, or has been replaced by another."""
@@ -111,18 +74,23 @@ class ReviewState(Review):
             "shape", wkb, new, old, "similar", None, {"changed_pixels": changed_pixels}, sheet=sheet, extra=extra
         )
 
+    def relabel_suggested(self, unit: Unit, wkb: bytes, new: int, only: int | None, changed_pixels: int | None) -> None:
+        """Record a suggestion that was accepted at a unit. It does not mark that unit as reviewed."""
+        details, extra = {"changed_pixels": changed_pixels}, json.dumps({"for_unit": unit.unit_id})
+        self._correct("shape", polygon_wkb(wkb), new, only, "suggested", None, details, sheet=unit.sheet, extra=extra)
+
     def refresh(self) -> bool:
         """Read the journals from the disk again, update the index, and return whether anything changed."""
         self._refresh()
         return self.catch_up()
 
     def known_events(self, *kinds: str) -> list[Decision]:
-        """Return the events of these kinds that are in effect, as of the last time that the journals were read."""
-        return self._history.events(*kinds)
+        """Return the events of these kinds that are in effect, oldest first, as of the last ``catch_up``."""
+        return sorted((row for kind in kinds for row in self._events[kind]), key=lambda row: (row.time, row.reviewer))
 
     def rejections(self, unit_id: int) -> list[Decision]:
         """Return the events by which any reviewer has rejected a suggestion for a unit."""
-        return [row for row in self.known_events("rejection") if row.unit_id == unit_id]
+        return [row for row in self._events["rejection"] if row.unit_id == unit_id]
 
     def journal_notices(self) -> list[MapTriageError]:
         """Return the warnings about colleagues' journals that are missing, and about misnamed journals."""
@@ -132,8 +100,8 @@ class ReviewState(Review):
     def catch_up(self) -> bool:
         """Index the journal rows that are in memory but not yet indexed, and return whether anything changed.
 
-        One new decision or group is simply added. Several, an undo or redo, a row out of time order or a replaced
-        journal file cause the index to be rebuilt.
+        One new decision or group is simply added. Several, a reversal, a reopening or a settlement, a row out of time
+        order or a replaced journal file cause the index to be rebuilt.
         """
         new: list[Decision] = []
         swapped = False
@@ -148,12 +116,21 @@ class ReviewState(Review):
         if (
             swapped
             or len({row.group_id or row.decision_id for row in new}) > 1
-            or new[0].target
+            or any(row.target or row.kind in ("reopening", "settlement") for row in new)
             or new[0].time <= self._latest
         ):
-            for collection in (self.fixes, self.on_unit, self.unit_verdicts, self.answer_rows):
-                collection.clear()
-            new = replay(self._history.rows())[0]
+            indexes = (
+                self.fixes,
+                self.on_unit,
+                self.unit_verdicts,
+                self.answer_rows,
+                self._events,
+                self._with_suggestion,
+            )
+            for index in indexes:
+                index.clear()
+            decisions, events = replay(self._history.rows())
+            new = decisions + events
             self.replays += 1
         self._latest = self._history.latest_time()
         for row in new:
@@ -163,8 +140,16 @@ class ReviewState(Review):
     def _add(self, row: Decision) -> None:
         if row.kind == "answer":
             self.answer_rows.append(row)
-        if row.kind in CORRECTIONS:
+        elif row.kind in CORRECTIONS:
             self.fixes.rows.append(row)
-        if row.unit_id is not None and row.kind in DECISIONS and is_on_unit(row):
-            self.on_unit[row.unit_id].append(row)
-            self.unit_verdicts[row.unit_id] = verdict_of(self.on_unit[row.unit_id])
+        elif row.kind in EVENTS:
+            self._events[row.kind].append(row)
+        if (unit_id := row.unit_id) is not None and is_on_unit(row):
+            self.on_unit[unit_id].append(row)
+        elif (unit_id := suggested_for(row)) is not None:
+            self._with_suggestion.add(unit_id)
+        if unit_id is not None and (rows := self.on_unit.get(unit_id)):
+            self.unit_verdicts[unit_id] = verdict_of(rows, unit_id in self._with_suggestion)
+
+    def _look_for_events(self) -> None:
+        """Do nothing, since this class reads the disk only in ``refresh``."""

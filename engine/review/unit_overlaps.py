@@ -1,4 +1,4 @@
-"""How many pixels of each unit an accepted proposal has changed, which the active-learning order allows for.
+"""How many pixels of each unit an accepted proposal has changed, which tells where to go after its undo.
 
 A proposal belongs to no unit, so its journal row keeps these counts in ``extra``. They are estimated on a grid.
 """

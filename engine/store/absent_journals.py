@@ -12,6 +12,7 @@ from .history import History
 from .journal import PATTERN, journal_path
 from .journal_salvage import salvage
 from .queue_info import QueueInfo
+from .shares import Shares
 
 _HINTS = (".sqlite", ".db", ".bak", "decision", "journal")
 """Parts of a file name that make it worth opening. A folder may hold thousands of rasters, so not all files are."""
@@ -25,7 +26,8 @@ def missing_journals(queue: Path, info: QueueInfo, history: History, besides: st
     """
     found = {besides.casefold()}
     found.update((journal.reviewer or "").casefold() for journal in history.journals.values() if journal.rows)
-    names = [name for name in info.settings["reviewers"] if name.casefold() not in found and not info.simulated]
+    active = Shares(info.settings, history.events("assignment")).active
+    names = [name for name in active if name.casefold() not in found and not info.simulated]
     return [MapTriageError("missing_journal", path=queue, names=", ".join(names))] if names else []
 
 

@@ -36,11 +36,14 @@ class Correction:
         return cls(number, shape, from_class, codes.index(row.new_class or 0))
 
 
-def correct(indices: np.ndarray, box: Box, corrections: Iterable[Correction]) -> tuple[np.ndarray, np.ndarray]:
+def correct(
+    indices: np.ndarray, box: Box, corrections: Iterable[Correction], decided: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """Apply corrections to a copy of ``indices``, which holds the class indices of ``box``.
 
     A correction covers pixels by their centres, and tests its from-class against the map as corrected so far. Pixels
-    without a class never get one.
+    without a class never get one. If the mask ``decided`` is given, it is set where a correction changes a pixel or
+    covers it without a from-class.
 
     Returns:
         The corrected indices, and the number of the correction that last changed each pixel. That number is -1 where
@@ -51,9 +54,12 @@ def correct(indices: np.ndarray, box: Box, corrections: Iterable[Correction]) ->
         if part := overlap(correction.shape.box(), box):
             area = within(part, box)
             current = result[area]
-            changes = correction.shape.cover(part) & (current != NO_CLASS) & (current != correction.to_class)
+            reached = correction.shape.cover(part) & (current != NO_CLASS)
             if correction.from_class is not None:
-                changes &= current == correction.from_class
+                reached &= current == correction.from_class
+            if decided is not None:
+                decided[area] |= reached
+            changes = reached & (current != correction.to_class)
             current[changes] = correction.to_class
             changed_by[area][changes] = correction.number
     changed_by[result == indices] = -1

@@ -16,6 +16,7 @@ from .journal import CORRECTIONS, PATTERN, Decision, Journal, is_named_for, jour
 from .queue_info import QueueInfo
 from .queue_items import largest_ids
 from .reversals import rows_in_effect
+from .team_events import apply_team_events
 
 
 class History:
@@ -93,7 +94,9 @@ class History:
     def relabellings(self, unit_id: int, object_id: int | None) -> list[Decision]:
         """Return the decisions in effect that relabel this whole unit or its object, without a search of all rows."""
         rows = [row for journal in self.journals.values() for row in journal.relabellings(unit_id, object_id)]
-        return replay(self._with_reversals(rows))[0]
+        if not rows:
+            return []
+        return apply_team_events(replay(self._with_reversals(rows))[0], self.events("reopening", "settlement"))
 
     def events(self, *kinds: str) -> list[Decision]:
         """Return the events of these kinds that are in effect, in order of time and without a search of all rows."""
@@ -109,6 +112,11 @@ class History:
             found.update((row.decision_id, row) for row in rows)
         return _merged([found.values()])
 
+    @property
+    def revision(self) -> tuple[tuple[int, str], ...]:
+        """A value that changes whenever a row is read or written."""
+        return tuple((len(item.rows), item.rows[-1].decision_id) for item in self.journals.values() if item.rows)
+
     def latest_time(self) -> str:
         """Return the time of the newest row, or an empty string if there is none."""
         return max((journal.rows[-1].time for journal in self.journals.values() if journal.rows), default="")
@@ -120,13 +128,14 @@ def _merged(journals: Iterable[Iterable[Decision]]) -> list[Decision]:
 
 
 def replay(rows: Iterable[Decision]) -> tuple[list[Decision], list[Decision]]:
-    """Apply the reversals among ``rows``, which are in order of time.
+    """Apply the reversals and a team lead's reopening and settling among ``rows``, which are in order of time.
 
     Returns:
         The decisions in effect and the events in effect, each in order.
     """
     standing = rows_in_effect(rows)
-    return [row for row in standing if row.kind in DECISIONS], [row for row in standing if row.kind in EVENTS]
+    events = [row for row in standing if row.kind in EVENTS]
+    return apply_team_events([row for row in standing if row.kind in DECISIONS], events), events
 
 
 def events_in(rows: Iterable[Decision], *kinds: str) -> list[Decision]:
@@ -162,22 +171,35 @@ def _by_reviewer(decisions: Iterable[Decision], key: str) -> dict[int, list[list
 
 
 def is_on_unit(row: Decision) -> bool:
-    """Return whether a row reviews a unit. A fix at an audit point does not review the unit around it."""
-    return row.unit_id is not None and row.point_id is None
+    """Return whether a row reviews a unit. A fix at an audit point does not, and nor does a reopened correction."""
+    return row.unit_id is not None and row.point_id is None and row.verdict is not None
 
 
-def verdict_of(rows: Sequence[Decision]) -> str:
-    """Return the verdict of the rows on one unit. A unit that is called correct after a fix stays corrected."""
-    fixed = rows[-1].verdict == "correct" and any(row.kind in CORRECTIONS for row in rows)
+def suggested_for(row: Decision) -> int | None:
+    """Return the unit at which an accepted suggestion was shown. Such a row names no unit, since it reviews none."""
+    unit_id = row.data.get("for_unit") if row.origin == "suggested" and row.unit_id is None else None
+    return unit_id if isinstance(unit_id, int) else None
+
+
+def verdict_of(rows: Sequence[Decision], has_suggestion: bool = False) -> str:
+    """Return the verdict of the rows on one unit.
+
+    A unit that is called correct stays corrected if it has a fix, or if a suggestion was accepted there.
+    """
+    fixed = rows[-1].verdict == "correct" and (has_suggestion or any(row.kind in CORRECTIONS for row in rows))
     return "corrected" if fixed else str(rows[-1].verdict)
 
 
 def unit_verdicts(decisions: Iterable[Decision]) -> dict[int, str]:
     """Return the latest verdict on each reviewed unit, by id, in the order in which they were first reviewed."""
     rows: dict[int, list[Decision]] = defaultdict(list)
-    for row in filter(is_on_unit, decisions):
-        rows[row.unit_id or 0].append(row)
-    return {unit_id: verdict_of(own) for unit_id, own in rows.items()}
+    with_suggestion = set()
+    for row in decisions:
+        if is_on_unit(row):
+            rows[row.unit_id or 0].append(row)
+        else:
+            with_suggestion.add(suggested_for(row))
+    return {unit_id: verdict_of(own, unit_id in with_suggestion) for unit_id, own in rows.items()}
 
 
 def audit_answers(decisions: Iterable[Decision]) -> dict[int, int | None]:

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import read
 
-from maptriage.engine import Review, report
+from maptriage.engine import Review, apply, report
 from maptriage.engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, ItemFilter
 from maptriage.engine.review.progress_stats import audit_progress, review_yield
 from maptriage.engine.review.session import UPCOMING_UNITS, ReviewSession
@@ -150,12 +150,13 @@ def test_the_yield_has_running_totals_beside_the_models_expectation(queue):
     session = open_session(queue)
     session.set_audit_ratio(QUEUE_ONLY)
     session.set_active_learning(False)
-    session.relabel(session.unit, 20, None, 100, "")
+    session.relabel(session.unit, 20, None, None, "")
+    area = apply(queue, queue.parent / "out", polygons=False).changed_pixels / 4
     decide(session)
     session.decide(session.unit, "wrong", "")
     found, units = review_yield(session.review, session.units), maps.table(queue)
     assert found.recent == [True, False, True]
-    np.testing.assert_allclose(found.corrected, [0, 25, 25, 25], rtol=1e-3)
+    np.testing.assert_allclose(found.corrected, [0, area, area, area], rtol=1e-3)
     np.testing.assert_allclose(found.effort[-1], (units["pixels"][:3] + 4096).sum() / (units["pixels"] + 4096).sum())
     risk = read(queue.with_name("map_uncertainty.tif"))[read(queue.with_name("map.tif")) != 255]
     np.testing.assert_allclose(found.expected[-1] + found.expected_left, risk.sum() / 4, rtol=1e-3)
