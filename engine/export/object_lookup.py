@@ -57,7 +57,7 @@ def object_at(queue: AnyPath, x: float, y: float, *, unit_id: int | None = None)
             last = np.subtract(sheet.grid.shape[::-1], 1)
             col, row = np.clip(mosaic.pixel_transform(sheet)(np.array(x), np.array(y)), 0, last).astype(int).tolist()
             read = partial(_read_classes, corrected, index)
-            if outline := outline_object((row, col), (0, 0, *sheet.grid.shape), MAX_RADIUS, read, _polygonize):
+            if outline := outline_object((row, col), (0, 0, *sheet.grid.shape), MAX_RADIUS, read, trace_object):
                 return bytes(mosaic.geometries_to_map(sheet, np.array([outline]))[0].wkb)
     raise MapTriageError("nothing_there", path=corrected.queue, x=x, y=y)
 
@@ -68,7 +68,7 @@ def _read_classes(corrected: CorrectedMap, sheet: int, box: Box) -> np.ndarray:
         return corrected.corrector(sheet)(window, reader.read(window))[0]
 
 
-def _polygonize(mask: np.ndarray, box: Box, pixel: tuple[int, int]) -> shapely.Geometry:
+def trace_object(mask: np.ndarray, box: Box, pixel: tuple[int, int]) -> shapely.Geometry:
     """Trace the connected part of ``mask``, which covers ``box``, that contains ``pixel``."""
     labels, _ = ndimage.label(mask)
     polygonizer = Polygonizer()

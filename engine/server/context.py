@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import ExitStack
@@ -10,12 +11,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from ..files.file_stamps import file_stamp
 from ..options import SegmentOptions
 from ..progress import Progress
 from ..runtime.garbage_collector import collector_paused
 from .cache import SizedCache
 
 if TYPE_CHECKING:
+    from ..outlining.outliner import Outliner
     from ..teaching.session import TeachingSession
 
 T = TypeVar("T")
@@ -51,7 +54,7 @@ class OpenPhotos:
 
 
 class Context:
-    """The server's memory, which every handler receives.
+    """The server's memory, which every handler receives. A handler of quick requests may only use ``outliner``.
 
     Attributes:
         cache: Holds views, embeddings and whatever else is costly to compute, up to ``CACHE_BYTES``.
@@ -60,6 +63,18 @@ class Context:
     def __init__(self) -> None:
         self.cache = SizedCache(CACHE_BYTES)
         self._open: OrderedDict[str, OpenPhotos] = OrderedDict()
+        self._outliner: tuple[Hashable, Outliner] | None = None
+        self._outliner_lock = threading.Lock()
+
+    def outliner(self, queue: Path, moved: Mapping[str, str]) -> Outliner:
+        """Return the outliner of a review, and open it if it is another review than the last, or has been rebuilt."""
+        from ..outlining.outliner import Outliner
+
+        key = queue, file_stamp(queue), sorted(moved.items())
+        with self._outliner_lock:
+            if self._outliner is None or self._outliner[0] != key:
+                self._outliner = key, Outliner(queue, moved)
+            return self._outliner[1]
 
     def photos(
         self, paths: Sequence[str], base: str | None, progress: Progress, options: Mapping[str, Any] | None = None
@@ -73,7 +88,7 @@ class Context:
             options: Fields of ``SegmentOptions``, such as the bands. Others are ignored.
         """
         options = SegmentOptions.own(options or {})
-        stamps = [_stamp(path) for path in [*map(Path, paths), *([Path(base, "card.json")] if base else [])]]
+        stamps = [file_stamp(path) for path in [*map(Path, paths), *([Path(base, "card.json")] if base else [])]]
         key = json.dumps([list(paths), base, options, stamps], sort_keys=True)
         if key not in self._open:
             with collector_paused():
@@ -91,12 +106,5 @@ class Context:
         while self._open:
             self._open.popitem()[1].close()
         self.cache.clear()
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    """Return a file's size and time, or None for what is no local file."""
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_size, status.st_mtime_ns
+        with self._outliner_lock:
+            self._outliner = None

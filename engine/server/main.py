@@ -1,8 +1,9 @@
-"""The engine server's loop: read requests, run their handlers one at a time, and end with the parent."""
+"""The engine server's loop: read requests, run their handlers, and end with the parent."""
 
 from __future__ import annotations
 
 import os
+import sys
 import threading
 import time
 import traceback
@@ -21,6 +22,9 @@ from .context import Context
 from .request_queue import Request, RequestQueue
 
 _PROGRESS_INTERVAL = 0.2
+_SWITCH_INTERVAL = 0.0005
+"""How many seconds a thread may keep Python's lock. A click asks for it again after each of its many numpy calls."""
+_WRITING = threading.Lock()
 
 
 class _RequestEvents(Feedback):
@@ -44,8 +48,9 @@ class _RequestEvents(Feedback):
     def send(self, event: str, **fields: Any) -> None:
         frame = encode_frame({"id": self._request.id, "event": event, **fields})
         try:
-            self._stream.write(frame)
-            self._stream.flush()
+            with _WRITING:
+                self._stream.write(frame)
+                self._stream.flush()
         except OSError:
             _exit()
 
@@ -57,8 +62,15 @@ def serve() -> NoReturn:
     stream.write(GREETING)
     stream.flush()
     threading.Thread(target=_read_requests, args=(os.fdopen(requests, "rb"), waiting), daemon=True).start()
+    sys.setswitchinterval(_SWITCH_INTERVAL)
+    threading.Thread(target=_work, args=(waiting, context, stream, True), daemon=True).start()
+    _work(waiting, context, stream, quick=False)
+
+
+def _work(waiting: RequestQueue, context: Context, stream: IO[bytes], quick: bool) -> NoReturn:
+    """Answer the quick requests, or all the others, one at a time."""
     while True:
-        request = waiting.most_urgent()
+        request = waiting.most_urgent(quick)
         # A request that gave way to another stays in the queue.
         with suppress(Cancelled):
             _answer(request, context, _RequestEvents(request, waiting, stream))
@@ -79,7 +91,8 @@ def _answer(request: Request, context: Context, events: _RequestEvents) -> None:
     except Exception as error:
         traceback.print_exc()
         # What the handler left half done must not spoil later answers, and memory may have run out.
-        context.close()
+        if not request.is_quick:
+            context.close()
         failure = MapTriageError("server_failed", request=request.name, cause=f"{type(error).__name__}: {error}")
     events.send("error", code=failure.code, params=failure.params)
 
@@ -87,6 +100,8 @@ def _answer(request: Request, context: Context, events: _RequestEvents) -> None:
 def _handler(name: str) -> Callable[..., dict[str, Any]]:
     module, function = name.split(".")
     with collector_paused():
+        # This loads the libraries that both threads need. Two threads that import one library can see it half loaded.
+        import_module(".handlers.outlines", __package__)
         handler: Callable[..., dict[str, Any]] = import_module(f".handlers.{module}", __package__).HANDLERS[function]
     return handler
 
