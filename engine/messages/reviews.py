@@ -8,6 +8,23 @@ MESSAGES = {
     "bad_seconds": "A decision cannot take {value} seconds. Give 0 or more.",
     "note_too_long": "A note has at most {limit} characters. Shorten it.",
     "no_object": "The units of {path} are not the map's objects. Draw the object, or get its shape from object_at.",
+    "no_map_feature": "The unit {value} of {path} is no part of a polygon map's feature, so it has no attributes. "
+    "Build the queue on the polygons, with --unit polygon.",
+    "feature_gone": "{path} has no feature {value} any more. Put back the map that the queue was built on.",
+    "attributes_need_engine": "This Python cannot read the map's attributes. Edit them in the dock, or use the Python "
+    "in which maptriage is installed.",
+    "unknown_map_field": "The map has no field '{value}'. Choose from: {choices}.",
+    "field_not_editable": "The field {field} holds the class, or a type that cannot be edited here. To change a "
+    "feature's class, relabel it.",
+    "field_required": "The field {field} may not be empty. Give it a value.",
+    "field_needs_integer": "'{value}' does not fit the field {field}. Give a whole number.",
+    "field_needs_real": "'{value}' does not fit the field {field}. Give a number, with a point for decimals.",
+    "field_needs_boolean": "'{value}' does not fit the field {field}. Give true or false.",
+    "field_needs_text": "'{value}' does not fit the field {field}. Give plain text.",
+    "field_needs_moment": "'{value}' does not fit the field {field}. Write it like {example}.",
+    "field_too_long": "The field {field} holds at most {limit} characters. Shorten the text.",
+    "field_out_of_range": "{value} does not fit the field {field}. Give a number between {low} and {high}.",
+    "field_not_listed": "'{value}' is not a value of the field {field}. Choose from: {choices}.",
     "nothing_there": "The map of {path} has no class at {x}, {y}. Give a point on it, in the queue's CRS.",
     "which_sheet": "The sheets of {path} have no georeferencing, so coordinates do not tell them apart. Name the unit.",
     "not_saved": "The decision was not saved in {path} ({cause}). Earlier ones are safe. Check the folder's place, "

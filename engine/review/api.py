@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from ..errors import MapTriageError
@@ -168,6 +169,26 @@ class Review(ReviewWriter):
         elif unit is None and len(self._info.sources) > 1 and not self._info.georeferenced:
             raise MapTriageError("which_sheet", path=self.queue)
         self._correct("shape", wkb, to, only, origin, unit, details, **item_fields)
+
+    def edit_attributes(self, unit_id: int, values: Mapping[str, Any], **details: Any) -> None:
+        """Give new attribute values to the polygon map's feature that a unit belongs to. The unit stays open.
+
+        The map's file is never changed, and ``apply`` delivers the new values. ``undo`` and ``revoke`` take them back.
+
+        Args:
+            unit_id: The id of any unit of the feature.
+            values: The new values by field name. Text is read as the field's type, and None or empty text is no value.
+                The class field cannot be edited: relabel the unit instead.
+            **details: ``seconds`` and ``note``, as described for the class.
+
+        Raises:
+            MapTriageError: The unit is unknown or is no part of a polygon map's feature; a field is unknown; a value
+                does not fit its field's type, width or domain; or the map or the journal cannot be reached.
+        """
+        feature = self._required_feature(self._unit(unit_id), ())
+        if checked := feature.checked(values):
+            data = {"feature_id": feature.feature_id, "values": checked}
+            self.record_event("attributes", data, unit_id=unit_id, **details)
 
     def reject_suggestion(self, unit_id: int, geometry: Any, to: int | str, **details: Any) -> None:
         """Record that a suggested correction is wrong, so that it is not suggested again. The unit stays open.

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..errors import MapTriageError
 from ..files.paths import AnyPath, absolute
 from ..store import queue_items
 from ..store.decision import EVENTS, Decision
 from ..store.history import Conflict, History, audit_answers, find_conflicts, replay, unit_verdicts
+from ..store.map_layer import FeatureReader
 from ..store.queue_info import read_info
 from ..store.queue_items import AuditPoint, Unit
 from ..store.shares import Shares
+from .feature_attributes import MapFeature, engine_feature_reader, read_feature
 from .recorder import Recorder
 
 MAX_NAME = 60
@@ -32,6 +35,7 @@ class ReviewReader:
         self._history = History(self.queue, self._info.queue_id, self._info)
         self._recorder = Recorder(self.queue, self._info.queue_id, self._history, name)
         self._journal, self.reviewer = self._recorder.journal, self._recorder.reviewer
+        self.feature_reader: FeatureReader | None = None
         self._assignments: list[Decision] = []
         self._shares = Shares(self._info.settings)
         self._points = {point.point_id: point for point in queue_items.read_points(self.queue)}
@@ -156,6 +160,31 @@ class ReviewReader:
             require_event_kind(kind)
         self._refresh()
         return self._history.events(*(kinds or EVENTS))
+
+    def attributes(self, unit_id: int) -> dict[str, Any]:
+        """Return the attributes of the polygon map's feature that a unit belongs to, with all edits so far.
+
+        Args:
+            unit_id: The unit's id. The feature's own id is the unit's ``feature_id``.
+
+        Returns:
+            The values by field name. Dates and times are ISO 8601 text. The class field is as the map stores it.
+
+        Raises:
+            MapTriageError: The unit is unknown or is no part of a polygon map's feature, or that map cannot be read.
+        """
+        return self._required_feature(self._unit(unit_id), self.events("attributes")).values
+
+    def _feature(self, unit: Unit, edits: Iterable[Decision]) -> MapFeature | None:
+        if unit.feature_id is None:
+            return None
+        self.feature_reader = self.feature_reader or engine_feature_reader(self.queue, self._info)
+        return read_feature(self.feature_reader, self._info, unit, edits)
+
+    def _required_feature(self, unit: Unit, edits: Iterable[Decision]) -> MapFeature:
+        if (feature := self._feature(unit, edits)) is None:
+            raise MapTriageError("no_map_feature", path=self.queue, value=unit.unit_id)
+        return feature
 
     def _refresh(self) -> None:
         self._recorder.check_queue()

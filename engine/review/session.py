@@ -7,7 +7,7 @@ means.
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..active_learning.observed_errors import RepeatedConfusion
@@ -49,9 +49,14 @@ class ReviewSession(SessionNavigator):
     the session is unchanged. See ``SessionNavigator`` for the arguments, the attributes and moving between items.
     """
 
+    @property
+    def last_decision(self) -> Decision:
+        """The last decision that this reviewer has saved, whatever events followed it. There must be one."""
+        return next(row for row in reversed(self.review.own_rows) if row.kind in DECISIONS)
+
     def repeated_confusion(self) -> RepeatedConfusion | None:
         """After a decision on a unit, return the error that it shares with recent units of its class, if any."""
-        row = self.review.own_rows[-1]
+        row = self.last_decision
         return (
             self.reranker.repeated_confusion(row.unit_id)
             if self.reranker and row.unit_id and not row.point_id
@@ -121,6 +126,11 @@ class ReviewSession(SessionNavigator):
             self.review.reject_suggestion(self.unit.unit_id, wkb, code)
             self._catch_up()
 
+    def edit_attributes(self, unit_id: int, values: Mapping[str, Any]) -> None:
+        """Edit the attributes of a unit's feature as ``Review.edit_attributes`` does, and stay on the item."""
+        self.review.edit_attributes(unit_id, values)
+        self._catch_up()
+
     def revoke(self, decision_id: str) -> list[Decision]:
         """Take back a decision or its group as ``Review.revoke`` does, and stay on the item."""
         rows = self.review.revoke(decision_id)
@@ -140,9 +150,7 @@ class ReviewSession(SessionNavigator):
         is returned only after that unit is decided. Shown earlier, it would lead the reviewer to fix that pixel as
         part of the unit, which would inflate the audited accuracy.
         """
-        row = self.review.own_rows[-1]
-        if row.kind not in DECISIONS:
-            return None
+        row = self.last_decision
         unit_id = self.points[row.point_id].unit_id if row.point_id else row.unit_id
         held = [key for key in self._items.points_in.get(unit_id, []) if key in self.bookmark.held]
         for point_id in points_to_reveal(row, held, self.item_order.is_open(unit_id or 0)):

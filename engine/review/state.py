@@ -13,6 +13,7 @@ from ..store.history import is_on_unit, replay, suggested_for, verdict_of
 from ..store.queue_items import Unit
 from .api import Review
 from .correction_index import CorrectionIndex
+from .feature_attributes import MapFeature
 from .net_change import NetChanges
 from .writer import polygon_wkb
 
@@ -27,6 +28,7 @@ class ReviewState(Review):
         on_unit: The decisions on each unit, by unit id.
         unit_verdicts: The verdict on each reviewed unit, in the order in which they were first reviewed.
         answer_rows: The audit answers in order of time.
+        indexed_rows: All rows as of the last ``catch_up``, in order of time. A rebuild replaces this list.
         replays: How often the index was rebuilt from the start, so that a caller can tell when to rebuild its own.
     """
 
@@ -38,6 +40,7 @@ class ReviewState(Review):
         self.on_unit: dict[int, list[Decision]] = defaultdict(list)
         self.unit_verdicts: dict[int, str] = {}
         self.answer_rows: list[Decision] = []
+        self.indexed_rows: list[Decision] = []
         self.replays = 0
         self._events: dict[str, list[Decision]] = defaultdict(list)
         self._with_suggestion: set[int] = set()
@@ -64,9 +67,19 @@ class ReviewState(Review):
         """Return every known row of all journals, in order of time. The disk is not read."""
         return self._history.rows()
 
+    def reviewer_names(self) -> list[str]:
+        """Return everyone who has a share of the queue or a journal, in alphabetical order."""
+        journals = (journal.reviewer for journal in self._history.journals.values())
+        names = {name.casefold(): name for name in (*journals, *self.shares.names) if name}
+        return [names[key] for key in sorted(names)]
+
     def unit(self, unit_id: int) -> Unit:
         """Read one unit. ``MapTriageError`` is raised if the queue lacks it, or has been replaced by another."""
         return self._unit(unit_id)
+
+    def feature(self, unit: Unit) -> MapFeature | None:
+        """Return the polygon map's feature that a unit belongs to, with its known edits, or None if there is none."""
+        return self._feature(unit, self._events["attributes"])
 
     def relabel_similar(self, wkb: bytes, sheet: int, old: int, new: int, changed_pixels: int, extra: str) -> None:
         """Record one change of an accepted proposal. It names no unit, and so marks none as reviewed."""
@@ -129,9 +142,12 @@ class ReviewState(Review):
             )
             for index in indexes:
                 index.clear()
-            decisions, events = replay(self._history.rows())
+            self.indexed_rows = self._history.rows()
+            decisions, events = replay(self.indexed_rows)
             new = decisions + events
             self.replays += 1
+        else:
+            self.indexed_rows += new
         self._latest = self._history.latest_time()
         for row in new:
             self._add(row)

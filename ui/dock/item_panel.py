@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from qgis.PyQt.QtWidgets import QFrame, QLabel
+from qgis.PyQt.QtWidgets import QFrame, QLabel, QWidget
 
 from ...engine.active_learning.observed_errors import RepeatedConfusion
+from ...engine.active_learning.repeats import is_check_queue, whole_object_units
 from ...engine.legend import Legend
 from ...engine.review.item_order import AUDIT_ONLY, ItemFilter
 from ...engine.review.session import ReviewSession
@@ -14,6 +15,7 @@ from ...engine.store.queue_info import QueueInfo
 from ...engine.store.queue_items import AuditPoint, Unit
 from ..i18n import tr
 from ..widgets.basic import area_text, column, label, number, padded, percent, row, swatch
+from .attribute_editor import AttributeEditor
 
 _LINES = 6
 _NOTABLE_DIFFERENCE = 0.1
@@ -47,7 +49,10 @@ def pattern_text(pattern: RepeatedConfusion, legend: Legend) -> str:
 
 
 class ItemPanel(QFrame):
-    """A panel that shows the current item's rank and classes, why it is in the queue, and its verdict."""
+    """A panel that shows the current item's rank and classes, why it is in the queue, and its verdict.
+
+    ``attributes`` shows the feature that the item belongs to, if the map is a polygon layer.
+    """
 
     def __init__(self) -> None:
         super().__init__(frameShape=QFrame.Shape.StyledPanel)
@@ -56,11 +61,14 @@ class ItemPanel(QFrame):
         lines = [row(mark, text) for mark, text in self.classes]
         for line in lines:
             line.setStretch(1, 1)
-        layout = padded(column(self.heading, *lines, self.reason, self.state, None))
-        layout.setSpacing(1)
-        self.setLayout(layout)
+        self.attributes, texts = AttributeEditor(), QWidget()
+        self._whole_objects: set[int] | None = None
+        texts.setLayout(column(self.heading, *lines, self.reason, self.state, None))
+        texts.layout().setSpacing(1)
         # The buttons below should not jump from item to item.
-        self.setMinimumHeight(_LINES * (self.fontMetrics().height() + 1) + 12)
+        texts.setMinimumHeight(_LINES * (self.fontMetrics().height() + 1) + 2)
+        self.setLayout(padded(column(texts, self.attributes)))
+        self.layout().setSpacing(0)
 
     def show_item(self, session: ReviewSession) -> None:
         """Show the session's current item, or say that none is left."""
@@ -79,6 +87,7 @@ class ItemPanel(QFrame):
             self.heading.setText(tr("No items are left to review"))
             self.reason.setText(tr("Press Finish to export the corrected map and open its report."))
         self.state.setVisible(bool(self.state.text()))
+        self.attributes.show_item(session)
 
     def _show_classes(self, *lines: tuple[str, int | None]) -> None:
         """Show up to two lines with a colour swatch. Each is a text with ``{name}``, and a class code or None."""
@@ -101,13 +110,31 @@ class ItemPanel(QFrame):
         ]
         self.heading.setText(" · ".join(parts))
         mapped = tr("Mapped mostly as {name}") if unit.object_id is None else tr("Mapped as {name}")
-        self._show_classes((mapped, unit.mapped), (tr("Runner-up: {name}"), unit.runner_up))
-        self.reason.setText(_active_learning_reason(session, unit) or _policy_reason(info, unit))
+        if is_check_queue(info):
+            self._show_classes((mapped, unit.mapped), (tr("The photo suggests {name}"), unit.runner_up))
+            self.reason.setText(self._check_reason(session, unit))
+        else:
+            self._show_classes((mapped, unit.mapped), (tr("Runner-up: {name}"), unit.runner_up))
+            self.reason.setText(_active_learning_reason(session, unit) or _policy_reason(info, unit))
         if rows := session.review.on_unit.get(unit.unit_id):
             verdict = state_names()[session.review.unit_verdicts[unit.unit_id]]
             note = next((row.note for row in reversed(rows) if row.note), None)
             text = tr("{verdict}, by {reviewer}: {note}") if note else tr("{verdict}, by {reviewer}")
             self.state.setText(text.format(verdict=verdict, reviewer=rows[-1].reviewer, note=(note or "")[:200]))
+
+    def _check_reason(self, session: ReviewSession, unit: Unit) -> str:
+        """Explain an item of a queue from ``check``."""
+        if unit.runner_up is None:
+            return tr("No change is suspected. Of all objects, the photo confirms this one among the least.")
+        if self._whole_objects is None:
+            self._whole_objects = whole_object_units(session.review.queue)
+        if unit.unit_id in self._whole_objects:
+            text = tr("Suspected change: this whole object looks unlike its class.")
+        else:
+            text = tr("Suspected change: this part of an object looks unlike its class.")
+        if self._info.settings["class_weights"] or unit.score is None:  # The score is then no likelihood.
+            return text
+        return " ".join([text, tr("Likelihood: {share}.").format(share=percent(unit.score))])
 
     def _show_point(self, session: ReviewSession, point: AuditPoint) -> None:
         self.heading.setText(tr("Audit point {number}").format(number=number(point.point_id)))

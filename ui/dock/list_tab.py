@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -77,6 +78,7 @@ class ListTab(QWidget):
             combo([(tr("All classes"), None), *((item.name, item.code) for item in info.legend.classes)], follows),
             combo([(tr("All verdicts"), None), *((name, state) for state, name in state_names().items())], follows),
             combo([(tr("All sheets"), None), *((sheet_name(info, x), x) for x in range(len(info.sources)))], follows),
+            combo([(tr("Everyone"), None)], tr("Only what this person has decided, and their open items.")),
         ]
         for choice in self.filters:
             choice.activated.connect(
@@ -99,12 +101,14 @@ class ListTab(QWidget):
         table.clicked.connect(lambda index: self.chosen.emit(int(self._rows.shown[index.row()])))
         self.setLayout(padded(column(self.learning, row(*self.filters), table)))
         self.filters[2].setVisible(len(info.sources) > 1)
+        self.filters[3].hide()
 
     def refresh(self) -> None:
         """Show the current review order, with the current item selected."""
         self.learning.setChecked(self._session.reranker is not None)
         if not self.isVisible():
             return
+        self._show_filter()
         self._rows.refresh()
         position, shown = self._session.position, self._rows.shown
         line = int(np.searchsorted(shown, position or 0))
@@ -113,6 +117,17 @@ class ListTab(QWidget):
         else:
             self.table.clearSelection()
         self.table.viewport().update()
+
+    def _show_filter(self) -> None:
+        """Show the session's filter, which the Team tab sets too, and offer everyone who has work or a journal."""
+        chosen, people = self._session.item_order.filter, self.filters[3]
+        names = self._session.review.reviewer_names()
+        for name in [*names, *filter(None, [chosen.reviewer])]:
+            if people.findData(name) < 0:
+                people.addItem(name, name)
+        people.setVisible(len(names) > 1 or chosen.reviewer is not None)
+        for choice, value in zip(self.filters, astuple(chosen)):
+            choice.setCurrentIndex(0 if value is None else choice.findData(value))
 
     def showEvent(self, event: Any) -> None:
         self.refresh()

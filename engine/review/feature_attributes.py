@@ -1,0 +1,72 @@
+"""The attributes of the map feature that a unit belongs to, as stored in a polygon map and as edited in the review."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ..errors import MapTriageError
+from ..store.attribute_edits import attribute_edits
+from ..store.decision import Decision
+from ..store.map_fields import MapField
+from ..store.map_layer import FeatureReader
+from ..store.queue_info import QueueInfo
+from ..store.queue_items import Unit
+
+
+@dataclass(frozen=True)
+class MapFeature:
+    """One feature of a polygon map.
+
+    Attributes:
+        feature_id: Its id in the layer.
+        fields: The layer's fields. The class field cannot be edited, since corrections change the class.
+        stored: Its values in the layer, by field name.
+        edited: The values that reviewers have given some of them since.
+    """
+
+    feature_id: int
+    fields: list[MapField]
+    stored: dict[str, Any]
+    edited: dict[str, Any]
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """Its values now."""
+        return {**self.stored, **self.edited}
+
+    def checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Return new values as the journal stores them, or raise ``MapTriageError`` if one does not fit its field."""
+        by_name = {field.name: field for field in self.fields}
+        for name in values:
+            if name not in by_name:
+                raise MapTriageError("unknown_map_field", value=str(name)[:60], choices=", ".join(by_name))
+        return {name: by_name[name].checked(value) for name, value in values.items()}
+
+
+def read_feature(reader: FeatureReader, info: QueueInfo, unit: Unit, edits: Iterable[Decision]) -> MapFeature | None:
+    """Return the map feature of a unit with the ``edits`` in effect, or None if the unit is no part of one.
+
+    The features of a layer that was given as the units are not the map's.
+    """
+    if unit.feature_id is None or info.settings["units"] or (layer := reader.layer(unit.sheet)) is None:
+        return None
+    fields = [replace(x, kind=None) if x.name == layer.class_field else x for x in reader.fields(layer)]
+    # A feature that crosses the edge of a sheet has units on both sheets.
+    near = (row for row in edits if str(unit.feature_id) in (row.extra or ""))  # This saves parsing most of them.
+    own = (replace(row, sheet=0) for row in near if reader.layer(row.sheet or 0) == layer)
+    edit = attribute_edits(own).get((0, unit.feature_id))
+    return MapFeature(unit.feature_id, fields, reader.values(layer, unit.feature_id), edit.values if edit else {})
+
+
+def engine_feature_reader(queue: Path, info: QueueInfo) -> FeatureReader:
+    """Return the engine's reader, or raise ``MapTriageError`` in a Python without the engine's libraries."""
+    try:
+        module = import_module("..vectors.feature_reader", __package__)  # QGIS loads this file, but never that one.
+    except ImportError as error:
+        raise MapTriageError("attributes_need_engine") from error
+    reader: FeatureReader = module.PyogrioFeatures(queue, info)
+    return reader
