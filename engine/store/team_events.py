@@ -8,7 +8,8 @@ gathered. Neither deletes a row, and revoking the event brings back all that it 
 | ``reopening`` | ``withdrawn`` | Decisions that are no longer in effect. |
 | | ``unmarked`` | Corrections that stay on the map, but no longer mark their unit as reviewed. |
 | ``settlement`` | ``overruled`` | Decisions that are no longer in effect. |
-| | ``kept`` | Decisions that the lead accepts. |
+| | ``kept`` | Decisions that the lead chose over those. |
+| | ``accepted`` | Decisions that may stay as they are, although they overlap or leave their item open. |
 | | ``replaces`` | Earlier settlements that kept one of the overruled decisions. |
 | | ``cleared`` | Verdicts under a concern, which the lead has looked at and found sound. |
 """
@@ -49,13 +50,15 @@ def apply_team_events(decisions: list[Decision], events: Iterable[Decision]) -> 
 def is_settled(rows: Sequence[Decision], events: Iterable[Decision]) -> bool:
     """Return whether decisions that disagree, or that leave an item open, need no more attention.
 
-    That is so if one settlement has kept them all, or if one is a reopened correction, which is there to be checked.
+    That is so if one settlement has accepted them all, or if one is a reopened correction, which is there to be checked.
     """
     ids = {row.decision_id for row in rows}
     settlements = (
         event for event in events if event.kind == "settlement" and rows[0].decision_id in (event.extra or "")
     )
-    return any(row.verdict is None for row in rows) or any(ids <= named_ids([event], "kept") for event in settlements)
+    return any(row.verdict is None for row in rows) or any(
+        ids <= named_ids([event], "accepted") for event in settlements
+    )
 
 
 def named_ids(events: Iterable[Decision], key: str) -> set[str]:
