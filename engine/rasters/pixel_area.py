@@ -30,7 +30,7 @@ def pixel_areas(grid: Grid, window: Window) -> np.ndarray:
     if not grid.crs:
         return np.ones((window.height, window.width))
     rows, cols = (np.linspace(start, end - 1, min(_LATTICE, end - start)) for start, end in window.toranges())
-    exact = _exact_areas(grid, *np.meshgrid(cols, rows))
+    exact = pixel_areas_at(grid, *np.meshgrid(cols, rows))
     return _interpolate_rows(_interpolate_rows(exact.T, window.width).T, window.height)
 
 
@@ -61,7 +61,7 @@ def same_size(size: Iterable[float], metres: float) -> bool:
     return all(abs(side / metres - 1) <= 0.05 for side in size)
 
 
-def _exact_areas(grid: Grid, cols: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def pixel_areas_at(grid: Grid, cols: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Return each pixel's area, as half the length of the cross product of its diagonals."""
     corners = _corners(grid, cols, rows)
     return np.asarray(np.linalg.norm(np.cross(corners[1] - corners[0], corners[3] - corners[2], axis=0), axis=0) / 2)
