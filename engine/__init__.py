@@ -47,8 +47,8 @@ if TYPE_CHECKING:
     from .jobs.evaluate import EvaluateResult, evaluate
     from .jobs.import_model import ImportResult, import_model
     from .jobs.queue import queue
-    from .jobs.reassign import ReassignResult, reassign
-    from .jobs.reopen import ReopenResult, reopen
+    from .jobs.reassign import reassign
+    from .jobs.reopen import reopen
     from .jobs.report import ReportResult, report
     from .jobs.run import RunResult, run
     from .jobs.segment import SegmentResult, segment
@@ -65,7 +65,11 @@ if TYPE_CHECKING:
     from .store.journal import Decision
     from .store.queue_items import AuditPoint, Unit
     from .suggesting.lookup import suggestion_for
+    from .team.changes import LeadChange
+    from .team.concerns import Concern
+    from .team.figures import ReviewerFigures, TeamFigures, WorkFigures
     from .team.lead import Team
+    from .team.open_items import OpenItem
 
 __all__ = [
     "Accuracy",
@@ -76,6 +80,7 @@ __all__ = [
     "Cancelled",
     "CarryResult",
     "CheckResult",
+    "Concern",
     "Conflict",
     "Decision",
     "DoctorResult",
@@ -83,12 +88,13 @@ __all__ = [
     "EvaluateResult",
     "Feedback",
     "ImportResult",
+    "LeadChange",
     "MapTriageError",
+    "OpenItem",
     "QueueResult",
-    "ReassignResult",
-    "ReopenResult",
     "ReportResult",
     "Review",
+    "ReviewerFigures",
     "RunResult",
     "SegmentResult",
     "SimulateResult",
@@ -96,8 +102,10 @@ __all__ = [
     "Suggestion",
     "TeachResult",
     "Team",
+    "TeamFigures",
     "TrainResult",
     "Unit",
+    "WorkFigures",
     "apply",
     "audit",
     "calibrate",
@@ -129,17 +137,19 @@ _MODULES = {
     "CalibrateResult": ".jobs.calibrate",
     "CarryResult": ".queues.carrying.summary",
     "CheckResult": ".jobs.check",
+    "Concern": ".team.concerns",
     "Conflict": ".store.history",
     "Decision": ".store.journal",
     "DoctorResult": ".jobs.doctor",
     "Estimate": ".auditing.estimators",
     "EvaluateResult": ".jobs.evaluate",
     "ImportResult": ".jobs.import_model",
+    "LeadChange": ".team.changes",
+    "OpenItem": ".team.open_items",
     "QueueResult": ".queues.building",
-    "ReassignResult": ".jobs.reassign",
-    "ReopenResult": ".jobs.reopen",
     "ReportResult": ".jobs.report",
     "Review": ".review.api",
+    "ReviewerFigures": ".team.figures",
     "RunResult": ".jobs.run",
     "SegmentResult": ".jobs.segment",
     "SimulateResult": ".jobs.simulate",
@@ -147,8 +157,10 @@ _MODULES = {
     "Suggestion": ".review.suggestions",
     "TeachResult": ".jobs.teach",
     "Team": ".team.lead",
+    "TeamFigures": ".team.figures",
     "TrainResult": ".jobs.train",
     "Unit": ".store.queue_items",
+    "WorkFigures": ".team.figures",
     "apply": ".jobs.apply",
     "audit": ".jobs.audit",
     "calibrate": ".jobs.calibrate",

@@ -11,11 +11,14 @@ from ..ui.i18n import ICON, tr
 from ..ui.setup.engine import PYTHON_SETTING
 from .apply import ApplyAlgorithm
 from .calibrate import CalibrateAlgorithm
+from .check import CheckAlgorithm
 from .doctor import DoctorAlgorithm
 from .estimate import EstimateAlgorithm
 from .evaluate import EvaluateAlgorithm
 from .importmodel import ImportModelAlgorithm
 from .queue import QueueAlgorithm
+from .reassign import ReassignAlgorithm
+from .reopen import ReopenAlgorithm
 from .report import ReportAlgorithm
 from .segment import SegmentAlgorithm
 from .setup import SetupAlgorithm
@@ -58,8 +61,11 @@ class MapTriageProvider(QgsProcessingProvider):
         for algorithm in (
             SegmentAlgorithm,
             QueueAlgorithm,
+            CheckAlgorithm,
             ApplyAlgorithm,
             ReportAlgorithm,
+            ReassignAlgorithm,
+            ReopenAlgorithm,
             EstimateAlgorithm,
             SimulateAlgorithm,
             SplitAlgorithm,

@@ -46,12 +46,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _repeat_flags(words: list[str]) -> list[str]:
     """Rewrite ``--reference a b`` as ``--reference a --reference b``, since a Typer flag takes one value.
 
-    The numbers after ``--extent`` are treated in the same way.
+    The numbers after ``--extent`` are treated in the same way, and so are the photos of a ``check`` that names its maps
+    first.
     """
+    maps_first = words[:1] == ["check"] and not "".join(words[1:2]).startswith("-")
+    listing = ["--reference", "--image"] if maps_first else ["--reference"]
     repeated: list[str] = []
     for word in words:
-        if repeated[-2:-1] == ["--reference"] and not word.startswith("-"):
-            repeated.append("--reference")
+        if len(repeated) > 1 and repeated[-2] in listing and not word.startswith("-"):
+            repeated.append(repeated[-2])
         elif repeated[-2:-1] == ["--extent"] and re.fullmatch(r"[-+\d.,]+", word):
             repeated.append("--extent")
         repeated.append(word)

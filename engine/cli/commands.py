@@ -14,6 +14,7 @@ from ..options import (
     ApplyOptions,
     AuditOptions,
     CalibrateOptions,
+    CheckOptions,
     EvaluateOptions,
     ImportOptions,
     MapQueueOptions,
@@ -117,6 +118,22 @@ def queue(
 
 
 @app.command()
+@with_flags(CheckOptions)
+def check(
+    maps: Annotated[list[str], typer.Argument(metavar="MAP", help="Polygons or class rasters, in any legend.")],
+    image: Annotated[list[str], _path("PHOTO", "A photo of the map's ground. Several may follow one another.")],
+    out: Folder,
+    legend: Annotated[str | None, _path("FILE", "A legend file. Default: the map's style, or its values.")] = None,
+    model: Annotated[str | None, _path("MODEL", "A model whose opinion is added, or starter.")] = None,
+    legend_map: Annotated[str | None, _path("FILE", "A CSV that pairs the map's classes with the model's.")] = None,
+    **options: Any,
+) -> int:
+    """Find where a photo contradicts an existing map, and queue those places in DIR/queue.gpkg. No model is needed."""
+    files = {"legend": legend, "model": model, "legend_map": legend_map}
+    return execute(engine.check, summaries.of_check, maps, image, out, **files, **options)
+
+
+@app.command()
 @with_flags(ApplyOptions)
 def apply(queue: Queue, out: Folder, classes: Moved = None, image: Photos = None, **options: Any) -> int:
     """Write the corrected map as rasters and polygons, with a layer of the changes."""
@@ -141,14 +158,14 @@ def audit(queue: Queue, classes: Moved = None, **options: Any) -> int:
 @with_flags(ReassignOptions)
 def reassign(queue: Queue, **options: Any) -> int:
     """Move open items of a review to other people."""
-    return execute(engine.reassign, summaries.of_reassign, queue, **options)
+    return execute(engine.reassign, summaries.of_lead_change, queue, **options)
 
 
 @app.command()
 @with_flags(ReopenOptions)
 def reopen(queue: Queue, **options: Any) -> int:
     """Open one reviewer's decided items again. Nothing is deleted."""
-    return execute(engine.reopen, summaries.of_reopen, queue, **options)
+    return execute(engine.reopen, summaries.of_lead_change, queue, **options)
 
 
 @app.command()

@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from ..auditing.accuracy import Accuracy
     from ..auditing.estimators import Estimate
     from ..jobs.apply import ApplyResult
+    from ..jobs.audit import AuditResult
     from ..jobs.calibrate import CalibrateResult
+    from ..jobs.check import CheckResult
     from ..jobs.evaluate import EvaluateResult
     from ..jobs.import_model import ImportResult
     from ..jobs.report import ReportResult
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from ..jobs.teach import TeachResult
     from ..jobs.train import TrainResult
     from ..queues.building import QueueResult
+    from ..team.changes import LeadChange
 
 
 def _outcome(path: Path, skipped: bool) -> str:
@@ -72,6 +75,36 @@ def of_run(result: RunResult) -> Iterator[str]:
     """Yield the lines of ``segment``, then those of ``queue``."""
     yield from of_segment(result)
     yield from of_queue(result)
+
+
+def of_check(result: CheckResult) -> Iterator[str]:
+    """Yield the lines of ``queue``, and the layer of the suspected changes with their number."""
+    queue, _, *carried = of_queue(result)
+    yield queue
+    yield _outcome(result.changes, result.skipped)
+    yield f"Suspected changes: {result.suspected:,}. Audit points: {result.audit_points:,}."
+    yield from carried
+
+
+def of_audit(result: AuditResult) -> Iterator[str]:
+    """Yield the number of added points, and the sheets that got them."""
+    yield f"Audit points added: {result.added:,}. The audit now has {result.points:,}."
+    if len(result.sheets) > 1:
+        yield "By sheet: " + ", ".join(f"{name} {count:,}" for name, count in result.sheets.items()) + "."
+
+
+def of_lead_change(result: LeadChange) -> Iterator[str]:
+    """Yield what ``reassign`` or ``reopen`` did or took back, and who got the items."""
+    items = f"Units: {result.units:,}. Audit points: {result.points:,}."
+    if result.taken_back:
+        yield f"Took back a change that {result.lead} made. {items}"
+        return
+    if result.kind == "reopening":
+        yield f"Reopened the work of {result.reviewer}. {items} Corrections that left the map: {result.corrections:,}."
+    else:
+        yield f"Moved open items. {items}"
+    if result.to:
+        yield "Given to: " + ", ".join(f"{name} {count:,}" for name, count in result.to.items()) + "."
 
 
 def of_apply(result: ApplyResult) -> Iterator[str]:

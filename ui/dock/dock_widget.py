@@ -24,9 +24,11 @@ from ..widgets.basic import column, padded
 from ..widgets.job_bar import JobBar
 from ..widgets.message_bar import MessageBar
 from ..widgets.page_stack import PageStack
+from .check_flow import CheckFlow
 from .controller import ReviewController
 from .export import ExportFlow
 from .job_runner import JobRunner
+from .net_changes import GdalMap
 from .open_review_form import LAST_QUEUE, remember_samples
 from .opening_messages import is_temporary, post_opening_messages
 from .overview import OverviewController
@@ -47,6 +49,8 @@ class ReviewDock(QgsDockWidget):
         overview: The controller of the overview of a map.
         teach: The controller of the Teach page.
         controller: The controller of a review.
+        check_flow: The jobs of "Check a map".
+        export_flow: The form and the jobs of Finish.
         server: The engine server, which the pages share. Its process ends when the dock is closed.
         keys: The keyboard shortcuts, which the pages share.
     """
@@ -64,7 +68,8 @@ class ReviewDock(QgsDockWidget):
         self.message_bar, self.jobs, self.start_page = MessageBar(), JobBar(), StartPage(self._canvas)
         self._pages, self._runner = PageStack(self.start_page), JobRunner(self.jobs, self.message_bar)
         self._photo_flow = PhotoFlow(self.start_page.map_photo, self._runner, self.message_bar)
-        self._export = ExportFlow(self._runner, self.message_bar)
+        self.check_flow = CheckFlow(self.start_page.check_map, self._runner, self.message_bar)
+        self.export_flow = ExportFlow(self._runner, self.message_bar)
         self.remap = RemapFlow(self.jobs, self.message_bar, self)
         self.setWidget(QWidget())
         self.widget().setLayout(padded(column(self.message_bar, self.jobs, self._pages)))
@@ -72,6 +77,7 @@ class ReviewDock(QgsDockWidget):
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 42)
         self._photo_flow.mapped.connect(self.show_overview)
         self._photo_flow.ready_to_teach.connect(self.start_teaching)
+        self.check_flow.checked.connect(self.open_queue)
         self.start_page.open_review.opening.connect(self._open_file)
         self.remap.remapped.connect(self.open_queue)
         self.remap.ended.connect(self._runner.show_messages)
@@ -81,6 +87,7 @@ class ReviewDock(QgsDockWidget):
         self._project_state.queue_restored.connect(self.open_queue)
         self._project_state.project_cleared.connect(self.close_queue)
         self._project_state.project_cleared.connect(self._photo_flow.leave_project)
+        self._project_state.project_cleared.connect(self.check_flow.leave_project)
         self.closed.connect(self._end_server)
         self.visibilityChanged.connect(self._update_shortcuts)
         self._canvas.mapToolSet.connect(self._update_shortcuts)
@@ -104,7 +111,7 @@ class ReviewDock(QgsDockWidget):
         """Close the review, the overview or the Teach page, and show the start page."""
         current, self.overview, self.teach, self.controller = self._current, None, None, None
         self._runner.forget()
-        self._export.review_closed()
+        self.export_flow.review_closed()
         self.remap.close()
         self._update_shortcuts()
         if current is not None:
@@ -139,7 +146,7 @@ class ReviewDock(QgsDockWidget):
         """
         self._leave_page()
         try:
-            session = ReviewSession(queue, self.start_page.reviewer.text(), _bookmarks(), audit_only)
+            session = ReviewSession(queue, self.start_page.reviewer.text(), _bookmarks(), audit_only, open_map=GdalMap)
             self._queue_lock = lock = QueueLock(session.review.journal)
             if lock.taken and not anyway:
                 text = tr(
@@ -152,6 +159,8 @@ class ReviewDock(QgsDockWidget):
         except MapTriageError as error:
             self._refuse(queue, error)
             return
+        self.controller.team.runner = self._runner
+        self.controller.team.moved_classes = self.controller.review_canvas.sheets.moved_classes
         post_opening_messages(self.message_bar, session, lock, self._ask_where_to_move)
         self._canvas.setMapTool(self.controller.review_canvas.tool)
         self._enter_page(self.controller.page, session.review.queue)
@@ -255,7 +264,7 @@ class ReviewDock(QgsDockWidget):
         elif self.controller is not None and name == "overview" and not self._runner.busy:
             self.show_overview(self.controller.session.review.queue)
         elif self.controller is not None and name == "finish":
-            self._export.start(self.controller)
+            self.export_flow.start(self.controller)
         elif self.controller is not None and name == "remap":
             self.remap.start(self.controller)
 

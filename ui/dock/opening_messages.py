@@ -25,7 +25,7 @@ def post_opening_messages(
     messages: MessageBar, session: ReviewSession, lock: QueueLock, move: Callable[[], None]
 ) -> None:
     """Say what is unusual about a queue. ``move`` is offered if it is in a temporary folder."""
-    queue, assigned = session.review.queue, session.info.settings["reviewers"]
+    queue, assigned = session.review.queue, session.review.shares.names
     if assigned and session.review.reviewer.casefold() not in [name.casefold() for name in assigned]:
         text = tr("This queue is shared among {names}. You are none of them, so you see all of it.")
         messages.post("opening", text.format(names=", ".join(assigned)))

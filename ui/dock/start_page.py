@@ -11,6 +11,7 @@ from qgis.PyQt.QtWidgets import QFormLayout, QFrame, QLineEdit, QWidget
 from ...engine.review.api import MAX_NAME
 from ..i18n import tr
 from ..widgets.basic import GAP, column, heading, label, scrolling, tip
+from .check_map_form import CheckMapForm
 from .map_photo_form import MapPhotoForm
 from .open_review_form import OpenReviewForm
 
@@ -23,6 +24,7 @@ class StartPage(QWidget):
     Attributes:
         reviewer: The field for the name.
         map_photo: The form of "Map a photo".
+        check_map: The form of "Check a map".
         open_review: The form of "Open a review".
     """
 
@@ -31,14 +33,18 @@ class StartPage(QWidget):
         login = os.environ.get("USER") or os.environ.get("USERNAME") or tr("Reviewer")
         self.reviewer = tip(QLineEdit(maxLength=MAX_NAME), tr("Your decisions are saved under this name."))
         self.reviewer.setText(QgsSettings().value(REVIEWER, login, str))
-        self.map_photo, self.open_review = MapPhotoForm(canvas), OpenReviewForm()
+        self.map_photo, self.check_map, self.open_review = MapPhotoForm(canvas), CheckMapForm(), OpenReviewForm()
         name = QFormLayout()
         name.addRow(tr("Your name"), self.reviewer)
         introduction = tr(
             "MapTriage maps an orthophoto's land cover, takes you to its likeliest errors first, and measures the "
             "accuracy of the result."
         )
-        cards = _card(tr("Map a photo"), self.map_photo), _card(tr("Open a review"), self.open_review)
+        cards = (
+            _card(tr("Map a photo"), self.map_photo),
+            _card(tr("Check a map"), self.check_map),
+            _card(tr("Open a review"), self.open_review),
+        )
         content = column(label(introduction), *cards, name, None)
         content.setSpacing(2 * GAP)
         self.setLayout(column(scrolling(content)))
@@ -46,6 +52,7 @@ class StartPage(QWidget):
     def refresh(self) -> None:
         """Update the forms for the project and the latest work."""
         self.map_photo.refresh()
+        self.check_map.refresh()
         self.open_review.refresh()
 
 
