@@ -23,6 +23,7 @@ STEPS = (
     "Loading the model",
     "Measuring the corrections",
     "Outlining",
+    "Outlining the changes",
     "Predicting",
     "Reviewing",
     "Running the self-test",
