@@ -1,0 +1,107 @@
+"""The patches of a unit that might be suggested, with the signals that say whether each would improve the map."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from .signals import STEP, UnitSignals
+from .weights import Weights
+
+MIN_PIXELS = 128
+"""A smaller change is not worth the reviewer's attention."""
+LEVELS = (0.3, 0.1, -0.05, -0.2)
+"""A patch is a connected area in which the expected gain of each pixel is above one of these."""
+_AGAINST_MODEL = 0.2
+"""How much higher the gain without the model must be than that with it, to count instead."""
+PATCH_SIGNALS = (
+    "constant",
+    "mean gain",
+    "size",
+    "mean gain × size",
+    "thickness",
+    "border with the old class",
+    "border with the new class",
+    "fixes of this change",
+)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A connected area of one class that might change to another, on the grid of ``UnitSignals``.
+
+    Attributes:
+        old: Its class, as a position in ``UnitSignals.indices``.
+        new: The class that it would get.
+        area: The rows and columns around it.
+        mask: Its pixels in ``area``.
+        signals: Its ``PATCH_SIGNALS``.
+    """
+
+    old: int
+    new: int
+    area: tuple[slice, slice]
+    mask: np.ndarray
+    signals: tuple[float, ...]
+
+
+def find_candidates(unit: UnitSignals, weights: Weights, ruled_out: Mapping[int, np.ndarray]) -> Iterator[Candidate]:
+    """Yield the patches that might change. They may overlap.
+
+    A pixel's expected *gain* is the chance that the change makes it right, less the chance that it makes it wrong. A
+    change that the reviewer has made before is also judged without the model, which may be sure and wrong.
+
+    Args:
+        unit: What is known around the unit.
+        weights: The weights of the signals.
+        ruled_out: By the legend's class index, a mask of the sheet's pixels that must not be offered that class.
+    """
+    for new, index in enumerate(unit.indices.tolist()):
+        allowed = ~ruled_out[index][::STEP, ::STEP] if index in ruled_out else True
+        gains = np.full(unit.classes.shape, np.nan, np.float32)
+        has_risk = np.isfinite(unit.risk)
+        if len((at := np.nonzero(unit.pointed_to(new) & allowed & has_risk))[0]):
+            gains[at] = _gains(weights.with_model, unit.values(new, *at))
+        if len((at := np.nonzero(unit.without_model.pointed_to(new) & allowed))[0]):
+            alone = _gains(weights.without_model, unit.without_model.values(new, *at))
+            gains[at] = np.fmax(gains[at], alone - _AGAINST_MODEL * has_risk[at])
+        if (gains > LEVELS[-1]).any():
+            yield from _patches(unit, new, gains)
+
+
+def _gains(weights: np.ndarray, signals: np.ndarray) -> np.ndarray:
+    odds = np.exp((weights @ signals.T).clip(-30, 30))
+    return np.asarray((odds[0] - odds[1]) / (1 + odds.sum(axis=0)))
+
+
+def _patches(unit: UnitSignals, new: int, gains: np.ndarray) -> Iterator[Candidate]:
+    """Yield the patches that might change to ``new``. ``gains`` has each pixel's expected gain, or NaN."""
+    known = np.isfinite(gains)
+    smooth = ndimage.gaussian_filter(np.where(known, gains, 0), 1) / ndimage.gaussian_filter(1.0 * known, 1).clip(1e-6)
+    for old in np.unique(unit.classes[known & (smooth > LEVELS[-1])]).tolist():
+        is_old = unit.classes == old
+        for level in LEVELS:
+            wanted = known & is_old & (smooth > level)
+            if wanted.sum() * STEP**2 < MIN_PIXELS:
+                continue
+            labels = ndimage.label(ndimage.binary_opening(wanted, np.ones((2, 2), bool)))[0]
+            sizes, boxes = np.bincount(labels.ravel()), ndimage.find_objects(labels)
+            for label in (np.flatnonzero(sizes[1:] * STEP**2 >= MIN_PIXELS) + 1).tolist():
+                rows, cols = (slice(max(part.start - 1, 0), part.stop + 1) for part in boxes[label - 1])
+                mask = labels[rows, cols] == label
+                border = unit.classes[rows, cols][ndimage.binary_dilation(mask) & ~mask]
+                mean, size, edge = float(gains[rows, cols][mask].mean()), np.log(sizes[label] / 128), len(border) + 1
+                signals = (
+                    1,
+                    mean,
+                    size,
+                    mean * size,
+                    np.log(sizes[label] / edge),
+                    (border == old).sum() / edge,
+                    (border == new).sum() / edge,
+                    np.log1p(min(unit.fixes[old, new], 30)),
+                )
+                yield Candidate(old, new, (rows, cols), mask, signals)
