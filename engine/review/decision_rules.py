@@ -6,6 +6,7 @@ The dock passes each such key to ``DecisionRules`` and only displays the ``Outco
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
@@ -14,7 +15,7 @@ import numpy as np
 
 from ..active_learning.observed_errors import RepeatedConfusion
 from ..store.queue_items import AuditPoint, Unit
-from .session import AuditDisagreement, ReviewSession
+from .session import AuditDisagreement, ReviewSession, ShapeFix
 
 
 class Outcome(Enum):
@@ -31,13 +32,17 @@ class Outcome(Enum):
     SHAPE_NEEDS_CLASS = auto()
     """A verdict was refused because it would discard the shape that is being drawn."""
     SHAPE_NEEDS_CORNERS = auto()
-    """A class was refused because the shape has fewer than three corners."""
+    """A class was refused because the shape has too few corners."""
     POINT_NEEDS_CLASS = auto()
     """Correct or wrong was refused because the auditor cannot see the map at an unanswered point."""
     NO_CHANGE = auto()
     """The correction was refused because it would change no pixel."""
     CONFIRM_REPLACEMENT = auto()
     """The audit point is already answered. The same key, pressed again, replaces the answer."""
+    NOT_SEEN = auto()
+    """A class was refused because a part of the selection is not on the screen yet."""
+    NOTHING_SELECTED = auto()
+    """A class was refused because the reviewer has tried to select a part, so it is not meant for the whole item."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +51,15 @@ class PendingInput:
 
     Attributes:
         selection: The selected objects or the finished shape, as WKB in the queue's CRS.
-        drawing: Whether clicks add corners to a shape, instead of selecting objects.
+        drawing: Whether a drawing tool is in use, or the selection is otherwise too much work to lose by a verdict.
         corners: The number of corners of an unfinished shape.
         only: The code of the only class that a correction may change, or None for every class.
         note: The note to save with the decision.
         confirmed: Whether the same key has just given ``Outcome.CONFIRM_REPLACEMENT``.
+        origin: How the selection came about, as ``Review.draw`` takes it.
+        erasures: For replace outline, the corrections that give the old object to its surroundings.
+        waiting: Whether an outline has not arrived yet, or a box or a lasso is still being dragged.
+        attempted: Whether the reviewer has clicked or drawn, even if that has left nothing selected.
     """
 
     selection: bytes | None = None
@@ -59,6 +68,10 @@ class PendingInput:
     only: int | None = None
     note: str = ""
     confirmed: bool = False
+    origin: str = "drawn"
+    erasures: Sequence[ShapeFix] = ()
+    waiting: bool = False
+    attempted: bool = False
 
 
 class ClassCounter(Protocol):
@@ -87,7 +100,7 @@ class DecisionRules:
             MapTriageError: The decision cannot be saved, or the next item cannot be read.
         """
         session = self._session
-        if pending.drawing and (pending.corners or pending.selection is not None):
+        if pending.drawing and (pending.corners or pending.waiting or pending.selection is not None):
             return Outcome.SHAPE_NEEDS_CLASS
         if session.unit:
             session.decide(session.unit, verdict, pending.note)
@@ -102,12 +115,16 @@ class DecisionRules:
         """Apply the key of the class ``code``.
 
         It relabels the selection if there is one. Otherwise it relabels the whole unit, or answers the audit point.
-        While a shape is being drawn, it never falls back to the whole item.
+        Once the reviewer has begun to select or to draw, it never falls back to the whole item.
 
         Raises:
             MapTriageError: The decision cannot be saved, or the next item cannot be read.
         """
         session = self._session
+        if pending.waiting:
+            return Outcome.NOT_SEEN
+        if pending.selection is None and pending.attempted and not pending.corners:
+            return Outcome.NOTHING_SELECTED
         if pending.corners or (pending.drawing and pending.selection is None):
             return Outcome.SHAPE_NEEDS_CORNERS
         if pending.selection is not None:
@@ -139,9 +156,13 @@ class DecisionRules:
 
     def _relabel_selection(self, wkb: bytes, code: int, pending: PendingInput) -> Outcome:
         changed = self._changed_pixels(wkb, code, pending.only, with_neighbours=True)
-        if changed == 0:
+        if pending.erasures:
+            fixes = [*pending.erasures, ShapeFix(wkb, code, pending.only, changed)]
+            self._session.relabel_shapes(fixes, pending.note, pending.origin)
+        elif changed == 0:
             return Outcome.NO_CHANGE
-        self._session.relabel_shape(wkb, code, pending.only, changed, pending.note)
+        else:
+            self._session.relabel_shape(wkb, code, pending.only, changed, pending.note, pending.origin)
         return Outcome.SAVED_PART
 
     def _relabel_unit(self, unit: Unit, code: int, pending: PendingInput) -> Outcome:

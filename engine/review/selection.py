@@ -13,6 +13,10 @@ from ..geometry.polygons import Shape
 
 REACTION_SECONDS = 0.35
 """A key that comes sooner than this after an outline was swapped was meant for the outline before."""
+GLANCE_SECONDS = 0.1
+"""A shape that has been on the screen for less than this has not been seen."""
+MOST_OFF_SCREEN = 0.2
+"""If a larger share of a shape lies outside the view, it is shown whole before it is saved."""
 _ALIKE = 0.04
 """Two outlines count as one if their areas and their bounds differ by less than this share."""
 
@@ -32,7 +36,7 @@ class Outline:
     Attributes:
         wkb: The polygon or multipolygon.
         area: Its area, in any unit that the outlines of one choice share.
-        source: ``sam`` or ``features`` if it was read from the photo, ``map`` for the map's object, or ``drawn``.
+        source: ``sam`` or ``similar`` if it was read from the photo, ``map`` for the map's object, or ``drawn``.
     """
 
     wkb: bytes
@@ -85,12 +89,12 @@ class OutlineChoice:
     def offer(self, outlines: Sequence[Outline], now: float = 0.0) -> None:
         """Take better outlines than those so far, the likeliest first, and show that one unless the choice is settled.
 
-        The earlier outlines stay on offer if they were shown, or come from the map. ``now`` is the time in seconds.
+        The earlier outlines stay on offer if they were shown, or are not from the photo. ``now`` is in seconds.
         """
         if not outlines:
             return
         before = self.current
-        kept = [outline for outline in self.outlines if outline.source == "map" or outline == before]
+        kept = [outline for outline in self.outlines if outline.source in ("map", "drawn") or outline == before]
         if before is None or not self.is_settled:
             sparing = (outline for outline in outlines if not (self._spared and outline.covers(self._spared)))
             self.current = next(sparing, min(outlines, key=lambda outline: outline.area))

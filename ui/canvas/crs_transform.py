@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ MAX_MAGNIFICATION = 4
 """The most screen pixels for one pixel of the photo. Any closer, a reviewer sees pixels instead of objects."""
 ITEM_SHARE = 0.75
 _EDGE_POINTS = 8
+_LONGEST_EDGE = 200
+"""In screen pixels. An edge this short is straight in any CRS."""
 
 
 def geometry_of(wkb: bytes) -> QgsGeometry:
@@ -63,6 +66,29 @@ class CanvasTransform:
         moved.transform(transform)
         return moved
 
+    def to_screen_crs(self, geometry: QgsGeometry) -> QgsGeometry:
+        """Do as ``to_canvas``, and bend the long edges that are straight only in the queue's CRS."""
+        if self._transform(inward=False).isShortCircuited():
+            return QgsGeometry(geometry)
+        return self.to_canvas(
+            geometry.densifyByDistance(max(_LONGEST_EDGE * self.screen_pixel(), geometry.length() / 1e4))
+        )
+
+    def queue_point(self, point: QgsPointXY) -> QgsPointXY:
+        """Transform a point from the canvas's CRS to the queue's."""
+        return self._transform(inward=True).transform(point)
+
+    def aspect(self, y: float) -> float:
+        """Return the ground length of the queue's unit of x at ``y``, in its units of y. It is 1 but in degrees."""
+        return max(math.cos(math.radians(y)), 1e-3) if self.crs.isGeographic() else 1.0
+
+    def screen_pixel(self) -> float:
+        """Return the size of a screen pixel in the middle of the view, in the queue's units of y."""
+        centre = self.canvas.center()
+        first = self.queue_point(centre)
+        second = self.queue_point(QgsPointXY(centre.x(), centre.y() + self.canvas.mapUnitsPerPixel()))
+        return math.hypot((second.x() - first.x()) * self.aspect(first.y()), second.y() - first.y())
+
     def canvas_points(self, points: Any) -> list[QgsPointXY]:
         """Transform pairs of x and y from the queue's CRS to the canvas's."""
         transform = self._transform(inward=False)
@@ -79,8 +105,8 @@ class CanvasTransform:
         corners = ((margin, margin), (right, margin), (right, bottom), (margin, bottom))
         return self.to_queue(QgsGeometry.fromPolygonXY([[ground.toMapCoordinates(*corner) for corner in corners]]))
 
-    def fit(self, item: QgsGeometry, pixel: np.ndarray) -> None:
-        """Centre and zoom the canvas on ``item``, which is in the canvas's CRS.
+    def fit(self, item: QgsGeometry, pixel: np.ndarray, share: float = ITEM_SHARE) -> None:
+        """Centre and zoom the canvas on ``item``, which is in the canvas's CRS, so that it fills a ``share`` of it.
 
         ``pixel`` holds the four corners of a photo's pixel there, in the queue's CRS, and limits the magnification.
         """
@@ -92,8 +118,8 @@ class CanvasTransform:
         box = upright.boundingBox()
         per_pixel = max(
             min(first.distance(second), first.distance(fourth)) / MAX_MAGNIFICATION,
-            box.width() / (ITEM_SHARE * max(1, size.width())),
-            box.height() / (ITEM_SHARE * max(1, size.height())),
+            box.width() / (share * max(1, size.width())),
+            box.height() / (share * max(1, size.height())),
         )
         self.canvas.setExtent(
             QgsRectangle.fromCenterAndSize(centre, per_pixel * size.width(), per_pixel * size.height())

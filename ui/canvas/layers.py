@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsLayerTree, QgsProject, QgsRasterLayer
+from qgis.core import QgsLayerTree, QgsProject, QgsProviderRegistry, QgsRasterLayer, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ...engine.errors import MapTriageError
 from ...engine.store.queue_info import read_legend_of
+from ..result_layers import SHOWS_MAP
 from ..styles import file_of, raster_tags
 from .sheet_reader import MissingRasterError, SheetReaders
+from .source_map import source_map
 
 MAX_PHOTOS = 8
 # These are layer properties, so that they persist in a project that is saved during a review.
@@ -78,15 +81,27 @@ class Layers(QObject):
                     hide_for_review(node)
 
     def _is_map(self, layer: Any) -> bool:
-        """Return whether a layer is a class or uncertainty raster of this queue, or any result of MapTriage."""
+        """Return whether a layer shows this queue's map or its uncertainty, or is any result of MapTriage."""
+        if layer.customProperty(SHOWS_MAP):
+            return True
         if (path := file_of(layer)) is None:
             return False
-        names = [name for x in self._info.sources for name in (x.classes, x.uncertainty) if name]
-        if any(self._sheets.locate(name).resolve() == path.resolve() for name in names if Path(name).name == path.name):
+        if isinstance(layer, QgsVectorLayer) and (names := self._source_layers.get(path.resolve())):
+            return (QgsProviderRegistry.instance().decodeUri("ogr", layer.source()).get("layerName") or "") in names
+        files = [name for x in self._info.sources for name in (x.classes, x.uncertainty) if name]
+        if any(self._sheets.locate(name).resolve() == path.resolve() for name in files if Path(name).name == path.name):
             return True
         with suppress(MapTriageError):
             return bool(raster_tags(path) or (path.suffix == ".gpkg" and read_legend_of(path)))
         return False
+
+    @cached_property
+    def _source_layers(self) -> dict[Path, set[str]]:
+        """The names of the polygon layers that the queue was built on, by file. A file's only layer may be unnamed."""
+        found: dict[Path, set[str]] = {}
+        for path, name in filter(None, (source_map(self._sheets.locate(x.classes)) for x in self._info.sources)):
+            found.setdefault(path.resolve(), {""}).add(name)
+        return found
 
     def _photo(self, stored: str) -> Any:
         """Return the layer of a photo, using one from the project if it has one."""

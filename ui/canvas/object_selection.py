@@ -8,26 +8,41 @@ import numpy as np
 from osgeo import gdal, ogr
 from qgis.core import QgsGeometry, QgsPointXY
 
-from ...engine.geometry.boxes import Bounds, Box
+from ...engine.geometry.boxes import Box
 from ...engine.geometry.objects import outline_object
 from ...engine.geometry.polygons import Shape
+from ...engine.legend import NO_CLASS
 from .crs_transform import geometry_of
 from .sheet_reader import SheetReader
 
-MAX_RADIUS = 1024
+_RADII = (128, 1024)
+"""How far an object is followed from the click, in pixels. The first is quick, and enough for most objects."""
 _LONGEST_EDGE = 64
 
 
-def visible_object(sheet: SheetReader, point: QgsPointXY, visible: Bounds) -> QgsGeometry | None:
-    """Return the corrected map's 4-connected object at ``point``, in the queue's CRS, or None if there is none.
+def pixel_at(sheet: SheetReader, point: tuple[float, float]) -> tuple[int, int]:
+    """Return the row and the column of a point in the queue's CRS. They may lie outside the sheet."""
+    col, row = (math.floor(value[0]) for value in sheet.to_pixels(np.array([point[0]]), np.array([point[1]])))
+    return row, col
 
-    It is cut off at the ``visible`` bounds, so that nothing changes unseen, and ``MAX_RADIUS`` pixels from the point.
-    """
-    col, row = (math.floor(value[0]) for value in sheet.to_pixels(np.array([point.x()]), np.array([point.y()])))
-    limits = sheet.box_of(visible)
-    outline = limits and outline_object((row, col), limits, MAX_RADIUS, sheet.classes, _polygonize)
-    if outline is None:
+
+def class_at(sheet: SheetReader, point: tuple[float, float]) -> int | None:
+    """Return the corrected map's class index at a point, or None if the sheet has none there."""
+    row, col = pixel_at(sheet, point)
+    if not (0 <= row < sheet.box[2] and 0 <= col < sheet.box[3]):
         return None
+    index = int(sheet.classes((row, col, row + 1, col + 1))[0, 0])
+    return None if index == NO_CLASS else index
+
+
+def map_object(sheet: SheetReader, point: tuple[float, float]) -> QgsGeometry:
+    """Return the corrected map's 4-connected object at a point, in the queue's CRS. It is null if there is none."""
+    row, col = pixel_at(sheet, point)
+    for radius in _RADII:
+        if (outline := outline_object((row, col), sheet.box, radius, sheet.classes, _polygonize)) is None:
+            return QgsGeometry()
+        if np.abs(np.subtract(outline.bounds(), (col, row, col, row))).max() < radius:
+            break
     (rings,) = outline.transformed(sheet.to_map).polygons
     return QgsGeometry.fromPolygonXY([[QgsPointXY(x, y) for x, y in ring.tolist()] for ring in rings])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from qgis.core import QgsGeometry, QgsPointXY
 from qgis.gui import QgsMapCanvasItem
@@ -11,21 +11,45 @@ from qgis.PyQt.QtCore import QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 ITEM_COLOUR, SELECTION_COLOUR, PROPOSAL_COLOUR = "#ffd600", "#00e5ff", "#ff4fd8"
+WARNING_COLOUR = "#ff8c00"
 _PROPOSAL_ALPHA = 150
-_GAP, _ARM = 6, 30
+_GAP, _ARM, _RING = 6, 30, 7
+
+
+class Preview(NamedTuple):
+    """A shape that is not saved yet, in the canvas's CRS.
+
+    Attributes:
+        outline: The shape.
+        colour: The colour of its outline.
+        pictures: Images of the pixels that it would change, each with its corners clockwise from the top left.
+    """
+
+    outline: QgsGeometry
+    colour: str
+    pictures: Sequence[tuple[QImage, Sequence[QgsPointXY]]] = ()
 
 
 class Overlay(QgsMapCanvasItem):
-    """A canvas item that draws the rendered map, a proposal, the selection, and the item's outline or crosshair.
+    """A canvas item that draws the rendered map, the previews, and the item's outline or crosshair.
 
-    It is not a layer, so it can be hidden instantly and leaves nothing in the project. ``item`` and ``selection`` are
-    geometries in the canvas's CRS.
+    It is not a layer, so it can be hidden instantly and leaves nothing in the project. Geometries are in the
+    canvas's CRS.
+
+    Attributes:
+        item: The item's outline, or the point for its crosshair.
+        selection: The preview of the selection, or None.
+        suggestion: The preview of a suggestion, or None.
+        waiting: The clicks whose outlines have not arrived yet.
     """
 
     def __init__(self, canvas: Any) -> None:
         super().__init__(canvas)
         self._canvas = canvas
-        self.item = self.selection = QgsGeometry()
+        self.item = QgsGeometry()
+        self.selection: Preview | None = None
+        self.suggestion: Preview | None = None
+        self.waiting: list[QgsPointXY] = []
         self.picture: QImage | None = None
         self._corners: list[QgsPointXY] = []
         self._proposal: tuple[QImage, list[QgsPointXY]] | None = None
@@ -76,13 +100,19 @@ class Overlay(QgsMapCanvasItem):
         if self._proposal is not None:
             image, corners = self._proposal
             draw_between(painter, image, [screen_point(self._canvas, corner) for corner in corners])
+        previews = [preview for preview in (self.suggestion, self.selection) if preview]
+        for image, places in (picture for preview in previews for picture in preview.pictures):
+            draw_between(painter, image, [screen_point(self._canvas, corner) for corner in places])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if not self.selection.isEmpty():
-            path = screen_path(self._canvas, self.selection)
-            if self.selection.constGet().ringCount() == self.selection.constGet().partCount() == 1:
-                # A drawn outline may overlap itself, and then covers the overlap too.
-                path.setFillRule(Qt.FillRule.WindingFill)
-            stroke(painter, path, SELECTION_COLOUR, 2, "#3000e5ff")
+        self._paint_item(painter)
+        for preview in previews:
+            stroke(painter, screen_path(self._canvas, preview.outline), preview.colour, 2)
+        for point in self.waiting:
+            ring = QPainterPath()
+            ring.addEllipse(screen_point(self._canvas, point), _RING, _RING)
+            stroke(painter, ring, SELECTION_COLOUR, 2)
+
+    def _paint_item(self, painter: QPainter) -> None:
         if self.item.isEmpty():
             return
         if self.item.area() > 0:
@@ -103,10 +133,8 @@ def screen_path(canvas: Any, geometry: QgsGeometry) -> QPainterPath:
     return on_screen.constGet().asQPainterPath()
 
 
-def stroke(painter: QPainter, path: QPainterPath, colour: str, width: float, fill: str | None = None) -> None:
+def stroke(painter: QPainter, path: QPainterPath, colour: str, width: float) -> None:
     """Draw a path with a dark edge, so that it is visible on both light and dark ground."""
-    if fill:
-        painter.fillPath(path, QColor(fill))
     for ink, thickness in (("#b0000000", width + 2), (colour, width)):
         pen = QPen(QColor(ink), thickness)
         pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)

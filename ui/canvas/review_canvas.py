@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsCoordinateReferenceSystem, QgsCsException, QgsGeometry, QgsPointXY, QgsWkbTypes
+from qgis.core import QgsCoordinateReferenceSystem, QgsCsException, QgsGeometry, QgsPointXY
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
@@ -16,25 +17,32 @@ from ...engine.errors import MapTriageError
 from ...engine.review.proposal import Patch
 from ...engine.review.session import ReviewSession
 from ...engine.store import queue_items
-from .crs_transform import CanvasTransform, geometry_of
+from .crs_transform import ITEM_SHARE, CanvasTransform, geometry_of
 from .layers import MAX_PHOTOS, Layers
 from .map_tool import ReviewTool
-from .object_selection import visible_object
-from .overlay import Overlay
+from .object_selection import class_at
+from .overlay import PROPOSAL_COLOUR, SELECTION_COLOUR, Overlay, Preview
 from .renderer import MapRenderer
-from .sheet_reader import MissingRasterError, SheetReaders
+from .shape_effect import ShapeEffect, measure_shape
+from .shape_preview import preview_of, with_alpha
+from .sheet_reader import MissingRasterError, SheetReader, SheetReaders
+from .snapper import Snapper
 
 FILL = 0.3
 _SETTLE_MS = 25
+_SELECTION_ALPHA, _SUGGESTION_ALPHA = 45, 110
+_REVEALED_SHARE = 0.95
 
 
 class ReviewCanvas(QObject):
-    """Zooms the map canvas to the current item, draws the corrected map there, and holds the selection.
+    """Zooms the map canvas to the current item, and draws the corrected map and the previews there.
 
     Attributes:
-        selection: The selected objects or the finished shape, in the queue's CRS. It is null if there is none.
+        item: The current item's outline or point, in the queue's CRS.
+        selection: The selected area in that CRS. It is null if there is none.
         fill: The opacity of the class colours, from 0 to 1.
         with_risk: Whether the risk is drawn instead of the class colours.
+        item_shown: A signal that the item is being shown again or for the first time, so that previews must end.
         selected: A signal that the selection was set or cleared.
         painted: A signal that the map was drawn for the current view. It never comes at a blind audit point.
         hidden: A signal that the overlay was hidden, or no longer fits the canvas's CRS.
@@ -42,6 +50,7 @@ class ReviewCanvas(QObject):
     """
 
     error_changed = pyqtSignal(str, object)
+    item_shown = pyqtSignal()
     selected = pyqtSignal()
     painted = pyqtSignal()
     hidden = pyqtSignal()
@@ -52,8 +61,10 @@ class ReviewCanvas(QObject):
         self.sheets = SheetReaders(session.review, session.bookmark.moved)
         wkt = self.sheets.crs.ExportToWkt(["FORMAT=WKT2"]) if self.sheets.crs else ""
         self.crs_transform = CanvasTransform(self.canvas, QgsCoordinateReferenceSystem.fromWkt(wkt))
-        self.layers, self.overlay, self.tool = Layers(self.sheets), Overlay(self.canvas), ReviewTool(self.canvas)
-        self.selection = self._item = QgsGeometry()
+        self.layers, self.overlay = Layers(self.sheets), Overlay(self.canvas)
+        self._snapper = Snapper(session.review, self.crs_transform, self._nearby)
+        self.tool = ReviewTool(self.crs_transform, self._snapper)
+        self.selection = self.item = QgsGeometry()
         self.fill, self.with_risk = FILL, False
         self._nearby_sheets: list[int] = []
         self._drawn_sheets: list[int] = []
@@ -68,8 +79,6 @@ class ReviewCanvas(QObject):
         )
         for signal, slot in self._links:
             signal.connect(slot)
-        self.tool.picked.connect(self._pick)
-        self.tool.drawn.connect(self._take_shape)
         self.layers.hide_maps()
 
     def close(self) -> None:
@@ -103,26 +112,20 @@ class ReviewCanvas(QObject):
             return self.crs_transform.screen() if self._shown else QgsGeometry()
         return QgsGeometry()
 
-    def to_queue(self, geometry: QgsGeometry) -> QgsGeometry:
-        """Transform a geometry from the canvas's CRS to the queue's. It is null if that fails."""
-        with self._reporting_errors("place"):
-            return self.crs_transform.to_queue(geometry)
-        return QgsGeometry()
-
     def show_patches(self, patches: Sequence[Patch]) -> None:
         """Preview the patches of a proposal, each in the colour of its new class."""
         colours = {item.code: item.color for item in self._session.info.legend.classes}
         self.overlay.set_proposal([])
-        with self._reporting_errors("place"):
+        with self.reporting_errors("place"):
             to_canvas = self.crs_transform.to_canvas
             self.overlay.set_proposal([(to_canvas(geometry_of(patch.wkb)), colours[patch.new]) for patch in patches])
 
     def show_item(self, zoom: bool = True) -> None:
-        """Show the session's current item, and clear the selection. The map is hidden at a blind audit point."""
+        """Show the session's current item. The map is hidden at a blind audit point."""
         unit, point = self._session.unit, self._session.point
-        self._item = QgsGeometry.fromPointXY(QgsPointXY(point.x, point.y)) if point else QgsGeometry()
+        self.item = QgsGeometry.fromPointXY(QgsPointXY(point.x, point.y)) if point else QgsGeometry()
         if unit:
-            self._item = geometry_of(queue_items.unit_geometry(self._session.review.queue, unit))
+            self.item = geometry_of(queue_items.unit_geometry(self._session.review.queue, unit))
         if self._nearby_sheets[:1] != [self.sheet]:
             self._nearby_sheets = [] if self.sheet is None else [self.sheet]
         if self._session.blind:
@@ -130,8 +133,11 @@ class ReviewCanvas(QObject):
         if self._session.blind or zoom:
             self.overlay.set_picture(None)
         self.tool.take_over()
-        self.tool.set_drawing(False)
-        self.select(QgsGeometry())
+        if self.sheet is not None:
+            _, width, across, _, down, height = self._session.info.sources[self.sheet].transform
+            aspect = self.crs_transform.aspect(self.item.boundingBox().center().y())
+            self.tool.pixel = math.sqrt(abs(width * height - across * down) * aspect)
+        self.item_shown.emit()
         if zoom:
             self.zoom_to_item()
         self.redraw()
@@ -141,6 +147,21 @@ class ReviewCanvas(QObject):
         self._photos_due = True
         self._fit()
         self.redraw()
+
+    def show_area(self, wkb: bytes) -> None:
+        """Zoom to a shape in the queue's CRS, and flash it."""
+        with self.reporting_errors("place"):
+            shape = self.crs_transform.to_canvas(geometry_of(wkb))
+            self._zoom(shape)
+            self.canvas.flashGeometries([shape])
+
+    def reveal(self, shape: QgsGeometry) -> None:
+        """Zoom out or move, if that is needed to show the whole of a shape in the queue's CRS, along with the item."""
+        if not self.view().contains(shape):
+            bounds = shape.boundingBox()
+            bounds.combineExtentWith(self.item.boundingBox() if self.view().intersects(self.item) else bounds)
+            with self.reporting_errors("place"):
+                self._zoom(self.crs_transform.to_canvas(QgsGeometry.fromRect(bounds)), _REVEALED_SHARE)
 
     def set_shown(self, shown: bool) -> None:
         """Show or hide the overlay. It is hidden while the dock is closed, to leave the canvas to the user."""
@@ -158,52 +179,59 @@ class ReviewCanvas(QObject):
 
     def redraw(self, *_: Any) -> None:
         """Schedule a redraw. Calls in quick succession cause only one."""
+        self._snapper.forget()
         self._timer.start()
 
-    def select(self, geometry: QgsGeometry) -> None:
-        """Replace the selection with ``geometry``, which is in the queue's CRS."""
-        self.selection = geometry
-        with self._reporting_errors("place"):
-            self.overlay.selection = self.crs_transform.to_canvas(geometry)
-        self.overlay.update()
+    def select(self, geometry: QgsGeometry, waiting: Sequence[tuple[float, float]] = ()) -> None:
+        """Set the selection, and mark the clicks that are ``waiting`` for an outline. Both are in the queue's CRS."""
+        self.selection, self.overlay.waiting = geometry, []
+        with suppress(QgsCsException):
+            self.overlay.waiting = self.crs_transform.canvas_points(waiting)
         self.selected.emit()
 
-    def select_object(self, point: QgsPointXY, add: bool = False) -> None:
-        """Select the corrected map's object at ``point``, which is in the queue's CRS.
+    def preview_selection(self, only: int | None, replace: bool) -> ShapeEffect | None:
+        """Draw the selection, and return what it would change as ``measure`` does."""
+        effect = self.measure(self.selection, only, replace) if self.selection else None
+        self.overlay.selection = self._preview(self.selection, effect, SELECTION_COLOUR, _SELECTION_ALPHA)
+        self.overlay.update()
+        return effect
 
-        With ``add``, the object is added to the selection. Without it, a point in the selection clears the selection.
-        """
-        if not self._session.can_correct:
-            return
-        if self.selection.contains(point):
-            self.select(self.selection if add else QgsGeometry())
-            return
-        with self._reporting_errors("classes"):
-            visible = self.crs_transform.visible()
-            found = (visible_object(self.sheets[index], point, visible) for index in sorted(self._nearby_sheets))
-            chosen = next((geometry for geometry in found if geometry), QgsGeometry())
-            if chosen and self.canvas.rotation():
-                chosen = chosen.intersection(self.crs_transform.screen())
-                chosen.convertGeometryCollectionToSubclass(QgsWkbTypes.GeometryType.PolygonGeometry)
-            if add and self.selection:
-                chosen = self.selection.combine(chosen) if chosen else self.selection
-            self.select(chosen)
+    def preview_suggestion(self, shape: QgsGeometry, code: int, only: int | None) -> ShapeEffect | None:
+        """Draw a suggestion in the colour of the class ``code``, and return what it would change."""
+        legend, effect = self._session.info.legend, self.measure(shape, only)
+        tint = legend.classes[legend.codes.index(code)].color
+        self.overlay.suggestion = effect and self._preview(shape, effect, PROPOSAL_COLOUR, _SUGGESTION_ALPHA, tint)
+        self.overlay.update()
+        return effect if self.overlay.suggestion else None
 
-    def selection_is_cut(self) -> bool:
-        """Return whether the selection reaches the edge of the view, where a selected object is cut off."""
-        with self._reporting_errors("place"):
-            return not self.crs_transform.screen(margin=2).contains(self.selection)
-        return True
+    def clear_suggestion(self) -> None:
+        """Remove the suggestion from the canvas."""
+        self.overlay.suggestion = None
+        self.overlay.update()
+
+    def measure(self, shape: QgsGeometry, only: int | None, replace: bool = False) -> ShapeEffect | None:
+        """Return what relabelling a shape would change, or None if the map cannot be read. See ``measure_shape``."""
+        with self.reporting_errors("classes"):
+            wkb, view = (bytes(geometry.asWkb()) for geometry in (shape, self.view()))
+            return measure_shape(self._session, self._nearby(), wkb, view, only, replace)
+        return None
+
+    def class_at(self, point: tuple[float, float]) -> tuple[int, int] | None:
+        """Return the index of the sheet on top at a point and the corrected map's class index there, or None."""
+        with self.reporting_errors("classes"):
+            found = ((sheet.index, class_at(sheet, point)) for sheet in self._nearby())
+            return next(((sheet, index) for sheet, index in found if index is not None), None)
+        return None
 
     def class_counts(self, wkb: bytes, with_neighbours: bool) -> np.ndarray | None:
         """Count the corrected map's pixels in a polygon by class index. This is the rules' ``ClassCounter``."""
         indices = self._nearby_sheets if with_neighbours else self._nearby_sheets[:1]
-        with self._reporting_errors("classes"):
+        with self.reporting_errors("classes"):
             return np.asarray(sum(self.sheets[index].class_counts(wkb) for index in indices))
         return None
 
     @contextmanager
-    def _reporting_errors(self, topic: str) -> Iterator[None]:
+    def reporting_errors(self, topic: str) -> Iterator[None]:
         """Catch the block's file and CRS errors, and emit ``error_changed`` with the error or with None."""
         try:
             yield
@@ -212,33 +240,44 @@ class ReviewCanvas(QObject):
         else:
             self.error_changed.emit(topic, None)
 
-    def _pick(self, point: QgsPointXY, add: bool) -> None:
-        with self._reporting_errors("place"):
-            self.select_object(self.crs_transform.to_queue(QgsGeometry.fromPointXY(point)).asPoint(), add)
+    def _nearby(self) -> list[SheetReader]:
+        return [self.sheets[index] for index in sorted(self._nearby_sheets)]
 
-    def _take_shape(self, shape: QgsGeometry) -> None:
-        with self._reporting_errors("place"):
-            self.select(self.crs_transform.to_queue(shape))
+    def _preview(
+        self, shape: QgsGeometry, effect: ShapeEffect | None, ink: str, alpha: int, tint: str = SELECTION_COLOUR
+    ) -> Preview | None:
+        legend = self._session.info.legend
+        with suppress(QgsCsException):  # Drawing the map reports it.
+            if shape:
+                return preview_of(
+                    self.crs_transform, legend, shape, effect or ShapeEffect(), ink, with_alpha(tint, alpha)
+                )
+        return None
 
     def _reproject(self) -> None:
-        self.tool.clear()
         self.overlay.set_picture(None)
+        self.overlay.selection = None
         self.hidden.emit()
-        self.select(self.selection)
         self.zoom_to_item()
+
+    def _zoom(self, shape: QgsGeometry, share: float = ITEM_SHARE) -> None:
+        """Fit a shape in the canvas's CRS into a ``share`` of the view, and load the photos there."""
+        if self.sheet is not None:
+            self._photos_due = True
+            self.crs_transform.fit(shape, self._pixel_corners(self.sheet), share)
 
     def _fit(self) -> None:
         """Set the overlay's item, and zoom the canvas to it."""
-        with self._reporting_errors("item"):
+        with self.reporting_errors("item"):
             self.overlay.item = QgsGeometry()
             self.overlay.update()
             if self.sheet is not None:
-                self.overlay.item = self.crs_transform.to_canvas(self._item)
+                self.overlay.item = self.crs_transform.to_canvas(self.item)
                 self.crs_transform.fit(self.overlay.item, self._pixel_corners(self.sheet))
 
     def _pixel_corners(self, index: int) -> np.ndarray:
         """Return the corners of a pixel at the item. A missing sheet is assumed to be in the queue's CRS."""
-        centre = self._item.boundingBox().center()
+        centre = self.item.boundingBox().center()
         try:
             sheet = self.sheets[index]
         except MissingRasterError:
@@ -250,14 +289,14 @@ class ReviewCanvas(QObject):
     def _settle(self) -> None:
         """Do the scheduled redraw: load the photos of a new item, and draw the map unless the item is blind."""
         if self._photos_due and self.sheet is not None:
-            with self._reporting_errors("photo"):
+            with self.reporting_errors("photo"):
                 self._load_photos(self.sheet)
         self._photos_due = False
         self._timer.stop()
         if self._shown and self._session.blind:
             self.layers.hide_maps()
         elif self._shown:
-            with self._reporting_errors("place"):
+            with self.reporting_errors("place"):
                 self._paint()
 
     def _load_photos(self, own: int) -> None:
@@ -280,12 +319,12 @@ class ReviewCanvas(QObject):
     def _paint(self) -> None:
         renderer = MapRenderer(self.crs_transform, self._session.review)
         sheets = []
-        with self._reporting_errors("classes"):
+        with self.reporting_errors("classes"):
             for index in self._nearby_sheets:
                 sheets.append(self.sheets[index])
-        with self._reporting_errors("pixels"):
+        with self.reporting_errors("pixels"):
             renderer.paint_classes(sheets, 0 if self.with_risk else self.fill)
-        with self._reporting_errors("uncertainty"):
+        with self.reporting_errors("uncertainty"):
             renderer.paint_risk(sheets if self.with_risk else [])
         only = None if self._session.info.georeferenced else next(iter(self._nearby_sheets), None)
         renderer.paint_decided(only, besides=self._session.bookmark.key)

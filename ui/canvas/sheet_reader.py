@@ -13,7 +13,7 @@ from osgeo import gdal, ogr, osr
 from ...engine.errors import MapTriageError
 from ...engine.files.paths import absolute
 from ...engine.geometry.boxes import Bounds, Box, overlap
-from ...engine.geometry.polygons import Shape
+from ...engine.geometry.polygons import Shape, Transform
 from ...engine.legend import NO_CLASS
 from ...engine.rasters.class_codes import PREVIEW_SIZE, UNKNOWN, ClassCodes
 from ...engine.rasters.tags import Tags
@@ -97,6 +97,7 @@ class SheetReader:
     def __init__(self, sheets: SheetReaders, index: int) -> None:
         self._sheets, self.index = sheets, index
         self.source = source = sheets.review.info.sources[index]
+        self.path = sheets.locate(source.classes)
         self._inverse = gdal.InvGeoTransform(source.transform)
         self._to_sheet_crs = self._to_queue_crs = None
         with sheets.reading(source.classes) as dataset:
@@ -149,6 +150,11 @@ class SheetReader:
         top, left, bottom, right = box
         return np.column_stack(self.to_map(np.array([left, right, right, left]), np.array([top, top, bottom, bottom])))
 
+    def bounds_of(self, box: Box) -> Bounds:
+        """Return a box's extent in map coordinates."""
+        corners = self.corners(box)
+        return (*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
+
     def box_of(self, bounds: Bounds) -> Box | None:
         """Return the box of the sheet's pixels that intersect ``bounds``, or None if there are none."""
         left, bottom, right, top = bounds
@@ -158,25 +164,36 @@ class SheetReader:
         (left, top), (right, bottom) = np.floor(corners.min(axis=1)), np.ceil(corners.max(axis=1))
         return overlap((int(top), int(left), int(bottom), int(right)), self.box)
 
-    def classes(self, box: Box, size: tuple[int, int] | None = None) -> np.ndarray:
-        """Return the corrected map's class indices in ``box``, decimated to the height and width ``size`` if given."""
+    def to_window(self, box: Box, size: tuple[int, int]) -> Transform:
+        """Return the conversion of map coordinates to the columns and rows of ``box``, when it is read at ``size``."""
         top, left, bottom, right = box
-        height, width = size = size or (bottom - top, right - left)
+
+        def convert(xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            cols, rows = self.to_pixels(xs, ys)
+            return (cols - left) * (size[1] / (right - left)), (rows - top) * (size[0] / (bottom - top))
+
+        return convert
+
+    def original(self, box: Box, size: tuple[int, int] | None = None) -> np.ndarray:
+        """Return the class indices in ``box`` without the corrections, at the height and width ``size`` if given."""
+        size = size or (box[2] - box[0], box[3] - box[1])
         with self._sheets.reading(self.source.classes) as dataset:
             bands = [dataset.GetRasterBand(band) for band in self._bands]
             indices = self._codes.decode(np.stack([_read(band, box, size) for band in bands]))
             if self._masked:
                 indices[_read(bands[0].GetMaskBand(), box, size) == 0] = NO_CLASS
         indices[indices == UNKNOWN] = NO_CLASS
+        return indices.astype(np.uint8)
 
-        def to_window(xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            cols, rows = self.to_pixels(xs, ys)
-            return (cols - left) * (width / (right - left)), (rows - top) * (height / (bottom - top))
+    def corrected(self, box: Box, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        """Return the corrected map's class indices in ``box`` at ``size``, and a mask of those that were changed."""
+        fixes = self._sheets.review.fixes.near(self.bounds_of(box), self.index, self.to_window(box, size))
+        indices, changed_by = correct(self.original(box, size), (0, 0, *size), fixes)
+        return indices, changed_by >= 0
 
-        corners = self.corners(box)
-        bounds = (*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
-        fixes = self._sheets.review.fixes.near(bounds, self.index, to_window)
-        return correct(indices.astype(np.uint8), (0, 0, height, width), fixes)[0]
+    def classes(self, box: Box, size: tuple[int, int] | None = None) -> np.ndarray:
+        """Return the corrected map's class indices in ``box``, decimated to the height and width ``size`` if given."""
+        return self.corrected(box, size or (box[2] - box[0], box[3] - box[1]))[0]
 
     def risk(self, box: Box, size: tuple[int, int]) -> np.ndarray | None:
         """Return the risk in ``box`` at the height and width ``size``, or None without an uncertainty raster."""

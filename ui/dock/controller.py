@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from qgis.core import QgsGeometry, QgsPointXY
+from qgis.core import QgsPointXY
 from qgis.PyQt.QtCore import QObject, QTimer
 
 from ...engine.active_learning.observed_errors import RepeatedConfusion
@@ -18,27 +18,36 @@ from ...engine.review.decision_rules import DecisionRules, Outcome, PendingInput
 from ...engine.review.session import AuditDisagreement, ReviewSession
 from ...engine.store.journal import Decision
 from ...engine.store.queue_items import AuditPoint
+from ..canvas.map_tool import Tool
 from ..canvas.review_canvas import ReviewCanvas
 from ..i18n import tr
 from ..setup.server import EngineServer
 from ..widgets.basic import number
 from ..widgets.message_bar import MessageBar
 from .canvas_errors import CanvasErrorHandler
-from .item_panel import pattern_text, state_names
+from .history.wording import describe_row
+from .item_panel import pattern_text
 from .journal_notices import JournalNotices
+from .outcome_texts import refusal_text
 from .review_page import ReviewPage
+from .review_previews import ReviewPreviews
+from .review_tabs import ReviewTabs
 from .shortcuts import Shortcuts
-from .similar_controller import SimilarController
 
 _SYNC_MS = 10_000
-_READ_ONLY_COMMANDS = ("previous", "next", "peek", "risk", "frame")
+_READ_ONLY_COMMANDS = ("previous", "next", "peek", "risk", "frame", "get_sam")
 
 
 class ReviewController(QObject):
     """Connects the commands of ``Shortcuts`` to a ``ReviewSession``, its ``ReviewPage`` and its ``ReviewCanvas``.
 
-    ``_commands`` maps each command's name to its action. While ``exporting`` is true, only the commands that move or
-    change the display are accepted. ``similar`` is the controller of Fix similar.
+    ``_commands`` maps each command's name to its action.
+
+    Attributes:
+        previews: The controllers of the selection, the suggestion and Fix similar.
+        similar: The controller of Fix similar.
+        history: The controller of the History tab.
+        team: The controller of the Team tab.
     """
 
     def __init__(
@@ -52,11 +61,13 @@ class ReviewController(QObject):
         self._rules = DecisionRules(session, review_canvas.class_counts)
         self._canvas_errors = CanvasErrorHandler(review_canvas, message_bar)
         self._journal_notices = JournalNotices(session.review, message_bar)
-        self.similar = SimilarController(session, server, review_canvas, page.similar_bar, keys, message_bar)
+        self.previews = previews = ReviewPreviews(session, server, review_canvas, page, keys, message_bar)
+        self._tabs = ReviewTabs(session, review_canvas, page, message_bar, self)
+        self.similar, self.history, self.team = previews.similar, self._tabs.history, self._tabs.team
         self._disputed: AuditPoint | None = None
         self._pattern: RepeatedConfusion | None = None
         self._choice_to_confirm: str | int | None = None
-        self.exporting = False
+        self._exporting, self._shown_key = False, 0
         self._commands: dict[str, Callable[[], object]] = {
             **{name: partial(self._press_verdict, name) for name in ("correct", "wrong", "unsure")},
             **{f"class_{index}": partial(self._press_class, code) for index, code in enumerate(self._legend.codes)},
@@ -67,20 +78,18 @@ class ReviewController(QObject):
             "peek": review_canvas.overlay.hide,
             "risk": self._toggle_risk,
             "frame": review_canvas.zoom_to_item,
-            "draw": lambda: self._draw(not review_canvas.tool.drawing),
-            "corner": review_canvas.tool.drop_corner,
-            "deselect": self._deselect,
             "spot": self._fix_spot,
             "more": self._prioritise_similar,
             "note": self._write_note,
-            "similar": self.similar.ask,
-            "similar_less": partial(self.similar.adjust, -1),
-            "similar_more": partial(self.similar.adjust, 1),
-            "accept": self._accept_proposal,
+            "accept": self._accept,
+            **previews.commands,
         }
         keys.pressed.connect(self._command)
         keys.released.connect(self._end_peek)
-        self.similar.said.connect(self._set_status)
+        previews.said.connect(self._set_status)
+        self._tabs.visit.connect(partial(self._move, session.visit))
+        self._tabs.said.connect(self._set_status)
+        self._tabs.changed.connect(self._show_change)
         review_canvas.selected.connect(self._explain_selection)
         review_canvas.tool.deactivated.connect(self._explain_tool)
         page.audit_ratio.activated.connect(
@@ -95,12 +104,23 @@ class ReviewController(QObject):
         self._journal_notices.update()
         self._show()
 
+    @property
+    def exporting(self) -> bool:
+        """Whether a job is reading the journals, so that only the commands that move or change the display work."""
+        return self._exporting
+
+    @exporting.setter
+    def exporting(self, exporting: bool) -> None:
+        self._exporting = exporting
+        self._tabs.freeze(exporting)
+
     def close(self) -> None:
         """Disconnect from the shortcuts, and remove the page and everything on the canvas."""
         self._sync_timer.stop()
         self._keys.pressed.disconnect(self._command)
         self._keys.released.disconnect(self._end_peek)
-        self.similar.close()
+        self.previews.close()
+        self._tabs.close()
         self.review_canvas.close()
         self.page.hide()
         self.page.deleteLater()
@@ -108,9 +128,12 @@ class ReviewController(QObject):
     def sync_other_reviewers(self) -> None:
         """Read and show the other reviewers' new decisions. A timer calls this."""
         try:
+            before = self.session.bookmark.key
             if self.session.refresh():
                 self.page.refresh()
                 self.review_canvas.redraw()
+            if self.session.bookmark.key != before:  # The item has been assigned to someone else.
+                self._show()
             self._message_bar.withdraw("others")
             self._journal_notices.update()
         except MapTriageError as error:
@@ -140,12 +163,14 @@ class ReviewController(QObject):
                 self._message_bar.withdraw("saving")
 
     def _show(self, zoom: bool = True) -> None:
-        """Show the current item on the page and the canvas, and reset the correction tools."""
-        self.similar.interrupt()
-        self.page.decide_tab.only.setCurrentIndex(0)
-        self.page.decide_tab.buttons["draw"].setChecked(False)
+        """Show the current item on the page and the canvas, which ends every preview."""
+        self._shown_key = self.session.bookmark.key
         self.page.refresh()
         self.review_canvas.show_item(zoom)
+
+    def _show_change(self) -> None:
+        """Show the review after a tab has written to the journal, which may have led to another item."""
+        self._attempt(partial(self._show, zoom=self.session.bookmark.key != self._shown_key))
 
     def _move(self, how: Callable[[Any], None], where: Any) -> None:
         """Call the session's method ``how`` with ``where``, and show the item that it leads to."""
@@ -186,41 +211,40 @@ class ReviewController(QObject):
         elif follow_up:
             self._set_status(pattern_text(follow_up, self._legend), pattern=follow_up)
         else:
-            self._set_status(self._describe(self.session.review.own_rows[-1]))
-
-    def _describe(self, row: Decision) -> str:
-        """Describe a saved decision for the status line."""
-        if row.origin == "similar" and not row.unit_id:
-            return tr("Fix similar")
-        if row.point_id:
-            item = tr("Audit point {number}").format(number=number(row.point_id))
-        else:
-            units = self.session.units
-            item = tr("Rank {first}").format(first=number(units.ranks[units.find([row.unit_id or 0])[0]]))
-        if row.new_class is None:
-            return f"{item}: {state_names()[str(row.verdict)]}"
-        texts = {"answer": tr("{item}: you saw {name}"), "shape": tr("{item}: a part relabelled as {name}")}
-        text = texts.get(row.kind, tr("{item}: relabelled as {name}"))
-        return text.format(item=item, name=self._legend.name_of(row.new_class))
+            self._set_status(describe_row(self.session, self.session.last_decision))
 
     def _press_verdict(self, verdict: str) -> None:
-        self._show_outcome(self._rules.press_verdict(verdict, self._pending_input(verdict)), verdict)
+        suggestion = self.previews.suggestions.seen
+        outcome = self._rules.press_verdict(verdict, self._pending_input(verdict))
+        self._show_outcome(outcome, verdict)
+        if outcome is Outcome.SAVED:
+            self.previews.suggestions.passed_over(suggestion)
 
     def _press_class(self, code: int) -> None:
-        self.review_canvas.tool.finish()
-        self._show_outcome(self._rules.press_class(code, self._pending_input(code)), code)
+        """Relabel the selection or the item. The class of a suggestion accepts it, as that is what the key means."""
+        if (suggestion := self.previews.suggestions.seen) and suggestion.new_class == code:
+            self._accept()
+        elif self.previews.selection.is_seen(code):
+            self._show_outcome(self._rules.press_class(code, self._pending_input(code)), code)
+
+    def _accept(self) -> None:
+        """Accept what is previewed: a selection whose class is held, the proposal of Fix similar, or the suggestion."""
+        if (code := self.previews.selection.held) is not None:
+            self._press_class(code)
+        elif self.similar.accept():
+            self.page.refresh()
+            self.review_canvas.redraw()
+        elif suggestion := self.previews.suggestions.accept(self.page.decide_tab.note.text()):
+            if suggestion.source == "check":
+                self._show_saved(Outcome.SAVED)
+            else:
+                self._show(zoom=False)
+                self._set_status(describe_row(self.session, self.session.last_decision))
 
     def _pending_input(self, choice: str | int) -> PendingInput:
         """Collect the unsaved input from the widgets. ``choice`` is the verdict or the class code that was pressed."""
-        tool, selection, tab = self.review_canvas.tool, self.review_canvas.selection, self.page.decide_tab
-        return PendingInput(
-            selection=bytes(selection.asWkb()) if selection else None,
-            drawing=tool.drawing,
-            corners=len(tool.corners),
-            only=tab.only.currentData(),
-            note=tab.note.text(),
-            confirmed=choice == self._choice_to_confirm,
-        )
+        entered = PendingInput(note=self.page.decide_tab.note.text(), confirmed=choice == self._choice_to_confirm)
+        return self.previews.selection.pending(entered)
 
     def _show_outcome(self, outcome: Outcome, choice: str | int) -> None:
         session = self.session
@@ -228,31 +252,21 @@ class ReviewController(QObject):
             self._show_saved(outcome)
         elif outcome is Outcome.GO_TO_NEXT and session.position is not None:
             self._move(session.go, session.next_open(session.position))
-        elif text := self._refusal_text(outcome):
+        elif text := refusal_text(outcome, self.review_canvas.tool.kind, self._keys):
             self._set_status(text)
             if outcome is Outcome.CONFIRM_REPLACEMENT:
                 self._choice_to_confirm = choice
 
-    def _refusal_text(self, outcome: Outcome) -> str | None:
-        needs_class = tr("Press the class of your shape, or {key} to drop it.")
-        confirm = tr("Select what to fix first. Or press again to replace your answer, which is then not blind.")
-        texts = {
-            Outcome.SHAPE_NEEDS_CLASS: needs_class.format(key=self._keys.text("deselect")),
-            Outcome.SHAPE_NEEDS_CORNERS: tr("A shape needs three corners."),
-            Outcome.POINT_NEEDS_CLASS: tr("This is an audit point. Press the class that you see, or Unsure."),
-            Outcome.NO_CHANGE: tr("That would change no pixel."),
-            Outcome.CONFIRM_REPLACEMENT: confirm,
-        }
-        return texts.get(outcome)
-
     def _fix_spot(self) -> None:
-        """Go to the audit point in the status line and select its object, or start drawing if that is not possible."""
+        """Go to the audit point in the status line and outline what is there, or start drawing if nothing can."""
         if point := self._disputed:
             self._move(self.session.go_to, -point.point_id)
-            if self._rules.lies_on_object(point):
-                self.review_canvas.select_object(QgsPointXY(point.x, point.y))
-            if not self.review_canvas.selection or self.review_canvas.selection_is_cut():
-                self._draw(True)
+            selection = self.previews.selection
+            reads_photo = selection.requests.has_photo(point.sheet) and selection.requests.answers_soon
+            if reads_photo or self._rules.lies_on_object(point):
+                selection.builder.click(QgsPointXY(point.x, point.y))
+            else:
+                selection.choose(Tool.POLYGON)
 
     def _prioritise_similar(self) -> None:
         if pattern := self._pattern:
@@ -260,20 +274,9 @@ class ReviewController(QObject):
             text = tr("Next come the {name} items that are most like those.")
             self._set_status(text.format(name=self._legend.name_of(pattern.mapped)))
 
-    def _accept_proposal(self) -> None:
-        if self.similar.accept():
-            self.page.refresh()
-            self.review_canvas.redraw()
-
     def _undo(self) -> None:
-        """Put back a patch of the preview, else remove a corner, else clear the selection, else undo a decision."""
-        if self.similar.restore_patch():
-            return
-        if self.review_canvas.tool.corners:
-            self.review_canvas.tool.drop_corner()
-        elif self.review_canvas.selection:
-            self.review_canvas.select(QgsGeometry())
-        else:
+        """Take back the last change of a preview, or else undo a decision."""
+        if not self.previews.undo():
             self._step(self.session.undo(), tr("Undone: {decision}"), tr("There is nothing to undo."))
 
     def _step(self, row: Decision | None, done: str, nothing: str) -> None:
@@ -281,27 +284,12 @@ class ReviewController(QObject):
         if row:
             self._show(zoom=self.similar.return_to(row) if row.origin == "similar" else True)
             self.page.decide_tab.note.setText(row.note or "")
-        self._set_status(done.format(decision=self._describe(row)) if row else nothing)
-
-    def _draw(self, drawing: bool) -> None:
-        """Start or stop drawing a shape, if the item can be corrected."""
-        if self.session.can_correct:
-            self.similar.interrupt()
-            self.review_canvas.canvas.setMapTool(self.review_canvas.tool)
-            self.review_canvas.select(QgsGeometry())
-            self.review_canvas.tool.set_drawing(drawing)
-            self.page.decide_tab.buttons["draw"].setChecked(drawing)
-            self._set_status(tr("Click the corners, then press the class.") if drawing else "")
-
-    def _deselect(self) -> None:
-        self.review_canvas.tool.take_over()
-        if self.similar.active:
-            self.similar.drop()
-        else:
-            self._draw(False)
+        self._set_status(done.format(decision=describe_row(self.session, row)) if row else nothing)
 
     def _explain_selection(self) -> None:
         text = tr("Press the class of the selection. {key} deselects it.").format(key=self._keys.text("deselect"))
+        if self.previews.selection.held is not None or self.review_canvas.tool.corners:
+            return
         if self.review_canvas.selection or self.page.status.text() == text:
             self._set_status(text if self.review_canvas.selection else "")
 

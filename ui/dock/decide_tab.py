@@ -9,9 +9,10 @@ from ...engine.legend import Legend
 from ...engine.review.api import MAX_NOTE
 from ..canvas.review_canvas import FILL
 from ..i18n import tr
-from ..widgets.basic import column, combo, label, padded, row, scrolling, swatch, tip
+from ..widgets.basic import column, label, padded, row, scrolling, tip
 from .key_button import KeyButton
 from .shortcuts import Shortcuts
+from .tool_row import ToolRow
 
 
 def _explanations(keys: Shortcuts) -> dict[str, str]:
@@ -24,7 +25,6 @@ def _explanations(keys: Shortcuts) -> dict[str, str]:
         "next": tr("Go on one item, without deciding."),
         "undo": tr("Take back your last decision and return to its item."),
         "redo": tr("Make the decision again that you took back ({key}).").format(key=keys.text("redo")),
-        "draw": tr("Click the corners of an area, then press its class. QGIS's snapping applies."),
         "similar": tr("After a correction, preview what else in view would change in the same way."),
         "frame": tr("Return to the item after panning or zooming."),
         "peek": tr("Show the bare photo for as long as you hold this."),
@@ -33,10 +33,11 @@ def _explanations(keys: Shortcuts) -> dict[str, str]:
 
 
 class DecideTab(QWidget):
-    """The tab with the verdict buttons, a button for each class, the note and the correction tools.
+    """The tab with the verdict buttons, the row of tools, a button for each class, and the note.
 
     Attributes:
-        buttons: The buttons by command name, except those of the classes.
+        buttons: The buttons by command name, except those of the tools and the classes.
+        tools: The row of tools.
         only: The choice of the only class that the next correction may change.
         note: The note to save with the next decision.
         fill: The opacity of the map's colours, in percent.
@@ -45,19 +46,15 @@ class DecideTab(QWidget):
     def __init__(self, keys: Shortcuts, legend: Legend) -> None:
         super().__init__()
         self.buttons = buttons = {name: KeyButton(keys, name, text) for name, text in _explanations(keys).items()}
-        for name in ("draw", "risk"):
-            buttons[name].setCheckable(True)
+        buttons["risk"].setCheckable(True)
+        self.tools = ToolRow(keys, legend)
+        self.only = self.tools.classes
         grid = QGridLayout(spacing=2)
         for index, item in enumerate(legend.classes):
             text = tr("{name} (code {code}): relabel the selection, or else the whole item.").format(**vars(item))
             choice = KeyButton(keys, f"class_{index}", text, item.name, item.color)
             choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             grid.addWidget(choice, *divmod(index, 2))
-        self.only = combo([(tr("Relabel every class"), None)], tr("Limit the next correction to one class of the map."))
-        for item in legend.classes:
-            self.only.addItem(
-                swatch(item.color), tr("Only where the map says {name}").format(name=item.name), item.code
-            )
         self.note = tip(
             QLineEdit(maxLength=MAX_NOTE), tr("It is saved with your next decision. Enter returns to the keys.")
         )
@@ -73,14 +70,14 @@ class DecideTab(QWidget):
         classes.setMinimumHeight(2 * (buttons["next"].sizeHint().height() + 2))
         layout = column(
             row(*map(buttons.get, ("correct", "wrong", "unsure"))),
+            self.tools,
             classes,
-            row(buttons["draw"], buttons["similar"]),
-            row(self.only, self.note),
+            row(self.only, buttons["similar"]),
             row(*map(buttons.get, ("previous", "next", "undo", "redo"))),
             row(*map(buttons.get, ("peek", "risk", "frame"))),
-            row(caption, self.fill),
+            row(self.note, caption, self.fill),
         )
-        for line, place, stretch in ((3, 0, 3), (3, 1, 2), (6, 1, 1)):
+        for line, place, stretch in ((3, 0, 2), (3, 1, 1), (6, 0, 3), (6, 2, 2)):
             layout.itemAt(line).setStretch(place, stretch)
         self.setLayout(padded(layout))
 
@@ -88,5 +85,5 @@ class DecideTab(QWidget):
         """Disable the controls that do not apply to an audit point, or to a blind one."""
         for name in ("wrong", "similar"):
             self.buttons[name].setEnabled(at_unit)
-        for widget in (*(self.buttons[name] for name in ("correct", "draw", "risk")), self.only, self.fill):
+        for widget in (self.buttons["correct"], self.buttons["risk"], self.tools, self.only, self.fill):
             widget.setEnabled(not blind)

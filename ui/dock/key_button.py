@@ -1,11 +1,11 @@
-"""A button that shows the keyboard shortcut of its command."""
+"""Buttons that show the keyboard shortcuts of their commands."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from qgis.PyQt.QtCore import QRect, QSize, Qt
-from qgis.PyQt.QtGui import QColor, QPalette
+from qgis.PyQt.QtGui import QColor, QIcon, QPalette
 from qgis.PyQt.QtWidgets import (
     QPushButton,
     QSizePolicy,
@@ -16,6 +16,8 @@ from qgis.PyQt.QtWidgets import (
 
 from ..widgets.basic import GAP, tip
 from .shortcuts import Shortcuts
+
+_ICON = 18
 
 
 class KeyButton(QPushButton):
@@ -77,3 +79,36 @@ class KeyButton(QPushButton):
         painter.setPen(ink)
         caption = self.fontMetrics().elidedText(self.caption, Qt.TextElideMode.ElideRight, room)
         painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, caption)
+
+
+class IconKeyButton(KeyButton):
+    """A checkable ``KeyButton`` with an icon in place of its caption, which begins its tooltip instead."""
+
+    def __init__(self, keys: Shortcuts, name: str, explanation: str, icon: QIcon) -> None:
+        super().__init__(keys, name, f"{keys.labels[name]}: {explanation}")
+        self._icon = icon
+        self.setCheckable(True)
+
+    def sizeHint(self) -> QSize:
+        return QSize(_ICON + self.fontMetrics().height() + GAP, max(super().sizeHint().height(), _ICON + 2 * GAP))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(_ICON + 2 * GAP, self.sizeHint().height())
+
+    def paintEvent(self, event: Any) -> None:
+        painter, option = QStylePainter(self), QStyleOptionButton()
+        self.initStyleOption(option)
+        painter.drawControl(QStyle.ControlElement.CE_PushButton, option)
+        if self.isChecked() and self.isEnabled():
+            # Many styles hardly show that a button is checked.
+            highlight = QColor(self.palette().color(QPalette.ColorRole.Highlight))
+            highlight.setAlpha(90)
+            painter.fillRect(self.rect().adjusted(1, 1, -1, -1), highlight)
+        area, mode = (
+            self.rect().adjusted(GAP, 0, -GAP, 0),
+            QIcon.Mode.Normal if self.isEnabled() else QIcon.Mode.Disabled,
+        )
+        self._icon.paint(painter, QRect(area.left(), (self.height() - _ICON) // 2, _ICON, _ICON), mode=mode)
+        if self.fontMetrics().horizontalAdvance(key := self._key()) <= area.width() - _ICON:
+            painter.setPen(self.palette().color(QPalette.ColorRole.ButtonText))
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, key)

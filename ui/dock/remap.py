@@ -22,7 +22,7 @@ from ..widgets.job_bar import JobBar
 from ..widgets.message_bar import MessageBar
 from .controller import ReviewController
 from .remap_dialog import RemapDialog
-from .similar_requests import moved_files
+from .review_requests import moved_files
 
 
 class RemapFlow(QObject):

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtCore import Qt, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QTabWidget, QWidget
 
 from ...engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, ItemFilter
 from ...engine.review.session import ReviewSession
 from ..i18n import tr
 from ..widgets.basic import column, combo, label, number, row
+from ..widgets.job_bar import JobBar
 from .decide_tab import DecideTab
 from .item_panel import ItemPanel
 from .key_button import KeyButton
 from .list_tab import ListTab
+from .preview_bars import SelectionBar, SuggestionBar
 from .progress_tab import ProgressTab
 from .shortcuts import Shortcuts
 from .similar_bar import SimilarBar
@@ -22,7 +24,12 @@ _PROGRESS_DELAY_MS = 300
 
 
 class ReviewPage(QWidget):
-    """The audit ratio, the item panel, the status line, the Decide, List and Progress tabs, and any proposal."""
+    """The audit ratio, the item panel, the status line, the tabs, and a bar for whatever is previewed.
+
+    The signal ``refreshed`` lets the controllers of further tabs follow the session.
+    """
+
+    refreshed = pyqtSignal()
 
     def __init__(self, keys: Shortcuts, session: ReviewSession) -> None:
         super().__init__(focusPolicy=Qt.FocusPolicy.StrongFocus)
@@ -51,7 +58,9 @@ class ReviewPage(QWidget):
         explanation = tr("Teach the model from this review, map again, and see what would change before you accept it.")
         self.remap = KeyButton(keys, "remap", explanation, tr("Remap with my corrections…"))
         self.progress_tab.layout().addWidget(self.remap)
-        self.similar_bar = SimilarBar(keys)
+        self.selection_bar, self.suggestion_bar = SelectionBar(keys), SuggestionBar(keys)
+        self.similar_bar, self.download_bar = SimilarBar(keys), JobBar()
+        bars = self.selection_bar, self.suggestion_bar, self.similar_bar, self.download_bar
         explanation = tr("See the whole map, and choose to teach, review or audit.")
         overview = KeyButton(keys, "overview", explanation, tr("Overview"))
         finish = KeyButton(keys, "finish", tr("Export the corrected map and open its report."), tr("Finish"))
@@ -59,7 +68,7 @@ class ReviewPage(QWidget):
         lines = [row(self.audit_ratio, overview, finish, close), row(self.status, self.spot, self.more)]
         for line in lines:
             line.setStretch(0, 1)
-        self.setLayout(column(lines[0], self.item_panel, lines[1], self.tabs, self.similar_bar, self.counts))
+        self.setLayout(column(lines[0], self.item_panel, lines[1], self.tabs, *bars, self.counts))
         self.layout().setStretch(3, 1)
         self._progress_timer = QTimer(
             self, singleShot=True, interval=_PROGRESS_DELAY_MS, timeout=self.progress_tab.refresh
@@ -90,3 +99,4 @@ class ReviewPage(QWidget):
         totals = zip((tr("{done} of {all} units"), tr("{done} of {all} audit points")), item_order.counts())
         counts = [text.format(done=number(done), all=number(count)) for text, (done, count) in totals if count]
         self.counts.setText(" · ".join([session.review.reviewer, *counts]))
+        self.refreshed.emit()

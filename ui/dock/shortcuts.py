@@ -6,9 +6,13 @@
     B, N                    Go to the previous or the next item without deciding.
     Ctrl+Z, Ctrl+Shift+Z    Undo and redo.
     H (held), V, Z          Hide the map, show the uncertainty, and zoom to the item.
-    D, Backspace, Esc       Draw a shape, remove its last corner, and deselect.
+    A, L, I, Q, D           The tools: outline by a click, lasso, line, rectangle, and polygon by its corners.
+    X, O, J                 Replace outline, only where the map says, and snapping, each on or off.
+    Backspace, Esc          Remove the last corner. Deselect, or else reject a suggestion or a proposal.
+    [, ]                    A smaller or larger outline, line or proposal.
+    Enter                   Accept a suggestion or a proposal.
     F, M, E                 Fix the spot at an audit point, show more like it, and write a note.
-    G, [, ], Enter          Fix similar: preview it, propose less or more, and accept. Esc drops the preview.
+    G                       Preview Fix similar.
 
 Users can change the keys in QGIS's shortcut settings. They work only on the dock and the canvas. ``ReviewController``
 in ``controller`` maps each command to its action.
@@ -47,15 +51,22 @@ def _commands() -> dict[str, tuple[str, str]]:
         "peek": (tr("Hold to hide"), "H"),
         "risk": (tr("Uncertainty"), "V"),
         "frame": (tr("Zoom to item"), "Z"),
+        "outline": (tr("Outline by a click"), "A"),
+        "lasso": (tr("Lasso"), "L"),
+        "line": (tr("Line with a width"), "I"),
+        "rectangle": (tr("Rectangle"), "Q"),
         "draw": (tr("Draw a shape"), "D"),
+        "replace": (tr("Replace outline"), "X"),
+        "only": (tr("Only where the map says"), "O"),
+        "snap": (tr("Snap to the map"), "J"),
         "corner": (tr("Remove the last corner"), "Backspace"),
         "deselect": (tr("Deselect"), "Esc"),
         "spot": (tr("Fix the spot"), "F"),
         "more": (tr("More like it"), "M"),
         "note": (tr("Write a note"), "E"),
         "similar": (tr("Fix similar"), "G"),
-        "similar_less": (tr("Propose less"), "["),
-        "similar_more": (tr("Propose more"), "]"),
+        "similar_less": (tr("Smaller outline or proposal"), "["),
+        "similar_more": (tr("Larger outline or proposal"), "]"),
         "accept": (tr("Accept the proposal"), "Enter"),
     }
     for index, key in enumerate(CLASS_KEYS):
@@ -67,7 +78,7 @@ class Shortcuts(QObject):
     """Registers the dock's keys as actions with QGIS's shortcut manager, and emits their commands.
 
     Attributes:
-        actions: The action of each command, by name. That of ``accept`` is enabled only while there is a proposal.
+        actions: The action of each command, by name. That of ``accept`` is enabled only by ``allow_accept``.
         labels: The translated label of each command, by name.
         pressed: A signal with a command's name. The dock's buttons emit it too.
         released: A signal that a key was released, or that the keyboard focus was lost.
@@ -81,6 +92,7 @@ class Shortcuts(QObject):
         self.actions: dict[str, QAction] = {}
         self.labels: dict[str, str] = {}
         self._widgets: list[QWidget] = []
+        self._accepting: set[QObject] = set()
         for name, (label, key) in _commands().items():
             action = QAction(f"MapTriage: {label}", self)
             action.setObjectName(f"maptriage_{name}")
@@ -96,6 +108,11 @@ class Shortcuts(QObject):
         """Return a command's current key as text, or an empty string if it has none."""
         action = self.actions.get(name)
         return str(action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)) if action else ""
+
+    def allow_accept(self, owner: QObject, allowed: bool) -> None:
+        """Say whether ``owner`` has something to accept. While nobody has, Enter is left to QGIS."""
+        (self._accepting.add if allowed else self._accepting.discard)(owner)
+        self.actions["accept"].setEnabled(bool(self._accepting))
 
     def listen_on(self, widgets: list[QWidget]) -> None:
         """Enable the keys on these widgets and their children only. Text fields still receive what is typed in them."""

@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QFrame, QSizePolicy, QSlider
+from qgis.PyQt.QtWidgets import QSizePolicy, QSlider
 
 from ...engine.review.proposal import AMOUNTS
 from ..canvas.overlay import PROPOSAL_COLOUR
 from ..i18n import tr
-from ..widgets.basic import column, label, padded, row, tip
+from ..widgets.basic import column, padded, row, tip
 from .key_button import KeyButton
+from .preview_bars import PreviewBar
 from .shortcuts import Shortcuts
 
 
-class SimilarBar(QFrame):
+class SimilarBar(PreviewBar):
     """What a proposal would change, a slider for its amount, and buttons to accept or drop it.
 
     Attributes:
-        text: The changes and their areas, or what the reviewer is waiting for.
         amount: The slider, whose value is an index into ``AMOUNTS``.
         accept: The button that accepts the proposal.
         drop: The button that drops it.
     """
 
     def __init__(self, keys: Shortcuts) -> None:
-        super().__init__(objectName="proposal")
-        self.setStyleSheet(f"#proposal {{ border: 1px solid {PROPOSAL_COLOUR}; border-left-width: 3px }}")
-        self.text = tip(label(), tr("The outlined patches would change. Right-click one to leave it out."))
+        super().__init__(PROPOSAL_COLOUR)
+        tip(self.text, tr("The outlined patches would change. Right-click one to leave it out."))
         self.amount = tip(QSlider(Qt.Orientation.Horizontal), tr("Propose less, or more that is less alike."))
         self.amount.setRange(0, len(AMOUNTS) - 1)
         self.amount.setPageStep(1)
@@ -43,7 +42,6 @@ class SimilarBar(QFrame):
         controls = row(less, self.amount, more, self.accept, self.drop)
         controls.setStretch(1, 1)
         self.setLayout(padded(column(self.text, controls)))
-        self.hide()
 
     def display(self, text: str, amount: int, can_accept: bool) -> None:
         """Show the bar. Setting the slider here emits no signal, and does not disturb a drag."""

@@ -5,6 +5,7 @@ What may be proposed and what accepting saves is in ``engine.review.fix_similar`
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -42,9 +43,13 @@ class SimilarController(QObject):
         proposal: What is previewed, without the patches that were left out, or None.
         waiting: Whether a request has not been answered yet. A preview cannot be accepted meanwhile.
         said: A signal with a text for the status line.
+        toggled: A signal that ``active`` may have changed.
+        is_selecting: Tells whether the reviewer is selecting or drawing. The review's controller sets it.
+        is_suggesting: Tells whether a suggestion is on the screen, which an offer must not replace. Likewise.
     """
 
     said = pyqtSignal(str)
+    toggled = pyqtSignal()
 
     def __init__(
         self,
@@ -67,9 +72,12 @@ class SimilarController(QObject):
         # The item and the view that have had their offer.
         self._offered_at: tuple[int, bytes] | None = None
         self.proposal: Proposal | None = None
+        self.is_selecting: Callable[[], bool] = lambda: False
+        self.is_suggesting: Callable[[], bool] = lambda: False
         self._prepare_timer = QTimer(self, singleShot=True, interval=_PREPARE_MS, timeout=self._prepare)
         review_canvas.painted.connect(self._follow_view)
         review_canvas.hidden.connect(self.interrupt)
+        review_canvas.item_shown.connect(self.interrupt)
         review_canvas.selected.connect(self._yield_to_selection)
         review_canvas.tool.right_clicked.connect(self._leave_out)
         bar.amount.valueChanged.connect(self._set_amount)
@@ -156,20 +164,22 @@ class SimilarController(QObject):
         self._clear()
 
     def _clear(self) -> None:
-        if self._request:
+        if had_request := self._request is not None:
             self._requests.cancel()
             self._canvas.show_patches([])
             self._bar.hide()
-            self._keys.actions["accept"].setEnabled(False)
+            self._keys.allow_accept(self, False)
         self._request = self._whole = self.proposal = None
         self._asked = self._adjusted = self.waiting = False
         self._left_out = []
+        if had_request:
+            self.toggled.emit()
 
     def _view(self) -> bytes:
         return bytes(self._canvas.view().asWkb())
 
     def _yield_to_selection(self) -> None:
-        if self._canvas.selection:
+        if self.is_selecting():
             self.interrupt()
 
     def _follow_view(self) -> None:
@@ -185,15 +195,14 @@ class SimilarController(QObject):
                 is_current = True
             if self._request.view != view or not is_current:
                 self._send(replace(self._request, view=view, sheets=sheets))
-        elif place == self._offered_at or self._canvas.selection or self._canvas.tool.drawing:
+        elif place == self._offered_at or self.is_selecting() or self.is_suggesting():
             return
         elif self._rules.offers:
             self._send(self._rules.offer(view, sheets))
         self._offered_at = place
 
     def _prepare(self) -> None:
-        is_up = self._server.state not in (ServerState.STOPPED, ServerState.MISSING, ServerState.DEAD)
-        if is_up and self._rules.allowed and (view := self._canvas.view()):
+        if self._server.is_running and self._rules.allowed and (view := self._canvas.view()):
             self._requests.prepare(view, self._rules.dropped, ahead=self._rules.offers)
 
     def _set_amount(self, amount: int) -> None:
@@ -204,6 +213,7 @@ class SimilarController(QObject):
     def _send(self, request: SimilarRequest) -> None:
         self._request, self.waiting = request, True
         self._requests.propose(request, self._asked, self._receive, self._fail)
+        self.toggled.emit()
         if self.proposal:
             self._bar.display(self._bar.text.text(), request.amount, can_accept=False)
         elif self._asked:
@@ -215,6 +225,9 @@ class SimilarController(QObject):
         is_small = sum(patch.pixels for patch in proposal.patches) < MIN_OFFER_PIXELS
         if not (self._request and self._rules.allowed) or (is_small and not self._asked):
             self._clear()
+            return
+        if not self._asked and self.is_suggesting():
+            self.interrupt()
             return
         self._request, self._whole, self.waiting = replace(self._request, amount=proposal.amount), proposal, False
         self._display()
@@ -251,10 +264,11 @@ class SimilarController(QObject):
             text = tr("Nothing else in view is alike enough. {key} proposes more.")
             text = text.format(key=self._keys.text("similar_more"))
         self._bar.display(text, (self._request or self._whole).amount, can_accept=bool(kept) and not self.waiting)
-        self._keys.actions["accept"].setEnabled(bool(kept))
+        self._keys.allow_accept(self, bool(kept))
 
-    def _leave_out(self, point: QgsPointXY) -> None:
-        if self.proposal and (place := self._canvas.to_queue(QgsGeometry.fromPointXY(point))):
+    def _leave_out(self, point: QgsPointXY | None) -> None:
+        if self.proposal and point is not None:
+            place = QgsGeometry.fromPointXY(point)
             self._left_out += [patch for patch in self.proposal.patches if geometry_of(patch.wkb).intersects(place)][:1]
             self._display()
 

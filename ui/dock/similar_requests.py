@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 from qgis.core import QgsGeometry
 
 from ...engine.errors import MapTriageError
@@ -15,6 +14,7 @@ from ...engine.review.session import ReviewSession
 from ..canvas.crs_transform import geometry_of
 from ..canvas.sheet_reader import SheetReaders
 from ..setup.server import EngineServer, Priority
+from .review_requests import review_argument, upcoming_units
 
 _PROPOSE, _PREPARE = "similar.propose", "similar.prepare"
 _UNITS_AHEAD = 2
@@ -36,7 +36,7 @@ class SimilarRequests:
         """Ask for a proposal in place of any earlier one. ``asked`` says that the reviewer is waiting for it."""
         self._server.request(
             _PROPOSE,
-            {"review": self._review(), "request": vars(request)},
+            {"review": review_argument(self._session, self._sheets), "request": vars(request)},
             lambda result: on_result(Proposal.from_json(result)),
             on_error,
             key=_PROPOSE,
@@ -47,36 +47,14 @@ class SimilarRequests:
         """Have the features of the current view computed and, with ``ahead``, those of the next units' views."""
         views = [(self._session.sheet, bytes(view.asWkb()))]
         with suppress(MapTriageError):  # The next key reports a queue that cannot be read.
-            for unit_id in self._next_units() if ahead else ():
+            for unit_id in upcoming_units(self._session, _UNITS_AHEAD) if ahead else ():
                 review, moved = self._session.review, QgsGeometry(view)
                 step = geometry_of(review.geometry(unit_id)).boundingBox().center() - view.boundingBox().center()
                 moved.translate(step.x(), step.y())
                 views.append((review.unit(unit_id).sheet, bytes(moved.asWkb())))
-        arguments = {"review": self._review(), "views": views, "dropped": dropped}
+        arguments = {"review": review_argument(self._session, self._sheets), "views": views, "dropped": dropped}
         self._server.request(_PREPARE, arguments, key=_PREPARE, priority=Priority.PREFETCH)
 
     def cancel(self, everything: bool = False) -> None:
         """Cancel the pending proposal, or ``everything`` of Fix similar."""
         self._server.cancel("similar." if everything else _PROPOSE)
-
-    def _next_units(self) -> list[int]:
-        order, position = self._session.item_order, self._session.position or 0
-        keys = order.keys
-        waiting = order.shown[(order.states[order.shown] == 0) & (keys[order.shown] > 0) & (order.shown != position)]
-        return list(keys[np.roll(waiting, -int(np.searchsorted(waiting, position)))[:_UNITS_AHEAD]].tolist())
-
-    def _review(self) -> dict[str, Any]:
-        review = self._session.review
-        return {
-            "queue": review.queue,
-            "queue_id": review.info.queue_id,
-            "reviewer": review.reviewer,
-            "moved": moved_files(self._session, self._sheets),
-        }
-
-
-def moved_files(session: ReviewSession, sheets: SheetReaders) -> dict[str, str]:
-    """Return the current path of the queue's files by their stored paths, if any has moved."""
-    sources = session.info.sources if session.bookmark.moved else []
-    stored = (name for source in sources for name in (source.classes, source.uncertainty, source.photo) if name)
-    return {name: str(sheets.locate(name)) for name in stored}

@@ -86,6 +86,11 @@ class EngineServer(QObject):
         """The id of the server's process, or None if none is running."""
         return self._process.pid if self._process else None
 
+    @property
+    def is_running(self) -> bool:
+        """Whether there is a process, so that a request would not start one."""
+        return self.state in (ServerState.STARTING, ServerState.READY, ServerState.BUSY)
+
     def start(self) -> None:
         """Start the process and load its libraries, unless it is running. Call it before the first request is due."""
         if self._process is None:

@@ -179,9 +179,17 @@ def shared_server(module):
 
 
 @pytest.fixture
-def desktop(module, monkeypatch, tmp_path, queue_of, shared_server):
+def photo_outlines():
+    """With this fixture, the dock's clicks ask the engine server for outlines."""
+
+
+@pytest.fixture
+def desktop(request, module, monkeypatch, tmp_path, queue_of, shared_server):
     monkeypatch.setattr(module("ui.dock.dock_widget"), "EngineServer", lambda _: shared_server)
     monkeypatch.setattr(shared_server, "close", shared_server.release)
+    if "photo_outlines" not in request.fixturenames:
+        # The generated photos are plain grey, so clicks select the map's objects, as they do without a photo.
+        monkeypatch.setattr(module("ui.dock.outline_requests").OutlineRequests, "has_photo", lambda *_: False)
     errors = []
     monkeypatch.setattr(sys, "excepthook", lambda *error: errors.append(error[1]))
     monkeypatch.setattr(module("ui.dock.dock_widget").QgsApplication, "qgisSettingsDirPath", lambda: str(tmp_path))

@@ -1,0 +1,59 @@
+"""The parts of the review page that have controllers of their own: History, Team, the attributes and the net change."""
+
+from __future__ import annotations
+
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from ...engine.review.session import ReviewSession
+from ..canvas.review_canvas import ReviewCanvas
+from ..i18n import tr
+from ..widgets.message_bar import MessageBar
+from .history.controller import HistoryController
+from .net_changes import NetChangeMeter
+from .review_page import ReviewPage
+
+
+class ReviewTabs(QObject):
+    """Adds the History and Team tabs to the page, and joins their signals.
+
+    Attributes:
+        history: The controller of the History tab.
+        team: The controller of the Team tab.
+        visit: A signal with the key of an item to show.
+        changed: A signal that a tab has written to the journal.
+        said: A signal with a text for the status line.
+    """
+
+    visit = pyqtSignal(int)
+    changed = pyqtSignal()
+    said = pyqtSignal(str)
+
+    def __init__(
+        self,
+        session: ReviewSession,
+        review_canvas: ReviewCanvas,
+        page: ReviewPage,
+        message_bar: MessageBar,
+        parent: QObject,
+    ) -> None:
+        super().__init__(parent)
+        self._attributes = page.item_panel.attributes
+        self._net_changes = NetChangeMeter(session, review_canvas.sheets, page.refresh, self)
+        self.history = HistoryController(session, message_bar, self)
+        self.team = HistoryController(session, message_bar, self)
+        for controller, name in ((self.history, tr("History")), (self.team, tr("Team"))):
+            page.tabs.addTab(controller.tab, name)
+            page.refreshed.connect(controller.refresh)
+            controller.visit.connect(self.visit)
+            controller.changed.connect(self.changed)
+        self.history.changed.connect(self.said)
+        self.history.zoom.connect(review_canvas.show_area)
+        self._attributes.said.connect(self.said)
+
+    def freeze(self, frozen: bool) -> None:
+        """Stop these parts from writing to the journal, or let them again."""
+        self.history.frozen = self.team.frozen = self._attributes.frozen = frozen
+
+    def close(self) -> None:
+        """Stop their timers and background work."""
+        self._net_changes.close()
