@@ -109,6 +109,8 @@ def labels() -> dict[str, str]:
         "photo_nodata": tr("Values of the photo that mean no data"),
         "collar": tr("Unmarked border of the photo"),
         "carry": tr("Earlier queue to carry decisions from"),
+        "actions": tr("Keys and clicks to simulate"),
+        "sam": tr("Outline with SAM if it is installed"),
         "dissolve": tr("Merge corrected pieces with their neighbours"),
         "id_field": tr("Id field"),
         "area_field": tr("Area field"),
