@@ -20,18 +20,20 @@ from rasterio.windows import Window
 from ..errors import MapTriageError
 from ..files.atomic import signature
 from ..files.paths import relative
+from ..geometry.boxes import overlap, within
 from ..legend import NO_CLASS, Legend
 from ..progress import Progress
 from ..rasters.class_codes import DEFAULT_CODING, ClassCoding
 from ..rasters.classes import ClassRaster
 from ..rasters.grid import Grid
-from ..rasters.reading import blocks, open_raster, pixel_digest, read_tags
+from ..rasters.reading import blocks, box_of, open_raster, pixel_digest, read_tags
 from ..rasters.tags import Tags
 from ..rasters.writing import Bands, is_whole, new_raster
 from ..vectors.polygon_map import MAP_FILE, PolygonMap
 from ..vectors.rasterize import Rasterizer
 from .confidence_raster import ConfidenceRaster
 from .disagreement import disagrees, most_likely_classes, risk_and_alternative
+from .gaps import GAP_CLASS, ground_around
 from .probability_raster import ProbabilityRaster
 
 _SIDE = 512
@@ -51,6 +53,7 @@ class SheetPlan:
         probability_rasters: The model's probabilities or confidence. Where they overlap, the first with a value counts.
         photo: The photo to show under the map, if it is known.
         coding: How the map is read, if it is a class raster.
+        gap_class: The code of the class that the ground between a polygon map's features gets, if it gets one.
     """
 
     stem: str
@@ -59,6 +62,7 @@ class SheetPlan:
     probability_rasters: list[ProbabilityRaster]
     photo: Path | None
     coding: ClassCoding = DEFAULT_CODING
+    gap_class: int | None = None
 
     @property
     def has_confidence(self) -> bool:
@@ -122,7 +126,8 @@ class DerivedRasterWriter:
             )
         inputs = [(item.digest, item.grid.describe(), item.classes.legend.names) for item in sheet.probability_rasters]
         grid, legend = sheet.grid.describe(), self.legend.to_json()
-        return signature(digest, grid, inputs, legend, self.pairs.tolist(), self.measures)
+        gaps = [] if sheet.gap_class is None else [sheet.gap_class]
+        return signature(digest, grid, inputs, legend, self.pairs.tolist(), self.measures, *gaps)
 
     def tags(self, kind: str) -> Tags:
         """Return the tags for the raster of ``kind``.
@@ -133,6 +138,8 @@ class DerivedRasterWriter:
         files = {**self.targets, **({"photo": sheet.photo} if sheet.photo else {})}
         if isinstance(sheet.source, PolygonMap):
             files[MAP_FILE], settings[MAP_FILE] = sheet.source.path, sheet.source.record()
+            if sheet.gap_class is not None:
+                settings[MAP_FILE][GAP_CLASS] = sheet.gap_class
         model = next((item.tags.model_hash for item in sheet.probability_rasters if item.tags), "none")
         run_id, photo = str(uuid.UUID(self.signature[:32], version=4)), str(sheet.photo or "none")
         paths = {name: relative(path, self.folder) for name, path in files.items()}
@@ -237,7 +244,17 @@ class DerivedRasterWriter:
             near = shapely.intersects(shapely.envelope(placed.shapes), grid.outline())
             rasterizer = Rasterizer(placed.shapes[near], grid.to_pixels, grid.shape)
             table = np.append(placed.indices[near], np.uint8(NO_CLASS))
-            yield lambda window, _: table[rasterizer.labels(window)]
+            gap = NO_CLASS if self.sheet.gap_class is None else self.legend.codes.index(self.sheet.gap_class)
+            ground = ground_around(rasterizer.boxes, grid.shape)
+
+            def read(window: Window, _: Any) -> np.ndarray:
+                indices = table[rasterizer.labels(window)]
+                if part := overlap(ground, box_of(window)):
+                    inside = indices[within(part, box_of(window))]
+                    inside[inside == NO_CLASS] = gap
+                return np.asarray(indices)
+
+            yield read
         else:
             model = self.sheet.probability_rasters[0]
             with open_raster(model.path) as dataset:

@@ -28,6 +28,7 @@ from .confidence_raster import read_confidences
 from .crosswalk import Crosswalk
 from .derived_rasters import DerivedRasterWriter
 from .disagreement import MEASURES
+from .gaps import with_gap_class
 from .grids import plan_sheets
 from .legend_matching import infer_legend, name_bare_codes, pair_classes
 from .map_codings import settle_codings
@@ -42,18 +43,24 @@ class ExternalMapImport:
     """The import of third-party maps and probabilities for one queue.
 
     The constructor reads and checks the inputs, pairs the classes and plans the sheets, but writes nothing. ``sheets``
-    then derives the rasters.
+    then derives the rasters. ``gaps`` is the option of ``check`` that may make a class of the ground between polygons.
 
     Attributes:
         folder: The folder of the derived rasters, which is ``<queue name>_rasters`` beside the queue.
         input_paths: All maps, probability and confidence rasters and photos, which no output may replace.
         legend: The map's legend, whether it was given, read from tags or inferred.
+        crosswalk: The table of ``legend_map``, if there is one.
+        coded: Whether the legend's codes are the map's own, and were not made up for it.
+        gap_class: The code of the class that the ground between the map's polygons has, if it has one.
+        plans: The inputs and the grid of each sheet.
         classes: The final path of each sheet's class raster.
     """
 
-    def __init__(self, inputs: QueueInputs, queue: Path, options: MapQueueOptions, progress: Progress) -> None:
+    def __init__(
+        self, inputs: QueueInputs, queue: Path, options: MapQueueOptions, progress: Progress, gaps: str = "unmapped"
+    ) -> None:
         self.folder, self._options = queue.with_name(f"{queue.stem}_rasters"), options
-        crosswalk = Crosswalk.read(inputs.legend_map, options.encoding) if inputs.legend_map else None
+        self.crosswalk = crosswalk = Crosswalk.read(inputs.legend_map, options.encoding) if inputs.legend_map else None
         for photo in inputs.photos:
             with open_raster(photo):
                 pass
@@ -69,18 +76,23 @@ class ExternalMapImport:
             scan = scan_classes(maps, inputs.codings, options.encoding, checking.part(0, 0.5))
             legend = infer_legend(scan, model, crosswalk, paths[0], progress)
         pairs = np.zeros((len(legend), 0), bool)
+        self.coded = not scan or all(entry.code is not None for entry in scan.entries)
         if model:
             if maps and model.sigmoid and not (model.named or crosswalk) and len(legend) > 2:
                 raise MapTriageError("looks_like_confidence", path=probability_rasters[0].path)
-            coded = not scan or all(entry.code is not None for entry in scan.entries)
-            pairs = pair_classes(legend, coded, model, crosswalk, (paths[0], probability_rasters[0].path), progress)
+            files = paths[0], probability_rasters[0].path
+            pairs = pair_classes(legend, self.coded, model, crosswalk, files, progress)
             legend = name_bare_codes(legend, scan, pairs, model) if scan else legend
+        layers = [x for x in maps if isinstance(x, PolygonMap)]
+        legend, self.gap_class = with_gap_class(legend, layers, gaps, progress)
         self.legend = legend
-        _report_polygon_values([x for x in maps if isinstance(x, PolygonMap)], legend, progress)
+        _report_polygon_values(layers, legend, progress)
         codings = settle_codings(inputs.codings, legend, checking.part(0.5, 1))
         probability_rasters += read_confidences(inputs.confidences, fill, progress.part(0.25, 0.25))
-        sheets = [
-            replace(sheet, coding=codings[sheet.source]) if isinstance(sheet.source, Path) else sheet
+        self.plans = sheets = [
+            replace(sheet, coding=codings[sheet.source])
+            if isinstance(sheet.source, Path)
+            else replace(sheet, gap_class=self.gap_class)
             for sheet in plan_sheets(maps, probability_rasters, inputs.photos, legend, progress)
         ]
         unique_names((sheet.stem, sheet.path) for sheet in sheets)
@@ -114,7 +126,8 @@ class ExternalMapImport:
             if others and not self._options.overwrite:
                 raise MapTriageError("output_exists", path=others[0])
         pixels = sum(int(np.prod(writer.sheet.grid.shape)) for writer in outdated if writer.sheet.probability_rasters)
-        require_room(targets[0], pixels * _BYTES_PER_PIXEL)
+        if targets:
+            require_room(targets[0], pixels * _BYTES_PER_PIXEL)
         with staging_dir(self.folder) if outdated else nullcontext(self.folder) as stage:
             temporaries = {stage / path.name: path for writer in outdated for path in writer.targets.values()}
             sheets = []

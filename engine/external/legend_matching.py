@@ -127,6 +127,7 @@ def pair_classes(
     crosswalk: Crosswalk | None,
     paths: tuple[Path, Path],
     progress: Progress,
+    unpaired: str = "classes_unpaired",
 ) -> np.ndarray:
     """Decide which of the model's classes correspond to each of the map's classes.
 
@@ -140,6 +141,7 @@ def pair_classes(
         crosswalk: The user's table, if there is one.
         paths: The map and the probability raster, which messages name.
         progress: Receives warnings about guessed pairs and unpaired classes.
+        unpaired: The code of the latter warning.
 
     Returns:
         A boolean array of shape (map classes, model classes).
@@ -164,7 +166,7 @@ def pair_classes(
         names, others = ", ".join(legend.names), ", ".join(model.legend.names)
         raise MapTriageError("legends_unpaired", path=paths[0], names=names, other=paths[1], others=others)
     if lacking := [name for name, paired in zip(legend.names, pairs.any(axis=1) | listed) if not paired]:
-        progress.warn(MapTriageError("classes_unpaired", path=paths[0], other=paths[1], names=", ".join(lacking)))
+        progress.warn(MapTriageError(unpaired, path=paths[0], other=paths[1], names=", ".join(lacking)))
     return np.asarray(pairs)
 
 

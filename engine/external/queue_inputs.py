@@ -9,7 +9,7 @@ from pathlib import Path
 from rasterio.enums import ColorInterp
 
 from ..errors import MapTriageError
-from ..files.paths import absolute
+from ..files.paths import AnyPaths, absolute
 from ..legend import Legend
 from ..options import MapQueueOptions
 from ..progress import Progress
@@ -24,6 +24,11 @@ from .confidence_raster import confidence_source
 from .stated_classes import metadata_classes
 
 _VECTOR_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb")
+
+
+def source_texts(given: AnyPaths | None) -> list[str]:
+    """Return one source or several as texts, which may name a layer or a band after the path."""
+    return [os.fspath(item) for item in ([given] if isinstance(given, (str, os.PathLike)) else given or ())]
 
 
 @dataclass

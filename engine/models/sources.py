@@ -12,7 +12,7 @@ from typing import Any
 
 from ..errors import MapTriageError
 from ..files.paths import AnyPath, absolute, unreadable
-from ..legend import read_json
+from ..legend import Legend, read_json
 
 CARD = "card.json"
 WEIGHTS = "model.safetensors"
@@ -106,6 +106,17 @@ class HubSource(ModelSource):
             raise MapTriageError("hub_download", name=f"{self.name}@{self._revision}", cause=cause) from error
         self.commit = path.parent.name
         return path
+
+
+def model_legend(folder: str) -> Legend:
+    """Return the legend in the card of a model folder, or raise ``MapTriageError``."""
+    card = Path(folder, CARD)
+    if not card.is_file():
+        raise MapTriageError("not_a_model", path=folder, file=CARD)
+    try:
+        return Legend.from_json(read_json(card)["legend"], card)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise MapTriageError("bad_json", path=card, cause="it holds no legend") from error
 
 
 def locate_model(given: AnyPath, revision: str = "") -> ModelSource:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import shapely
@@ -20,6 +22,23 @@ Place = Callable[[np.ndarray], np.ndarray]
 """A function that converts geometries from a sheet's pixel coordinates to the queue's CRS."""
 
 
+class UnitSource(Protocol):
+    """The source of review units that come with a sheet, such as its map's features."""
+
+    @property
+    def path(self) -> Path:
+        """The map, which messages name."""
+
+    @property
+    def map(self) -> PolygonMap | None:
+        """The polygon map whose features are the units, if they are."""
+
+    def units_on(
+        self, footprint: shapely.Polygon, crs: str | None, to_pixels: Transform, place: Place, progress: Progress
+    ) -> Columns:
+        """Return the units on one sheet, as ``MapFeatures.units_on`` does."""
+
+
 class MapFeatures:
     """The source of review units for a polygon map.
 
@@ -27,7 +46,7 @@ class MapFeatures:
     """
 
     def __init__(self, polygons: PolygonMap, legend: Legend, options: QueueOptions) -> None:
-        self.map, self._legend, self._options = polygons, legend, options
+        self.map, self.path, self._legend, self._options = polygons, polygons.path, legend, options
 
     def units_on(
         self, footprint: shapely.Polygon, crs: str | None, to_pixels: Transform, place: Place, progress: Progress

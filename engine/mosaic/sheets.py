@@ -14,7 +14,7 @@ from ..rasters.class_codes import DEFAULT_CODING, ClassCoding
 from ..rasters.grid import Grid
 from ..rasters.reading import open_raster, read_tags
 from ..rasters.tags import Tags, sibling
-from .map_features import MapFeatures
+from .map_features import UnitSource
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Sheet:
         uncertainty: The raster of uncertainty measures, if there is one.
         photo: The photo that was mapped, if it is known.
         runner_up: The raster of each pixel's most likely other class, if there is one.
-        features: The review units, if they are the features of a polygon map.
+        features: The review units, if they are the features of a polygon map or its suspected changes.
         derived_from: The signature of the third-party map and probabilities that the rasters were derived from, if they
             were.
         coding: How the pixels of the class raster are read.
@@ -42,7 +42,7 @@ class Sheet:
     uncertainty: Path | None = None
     photo: Path | None = None
     runner_up: Path | None = None
-    features: MapFeatures | None = None
+    features: UnitSource | None = None
     derived_from: str | None = None
     coding: ClassCoding = DEFAULT_CODING
 

@@ -88,7 +88,7 @@ def rank(units: Mapping[str, np.ndarray], options: QueueOptions) -> tuple[np.nda
     Args:
         units: Columns with one value for each unit. They are ``pixels`` and the column that the policy reads, which is
             ``weighted_risk`` for ``expected-error``, ``weighted_edge`` for ``boundary`` and ``foreground_statistic``
-            for ``paper``.
+            for ``paper``. Suspected changes have ``likelihood``, which is their score under the class weights.
         options: The source of ``policy``, ``unit_cost`` and ``seed``.
 
     Returns:
@@ -96,7 +96,9 @@ def rank(units: Mapping[str, np.ndarray], options: QueueOptions) -> tuple[np.nda
         keep their order. Under ``paper``, a unit that is all background scores 0 and comes last.
     """
     cost = units["pixels"] + options.unit_cost
-    if options.policy == "expected-error":
+    if "likelihood" in units:
+        scores = units["likelihood"] * (units["weighted_risk"] / units["expected_errors"])
+    elif options.policy == "expected-error":
         scores = units["weighted_risk"] / cost
     elif options.policy == "boundary":
         scores = units["weighted_edge"] / cost

@@ -59,11 +59,16 @@ def spatial_folds(examples: Examples, side: int = SQUARE_SIDE, count: int = FOLD
         if len(squares) >= 2 * count or side <= _SMALLEST_SIDE:
             break
         side //= 2
+    return torch.from_numpy(deal_squares(labels, square_of, count)[square_of])
+
+
+def deal_squares(labels: np.ndarray, square_of: np.ndarray, count: int) -> np.ndarray:
+    """Return the fold of each square, given each example's class and square. Every square must have an example."""
     pairs = np.unique(np.stack([labels, square_of]), axis=1)
     by_rarity = pairs[:, np.lexsort((pairs[0], np.bincount(pairs[0])[pairs[0]]))]
     rarest = by_rarity[0, np.unique(by_rarity[1], return_index=True)[1]]
-    turns = ranks_within(rarest, np.random.default_rng(0).permutation(len(squares)))
-    return torch.from_numpy((turns + rarest)[square_of] % count)
+    turns = ranks_within(rarest, np.random.default_rng(0).permutation(len(rarest)))
+    return np.asarray((turns + rarest) % count)
 
 
 def held_out_scores(task: Task, examples: Examples, tuning: Tuning, folds: Tensor, progress: Progress) -> Tensor:

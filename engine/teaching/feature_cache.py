@@ -13,6 +13,7 @@ import torch
 from rasterio.windows import Window, union
 from torch import Tensor
 
+from ..errors import MapTriageError
 from ..inference.devices import Device
 from ..inference.layer_fusion import fuse_for_inference
 from ..models.taught.edge_aware import SMOOTHING_PASSES, EdgeWeights
@@ -89,6 +90,14 @@ class FeatureCache:
         features = torch.cat(rows)[_cells(outer, whole)].contiguous()
         return View(window, outer, features, self._places(photo, outer), edges, valid)
 
+    def compute(self, photo: int, window: Window) -> Tensor:
+        """Return the features of a window of whole cells without caching them. Far beyond the photo they are 0."""
+        outer = self.photos.items[photo].grown(window, _CONTEXT)
+        pixels = torch.from_numpy(self.photos.items[photo].read(outer)[0])
+        with self._computing():
+            features = self._fused(pixels[None].to(self._device.name))[0].cpu()
+        return torch.nn.functional.pad(features, (0, 0, 0, BLOCK // CELL, 0, BLOCK // CELL))[_cells(window, outer)]
+
     def examples(self, labelled: LabelledPixels, progress: Progress | None = None) -> tuple[Examples, np.ndarray]:
         """Return the examples of those labelled pixels that are valid, in their order, and the mask of these pixels."""
         features = torch.empty(len(labelled), sum(self.extractor.sizes.values()))
@@ -123,6 +132,8 @@ class FeatureCache:
     def _survey(self, fitted: bool, progress: Progress) -> Pool:
         """Compute the features of some patches, after fitting the extractor to them if needed, and return a pool."""
         chosen = self._spread(_PATCH, _PATCHES)
+        if not chosen:
+            raise MapTriageError("no_valid_pixels", path=self.photos.items[0].path)
         patches = [self.photos.items[photo].read(window) for photo, window in chosen]
         if not fitted:
             fit_gains(self.extractor, torch.from_numpy(np.hstack([pixels[:, valid] for pixels, valid in patches])))
@@ -193,14 +204,10 @@ class FeatureCache:
         return {block: found[block] for block in wanted}
 
     def _compute(self, photo: int, window: Window) -> dict[Block, Tensor]:
-        """Return the features of the blocks in ``window``. Cells far beyond the photo's edge are 0."""
-        outer = self.photos.items[photo].grown(window, _CONTEXT)
-        pixels = torch.from_numpy(self.photos.items[photo].read(outer)[0])
-        with self._computing():
-            features = self._fused(pixels[None].to(self._device.name))[0].cpu()
-        features, blocks = torch.nn.functional.pad(features, (0, 0, 0, BLOCK // CELL, 0, BLOCK // CELL)), {}
+        """Return the features of the blocks in ``window``."""
+        features, blocks = self.compute(photo, window), {}
         for block in _blocks_under(photo, window):
-            cells = _cells(Window(block[2] * BLOCK, block[1] * BLOCK, BLOCK, BLOCK), outer)
+            cells = _cells(Window(block[2] * BLOCK, block[1] * BLOCK, BLOCK, BLOCK), window)
             blocks[block] = features[cells].clone()
         return blocks
 

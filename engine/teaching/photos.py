@@ -96,12 +96,13 @@ class TeachingPhotos:
 
 @contextmanager
 def open_photos(
-    paths: Sequence[Path], base: ModelCard | None, options: SegmentOptions, progress: Progress
+    paths: Sequence[Path], base: ModelCard | None, options: SegmentOptions, progress: Progress, resample: bool = True
 ) -> Iterator[TeachingPhotos]:
     """Open and check the photos, which reads all their pixels once.
 
     The first photo sets the bands and the pixel size, and photos with another pixel size are resampled. A taught
     ``base`` sets both itself. Otherwise the option ``resolution``, or else a base that has one, sets the pixel size.
+    Without ``resample``, each photo keeps its own grid.
     """
     with ExitStack() as stack:
         datasets = [stack.enter_context(open_raster(path)) for path in paths]
@@ -112,7 +113,7 @@ def open_photos(
             base_bands, frames = config.base_bands, list(config.frames)
         else:
             (names, numbers, base_bands), frames = _model_bands(datasets[0], base, options), []
-        sizes = (float(np.mean(pixel_size(grid))) for grid in map(Grid.of, datasets) if grid.crs)
+        sizes = (float(np.mean(pixel_size(grid))) for grid in map(Grid.of, datasets) if grid.crs and resample)
         asked = None if taught or isinstance(options.resolution, str) else options.resolution
         resolution = asked or (base and base.resolution) or next((float(f"{size:.4g}") for size in sizes), None)
         scales, items = dict(base.full_scales if base else {}), []

@@ -78,14 +78,14 @@ class EdgeWeights:
         result = best.to(torch.uint8).repeat(1, 1, CELL**2)
         at_border = (neighbours(best) != best[:, :, None]).flatten(2).any(dim=2).nonzero()
         for rows, cols in (part.T for part in torch.split(at_border, max(1, 2**14 // scores.shape[2]))):
-            values = self.upsampling[rows, cols] @ _around(scores, rows, cols)
+            values = self.upsampling[rows, cols] @ scores[around_cells(scores, rows, cols)]
             result[rows, cols] = values.max(dim=2).indices.to(torch.uint8)
         return torch.unflatten(result, 2, (CELL, CELL)).transpose(1, 2).flatten(2, 3).flatten(0, 1)
 
     def at_pixels(self, values: Tensor, rows: Tensor, cols: Tensor) -> Tensor:
         """Return the cells' values upsampled to single pixels, of shape (pixel, channel)."""
         weights = self.upsampling[rows // CELL, cols // CELL, rows % CELL * CELL + cols % CELL]
-        return (weights[:, None] @ _around(values, rows // CELL, cols // CELL))[:, 0]
+        return (weights[:, None] @ values[around_cells(values, rows // CELL, cols // CELL)])[:, 0]
 
 
 def neighbours(values: Tensor) -> Tensor:
@@ -101,11 +101,11 @@ def _shifted(values: Tensor) -> list[Tensor]:
     return [padded[row : row + height, col : col + width] for row in range(3) for col in range(3)]
 
 
-def _around(values: Tensor, rows: Tensor, cols: Tensor) -> Tensor:
-    """Return ``neighbours(values)[rows, cols]`` without computing the other cells."""
+def around_cells(values: Tensor, rows: Tensor, cols: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the indices into ``values`` that give ``neighbours(values)[rows, cols]``, without the other cells."""
     steps = torch.arange(9, device=values.device)
     near_rows, near_cols = rows[:, None] + steps // 3 - 1, cols[:, None] + steps % 3 - 1
-    return values[near_rows.clamp(0, values.shape[0] - 1), near_cols.clamp(0, values.shape[1] - 1)]
+    return near_rows.clamp(0, values.shape[0] - 1), near_cols.clamp(0, values.shape[1] - 1)
 
 
 def _spatial_weights(device: torch.device) -> Tensor:

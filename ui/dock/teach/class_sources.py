@@ -12,23 +12,12 @@ from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QFileDialog, QMenu, QWidget
 
 from ....engine.errors import MapTriageError
-from ....engine.legend import Legend, read_json, read_legend
+from ....engine.legend import Legend, read_legend
 from ....engine.legend.entries import LegendEntry, class_name, legend_from_entries
-from ....engine.models.sources import CARD
+from ....engine.models.sources import model_legend
 from ....engine.teaching.sample_document import STARTER
 from ...i18n import tr
 from ...layer_classes import StyleClass, style_classes
-
-
-def model_legend(folder: str) -> Legend:
-    """Return the legend in the card of a model folder, or raise ``MapTriageError``."""
-    card = Path(folder, CARD)
-    if not card.is_file():
-        raise MapTriageError("not_a_model", path=folder, file=CARD)
-    try:
-        return Legend.from_json(read_json(card)["legend"], card)
-    except (KeyError, TypeError, AttributeError) as error:
-        raise MapTriageError("bad_json", path=card, cause="it holds no legend") from error
 
 
 def style_legend(classes: tuple[StyleClass, ...], layer_name: str) -> Legend:
