@@ -31,6 +31,8 @@ MESSAGES = {
     "known to have those units with the same pixels. {kept} were. Review the open units again.",
     "carry_answers": "The answers at {count} audit point(s) of {path} were not carried over, because they are not "
     "known to be part of the new map's sample. {kept} were. Answer the open points.",
+    "carry_attributes": "{count} attribute edit(s) of {path} were not carried over, because no unit of the new queue "
+    "belongs to a feature with the same id at the same place. They stay in the old journals.",
     "carry_assignments": "The assignments of {path} were not carried over. The new queue is divided only as "
     "--reviewers says.",
     "carry_no_journal": "{path} has no journal of {names}. If they have reviewed, put their journals beside it and run "

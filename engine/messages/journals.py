@@ -26,5 +26,5 @@ MESSAGES = {
     "it passes. Add them outside any group.",
     "unknown_points": "The journals of {path} have {count} decision(s) at audit points that were added in a journal "
     "that is not here. They are kept, but the answers do not count. Copy the journal of whoever added the points "
-    "into the queue's folder.",
+    "into the queue's folder. If it is lost, revoke those decisions.",
 }

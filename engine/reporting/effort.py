@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import shapely
 
 from ..export.changes import Change
 from ..export.corrected_map import CorrectedMap
+from ..mosaic.original_map import MosaicMap
+from ..review.correction_index import CorrectionIndex
+from ..review.net_change import NetChanges
 from ..store.decision import VERDICTS
 from ..store.history import unit_verdicts
 from ..store.queue_items import read_units
@@ -52,17 +56,23 @@ class Effort:
         sheets: The sums for each sheet.
         seconds_by_reviewer: Each reviewer's recorded time.
         curve: Running totals in order of review, under the keys ``effort`` (a share of the whole queue's cost),
-            ``wrong_units`` and ``corrected_area``.
+            ``wrong_units`` and ``corrected_area``. The last is the net change against the original map. A pixel
+            counts for the unit that its last correction names, and else for the unit that it lies in.
+        doubted_units: The number of reviewed units that the curve leaves out, because they are under a concern.
     """
 
     total: ReviewerEffort
     sheets: list[ReviewerEffort]
     seconds_by_reviewer: dict[str, float]
     curve: dict[str, list[float]]
+    doubted_units: int = 0
 
 
-def measure_effort(corrected_map: CorrectedMap, changes: Sequence[Change]) -> Effort:
-    """Add up the review work by sheet and by reviewer. Time includes undone decisions, since it was spent."""
+def measure_effort(corrected_map: CorrectedMap, changes: Sequence[Change], doubted: Collection[int] = ()) -> Effort:
+    """Add up the review work by sheet and by reviewer. Time includes undone decisions, since it was spent.
+
+    The curve leaves out the units in ``doubted``, so that work under a concern is no sign that it is time to stop.
+    """
     units, verdicts = (
         {unit.unit_id: unit for unit in read_units(corrected_map.queue)},
         unit_verdicts(corrected_map.decisions),
@@ -77,6 +87,8 @@ def measure_effort(corrected_map: CorrectedMap, changes: Sequence[Change]) -> Ef
         sums[change.sheet].update({"corrected_area": change.area})
         if (fix := corrected_map.corrections[change.correction]).point_id is None:
             fixed.update({fix.unit_id: change.area})
+    for key, pixels in _changed_without_unit(corrected_map).items():
+        fixed.update({key: pixels * units[key].area / max(1, units[key].pixels)})
     by_reviewer: Counter[str] = Counter()
     for row in corrected_map.rows:
         by_reviewer.update({row.reviewer: row.seconds or 0.0})
@@ -90,6 +102,7 @@ def measure_effort(corrected_map: CorrectedMap, changes: Sequence[Change]) -> Ef
     steps = [
         ((units[key].pixels + unit_cost) / whole, verdict in ("corrected", "wrong"), fixed[key])
         for key, verdict in verdicts.items()
+        if key not in doubted
     ]
     running = np.cumsum([(0, 0, 0), *steps], axis=0, dtype=float)
     shown = running[np.unique(np.linspace(0, len(steps), _CURVE_POINTS).round().astype(int))]
@@ -101,7 +114,27 @@ def measure_effort(corrected_map: CorrectedMap, changes: Sequence[Change]) -> Ef
         ],
         seconds_by_reviewer=dict(sorted(by_reviewer.items())),
         curve=dict(zip(("effort", "wrong_units", "corrected_area"), shown.T.tolist())),
+        doubted_units=len(verdicts) - len(steps),
     )
+
+
+def _changed_without_unit(corrected_map: CorrectedMap) -> dict[int, int]:
+    """Return how many pixels of each unit were last changed by a correction that names no unit, such as a suggestion.
+
+    Such corrections from release 0.2.0, which have no origin, count for no unit, as they did in its reports.
+    """
+    rows, boxes = (
+        corrected_map.corrections,
+        shapely.box(*np.reshape([x.bounds() for x in corrected_map.shapes], (-1, 4)).T),
+    )
+    unnamed = [number for number, row in enumerate(rows) if row.origin and not (row.unit_id or row.point_id)]
+    if not unnamed:
+        return {}
+    fixes = CorrectionIndex(corrected_map.info)
+    fixes.rows += (rows[number] for number in np.unique(shapely.STRtree(boxes).query(boxes[unnamed])[1]).tolist())
+    net = NetChanges(corrected_map.queue, corrected_map.info, fixes, MosaicMap(lambda: corrected_map.mosaic))
+    net.measure()
+    return {key: change.unnamed for key, change in net.units.items() if change.unnamed}
 
 
 def _effort_from_sums(name: str, sums: Counter[str]) -> ReviewerEffort:

@@ -8,9 +8,11 @@ from functools import partial
 
 import numpy as np
 
-from ..auditing.accuracy import UNSURE
-from ..auditing.answers import AuditRow, assess_audit, audit_verdict, counted_answers
+from ..auditing.acceptance import Acceptance
+from ..auditing.advice import Advice
+from ..auditing.answers import answered_rows, assess_audit
 from ..auditing.estimators import Estimate
+from ..options.reporting import AcceptanceOptions
 from ..store.corrections import Correction, correct
 from ..store.decision import Decision
 from ..store.queue_items import AuditPoint, UnitTable
@@ -55,7 +57,8 @@ class AuditProgress:
         counted: The number of those that count so far. See ``counted_answers``.
         not_blind: The number of answered points whose auditor had already worked on that place.
         figure: The overall accuracy after correction, or the omission if only the background is audited.
-        verdict: ``pass``, ``fail``, ``undecided`` or None, as ``audit_verdict`` gives it.
+        verdict: ``pass``, ``fail``, ``undecided`` or None, as the report gives it for the whole map.
+        advice: What the audit of the whole map needs next.
     """
 
     planned: int
@@ -64,6 +67,7 @@ class AuditProgress:
     not_blind: int
     figure: Estimate | None
     verdict: str | None
+    advice: Advice
 
 
 def review_yield(review: ReviewState, units: UnitTable, doubted: Collection[int] = ()) -> ReviewYield:
@@ -122,23 +126,21 @@ def _corrected_areas(review: ReviewState, units: UnitTable, done: np.ndarray, pi
 
 def audit_progress(review: ReviewState, target: float) -> AuditProgress:
     """Assess the audit from the answers so far, against the overall accuracy ``target``."""
-    points, codes = review.points(everyone=True), review.info.legend.codes
-    answers = counted_answers(points, review.answer_rows)
-    rows = []
-    for point in points:
-        if point.point_id in answers:
-            seen = answers[point.point_id]
-            reference = UNSURE if seen is None else codes.index(seen)
-            rows.append(AuditRow(point, codes.index(point.stratum), class_at(review, point, False), reference))
-    after = assess_audit(review.info, rows, by_class=False)[1]
-    figure, verdict = audit_verdict(review.info, after, len(points), target)
+    info, plan, points = review.info, review.audit_plan, review.points(everyone=True)
+    rows = answered_rows(info, plan, points, review.answer_rows, lambda point: class_at(review, point, False))
+    judgement = Acceptance(info, plan, rows, AcceptanceOptions(target=target)).whole_map
+    figure = judgement.overall_accuracy
+    if points and info.settings["audit_scope"] != "map":
+        figure = assess_audit(info, plan, rows, by_class=False)[1].background_omission
+    known = {point.point_id for point in points}
     return AuditProgress(
         planned=len(points),
-        answered=len({row.point_id for row in review.answer_rows}),
+        answered=len(known & {row.point_id for row in review.answer_rows}),
         counted=len(rows),
-        not_blind=len({row.point_id for row in review.answer_rows if row.map_seen}),
+        not_blind=len(known & {row.point_id for row in review.answer_rows if row.map_seen}),
         figure=figure,
-        verdict=verdict,
+        verdict=judgement.verdict,
+        advice=judgement.advice,
     )
 
 

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 from ..errors import MapTriageError
 from ..files.paths import AnyPath, absolute
 from ..store import queue_items
+from ..store.absent_journals import unknown_points
+from ..store.audit_plan import AuditPlan, read_plan
 from ..store.decision import EVENTS, Decision
 from ..store.history import Conflict, History, audit_answers, find_conflicts, replay, unit_verdicts
 from ..store.map_layer import FeatureReader
@@ -38,7 +40,17 @@ class ReviewReader:
         self.feature_reader: FeatureReader | None = None
         self._assignments: list[Decision] = []
         self._shares = Shares(self._info.settings)
-        self._points = {point.point_id: point for point in queue_items.read_points(self.queue)}
+        self._additions = self._history.events("points")
+        self._plan = read_plan(self.queue, self._info, self._additions)
+        self._indexed_points: tuple[AuditPlan | None, dict[int, AuditPoint]] = None, {}
+
+    @property
+    def audit_plan(self) -> AuditPlan:
+        """The whole audit with its added points, as of the last time that the journals were read."""
+        events = self._history.events("points")
+        if events != self._additions:
+            self._plan, self._additions = read_plan(self.queue, self._info, events), events
+        return self._plan
 
     @property
     def shares(self) -> Shares:
@@ -79,7 +91,7 @@ class ReviewReader:
         """
         self._look_for_events()
         shares = self.shares
-        points = (_with_owner(point, shares.moved_points.get(point.point_id)) for point in self._points.values())
+        points = (_with_owner(point, shares.moved_points.get(point.point_id)) for point in self.audit_plan.points)
         return [point for point in points if everyone or shares.has_point(self.reviewer, point.reviewer)]
 
     def geometry(self, unit_id: int) -> bytes:
@@ -129,7 +141,8 @@ class ReviewReader:
         Raises:
             MapTriageError: A journal cannot be read.
         """
-        return audit_answers(self.decisions())
+        answers, known = audit_answers(self.decisions()), self._points_by_id()
+        return {point_id: seen for point_id, seen in answers.items() if point_id in known}
 
     def conflicts(self) -> list[Conflict]:
         """Return the units and audit points on which reviewers disagree.
@@ -175,6 +188,17 @@ class ReviewReader:
         """
         return self._required_feature(self._unit(unit_id), self.events("attributes")).values
 
+    def require_known_points(self) -> None:
+        """Refuse to go on while decisions name audit points that were added in a journal that is not here.
+
+        Points that were added now would get the same ids, and so inherit answers that were given at other places.
+
+        Raises:
+            MapTriageError: There are such decisions.
+        """
+        for notice in unknown_points(self.queue, self._info, self._history):
+            raise notice
+
     def _feature(self, unit: Unit, edits: Iterable[Decision]) -> MapFeature | None:
         if unit.feature_id is None:
             return None
@@ -200,9 +224,17 @@ class ReviewReader:
         return queue_items.read_unit(self.queue, unit_id)
 
     def _point(self, point_id: int) -> AuditPoint:
-        if point_id not in self._points:
+        if point_id not in self._points_by_id():
+            self._look_for_events()
+        if (point := self._points_by_id().get(point_id)) is None:
             raise MapTriageError("unknown_point", path=self.queue, value=point_id)
-        return self._points[point_id]
+        return point
+
+    def _points_by_id(self) -> dict[int, AuditPoint]:
+        plan = self.audit_plan
+        if self._indexed_points[0] is not plan:
+            self._indexed_points = plan, {point.point_id: point for point in plan.points}
+        return self._indexed_points[1]
 
 
 def require_event_kind(kind: str) -> None:

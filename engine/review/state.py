@@ -106,9 +106,9 @@ class ReviewState(Review):
         return [row for row in self._events["rejection"] if row.unit_id == unit_id]
 
     def journal_notices(self) -> list[MapTriageError]:
-        """Return the warnings about colleagues' journals that are missing, and about misnamed journals."""
+        """Return the warnings about colleagues' journals that are missing, that clash or that are misnamed."""
         missing = missing_journals(self.queue, self.info, self._history, besides=self.reviewer)
-        return missing + misnamed_journals(self.queue, self.info, self._history)
+        return missing + self.audit_plan.notices + misnamed_journals(self.queue, self.info, self._history)
 
     def catch_up(self) -> bool:
         """Index the journal rows that are in memory but not yet indexed, and return whether anything changed.

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ..errors import MapTriageError
 from ..files.sqlite_files import select_rows
-from .history import History
+from .audit_plan import read_plan
+from .history import History, replay
 from .journal import PATTERN, journal_path
 from .journal_salvage import salvage
 from .queue_info import QueueInfo
@@ -20,15 +21,26 @@ _COMPANIONS = ("-journal", "-wal", "-shm", ".open", ".rmlock", ".gpkg")
 
 
 def missing_journals(queue: Path, info: QueueInfo, history: History, besides: str = "") -> list[MapTriageError]:
-    """Return one warning that names the assigned reviewers who have no row in any journal, or no warning.
+    """Return a warning that names the assigned reviewers who have no row in any journal, and ``unknown_points``.
 
-    The reviewer ``besides`` is never named, and a simulated review has no such warning.
+    The reviewer ``besides`` is never named, and a simulated review names nobody.
     """
     found = {besides.casefold()}
     found.update((journal.reviewer or "").casefold() for journal in history.journals.values() if journal.rows)
     active = Shares(info.settings, history.events("assignment")).active
     names = [name for name in active if name.casefold() not in found and not info.simulated]
-    return [MapTriageError("missing_journal", path=queue, names=", ".join(names))] if names else []
+    missing = [MapTriageError("missing_journal", path=queue, names=", ".join(names))] if names else []
+    return missing + unknown_points(queue, info, history)
+
+
+def unknown_points(queue: Path, info: QueueInfo, history: History) -> list[MapTriageError]:
+    """Return a warning if decisions in effect name audit points that neither the queue nor a journal here has."""
+    last_named = max((journal.last_point_id for journal in history.journals.values()), default=0)
+    if last_named <= sum(stratum.points for stratum in info.strata):
+        return []
+    known = len(read_plan(queue, info, history.events("points")).points)
+    count = sum((row.point_id or 0) > known for row in replay(history.rows())[0]) if last_named > known else 0
+    return [MapTriageError("unknown_points", path=queue, count=count)] if count else []
 
 
 def misnamed_journals(queue: Path, info: QueueInfo, history: History) -> list[MapTriageError]:

@@ -51,6 +51,7 @@ class Journal:
         reviewer: The name of its reviewer, or None likewise.
         rows: All rows in the order of writing, including events and reversals.
         unit_ids: The ``unit_id`` of every row but the reversals, whether or not it was undone.
+        last_point_id: The largest ``point_id`` of any row that it has had, or 0.
     """
 
     def __init__(self, path: Path) -> None:
@@ -59,6 +60,7 @@ class Journal:
         self.reviewer: str | None = None
         self.rows: list[Decision] = []
         self.unit_ids: set[int | None] = set()
+        self.last_point_id = 0
         self._header: Header | None = None
         self._index: dict[tuple[str, object], list[Decision]] = defaultdict(list)
 
@@ -171,6 +173,7 @@ class Journal:
         self._header, self.queue_id, self.reviewer = header, header.queue_id, header.reviewer
         self.rows.extend(rows)
         self.unit_ids.update(row.unit_id for row in rows if not row.target)
+        self.last_point_id = max([self.last_point_id, *(row.point_id for row in rows if row.point_id)])
         for row in rows:
             if row.target:
                 self._index["target", row.target].append(row)

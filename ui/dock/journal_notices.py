@@ -7,6 +7,8 @@ from ...engine.store.absent_journals import without_folder
 from ..engine_strings import message_text
 from ..widgets.message_bar import MessageBar
 
+_IS_WARNING = {"missing_journal": False, "misnamed_journal": True, "unknown_points": True, "audit_points_clash": True}
+
 
 class JournalNotices:
     """Keeps those messages up to date. One that the user has closed comes back only if its text changes."""
@@ -18,7 +20,7 @@ class JournalNotices:
     def update(self) -> None:
         """Post or withdraw the messages. A missing journal is no warning, since a colleague may not have begun."""
         notices = [without_folder(notice) for notice in self._review.journal_notices()]
-        for code, warning in (("missing_journal", False), ("misnamed_journal", True)):
+        for code, warning in _IS_WARNING.items():
             text = "\n".join(message_text(code, notice.params) for notice in notices if notice.code == code)
             if not text:
                 self._message_bar.withdraw(code)

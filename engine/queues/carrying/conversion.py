@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,9 +11,11 @@ import numpy as np
 from ...errors import MapTriageError
 from ...geometry.polygons import Shape
 from ...progress import Progress
+from ...store.history import suggested_for
 from ...store.journal import CORRECTIONS, Decision
 from ...store.queue_items import geometries_of, read_points
 from ..new_queue import NewQueue
+from .events import carried_events
 from .old_map import OldMap
 from .old_review import OldReview
 
@@ -63,9 +66,13 @@ class Conversion:
         found = [
             convert[row.kind](row) if row.kind in convert else placed.get(row.decision_id) for row in old.decisions
         ]
-        if self._same_settings and self._map.is_same and found == old.decisions and self._keeps_all_codes():
+        is_equal = self._same_settings and self._map.is_same and found == old.decisions and self._keeps_all_codes()
+        if is_equal and not any(row.kind in ("points", "attributes") for row in old.rows):
             return old.rows  # The queues are equal, so what was undone can still be redone.
-        return [row for row in found if row]
+        # A reopened correction gets its verdict back, since the reopening that takes it away is carried too.
+        decisions = [row if row.verdict else replace(row, verdict="corrected") for row in found if row]
+        rows = [*decisions, *carried_events(old, self._new, self._map, self._progress)]
+        return sorted(rows, key=lambda row: (row.time, row.reviewer))
 
     def _keeps_all_codes(self) -> bool:
         codes = self._old.info.legend.codes if self._old.info else []
@@ -170,6 +177,7 @@ class Conversion:
             sheet = int(self._new.points["sheet"][point] if unit is None else self._new.units["sheet"][unit])
         return replace(
             row,
+            extra=self._extra(row),
             kind="object" if is_object else "unit" if row.kind == "unit" and is_whole else "shape",
             unit_id=unit_id,
             object_id=object_id if is_object else None,
@@ -181,6 +189,13 @@ class Conversion:
             geometry=row.geometry if shape is original else shape.to_wkb(),
             changed_pixels=row.changed_pixels if self._map.is_same else None,
         )
+
+    def _extra(self, row: Decision) -> str | None:
+        """Return a correction's ``extra``, with the new id of the unit at which it was suggested, if there is one."""
+        if (old_id := suggested_for(row)) is None:
+            return row.extra
+        unit = self._units.get(old_id)
+        return None if unit is None else json.dumps({"for_unit": int(self._new.units["unit_id"][unit])})
 
     @property
     def _same_settings(self) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 from ...errors import MapTriageError
 from ...geometry.polygons import Shape
 from ...options import QueueOptions
-from ...store.journal import Decision
+from ...store.decision import DECISIONS, Decision
 from ..new_queue import NewQueue
 from ..queue_ids import has_digests, names_same_queue
 from .old_review import OldReview
@@ -52,7 +52,9 @@ def compare_with_lost(old: OldReview, new: NewQueue) -> Identity:
             return Identity.DIFFERENT
     elif _remains_hold(old, new.info.signature):
         return Identity.PROVEN
-    rows = [row for row in old.rows if row.target is None]
+    rows = [row for row in old.rows if row.kind in DECISIONS]
+    if any(row.kind == "points" for row in old.rows):  # The points that were added are not among the new queue's own.
+        rows = [row for row in rows if (row.point_id or 0) <= len(new.points["sheet"])]
     if not rows or not all(_fits(row, new) for row in rows) or not (old.info or _same_sample(rows, new)):
         return Identity.DIFFERENT
     on_map = [new.touches_map(Shape.from_wkb(row.geometry)) for row in rows if row.geometry]

@@ -106,6 +106,11 @@ class OldReview:
         """The decisions that are in effect, in order of time."""
         return replay(self.rows)[0]
 
+    @cached_property
+    def events(self) -> list[Decision]:
+        """The events that are in effect, in order of time."""
+        return replay(self.rows)[1]
+
     @property
     def damaged_journals(self) -> list[Path]:
         """The journals that may have had more rows than can be read."""

@@ -64,6 +64,8 @@ def _counts(decisions: Sequence[Decision]) -> tuple[int, int, int]:
 def _assignments(old: OldReview, new: NewQueue, identical: bool, keeps_all: bool) -> str:
     if not (old.info or identical):
         return "unknown"
+    if any(row.kind == "assignment" for row in old.events):
+        return "kept" if keeps_all else "changed"
     if not new.info.settings["reviewers"] and not (old.info and old.info.settings["reviewers"]):
         return "none"
     if identical or not old.info:
