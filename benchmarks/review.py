@@ -10,8 +10,8 @@ import numpy as np
 
 from maptriage.engine import apply, queue, simulate
 from maptriage.engine.auditing.accuracy import UNSURE, assess_accuracy
+from maptriage.engine.auditing.allocation import interleave
 from maptriage.engine.auditing.estimators import StratifiedSample
-from maptriage.engine.auditing.sampling import interleave
 from maptriage.engine.store.queue_info import QueueInfo, read_info
 
 from . import scoring

@@ -4,12 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import QgsProcessingContext, QgsProcessingOutputHtml, QgsProcessingOutputString
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingOutputHtml,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputString,
+    QgsProcessingOutputVectorLayer,
+)
 
 from ..engine.options import ReportOptions
 from ..ui.i18n import tr
 from .accuracy_outputs import accuracy_outputs, accuracy_values
 from .base_queue import QueueInputAlgorithm
+from .layers import load_layer
+
+_ABOVE_MAPS = 20
 
 
 class ReportAlgorithm(QueueInputAlgorithm):
@@ -25,7 +34,8 @@ class ReportAlgorithm(QueueInputAlgorithm):
         return tr(
             "States the map's accuracy and class areas from the queue's audit, before and after correction, with 95% "
             "intervals. It writes one page to attach to a delivery, with JSON and CSV beside it.\n"
-            "Pass, fail or undecided is stated only once every audit point is answered."
+            "The map and each sheet pass, fail or are undecided once their audit points are answered. A layer shows "
+            "the sheets by verdict."
         )
 
     def initAlgorithm(self, config: Any = None) -> None:
@@ -34,9 +44,20 @@ class ReportAlgorithm(QueueInputAlgorithm):
         self.add_folder()
         self.addOutput(QgsProcessingOutputHtml("PAGE", tr("Accuracy report")))
         self.addOutput(QgsProcessingOutputString("VERDICT", tr("Result against the target")))
+        self.addOutput(QgsProcessingOutputVectorLayer("SHEETS", tr("Sheets by verdict")))
+        self.addOutput(QgsProcessingOutputNumber("ADVISED_POINTS", tr("Audit points to add")))
         for output in accuracy_outputs():
             self.addOutput(output)
 
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
-        verdict = result["audit"]["verdict"]
-        return {"OUTPUT": self.folder, "PAGE": result["page"], "VERDICT": verdict, **accuracy_values(result["after"])}
+        audit, layer = result["audit"], result["sheet_layer"]
+        if len(result["sheets"]) > 1:
+            load_layer(layer, tr("Sheets by verdict"), context, _ABOVE_MAPS)
+        return {
+            "OUTPUT": self.folder,
+            "PAGE": result["page"],
+            "VERDICT": audit["verdict"],
+            "SHEETS": layer,
+            "ADVISED_POINTS": audit["advice"]["points"] if audit["advice"]["code"].startswith("add_") else 0,
+            **accuracy_values(result["after"]),
+        }

@@ -1,15 +1,13 @@
-"""Accuracy assessment from audit answers: overall, user's and producer's accuracy, class areas and pass or fail."""
+"""Accuracy assessment from audit answers: overall, user's and producer's accuracy, and class areas."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from .estimators import Estimate, StratifiedSample
-from .score_interval import Z
 
 UNSURE = -1
 
@@ -87,12 +85,8 @@ def assess_accuracy(
     overall_bounds = [x for hits in extremes if (x := sample.proportion(hits, np.ones(len(hits), bool))) is not None]
     omission_bounds = [x for hits in extremes[::-1] if (x := sample.proportion(~hits, on_background)) is not None]
 
-    sample, mapped, reference, agrees = (
-        replace(sample, strata=sample.strata[sure]),
-        mapped[sure],
-        reference[sure],
-        agrees[sure],
-    )
+    mapped, reference, agrees = mapped[sure], reference[sure], agrees[sure]
+    sample = sample.where(sure).for_classes(mapped, reference)
     classes = {}
     for index, name in enumerate(names if by_class else ()):
         share = sample.share(reference == index)
@@ -115,38 +109,3 @@ def assess_accuracy(
         unsampled_share=sample.unsampled_share,
         matrix=matrix.tolist(),
     )
-
-
-def acceptance_verdict(accuracy: Accuracy, target: float) -> str:
-    """Return ``pass`` or ``fail`` if the accuracy's whole interval is on one side of ``target``, else ``undecided``.
-
-    Unsure answers must not decide the result. A pass also needs the estimate to reach the target with all of them
-    counted as wrong, and a fail needs it to miss the target with all of them counted as right.
-    """
-    overall = accuracy.overall_accuracy
-    if overall is None:
-        return "undecided"
-    worst, best = accuracy.overall_bounds or (overall.estimate, overall.estimate)
-    if min(overall.low, worst) >= target:
-        return "pass"
-    return "fail" if max(overall.high, best) < target else "undecided"
-
-
-def points_for_margin(found: Estimate | None, points: int, margin: float) -> int:
-    """Estimate how many more points would narrow an interval from ``points`` answers to ± ``margin``.
-
-    Without an estimate, the worst case of a 50% proportion is assumed.
-    """
-    if found is None:
-        return math.ceil((Z / 2 / margin) ** 2)
-    return max(0, math.ceil(points * ((found.high - found.low) / 2 / margin) ** 2) - points)
-
-
-def points_to_decide(found: Estimate, points: int, target: float) -> int | None:
-    """Estimate how many more points would move the interval off ``target``, if the estimate stayed the same.
-
-    Return None if the estimate is within 0.001 of the target.
-    """
-    gap = abs(found.estimate - target)
-    half_width = found.estimate - found.low if found.estimate > target else found.high - found.estimate
-    return max(0, math.ceil(points * (half_width / gap) ** 2) - points) if gap > 1e-3 else None

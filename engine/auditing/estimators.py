@@ -7,11 +7,11 @@ sampling when the strata are different from the map classes". The intervals come
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .score_interval import score_interval
+from .score_interval import Z, score_interval
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,24 @@ class StratifiedSample:
         strata: Each point's stratum, as an index into the other two arrays.
         areas: The ground area of each stratum.
         pixels: The number of pixels in each stratum, for the finite population correction.
+        z: The normal quantile of the intervals' confidence level.
+        finer: Whether the strata are finer than the classes, so that many have only a few points. The score interval
+            underestimates the variance of such strata, so it is then widened to at least ``z`` standard errors a side.
     """
 
     strata: np.ndarray
     areas: np.ndarray
     pixels: np.ndarray
+    z: float = Z
+    finer: bool = False
+
+    def where(self, kept: np.ndarray) -> StratifiedSample:
+        """Return the sample of the points that are true in ``kept``."""
+        return replace(self, strata=self.strata[kept])
+
+    def for_classes(self, mapped: np.ndarray, reference: np.ndarray) -> StratifiedSample:
+        """Return the sample with ``finer`` set if more strata have points than classes occur at the points."""
+        return replace(self, finer=bool(np.count_nonzero(self.counts) > len(np.union1d(mapped, reference))))
 
     @property
     def counts(self) -> np.ndarray:
@@ -86,6 +99,16 @@ class StratifiedSample:
         inside = self._has_any(domain)
         return self._estimate(hits, domain, np.array([inside, inside, self._has_any(~domain)]))
 
+    def ratio_in(
+        self, hits: np.ndarray, domain: np.ndarray, inside: np.ndarray, outside: np.ndarray
+    ) -> Estimate | None:
+        """Estimate as ``ratio`` does, and allow for what the sample has not met.
+
+        ``inside`` and ``outside`` say of each stratum whether it may have pixels in the domain, and outside it.
+        """
+        inside = inside | self._has_any(domain)
+        return self._estimate(hits, domain, np.array([inside, inside, outside]))
+
     def recall(self, mapped: np.ndarray, present: np.ndarray) -> Estimate | None:
         """Estimate the share of a class on the ground (``present``) that is ``mapped`` as that class.
 
@@ -118,5 +141,9 @@ class StratifiedSample:
         finite_correction = (1 - counts / self.pixels.clip(min=1)).clip(min=0)
         variance = float((self.areas**2 * finite_correction * variances / counts.clip(min=1)).sum() / total**2)
         # Sampling much of a stratum gives the precision of a larger sample from an endless one.
-        low, high = score_interval(table / finite_correction.clip(min=1e-4), possible, self.areas)
+        low, high = score_interval(table / finite_correction.clip(min=1e-4), possible, self.areas, self.z)
+        if self.finer:
+            unknown = self.unsampled_share if not possible[2].any() else 0
+            lacking = max(0, self.z * math.sqrt(variance) - (high - low - unknown) / 2)
+            low, high = max(0.0, low - lacking), min(1.0, high + lacking)
         return Estimate(share, math.sqrt(variance), min(low, share), max(high, share))

@@ -1,144 +1,199 @@
-"""The audit's sampling design: a random sample of pixels, stratified by mapped class and drawn with the queue."""
+"""Drawing the audit's points: a stratified random sample of pixels without replacement."""
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 import shapely
-from rasterio.windows import Window
 
 from ..errors import MapTriageError
-from ..legend import NO_CLASS
+from ..legend import NO_CLASS, Legend
 from ..mosaic.mosaic import Mosaic
-from ..mosaic.reader import BLOCK_SIDE, open_mosaic_sheet
 from ..options import QueueOptions
-from ..prefetch import prefetch_map
+from ..options.queues import MAX_AUDIT_POINTS
 from ..progress import Progress
-from ..rasters.grid import Grid
-from ..rasters.pixel_area import pixel_areas
-from ..rasters.reading import one_pass
+from ..store.audit_design import AuditDesign
 from ..store.queue_info import Stratum
+from .allocation import STRATUM_FLOOR, NeymanAllocation, allocate, covering_order, interleave
+from .risk_cells import AuditBlock, measure_cells, read_audit_blocks
+from .stratification import stratify
 
-FLOOR = 10
-BACKGROUND_FLOOR = 30
-_CANDIDATE = [("key", "f8"), ("sheet", "i8"), ("row", "i8"), ("col", "i8"), ("area", "f8"), ("index", "i8")]
+_PIXEL = [("key", "f8"), ("stratum", "i8"), ("sheet", "i8"), ("row", "i8"), ("col", "i8"), ("area", "f8")]
 
 
-def allocate(total: int, areas: np.ndarray, pixels: np.ndarray, background: int | None) -> np.ndarray:
-    """Divide ``total`` points among the strata, and return the number for each.
+@dataclass(frozen=True)
+class AuditSample:
+    """The audit that is drawn with a queue.
 
-    A stratum gets about its share of the area, at least its floor, and no more than its number of ``pixels``. The floor
-    is higher for the stratum ``background``. In a small sample the floors shrink until they take half of it, but not
-    below the two points that a variance needs.
+    Attributes:
+        points: The points as columns in answering order. ``index`` is the class index, and ``stratum`` the index of the
+            design stratum.
+        classes: Each class that occurs on the map.
+        design: The strata if they are finer than the classes, and otherwise None.
     """
-    floors = np.where(np.arange(len(areas)) == background, BACKGROUND_FLOOR, FLOOR) * (pixels > 0)
-    floors = np.minimum(np.maximum(2, (floors * min(1, total / 2 / max(floors.sum(), 1))).astype(int)), pixels)
-    points = np.zeros(len(areas), np.int64)
-    for _ in range(min(total, pixels.sum())):
-        # Webster's apportionment method, once the floors are filled.
-        priorities = np.where(points < pixels, areas / (points + 0.5), -1)
-        short = np.flatnonzero(points < floors)
-        points[min(short, key=lambda index: (points[index], -areas[index])) if len(short) else priorities.argmax()] += 1
-    return points
+
+    points: dict[str, np.ndarray]
+    classes: list[Stratum]
+    design: AuditDesign | None
 
 
-def interleave(points: np.ndarray) -> np.ndarray:
-    """Return each point's stratum in answering order, given the number of ``points`` in each stratum.
-
-    Every prefix of the result has the strata in about the planned proportions.
-    """
-    strata = np.repeat(np.arange(len(points)), points)
-    position = (np.arange(len(strata)) - np.searchsorted(strata, strata) + 0.5) / points[strata]
-    return strata[np.argsort(position, kind="stable")]
+def planned_points(options: QueueOptions, sheets: int) -> int:
+    """Return how many points the options ask for, or raise ``MapTriageError`` if they are too many."""
+    count = options.audit_per_sheet * sheets if options.audit_per_sheet else options.audit
+    if count > MAX_AUDIT_POINTS:
+        raise MapTriageError("audit_too_large", count=count, limit=MAX_AUDIT_POINTS)
+    return count
 
 
 def draw_audit(
-    mosaic: Mosaic, options: QueueOptions, progress: Progress
-) -> tuple[dict[str, np.ndarray], list[Stratum]]:
-    """Draw the audit's sample from a mosaic.
-
-    Returns:
-        The points as columns in answering order, where ``index`` is the class index, and a stratum for each class that
-        occurs on the map.
+    mosaic: Mosaic, names: Sequence[str], options: QueueOptions, by_risk: bool, progress: Progress
+) -> AuditSample:
+    """Design and draw a queue's audit. ``names`` are the sheets', and ``by_risk`` requires that they all have risk.
 
     Raises:
         MapTriageError: Only the background is to be audited, and the map has none.
     """
-    legend = mosaic.sheets[0].legend
-    candidates, pixels, areas = _scan_candidates(mosaic, options, progress)
-    sampled = pixels
-    if options.audit_scope == "background" and options.audit:
-        sampled = pixels * (np.arange(len(legend)) == legend.background)
-        if not sampled.any():
-            raise MapTriageError("no_background_to_audit", path=mosaic.sheets[0].classes)
-    points = allocate(options.audit, areas, sampled, legend.background)
-    if 0 < options.audit < (needed := int(np.minimum(sampled, 2).sum())):
-        progress.warn(MapTriageError("audit_too_small", count=options.audit, needed=needed))
-    strata = interleave(points)
-    chosen = np.empty(len(strata), _CANDIDATE)
-    for index, count in enumerate(points):
-        chosen[strata == index] = candidates[candidates["index"] == index][:count]
+    legend, per_sheet = mosaic.sheets[0].legend, bool(options.audit_per_sheet)
+    size, only_background = options.audit_per_sheet or options.audit, options.audit_scope == "background"
+    sizes, areas = measure_cells(mosaic, by_risk, progress.part(0, 0.5))
+    pixels = sizes.pixels.sum(axis=(0, 2))
+    if only_background and size and (legend.background is None or not pixels[legend.background]):
+        raise MapTriageError("no_background_to_audit", path=mosaic.sheets[0].classes)
+    design = stratify(sizes, legend, names, size, per_sheet, only_background)
+    allocation, every = NeymanAllocation(design.strata, legend), np.arange(len(design.strata))
+    samples = [np.array(own, int) for own in design.strata_by_sheet(len(names))] if per_sheet else [every]
+    _warn_if_too_small(allocation, samples, size, per_sheet, progress)
+    if by_risk or per_sheet:
+        for among in samples:
+            allocation.fill(size, among)
+        order = covering_order(allocation.points, np.random.default_rng([options.seed, 2]))
+        stratum_areas = np.array([stratum.area for stratum in design.strata])
+    else:
+        audited = allocation.by_class(allocation.pixels, every).astype(np.int64)
+        allocation.points = allocate(size, areas, audited, legend.background)[allocation.classes]
+        order, stratum_areas = interleave(allocation.points), areas[allocation.classes]
+    chosen = draw_pixels(mosaic, range(len(names)), design, order, [options.seed, 1], progress.part(0.5, 1))
+    counts = np.where(allocation.points == allocation.pixels, np.inf, allocation.points)
+    columns = {
+        **{name: chosen[name] for name in ("stratum", "sheet", "row", "col")},
+        "index": allocation.classes[order],
+        "design_stratum": np.array([stratum.name for stratum in design.strata], object)[order],
+        "inclusion_probability": (counts[order] * chosen["area"] / stratum_areas[order]).clip(max=1),
+        "geometry": pixel_centres(mosaic, chosen),
+    }
+    by_class = zip(legend.codes, pixels, areas, allocation.by_class(allocation.points, every))
+    classes = [Stratum(code, int(count), float(area), int(points)) for code, count, area, points in by_class if count]
+    return AuditSample(columns, classes, design if by_risk or per_sheet else None)
+
+
+def _warn_if_too_small(
+    allocation: NeymanAllocation, samples: list[np.ndarray], size: int, per_sheet: bool, progress: Progress
+) -> None:
+    needed = max(int(allocation.by_class(allocation.pixels, x).clip(max=STRATUM_FLOOR).sum()) for x in samples)
+    if 0 < size < needed and per_sheet:
+        progress.warn(MapTriageError("sheet_audit_too_small", count=size, needed=needed))
+    elif 0 < size < needed:
+        progress.warn(MapTriageError("audit_too_small", count=size, needed=needed))
+
+
+def pixel_centres(mosaic: Mosaic, chosen: np.ndarray) -> np.ndarray:
+    """Return the centres of the pixels that ``draw_pixels`` has chosen, as points in the queue's CRS."""
     geometry = np.empty(len(chosen), object)
     for number in np.unique(chosen["sheet"]):
         here = chosen["sheet"] == number
         centres = shapely.points(chosen["col"][here] + 0.5, chosen["row"][here] + 0.5)
         geometry[here] = mosaic.geometries_to_map(mosaic.sheets[number], centres)
-    probabilities = np.where(points == pixels, np.inf, points)[strata] * chosen["area"] / areas[strata]
-    columns = {name: chosen[name] for name in ("index", "sheet", "row", "col")}
-    return {**columns, "inclusion_probability": probabilities.clip(max=1), "geometry": geometry}, [
-        Stratum(code, int(count), float(area), int(planned))
-        for code, count, area, planned in zip(legend.codes, pixels, areas, points)
-        if count
-    ]
+    return geometry
 
 
-def _scan_candidates(
-    mosaic: Mosaic, options: QueueOptions, progress: Progress
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Read the map once, and return candidate pixels in random order, and each class's pixel count and area.
+def draw_pixels(
+    mosaic: Mosaic,
+    sheets: Sequence[int],
+    design: AuditDesign,
+    order: np.ndarray,
+    seed: Sequence[int],
+    progress: Progress,
+    taken: Mapping[int, np.ndarray] = MappingProxyType({}),
+) -> np.ndarray:
+    """Draw one pixel for each entry of ``order`` from the stratum that it names.
 
     Each pixel gets an exponential random key with its ground area as the rate (Efraimidis and Spirakis). The lowest
-    keys of a class are then a sample without replacement in which every square metre has the same chance, and so is
+    keys of a stratum are then a sample without replacement in which every square metre has the same chance, and so is
     every prefix of them.
+
+    Args:
+        mosaic: The map.
+        sheets: The sheets to read, which must hold all pixels of those strata.
+        design: The strata.
+        order: The index of each point's stratum.
+        seed: The seed of the keys.
+        progress: Receives progress.
+        taken: By sheet, the row and column of each pixel that may not be drawn, in the shape (pixels, 2).
+
+    Returns:
+        A record for each point, with the fields ``stratum``, ``sheet``, ``row``, ``col`` and its pixel's ``area``.
     """
-    count = len(mosaic.sheets[0].legend)
-    rng = np.random.default_rng([options.seed, 1]) if options.audit else None
-    pixels, areas = np.zeros(count, np.int64), np.zeros(count)
-    kept, ceilings = np.empty(0, _CANDIDATE), np.full(NO_CLASS + 1, np.inf)
-    ceilings[NO_CLASS] = 0
-    for number, part in progress.shares(range(len(mosaic.sheets))):
-        with open_mosaic_sheet(mosaic, number) as reader, one_pass(reader.raster.dataset, BLOCK_SIDE):
-            for window, ground, keys in prefetch_map(
-                partial(_random_keys, reader.sheet.grid, rng), part.over(reader.windows())
-            ):
-                indices = reader.read(window).ravel()
-                pixels += np.bincount(indices, minlength=count)[:count]
-                areas += np.bincount(indices, ground, count)[:count]
-                if keys is None:
-                    continue
-                found = np.flatnonzero(keys < ceilings[indices])
-                found = found[_lowest(keys[found], indices[found], options.audit)]
-                rows, cols = np.divmod(found, window.width)
-                place = np.full(len(found), number), rows + window.row_off, cols + window.col_off
-                new = np.rec.fromarrays([keys[found], *place, ground[found], indices[found]], dtype=_CANDIDATE)
-                kept = np.concatenate([kept, new])
-                kept = kept[_lowest(kept["key"], kept["index"], options.audit)]
-                for index in np.flatnonzero(np.bincount(kept["index"]) == options.audit):
-                    ceilings[index] = kept["key"][kept["index"] == index][-1]
-    return kept, pixels, areas
+    chosen, wanted = np.empty(len(order), _PIXEL), np.bincount(order, minlength=len(design.strata))
+    pixels, areas = np.array([(stratum.pixels, stratum.area) for stratum in design.strata]).reshape(-1, 2).T
+    # Only keys under a ceiling are kept. It lets more than twice enough through, and is raised if they are too few.
+    expected = np.where(wanted > 0, 2.0 * wanted + 60, 0)
+    while len(order):
+        with np.errstate(divide="ignore"):
+            ceilings = -np.log1p(-(expected / pixels).clip(max=1)) * pixels / areas
+        found = _pixels_under(mosaic, sheets, design, ceilings, np.random.default_rng(seed), taken, progress)
+        short = np.bincount(found["stratum"], minlength=len(wanted)) < wanted
+        if not short.any():
+            found = found[np.lexsort((found["key"], found["stratum"]))]
+            number = np.arange(len(found)) - np.searchsorted(found["stratum"], found["stratum"])
+            chosen[np.argsort(order, kind="stable")] = found[number < wanted[found["stratum"]]]
+            break
+        if np.isinf(ceilings[short]).any():
+            raise MapTriageError("audit_strata_changed", path=mosaic.sheets[sheets[0]].classes)
+        expected[short] *= 8
+        progress = progress.part(1, 1)
+    return chosen
 
 
-def _random_keys(
-    grid: Grid, rng: np.random.Generator | None, window: Window
-) -> tuple[Window, np.ndarray, np.ndarray | None]:
-    """Return the window, its pixels' ground areas, and their random keys if there is a sample to draw."""
-    ground = pixel_areas(grid, window).ravel()
-    return window, ground, rng.standard_exponential(len(ground)) / ground if rng else None
+def _pixels_under(
+    mosaic: Mosaic,
+    sheets: Sequence[int],
+    design: AuditDesign,
+    ceilings: np.ndarray,
+    rng: np.random.Generator,
+    taken: Mapping[int, np.ndarray],
+    progress: Progress,
+) -> np.ndarray:
+    """Read the sheets once, and return the pixels whose key is under their stratum's ceiling."""
+    found, by_sheet = [np.empty(0, _PIXEL)], design.strata_by_sheet(len(mosaic.sheets))
+    for number, part in progress.shares(sheets):
+        strata = _strata_by_cell(design, by_sheet[number], mosaic.sheets[number].legend)
+        cell_ceilings = np.append(ceilings, 0)[strata].ravel()
+        for block in read_audit_blocks(mosaic, number, bool(design.risk_edges), part):
+            keys = rng.standard_exponential(len(block.ground)) / block.ground
+            keys[_positions_in(block, taken.get(number, np.empty((0, 2), int)))] = np.inf
+            cells = block.indices.astype(np.intp) * strata.shape[1] + block.cells(design.risk_edges, design.head_level)
+            low = np.flatnonzero(keys < cell_ceilings[cells])
+            rows, cols = np.divmod(low, block.window.width)
+            place = np.full(len(low), number), rows + block.window.row_off, cols + block.window.col_off
+            values = [keys[low], strata.ravel()[cells[low]], *place, block.ground[low]]
+            found.append(np.rec.fromarrays(values, dtype=_PIXEL))
+    return np.concatenate(found)
 
 
-def _lowest(keys: np.ndarray, indices: np.ndarray, count: int) -> np.ndarray:
-    """Return the positions of each class's ``count`` lowest keys, sorted by class and then by key."""
-    order = np.lexsort((keys, indices))
-    ordered = indices[order]
-    return order[np.arange(len(order)) - np.searchsorted(ordered, ordered) < count]
+def _strata_by_cell(design: AuditDesign, in_sheet: list[int], legend: Legend) -> np.ndarray:
+    """Return the stratum of each class index and cell of one sheet, or -1 where there is none."""
+    strata = np.full((NO_CLASS + 1, 2 * len(design.risk_edges) + 2), -1)
+    for index in in_sheet:
+        strata[legend.codes.index(design.strata[index].code), design.strata[index].cells] = index
+    return strata
+
+
+def _positions_in(block: AuditBlock, pixels: np.ndarray) -> np.ndarray:
+    """Return the positions in a block's flat arrays of those ``pixels`` that lie in it."""
+    window = block.window
+    rows, cols = (pixels - (window.row_off, window.col_off)).T
+    inside = (rows >= 0) & (rows < window.height) & (cols >= 0) & (cols < window.width)
+    return np.asarray(rows[inside] * window.width + cols[inside])

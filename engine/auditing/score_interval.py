@@ -24,7 +24,7 @@ _TOLERANCE = 1e-9
 _MAX_STEPS = 100
 
 
-def score_interval(counts: np.ndarray, possible: np.ndarray, areas: np.ndarray) -> tuple[float, float]:
+def score_interval(counts: np.ndarray, possible: np.ndarray, areas: np.ndarray, z: float = Z) -> tuple[float, float]:
     """Return the lower and the upper end of the interval.
 
     Args:
@@ -32,15 +32,16 @@ def score_interval(counts: np.ndarray, possible: np.ndarray, areas: np.ndarray) 
             At least one point is a hit or a miss. A stratum without points may have any of its possible outcomes.
         possible: In the same shape, whether an outcome can occur in a stratum at all. Observed outcomes always can.
         areas: The strata's areas, in any unit.
+        z: The normal quantile of the confidence level.
     """
     possible = possible | (counts > 0)
     relevant = possible[:2].any(axis=0) & (areas > 0)
     counts, possible, weights = counts[:, relevant], possible[:, relevant], areas[relevant] / areas[relevant].sum()
     swapped = [1, 0, 2]
-    return _lower_end(counts, possible, weights), 1 - _lower_end(counts[swapped], possible[swapped], weights)
+    return _lower_end(counts, possible, weights, z), 1 - _lower_end(counts[swapped], possible[swapped], weights, z)
 
 
-def _lower_end(counts: np.ndarray, possible: np.ndarray, weights: np.ndarray) -> float:
+def _lower_end(counts: np.ndarray, possible: np.ndarray, weights: np.ndarray, z: float) -> float:
     """Find the least ratio that the counts allow, by Dinkelbach's iteration.
 
     The ratio is ``r`` when the outcomes, valued at ``1 - r``, ``-r`` and 0, have a mean of zero. Each step finds the
@@ -52,7 +53,7 @@ def _lower_end(counts: np.ndarray, possible: np.ndarray, weights: np.ndarray) ->
     for _ in range(_MAX_STEPS):
         values = np.array([[1 - ratio], [-ratio], [0.0]]) * weights
         costs = np.where(possible, values, np.inf)
-        hits, misses, _ = _extreme_rates(counts, costs - costs.min(axis=0)) @ weights
+        hits, misses, _ = _extreme_rates(counts, costs - costs.min(axis=0), z) @ weights
         previous, ratio = ratio, float(hits / (hits + misses))
         # Without points outside the domain, the value of ``ratio`` makes no difference to the rates.
         if abs(ratio - previous) < math.sqrt(_TOLERANCE) * ratio or not possible[2].any():
@@ -60,7 +61,7 @@ def _lower_end(counts: np.ndarray, possible: np.ndarray, weights: np.ndarray) ->
     return ratio
 
 
-def _extreme_rates(counts: np.ndarray, costs: np.ndarray) -> np.ndarray:
+def _extreme_rates(counts: np.ndarray, costs: np.ndarray, z: float) -> np.ndarray:
     """Shift the rates towards each stratum's outcome of zero cost, until both tests are about to reject them."""
     observed, sizes = counts > 0, counts.sum(axis=0)
     cheapest = costs.argmin(axis=0), np.arange(len(sizes))
@@ -75,10 +76,10 @@ def _extreme_rates(counts: np.ndarray, costs: np.ndarray) -> np.ndarray:
     def excess(multiplier: float) -> float:
         seen, expected = counts[observed], (rates_at(multiplier) * sizes)[observed]
         pearson, deviance = seen @ (seen / expected - 1), 2 * seen @ np.log(seen / expected)
-        return math.sqrt(max(0.0, min(pearson, deviance))) - Z
+        return math.sqrt(max(0.0, min(pearson, deviance))) - z
 
     spread = float((counts * costs**2 / sizes.clip(min=1) ** 2).sum())
-    return rates_at(_root(excess, Z / math.sqrt(spread)) if spread else 0.0)
+    return rates_at(_root(excess, -z, z / math.sqrt(spread)) if spread else 0.0)
 
 
 def _constrained_rates(counts: np.ndarray, costs: np.ndarray) -> np.ndarray:
@@ -101,9 +102,9 @@ def _constrained_rates(counts: np.ndarray, costs: np.ndarray) -> np.ndarray:
     return np.asarray(rates)
 
 
-def _root(function: Callable[[float], float], guess: float) -> float:
-    """Find where a function that rises from ``-Z`` at 0 crosses zero, by the Illinois method. QGIS may lack scipy."""
-    low, below, high, above = 0.0, -Z, guess, function(guess)
+def _root(function: Callable[[float], float], start: float, guess: float) -> float:
+    """Find where a function that rises from ``start`` at 0 crosses zero, by the Illinois method. QGIS may lack scipy."""
+    low, below, high, above = 0.0, start, guess, function(guess)
     while above < 0:
         low, below, high = high, above, 3 * high
         above = function(high)

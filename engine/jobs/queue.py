@@ -5,7 +5,6 @@ The ranking policies and their scores are defined in ``queues/policies.py``.
 
 from __future__ import annotations
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from ..external.class_scan import scan_classes
 from ..external.ingest import ExternalMapImport
 from ..external.legend_matching import infer_legend
 from ..external.map_codings import settle_codings
-from ..external.queue_inputs import QueueInputs
+from ..external.queue_inputs import QueueInputs, source_texts
 from ..files.atomic import check_targets
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list
 from ..legend import find_legend
@@ -81,8 +80,8 @@ def queue(
     with gdal_settings():
         crosswalk = absolute(legend_map) if legend_map else None
         inputs = QueueInputs(path_list(probability_raster), path_list(image), known_legend, crosswalk)
-        inputs.add_maps(_sources(classes), settings, progress)
-        inputs.add_confidences(_sources(confidence), not path_list(uncertainty), progress)
+        inputs.add_maps(source_texts(classes), settings, progress)
+        inputs.add_confidences(source_texts(confidence), not path_list(uncertainty), progress)
         if inputs.need_deriving:
             for path in path_list(uncertainty):
                 raise MapTriageError("uncertainty_unused", path=path)
@@ -101,11 +100,6 @@ def queue(
             result = build_queue(sheets, target, settings, progress)
     progress.finish()
     return result
-
-
-def _sources(given: AnyPaths | None) -> list[str]:
-    """Return one source or several as texts, which may name a layer or a band after the path."""
-    return [os.fspath(item) for item in ([given] if isinstance(given, (str, os.PathLike)) else given or ())]
 
 
 def _fall_back_to_boundary(options: MapQueueOptions, path: Path, progress: Progress) -> MapQueueOptions:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from ... import __version__
-from ..auditing.accuracy import UNSURE, Accuracy
-from ..auditing.answers import AuditRow, assess_audit
+from ..auditing.acceptance import Acceptance
+from ..auditing.accuracy import Accuracy
+from ..auditing.answers import assess_audit
+from ..auditing.targets import parse_targets
+from ..errors import MapTriageError
 from ..export.changes import Change, find_changes
 from ..export.corrected_map import CorrectedMap
 from ..files.atomic import signature
-from ..files.csv_tables import write_table
 from ..files.output_set import OutputSet
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list
 from ..options import ReportOptions
@@ -24,12 +26,21 @@ from ..rasters.reading import gdal_settings
 from ..reporting.audit_status import AuditStatus, audit_rows, audit_status
 from ..reporting.effort import Effort, measure_effort
 from ..reporting.page import render
+from ..reporting.sheet_layer import write_sheet_layer
+from ..reporting.sheet_results import SheetResult, sheet_results
+from ..reporting.tables import write_figures, write_sample, write_sheets
 from ..store.absent_journals import without_folder
+from ..store.audit_plan import read_plan
+from ..store.history import Conflict
+from ..store.queue_info import read_info
+from ..team.figures import ReviewerFigures, WorkFigures, measure_team
+from ..team.open_items import OpenItem, open_items
 from .signatures import takes_options
 
 FORMAT_VERSION = 1
-_INTERVAL_METHOD = "stratified score"
-_FILES = ("report.html", "report.json", "accuracy.csv", "sheets.csv", "sample.csv", "strata.csv")
+_METHOD = "stratified score intervals, alpha spending"
+_SHEET_LAYER = "sheets.gpkg"
+_FILES = ("report.html", "report.json", "accuracy.csv", "sheets.csv", "sample.csv", "strata.csv", _SHEET_LAYER)
 
 
 @dataclass(frozen=True)
@@ -48,6 +59,11 @@ class ReportResult:
         conflicts: The reviewers' disagreements. Each has a ``unit_id`` and a ``point_id``, which may be None, and the
             ``decisions`` that disagree.
         skipped: Whether the files were already up to date, so that nothing was written.
+        sheets: The verdict on each sheet and its accuracy, in the queue's order.
+        sheet_layer: The path of ``sheets.gpkg``, which has the sheets' outlines with their verdicts.
+        reviewers: Each reviewer's progress, pace and errors found, with the ``concerns`` about their work.
+        sheet_work: The same figures for each sheet.
+        open_items: The conflicts, and the items that are unsure or wrong and not fixed, with their notes.
     """
 
     page: Path
@@ -59,6 +75,11 @@ class ReportResult:
     area_unit: str
     conflicts: list[dict[str, Any]]
     skipped: bool
+    sheets: list[SheetResult] = field(default_factory=list)
+    sheet_layer: Path | None = None
+    reviewers: list[ReviewerFigures] = field(default_factory=list)
+    sheet_work: list[WorkFigures] = field(default_factory=list)
+    open_items: list[OpenItem] = field(default_factory=list)
 
 
 @takes_options(ReportOptions)
@@ -67,8 +88,9 @@ def report(
 ) -> ReportResult:
     """Write the accuracy report of a queue's map, before and after its corrections.
 
-    Accuracy is estimated from the answers to the queue's audit. The files are ``report.html``, ``report.json``,
-    ``accuracy.csv``, ``sheets.csv``, ``sample.csv`` and ``strata.csv``. The last two can be passed to ``estimate``.
+    Accuracy is estimated from the answers to the queue's audit, and the map and each sheet get a verdict against the
+    targets. The files are ``report.html``, ``report.json``, ``accuracy.csv``, ``sheets.csv``, ``sheets.gpkg``,
+    ``sample.csv`` and ``strata.csv``. The last two can be passed to ``estimate``.
 
     Args:
         queue: The queue file. The journals of all its reviewers are read.
@@ -85,31 +107,47 @@ def report(
         Cancelled: ``feedback`` cancelled the job.
     """
     settings, progress, folder = ReportOptions(**options), Progress.of(feedback), absolute(out)
+    parse_targets(settings, read_info(absolute(queue)).legend)
     with gdal_settings():
         corrected = CorrectedMap(absolute(queue), path_list(classes), progress.part(0, 0.4))
         changes = find_changes(corrected, False, progress.part(0.4, 0.9, "Measuring the corrections"))
-        rows = audit_rows(corrected)
-    info = corrected.info
-    before, after = assess_audit(info, rows)
+    info, plan = corrected.info, read_plan(corrected.queue, corrected.info, corrected.rows)
+    rows = audit_rows(corrected, plan)
+    before, after = assess_audit(info, plan, rows)
+    acceptance, team = Acceptance(info, plan, rows, settings), measure_team(corrected.queue, info, corrected.rows)
+    corrected.notices += plan.notices
+    concerns = [MapTriageError(x.code, **x.params) for reviewer in team.reviewers for x in reviewer.concerns]
+    for warning in (*plan.notices, *concerns):
+        progress.warn(warning)
     run_signature = signature(info.queue_id, [row.decision_id for row in corrected.rows], settings.without("overwrite"))
-    revision = signature(_INTERVAL_METHOD, [(item.code, without_folder(item).params) for item in corrected.notices])
+    revision = signature(_METHOD, [(item.code, without_folder(item).params) for item in corrected.notices])
     outputs = OutputSet(folder, "report", run_signature, settings.overwrite, corrected.files, revision=revision)
+    conflicts = corrected.conflicts()
+    overlaps = [conflict for conflict in conflicts if conflict.unit_id is None and conflict.point_id is None]
     result = ReportResult(
         page=folder / _FILES[0],
         before=before,
         after=after,
-        audit=audit_status(corrected, after, settings.target, settings.margin),
-        effort=measure_effort(corrected, changes),
+        audit=audit_status(corrected, plan, acceptance, after, settings),
+        effort=measure_effort(corrected, changes, team.doubted_units),
         mapped_areas=_mapped_areas(corrected, changes),
         area_unit=info.area_unit,
-        conflicts=list(_conflicts(corrected)),
+        conflicts=list(_described(conflicts, corrected)),
         skipped=outputs.finished,
+        sheets=sheet_results(corrected, acceptance),
+        sheet_layer=folder / _SHEET_LAYER,
+        reviewers=team.reviewers,
+        sheet_work=team.sheets,
+        open_items=open_items(corrected.queue, info, corrected.rows, overlaps),
     )
     if not outputs.finished:
         with outputs.staged(folder / name for name in _FILES) as stage:
             progress.part(0.9, 1, "Writing the report").report(0)
             _write_page_and_json(stage, result, corrected, settings)
-            _write_tables(stage, result, corrected, rows)
+            write_figures(stage / "accuracy.csv", before, after)
+            write_sheets(stage / "sheets.csv", result.effort.sheets, result.sheets)
+            write_sample(stage / "sample.csv", stage / "strata.csv", info.legend, plan, rows)
+            write_sheet_layer(stage / _SHEET_LAYER, folder / _SHEET_LAYER, corrected, result.sheets)
     progress.finish()
     return result
 
@@ -125,9 +163,9 @@ def _mapped_areas(corrected: CorrectedMap, changes: list[Change]) -> dict[str, d
     return {"before": before, "after": {key: max(0.0, area) for key, area in after.items()}}
 
 
-def _conflicts(corrected: CorrectedMap) -> Iterator[dict[str, Any]]:
+def _described(conflicts: list[Conflict], corrected: CorrectedMap) -> Iterator[dict[str, Any]]:
     """Yield the reviewers' disagreements as plain dictionaries for JSON."""
-    for conflict in corrected.conflicts():
+    for conflict in conflicts:
         sides = [
             {
                 **{key: getattr(row, key) for key in ("reviewer", "time", "verdict", "unit_id", "note")},
@@ -149,41 +187,9 @@ def _write_page_and_json(stage: Path, result: ReportResult, corrected: Corrected
         "simulated": info.simulated,
         "warnings": [{"code": item.code, "message": str(without_folder(item))} for item in corrected.notices],
     }
-    figures = {key: value for key, value in asdict(result).items() if key not in ("page", "skipped")}
+    figures = {key: value for key, value in asdict(result).items() if key not in ("page", "skipped", "sheet_layer")}
     record = json.dumps({"format_version": FORMAT_VERSION, **about, **figures}, indent=1, ensure_ascii=False)
     (stage / "report.json").write_text(record + "\n", encoding="utf-8")
     total_area = sum(stratum.area for stratum in info.strata)
     page = render(**vars(result), **about, total_area=total_area, info=info, corrections=len(corrected.corrections))
     (stage / "report.html").write_text(page, encoding="utf-8")
-
-
-def _write_tables(stage: Path, result: ReportResult, corrected: CorrectedMap, rows: list[AuditRow]) -> None:
-    """Write the four CSV files.
-
-    ``sample.csv`` and ``strata.csv`` are what ``estimate`` reads, so anyone can check the figures.
-    """
-    figures = []
-    for state, accuracy in (("before", result.before), ("after", result.after)):
-        found = [("", key, getattr(accuracy, key)) for key in ("overall_accuracy", "background_omission")]
-        for name, item in accuracy.classes.items():
-            found += [(name, key, value) for key, value in vars(item).items() if key != "points"]
-        figures += [(state, name, key, *astuple(value)) for name, key, value in found if value]
-    write_table(stage / "accuracy.csv", ("map", "class", "figure", "estimate", "se", "low", "high"), figures)
-
-    sheets = [{**vars(effort), **effort.verdicts} for effort in result.effort.sheets]
-    columns = [key for key in sheets[0] if key != "verdicts"]
-    write_table(stage / "sheets.csv", columns, ([sheet[key] for key in columns] for sheet in sheets))
-
-    names = dict(enumerate(corrected.legend.names)) | {UNSURE: ""}
-    sample = [
-        (
-            row.point.point_id,
-            row.point.x,
-            row.point.y,
-            *map(names.get, (row.before, row.before, row.after, row.reference)),
-        )
-        for row in rows
-    ]
-    write_table(stage / "sample.csv", ("point_id", "x", "y", "stratum", "original", "mapped", "reference"), sample)
-    strata = [(corrected.legend.name_of(x.code), x.pixels, f"{x.area:.12e}") for x in corrected.info.strata]
-    write_table(stage / "strata.csv", ("stratum", "pixels", "ground_area"), strata)

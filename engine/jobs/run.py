@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..auditing.sampling import planned_points
 from ..errors import MapTriageError
 from ..files.atomic import check_targets
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list
@@ -76,6 +77,7 @@ def run(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **o
         segment_options = replace(segment_options, measures=tuple(measures))
     progress = Progress.of(feedback)
     photos, target = path_list(images), absolute(out) / QUEUE_NAME
+    planned_points(queue_options, len(photos))
     check_targets([target], photos, (".gpkg",))
     refuse_other_queue(target, [_raster_path(target, photo) for photo in photos], queue_options)
     require_same_georeferencing(list(_grids(photos)))

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ..errors import MapTriageError
 from ..option_specs import option
 from .common import JobOptions, TextOptions
 from .inference import MEASURES
+from .team import ASSIGNMENTS, check_team
 
 POLICIES = ("expected-error", "paper", "boundary", "random")
 STATISTICS = ("mean", "median", "p90", "p95", "top10")
+AUDIT_DESIGNS = ("risk", "class")
+MAX_AUDIT_POINTS = 100_000
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,41 @@ class QueueOptions(JobOptions):
     statistic: str = option("mean", "How the paper policy sums up a unit's foreground.", choices=STATISTICS)
     unit_cost: int = option(4096, "Fixed effort of looking at a unit, counted in pixels.", limits=(0, 100_000_000))
     class_weights: tuple[str, ...] = option((), "How much errors of a class matter, as in Building=5,Road=2.", str)
-    audit: int = option(200, "Points in the audit sample. 0 draws none.", limits=(0, 100_000))
+    audit: int = option(200, "Points in the audit sample. 0 draws none.", limits=(0, MAX_AUDIT_POINTS))
     audit_scope: str = option("map", "What the audit samples.", choices=("map", "background"))
     reviewers: tuple[str, ...] = option((), "Names of the reviewers to share the queue among.", str)
     seed: int = option(0, "Seed of the audit and the random policy.", limits=(0, 2**31 - 1))
     carry: str | None = option(
         None, "An earlier queue of the same ground, whose decisions are carried over.", str, added=True
     )
+    audit_per_sheet: int | None = option(
+        None,
+        "Audit points in each sheet, for a verdict on each. It takes the place of the number for the whole map.",
+        int,
+        (1, MAX_AUDIT_POINTS),
+        added=True,
+    )
+    audit_design: str = option(
+        "risk",
+        "The audit's strata: class and risk, which needs fewer points, or class alone.",
+        choices=AUDIT_DESIGNS,
+        added=True,
+    )
+    assign: str = option(
+        "turn",
+        "How units are shared: in turn by rank, by whole sheets, or as one block of neighbours each.",
+        choices=ASSIGNMENTS,
+        added=True,
+    )
+    auditors: tuple[str, ...] = option(
+        (), "Names of people who answer the audit points, and edit nothing.", str, added=True
+    )
+
+    def check(self) -> None:
+        super().check()
+        check_team(self.reviewers, self.auditors, self.assign)
+        if self.audit_per_sheet and self.audit not in (0, QueueOptions.audit):
+            raise MapTriageError("audit_size_twice")
 
     @property
     def needed_measure(self) -> str | None:

@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from ... import __version__
-from ..auditing.sampling import draw_audit
+from ..auditing.risk_cells import has_risk
+from ..auditing.sampling import draw_audit, planned_points
 from ..errors import MapTriageError
 from ..files.atomic import check_targets, folder_for_outputs, signature, writing
 from ..files.paths import absolute, relative
@@ -26,7 +27,7 @@ from ..progress import Progress
 from ..rasters.missing_crs import no_crs_notice
 from ..rasters.pixel_area import area_unit
 from ..store.overwrite_guard import protect_queue
-from ..store.queue_info import QueueInfo, SheetRecord, read_info
+from ..store.queue_info import QueueInfo, SheetRecord, read_info, sheet_names
 from ..vectors.reading import split_source
 from ..vectors.writing import Columns
 from .carrying.old_review import OldReview
@@ -35,6 +36,7 @@ from .columns import audit_columns, unit_columns
 from .new_queue import NewQueue
 from .publishing import publish_queue, unattached_journals
 from .queue_ids import new_queue_id
+from .released_design import DESIGN, answers_to_carry, is_rerun, rebuilt_for_journals, same_settings
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def build_queue(
         temporaries: The final path of each sheet raster that is still a temporary file. These files are committed
             together with the queue.
     """
-    folder, legend = target.parent, sheets[0].legend
+    folder = target.parent
 
     def stored(path: Path) -> str:
         return relative(temporaries.get(path, path), folder)
@@ -91,20 +93,64 @@ def build_queue(
     inputs = [path for sheet in sheets for path in (sheet.classes, sheet.uncertainty, sheet.photo) if path]
     check_targets([target], [*inputs, *split_source(options.units)[:1]] if options.units else inputs, (".gpkg",))
     refuse_other_queue(target, [temporaries.get(sheet.classes, sheet.classes) for sheet in sheets], options)
-    mosaic = Mosaic(sheets)
+    audit_size, mosaic = planned_points(options, len(sheets)), Mosaic(sheets)
     if not mosaic.crs:
-        progress.warn(no_crs_notice(sheets[0].features.map.path if sheets[0].features else sheets[0].classes))
+        progress.warn(no_crs_notice(sheets[0].features.path if sheets[0].features else sheets[0].classes))
     paths = [stored(sheet.classes) for sheet in sheets]
     with folder_for_outputs(folder):
-        units = unit_columns(mosaic, paths, options, progress.part(0, 0.7))
+        units = unit_columns(mosaic, paths, options, progress.part(0, 0.55))
         _warn_of_omitted_features(sheets, units, progress)
-        sample, strata = draw_audit(mosaic, options, progress.part(0.7, 0.9, "Drawing the audit"))
-        points = audit_columns(sample, units, legend, paths, options)
-        pixels, mapped = int(units["pixels"].sum()), sum(stratum.pixels for stratum in strata)
+        sources = [sheet_record(sheet, stored, part) for sheet, part in progress.part(0.55, 0.6).shares(sheets)]
+        draft = _Draft(target, mosaic, sources, units, options, [relative(path, folder) for path in missing])
+        has_risks = audit_size and all(map(has_risk, sheets))
+        design = options.audit_design if has_risks or options.audit_design == "class" else None
+        new = draft.choose_audit(design, progress.part(0.6, 0.95, "Drawing the audit"))
+        pixels, mapped = int(units["pixels"].sum()), sum(stratum.pixels for stratum in new.info.strata)
         if pixels < mapped and not sheets[0].features:
             progress.warn(MapTriageError("units_partial", pixels=mapped - pixels, mapped=mapped))
-        sources = [sheet_record(sheet, stored, part) for sheet, part in progress.part(0.9, 0.95).shares(sheets)]
-        settings = _stored_settings(options)
+        queue_id, skipped, carried = publish_queue(new, options, temporaries, progress.part(0.95, 1))
+    expected = float(units["expected_errors"].sum())
+    return QueueResult(
+        queue=target,
+        queue_id=queue_id,
+        units=len(units["rank"]),
+        pixels=pixels,
+        expected_errors=None if np.isnan(expected) else expected,
+        audit_points=len(new.points["order"]),
+        skipped=skipped,
+        carried=carried,
+    )
+
+
+@dataclass(frozen=True)
+class _Draft:
+    """A queue that has its units, and lacks its audit. ``missing`` is as in ``QueueInfo``."""
+
+    target: Path
+    mosaic: Mosaic
+    sources: list[SheetRecord]
+    units: Columns
+    options: QueueOptions
+    missing: list[str]
+
+    def choose_audit(self, design: str | None, progress: Progress) -> NewQueue:
+        """Return the queue with an audit of this ``design``, unless an earlier review needs the released one."""
+        options, progress = self.options, progress.unrepeated()
+        if design is None or is_rerun(self.target, _stored_settings(options), self.sources, options):
+            return self.with_audit(None, progress)
+        if design == "risk" and (old := answers_to_carry(options, self.sources)):
+            progress.warn(MapTriageError("audit_design_kept", path=old))
+            return self.with_audit(None, progress)
+        rebuilt = rebuilt_for_journals(self.target, options, lambda: self.with_audit(None, progress.part(0, 0)))
+        return rebuilt or self.with_audit(design, progress)
+
+    def with_audit(self, design: str | None, progress: Progress) -> NewQueue:
+        """Draw the audit, and return the whole queue. With no ``design``, it is by class and the settings name none."""
+        sheets, sources, units, options = self.mosaic.sheets, self.sources, self.units, self.options
+        legend, paths = sheets[0].legend, [source.classes for source in sources]
+        sample = draw_audit(self.mosaic, sheet_names(paths), options, design == "risk", progress)
+        points = audit_columns(sample.points, units, legend, paths, options)
+        settings = _stored_settings(options) | ({DESIGN: design} if design else {})
         maps = [(source.classes, source.run_id, source.digest) for source in sources]
         grids = [sheet.grid.describe() for sheet in sheets]
         derived = [sheet.derived_from for sheet in sheets if sheet.derived_from]
@@ -115,29 +161,18 @@ def build_queue(
             settings=settings,
             legend=legend,
             sources=sources,
-            missing=[relative(path, folder) for path in missing],
+            missing=self.missing,
             area_unit=area_unit(sheets[0].grid),
-            strata=strata,
+            strata=sample.classes,
             georeferenced=sheets[0].grid.transform is not None,
+            audit_design=sample.design,
         )
-        new = NewQueue(target, info, mosaic, units, points)
-        queue_id, skipped, carried = publish_queue(new, options, temporaries, progress.part(0.95, 1))
-    expected = float(units["expected_errors"].sum())
-    return QueueResult(
-        queue=target,
-        queue_id=queue_id,
-        units=len(units["rank"]),
-        pixels=pixels,
-        expected_errors=None if np.isnan(expected) else expected,
-        audit_points=len(points["order"]),
-        skipped=skipped,
-        carried=carried,
-    )
+        return NewQueue(self.target, info, self.mosaic, units, points)
 
 
 def _stored_settings(options: QueueOptions) -> dict[str, Any]:
-    """Return the options in the JSON form in which a queue file stores them."""
-    values = {**options.without("overwrite", "carry"), "units": options.units and Path(options.units).name}
+    """Return the options in the JSON form in which a queue file stores them, without the audit's design."""
+    values = {**options.without("overwrite", "carry", DESIGN), "units": options.units and Path(options.units).name}
     return dict(json.loads(json.dumps(values)))
 
 
@@ -161,7 +196,8 @@ def refuse_other_queue(target: Path, classes: Sequence[Path], options: QueueOpti
     with suppress(MapTriageError):
         old = read_info(target)
         had, wanted = {source.classes for source in old.sources}, {relative(x, target.parent) for x in classes}
-        if old.settings == _stored_settings(options) and (had == wanted or (old.missing and had < wanted)):
+        is_same = same_settings(old.settings, _stored_settings(options), options.audit_design)
+        if is_same and (had == wanted or (old.missing and had < wanted)):
             return
     protect_queue(target)
     if not options.overwrite:

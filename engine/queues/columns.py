@@ -20,6 +20,7 @@ from ..progress import Progress
 from ..rasters.pixel_area import pixel_areas
 from ..store.unit_features import STORED_AS, TOP_CLASSES
 from ..vectors.writing import Columns
+from .assignment import assign_units
 from .pixel_blocks import read_pixel_blocks
 from .policies import parse_class_weights, rank
 from .unit_layer import UnitLayer
@@ -67,9 +68,11 @@ def unit_columns(mosaic: Mosaic, paths: Sequence[str], options: QueueOptions, pr
         raise MapTriageError("units_elsewhere", path=layer.path, other=mosaic.sheets[0].classes)
     if not units_so_far:
         raise MapTriageError("no_valid_pixels", path=mosaic.sheets[0].classes)
-    return _ranked_columns(
+    columns = _ranked_columns(
         {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}, legend, paths, options
     )
+    columns["reviewer"] = assign_units(columns, options, mosaic.sheets[0].grid.transform is not None, progress)
+    return columns
 
 
 def _check_count(count: float) -> None:
@@ -118,7 +121,8 @@ def _ranked_columns(
         **{name: units[name] for name in ("boundary_risk", "interior_risk")},
         "object_id": np.ma.masked_less(units.get("object_id", absent), 0),
         "feature_id": np.ma.masked_array(units.get("feature_id", absent), "feature_id" not in units),
-        **_reviewer_and_sheet_columns(units["sheet"], paths, options, np.arange(len(order))),
+        "reviewer": np.full(len(order), None),
+        **_sheet_columns(units["sheet"], paths),
         **{name: units[name] for name in ("col_off", "row_off", "width", "height", "geometry")},
         **{name: values for name, values in units.items() if name.startswith(UNIT_FEATURE_PREFIX)},
         **_unit_feature_columns(
@@ -133,21 +137,23 @@ def audit_columns(
     """Return the columns of the layer ``audit``, from the ``points`` of ``draw_audit``.
 
     ``units`` is the result of ``unit_columns``. Each point gets the id of the unit that it lies in, if there is one.
+    The points are dealt to the auditors stratum by stratum, so that all of them get similar shares.
     """
     order = np.arange(1, len(points["index"]) + 1)
     point, unit = shapely.STRtree(units["geometry"]).query(points["geometry"], predicate="intersects")
     same_sheet = points["sheet"][point] == units["sheet"][unit]
     unit_ids = np.zeros(len(order), np.int64)
     unit_ids[point[same_sheet]] = units["unit_id"][unit[same_sheet]]
-    positions_by_stratum = np.argsort(np.argsort(points["index"], kind="stable"))
+    turns = np.argsort(np.argsort(points["stratum"], kind="stable"))
     return {
         "point_id": order,
         "order": order,
         **_class_columns("stratum", points["index"], legend),
         "inclusion_probability": points["inclusion_probability"],
         "unit_id": np.ma.masked_equal(unit_ids, 0),
-        **_reviewer_and_sheet_columns(points["sheet"], paths, options, positions_by_stratum),
-        **{name: points[name] for name in ("col", "row", "geometry")},
+        "reviewer": np.array(options.auditors or options.reviewers or [None], object).take(turns, mode="wrap"),
+        **_sheet_columns(points["sheet"], paths),
+        **{name: points[name] for name in ("col", "row", "design_stratum", "geometry")},
     }
 
 
@@ -159,13 +165,6 @@ def _class_columns(name: str, indices: np.ndarray, legend: Legend) -> Columns:
     }
 
 
-def _reviewer_and_sheet_columns(
-    sheets: np.ndarray, paths: Sequence[str], options: QueueOptions, positions: np.ndarray
-) -> Columns:
-    """Return the columns ``reviewer``, ``sheet`` and ``source``.
-
-    Items are assigned to the reviewers round-robin, in the order of ``positions``. That order is by rank for units and
-    by stratum for audit points, so that all reviewers get similar shares.
-    """
-    reviewers = np.array(options.reviewers or [None], object).take(positions, mode="wrap")
-    return {"reviewer": reviewers, "sheet": sheets, "source": np.array(paths, object)[sheets]}
+def _sheet_columns(sheets: np.ndarray, paths: Sequence[str]) -> Columns:
+    """Return the columns ``sheet`` and ``source``."""
+    return {"sheet": sheets, "source": np.array(paths, object)[sheets]}

@@ -22,12 +22,13 @@ from ..store.history import History
 from ..store.journal import Decision, is_named_for
 from ..store.queue_info import QueueInfo
 from .carrying.conversion import Conversion
+from .carrying.events import revocations_of
 from .carrying.identity import Identity, compare_with_lost
 from .carrying.old_review import OldReview, info_or_none
 from .carrying.set_aside import set_aside, unused_place
 from .carrying.summary import CarryResult, summarise, warn_of_losses
 from .new_queue import NewQueue
-from .queue_ids import names_same_queue
+from .queue_ids import has_digests, names_same_queue
 from .writing import write_queue
 
 
@@ -63,12 +64,14 @@ def publish_queue(
     """
     target, found_there = new.target, file_identity(new.target)
     source = absolute(options.carry) if options.carry else None
-    old = OldReview.open(source, new.info.queue_id if source == target else "") if source else _lost_review(new)
+    old = OldReview.open(source, new.info.queue_id if source == target else "") if source else lost_review(new)
     result, identity = None, Identity.DIFFERENT
     if old is None:
         plan = _plan_new(new, options, [])
     else:
-        identity = Identity.DIFFERENT if old.intact else compare_with_lost(old, new)
+        # The release that wrote ids without digests had no finer strata, so its journals cannot be of such an audit.
+        is_older = new.info.audit_design is not None and old.queue_id is not None and not has_digests(old.queue_id)
+        identity = Identity.DIFFERENT if old.intact or is_older else compare_with_lost(old, new)
         if options.carry:
             plan, rows = _plan_carrying(old, new, identity, options, progress.part(0, 0.5, "Carrying the decisions"))
         elif identity >= Identity.FITTING and old.queue_id:
@@ -99,7 +102,7 @@ def unattached_journals(target: Path) -> list[Path]:
     return found
 
 
-def _lost_review(new: NewQueue) -> OldReview | None:
+def lost_review(new: NewQueue) -> OldReview | None:
     """Return the review of a lost queue that ``new`` is built in place of, or is proven to equal, if there is one."""
     target = new.target
     found = unattached_journals(target)
@@ -193,7 +196,7 @@ def _still_to_add(old: OldReview, rows: Sequence[Decision], present: Sequence[De
     last_steps = {row.target: row for row in old.rows if row.target in carried}
     stepped = {row.target for row in old.rows if row.decision_id in carried}
     steps = [row for row in last_steps.values() if row.kind == "undo" or row.target in stepped]
-    unique = {row.decision_id: row for row in (*rows, *steps)}
+    unique = {row.decision_id: row for row in (*revocations_of(carried, old.rows), *rows, *steps)}
     return sorted(unique.values(), key=lambda row: (row.time, row.reviewer))
 
 

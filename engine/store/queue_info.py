@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
@@ -16,10 +16,13 @@ from ..files.sqlite_files import connect_sqlite
 from ..legend import Legend
 from ..rasters.class_codes import RELEASED_CODING, ClassCoding
 from ..rasters.fill_values import FillValues
+from .audit_design import AuditDesign
 
 FORMAT_VERSION = 1
 CODED_FORMAT_VERSION = 2
 """The version of a queue whose map a reader that ignores ``readings`` would misread."""
+DESIGN_FORMAT_VERSION = 3
+"""The version of a queue whose audit a reader that ignores ``audit_design`` would weight wrongly."""
 LAYER = "queue"
 AUDIT_LAYER = "audit"
 INFO_TABLE = "maptriage"
@@ -91,7 +94,7 @@ class SheetRecord:
 
 @dataclass(frozen=True)
 class Stratum:
-    """One stratum of the audit: a mapped class, with its size and the number of audit points planned in it."""
+    """A mapped class, with its size and the number of audit points that were drawn in it with the queue."""
 
     code: int
     pixels: int
@@ -112,9 +115,10 @@ class QueueInfo:
         sources: The sheets. The ``sheet`` of a unit or a point is a position in this list.
         missing: The photos of a ``run`` that failed, and that the queue therefore lacks.
         area_unit: The unit of the areas of units and strata.
-        strata: The strata of the audit.
+        strata: The mapped classes, which are the strata of the audit unless there is an ``audit_design``.
         georeferenced: Whether the sheets have a position on the ground.
         simulated: Whether this is a copy that ``simulate`` made.
+        audit_design: The audit's strata if they are finer than the classes, and otherwise None.
     """
 
     queue_id: str
@@ -128,11 +132,20 @@ class QueueInfo:
     strata: list[Stratum]
     georeferenced: bool
     simulated: bool = False
+    audit_design: AuditDesign | None = None
+
+    @property
+    def sheet_names(self) -> list[str]:
+        """The name of each sheet."""
+        return sheet_names([source.classes for source in self.sources])
 
     def rows(self) -> dict[str, str]:
         """Return the rows of the table ``INFO_TABLE``, as JSON values by key."""
         readings = [asdict(source.reading) for source in self.sources if source.reading]
-        values = {"format_version": _format_version(readings), **asdict(self), "legend": self.legend.to_json()}
+        version = _format_version(readings, self.audit_design is not None)
+        values = {"format_version": version, **asdict(self), "legend": self.legend.to_json()}
+        if self.audit_design is None:
+            del values["audit_design"]
         values["sources"] = [source.to_json() for source in self.sources]
         if readings:
             values["readings"] = readings
@@ -149,7 +162,16 @@ class QueueInfo:
         )
 
 
-def _format_version(readings: list[dict[str, Any]]) -> int:
+def sheet_names(paths: Sequence[str]) -> list[str]:
+    """Return the names of the sheets with these class rasters: the files' stems, without ``_classes`` if they can be."""
+    stems = [Path(path).stem for path in paths]
+    names = [stem.removesuffix("_classes") or stem for stem in stems]
+    return names if len({name.casefold() for name in names}) == len(names) else stems
+
+
+def _format_version(readings: list[dict[str, Any]], has_design: bool) -> int:
+    if has_design:
+        return DESIGN_FORMAT_VERSION
     return CODED_FORMAT_VERSION if any(reading["needs_version_2"] for reading in readings) else FORMAT_VERSION
 
 
@@ -163,7 +185,7 @@ def _info_table(path: Path) -> Iterator[dict[str, Any]]:
     try:
         with closing(connect_sqlite(path, "ro")) as connection:
             stored = {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM maptriage")}
-        if stored["format_version"] > (known := _format_version(stored.get("readings", []))):
+        if stored["format_version"] > (known := _format_version(stored.get("readings", []), "audit_design" in stored)):
             raise MapTriageError("newer_format", path=path, found=stored["format_version"], known=known)
         yield stored
     except (sqlite3.Error, KeyError, ValueError, TypeError, AttributeError, RecursionError) as error:
@@ -173,7 +195,9 @@ def _info_table(path: Path) -> Iterator[dict[str, Any]]:
 def read_info(path: Path) -> QueueInfo:
     """Read a queue's metadata. ``MapTriageError`` is raised if the file is unreadable, no queue, or too new."""
     with _info_table(path) as stored:
-        values = {item.name: stored[item.name] for item in fields(QueueInfo)}
+        values = {item.name: stored[item.name] for item in fields(QueueInfo) if item.name != "audit_design"}
+        if "audit_design" in stored:
+            values["audit_design"] = AuditDesign.from_json(stored["audit_design"])
         values["legend"] = Legend.from_json(values["legend"], path)
         readings: list[SheetReading | None] = [SheetReading.from_json(x) for x in stored.get("readings", [])]
         readings = readings or [None] * len(values["sources"])

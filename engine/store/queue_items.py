@@ -24,7 +24,7 @@ _UNITS = (
     'SELECT unit_id, rank, "class", runner_up, pixels, area, expected_errors, object_id, feature_id, reviewer, sheet, '
     "score, boundary_risk, interior_risk FROM queue"
 )
-_POINTS = 'SELECT point_id, stratum, inclusion_probability, unit_id, reviewer, sheet, "row", col, geom FROM audit'
+_POINTS = 'SELECT point_id, stratum, inclusion_probability, unit_id, reviewer, sheet, "row", col, geom, '
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class AuditPoint:
     Attributes:
         point_id: The id by which answers refer to the point.
         stratum: The legend code of the mapped class, which an auditor must not see before answering.
-        inclusion_probability: The probability that a pixel of this stratum is in the sample.
+        inclusion_probability: The probability that this pixel is in the sample. It grows when points are added.
         unit_id: The unit that contains the point, or None.
         reviewer: The reviewer that it is assigned to, or None if the queue is not shared.
         sheet: The position of its class raster in the queue, from 0.
@@ -112,6 +112,8 @@ class AuditPoint:
         col: The pixel's column in that raster.
         x: The point's x coordinate in the queue's CRS.
         y: The point's y coordinate in the queue's CRS.
+        design_stratum: The name of the stratum that it was drawn in, which is its mapped class or a part of that class.
+            An auditor must not see this either.
     """
 
     point_id: int
@@ -124,6 +126,7 @@ class AuditPoint:
     col: int
     x: float
     y: float
+    design_stratum: str = ""
 
 
 @contextmanager
@@ -144,8 +147,9 @@ def _select(queue: Path, statement: str, *values: Any) -> list[tuple[Any, ...]]:
 
 
 def _point(row: tuple[Any, ...]) -> AuditPoint:
-    wkb = blob_wkb(row[-1])
-    return AuditPoint(*row[:-1], *struct.unpack_from("><"[wkb[0]] + "2d", wkb, 5))
+    *values, blob, design_stratum = row
+    wkb = blob_wkb(blob)
+    return AuditPoint(*(*values, *struct.unpack_from("><"[wkb[0]] + "2d", wkb, 5), design_stratum))
 
 
 def read_units(queue: Path) -> list[Unit]:
@@ -191,8 +195,10 @@ def largest_ids(queue: Path) -> tuple[int, int]:
 
 
 def read_points(queue: Path) -> list[AuditPoint]:
-    """Read all audit points, in the audit's order."""
-    return [_point(row) for row in _select(queue, _POINTS + ' ORDER BY "order"')]
+    """Read the audit points that were drawn with the queue, in order. ``audit_plan`` gives the added ones too."""
+    has_design = any(row[1] == "design_stratum" for row in _select(queue, "PRAGMA table_info(audit)"))
+    statement = _POINTS + ("design_stratum" if has_design else "stratum_name") + ' FROM audit ORDER BY "order"'
+    return [_point(row) for row in _select(queue, statement)]
 
 
 def read_unit(queue: Path, unit_id: int) -> Unit:

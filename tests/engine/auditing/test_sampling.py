@@ -9,7 +9,7 @@ from samples import refused, write
 from scipy import stats
 
 from maptriage.engine import queue
-from maptriage.engine.auditing.sampling import allocate, interleave
+from maptriage.engine.auditing.allocation import allocate, interleave
 
 
 def test_allocation_follows_area_above_the_floors():
@@ -40,7 +40,7 @@ def test_points_lie_on_their_stratum_with_their_probability(tmp_path):
     np.testing.assert_allclose(points.geometry.x, 650000 + (points["col"] + 0.5) / 2)
     assert points.within(units.loc[points["unit_id"]].geometry, align=False).all()
     for code, stratum in points.groupby("stratum"):
-        np.testing.assert_allclose(stratum["inclusion_probability"], len(stratum) / (codes == code).sum(), rtol=1e-6)
+        assert (1 / stratum["inclusion_probability"]).sum() == pytest.approx((codes == code).sum(), rel=1e-6)
         assert abs(2 * (stratum["reviewer"] == "Bo").sum() - len(stratum)) <= 1
     assert units["reviewer"].tolist()[:3] == ["Ana Lima", "Bo", "Ana Lima"]
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
-from maptriage.engine.auditing.accuracy import acceptance_verdict, assess_accuracy
+from maptriage.engine.auditing.accuracy import assess_accuracy
 from maptriage.engine.auditing.estimators import StratifiedSample
 from maptriage.engine.auditing.score_interval import Z, score_interval
 
@@ -30,7 +30,7 @@ def test_one_error_in_a_tiny_stratum_does_not_pass_a_map():
     clean, flawed = (assessed([114, 57, 19, 10], [60, 30, 9.8, 0.2], x) for x in (np.copy, one_error))
     assert clean.overall_accuracy.low == pytest.approx(0.980, abs=5e-4)
     assert flawed.overall_accuracy.low == pytest.approx(clean.overall_accuracy.low - 0.002 / 10, abs=1e-5)
-    assert acceptance_verdict(flawed, 0.99) == "undecided"
+    assert flawed.overall_accuracy.low < 0.99 < flawed.overall_accuracy.high
 
 
 @given(st.integers(0, 10**6))

@@ -65,14 +65,14 @@ def test_a_verdict_waits_for_the_planned_sample(queue, tmp_path):
     assert "1 more" in text_of(state())
     answer(review, review.points()[-1:])
     found = state().after.overall_accuracy
-    assert [state(target=found.low - 0.001).audit.verdict, state(target=found.high + 0.001).audit.verdict] == [
+    assert [state(target=found.low - 0.015).audit.verdict, state(target=found.high + 0.015).audit.verdict] == [
         "pass",
         "fail",
     ]
     close = state(target=(found.estimate + found.low) / 2, margin=0.01)
-    assert (close.audit.verdict, close.audit.points_for_verdict) == ("undecided", pytest.approx(600, abs=1))
-    stated = int(re.search(r"needs about ([\d,]+) more points", text_of(close))[1].replace(",", ""))
-    assert stated == pytest.approx(200 * ((found.high - found.low) / 0.02) ** 2 - 200, rel=0.05)
+    assert (close.audit.verdict, close.audit.advice.code) == ("undecided", "add_points")
+    assert 600 < close.audit.advice.points == close.audit.points_for_verdict <= 2000
+    assert close.audit.points_for_margin == pytest.approx(200 * ((found.high - found.low) / 0.02) ** 2 - 200, abs=1)
 
     with review.batch():
         for point in review.points()[:80]:
@@ -100,7 +100,8 @@ def test_a_background_audit_reports_omission_alone(tmp_path):
     answer(review, review.points())
     result = report(queue, tmp_path / "out")
     found = result.before.background_omission
-    assert found.estimate == pytest.approx(np.mean([TRUTH[point.row, point.col] != 10 for point in review.points()]))
+    missed, weights = zip(*((TRUTH[x.row, x.col] != 10, 1 / x.inclusion_probability) for x in review.points()))
+    assert found.estimate == pytest.approx(np.average(missed, weights=weights))
     assert (result.before.overall_accuracy, result.before.classes, result.audit.verdict) == (None, {}, None)
     assert "verall accuracy" not in text_of(result)
 

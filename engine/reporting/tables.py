@@ -1,0 +1,52 @@
+"""The report's CSV files."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import astuple
+from pathlib import Path
+
+from ..auditing.accuracy import UNSURE, Accuracy
+from ..auditing.answers import AuditRow
+from ..files.csv_tables import write_table
+from ..legend import Legend
+from ..store.audit_plan import AuditPlan
+from .effort import ReviewerEffort
+from .sheet_layer import sheet_attributes
+from .sheet_results import SheetResult
+
+
+def write_figures(path: Path, before: Accuracy, after: Accuracy) -> None:
+    """Write a row for each estimate, of the map before and after correction."""
+    figures = []
+    for state, accuracy in (("before", before), ("after", after)):
+        found = [("", key, getattr(accuracy, key)) for key in ("overall_accuracy", "background_omission")]
+        for name, item in accuracy.classes.items():
+            found += [(name, key, value) for key, value in vars(item).items() if key != "points"]
+        figures += [(state, name, key, *astuple(value)) for name, key, value in found if value]
+    write_table(path, ("map", "class", "figure", "estimate", "se", "low", "high"), figures)
+
+
+def write_sheets(path: Path, efforts: Sequence[ReviewerEffort], results: Sequence[SheetResult]) -> None:
+    """Write a row for each sheet, with its review work and its verdict."""
+    sheets = [{**vars(work), **work.verdicts, **sheet_attributes(result)} for work, result in zip(efforts, results)]
+    columns = [key for key in sheets[0] if key != "verdicts"]
+    write_table(path, columns, ([sheet[key] for key in columns] for sheet in sheets))
+
+
+def write_sample(sample: Path, strata: Path, legend: Legend, plan: AuditPlan, rows: Sequence[AuditRow]) -> None:
+    """Write the answers and the design strata as ``estimate`` reads them, so that anyone can check the figures."""
+    names = dict(enumerate(legend.names)) | {UNSURE: ""}
+    points = [
+        (
+            x.point.point_id,
+            x.point.x,
+            x.point.y,
+            x.point.design_stratum,
+            *map(names.get, (x.before, x.after, x.reference)),
+        )
+        for x in rows
+    ]
+    write_table(sample, ("point_id", "x", "y", "stratum", "original", "mapped", "reference"), points)
+    sizes = [(stratum.name, stratum.pixels, f"{stratum.area:.12e}") for stratum in plan.design.strata]
+    write_table(strata, ("stratum", "pixels", "ground_area"), sizes)
