@@ -47,12 +47,12 @@ class MapFeature:
         return {name: by_name[name].checked(value) for name, value in values.items()}
 
 
-def read_feature(reader: FeatureReader, info: QueueInfo, unit: Unit, edits: Iterable[Decision]) -> MapFeature | None:
+def read_feature(reader: FeatureReader, unit: Unit, edits: Iterable[Decision]) -> MapFeature | None:
     """Return the map feature of a unit with the ``edits`` in effect, or None if the unit is no part of one.
 
-    The features of a layer that was given as the units are not the map's.
+    A unit without an object comes from a layer that was given as the units, whose features are not the map's.
     """
-    if unit.feature_id is None or info.settings["units"] or (layer := reader.layer(unit.sheet)) is None:
+    if unit.feature_id is None or unit.object_id is None or (layer := reader.layer(unit.sheet)) is None:
         return None
     fields = [replace(x, kind=None) if x.name == layer.class_field else x for x in reader.fields(layer)]
     # A feature that crosses the edge of a sheet has units on both sheets.

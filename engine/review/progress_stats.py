@@ -10,7 +10,7 @@ import numpy as np
 
 from ..auditing.acceptance import Acceptance
 from ..auditing.advice import Advice
-from ..auditing.answers import answered_rows, assess_audit
+from ..auditing.answers import AuditRow, answered_rows, assess_audit
 from ..auditing.estimators import Estimate
 from ..options.reporting import AcceptanceOptions
 from ..store.corrections import Correction, correct
@@ -127,7 +127,7 @@ def _corrected_areas(review: ReviewState, units: UnitTable, done: np.ndarray, pi
 def audit_progress(review: ReviewState, target: float) -> AuditProgress:
     """Assess the audit from the answers so far, against the overall accuracy ``target``."""
     info, plan, points = review.info, review.audit_plan, review.points(everyone=True)
-    rows = answered_rows(info, plan, points, review.answer_rows, lambda point: class_at(review, point, False))
+    rows = _counted_rows(review)
     judgement = Acceptance(info, plan, rows, AcceptanceOptions(target=target)).whole_map
     figure = judgement.overall_accuracy
     if points and info.settings["audit_scope"] != "map":
@@ -142,6 +142,16 @@ def audit_progress(review: ReviewState, target: float) -> AuditProgress:
         verdict=judgement.verdict,
         advice=judgement.advice,
     )
+
+
+def audit_acceptance(review: ReviewState, target: float) -> Acceptance:
+    """Return the verdicts on the map and its sheets from the answers so far, against the accuracy ``target``."""
+    return Acceptance(review.info, review.audit_plan, _counted_rows(review), AcceptanceOptions(target=target))
+
+
+def _counted_rows(review: ReviewState) -> list[AuditRow]:
+    points, after = review.points(everyone=True), partial(class_at, review, prompted=False)
+    return answered_rows(review.info, review.audit_plan, points, review.answer_rows, after)
 
 
 def class_at(review: ReviewState, point: AuditPoint, prompted: bool) -> int:

@@ -203,7 +203,7 @@ class ReviewReader:
         if unit.feature_id is None:
             return None
         self.feature_reader = self.feature_reader or engine_feature_reader(self.queue, self._info)
-        return read_feature(self.feature_reader, self._info, unit, edits)
+        return read_feature(self.feature_reader, unit, edits)
 
     def _required_feature(self, unit: Unit, edits: Iterable[Decision]) -> MapFeature:
         if (feature := self._feature(unit, edits)) is None:

@@ -119,7 +119,7 @@ class ListTab(QWidget):
         self.table.viewport().update()
 
     def _show_filter(self) -> None:
-        """Show the session's filter, which the Team tab sets too, and offer everyone who has work or a journal."""
+        """Show the session's filter, and offer everyone who has work or a journal."""
         chosen, people = self._session.item_order.filter, self.filters[3]
         names = self._session.review.reviewer_names()
         for name in [*names, *filter(None, [chosen.reviewer])]:

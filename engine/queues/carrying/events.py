@@ -56,9 +56,10 @@ def _unplaced(row: Decision) -> Decision:
 
 def _followed_edits(edits: list[Decision], old: OldReview, new: NewQueue, old_map: OldMap) -> list[Decision]:
     """Return the edits whose feature has the same id at the same place in the new queue, each with a unit of it."""
-    if not (edits and old.intact) or new.info.settings["units"]:
+    if not (edits and old.intact):
         return []
-    feature_ids, followed = np.ma.filled(new.units["feature_id"], -1), []
+    is_map_feature, followed = ~np.ma.getmaskarray(new.units["object_id"]), []
+    feature_ids = np.where(is_map_feature, np.ma.filled(new.units["feature_id"], -1), -1)
     for row, wkb in zip(edits, geometries_of(old.queue, [row.unit_id or 0 for row in edits])):
         units = np.flatnonzero(feature_ids == row.data.get("feature_id"))
         if not new.info.georeferenced:
