@@ -28,7 +28,9 @@ def capture(
     references = [labels / path.name.replace("_classes", "") for path in classes]
     with tempfile.TemporaryDirectory() as folder:
         built = queue(classes, Path(folder, "queue.gpkg"), unit=unit, policy=policy, seed=seed, audit=0)
-        return simulate(built.queue, references, Path(folder, "out"), budget=0, mistakes=mistakes).capture_at_20
+        return simulate(
+            built.queue, references, Path(folder, "out"), budget=0, actions=0, mistakes=mistakes
+        ).capture_at_20
 
 
 def measure(classes: Sequence[Path], labels: Path, unit: str, seeds: int = SEEDS) -> dict[str, float]:

@@ -64,7 +64,7 @@ def measure(
     for policy, built in zip(policies, queues):
         for budget in budgets if policy == policies[0] else (0,):
             out = folder / f"simulated-{policy}-{budget}"
-            result = simulate(built.queue, references, out, budget=budget)
+            result = simulate(built.queue, references, out, budget=budget, actions=0)
             if budget:
                 maps[f"After {budget:.0%} of the review"] = apply(result.queue, out, polygons=False).rasters
         found[policy], fixed[policy] = result.capture_at_20["fixed"], result.repair_at_20["fixed"]

@@ -36,6 +36,7 @@ from .runtime.garbage_collector import collector_paused
 
 if TYPE_CHECKING:
     from .auditing.accuracy import Accuracy
+    from .auditing.advice import Advice
     from .auditing.estimators import Estimate
     from .export.object_lookup import object_at
     from .jobs.apply import ApplyResult, apply
@@ -49,7 +50,7 @@ if TYPE_CHECKING:
     from .jobs.queue import queue
     from .jobs.reassign import reassign
     from .jobs.reopen import reopen
-    from .jobs.report import ReportResult, report
+    from .jobs.report import report
     from .jobs.run import RunResult, run
     from .jobs.segment import SegmentResult, segment
     from .jobs.simulate import SimulateResult, simulate
@@ -59,6 +60,8 @@ if TYPE_CHECKING:
     from .outlining.lookup import outlines_at
     from .queues.building import QueueResult
     from .queues.carrying.summary import CarryResult
+    from .reporting.result import ReportResult
+    from .reporting.sheet_results import SheetResult
     from .review.api import Review
     from .review.suggestions import Suggestion
     from .store.history import Conflict
@@ -73,6 +76,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Accuracy",
+    "Advice",
     "ApplyResult",
     "AuditPoint",
     "AuditResult",
@@ -97,6 +101,7 @@ __all__ = [
     "ReviewerFigures",
     "RunResult",
     "SegmentResult",
+    "SheetResult",
     "SimulateResult",
     "SplitResult",
     "Suggestion",
@@ -131,6 +136,7 @@ __all__ = [
 
 _MODULES = {
     "Accuracy": ".auditing.accuracy",
+    "Advice": ".auditing.advice",
     "ApplyResult": ".jobs.apply",
     "AuditPoint": ".store.queue_items",
     "AuditResult": ".jobs.audit",
@@ -147,11 +153,12 @@ _MODULES = {
     "LeadChange": ".team.changes",
     "OpenItem": ".team.open_items",
     "QueueResult": ".queues.building",
-    "ReportResult": ".jobs.report",
+    "ReportResult": ".reporting.result",
     "Review": ".review.api",
     "ReviewerFigures": ".team.figures",
     "RunResult": ".jobs.run",
     "SegmentResult": ".jobs.segment",
+    "SheetResult": ".reporting.sheet_results",
     "SimulateResult": ".jobs.simulate",
     "SplitResult": ".jobs.split",
     "Suggestion": ".review.suggestions",

@@ -10,6 +10,7 @@ from .. import __version__
 from ..ui.i18n import ICON, tr
 from ..ui.setup.engine import PYTHON_SETTING
 from .apply import ApplyAlgorithm
+from .audit import AuditAlgorithm
 from .calibrate import CalibrateAlgorithm
 from .check import CheckAlgorithm
 from .doctor import DoctorAlgorithm
@@ -64,6 +65,7 @@ class MapTriageProvider(QgsProcessingProvider):
             CheckAlgorithm,
             ApplyAlgorithm,
             ReportAlgorithm,
+            AuditAlgorithm,
             ReassignAlgorithm,
             ReopenAlgorithm,
             EstimateAlgorithm,

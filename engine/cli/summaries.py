@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from ..jobs.check import CheckResult
     from ..jobs.evaluate import EvaluateResult
     from ..jobs.import_model import ImportResult
-    from ..jobs.report import ReportResult
     from ..jobs.run import RunResult
     from ..jobs.segment import SegmentResult
     from ..jobs.simulate import SimulateResult
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ..jobs.teach import TeachResult
     from ..jobs.train import TrainResult
     from ..queues.building import QueueResult
+    from ..reporting.result import ReportResult
     from ..team.changes import LeadChange
 
 
@@ -120,6 +121,9 @@ def _with_interval(value: Estimate | None) -> str:
 
 def of_report(result: ReportResult) -> Iterator[str]:
     """Yield the audit's progress, the accuracy before and after correction, and any verdict."""
+    from ..reporting.summary import summarise
+    from ..reporting.translation import translator
+
     audit = result.audit
     yield _outcome(result.page, result.skipped)
     yield f"Audit points answered: {audit.answered:,} of {audit.planned:,}."
@@ -129,6 +133,11 @@ def of_report(result: ReportResult) -> Iterator[str]:
             yield f"{label}: {_with_interval(before)} before correction, {_with_interval(after)} after."
     if audit.verdict:
         yield f"Against the target of {audit.target:.1%}: {audit.verdict}."
+    verdicts = Counter(sheet.verdict or "no verdict" for sheet in result.sheets)
+    if len(result.sheets) > 1 and audit.planned:
+        yield "Sheets: " + ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items()) + "."
+    if advice := summarise(result, translator("en")).advice:
+        yield advice
 
 
 def of_estimate(result: Accuracy) -> Iterator[str]:
@@ -162,6 +171,13 @@ def of_simulate(result: SimulateResult) -> Iterator[str]:
     )
     yield f"Units reviewed: {result.reviewed_units:,}."
     yield f"Wrong pixels fixed: {result.fixed_pixels:,} of {result.wrong_pixels:,}."
+    if removed := result.removed_by_actions:
+        yield (
+            f"With {len(removed['current']) - 1:,} keys and clicks, a simulated reviewer removes "
+            f"{removed['current'][-1]:.1%} of the wrong pixels (tools of 0.2.0 {removed['released'][-1]:.1%}, random "
+            f"order {removed['random'][-1]:.1%})."
+        )
+        yield f"Tools: {', '.join(result.tools)}."
 
 
 def of_train(result: TrainResult) -> Iterator[str]:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from ... import __version__
 from ..auditing.acceptance import Acceptance
-from ..auditing.accuracy import Accuracy
 from ..auditing.answers import assess_audit
 from ..auditing.targets import parse_targets
 from ..errors import MapTriageError
@@ -23,63 +22,26 @@ from ..files.paths import AnyPath, AnyPaths, absolute, path_list
 from ..options import ReportOptions
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings
-from ..reporting.audit_status import AuditStatus, audit_rows, audit_status
-from ..reporting.effort import Effort, measure_effort
+from ..reporting.audit_status import audit_rows, audit_status
+from ..reporting.effort import measure_effort
 from ..reporting.page import render
+from ..reporting.provenance import provenance_of
+from ..reporting.result import ReportResult
 from ..reporting.sheet_layer import write_sheet_layer
-from ..reporting.sheet_results import SheetResult, sheet_results
+from ..reporting.sheet_results import sheet_results
 from ..reporting.tables import write_figures, write_sample, write_sheets
 from ..store.absent_journals import without_folder
 from ..store.audit_plan import read_plan
 from ..store.history import Conflict
 from ..store.queue_info import read_info
-from ..team.figures import ReviewerFigures, WorkFigures, measure_team
-from ..team.open_items import OpenItem, open_items
+from ..team.figures import measure_team
+from ..team.open_items import open_items
 from .signatures import takes_options
 
 FORMAT_VERSION = 1
 _METHOD = "stratified score intervals, alpha spending"
 _SHEET_LAYER = "sheets.gpkg"
 _FILES = ("report.html", "report.json", "accuracy.csv", "sheets.csv", "sample.csv", "strata.csv", _SHEET_LAYER)
-
-
-@dataclass(frozen=True)
-class ReportResult:
-    """The figures of an accuracy report, as ``report`` returns them.
-
-    Attributes:
-        page: The path of ``report.html``.
-        before: The estimated accuracy of the original map.
-        after: The estimated accuracy of the corrected map. Corrections that were prompted by audit points are left out,
-            because they would bias the estimate.
-        audit: How far the audit has come, and its verdict against the target.
-        effort: How much was reviewed and corrected, and how long it took.
-        mapped_areas: Each class's area on the map, by class name, under the keys ``before`` and ``after``.
-        area_unit: The unit of all areas: ``m2``, or ``pixels`` for a map without a CRS.
-        conflicts: The reviewers' disagreements. Each has a ``unit_id`` and a ``point_id``, which may be None, and the
-            ``decisions`` that disagree.
-        skipped: Whether the files were already up to date, so that nothing was written.
-        sheets: The verdict on each sheet and its accuracy, in the queue's order.
-        sheet_layer: The path of ``sheets.gpkg``, which has the sheets' outlines with their verdicts.
-        reviewers: Each reviewer's progress, pace and errors found, with the ``concerns`` about their work.
-        sheet_work: The same figures for each sheet.
-        open_items: The conflicts, and the items that are unsure or wrong and not fixed, with their notes.
-    """
-
-    page: Path
-    before: Accuracy
-    after: Accuracy
-    audit: AuditStatus
-    effort: Effort
-    mapped_areas: dict[str, dict[str, float]]
-    area_unit: str
-    conflicts: list[dict[str, Any]]
-    skipped: bool
-    sheets: list[SheetResult] = field(default_factory=list)
-    sheet_layer: Path | None = None
-    reviewers: list[ReviewerFigures] = field(default_factory=list)
-    sheet_work: list[WorkFigures] = field(default_factory=list)
-    open_items: list[OpenItem] = field(default_factory=list)
 
 
 @takes_options(ReportOptions)
@@ -90,7 +52,8 @@ def report(
 
     Accuracy is estimated from the answers to the queue's audit, and the map and each sheet get a verdict against the
     targets. The files are ``report.html``, ``report.json``, ``accuracy.csv``, ``sheets.csv``, ``sheets.gpkg``,
-    ``sample.csv`` and ``strata.csv``. The last two can be passed to ``estimate``.
+    ``sample.csv`` and ``strata.csv``. The last two can be passed to ``estimate``. If ``apply`` has delivered the same
+    state of the map into the same folder, the page states that delivery's specification and final check.
 
     Args:
         queue: The queue file. The journals of all its reviewers are read.
@@ -120,7 +83,8 @@ def report(
     for warning in (*plan.notices, *concerns):
         progress.warn(warning)
     run_signature = signature(info.queue_id, [row.decision_id for row in corrected.rows], settings.without("overwrite"))
-    revision = signature(_METHOD, [(item.code, without_folder(item).params) for item in corrected.notices])
+    delivery = None
+    revision = signature(_METHOD, [(x.code, without_folder(x).params) for x in corrected.notices], delivery)
     outputs = OutputSet(folder, "report", run_signature, settings.overwrite, corrected.files, revision=revision)
     conflicts = corrected.conflicts()
     overlaps = [conflict for conflict in conflicts if conflict.unit_id is None and conflict.point_id is None]
@@ -143,7 +107,7 @@ def report(
     if not outputs.finished:
         with outputs.staged(folder / name for name in _FILES) as stage:
             progress.part(0.9, 1, "Writing the report").report(0)
-            _write_page_and_json(stage, result, corrected, settings)
+            _write_page_and_json(stage, result, corrected, changes, settings, delivery)
             write_figures(stage / "accuracy.csv", before, after)
             write_sheets(stage / "sheets.csv", result.effort.sheets, result.sheets)
             write_sample(stage / "sample.csv", stage / "strata.csv", info.legend, plan, rows)
@@ -176,7 +140,14 @@ def _described(conflicts: list[Conflict], corrected: CorrectedMap) -> Iterator[d
         yield {"unit_id": conflict.unit_id, "point_id": conflict.point_id, "decisions": sides}
 
 
-def _write_page_and_json(stage: Path, result: ReportResult, corrected: CorrectedMap, settings: ReportOptions) -> None:
+def _write_page_and_json(
+    stage: Path,
+    result: ReportResult,
+    corrected: CorrectedMap,
+    changes: list[Change],
+    settings: ReportOptions,
+    delivery: dict[str, Any] | None,
+) -> None:
     info = corrected.info
     about: dict[str, Any] = {
         "title": settings.title,
@@ -186,10 +157,10 @@ def _write_page_and_json(stage: Path, result: ReportResult, corrected: Corrected
         "queue_id": info.queue_id,
         "simulated": info.simulated,
         "warnings": [{"code": item.code, "message": str(without_folder(item))} for item in corrected.notices],
+        "provenance": asdict(provenance_of(corrected)),
+        "delivery": delivery,
     }
     figures = {key: value for key, value in asdict(result).items() if key not in ("page", "skipped", "sheet_layer")}
     record = json.dumps({"format_version": FORMAT_VERSION, **about, **figures}, indent=1, ensure_ascii=False)
     (stage / "report.json").write_text(record + "\n", encoding="utf-8")
-    total_area = sum(stratum.area for stratum in info.strata)
-    page = render(**vars(result), **about, total_area=total_area, info=info, corrections=len(corrected.corrections))
-    (stage / "report.html").write_text(page, encoding="utf-8")
+    (stage / "report.html").write_text(render(result, corrected, changes, settings, about), encoding="utf-8")

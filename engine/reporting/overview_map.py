@@ -20,14 +20,9 @@ from ..legend import NO_CLASS
 from ..mosaic.reader import open_mosaic_sheet
 from ..rasters.pixel_area import pixel_size
 from ..store.corrections import correct
+from .sheet_layer import VERDICT_COLOURS
 
 CHANGE_COLOUR = "#c2007a"
-VERDICT_COLOURS: Mapping[str | None, str] = {
-    "pass": "#8fd3ae",
-    "fail": "#f09a90",
-    "undecided": "#ffd98a",
-    None: "#e5e7eb",
-}
 VERDICT_MARKS: Mapping[str | None, str] = {"pass": "✓", "fail": "✗", "undecided": "?", None: ""}
 """The symbols that tell the verdicts apart on paper without colour."""
 _SIDE = 900
