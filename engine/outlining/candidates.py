@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,10 +48,10 @@ def find_candidates(click: Click, logits: np.ndarray) -> list[Candidate]:
             mask = click.connected(mask & click.nearer_than_excluded)
         if (area := np.count_nonzero(mask)) < _LEAST_PIXELS:
             continue
-        found.append(Candidate(**{**vars(candidate), "mask": mask}))
-        if np.count_nonzero(part := mask & click.same_class) < _WITHIN_CLASS * area:
-            if np.count_nonzero(part := click.connected(part)) >= _LEAST_PIXELS:
-                found.append(Candidate(**{**vars(candidate), "mask": part, "in_class": True}))
+        found.append(replace(candidate, mask=mask))
+        part = mask & click.same_class
+        if np.count_nonzero(part) < _WITHIN_CLASS * area and np.count_nonzero(part := click.connected(part)) >= _LEAST_PIXELS:
+            found.append(replace(candidate, mask=part, in_class=True))
     return found
 
 

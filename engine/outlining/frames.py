@@ -93,7 +93,7 @@ class Resampler:
         if max(np.ptp(cols, axis=0).max(), np.ptp(rows, axis=1).max()) < 1e-3:
             self._rows, self._cols = (rows[:, 0] @ weights)[:, None], (cols[0] @ weights)[None]
         else:
-            self._rows, self._cols = weights.T @ rows @ weights, weights.T @ cols @ weights
+            self._rows, self._cols = ((weights.T @ x).astype(np.float32) @ np.float32(weights) for x in (rows, cols))
 
     def paste(
         self, values: np.ndarray, box: Box, target: np.ndarray, is_free: Callable[[np.ndarray], np.ndarray]
@@ -105,7 +105,7 @@ class Resampler:
         """
         places, inside = [], is_free(target)
         for at, start, end, count in zip((self._rows, self._cols), box[:2], box[2:], values.shape[-2:]):
-            places.append(((at - start) * (count / (end - start)) + 1e-6).astype(np.intp).clip(0, count - 1))
+            places.append(((at - start) * (count / (end - start)) + 1e-6).astype(np.int32).clip(0, count - 1))
             inside = inside & (at >= start) & (at < end)
         rows, cols = places
         taken = values[..., rows, cols] if rows.shape == cols.shape else values.take(rows[:, 0], -2).take(cols[0], -1)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from ..errors import MapTriageError
 from ..files.file_stamps import file_stamp
-from ..files.paths import AnyPath, absolute
+from ..files.paths import AnyPath, AnyPaths, absolute, path_list
 from ..progress import Feedback, Progress
-from ..store.queue_info import read_info
 from ..store.queue_items import read_unit
 from .outliner import Outliner
 from .prompts import MAP, Prompt
@@ -25,7 +25,7 @@ def outlines_at(
     include: Sequence[Sequence[float]] = (),
     exclude: Sequence[Sequence[float]] = (),
     box: Sequence[float] | None = None,
-    photos: Sequence[AnyPath] | None = None,
+    photos: AnyPaths | None = None,
     sam: bool = True,
     feedback: Feedback | None = None,
 ) -> list[bytes]:
@@ -46,7 +46,7 @@ def outlines_at(
         include: More points on the same thing, as pairs of x and y.
         exclude: Points that are not on the thing.
         box: The left, bottom, right and top of a box around the thing and the point. The outlines lie inside it.
-        photos: The photos, one for each sheet in the queue's order, if they have moved.
+        photos: The photos, one for each sheet in the queue's order, if they have moved or the queue names none.
         sam: False grows the outlines over similar pixels even if SAM is installed.
         feedback: Receives the progress of SAM, and a warning if SAM or the photo cannot be used.
 
@@ -62,18 +62,13 @@ def outlines_at(
         prompt = Prompt(float(x), float(y), None, list(include), list(exclude), box)
     except (TypeError, ValueError) as error:
         raise MapTriageError("bad_points") from error
-    outliner = _outliner(path, file_stamp(path), None if photos is None else tuple(map(absolute, photos)), sam)
+    outliner = _outliner(path, file_stamp(path), tuple(path_list(photos)), sam)
     if unit_id is not None:
-        prompt = Prompt(**{**vars(prompt), "sheet": read_unit(path, unit_id).sheet})
+        prompt = replace(prompt, sheet=read_unit(path, unit_id).sheet)
     outlines = outliner.outlines(prompt, Progress.of(feedback)).outlines
     return [outline.wkb for outline in outlines if outline.source != MAP or len(outlines) == 1]
 
 
 @lru_cache(maxsize=2)
-def _outliner(queue: Path, stamp: Hashable, photos: tuple[Path, ...] | None, sam: bool) -> Outliner:
-    if photos is None:
-        return Outliner(queue, sam=sam)
-    sources = read_info(queue).sources
-    if len(photos) != len(sources):
-        raise MapTriageError("photo_count", count=len(photos), sheets=len(sources))
-    return Outliner(queue, {source.photo: str(photo) for source, photo in zip(sources, photos) if source.photo}, sam)
+def _outliner(queue: Path, stamp: Hashable, photos: tuple[Path, ...], sam: bool) -> Outliner:
+    return Outliner(queue, sam=sam, photos=photos)

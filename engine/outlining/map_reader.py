@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -25,6 +26,7 @@ from ..rasters.pixel_area import pixel_size
 from ..review.state import ReviewState
 from ..similar.sheets import ReviewSheet, ReviewSheets
 from ..store.corrections import correct
+from ..store.journal import PATTERN
 from ..vectors.reading import crs_transformer
 from .frames import Frame, Resampler
 from .rgb_photo import RgbPhoto
@@ -42,23 +44,32 @@ class MapReader:
     Args:
         queue: The queue file.
         moved: The current path of each file that has moved, by the path that the queue stores for it.
+        photos: One photo for each sheet to use in place of those that the queue names, or none.
 
     Attributes:
         queue: The queue file.
         info: The queue's record.
     """
 
-    def __init__(self, queue: Path, moved: Mapping[str, str]) -> None:
+    def __init__(self, queue: Path, moved: Mapping[str, str], photos: Sequence[Path] = ()) -> None:
         self._review, self._journals = ReviewState(queue, _READER_NAME), threading.Lock()
         self.queue, self.info = self._review.queue, self._review.info
-        self._sheets = ReviewSheets(self._review, moved)
+        if photos and len(photos) != len(self.info.sources):
+            raise MapTriageError("photo_count", count=len(photos), sheets=len(self.info.sources))
+        self._sheets, self._photos = ReviewSheets(self._review, moved), photos
+        self._journal_files = set(self.queue.parent.glob(PATTERN))
         self._mosaic = Mosaic([self._recorded(index) for index in range(len(self.info.sources))])
         self._footprints = shapely.STRtree([self._mosaic.footprint(sheet) for sheet in self._mosaic.sheets])
 
     def refresh(self) -> None:
-        """Read the decisions that have been saved since the last call."""
+        """Read the decisions that have been saved since the last call. If a journal is gone or replaced, read all."""
         with self._journals:
-            self._review.refresh()
+            known, self._journal_files = self._journal_files, set(self.queue.parent.glob(PATTERN))
+            with suppress(MapTriageError):
+                if known <= self._journal_files:
+                    self._review.refresh()
+                    return
+            self._review = ReviewState(self.queue, _READER_NAME)
 
     def locate(self, x: float, y: float, sheet: int | None) -> tuple[int, int]:
         """Return the index of the sheet that a point of the map belongs to, and the corrected class index there.
@@ -101,8 +112,8 @@ class MapReader:
 
     def stamps(self, frame: Frame) -> Hashable:
         """Return a value that changes when one of the rasters under a frame is written again."""
-        sheets = [sheet.sheet for sheet in self._under(frame)]
-        return tuple(file_stamp(path) for x in sheets for path in (x.classes, x.uncertainty, x.photo) if path)
+        files = [(x.sheet.classes, x.sheet.uncertainty, self._photo_of(x.index)) for x in self._under(frame)]
+        return tuple(file_stamp(path) for paths in files for path in paths if path)
 
     def mapped(self, frame: Frame) -> np.ndarray:
         """Return the class indices of the original map. Where sheets overlap, the first one with a class counts."""
@@ -132,12 +143,14 @@ class MapReader:
         """Return red, green and blue in 0–1 as (band, row, column), with NaN where no sheet has a photo.
 
         Raises:
-            MapTriageError: The photo of the frame's own sheet cannot be read. A neighbour's is left out instead.
+            MapTriageError: The frame's own sheet has no photo that can be read. A neighbour's is left out instead.
         """
         rgb = np.full((3, frame.side, frame.side), np.nan, np.float32)
         home, own = self._sheets[frame.sheet].sheet, None
+        if not self._photo_of(frame.sheet):
+            raise MapTriageError("outlines_need_photo", path=home.classes)
         for index in dict.fromkeys([frame.sheet, *(sheet.index for sheet in self._under(frame))]):
-            if not ((path := self._sheets[index].sheet.photo) and np.isnan(rgb[0]).any()):
+            if not ((path := self._photo_of(index)) and np.isnan(rgb[0]).any()):
                 continue
             try:
                 photo = _photo_at(path, file_stamp(path))
@@ -154,6 +167,9 @@ class MapReader:
                 if index == frame.sheet:
                     raise
         return rgb
+
+    def _photo_of(self, sheet: int) -> Path | None:
+        return self._photos[sheet] if self._photos else self._sheets[sheet].sheet.photo
 
     def _recorded(self, index: int) -> Sheet:
         """Return a sheet's grid from the queue's record, so that a queue of many sheets opens without reading them."""

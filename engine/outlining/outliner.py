@@ -48,14 +48,15 @@ class Outliner:
         queue: The queue file.
         moved: The current path of each file that has moved, by the path that the queue stores for it.
         sam: Whether to use SAM if it is installed or named. Otherwise regions are only grown over similar pixels.
+        photos: One photo for each sheet to use in place of those that the queue names.
 
     Raises:
         MapTriageError: The queue or one of its journals cannot be read.
     """
 
-    def __init__(self, queue: Path, moved: Mapping[str, str] | None = None, sam: bool = True) -> None:
+    def __init__(self, queue: Path, moved: Mapping[str, str] | None = None, sam: bool = True, photos: Sequence[Path] = ()) -> None:
         with gdal_settings():
-            self._reader = MapReader(queue, moved or {})
+            self._reader = MapReader(queue, moved or {}, photos)
         self._sam = SHARED if sam else None
         self._pictures = lru_cache(_PICTURES)(partial(_read_picture, self._reader))
 
@@ -96,7 +97,7 @@ class Outliner:
                 final &= wait or click.sam is not None or not (self._sam and self._sam.may_help)
             if not found or (click and frame.step == 1 and not reaches_edge(click.map_object)):
                 own = self._map_object(sheet, points[0], box)
-        code = self._reader.info.legend.codes[clicked]
+        code = self._reader.info.legend.codes[click.clicked if click else clicked]
         return Outlines([*found, own] if own else found, code, final, large_object=own is None)
 
     def map_object(self, prompt: Prompt) -> Outline:
@@ -117,7 +118,9 @@ class Outliner:
         Each place is a sheet's index and bounds in the queue's CRS. The first is the most urgent. Nothing is downloaded.
         """
         with gdal_settings():
-            frames = dict.fromkeys(frame for sheet, bounds in places for frame in self._frames_in(sheet, bounds))
+            # The main frames of the next places come before the lesser frames of this one.
+            wanted = [(turn + 2 * rank, x) for turn, place in enumerate(places) for rank, x in enumerate(self._frames_in(*place))]
+            frames = dict.fromkeys(frame for _, frame in sorted(wanted, key=lambda item: item[0]))
             for frame, part in progress.shares(list(frames)[: _PICTURES // 2 - 1]):
                 part.report(0)
                 try:
@@ -126,7 +129,8 @@ class Outliner:
                         continue
                     picture.prepare()
                     part.report(0)
-                    _ = wider and self._picture(wider).colours
+                    if wider:
+                        self._picture(wider)
                 except MapTriageError:  # A click there reports it.
                     continue
                 if self._sam and self._sam.load(part, download=False):

@@ -22,7 +22,7 @@ from ..progress import Progress
 
 _MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _INPUT_SHARE = 0.75
-"""The encoder's input as a share of the side that it was trained on. This halves its time, at the same quality."""
+"""The encoder's input as a share of the side that it was trained on. This halves its time."""
 _STEP_TOKENS = 1024
 """About how many tokens of a later stage one step of the encoder works on."""
 _PARTS = {
@@ -133,8 +133,15 @@ class SamNetwork:
             hidden = torch.cat(parts, dim=1)
             if number in backbone.stage_ends:
                 stages.append(hidden)
-        fine, middle, coarse = self.model.vision_encoder.neck(stages)[0][:-4:-1]
-        yield 1.0
+        # The neck's own forward pass also computes position encodings, which nothing here reads.
+        neck, levels = self.model.vision_encoder.neck, list[Tensor]()
+        for convolution, (level, stage) in zip(neck.convs, reversed(list(enumerate(stages)))):
+            lateral = convolution(stage.permute(0, 3, 1, 2))
+            if levels and level in neck.fpn_top_down_levels:
+                lateral = lateral + functional.interpolate(levels[-1], scale_factor=2.0)
+            levels.append(lateral)
+            yield 1.0
+        coarse, middle, fine = levels[-3:]
         coarse = coarse + self.model.no_memory_embedding.view(1, -1, 1, 1)
         return [decoder.conv_s0(fine), decoder.conv_s1(middle), coarse]
 

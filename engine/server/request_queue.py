@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass
 from typing import Any
 
-QUICK = frozenset({"outlines.at", "outlines.status"})
+QUICK = frozenset({"outlines.at"})
 """The requests that have a thread of their own, so that they never wait for another kind."""
 
 
