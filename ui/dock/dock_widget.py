@@ -159,8 +159,8 @@ class ReviewDock(QgsDockWidget):
         except MapTriageError as error:
             self._refuse(queue, error)
             return
-        self.controller.team.runner = self._runner
-        self.controller.team.moved_classes = self.controller.review_canvas.sheets.moved_classes
+        self.controller.team.jobs.runner = self._runner
+        self.controller.team.jobs.moved_classes = self.controller.review_canvas.sheets.moved_classes
         post_opening_messages(self.message_bar, session, lock, self._ask_where_to_move)
         self._canvas.setMapTool(self.controller.review_canvas.tool)
         self._enter_page(self.controller.page, session.review.queue)
