@@ -3,6 +3,44 @@
 <extra-origin>Model-translated. No native speaker has reviewed it.</extra-origin>
 <context>
 <name>MapTriage</name>
+<message><source>Accuracy report</source><translation>정확도 보고서</translation></message>
+<message><source>pixels</source><translation type="unfinished" /></message>
+<message><source>not recorded</source><translation type="unfinished" /></message>
+<message><source>{seconds} s</source><translation type="unfinished" /></message>
+<message><source>{minutes} min</source><translation type="unfinished" /></message>
+<message><source>{hours} h {minutes} min</source><translation type="unfinished" /></message>
+<message><source>Units found wrong</source><translation type="unfinished" /></message>
+<message><source>Area corrected ({unit})</source><translation type="unfinished" /></message>
+<message><source>Share of the effort of a full review</source><translation type="unfinished" /></message>
+<message><source>Pass</source><translation type="unfinished" /></message>
+<message><source>Fail</source><translation type="unfinished" /></message>
+<message><source>Undecided</source><translation type="unfinished" /></message>
+<message><source>No verdict</source><translation type="unfinished" /></message>
+<message><source>No audit</source><translation type="unfinished" /></message>
+<message><source>This queue has no audit sample, so nothing can be said about the map's accuracy.</source><translation type="unfinished" /></message>
+<message><source>Only the mapped background was sampled, so only its omission is reported. Ground that corrections turned into background was not sampled, and is not in the figures.</source><translation type="unfinished" /></message>
+<message><source>Background audit</source><translation type="unfinished" /></message>
+<message><source>Audit incomplete</source><translation type="unfinished" /></message>
+<message><source>The figures are provisional, and the whole map has no verdict until the audit is complete.</source><translation type="unfinished" /></message>
+<message><source>The map reaches the accuracy that was asked for.</source><translation type="unfinished" /></message>
+<message><source>The map does not reach the accuracy that was asked for.</source><translation type="unfinished" /></message>
+<message><source>The audit cannot tell yet whether the map reaches the accuracy that was asked for.</source><translation type="unfinished" /></message>
+<message><source>Checks at {points} random points show that about {estimate} of its area has the right class, and very likely between {low} and {high}. The target is {target}.</source><translation type="unfinished" /></message>
+<message><source>These classes miss their own targets: {names}.</source><translation type="unfinished" /></message>
+<message><source>Pass as a whole, but not on every sheet</source><translation type="unfinished" /></message>
+<message><source>The {count} sheets were also judged one by one: {tally}.</source><translation type="unfinished" /></message>
+<message><source>These fail and need more correction: {names}.</source><translation type="unfinished" /></message>
+<message><source>Items that the reviewers left open: {count}.</source><translation type="unfinished" /></message>
+<message><source>Some of the review work is worth a second look, as the part on the team explains.</source><translation type="unfinished" /></message>
+<message><source>These sheets are too near the target for any practical sample to decide: {sheets}.</source><translation type="unfinished" /></message>
+<message><source>The map is too near the target for any practical sample to decide.</source><translation type="unfinished" /></message>
+<message><source>Add audit points to measure it.</source><translation type="unfinished" /></message>
+<message><source>{answered} of the {planned} planned points are answered, so {points} more are needed.</source><translation type="unfinished" /></message>
+<message><source>Add about {points} audit points to reach a verdict.</source><translation type="unfinished" /></message>
+<message><source>Add about {points} audit points in all to these undecided sheets: {sheets}.</source><translation type="unfinished" /></message>
+<message><source>More correction, or an agreement, will settle it sooner than more points.</source><translation type="unfinished" /></message>
+<message><source>The result depends on the unsure answers. Settle them first.</source><translation type="unfinished" /></message>
+<message><source>The verdict stands. An interval of ±{margin} needs about {points} more points.</source><translation type="unfinished" /></message>
 <message><source>Overall accuracy</source><translation>전체 정확도</translation></message>
 <message><source>Lower end of its 95% interval</source><translation>95% 신뢰구간 하한</translation></message>
 <message><source>Upper end of its 95% interval</source><translation>95% 신뢰구간 상한</translation></message>
@@ -21,11 +59,19 @@ The minimum mapping unit and the simplification affect the polygons only.</sourc
 <message><source>Corrected polygons</source><translation>수정된 폴리곤</translation></message>
 <message><source>Changes</source><translation>변경 내역</translation></message>
 <message><source>Changed pixels</source><translation>변경된 픽셀 수</translation></message>
+<message><source>Add audit points</source><translation type="unfinished" /></message>
+<message><source>accuracy,acceptance,sample,sheet,sequential</source><translation type="unfinished" /></message>
+<message><source>Adds random points to a queue's audit: for the whole map, for the sheets that you name, or for those that are undecided against the target. The accuracy report advises how many.
+The old points keep their answers, and the queue file is not changed. The verdicts allow for any number of additions.</source><translation type="unfinished" /></message>
+<message><source>Review queue</source><translation>검수 대기열</translation></message>
+<message><source>Points added</source><translation type="unfinished" /></message>
+<message><source>Points in the audit</source><translation type="unfinished" /></message>
 <message><source>Dataset folder</source><translation>데이터셋 폴더</translation></message>
 <message><source>Or a manifest</source><translation>또는 매니페스트</translation></message>
 <message><source>A CSV with code and name, a QGIS style or a colour map. Type aihub for the paper's legend.</source><translation>code와 name 열이 있는 CSV, QGIS 스타일 또는 색상표입니다. 논문의 범례를 쓰려면 aihub를 입력하세요.</translation></message>
 <message><source>Choose either a dataset folder or a manifest.</source><translation>데이터셋 폴더와 매니페스트 중 하나만 선택하세요.</translation></message>
-<message><source>Review queue</source><translation>검수 대기열</translation></message>
+<message><source>Number of units</source><translation type="unfinished" /></message>
+<message><source>Number of audit points</source><translation type="unfinished" /></message>
 <message><source>Output folder</source><translation>산출물 폴더</translation></message>
 <message><source>Calibrate a model</source><translation>모델 보정</translation></message>
 <message><source>Fits a model's temperature on the dataset's validation partition, so that its risk is the probability that a pixel is wrong.</source><translation>모델의 위험도가 픽셀이 틀릴 확률과 일치하도록, 데이터셋의 검증 파티션에서 모델의 온도를 추정합니다.</translation></message>
@@ -37,6 +83,17 @@ The minimum mapping unit and the simplification affect the polygons only.</sourc
 <message><source>Audit answers carried over</source><translation>가져온 표본점 응답 수</translation></message>
 <message><source>Decisions not carried over</source><translation>가져오지 못한 기록 수</translation></message>
 <message><source>What became of the assignments</source><translation>배정 처리 결과</translation></message>
+<message><source>Check a map against a photo</source><translation type="unfinished" /></message>
+<message><source>change detection,update,quality control,acceptance,land cover</source><translation type="unfinished" /></message>
+<message><source>Learns from a map what each of its classes looks like in the photo, and finds the places that look like another class. No model is needed. It writes a review queue of those suspected changes, with an audit of the whole map, and a layer of them.</source><translation type="unfinished" /></message>
+<message><source>Without a legend file, the names and colours in the map's paletted or categorised style are its legend. The layer's no data values, encoding, filter and unsaved edits are used too.</source><translation>범례 파일이 없으면 지도의 팔레트 또는 분류 스타일에 있는 이름과 색상을 범례로 씁니다. 레이어의 자료 없음 값, 인코딩, 필터, 저장하지 않은 편집 내용도 반영합니다.</translation></message>
+<message><source>Polygon map</source><translation type="unfinished" /></message>
+<message><source>Or class rasters</source><translation>또는 클래스 래스터</translation></message>
+<message><source>Model folder for a second opinion</source><translation type="unfinished" /></message>
+<message><source>Folder for the queue</source><translation type="unfinished" /></message>
+<message><source>Suspected changes</source><translation type="unfinished" /></message>
+<message><source>Number of suspected changes</source><translation type="unfinished" /></message>
+<message><source>Classes that the photo does not tell apart</source><translation type="unfinished" /></message>
 <message><source>Check engine</source><translation>엔진 점검</translation></message>
 <message><source>Maps a small photo as a self-test, and reports the engine's versions and its device. If CUDA is not in use, it says why.</source><translation>자체 테스트로 작은 영상을 분류하고, 엔진의 버전과 장치를 알려 줍니다. CUDA를 사용하지 않는 경우 그 이유도 알려 줍니다.</translation></message>
 <message><source>Report</source><translation>보고서</translation></message>
@@ -80,17 +137,22 @@ Rasters from “Segment orthophoto” know their uncertainty raster, photo and l
 expected-error는 검수 단위에서 예상되는 작업량 대비 오류 면적으로 순위를 매깁니다. paper는 전경의 불확실성 척도로 순위를 매깁니다. boundary는 클래스 경계로 순위를 매기며 불확실성이 필요 없습니다. random은 비교 기준입니다.
 “정사영상 분류”로 만든 래스터에는 불확실성 래스터, 영상, 범례 정보가 들어 있으므로 해당 입력란은 비워 두어도 됩니다. 검수 결정이 있는 대기열은 절대 덮어쓰지 않습니다.</translation></message>
 <message><source>A third-party map may be class rasters or a polygon layer. With probability rasters, from “Segment orthophoto” or any other tool, it is ranked by how far the model disagrees. Without any, it is ranked by boundary. Probability rasters alone give the map of their likeliest classes.</source><translation>다른 곳에서 만든 지도는 클래스 래스터나 폴리곤 레이어일 수 있습니다. “정사영상 분류”이나 다른 도구의 확률 래스터가 있으면 모델과 어긋나는 정도로 순위를 매기고, 없으면 boundary로 매깁니다. 확률 래스터만 주면 가장 유력한 클래스로 지도를 만듭니다.</translation></message>
-<message><source>Without a legend file, the names and colours in the map's paletted or categorised style are its legend. The layer's no data values, encoding, filter and unsaved edits are used too.</source><translation>범례 파일이 없으면 지도의 팔레트 또는 분류 스타일에 있는 이름과 색상을 범례로 씁니다. 레이어의 자료 없음 값, 인코딩, 필터, 저장하지 않은 편집 내용도 반영합니다.</translation></message>
 <message><source>Class rasters</source><translation>클래스 래스터</translation></message>
 <message><source>Or a polygon map</source><translation>또는 폴리곤 지도</translation></message>
 <message><source>Review a polygon map feature by feature</source><translation>폴리곤 지도를 피처별로 검수</translation></message>
 <message><source>Units in the queue</source><translation>대기열의 검수 단위 수</translation></message>
 <message><source>Expected wrong pixels</source><translation>예상 오류 픽셀 수</translation></message>
-<message><source>Accuracy report</source><translation>정확도 보고서</translation></message>
+<message><source>Reassign work</source><translation type="unfinished" /></message>
+<message><source>Moves open units and audit points to other people: someone's whole share, some sheets, or a part of either. Separate several names with commas.
+The change is saved in your own journal, and can be taken back.</source><translation type="unfinished" /></message>
+<message><source>Reopen a reviewer's items</source><translation type="unfinished" /></message>
+<message><source>Opens one reviewer's decided items again, so that they are reviewed once more. Their corrections stay on the map unless you withdraw them.
+Nothing is deleted. The change is saved in your own journal, and can be taken back.</source><translation type="unfinished" /></message>
 <message><source>States the map's accuracy and class areas from the queue's audit, before and after correction, with 95% intervals. It writes one page to attach to a delivery, with JSON and CSV beside it.
-Pass, fail or undecided is stated only once every audit point is answered.</source><translation>대기열의 표본 검사를 바탕으로 수정 전후의 지도 정확도와 클래스별 면적을 95% 신뢰구간과 함께 제시합니다. 납품 시 첨부할 페이지 하나와 JSON, CSV를 같은 폴더에 저장합니다.
-합격, 불합격, 판단 보류 여부는 모든 표본점에 응답한 뒤에만 표시됩니다.</translation></message>
+The map and each sheet pass, fail or are undecided once their audit points are answered. A layer shows the sheets by verdict.</source><translation type="unfinished" /></message>
 <message><source>Result against the target</source><translation>목표 대비 결과</translation></message>
+<message><source>Sheets by verdict</source><translation type="unfinished" /></message>
+<message><source>Audit points to add</source><translation type="unfinished" /></message>
 <message><source>Segment orthophoto</source><translation>정사영상 분류</translation></message>
 <message><source>land cover,classify,segmentation,uncertainty,neural network</source><translation>land cover,classify,segmentation,uncertainty,neural network,토지피복,분류,영상분할,불확실성,신경망</translation></message>
 <message><source>Maps the land cover of an orthophoto, and how uncertain each pixel is.
@@ -124,11 +186,12 @@ The download is about 0.4 GB for the CPU, and 3.2 GB with CUDA or from the defau
 <message><source>The engine's Python</source><translation>엔진의 Python</translation></message>
 <message><source>Simulate a review</source><translation>검수 시뮬레이션</translation></message>
 <message><source>A simulated reviewer answers a copy of the queue and its audit from reference labels, and fixes connected errors of at least 64 pixels. The results show how much wrong area the queue leads to for the effort.
-The copy can go on to “Apply corrections” and “Accuracy report”.</source><translation>가상의 검수자가 참조 라벨을 보고 대기열 사본과 그 표본 검사에 응답하며, 64픽셀 이상 이어진 오류를 수정합니다. 결과는 대기열을 따라갈 때 작업량 대비 오류 면적을 얼마나 찾게 되는지 보여 줍니다.
-이 사본은 “수정 사항 적용”과 “정확도 보고서”에 이어서 사용할 수 있습니다.</translation></message>
+A second one uses the dock's tools and pays for each key and click. Its results show the errors that so many actions remove.
+The copy can go on to “Apply corrections” and “Accuracy report”.</source><translation type="unfinished" /></message>
 <message><source>The queue with the simulated decisions</source><translation>시뮬레이션한 결정이 담긴 대기열</translation></message>
 <message><source>Share of errors found at 20% of the effort</source><translation>작업량 20%에서 발견한 오류 비율</translation></message>
 <message><source>The same share in active-learning order</source><translation>학습 순서에서의 같은 비율</translation></message>
+<message><source>Share of errors removed by the keys and clicks</source><translation type="unfinished" /></message>
 <message><source>Split a dataset by sheets</source><translation>도엽별 데이터셋 분할</translation></message>
 <message><source>Assigns whole map sheets to training, validation and test, within each region, and writes a manifest. No tile is moved or changed.
 The folder has the subfolders image and label. Sheets and regions come from AI Hub names, a pattern, a manifest or a grid. Screening finds no cloud or shadow.</source><translation>권역마다 도엽을 통째로 학습, 검증, 테스트에 배정하고 매니페스트를 저장합니다. 타일을 옮기거나 변경하지 않습니다.
@@ -142,7 +205,6 @@ The folder has the subfolders image and label. Sheets and regions come from AI H
 Samples are points, lines or polygons with a class field, a class raster, or a reviewed queue. Twenty points for each class, spread over the photo, are a good start. Give the new model to “Segment orthophoto” next.</source><translation>하나 이상의 영상에 찍은 샘플 몇 개로 사용자의 범례를 학습합니다. GPU 없이 1분 정도 걸립니다.
 샘플은 클래스 필드가 있는 점, 선 또는 폴리곤이나 클래스 래스터, 또는 검수한 대기열입니다. 클래스마다 점 20개를 영상 전체에 고루 찍어 시작하면 좋습니다. 다음으로 새 모델을 “정사영상 분류”에 지정하세요.</translation></message>
 <message><source>Samples</source><translation>샘플</translation></message>
-<message><source>Or class rasters</source><translation>또는 클래스 래스터</translation></message>
 <message><source>Or a reviewed queue</source><translation>또는 검수한 대기열</translation></message>
 <message><source>Model folder to build on</source><translation>기반 모델 폴더</translation></message>
 <message><source>Class field of the samples</source><translation>샘플의 클래스 필드</translation></message>
@@ -156,6 +218,13 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 기본값은 논문의 설정이며, CUDA 그래픽 카드가 없으면 며칠이 걸립니다. 취소하더라도 같은 설정과 폴더로 실행하면 마지막으로 완료한 에포크부터 이어집니다. 학습이 끝나면 모델을 “모델 보정”에 입력하세요.</translation></message>
 <message><source>Validation mIoU</source><translation>검증 mIoU</translation></message>
 <message><source>Learning curve</source><translation>학습 곡선</translation></message>
+<message><source>Show or hide the attributes. An edit is saved like a decision, and the map's file stays.</source><translation type="unfinished" /></message>
+<message><source>Feature {number}</source><translation type="unfinished" /></message>
+<message><source>On the map: {value}</source><translation type="unfinished" /></message>
+<message><source>empty</source><translation type="unfinished" /></message>
+<message><source>Decisions wait until the export or the remap has ended, so that none is left out.</source><translation>빠지는 결정이 없도록, 내보내기나 다시 분류가 끝날 때까지 결정할 수 없습니다.</translation></message>
+<message><source>Feature {number}: {field} saved.</source><translation type="unfinished" /></message>
+<message><source>Nothing was saved.</source><translation>아무것도 저장되지 않았습니다.</translation></message>
 <message><source>{path} has moved or is gone. Your decisions are safe.</source><translation>{path} 파일이 이동되었거나 없어졌습니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
 <message><source>{path} is damaged, or is not the file that this queue was built on. Your decisions are safe.</source><translation>{path} 파일이 손상되었거나, 이 대기열을 만들 때 사용한 파일이 아닙니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
 <message><source>Locate…</source><translation>찾기…</translation></message>
@@ -168,27 +237,45 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Model's expectation</source><translation>모델의 예상</translation></message>
 <message><source>{share} of the queue's effort</source><translation>대기열 작업량의 {share}</translation></message>
 <message><source>Target</source><translation>목표</translation></message>
+<message><source>Checking the map</source><translation type="unfinished" /></message>
+<message><source>These layers were checked before, with other data or options. That check stays as it is.</source><translation type="unfinished" /></message>
+<message><source>Check in a new folder</source><translation type="unfinished" /></message>
+<message><source>The map that you started in another project is ready in {folder}.</source><translation>다른 프로젝트에서 시작한 지도가 {folder}에 준비되었습니다.</translation></message>
+<message><source>Show</source><translation>보기</translation></message>
+<message><source>Suspected changes: {count}. They are also a layer, which shows when you close the review.</source><translation type="unfinished" /></message>
+<message><source>No change is suspected. The queue has the objects that the photo confirms least.</source><translation type="unfinished" /></message>
+<message><source>Last year's map or a contractor's, as polygons or a class raster.</source><translation type="unfinished" /></message>
+<message><source>The field with each polygon's class, as a code or a name.</source><translation type="unfinished" /></message>
+<message><source>The new photo to compare the map with.</source><translation type="unfinished" /></message>
+<message><source>Check the map</source><translation type="unfinished" /></message>
+<message><source>Find where the photo contradicts the map. No model is needed.</source><translation type="unfinished" /></message>
+<message><source>Options</source><translation>옵션</translation></message>
+<message><source>Map</source><translation type="unfinished" /></message>
+<message><source>Class field</source><translation type="unfinished" /></message>
+<message><source>Add your map and a new orthophoto to the project, to find what has changed.</source><translation type="unfinished" /></message>
+<message><source>Choose the field that holds the class.</source><translation type="unfinished" /></message>
+<message><source>The folder of a model whose opinion is combined with what the map teaches.</source><translation type="unfinished" /></message>
+<message><source>None</source><translation type="unfinished" /></message>
+<message><source>The queue and your decisions go here.</source><translation type="unfinished" /></message>
+<message><source>Beside the map</source><translation type="unfinished" /></message>
+<message><source>Model</source><translation>모델</translation></message>
+<message><source>Smallest change</source><translation type="unfinished" /></message>
+<message><source>Save in</source><translation>저장 위치</translation></message>
+<message><source>Choose a photo other than the map.</source><translation type="unfinished" /></message>
+<message><source>Style the layer by class first, if you want your own names and colours.</source><translation type="unfinished" /></message>
+<message><source>Classes from the layer's style: {names}</source><translation type="unfinished" /></message>
+<message><source>Pair the classes</source><translation type="unfinished" /></message>
+<message><source>Your map</source><translation>내 지도</translation></message>
+<message><source>The model</source><translation type="unfinished" /></message>
+<message><source>No opinion</source><translation type="unfinished" /></message>
+<message><source>Tick what the model calls each of your classes. A class without a tick is judged without the model.</source><translation type="unfinished" /></message>
 <message><source>Redone: {decision}</source><translation>다시 실행함: {decision}</translation></message>
 <message><source>There is nothing to redo.</source><translation>다시 실행할 결정이 없습니다.</translation></message>
-<message><source>Decisions wait until the export or the remap has ended, so that none is left out.</source><translation>빠지는 결정이 없도록, 내보내기나 다시 분류가 끝날 때까지 결정할 수 없습니다.</translation></message>
 <message><source>Saved, but the next item cannot be read.</source><translation>저장했지만 다음 항목을 읽을 수 없습니다.</translation></message>
-<message><source>Nothing was saved.</source><translation>아무것도 저장되지 않았습니다.</translation></message>
 <message><source>At point {number} you saw {seen}. The map has {mapped}.</source><translation>표본점 {number}의 판독 결과는 {seen}, 지도의 분류는 {mapped}입니다.</translation></message>
-<message><source>Fix similar</source><translation>비슷한 곳 수정</translation></message>
-<message><source>Audit point {number}</source><translation>표본점 {number}</translation></message>
-<message><source>Rank {first}</source><translation>{first}순위</translation></message>
-<message><source>{item}: you saw {name}</source><translation>{item}: {name}(으)로 판독</translation></message>
-<message><source>{item}: a part relabelled as {name}</source><translation>{item}: 일부를 {name}(으)로 변경</translation></message>
-<message><source>{item}: relabelled as {name}</source><translation>{item}: {name}(으)로 변경</translation></message>
-<message><source>Press the class of your shape, or {key} to drop it.</source><translation>도형의 클래스를 누르세요. 도형을 버리려면 {key} 키를 누르세요.</translation></message>
-<message><source>Select what to fix first. Or press again to replace your answer, which is then not blind.</source><translation>먼저 수정할 곳을 선택하세요. 한 번 더 누르면 응답이 바뀌며, 이는 블라인드 응답이 아니게 됩니다.</translation></message>
-<message><source>A shape needs three corners.</source><translation>도형에는 꼭짓점이 3개 이상 필요합니다.</translation></message>
-<message><source>This is an audit point. Press the class that you see, or Unsure.</source><translation>이 항목은 표본점입니다. 보이는 클래스나 “모름”을 누르세요.</translation></message>
-<message><source>That would change no pixel.</source><translation>바뀌는 픽셀이 없습니다.</translation></message>
 <message><source>Next come the {name} items that are most like those.</source><translation>그와 가장 비슷한 {name} 항목이 이어서 나옵니다.</translation></message>
 <message><source>Undone: {decision}</source><translation>실행 취소함: {decision}</translation></message>
 <message><source>There is nothing to undo.</source><translation>실행 취소할 결정이 없습니다.</translation></message>
-<message><source>Click the corners, then press the class.</source><translation>꼭짓점을 클릭한 다음 클래스를 누르세요.</translation></message>
 <message><source>Press the class of the selection. {key} deselects it.</source><translation>선택 영역의 클래스를 누르세요. {key} 키를 누르면 선택이 해제됩니다.</translation></message>
 <message><source>Clicks now go to another tool. {key} takes them back.</source><translation>지금은 다른 도구가 클릭을 받습니다. 되돌리려면 {key} 키를 누르세요.</translation></message>
 <message><source>This sheet has no uncertainty raster.</source><translation>이 도엽에는 불확실성 래스터가 없습니다.</translation></message>
@@ -199,19 +286,35 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Go on one item, without deciding.</source><translation>결정하지 않고 다음 항목으로 이동합니다.</translation></message>
 <message><source>Take back your last decision and return to its item.</source><translation>마지막 결정을 취소하고 그 항목으로 돌아갑니다.</translation></message>
 <message><source>Make the decision again that you took back ({key}).</source><translation>취소한 결정을 다시 실행합니다({key}).</translation></message>
-<message><source>Click the corners of an area, then press its class. QGIS's snapping applies.</source><translation>영역의 꼭짓점을 클릭한 다음 클래스를 누르세요. QGIS의 스냅이 적용됩니다.</translation></message>
 <message><source>After a correction, preview what else in view would change in the same way.</source><translation>수정한 뒤, 화면 안에서 같은 방식으로 바뀔 곳을 미리 봅니다.</translation></message>
 <message><source>Return to the item after panning or zooming.</source><translation>화면을 이동하거나 확대/축소한 뒤 항목으로 돌아갑니다.</translation></message>
 <message><source>Show the bare photo for as long as you hold this.</source><translation>누르고 있는 동안 영상만 표시합니다.</translation></message>
 <message><source>Show in purple where the model is uncertain.</source><translation>모델이 확신하지 못하는 곳을 보라색으로 표시합니다.</translation></message>
 <message><source>{name} (code {code}): relabel the selection, or else the whole item.</source><translation>{name}(코드 {code}): 선택 영역을 이 클래스로 바꿉니다. 선택 영역이 없으면 항목 전체를 바꿉니다.</translation></message>
-<message><source>Relabel every class</source><translation>모든 클래스 변경</translation></message>
-<message><source>Limit the next correction to one class of the map.</source><translation>다음 수정을 지도의 한 클래스에만 적용합니다.</translation></message>
-<message><source>Only where the map says {name}</source><translation>지도가 {name}인 곳만</translation></message>
 <message><source>It is saved with your next decision. Enter returns to the keys.</source><translation>다음 결정과 함께 저장됩니다. Enter를 누르면 단축키 입력으로 돌아갑니다.</translation></message>
 <message><source>Note</source><translation>메모</translation></message>
 <message><source>How strongly the map's colours cover the photo.</source><translation>지도 색상이 영상을 덮는 정도입니다.</translation></message>
 <message><source>Map colours</source><translation>지도 색상</translation></message>
+<message><source>Deliver the map</source><translation type="unfinished" /></message>
+<message><source>Each delivery gets a new folder in this one.</source><translation type="unfinished" /></message>
+<message><source>Beside the queue</source><translation type="unfinished" /></message>
+<message><source>Minimum mapping unit</source><translation type="unfinished" /></message>
+<message><source>Smoothing</source><translation type="unfinished" /></message>
+<message><source>Right angles for</source><translation type="unfinished" /></message>
+<message><source>Id field</source><translation type="unfinished" /></message>
+<message><source>Area field</source><translation type="unfinished" /></message>
+<message><source>Format</source><translation type="unfinished" /></message>
+<message><source>Title</source><translation>제목</translation></message>
+<message><source>Targets for classes</source><translation type="unfinished" /></message>
+<message><source>Language</source><translation type="unfinished" /></message>
+<message><source>Deliver</source><translation type="unfinished" /></message>
+<message><source>No class</source><translation type="unfinished" /></message>
+<message><source>Also a Shapefile</source><translation type="unfinished" /></message>
+<message><source>Also a File Geodatabase</source><translation type="unfinished" /></message>
+<message><source>Add fields that say what changed</source><translation type="unfinished" /></message>
+<message><source>The name of a new field</source><translation type="unfinished" /></message>
+<message><source>Merge corrected pieces with their neighbours</source><translation type="unfinished" /></message>
+<message><source>Off</source><translation type="unfinished" /></message>
 <message><source>MapTriage Review</source><translation>MapTriage 검수</translation></message>
 <message><source>Try again</source><translation>다시 시도</translation></message>
 <message><source>{name} has this queue open in another QGIS, on {machine}. Close it there, or give your own name.</source><translation>{name} 님이 {machine}의 다른 QGIS에서 이 대기열을 열어 두었습니다. 그곳에서 닫거나 본인의 이름을 입력하세요.</translation></message>
@@ -223,6 +326,37 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Export into</source><translation>내보낼 폴더</translation></message>
 <message><source>The corrected map and its report are in {folder}.</source><translation>수정된 지도와 보고서가 {folder} 폴더에 있습니다.</translation></message>
 <message><source>Export elsewhere…</source><translation>다른 곳에 내보내기…</translation></message>
+<message><source>Restored: {decision}</source><translation type="unfinished" /></message>
+<message><source>Revoked: {decision}</source><translation type="unfinished" /></message>
+<message><source>Time</source><translation type="unfinished" /></message>
+<message><source>Decision</source><translation type="unfinished" /></message>
+<message><source>By</source><translation type="unfinished" /></message>
+<message><source>Revoked by {reviewer}</source><translation type="unfinished" /></message>
+<message><source>Reopened or overruled on the Team tab</source><translation type="unfinished" /></message>
+<message><source>Only mine</source><translation type="unfinished" /></message>
+<message><source>Leave out the decisions of other reviewers.</source><translation type="unfinished" /></message>
+<message><source>Go back</source><translation type="unfinished" /></message>
+<message><source>Return to the item where you were before you clicked a decision.</source><translation type="unfinished" /></message>
+<message><source>Restore</source><translation type="unfinished" /></message>
+<message><source>Revoke</source><translation type="unfinished" /></message>
+<message><source>Click a decision to see it, then take it back alone. Later decisions stay.</source><translation type="unfinished" /></message>
+<message><source>Put the revoked decision in effect again.</source><translation type="unfinished" /></message>
+<message><source>{decision} (+{count})</source><translation type="unfinished" /></message>
+<message><source>Fix similar</source><translation>비슷한 곳 수정</translation></message>
+<message><source>{item}: you saw {name}</source><translation>{item}: {name}(으)로 판독</translation></message>
+<message><source>{item}: seen as {name}</source><translation type="unfinished" /></message>
+<message><source>{item}: a part relabelled as {name}</source><translation>{item}: 일부를 {name}(으)로 변경</translation></message>
+<message><source>{item}: relabelled as {name}</source><translation>{item}: {name}(으)로 변경</translation></message>
+<message><source>{item}: {name} accepted</source><translation type="unfinished" /></message>
+<message><source>{item}: {fields} edited</source><translation type="unfinished" /></message>
+<message><source>Answered</source><translation type="unfinished" /></message>
+<message><source>a decision revoked</source><translation type="unfinished" /></message>
+<message><source>a decision restored</source><translation type="unfinished" /></message>
+<message><source>settled</source><translation type="unfinished" /></message>
+<message><source>a suggestion rejected</source><translation type="unfinished" /></message>
+<message><source>Audit point {number}</source><translation>표본점 {number}</translation></message>
+<message><source>Rank {first}</source><translation>{first}순위</translation></message>
+<message><source>The map</source><translation type="unfinished" /></message>
 <message><source>Open</source><translation>미검수</translation></message>
 <message><source>Correct</source><translation>맞음</translation></message>
 <message><source>Corrected</source><translation>수정됨</translation></message>
@@ -237,9 +371,14 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Rank {rank} of {count}</source><translation>{count}개 중 {rank}순위</translation></message>
 <message><source>Mapped mostly as {name}</source><translation>주된 분류: {name}</translation></message>
 <message><source>Mapped as {name}</source><translation>분류: {name}</translation></message>
+<message><source>The photo suggests {name}</source><translation type="unfinished" /></message>
 <message><source>Runner-up: {name}</source><translation>차순위: {name}</translation></message>
 <message><source>{verdict}, by {reviewer}: {note}</source><translation>{verdict}, 검수자 {reviewer}: {note}</translation></message>
 <message><source>{verdict}, by {reviewer}</source><translation>{verdict}, 검수자 {reviewer}</translation></message>
+<message><source>No change is suspected. Of all objects, the photo confirms this one among the least.</source><translation type="unfinished" /></message>
+<message><source>Suspected change: this whole object looks unlike its class.</source><translation type="unfinished" /></message>
+<message><source>Suspected change: this part of an object looks unlike its class.</source><translation type="unfinished" /></message>
+<message><source>Likelihood: {share}.</source><translation type="unfinished" /></message>
 <message><source>What is at the centre of the crosshair? Press its class. The map is hidden until you answer.</source><translation>십자선 중심에 무엇이 있습니까? 해당 클래스를 누르세요. 응답할 때까지 지도는 숨겨집니다.</translation></message>
 <message><source>No units are left, so the rest of the audit follows.</source><translation>남은 검수 단위가 없어 나머지 표본 검사가 이어집니다.</translation></message>
 <message><source>You saw {name}</source><translation>내 판독: {name}</translation></message>
@@ -262,6 +401,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>All classes</source><translation>모든 클래스</translation></message>
 <message><source>All verdicts</source><translation>모든 판정</translation></message>
 <message><source>All sheets</source><translation>모든 도엽</translation></message>
+<message><source>Everyone</source><translation type="unfinished" /></message>
+<message><source>Only what this person has decided, and their open items.</source><translation type="unfinished" /></message>
 <message><source>Learn from the decisions</source><translation>판정에서 학습</translation></message>
 <message><source>Put the items first that are like those found wrong. The audit is not affected.</source><translation>틀린 것으로 판정된 항목과 비슷한 항목을 앞에 둡니다. 표본점에는 영향이 없습니다.</translation></message>
 <message><source>Click an item to go to it.</source><translation>항목을 클릭하면 그곳으로 이동합니다.</translation></message>
@@ -274,8 +415,6 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Click examples on the photo, and see the map at once. Earlier teaching on this photo goes on.</source><translation>영상에서 예시를 클릭하면 지도가 바로 나타납니다. 이 영상에서 가르친 내용이 있으면 이어서 진행합니다.</translation></message>
 <message><source>Map the photo</source><translation>영상 분류</translation></message>
 <message><source>Map it with the model, and show the result.</source><translation>모델로 분류하고 결과를 표시합니다.</translation></message>
-<message><source>Options</source><translation>옵션</translation></message>
-<message><source>Model</source><translation>모델</translation></message>
 <message><source>Beside the project</source><translation>프로젝트와 같은 폴더</translation></message>
 <message><source>Beside the photo</source><translation>영상과 같은 폴더</translation></message>
 <message><source>Only the part in view</source><translation>화면에 보이는 부분만</translation></message>
@@ -288,7 +427,6 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The map, the queue and your decisions go here.</source><translation>지도, 대기열, 결정이 이곳에 저장됩니다.</translation></message>
 <message><source>Resolution</source><translation>해상도</translation></message>
 <message><source>Review by</source><translation>검수 단위</translation></message>
-<message><source>Save in</source><translation>저장 위치</translation></message>
 <message><source>A review queue among the project's layers.</source><translation>프로젝트 레이어 중의 검수 대기열입니다.</translation></message>
 <message><source>Review</source><translation>검수</translation></message>
 <message><source>Open the queue of this layer.</source><translation>이 레이어의 대기열을 엽니다.</translation></message>
@@ -306,6 +444,14 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Move it…</source><translation>옮기기…</translation></message>
 <message><source>This queue names no photo. Add your imagery to the project.</source><translation>이 대기열에는 영상이 지정되어 있지 않습니다. 프로젝트에 영상을 추가하세요.</translation></message>
 <message><source>{folder} is read-only or full. You can look, but decisions cannot be saved until that is fixed.</source><translation>{folder} 폴더가 읽기 전용이거나 가득 찼습니다. 살펴볼 수는 있지만, 문제를 해결하기 전에는 결정을 저장할 수 없습니다.</translation></message>
+<message><source>A line needs two points.</source><translation type="unfinished" /></message>
+<message><source>A shape needs three corners.</source><translation>도형에는 꼭짓점이 3개 이상 필요합니다.</translation></message>
+<message><source>Nothing is selected. To relabel the whole item, press {key} first.</source><translation type="unfinished" /></message>
+<message><source>Select what to fix first. Or press again to replace your answer, which is then not blind.</source><translation>먼저 수정할 곳을 선택하세요. 한 번 더 누르면 응답이 바뀌며, 이는 블라인드 응답이 아니게 됩니다.</translation></message>
+<message><source>Press the class of your shape, or {key} to drop it.</source><translation>도형의 클래스를 누르세요. 도형을 버리려면 {key} 키를 누르세요.</translation></message>
+<message><source>Finish the selection first.</source><translation type="unfinished" /></message>
+<message><source>This is an audit point. Press the class that you see, or Unsure.</source><translation>이 항목은 표본점입니다. 보이는 클래스나 “모름”을 누르세요.</translation></message>
+<message><source>That would change no pixel.</source><translation>바뀌는 픽셀이 없습니다.</translation></message>
 <message><source>{path} cannot be shown. Press Review to locate it.</source><translation>{path}을(를) 표시할 수 없습니다. 검수를 눌러 파일 위치를 지정하세요.</translation></message>
 <message><source>{area}, before your corrections</source><translation>{area}, 수정 전 기준</translation></message>
 <message><source>The starter model is only a demonstration. Teach it if this map is poor.</source><translation>기본 제공 모델은 시연용일 뿐입니다. 지도가 부정확하면 가르치세요.</translation></message>
@@ -318,12 +464,17 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>You have no audit points.</source><translation>배정된 표본점이 없습니다.</translation></message>
 <message><source>The map is saved. Return to the start page.</source><translation>지도는 저장되어 있습니다. 시작 페이지로 돌아갑니다.</translation></message>
 <message><source>Close</source><translation>닫기</translation></message>
-<message><source>Your map</source><translation>내 지도</translation></message>
 <message><source>Mapping the photo</source><translation>영상 분류 중</translation></message>
-<message><source>The map that you started in another project is ready in {folder}.</source><translation>다른 프로젝트에서 시작한 지도가 {folder}에 준비되었습니다.</translation></message>
-<message><source>Show</source><translation>보기</translation></message>
 <message><source>Copying the photo</source><translation>영상 복사 중</translation></message>
-<message><source>The area that all reviewers have changed, against effort. Errors left unfixed add nothing.</source><translation>작업량에 따라 모든 검수자가 변경한 면적입니다. 수정하지 않은 오류는 포함되지 않습니다.</translation></message>
+<message><source>A smaller outline. The wheel does the same.</source><translation type="unfinished" /></message>
+<message><source>A larger outline. The wheel does the same.</source><translation type="unfinished" /></message>
+<message><source>Download SAM, which gives better outlines.</source><translation type="unfinished" /></message>
+<message><source>Get SAM…</source><translation type="unfinished" /></message>
+<message><source>Relabel the outlined area as suggested.</source><translation type="unfinished" /></message>
+<message><source>Accept</source><translation>수락</translation></message>
+<message><source>Change nothing, and never suggest this again.</source><translation type="unfinished" /></message>
+<message><source>Reject</source><translation type="unfinished" /></message>
+<message><source>The area that now differs from the original map, against effort. Errors left unfixed add nothing.</source><translation type="unfinished" /></message>
 <message><source>The 95% interval of the corrected map's overall accuracy.</source><translation>수정된 지도의 전체 정확도에 대한 95% 신뢰구간입니다.</translation></message>
 <message><source>The overall accuracy that the corrected map must reach.</source><translation>수정된 지도가 도달해야 하는 전체 정확도입니다.</translation></message>
 <message><source>{number}%</source><translation>{number}%</translation></message>
@@ -331,6 +482,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Found in the queue</source><translation>대기열에서 찾은 오류</translation></message>
 <message><source>Expected by the model</source><translation>모델이 예상하는 오류</translation></message>
 <message><source>Units with an error: {hits} of the last {count}.</source><translation>오류가 있던 검수 단위: 최근 {count}개 중 {hits}개.</translation></message>
+<message><source>Units left out until someone has looked at a concern on the Team tab: {count}.</source><translation type="unfinished" /></message>
 <message><source>Your pace: {number} items an hour.</source><translation>내 작업 속도: 시간당 {number}개 항목.</translation></message>
 <message><source>Nothing: this queue has no uncertainty raster.</source><translation>없음: 이 대기열에는 불확실성 래스터가 없습니다.</translation></message>
 <message><source>About {area} wrong in the units not yet reviewed. This is no measurement.</source><translation>아직 검수하지 않은 단위에서 약 {area}의 오류가 예상됩니다. 측정값은 아닙니다.</translation></message>
@@ -345,6 +497,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Pass: the map reaches the target.</source><translation>합격: 지도가 목표에 도달했습니다.</translation></message>
 <message><source>Fail: the map is below the target.</source><translation>불합격: 지도가 목표에 미치지 못합니다.</translation></message>
 <message><source>Undecided: the audit is complete, and cannot tell the map from the target.</source><translation>판단 보류: 표본 검사는 끝났지만, 지도가 목표에 도달했는지 가릴 수 없습니다.</translation></message>
+<message><source>About {count} more points should decide it. Add them on the Team tab.</source><translation type="unfinished" /></message>
+<message><source>The map is too near the target to decide at a sane cost. Correct it further.</source><translation type="unfinished" /></message>
+<message><source>Settle the unsure answers first.</source><translation type="unfinished" /></message>
 <message><source>Answers at places that their auditor had worked on ({count}) are not blind, and may flatter the map.</source><translation>검사자가 이미 작업한 곳의 응답({count}개)은 지도를 본 뒤의 응답이므로 정확도가 높게 나올 수 있습니다.</translation></message>
 <message><source>Correct or confirm some units first. Audit points teach nothing.</source><translation>먼저 몇 개의 단위를 수정하거나 확인하세요. 표본점은 학습에 쓰이지 않습니다.</translation></message>
 <message><source>Teaching from the review</source><translation>검수 결과로 가르치는 중</translation></message>
@@ -387,6 +542,38 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>List (filtered)</source><translation>목록(필터됨)</translation></message>
 <message><source>{done} of {all} units</source><translation>검수 단위 {done}/{all}</translation></message>
 <message><source>{done} of {all} audit points</source><translation>표본점 {done}/{all}</translation></message>
+<message><source>The suggestion was rejected.</source><translation type="unfinished" /></message>
+<message><source>History</source><translation type="unfinished" /></message>
+<message><source>Team</source><translation type="unfinished" /></message>
+<message><source>SAM gives better outlines. It is a download of {size} MB from Hugging Face ({name}), and runs on this computer. Clicks also work without it.</source><translation type="unfinished" /></message>
+<message><source>Download</source><translation type="unfinished" /></message>
+<message><source>Downloading SAM</source><translation type="unfinished" /></message>
+<message><source>Not saved yet. Look at the outline, then press {key} again or {enter} to make it {name}.</source><translation type="unfinished" /></message>
+<message><source>The last outline was not saved.</source><translation type="unfinished" /></message>
+<message><source>Nothing is selected.</source><translation type="unfinished" /></message>
+<message><source>Outlining…</source><translation type="unfinished" /></message>
+<message><source>The engine stopped, so the click selected the map's object. The next click starts it again.</source><translation type="unfinished" /></message>
+<message><source>Without the engine, a click selects the map's object.</source><translation type="unfinished" /></message>
+<message><source>Click a thing in the photo, or drag a box around it. Then press its class.</source><translation type="unfinished" /></message>
+<message><source>Drag around an area, then press the class. A click still outlines.</source><translation type="unfinished" /></message>
+<message><source>Click along the middle, set the width with the wheel, then press the class.</source><translation type="unfinished" /></message>
+<message><source>Click both ends of one side and then the opposite side. Then press the class.</source><translation type="unfinished" /></message>
+<message><source>Click the corners, then press the class.</source><translation>꼭짓점을 클릭한 다음 클래스를 누르세요.</translation></message>
+<message><source>The map cannot be read here.</source><translation type="unfinished" /></message>
+<message><source>The selection holds no pixel that can be changed.</source><translation type="unfinished" /></message>
+<message><source>{area}, now {classes}.</source><translation type="unfinished" /></message>
+<message><source>The other {area} of the old {name} go to its surroundings.</source><translation type="unfinished" /></message>
+<message><source>There is no old outline to replace.</source><translation type="unfinished" /></message>
+<message><source>{area} in finished items</source><translation type="unfinished" /></message>
+<message><source>{area} in earlier fixes</source><translation type="unfinished" /></message>
+<message><source>{area} outside the view</source><translation type="unfinished" /></message>
+<message><source>Includes {places}.</source><translation type="unfinished" /></message>
+<message><source>Width: {number} pixels</source><translation type="unfinished" /></message>
+<message><source>Width: {number} m</source><translation type="unfinished" /></message>
+<message><source>SAM's outline, {place} of {count}</source><translation type="unfinished" /></message>
+<message><source>The map's object, {place} of {count}</source><translation type="unfinished" /></message>
+<message><source>The box, {place} of {count}</source><translation type="unfinished" /></message>
+<message><source>Outline {place} of {count}</source><translation type="unfinished" /></message>
 <message><source>Wrong, not fixed</source><translation>틀림(미수정)</translation></message>
 <message><source>Previous</source><translation>이전</translation></message>
 <message><source>Next</source><translation>다음</translation></message>
@@ -394,14 +581,21 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Redo</source><translation>다시 실행</translation></message>
 <message><source>Hold to hide</source><translation>잠시 숨김</translation></message>
 <message><source>Zoom to item</source><translation>항목 확대</translation></message>
+<message><source>Outline by a click</source><translation type="unfinished" /></message>
+<message><source>Lasso</source><translation type="unfinished" /></message>
+<message><source>Line with a width</source><translation type="unfinished" /></message>
+<message><source>Rectangle</source><translation type="unfinished" /></message>
 <message><source>Draw a shape</source><translation>도형 그리기</translation></message>
+<message><source>Replace outline</source><translation type="unfinished" /></message>
+<message><source>Only where the map says</source><translation type="unfinished" /></message>
+<message><source>Snap to the map</source><translation type="unfinished" /></message>
 <message><source>Remove the last corner</source><translation>마지막 꼭짓점 제거</translation></message>
 <message><source>Deselect</source><translation>선택 해제</translation></message>
 <message><source>Fix the spot</source><translation>지점 수정</translation></message>
 <message><source>More like it</source><translation>비슷한 항목 보기</translation></message>
 <message><source>Write a note</source><translation>메모 쓰기</translation></message>
-<message><source>Propose less</source><translation>적게 제안</translation></message>
-<message><source>Propose more</source><translation>많이 제안</translation></message>
+<message><source>Smaller outline or proposal</source><translation type="unfinished" /></message>
+<message><source>Larger outline or proposal</source><translation type="unfinished" /></message>
 <message><source>Accept the proposal</source><translation>제안 수락</translation></message>
 <message><source>Class {number:02}</source><translation>클래스 {number:02}</translation></message>
 <message><source>The outlined patches would change. Right-click one to leave it out.</source><translation>윤곽선이 표시된 영역이 바뀝니다. 오른쪽 클릭하면 그 영역을 제외합니다.</translation></message>
@@ -410,7 +604,6 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Propose only what is more alike.</source><translation>더 비슷한 곳만 제안합니다.</translation></message>
 <message><source>Also propose what is less alike.</source><translation>덜 비슷한 곳도 제안합니다.</translation></message>
 <message><source>Relabel the outlined patches, as one step to undo.</source><translation>표시된 영역의 클래스를 바꿉니다. 한 번에 실행 취소할 수 있습니다.</translation></message>
-<message><source>Accept</source><translation>수락</translation></message>
 <message><source>Change nothing, and propose less like this.</source><translation>아무것도 바꾸지 않고, 이런 곳은 앞으로 덜 제안합니다.</translation></message>
 <message><source>Drop</source><translation>버리기</translation></message>
 <message><source>Fix similar works at units, and not at audit points.</source><translation>비슷한 곳 수정은 검수 단위에서만 쓸 수 있고, 표본점에서는 쓸 수 없습니다.</translation></message>
@@ -429,6 +622,11 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Your name</source><translation>내 이름</translation></message>
 <message><source>MapTriage maps an orthophoto's land cover, takes you to its likeliest errors first, and measures the accuracy of the result.</source><translation>MapTriage는 정사영상의 토지피복을 분류하고, 오류 가능성이 높은 곳부터 안내하며, 결과의 정확도를 측정합니다.</translation></message>
 <message><source>Map a photo</source><translation>영상 분류하기</translation></message>
+<message><source>Check a map</source><translation type="unfinished" /></message>
+<message><source>Your earlier fixes suggest {new} for {area} of {old}.</source><translation type="unfinished" /></message>
+<message><source>The second opinion is {new} for {area} of {old}.</source><translation type="unfinished" /></message>
+<message><source>The photo suggests {new} for {area} of {old}.</source><translation type="unfinished" /></message>
+<message><source>The model suggests {new} for {area} of {old}.</source><translation type="unfinished" /></message>
 <message><source>Edit the class</source><translation>클래스 편집</translation></message>
 <message><source>The class's value in the map.</source><translation>지도에서 이 클래스의 값입니다.</translation></message>
 <message><source>Name</source><translation>이름</translation></message>
@@ -480,6 +678,134 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Save the model, map all the photos with it, and open the result.</source><translation>모델을 저장하고 그 모델로 모든 영상을 분류한 다음 결과를 엽니다.</translation></message>
 <message><source>Your samples are saved, and you can go on later.</source><translation>샘플은 저장되어 있으며 나중에 이어서 할 수 있습니다.</translation></message>
 <message><source>Teach your legend</source><translation>내 범례 가르치기</translation></message>
+<message><source>How many points to add in all.</source><translation type="unfinished" /></message>
+<message><source>Give the points to the sheets that are undecided against the target.</source><translation type="unfinished" /></message>
+<message><source>About {count} more points should decide the whole map.</source><translation type="unfinished" /></message>
+<message><source>About {count} more points should decide the {sheets} undecided sheet(s).</source><translation type="unfinished" /></message>
+<message><source>{count} point(s) are still unanswered. Answer them before you add more.</source><translation type="unfinished" /></message>
+<message><source>Unsure answers keep the result open. Settle them before you add more points.</source><translation type="unfinished" /></message>
+<message><source>The accuracy is too near the target to be decided at a sane cost. Correct the map further.</source><translation type="unfinished" /></message>
+<message><source>This queue has no audit yet.</source><translation type="unfinished" /></message>
+<message><source>The audit needs no more points.</source><translation type="unfinished" /></message>
+<message><source>The target is {target}, as set on the Progress tab. Added points cannot be taken back.</source><translation type="unfinished" /></message>
+<message><source>Adding audit points</source><translation type="unfinished" /></message>
+<message><source>Judging the sheets</source><translation type="unfinished" /></message>
+<message><source>{added} point(s) were added. The audit now has {points}.</source><translation type="unfinished" /></message>
+<message><source>Verdicts of the sheets</source><translation type="unfinished" /></message>
+<message><source>Sheets that pass: {passed}. That fail: {failed}. Undecided: {undecided}. Without a verdict: {none}.</source><translation type="unfinished" /></message>
+<message><source>Take it back</source><translation type="unfinished" /></message>
+<message><source>Reverse the chosen change. Later decisions stay.</source><translation type="unfinished" /></message>
+<message><source>Each of these units holds one of your audit points. Answer those first.</source><translation type="unfinished" /></message>
+<message><source>Unit {number} of {count} that {name} called correct.</source><translation type="unfinished" /></message>
+<message><source>Taken back: {change}</source><translation type="unfinished" /></message>
+<message><source>Units and audit points</source><translation type="unfinished" /></message>
+<message><source>Units</source><translation type="unfinished" /></message>
+<message><source>Audit points</source><translation>표본점 수</translation></message>
+<message><source>Anyone</source><translation type="unfinished" /></message>
+<message><source>Whose open items move.</source><translation type="unfinished" /></message>
+<message><source>Which kind of item to move.</source><translation type="unfinished" /></message>
+<message><source>How much of those open items moves.</source><translation type="unfinished" /></message>
+<message><source>Reassign</source><translation type="unfinished" /></message>
+<message><source>Choose who gets the items.</source><translation type="unfinished" /></message>
+<message><source>All their units</source><translation type="unfinished" /></message>
+<message><source>Those called correct</source><translation type="unfinished" /></message>
+<message><source>Those under a concern</source><translation type="unfinished" /></message>
+<message><source>Their audit answers</source><translation type="unfinished" /></message>
+<message><source>Stay on the map</source><translation type="unfinished" /></message>
+<message><source>Leave the map</source><translation type="unfinished" /></message>
+<message><source>Whose decided items to open again.</source><translation type="unfinished" /></message>
+<message><source>Which of their items to open again.</source><translation type="unfinished" /></message>
+<message><source>Whether the corrections of reopened units stay on the map.</source><translation type="unfinished" /></message>
+<message><source>They stay whose they are</source><translation type="unfinished" /></message>
+<message><source>Reopen</source><translation type="unfinished" /></message>
+<message><source>Open again: {items}.</source><translation type="unfinished" /></message>
+<message><source>{count} correction(s) will leave the map.</source><translation type="unfinished" /></message>
+<message><source>Nothing is deleted. You can take this back under Changes.</source><translation type="unfinished" /></message>
+<message><source>{name} gets {items}.</source><translation type="unfinished" /></message>
+<message><source>Only the items on this sheet.</source><translation type="unfinished" /></message>
+<message><source>Choose or type a name, or several with commas between them.</source><translation type="unfinished" /></message>
+<message><source>Allow names that are new to this review.</source><translation type="unfinished" /></message>
+<message><source>A warning sign marks work that is worth a second look.</source><translation type="unfinished" /></message>
+<message><source>Done</source><translation>완료</translation></message>
+<message><source>The share of the units and audit points that is decided.</source><translation type="unfinished" /></message>
+<message><source>Pace</source><translation type="unfinished" /></message>
+<message><source>The median time for a unit, in seconds.</source><translation type="unfinished" /></message>
+<message><source>Errors</source><translation type="unfinished" /></message>
+<message><source>The units in which an error was found, and in which one was expected.</source><translation type="unfinished" /></message>
+<message><source>The audit points that contradict “Correct”, of all those in such units.</source><translation type="unfinished" /></message>
+<message><source>{number} s</source><translation type="unfinished" /></message>
+<message><source>Show a unit</source><translation type="unfinished" /></message>
+<message><source>Go to the next of these units, the likeliest to be wrong first.</source><translation type="unfinished" /></message>
+<message><source>Reopen…</source><translation type="unfinished" /></message>
+<message><source>Have these units reviewed again.</source><translation type="unfinished" /></message>
+<message><source>It is fine</source><translation type="unfinished" /></message>
+<message><source>You have checked these units. They count as reviewed again.</source><translation type="unfinished" /></message>
+<message><source>Nothing is decided yet.</source><translation type="unfinished" /></message>
+<message><source>The previous item to settle.</source><translation type="unfinished" /></message>
+<message><source>The next item to settle.</source><translation type="unfinished" /></message>
+<message><source>Show it</source><translation type="unfinished" /></message>
+<message><source>Go to this item on the map.</source><translation type="unfinished" /></message>
+<message><source>The unit is right as the map now shows it.</source><translation type="unfinished" /></message>
+<message><source>Leave it</source><translation type="unfinished" /></message>
+<message><source>Nobody can tell. It stays as it is, and leaves this list.</source><translation type="unfinished" /></message>
+<message><source>Give a class…</source><translation type="unfinished" /></message>
+<message><source>The class of the whole unit, or the class that you see at the point.</source><translation type="unfinished" /></message>
+<message><source>Your reason (optional)</source><translation type="unfinished" /></message>
+<message><source>{number} of {count}: {reason}</source><translation type="unfinished" /></message>
+<message><source>Nothing to settle.</source><translation type="unfinished" /></message>
+<message><source>One of your unanswered audit points lies here. If you look first, your answer will not be blind.</source><translation type="unfinished" /></message>
+<message><source>Show it anyway</source><translation type="unfinished" /></message>
+<message><source>“{note}”</source><translation type="unfinished" /></message>
+<message><source>This decision holds. What contradicts it is set aside, and can be brought back.</source><translation type="unfinished" /></message>
+<message><source>Keep</source><translation type="unfinished" /></message>
+<message><source>People</source><translation type="unfinished" /></message>
+<message><source>Each person's progress, pace and errors found.</source><translation type="unfinished" /></message>
+<message><source>Sheets</source><translation type="unfinished" /></message>
+<message><source>The same figures for each sheet.</source><translation type="unfinished" /></message>
+<message><source>To settle</source><translation type="unfinished" /></message>
+<message><source>Conflicts, unsure items and errors that are not fixed, with their notes.</source><translation type="unfinished" /></message>
+<message><source>What the leads have reassigned, reopened and settled.</source><translation type="unfinished" /></message>
+<message><source>Show only this person's figures, items and changes.</source><translation type="unfinished" /></message>
+<message><source>Reassign…</source><translation type="unfinished" /></message>
+<message><source>Move open items to other people.</source><translation type="unfinished" /></message>
+<message><source>Have someone's decided items reviewed again. Nothing is deleted.</source><translation type="unfinished" /></message>
+<message><source>Add audit points…</source><translation type="unfinished" /></message>
+<message><source>Draw more points, for the whole map or the undecided sheets.</source><translation type="unfinished" /></message>
+<message><source>Show the verdicts</source><translation type="unfinished" /></message>
+<message><source>Add a layer of the sheets, coloured by pass, fail or undecided.</source><translation type="unfinished" /></message>
+<message><source>To settle ({count})</source><translation type="unfinished" /></message>
+<message><source>Units decided: {units_done} of {units}.</source><translation type="unfinished" /></message>
+<message><source>Audit points answered: {points_done} of {points}.</source><translation type="unfinished" /></message>
+<message><source>Pace: {items_per_hour} items an hour.</source><translation type="unfinished" /></message>
+<message><source>Errors found in {errors_found} of {reviewed} units.</source><translation type="unfinished" /></message>
+<message><source>Errors found in {errors_found} of {reviewed} units, and expected in {errors_expected}.</source><translation type="unfinished" /></message>
+<message><source>Audit points that contradict “Correct”: {contradictions} of {points_in_correct}.</source><translation type="unfinished" /></message>
+<message><source>Reviewers disagree</source><translation type="unfinished" /></message>
+<message><source>A correction overlaps earlier work</source><translation type="unfinished" /></message>
+<message><source>Wrong, and not fixed</source><translation type="unfinished" /></message>
+<message><source>saw {name}</source><translation type="unfinished" /></message>
+<message><source>corrected to {name}</source><translation type="unfinished" /></message>
+<message><source>{count} unit(s)</source><translation type="unfinished" /></message>
+<message><source>{count} audit point(s)</source><translation type="unfinished" /></message>
+<message><source>{lead} moved {items} of {name}.</source><translation type="unfinished" /></message>
+<message><source>{lead} moved {items}.</source><translation type="unfinished" /></message>
+<message><source>{lead} reopened {items} of {name}.</source><translation type="unfinished" /></message>
+<message><source>{lead} found {items} of {name} sound.</source><translation type="unfinished" /></message>
+<message><source>{lead} settled an item.</source><translation type="unfinished" /></message>
+<message><source>{count} correction(s) left the map.</source><translation type="unfinished" /></message>
+<message><source>{name} got {count}.</source><translation type="unfinished" /></message>
+<message><source>Click a thing in the photo to outline it. Shift adds, Alt or Ctrl takes away, and a box narrows.</source><translation type="unfinished" /></message>
+<message><source>Drag around an area.</source><translation type="unfinished" /></message>
+<message><source>Click along a road or a creek. The wheel sets the width.</source><translation type="unfinished" /></message>
+<message><source>Draw a rectangle at any angle with three clicks.</source><translation type="unfinished" /></message>
+<message><source>Click the corners of an area.</source><translation type="unfinished" /></message>
+<message><source>Give the rest of the map's old object to its surroundings.</source><translation type="unfinished" /></message>
+<message><source>Change only the class under the click. It stays on until you turn it off.</source><translation type="unfinished" /></message>
+<message><source>Snap to the map's borders and to earlier corrections.</source><translation type="unfinished" /></message>
+<message><source>Limit the next correction to one class of the map.</source><translation>다음 수정을 지도의 한 클래스에만 적용합니다.</translation></message>
+<message><source>Only where the map says {name}</source><translation>지도가 {name}인 곳만</translation></message>
+<message><source>Only the class under the click</source><translation type="unfinished" /></message>
+<message><source>Relabel every class</source><translation>모든 클래스 변경</translation></message>
 <message><source>Model folder (empty for the starter model)</source><translation>모델 폴더(비워 두면 기본 제공 모델)</translation></message>
 <message><source>MC-dropout passes</source><translation>MC 드롭아웃 반복 횟수</translation></message>
 <message><source>Bands</source><translation>밴드</translation></message>
@@ -505,17 +831,15 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Longest polygon, in pixels</source><translation>폴리곤 최대 길이(픽셀)</translation></message>
 <message><source>Your own polygons as units</source><translation>검수 단위로 쓸 사용자 폴리곤</translation></message>
 <message><source>Class weights</source><translation>클래스 가중치</translation></message>
-<message><source>Audit points</source><translation>표본점 수</translation></message>
 <message><source>Scope of the audit</source><translation>표본 검사 대상</translation></message>
 <message><source>Reviewers</source><translation>검수자</translation></message>
 <message><source>Random seed</source><translation>랜덤 시드</translation></message>
 <message><source>Write polygons</source><translation>폴리곤 저장</translation></message>
 <message><source>Minimum mapping unit (m²)</source><translation>최소 지도화 단위(m²)</translation></message>
-<message><source>Simplification tolerance (m)</source><translation>단순화 허용 오차(m)</translation></message>
+<message><source>Smoothing (m)</source><translation type="unfinished" /></message>
 <message><source>Export a training dataset</source><translation>학습 데이터셋 내보내기</translation></message>
 <message><source>Target overall accuracy</source><translation>목표 전체 정확도</translation></message>
 <message><source>Wanted half-width of the interval</source><translation>원하는 신뢰구간 반폭</translation></message>
-<message><source>Title</source><translation>제목</translation></message>
 <message><source>Share of the effort to spend</source><translation>투입할 작업량 비율</translation></message>
 <message><source>Pattern of sheet and region in file names</source><translation>파일 이름의 도엽 및 권역 패턴</translation></message>
 <message><source>Side of a sheet (m)</source><translation>도엽 한 변의 길이(m)</translation></message>
@@ -574,6 +898,30 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Values of the photo that mean no data</source><translation>영상에서 데이터 없음을 뜻하는 값</translation></message>
 <message><source>Unmarked border of the photo</source><translation>표시되지 않은 영상 가장자리</translation></message>
 <message><source>Earlier queue to carry decisions from</source><translation>판정을 가져올 이전 대기열</translation></message>
+<message><source>Keys and clicks to simulate</source><translation type="unfinished" /></message>
+<message><source>Outline with SAM if it is installed</source><translation type="unfinished" /></message>
+<message><source>Classes with right angles</source><translation type="unfinished" /></message>
+<message><source>Format of the polygons</source><translation type="unfinished" /></message>
+<message><source>Cut the polygons at the sheets' edges</source><translation type="unfinished" /></message>
+<message><source>Accuracy that class targets apply to</source><translation type="unfinished" /></message>
+<message><source>Points to add</source><translation type="unfinished" /></message>
+<message><source>Only the undecided sheets</source><translation type="unfinished" /></message>
+<message><source>Smallest change, in pixels</source><translation type="unfinished" /></message>
+<message><source>Ground between the polygons</source><translation type="unfinished" /></message>
+<message><source>Language of the report</source><translation type="unfinished" /></message>
+<message><source>Audit points for each sheet</source><translation type="unfinished" /></message>
+<message><source>Strata of the audit</source><translation type="unfinished" /></message>
+<message><source>How the units are divided</source><translation type="unfinished" /></message>
+<message><source>Auditors</source><translation type="unfinished" /></message>
+<message><source>Take back the latest such change</source><translation type="unfinished" /></message>
+<message><source>Give the items to</source><translation type="unfinished" /></message>
+<message><source>Only these sheets</source><translation type="unfinished" /></message>
+<message><source>Kind of item</source><translation type="unfinished" /></message>
+<message><source>Share of the items</source><translation type="unfinished" /></message>
+<message><source>Number of items</source><translation type="unfinished" /></message>
+<message><source>Allow new names</source><translation type="unfinished" /></message>
+<message><source>What to reopen</source><translation type="unfinished" /></message>
+<message><source>Corrections of reopened units</source><translation type="unfinished" /></message>
 <message><source>CPU</source><translation>CPU</translation></message>
 <message><source>CUDA</source><translation>CUDA</translation></message>
 <message><source>Whatever the default package index has</source><translation>기본 패키지 인덱스가 제공하는 빌드</translation></message>
@@ -634,75 +982,150 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Cancel</source><translation>취소</translation></message>
 <message><source>Stop, and remove what is unfinished.</source><translation>중지하고 미완성 결과를 삭제합니다.</translation></message>
 <message><source>Close this message</source><translation>이 메시지 닫기</translation></message>
+<message><source>{count} sheets</source><translation type="unfinished" /></message>
+<message><source>Simulated review</source><translation type="unfinished" /></message>
+<message><source>A simulated reviewer answered from reference labels. No person checked this map.</source><translation type="unfinished" /></message>
+<message><source>Next step:</source><translation type="unfinished" /></message>
+<message><source>Review work may be missing</source><translation type="unfinished" /></message>
+<message><source>Signatures</source><translation type="unfinished" /></message>
+<message><source>They apply to the map in the state {state}.</source><translation type="unfinished" /></message>
+<message><source>Date</source><translation type="unfinished" /></message>
+<message><source>Signature</source><translation type="unfinished" /></message>
+<message><source>Delivered by</source><translation type="unfinished" /></message>
+<message><source>Checked by</source><translation type="unfinished" /></message>
+<message><source>Accepted by</source><translation type="unfinished" /></message>
+<message><source>Accuracy</source><translation type="unfinished" /></message>
+<message><source>With 95% intervals</source><translation type="unfinished" /></message>
+<message><source>Before correction</source><translation type="unfinished" /></message>
+<message><source>After correction</source><translation type="unfinished" /></message>
+<message><source>Mapped background ({name}) that is really foreground</source><translation type="unfinished" /></message>
+<message><source>Originally mapped background ({name}) that is really foreground</source><translation type="unfinished" /></message>
+<message><source>No audit point has been answered yet.</source><translation type="unfinished" /></message>
+<message><source>These classes have too few points for their own figures to say much: {names}.</source><translation type="unfinished" /></message>
+<message><source>{share} of the area is in strata with no sure answer. The intervals allow for anything there.</source><translation type="unfinished" /></message>
+<message><source>One of the answers is unsure or disputed, and left out.</source><translation type="unfinished" /></message>
+<message><source>{count} of the answers are unsure or disputed, and left out.</source><translation type="unfinished" /></message>
+<message><source>Counted all wrong and then all right, they give an overall accuracy of {before} before correction and {after} after.</source><translation type="unfinished" /></message>
+<message><source>Depending on them, the omission is {before} before correction and {after} after.</source><translation type="unfinished" /></message>
+<message><source>No answer was unsure.</source><translation type="unfinished" /></message>
+<message><source>The audit is not independent:</source><translation type="unfinished" /></message>
+<message><source>the auditor also edited the map ({names}).</source><translation type="unfinished" /></message>
+<message><source>The auditor did not edit the map ({names}).</source><translation type="unfinished" /></message>
+<message><source>Answers at places that their auditor had already worked on ({count}) were not blind. They are counted, because leaving out the reviewed places would bias the sample. People tend to agree with their own work, so the accuracy after correction may be too high. An auditor who does not review avoids this.</source><translation type="unfinished" /></message>
+<message><source>Answers given ahead of their turn ({count}) are not counted yet, so that the sample stays random.</source><translation type="unfinished" /></message>
+<message><source>Corrections prompted by audit points ({count}) are in the delivered map, but not in the figures after correction.</source><translation type="unfinished" /></message>
+<message><source>Accuracy by class</source><translation type="unfinished" /></message>
+<message><source>User's accuracy is the share of a mapped class that is right. Producer's accuracy is the share of the real class that the map found.</source><translation type="unfinished" /></message>
+<message><source>Points</source><translation type="unfinished" /></message>
+<message><source>User's, before</source><translation type="unfinished" /></message>
+<message><source>User's, after</source><translation type="unfinished" /></message>
+<message><source>Producer's, before</source><translation type="unfinished" /></message>
+<message><source>Producer's, after</source><translation type="unfinished" /></message>
+<message><source>Areas ({unit})</source><translation type="unfinished" /></message>
+<message><source>The adjusted area is the audit's estimate of the class on the ground. It is the same before and after correction.</source><translation type="unfinished" /></message>
+<message><source>Mapped, before</source><translation type="unfinished" /></message>
+<message><source>Mapped, after</source><translation type="unfinished" /></message>
+<message><source>Adjusted</source><translation type="unfinished" /></message>
+<message><source>Adjusted share</source><translation type="unfinished" /></message>
+<message><source>Audit points after correction</source><translation type="unfinished" /></message>
+<message><source>Mapped ↓ · seen →</source><translation type="unfinished" /></message>
+<message><source>{low} to {high}</source><translation type="unfinished" /></message>
+<message><source>{done} of {all}</source><translation type="unfinished" /></message>
+<message><source>{name}, user's accuracy</source><translation type="unfinished" /></message>
+<message><source>{name}, producer's accuracy</source><translation type="unfinished" /></message>
+<message><source>The corrected map</source><translation type="unfinished" /></message>
+<message><source>The changes</source><translation type="unfinished" /></message>
+<message><source>Changed in the review: {area} {unit}</source><translation type="unfinished" /></message>
+<message><source>The sheets are shown side by side, and not where they lie.</source><translation type="unfinished" /></message>
+<message><source>Verdict for each sheet</source><translation type="unfinished" /></message>
+<message><source>The sheets, coloured by their verdicts</source><translation type="unfinished" /></message>
+<message><source>The audit was drawn for the whole map, so a sheet may have too few points for a figure or a verdict.</source><translation type="unfinished" /></message>
+<message><source>Points answered</source><translation type="unfinished" /></message>
+<message><source>State of the map</source><translation type="unfinished" /></message>
+<message><source>too near the target</source><translation type="unfinished" /></message>
+<message><source>Corrections: {count}</source><translation type="unfinished" /></message>
+<message><source>{first}, and {count} more, which report.json lists</source><translation type="unfinished" /></message>
+<message><source>Specification</source><translation type="unfinished" /></message>
+<message><source>At least {target}</source><translation type="unfinished" /></message>
+<message><source>Corrected pieces</source><translation type="unfinished" /></message>
+<message><source>Merged with their neighbours of the same class</source><translation type="unfinished" /></message>
+<message><source>Final check of the polygons</source><translation type="unfinished" /></message>
+<message><source>Features: {features}. Faults: {faults}.</source><translation type="unfinished" /></message>
+<message><source>No delivery of this state of the map is in the report's folder.</source><translation type="unfinished" /></message>
+<message><source>Data and software</source><translation type="unfinished" /></message>
+<message><source>Coordinate reference system</source><translation type="unfinished" /></message>
+<message><source>Pixel size</source><translation type="unfinished" /></message>
+<message><source>Reviewed map</source><translation type="unfinished" /></message>
+<message><source>Software</source><translation type="unfinished" /></message>
+<message><source>{software}. The queue is from {earlier}.</source><translation type="unfinished" /></message>
+<message><source>{state}. Corrections: {count}, the last at {time}.</source><translation type="unfinished" /></message>
+<message><source>{state}, without corrections.</source><translation type="unfinished" /></message>
+<message><source>Method</source><translation type="unfinished" /></message>
+<message><source>The audit is a stratified random sample of {count} pixels, drawn with seed {seed}.</source><translation type="unfinished" /></message>
+<message><source>{count} of them were added later.</source><translation type="unfinished" /></message>
+<message><source>Its strata are the classes of the original map, divided by the risk of error.</source><translation type="unfinished" /></message>
+<message><source>Its strata are the classes of the original map.</source><translation type="unfinished" /></message>
+<message><source>Each sheet has its own strata.</source><translation type="unfinished" /></message>
+<message><source>The same answers score the map before and after correction. Estimates and standard errors follow Stehman (2014), “Estimating area and map accuracy for stratified random sampling when the strata are different from the map classes”. Intervals are stratified score intervals, widened where the likelihood-ratio test allows more.</source><translation type="unfinished" /></message>
+<message><source>Verdicts come from a group sequential test with alpha spending (Lan and DeMets, 1983), which allows for adding points and looking again. However points are added, a map or a sheet that is under its target passes at most {rate} of the time. The test is stricter than a 95% interval, so an interval may just clear the target while the verdict is undecided. A verdict holds for the state of the map that it names, and a further correction makes a new state.</source><translation type="unfinished" /></message>
+<message><source>Units done</source><translation type="unfinished" /></message>
+<message><source>Seconds for a unit, median</source><translation type="unfinished" /></message>
+<message><source>Expected</source><translation type="unfinished" /></message>
+<message><source>Audit points against a “Correct”</source><translation type="unfinished" /></message>
+<message><source>The review</source><translation type="unfinished" /></message>
+<message><source>The queue leads to likely errors, so these counts say nothing about the map's accuracy.</source><translation type="unfinished" /></message>
+<message><source>Units reviewed</source><translation type="unfinished" /></message>
+<message><source>Area reviewed</source><translation type="unfinished" /></message>
+<message><source>Units found wrong and area corrected, against effort</source><translation type="unfinished" /></message>
+<message><source>The curves leave out the work that is worth a second look, so that it does not pass for a sign that the errors have run out.</source><translation type="unfinished" /></message>
+<message><source>The team</source><translation type="unfinished" /></message>
+<message><source>Person</source><translation type="unfinished" /></message>
+<message><source>Worth a second look</source><translation type="unfinished" /></message>
+<message><source>The team's work on each sheet</source><translation type="unfinished" /></message>
+<message><source>Open items ({count})</source><translation type="unfinished" /></message>
+<message><source>Conflict</source><translation type="unfinished" /></message>
+<message><source>Where corrections overlap, the later one applies. A disputed audit point counts as unsure.</source><translation type="unfinished" /></message>
+<message><source>Unit {number}</source><translation type="unfinished" /></message>
+<message><source>Overlapping corrections</source><translation type="unfinished" /></message>
+<message><source>These are the first {count}. The file report.json lists them all.</source><translation type="unfinished" /></message>
+<message><source>No conflict, unsure item or known error is left open.</source><translation type="unfinished" /></message>
 <message><source>The text encoding of CSV files, shapefiles and attribute tables, such as cp949. Default: what the file declares, else UTF-8.</source><translation>CSV 파일, 셰이프파일, 속성 테이블의 텍스트 인코딩입니다(예: cp949). 기본값: 파일에 명시된 인코딩, 없으면 UTF-8.</translation></message>
 <message><source>Replace outputs that were made from other input or settings.</source><translation>다른 입력이나 설정으로 만든 산출물을 덮어씁니다.</translation></message>
-<message><source>The photo's bands in the model's order, such as 1,2,3. Default: as in training, else by colour tags.</source><translation>모델의 순서에 맞춘 영상의 밴드입니다(예: 1,2,3). 기본값: 학습 때와 같게, 그 정보가 없으면 색상 태그에 따라 정합니다.</translation></message>
+<message><source>The photo's bands to use, with red, green and blue first, such as 3,2,1,4. Default: all.</source><translation>사용할 영상의 밴드입니다. 3,2,1,4처럼 빨강, 초록, 파랑을 먼저 적습니다. 기본값: 전체.</translation></message>
 <message><source>The pixel value of full brightness. Default: as in training, else from the data.</source><translation>최대 밝기에 해당하는 픽셀 값입니다. 기본값: 학습 때와 같게, 그 정보가 없으면 데이터에 따라 정합니다.</translation></message>
 <message><source>Whether an alpha band masks the photo. auto tells it from infrared.</source><translation>알파 밴드로 영상을 마스킹할지 정합니다. auto는 알파 밴드와 적외선 밴드를 자동으로 구별합니다.</translation></message>
 <message><source>Where the network runs. auto prefers CUDA.</source><translation>신경망을 실행할 장치입니다. auto는 CUDA를 우선 사용합니다.</translation></message>
 <message><source>Arithmetic of the network. auto uses bf16 where it is native.</source><translation>신경망의 연산 정밀도입니다. auto는 하드웨어가 지원하면 bf16을 사용합니다.</translation></message>
 <message><source>Whether a black or white border that no mask marks is left out. keep maps it.</source><translation>마스크로 표시되지 않은 검은색 또는 흰색 가장자리를 제외할지 정합니다. keep은 가장자리도 분류합니다.</translation></message>
-<message><source>MC-dropout passes. 0 gives the single pass with dropout off.</source><translation>MC 드롭아웃 반복 횟수입니다. 0이면 드롭아웃을 끄고 한 번만 실행합니다.</translation></message>
-<message><source>Side of the windows that the network sees, in pixels.</source><translation>신경망에 입력하는 윈도 한 변의 길이(픽셀)입니다.</translation></message>
-<message><source>Pixels over which neighbouring windows are blended.</source><translation>이웃한 윈도를 겹쳐서 혼합하는 너비(픽셀)입니다.</translation></message>
-<message><source>Windows per batch. Default: 1 on a CPU, else what fits the GPU.</source><translation>배치당 창 수입니다. 기본값: CPU에서는 1, 그 밖에는 그래픽 카드에 들어가는 만큼.</translation></message>
-<message><source>The address of a Dask scheduler whose workers see the same files, as tcp://host:8786.</source><translation>워커가 같은 파일을 볼 수 있는 Dask 스케줄러의 주소입니다. 예: tcp://host:8786.</translation></message>
-<message><source>A model. Several with one legend are averaged. Default: the starter model.</source><translation>모델입니다. 범례가 같은 모델을 여럿 주면 평균합니다. 기본값: 기본 제공 모델.</translation></message>
-<message><source>Average the photo with its two mirror images, in about three times the time.</source><translation>영상을 두 거울상과 함께 평균합니다. 시간은 약 세 배 걸립니다.</translation></message>
-<message><source>Measures to write besides risk. Default: all.</source><translation>위험도(risk) 외에 저장할 척도입니다. 기본값: 전부.</translation></message>
-<message><source>Also write the calibrated probability of every class.</source><translation>모든 클래스의 보정된 확률도 저장합니다.</translation></message>
-<message><source>Write background where no class reaches this probability. The paper uses 0.5.</source><translation>어느 클래스도 이 확률에 이르지 못하는 곳은 배경으로 저장합니다. 논문에서는 0.5를 사용합니다.</translation></message>
-<message><source>The ground size of a pixel to map at, in metres, or native. Default: the model's, if it states one.</source><translation>분류에 사용할 픽셀의 지상 크기(미터) 또는 native입니다. 기본값: 모델에 해상도가 명시되어 있으면 그 값.</translation></message>
-<message><source>Map only xmin,ymin,xmax,ymax, in the photo's coordinates.</source><translation>영상의 좌표로 지정한 xmin,ymin,xmax,ymax 범위만 분류합니다.</translation></message>
-<message><source>Map only inside these polygons: a file, or 'file|layername=name'.</source><translation>이 폴리곤의 안쪽만 분류합니다. 파일 또는 'file|layername=name' 형식으로 지정합니다.</translation></message>
-<message><source>Values of the photo that mean no data, such as 0, 255 or black.</source><translation>영상에서 자료 없음을 뜻하는 값입니다(예: 0, 255, black).</translation></message>
-<message><source>Side of a tile, in pixels.</source><translation>타일 한 변의 길이(픽셀)입니다.</translation></message>
-<message><source>Polygons with fewer pixels join a neighbour.</source><translation>픽셀 수가 이보다 적은 폴리곤은 이웃 폴리곤에 병합됩니다.</translation></message>
-<message><source>Polygons longer than this many pixels are cut on a grid.</source><translation>길이가 이 픽셀 수를 넘는 폴리곤은 격자로 잘립니다.</translation></message>
-<message><source>Your own polygons as the units: a file, or 'file|layername=name'.</source><translation>검수 단위로 쓸 사용자 폴리곤입니다. 파일 또는 'file|layername=name' 형식으로 지정합니다.</translation></message>
 <message><source>A polygon map's field with the class's code or name. Default: class, code or label.</source><translation>폴리곤 지도에서 클래스의 코드나 이름이 든 필드입니다. 기본값: class, code 또는 label.</translation></message>
-<message><source>How units are ranked.</source><translation>검수 단위의 순위를 매기는 방식입니다.</translation></message>
-<message><source>The measure that the paper policy ranks by.</source><translation>paper 방식에서 순위의 기준이 되는 척도입니다.</translation></message>
-<message><source>How the paper policy sums up a unit's foreground.</source><translation>paper 방식에서 검수 단위의 전경을 요약하는 통계량입니다.</translation></message>
-<message><source>Fixed effort of looking at a unit, counted in pixels.</source><translation>검수 단위 하나를 살펴보는 데 드는 고정 작업량(픽셀로 환산)입니다.</translation></message>
+<message><source>Values of the map that mean no data, such as 0, -9999 or black.</source><translation>지도에서 자료 없음을 뜻하는 값입니다(예: 0, -9999, black).</translation></message>
+<message><source>The band that holds the classes, in a map with several.</source><translation>밴드가 여러 개인 지도에서 클래스가 든 밴드입니다.</translation></message>
+<message><source>Values of the photo that mean no data, such as 0, 255 or black.</source><translation>영상에서 자료 없음을 뜻하는 값입니다(예: 0, 255, black).</translation></message>
 <message><source>How much errors of a class matter, as in Building=5,Road=2.</source><translation>클래스별 오류의 중요도입니다(예: Building=5,Road=2).</translation></message>
 <message><source>Points in the audit sample. 0 draws none.</source><translation>표본 검사에 쓸 표본점 수입니다. 0이면 추출하지 않습니다.</translation></message>
 <message><source>What the audit samples.</source><translation>표본점을 추출할 대상입니다.</translation></message>
 <message><source>Names of the reviewers to share the queue among.</source><translation>대기열을 나누어 맡을 검수자의 이름입니다.</translation></message>
 <message><source>Seed of the audit and the random policy.</source><translation>표본 검사와 random 방식의 시드입니다.</translation></message>
 <message><source>An earlier queue of the same ground, whose decisions are carried over.</source><translation>같은 지역의 이전 대기열입니다. 그 판정을 새 대기열로 가져옵니다.</translation></message>
-<message><source>Values of the map that mean no data, such as 0, -9999 or black.</source><translation>지도에서 자료 없음을 뜻하는 값입니다(예: 0, -9999, black).</translation></message>
-<message><source>The band that holds the classes, in a map with several.</source><translation>밴드가 여러 개인 지도에서 클래스가 든 밴드입니다.</translation></message>
-<message><source>Also write the corrected map as polygons.</source><translation>수정된 지도를 폴리곤으로도 저장합니다.</translation></message>
-<message><source>Minimum mapping unit of the polygons, in square metres (pixels without a CRS).</source><translation>폴리곤의 최소 지도화 단위입니다. 제곱미터로 지정합니다(좌표계가 없으면 픽셀).</translation></message>
-<message><source>Tolerance of the polygons' edges, in metres (pixels without a CRS).</source><translation>폴리곤 경계의 허용 오차입니다. 미터로 지정합니다(좌표계가 없으면 픽셀).</translation></message>
-<message><source>Also export the reviewed units as a training dataset.</source><translation>검수한 단위를 학습 데이터셋으로도 내보냅니다.</translation></message>
-<message><source>The half-width that the overall accuracy's interval should have.</source><translation>전체 정확도의 신뢰구간이 가져야 할 반폭입니다.</translation></message>
-<message><source>The page's heading.</source><translation>페이지의 제목입니다.</translation></message>
-<message><source>Stop at this share of the effort of a full review. 1 reviews all.</source><translation>전체 검수 작업량 중 이 비율에 이르면 멈춥니다. 1이면 모두 검수합니다.</translation></message>
-<message><source>The share of units that the simulated reviewer misjudges.</source><translation>모의 검수자가 잘못 판정하는 검수 단위의 비율입니다.</translation></message>
-<message><source>Review the copy in active-learning order. The curves show both orders anyway.</source><translation>사본을 학습 순서로 검수합니다. 곡선에는 어느 경우든 두 순서가 모두 나옵니다.</translation></message>
-<message><source>Values of the labels that mean unlabelled, such as 0, -9999 or black.</source><translation>라벨에서 라벨 없음을 뜻하는 값입니다(예: 0, -9999, black).</translation></message>
-<message><source>The branch, tag or commit of a model on the hub. It may also follow the id after @.</source><translation>허브에 있는 모델의 브랜치, 태그 또는 커밋입니다. ID 뒤에 @를 붙여 써도 됩니다.</translation></message>
-<message><source>The dropout rate of the MC passes. Default: the source's, or else the paper's.</source><translation>MC 패스의 드롭아웃 비율입니다. 기본값: 원본의 값, 없으면 논문의 값.</translation></message>
-<message><source>The ground size of a pixel that the model was trained on, in metres.</source><translation>모델을 학습한 영상의 지상 픽셀 크기(미터)입니다.</translation></message>
-<message><source>The photo's bands to use, with red, green and blue first, such as 3,2,1,4. Default: all.</source><translation>사용할 영상의 밴드입니다. 3,2,1,4처럼 빨강, 초록, 파랑을 먼저 적습니다. 기본값: 전체.</translation></message>
-<message><source>The samples' field with the class's code or name. Default: class, code or label.</source><translation>클래스의 코드나 이름이 든 샘플의 필드입니다. 기본값: class, code 또는 label.</translation></message>
-<message><source>Values of the samples that mean unlabelled, such as 0, -9999 or black.</source><translation>샘플에서 라벨 없음을 뜻하는 값입니다. 예: 0, -9999, black.</translation></message>
+<message><source>Audit points in each sheet, for a verdict on each. It takes the place of the number for the whole map.</source><translation type="unfinished" /></message>
+<message><source>The audit's strata: class and risk, which needs fewer points, or class alone.</source><translation type="unfinished" /></message>
+<message><source>How units are shared: in turn by rank, by whole sheets, or as one block of neighbours each.</source><translation type="unfinished" /></message>
+<message><source>Names of people who answer the audit points, and edit nothing.</source><translation type="unfinished" /></message>
+<message><source>Smaller changes than this many of the photo's pixels are left out.</source><translation type="unfinished" /></message>
+<message><source>Whether the ground between the polygons is a class, as around buildings. auto says so if they stand apart.</source><translation type="unfinished" /></message>
+<message><source>The photo's bands in the model's order, such as 1,2,3. Default: as in training, else by colour tags.</source><translation>모델의 순서에 맞춘 영상의 밴드입니다(예: 1,2,3). 기본값: 학습 때와 같게, 그 정보가 없으면 색상 태그에 따라 정합니다.</translation></message>
+<message><source>MC-dropout passes. 0 gives the single pass with dropout off.</source><translation>MC 드롭아웃 반복 횟수입니다. 0이면 드롭아웃을 끄고 한 번만 실행합니다.</translation></message>
+<message><source>Side of the windows that the network sees, in pixels.</source><translation>신경망에 입력하는 윈도 한 변의 길이(픽셀)입니다.</translation></message>
+<message><source>Pixels over which neighbouring windows are blended.</source><translation>이웃한 윈도를 겹쳐서 혼합하는 너비(픽셀)입니다.</translation></message>
+<message><source>Windows per batch. Default: 1 on a CPU, else what fits the GPU.</source><translation>배치당 창 수입니다. 기본값: CPU에서는 1, 그 밖에는 그래픽 카드에 들어가는 만큼.</translation></message>
 <message><source>A regular expression that finds (?P&lt;sheet&gt;…) and (?P&lt;region&gt;…) in file names. AI Hub names need none.</source><translation>파일 이름에서 (?P&lt;sheet&gt;…) 및 (?P&lt;region&gt;…) 그룹을 찾는 정규 표현식입니다. AI Hub 파일 이름에는 필요 없습니다.</translation></message>
 <message><source>Make sheets of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 도엽으로 삼습니다.</translation></message>
 <message><source>Make regions of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 권역으로 삼습니다.</translation></message>
 <message><source>Polygons that label all photos: a file, or 'file|layername=name'.</source><translation>모든 영상의 라벨로 쓸 폴리곤입니다. 파일 또는 'file|layername=name' 형식으로 지정합니다.</translation></message>
 <message><source>The polygons' field with the class's code or name. Default: class, code or label.</source><translation>클래스의 코드나 이름이 담긴 폴리곤 필드입니다. 기본값: class, code 또는 label.</translation></message>
 <message><source>What the pixels in no polygon are.</source><translation>어느 폴리곤에도 속하지 않는 픽셀을 무엇으로 볼지 정합니다.</translation></message>
-<message><source>Share of each region's sheets for the test.</source><translation>각 권역의 도엽 중 테스트에 쓸 비율입니다.</translation></message>
-<message><source>Share of each region's sheets for validation.</source><translation>각 권역의 도엽 중 검증에 쓸 비율입니다.</translation></message>
-<message><source>Seed of the split.</source><translation>분할의 시드입니다.</translation></message>
-<message><source>Drop unfit tiles, by the next four limits, and log why.</source><translation>다음 네 가지 기준에 따라 부적합 타일을 제외하고 그 이유를 기록합니다.</translation></message>
-<message><source>Largest share of a tile that is black or nodata from its edge.</source><translation>타일에서 가장자리부터 이어지는 검은색 또는 NoData 영역의 최대 비율입니다.</translation></message>
-<message><source>Largest share of a photo that is unlabelled.</source><translation>영상에서 라벨이 없는 영역의 최대 비율입니다.</translation></message>
-<message><source>Least standard deviation of brightness, which runs from 0 to 1.</source><translation>밝기(0~1)의 최소 표준편차입니다.</translation></message>
-<message><source>Largest correlation of two tiles' thumbnails.</source><translation>두 타일의 섬네일 간 최대 상관계수입니다.</translation></message>
+<message><source>Values of the labels that mean unlabelled, such as 0, -9999 or black.</source><translation>라벨에서 라벨 없음을 뜻하는 값입니다(예: 0, -9999, black).</translation></message>
+<message><source>The address of a Dask scheduler whose workers see the same files, as tcp://host:8786.</source><translation>워커가 같은 파일을 볼 수 있는 Dask 스케줄러의 주소입니다. 예: tcp://host:8786.</translation></message>
 <message><source>Also score each model averaged with the photo's two mirror images.</source><translation>각 모델을 영상의 두 거울상과 평균한 결과도 평가합니다.</translation></message>
 <message><source>Also score the average of all the models.</source><translation>모든 모델의 평균도 평가합니다.</translation></message>
 <message><source>The partition to score.</source><translation>평가할 파티션입니다.</translation></message>
@@ -714,6 +1137,15 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Sheets this near to a training sheet, in km, are left out once.</source><translation>학습 도엽에서 이 거리(km) 이내인 도엽을 제외한 평가도 한 번 실행합니다.</translation></message>
 <message><source>Bootstrap replicates. 0 gives no intervals.</source><translation>부트스트랩 반복 횟수입니다. 0이면 신뢰구간을 구하지 않습니다.</translation></message>
 <message><source>Seed of the bootstrap and the random orders.</source><translation>부트스트랩과 무작위 순서의 시드입니다.</translation></message>
+<message><source>The page's heading.</source><translation>페이지의 제목입니다.</translation></message>
+<message><source>Share of each region's sheets for the test.</source><translation>각 권역의 도엽 중 테스트에 쓸 비율입니다.</translation></message>
+<message><source>Share of each region's sheets for validation.</source><translation>각 권역의 도엽 중 검증에 쓸 비율입니다.</translation></message>
+<message><source>Seed of the split.</source><translation>분할의 시드입니다.</translation></message>
+<message><source>Drop unfit tiles, by the next four limits, and log why.</source><translation>다음 네 가지 기준에 따라 부적합 타일을 제외하고 그 이유를 기록합니다.</translation></message>
+<message><source>Largest share of a tile that is black or nodata from its edge.</source><translation>타일에서 가장자리부터 이어지는 검은색 또는 NoData 영역의 최대 비율입니다.</translation></message>
+<message><source>Largest share of a photo that is unlabelled.</source><translation>영상에서 라벨이 없는 영역의 최대 비율입니다.</translation></message>
+<message><source>Least standard deviation of brightness, which runs from 0 to 1.</source><translation>밝기(0~1)의 최소 표준편차입니다.</translation></message>
+<message><source>Largest correlation of two tiles' thumbnails.</source><translation>두 타일의 섬네일 간 최대 상관계수입니다.</translation></message>
 <message><source>The network.</source><translation>신경망의 종류입니다.</translation></message>
 <message><source>An encoder of segmentation-models-pytorch, mit-b0 to mit-b5, swin-tiny to swin-large, or for those two a hub id or folder. Default: the paper's, which are resnet50, mit-b2 and swin-large.</source><translation>segmentation-models-pytorch의 인코더, mit-b0~mit-b5, swin-tiny~swin-large 중 하나입니다. 뒤의 두 계열은 허브 ID나 폴더로도 지정할 수 있습니다. 기본값: 논문에서 사용한 resnet50, mit-b2, swin-large.</translation></message>
 <message><source>The branch, tag or commit of a SegFormer's or Mask2Former's backbone on the hub.</source><translation>허브에 있는 SegFormer 또는 Mask2Former 백본의 브랜치, 태그 또는 커밋입니다.</translation></message>
@@ -734,30 +1166,89 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Save memory by computing each block twice.</source><translation>각 블록을 두 번 계산하여 메모리를 절약합니다.</translation></message>
 <message><source>Seed of the initial weights and the crops.</source><translation>초기 가중치와 크롭의 시드입니다.</translation></message>
 <message><source>Store the weights as 16-bit floats, at half the size.</source><translation>가중치를 16비트 부동소수점으로 저장하여 크기를 절반으로 줄입니다.</translation></message>
+<message><source>Also write the corrected map as polygons.</source><translation>수정된 지도를 폴리곤으로도 저장합니다.</translation></message>
+<message><source>Minimum mapping unit of the polygons, in square metres (pixels without a CRS).</source><translation>폴리곤의 최소 지도화 단위입니다. 제곱미터로 지정합니다(좌표계가 없으면 픽셀).</translation></message>
+<message><source>Smooth the borders that follow pixels, to within this many metres (pixels without a CRS). Drawn edges stay.</source><translation type="unfinished" /></message>
+<message><source>Also export the reviewed units as a training dataset.</source><translation>검수한 단위를 학습 데이터셋으로도 내보냅니다.</translation></message>
+<message><source>Merge each corrected piece of a polygon map with its neighbour of the same class.</source><translation type="unfinished" /></message>
+<message><source>The field of the features' ids. New features get new, unique ids in it.</source><translation type="unfinished" /></message>
+<message><source>The field that gets each feature's ground area, in square metres (pixels without a CRS).</source><translation type="unfinished" /></message>
+<message><source>The classes that get straight edges and right angles, by name or code. Other borders are smoothed.</source><translation type="unfinished" /></message>
+<message><source>Add fields that say what changed, by whom and when, and name the parent feature. An id field adds them too.</source><translation type="unfinished" /></message>
+<message><source>Write the polygons in this format too, besides the GeoPackage.</source><translation type="unfinished" /></message>
+<message><source>Cut the polygons of a raster map at the edges of its sheets.</source><translation type="unfinished" /></message>
+<message><source>A model. Several with one legend are averaged. Default: the starter model.</source><translation>모델입니다. 범례가 같은 모델을 여럿 주면 평균합니다. 기본값: 기본 제공 모델.</translation></message>
+<message><source>Average the photo with its two mirror images, in about three times the time.</source><translation>영상을 두 거울상과 함께 평균합니다. 시간은 약 세 배 걸립니다.</translation></message>
+<message><source>Measures to write besides risk. Default: all.</source><translation>위험도(risk) 외에 저장할 척도입니다. 기본값: 전부.</translation></message>
+<message><source>Also write the calibrated probability of every class.</source><translation>모든 클래스의 보정된 확률도 저장합니다.</translation></message>
+<message><source>Write background where no class reaches this probability. The paper uses 0.5.</source><translation>어느 클래스도 이 확률에 이르지 못하는 곳은 배경으로 저장합니다. 논문에서는 0.5를 사용합니다.</translation></message>
+<message><source>The ground size of a pixel to map at, in metres, or native. Default: the model's, if it states one.</source><translation>분류에 사용할 픽셀의 지상 크기(미터) 또는 native입니다. 기본값: 모델에 해상도가 명시되어 있으면 그 값.</translation></message>
+<message><source>Map only xmin,ymin,xmax,ymax, in the photo's coordinates.</source><translation>영상의 좌표로 지정한 xmin,ymin,xmax,ymax 범위만 분류합니다.</translation></message>
+<message><source>Map only inside these polygons: a file, or 'file|layername=name'.</source><translation>이 폴리곤의 안쪽만 분류합니다. 파일 또는 'file|layername=name' 형식으로 지정합니다.</translation></message>
+<message><source>The branch, tag or commit of a model on the hub. It may also follow the id after @.</source><translation>허브에 있는 모델의 브랜치, 태그 또는 커밋입니다. ID 뒤에 @를 붙여 써도 됩니다.</translation></message>
+<message><source>The dropout rate of the MC passes. Default: the source's, or else the paper's.</source><translation>MC 패스의 드롭아웃 비율입니다. 기본값: 원본의 값, 없으면 논문의 값.</translation></message>
+<message><source>The ground size of a pixel that the model was trained on, in metres.</source><translation>모델을 학습한 영상의 지상 픽셀 크기(미터)입니다.</translation></message>
+<message><source>The samples' field with the class's code or name. Default: class, code or label.</source><translation>클래스의 코드나 이름이 든 샘플의 필드입니다. 기본값: class, code 또는 label.</translation></message>
+<message><source>Values of the samples that mean unlabelled, such as 0, -9999 or black.</source><translation>샘플에서 라벨 없음을 뜻하는 값입니다. 예: 0, -9999, black.</translation></message>
+<message><source>Side of a tile, in pixels.</source><translation>타일 한 변의 길이(픽셀)입니다.</translation></message>
+<message><source>Polygons with fewer pixels join a neighbour.</source><translation>픽셀 수가 이보다 적은 폴리곤은 이웃 폴리곤에 병합됩니다.</translation></message>
+<message><source>Polygons longer than this many pixels are cut on a grid.</source><translation>길이가 이 픽셀 수를 넘는 폴리곤은 격자로 잘립니다.</translation></message>
+<message><source>Your own polygons as the units: a file, or 'file|layername=name'.</source><translation>검수 단위로 쓸 사용자 폴리곤입니다. 파일 또는 'file|layername=name' 형식으로 지정합니다.</translation></message>
+<message><source>How units are ranked.</source><translation>검수 단위의 순위를 매기는 방식입니다.</translation></message>
+<message><source>The measure that the paper policy ranks by.</source><translation>paper 방식에서 순위의 기준이 되는 척도입니다.</translation></message>
+<message><source>How the paper policy sums up a unit's foreground.</source><translation>paper 방식에서 검수 단위의 전경을 요약하는 통계량입니다.</translation></message>
+<message><source>Fixed effort of looking at a unit, counted in pixels.</source><translation>검수 단위 하나를 살펴보는 데 드는 고정 작업량(픽셀로 환산)입니다.</translation></message>
+<message><source>The accuracy that single classes must reach as well, as in Building=0.9,Road=0.8.</source><translation type="unfinished" /></message>
+<message><source>The accuracy that a class's target applies to: the user's, the producer's or both.</source><translation type="unfinished" /></message>
+<message><source>The sheets that get the points. Default: the whole map.</source><translation type="unfinished" /></message>
+<message><source>Your name. The change is saved in that person's journal.</source><translation type="unfinished" /></message>
+<message><source>The half-width that the overall accuracy's interval should have.</source><translation>전체 정확도의 신뢰구간이 가져야 할 반폭입니다.</translation></message>
+<message><source>The language of the report's page.</source><translation type="unfinished" /></message>
+<message><source>Stop at this share of the effort of a full review. 1 reviews all.</source><translation>전체 검수 작업량 중 이 비율에 이르면 멈춥니다. 1이면 모두 검수합니다.</translation></message>
+<message><source>The share of units that the simulated reviewer misjudges.</source><translation>모의 검수자가 잘못 판정하는 검수 단위의 비율입니다.</translation></message>
+<message><source>Review the copy in active-learning order. The curves show both orders anyway.</source><translation>사본을 학습 순서로 검수합니다. 곡선에는 어느 경우든 두 순서가 모두 나옵니다.</translation></message>
+<message><source>Keys and clicks for the reviewer who uses the real tools. 0 leaves them out.</source><translation type="unfinished" /></message>
+<message><source>Let that reviewer outline with SAM, if it is installed.</source><translation type="unfinished" /></message>
+<message><source>Why you do this. It is saved with the change.</source><translation type="unfinished" /></message>
+<message><source>Take back the latest such change instead, or the latest about the reviewer.</source><translation type="unfinished" /></message>
+<message><source>Whose open items to move. Default: anyone's.</source><translation type="unfinished" /></message>
+<message><source>Who gets the items. Several people get equal parts.</source><translation type="unfinished" /></message>
+<message><source>Move only the items on these sheets.</source><translation type="unfinished" /></message>
+<message><source>The share of those items to move, such as 0.5 for half.</source><translation type="unfinished" /></message>
+<message><source>How many of those items to move, in place of a share.</source><translation type="unfinished" /></message>
+<message><source>What to reopen: every unit, those called correct, those under a concern, or the audit answers.</source><translation type="unfinished" /></message>
+<message><source>Reopen only the items on these sheets.</source><translation type="unfinished" /></message>
+<message><source>Who gets the reopened items. Default: they stay whose they are.</source><translation type="unfinished" /></message>
 <message><source>Carrying the decisions</source><translation>결정 이어받는 중</translation></message>
 <message><source>Checking the class rasters</source><translation>클래스 래스터 확인 중</translation></message>
 <message><source>Checking the dataset</source><translation>데이터셋 확인 중</translation></message>
+<message><source>Checking the delivery</source><translation type="unfinished" /></message>
 <message><source>Checking the samples</source><translation>샘플 확인 중</translation></message>
 <message><source>Checking the tiles</source><translation>타일 확인 중</translation></message>
 <message><source>Comparing with the reference</source><translation>참조 라벨과 비교 중</translation></message>
 <message><source>Computing the features</source><translation>특징 계산 중</translation></message>
-<message><source>Done</source><translation>완료</translation></message>
 <message><source>Drawing the audit</source><translation>표본점 추출 중</translation></message>
 <message><source>Exporting the dataset</source><translation>데이터셋 내보내는 중</translation></message>
 <message><source>Fetching the installer</source><translation>설치 프로그램 가져오는 중</translation></message>
 <message><source>Finding a Python</source><translation>Python 찾는 중</translation></message>
+<message><source>Following the drawn edges</source><translation type="unfinished" /></message>
 <message><source>Installing the packages</source><translation>패키지 설치 중</translation></message>
 <message><source>Learning</source><translation>학습하는 중</translation></message>
 <message><source>Listing the tiles</source><translation>타일 목록 작성 중</translation></message>
 <message><source>Loading the libraries</source><translation>라이브러리 불러오는 중</translation></message>
 <message><source>Loading the model</source><translation>모델 불러오는 중</translation></message>
 <message><source>Measuring the corrections</source><translation>수정 사항 측정 중</translation></message>
+<message><source>Outlining</source><translation type="unfinished" /></message>
+<message><source>Outlining the changes</source><translation type="unfinished" /></message>
 <message><source>Predicting</source><translation>예측 중</translation></message>
 <message><source>Reviewing</source><translation>검수 중</translation></message>
 <message><source>Running the self-test</source><translation>자체 테스트 실행 중</translation></message>
+<message><source>Smoothing the borders</source><translation type="unfinished" /></message>
+<message><source>Squaring the corners</source><translation type="unfinished" /></message>
 <message><source>Tracing the changes</source><translation>변경 내역 벡터화 중</translation></message>
 <message><source>Tracing the polygons</source><translation>폴리곤 생성 중</translation></message>
 <message><source>Writing the report</source><translation>보고서 작성 중</translation></message>
+<message><source>Comparing {0} with the photo</source><translation type="unfinished" /></message>
 <message><source>Epoch {0} of {1}, validation mIoU {2} (best {3})</source><translation>에포크 {0}/{1}, 검증 mIoU {2}(최고 {3})</translation></message>
 <message><source>Epoch {0} of {1}</source><translation>에포크 {0}/{1}</translation></message>
 <message><source>Exporting {0}</source><translation>{0} 내보내는 중</translation></message>
@@ -976,6 +1467,20 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>A decision cannot take {value} seconds. Give 0 or more.</source><translation>결정에 걸린 시간은 {value}초일 수 없습니다. 0 이상을 입력하세요.</translation></message>
 <message><source>A note has at most {limit} characters. Shorten it.</source><translation>메모는 {limit}자까지 쓸 수 있습니다. 내용을 줄이세요.</translation></message>
 <message><source>The units of {path} are not the map's objects. Draw the object, or get its shape from object_at.</source><translation>{path}의 검수 단위는 지도의 객체가 아닙니다. 객체를 직접 그리거나 object_at 함수로 도형을 가져오세요.</translation></message>
+<message><source>The unit {value} of {path} is no part of a polygon map's feature, so it has no attributes. Build the queue on the polygons, with --unit polygon.</source><translation type="unfinished" /></message>
+<message><source>{path} has no feature {value} any more. Put back the map that the queue was built on.</source><translation type="unfinished" /></message>
+<message><source>This Python cannot read the map's attributes. Edit them in the dock, or use the Python in which maptriage is installed.</source><translation type="unfinished" /></message>
+<message><source>The map has no field '{value}'. Choose from: {choices}.</source><translation type="unfinished" /></message>
+<message><source>The field {field} holds the class, or a type that cannot be edited here. To change a feature's class, relabel it.</source><translation type="unfinished" /></message>
+<message><source>The field {field} may not be empty. Give it a value.</source><translation type="unfinished" /></message>
+<message><source>'{value}' does not fit the field {field}. Give a whole number.</source><translation type="unfinished" /></message>
+<message><source>'{value}' does not fit the field {field}. Give a number, with a point for decimals.</source><translation type="unfinished" /></message>
+<message><source>'{value}' does not fit the field {field}. Give true or false.</source><translation type="unfinished" /></message>
+<message><source>'{value}' does not fit the field {field}. Give plain text.</source><translation type="unfinished" /></message>
+<message><source>'{value}' does not fit the field {field}. Write it like {example}.</source><translation type="unfinished" /></message>
+<message><source>The field {field} holds at most {limit} characters. Shorten the text.</source><translation type="unfinished" /></message>
+<message><source>{value} does not fit the field {field}. Give a number between {low} and {high}.</source><translation type="unfinished" /></message>
+<message><source>'{value}' is not a value of the field {field}. Choose from: {choices}.</source><translation type="unfinished" /></message>
 <message><source>The map of {path} has no class at {x}, {y}. Give a point on it, in the queue's CRS.</source><translation>{path}의 지도에는 {x}, {y} 위치에 클래스가 없습니다. 지도 위의 점을 대기열의 좌표계로 지정하세요.</translation></message>
 <message><source>The sheets of {path} have no georeferencing, so coordinates do not tell them apart. Name the unit.</source><translation>{path}의 도엽에는 지리 참조 정보가 없어 좌표로 도엽을 구별할 수 없습니다. 검수 단위를 지정하세요.</translation></message>
 <message><source>The decision was not saved in {path} ({cause}). Earlier ones are safe. Check the folder's place, permissions and free space, then decide again.</source><translation>결정을 {path}에 저장하지 못했습니다({cause}). 이전 결정은 안전하게 보관되어 있습니다. 폴더의 위치, 권한, 여유 공간을 확인한 뒤 다시 결정하세요.</translation></message>
@@ -985,7 +1490,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.</source><translation>{queue} 대기열을 만들 때 사용한 {path} 파일이 없습니다. 원래 위치로 옮기거나 --classes 옵션으로 지정하세요.</translation></message>
 <message><source>Reviewers disagree in {count} place(s). The later correction applies. The report lists them.</source><translation>{count}곳에서 검수자의 의견이 다릅니다. 나중에 한 수정이 적용됩니다. 해당 위치는 보고서에 나와 있습니다.</translation></message>
 <message><source>{count} correction(s) lie on no sheet of {path}, and change nothing. Check their CRS.</source><translation>수정 사항 {count}건은 {path}의 어느 도엽에도 놓이지 않아 아무것도 바꾸지 않습니다. 좌표계를 확인하세요.</translation></message>
-<message><source>Undo and redo work on saved decisions. Call them outside the batch.</source><translation>실행 취소와 다시 실행은 저장된 결정에만 적용됩니다. batch 블록 밖에서 호출하세요.</translation></message>
+<message><source>Undo, redo, revoke, restore and exclusive work on saved decisions. Call them outside the batch.</source><translation type="unfinished" /></message>
 <message><source>The labels match the sheets neither by place nor by name, so they were paired in order: {pairs}.</source><translation>라벨이 위치로도 이름으로도 도엽과 일치하지 않아 순서대로 짝지었습니다: {pairs}.</translation></message>
 <message><source>The reference classes {names} in {path} are no mapped class or stratum, so their points count as errors. Check the spelling, and leave the reference empty where unsure.</source><translation>{path}의 참조 클래스({names})가 분류된 클래스에도 층에도 없어 해당 표본점은 오류로 집계됩니다. 철자를 확인하고, 모르는 경우에는 reference 열을 비워 두세요.</translation></message>
 <message><source>The photo of {path} is unknown or missing, and a dataset needs it. Name it with --image.</source><translation>데이터셋에 필요한 {path}의 영상을 알 수 없거나 찾을 수 없습니다. --image 옵션으로 지정하세요.</translation></message>
@@ -1008,12 +1513,55 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} was not made from a photo by a MapTriage model, so there is no model to build on. Run teach with this queue as the samples instead.</source><translation>{path}은(는) MapTriage 모델이 영상에서 만든 지도가 아니므로 바탕으로 삼을 모델이 없습니다. 대신 이 대기열을 샘플로 하여 teach를 실행하세요.</translation></message>
 <message><source>The model that made the map of {path} is neither the starter nor in a folder nearby. Locate it.</source><translation>{path}의 지도를 만든 모델이 기본 제공 모델도 아니고 가까운 폴더에도 없습니다. 위치를 지정하세요.</translation></message>
 <message><source>{path} is never replaced, because the review decisions in {journal} depend on it. Choose another output, or name the queue with --carry to take its decisions over.</source><translation>{journal}의 검수 결정이 {path} 파일에 의존하므로 이 파일은 교체하지 않습니다. 다른 출력 위치를 선택하거나, --carry 옵션으로 그 대기열을 지정하여 결정을 이어받으세요.</translation></message>
+<message><source>A point must be two finite numbers, x and y, in the queue's CRS.</source><translation type="unfinished" /></message>
+<message><source>The box must be four finite numbers, left, bottom, right and top, with an area that holds the point.</source><translation type="unfinished" /></message>
+<message><source>An outline takes at most {limit} points. Give fewer.</source><translation type="unfinished" /></message>
+<message><source>The box or the points reach too far for one outline. Keep them within {limit} pixels of the click, or draw the shape.</source><translation type="unfinished" /></message>
+<message><source>{count} photo(s) were given for {sheets} sheet(s). Give one for each sheet, in the queue's order.</source><translation type="unfinished" /></message>
+<message><source>The queue names no photo for {path}, so a click selects the map's object. Build the queue with --image.</source><translation type="unfinished" /></message>
+<message><source>SAM cannot be used from {name} ({cause}). Outlines are grown over similar pixels instead. Check MAPTRIAGE_SAM, or delete that folder and download SAM again.</source><translation type="unfinished" /></message>
+<message><source>SAM could not be downloaded from {name} ({cause}). Outlines are grown over similar pixels instead. Check the connection, or set MAPTRIAGE_SAM to a folder that holds the model.</source><translation type="unfinished" /></message>
+<message><source>SAM is turned off, because MAPTRIAGE_SAM is “off”.</source><translation type="unfinished" /></message>
 <message><source>{path} cannot be opened now ({cause}). Leave it where it is, check that you may read it and that no other program has locked it, then try again.</source><translation>지금은 {path} 파일을 열 수 없습니다({cause}). 파일을 그대로 두고, 읽기 권한이 있는지와 다른 프로그램이 잠그지 않았는지 확인한 뒤 다시 시도하세요.</translation></message>
 <message><source>{path} has a decision of the kind '{kind}', which this release does not know. Update MapTriage.</source><translation>{path}에 이 릴리스가 알지 못하는 '{kind}' 종류의 결정이 있습니다. MapTriage를 업데이트하세요.</translation></message>
 <message><source>No decisions of {names} were found beside {path}, which assigns work to them. If they have begun, copy their journals into its folder.</source><translation>{path}에서 작업을 배정받은 {names}의 결정을 그 폴더에서 찾지 못했습니다. 이미 시작했다면 해당 검수 기록을 그 폴더에 복사하세요.</translation></message>
 <message><source>{path} looks like a journal of this queue, but its decisions are left out because of its name. Give it a name like {name}.</source><translation>{path} 파일은 이 대기열의 검수 기록으로 보이지만, 이름 때문에 그 결정이 제외됩니다. {name} 같은 이름으로 바꾸세요.</translation></message>
 <message><source>{path} has been replaced by another queue since it was opened, so it takes no more decisions. Open it again.</source><translation>{path} 파일이 열린 뒤에 다른 대기열로 교체되어 더 이상 결정을 받지 않습니다. 다시 여세요.</translation></message>
 <message><source>'{value}' is not the origin of a correction. Choose from: {choices}.</source><translation>'{value}'은(는) 수정의 출처가 아닙니다. 다음 중에서 고르세요: {choices}.</translation></message>
+<message><source>'{value}' is not a kind of event. Choose from: {choices}.</source><translation type="unfinished" /></message>
+<message><source>The event's values cannot be saved as JSON ({cause}). Give text, finite numbers, lists and objects.</source><translation type="unfinished" /></message>
+<message><source>{path} has no sheet at position {value}. Give 0 to {limit}.</source><translation type="unfinished" /></message>
+<message><source>Someone else is changing the review of {path}, and has not finished. Try again in a moment.</source><translation type="unfinished" /></message>
+<message><source>No journal of {path} has a decision with the id '{value}'. Give the decision_id of a row from decisions().</source><translation type="unfinished" /></message>
+<message><source>The decision {value} was undone by {name}, so it is not in effect. Only their redo brings it back.</source><translation type="unfinished" /></message>
+<message><source>The decision {value} was already revoked by {name}. Restore it to put it in effect again.</source><translation type="unfinished" /></message>
+<message><source>The decision {value} is not revoked, so there is nothing to restore.</source><translation type="unfinished" /></message>
+<message><source>Added audit points cannot be taken back, since the sample could then be drawn again until it passes. Add them outside any group.</source><translation type="unfinished" /></message>
+<message><source>The journals of {path} have {count} decision(s) at audit points that were added in a journal that is not here. They are kept, but the answers do not count. Copy the journal of whoever added the points into the queue's folder. If it is lost, revoke those decisions.</source><translation type="unfinished" /></message>
+<message><source>--assign {value} shares the units among named people. Name them with --reviewers.</source><translation type="unfinished" /></message>
+<message><source>{name} is named as a reviewer and as an auditor, but an auditor edits nothing. Keep the name in one of --reviewers and --auditors.</source><translation type="unfinished" /></message>
+<message><source>There are too few sheets for everyone, so these people get no units: {names}. Use --assign block to divide the sheets.</source><translation type="unfinished" /></message>
+<message><source>Nobody is named. Give a person's name with --{option}.</source><translation type="unfinished" /></message>
+<message><source>--share and --count both say how much to move. Give one of them.</source><translation type="unfinished" /></message>
+<message><source>Nobody called '{name}' has a share or a decision in this review. Choose from: {names}.</source><translation type="unfinished" /></message>
+<message><source>'{name}' is new to this review, whose people are: {names}. Correct the spelling, or add --new to take on a new colleague.</source><translation type="unfinished" /></message>
+<message><source>The queue has no sheet called '{name}'. Choose from: {names}.</source><translation type="unfinished" /></message>
+<message><source>The items are {name}'s already. Name someone else with --to.</source><translation type="unfinished" /></message>
+<message><source>{name} is an auditor, and gets no units. Name a reviewer with --to, or move only audit points.</source><translation type="unfinished" /></message>
+<message><source>{name} edits the map, and this queue keeps its audit points for auditors. Name an auditor with --to, or move only units.</source><translation type="unfinished" /></message>
+<message><source>No open item matches, so nothing was moved. Check the person and the sheets. Items that are decided must be reopened first.</source><translation type="unfinished" /></message>
+<message><source>--count asks for {count} items, but only {available} open ones match. Give a smaller number.</source><translation type="unfinished" /></message>
+<message><source>No decision of {name} matches, so nothing was reopened. Check the sheets and what to reopen. Another lead may have reopened them already.</source><translation type="unfinished" /></message>
+<message><source>There is no such change to take back. Check the name, and whether another lead has taken it back already.</source><translation type="unfinished" /></message>
+<message><source>This item has been settled or decided again since you read it, so nothing was saved. Look at it again.</source><translation type="unfinished" /></message>
+<message><source>Nothing was done, because a job is running. Try again when it has ended.</source><translation type="unfinished" /></message>
+<message><source>'{name}' has no decision on this item. Choose from: {names}.</source><translation type="unfinished" /></message>
+<message><source>An item is settled in one way. Give either whose decision to keep, a verdict on a unit, or a class.</source><translation type="unfinished" /></message>
+<message><source>A conflict cannot stay as it is. Say whose decision to keep, or give your own.</source><translation type="unfinished" /></message>
+<message><source>Overlapping work is settled by keeping one of its two decisions. Say whose.</source><translation type="unfinished" /></message>
+<message><source>Worth a look: {name} called {passed} of {count} units correct, where a careful review would be expected to find errors in about {expected}. Check a few of them.</source><translation type="unfinished" /></message>
+<message><source>Worth a look: {name} called {passed} of {count} units correct at about {seconds} s each, where a careful review would be expected to find errors in about {expected}. Check a few of them.</source><translation type="unfinished" /></message>
+<message><source>Worth a look: at {contradictions} of {count} audit points in units that {name} called correct, the auditor saw another class than the map's. Check a few of those units.</source><translation type="unfinished" /></message>
 <message><source>{path} was written by another job while this one ran, and was not replaced. Choose another output, or run this job again.</source><translation>이 작업이 실행되는 동안 다른 작업이 {path}을(를) 기록했으므로 덮어쓰지 않았습니다. 다른 출력을 선택하거나 이 작업을 다시 실행하세요.</translation></message>
 <message><source>{path} is missing or damaged, and its journals cannot be shown to fit the new queue. Build it from the same map and options as before, or name it with --carry to take its corrections over.</source><translation>{path}이(가) 없거나 손상되었고, 그 저널이 새 대기열에 맞는지 확인할 수 없습니다. 이전과 같은 지도와 옵션으로 만들거나, --carry로 지정하여 수정 사항을 이어받으세요.</translation></message>
 <message><source>{path} equals a queue that was lost, so that queue's {count} decision(s) apply again.</source><translation>{path}은(는) 유실된 대기열과 같으므로 그 대기열의 결정 {count}개가 다시 적용됩니다.</translation></message>
@@ -1031,10 +1579,65 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{count} correction(s) of {path} are limited to a class, and the old map is not there to show what they changed. They now change that class on the new map. Check them.</source><translation>{path}의 수정 사항 {count}건은 한 클래스로 제한되어 있는데, 이전 지도가 없어 무엇을 바꾸었는지 알 수 없습니다. 이제 새 지도에서 그 클래스를 바꿉니다. 확인하세요.</translation></message>
 <message><source>The verdicts on {count} unit(s) of {path} were not carried over, because the new queue is not known to have those units with the same pixels. {kept} were. Review the open units again.</source><translation>새 대기열에 같은 픽셀의 같은 단위가 있는지 확인되지 않아 {path}의 단위 {count}개에 대한 판정을 이어받지 않았습니다. {kept}개는 이어받았습니다. 남은 단위를 다시 검수하세요.</translation></message>
 <message><source>The answers at {count} audit point(s) of {path} were not carried over, because they are not known to be part of the new map's sample. {kept} were. Answer the open points.</source><translation>새 지도의 표본에 속하는지 확인되지 않아 {path}의 표본점 {count}개의 응답을 이어받지 않았습니다. {kept}개는 이어받았습니다. 남은 표본점에 응답하세요.</translation></message>
+<message><source>{count} attribute edit(s) of {path} were not carried over, because no unit of the new queue belongs to a feature with the same id at the same place. They stay in the old journals.</source><translation type="unfinished" /></message>
 <message><source>The assignments of {path} were not carried over. The new queue is divided only as --reviewers says.</source><translation>{path}의 배정은 이어받지 않았습니다. 새 대기열은 --reviewers에 따라서만 나뉩니다.</translation></message>
 <message><source>{path} has no journal of {names}. If they have reviewed, put their journals beside it and run this job again.</source><translation>{path}에 {names}의 저널이 없습니다. 검수한 적이 있다면 저널을 그 옆에 두고 이 작업을 다시 실행하세요.</translation></message>
 <message><source>{path} is damaged ({cause}), and only {count} row(s) of it can be read. Ask its reviewer to check their work.</source><translation>{path}이(가) 손상되어({cause}) {count}개 행만 읽을 수 있습니다. 해당 검수자에게 작업을 확인하도록 요청하세요.</translation></message>
 <message><source>The old files of {path} were in the way. They are kept unchanged, under the name {other}.</source><translation>{path}의 이전 파일이 같은 자리에 있었습니다. {other}(이)라는 이름으로 그대로 보관했습니다.</translation></message>
+<message><source>No photo was given to check the map against. Name one or more with --image.</source><translation type="unfinished" /></message>
+<message><source>{path} holds probabilities, and not a map of classes. Give a class raster or a polygon layer, or rank these probabilities with the command queue.</source><translation type="unfinished" /></message>
+<message><source>{path} pairs the map's classes with a model's, and no model was given. Add --model.</source><translation type="unfinished" /></message>
+<message><source>{path} has only the class {name} on the photos, so nothing shows what another class looks like. Add --model, or --gaps class if the ground without a class is something else.</source><translation type="unfinished" /></message>
+<message><source>{path} has no object of {pixels} pixels or more on the photos. Lower --min-change, or give a finer photo.</source><translation type="unfinished" /></message>
+<message><source>{other} has no class for these of {path}: {names}. They are checked without its opinion. Pair them with --legend-map.</source><translation type="unfinished" /></message>
+<message><source>{path} and {other} cannot be matched by place, as one has no georeferencing. Give one photo of the same size for each map, in the same order.</source><translation type="unfinished" /></message>
+<message><source>{path} shows no part of the map, and is not used.</source><translation type="unfinished" /></message>
+<message><source>No photo shows {path}, so it has no suspected changes. The audit still covers it.</source><translation type="unfinished" /></message>
+<message><source>The photos have no data for {share} of {path}, so no changes are suspected there. The audit still covers it.</source><translation type="unfinished" /></message>
+<message><source>{count} of the {total} features of {path} lie outside the photos. They are neither checked nor audited.</source><translation type="unfinished" /></message>
+<message><source>The polygons of {path} do not cover the ground, so the ground between them is checked and audited as the class {name}. If it was simply not mapped, use --gaps unmapped.</source><translation type="unfinished" /></message>
+<message><source>The photo does not tell these classes apart: {names}. No change from one to the other is suspected, so check them from another source. The audit still covers them.</source><translation type="unfinished" /></message>
+<message><source>The class {name} has no look of its own in the photo, so no change from it or to it is suspected. Check it from another source. The audit still covers it.</source><translation type="unfinished" /></message>
+<message><source>The map has too few objects of these classes to learn what they look like: {names}. Look at those objects yourself, or add --model.</source><translation type="unfinished" /></message>
+<message><source>{path} lies about {pixels} pixels off the photo. It would fit if it were moved by {east} {unit} to the east and {north} {unit} to the north. The check allowed for that, and its outlines fit the map. Check the georeferencing of both.</source><translation type="unfinished" /></message>
+<message><source>No change is suspected in {path}. The queue holds the objects that the photo confirms least, and the audit measures the map's accuracy.</source><translation type="unfinished" /></message>
+<message><source>{field} cannot be both the id field and the area field. Name two fields.</source><translation type="unfinished" /></message>
+<message><source>--{option} applies to the polygons, which are turned off. Leave out one of the two.</source><translation type="unfinished" /></message>
+<message><source>{path} has no field '{field}' for --{option}. Its fields are: {fields}.</source><translation type="unfinished" /></message>
+<message><source>The field {field} of {path} cannot be used for --{option}, because of its type or because it holds the class. Name another field.</source><translation type="unfinished" /></message>
+<message><source>'{field}' cannot be the name of a new field for --{option}. Choose another name.</source><translation type="unfinished" /></message>
+<message><source>The field {field} of {path} is too narrow for more ids. Widen it, or name another --id-field.</source><translation type="unfinished" /></message>
+<message><source>{count} features of {path} had no id in {field}, or the id of a larger feature, and got new ids. changes.gpkg lists them.</source><translation type="unfinished" /></message>
+<message><source>{count} features of {path} that nobody changed had another value in {field} than their area in square metres, and got that area.</source><translation type="unfinished" /></message>
+<message><source>{count} attribute edits are not in the delivery, because their feature was merged into another, or because {path} has no such field or the value does not fit it.</source><translation type="unfinished" /></message>
+<message><source>{count} polygons could not be given right angles without changing them too much, and were smoothed.</source><translation type="unfinished" /></message>
+<message><source>The map has too many vertices to join all its sheets, so some polygons end at the edge of {path}. A larger --min-area leaves fewer vertices.</source><translation type="unfinished" /></message>
+<message><source>The final check found {count} faults in the polygons. {path} lists them.</source><translation type="unfinished" /></message>
+<message><source>The GDAL library of {path} cannot be used to write the format {format}. Leave out --format, and convert the GeoPackage in QGIS.</source><translation type="unfinished" /></message>
+<message><source>{path} cannot hold the field {field}.</source><translation type="unfinished" /></message>
+<message><source>In {path}, the field {field} is named {name}.</source><translation type="unfinished" /></message>
+<message><source>In {path}, the field {field} has the type {new} instead of {old}.</source><translation type="unfinished" /></message>
+<message><source>In {path}, {count} values of the field {field} are shortened, rounded or missing.</source><translation type="unfinished" /></message>
+<message><source>{path} does not keep the alias '{alias}' of the field {field}.</source><translation type="unfinished" /></message>
+<message><source>{path} does not keep the domain '{domain}' of the field {field}.</source><translation type="unfinished" /></message>
+<message><source>In {path}, the curves of {count} features are replaced by short straight segments.</source><translation type="unfinished" /></message>
+<message><source>In {path}, {count} features have lost their Z values.</source><translation type="unfinished" /></message>
+<message><source>In {path}, {count} features have lost their M values.</source><translation type="unfinished" /></message>
+<message><source>{path} numbers its features anew. Use --id-field for ids that stay.</source><translation type="unfinished" /></message>
+<message><source>--audit-per-sheet takes the place of --audit. Give only one of them.</source><translation type="unfinished" /></message>
+<message><source>The audit would have {count} points, and the limit is {limit}. Ask for fewer points.</source><translation type="unfinished" /></message>
+<message><source>{count} points are too few to cover every class of a sheet. Raise --audit-per-sheet to {needed} or more.</source><translation type="unfinished" /></message>
+<message><source>The audit is stratified by class alone, as that of {path} is, so that its answers still count.</source><translation type="unfinished" /></message>
+<message><source>Say how many points to add, as in --add 100. The report advises a number.</source><translation type="unfinished" /></message>
+<message><source>--sheet names the sheets that get the points, and --undecided finds them. Give only one.</source><translation type="unfinished" /></message>
+<message><source>{path} has no sheet called '{value}'. Its sheets are: {choices}.</source><translation type="unfinished" /></message>
+<message><source>No sheet of {path} is undecided against a target of {target}, so no point was added. A sheet has a verdict once all its points are answered. Check --target, or name a sheet with --sheet.</source><translation type="unfinished" /></message>
+<message><source>Only {left} pixels of {path} are left to audit there, so {count} points cannot be added. Ask for fewer.</source><translation type="unfinished" /></message>
+<message><source>The audit of {queue} is stratified by the risk in {path}, which is missing or has changed. Put the original raster back to add points.</source><translation type="unfinished" /></message>
+<message><source>{path} no longer has the pixels that the audit's strata were made from. Put the original rasters back, and try again.</source><translation type="unfinished" /></message>
+<message><source>Audit points were added to separate copies of {path}, by {first} and by {second}, and the journals were then joined. Only those of {first} count, and an answer that may be about either place counts as unsure. Add points in one shared folder.</source><translation type="unfinished" /></message>
+<message><source>The audit points that {reviewer} added to {path} cannot be read. Restore that reviewer's journal from a backup.</source><translation type="unfinished" /></message>
+<message><source>'{value}' is not a class's target. Write a class and an accuracy from 0.01 to 0.9999, as in Building=0.9, and name each class once.</source><translation type="unfinished" /></message>
 <message><source>{path} gives no stratum, so each point's mapped class is taken as its stratum. If the sample was drawn in other strata, add a column called stratum.</source><translation>{path}에 층이 없어 각 점의 지도 클래스를 층으로 사용합니다. 다른 층에서 표본을 추출했다면 stratum 열을 추가하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is left out as a total, but it is not the sum of the other rows. If it is a stratum, rename it. Otherwise check that no stratum is missing.</source><translation>{path}, {line}행: '{value}'을(를) 합계로 보고 제외했지만 다른 행의 합과 다릅니다. 층이라면 이름을 바꾸고, 아니라면 빠진 층이 없는지 확인하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is counted as a stratum, although it has no point and equals the sum of the other rows. If it is a total, remove that row.</source><translation>{path}, {line}행: '{value}'은(는) 표본점이 없고 다른 행의 합과 같지만 층으로 계산했습니다. 합계라면 그 행을 삭제하세요.</translation></message>
