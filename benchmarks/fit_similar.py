@@ -1,8 +1,4 @@
-"""Fit the weights of Fix similar's signals on simulated reviews of the val scene and of parts of the train scenes.
-
-The starter has seen the train scenes and makes few errors there. Their colours are therefore changed, as another
-camera or season would change them, which brings the systematic errors that it makes on new photos.
-"""
+"""Fit the weights of Fix similar's signals on simulated reviews of the val scene and of parts of the train scenes."""
 
 from __future__ import annotations
 
@@ -13,31 +9,22 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import rasterio
-from rasterio.windows import Window
 from sklearn.linear_model import LogisticRegression
 
-from maptriage.engine import segment
 from maptriage.engine.models.taught.features import CELL
 from maptriage.engine.progress import Progress
 from maptriage.engine.review.proposal import AMOUNTS, SimilarRequest
 from maptriage.engine.similar.finder import SheetInView, SimilarFinder
 from maptriage.engine.similar.scoring import SIGNALS
 
-from .fix_similar import Trial
+from .fitting_maps import labelled_map
+from .fix_similar import STYLES, run
 from .markdown import table
-from .paying_reviewer import STYLES
-from .scenes import DATA, require_data
+from .scenes import require_data
+from .scoring import band
+from .trials import paid_trial
 
-PARTS = {
-    "s2": ("val", "scene2", None, (1, 1, 1), 1, 1),
-    "a1": ("train", "scene1", Window(400, 200, 1536, 1536), (0.62, 0.72, 0.78), 1.25, 0.7),
-    "b1": ("train", "scene1", Window(800, 350, 1536, 1536), (1.25, 1.1, 0.6), 0.75, 0.5),
-    "a4": ("train", "scene4", Window(900, 500, 1536, 1536), (0.8, 0.95, 0.85), 1.5, 0.45),
-    "a7": ("train", "scene7", Window(1500, 2500, 1536, 1536), (1, 0.85, 0.7), 0.8, 0.6),
-    "b7": ("train", "scene7", Window(3200, 600, 1536, 1536), (0.55, 0.7, 0.9), 1.3, 0.8),
-}
-"""By name, each part's partition, scene and window, and the gains, gamma and saturation of its new colours."""
+MAPS = ("s2", "a1", "b1", "a4", "a7", "b7")
 _ACTIONS, _PATIENCE = 100, 1 / 500
 
 
@@ -59,24 +46,6 @@ class RecordingFinder(SimilarFinder):
                     values = signals.numpy()[(rows[at] - outer.row_off) // CELL, (cols[at] - outer.col_off) // CELL]
                     self._cells.append(np.column_stack([values, truth[at] == new]))
             yield part
-
-
-def trial_of(name: str, folder: Path) -> Trial:
-    """Write a part's photo and labels into ``folder`` and map it, unless that is done, and return its trial."""
-    partition, scene, window, gains, gamma, saturation = PARTS[name]
-    photo, labels, classes = (folder / f"{name}{suffix}.tif" for suffix in ("", "_label", "_classes"))
-    for kind, path in () if classes.exists() else (("image", photo), ("label", labels)):
-        with rasterio.open(DATA / "dubai" / partition / kind / f"{scene}.tif") as source:
-            pixels, transform = source.read(window=window), source.window_transform(window or Window(0, 0, 1, 1))
-            if kind == "image" and window:
-                grey = pixels.mean(axis=0)
-                values = ((grey + saturation * (pixels - grey)) / 255) ** gamma * np.reshape(gains, (3, 1, 1))
-                pixels = (255 * values).clip(1, 255).astype(np.uint8)
-            with rasterio.open(path, "w", "GTiff", *pixels.shape[::-1], source.crs, transform, "uint8") as target:
-                target.write(pixels)
-    if not classes.exists():
-        segment(photo, folder, passes=0, measures=["risk"])
-    return Trial(classes, photo, labels, Path(tempfile.mkdtemp(dir=folder)))
 
 
 def fitted(parts: list[np.ndarray]) -> np.ndarray:
@@ -104,8 +73,9 @@ if __name__ == "__main__":
     require_data(parser)
     recorded = {}
     with tempfile.TemporaryDirectory() as temporary:
-        for part_name in PARTS:
-            trial, found = trial_of(part_name, arguments.maps or Path(temporary)), list[np.ndarray]()
-            trial.run(STYLES[0], _PATIENCE, _ACTIONS, partial(RecordingFinder, trial.truth, found))
+        for part_name in MAPS:
+            labelled, found = labelled_map(part_name, arguments.maps or Path(temporary)), list[np.ndarray]()
+            trial = paid_trial(labelled, Path(temporary, part_name))
+            run(trial, STYLES[0], _PATIENCE, _ACTIONS, partial(RecordingFinder, band(labelled.labels[0]), found))
             recorded[part_name] = np.concatenate(found)
     print("\n".join(report(recorded)))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -13,29 +12,30 @@ from pathlib import Path
 
 import numpy as np
 
-from maptriage.engine import queue, segment
-from maptriage.engine.rasters.grid import Grid
-from maptriage.engine.rasters.reading import open_raster
-from maptriage.engine.review.session import ReviewSession
+from maptriage.engine.geometry.boxes import Box
+from maptriage.engine.geometry.polygons import Shape
+from maptriage.engine.progress import Progress
 from maptriage.engine.similar.finder import SimilarFinder
+from maptriage.engine.simulation.action_curves import RELEASED_TOOLS, PaidTrial
+from maptriage.engine.simulation.paying_reviewer import ITEM_VIEW, MOVING, PayingReviewer
+from maptriage.engine.simulation.previews import SimilarAnswers
+from maptriage.engine.simulation.reviewer import REVIEWER
 
-from .hand_fixes import Scene
 from .markdown import table
-from .paying_reviewer import STYLES, PayingReviewer
-from .scenes import DATA, require_data
-from .scoring import band
+from .scenes import require_data
+from .trials import paid_trial, starter_map
 
-SCENES = {"val": ("val", "scene2"), "scene6": ("test", "scene6")}
+SCENES = {"val": "scene2", "scene6": "scene6"}
+STYLES = ("by item", "zoomed out")
 TARGET, SHARES = 0.7, (0.3, 0.5, 0.7)
 PATIENCES = (1 / 100, 1 / 300, 1 / 1000)
 """The shares of all errors that an action must remove in the first pass. Each reviewer is given their best."""
 EARLY_ACTIONS = 100
-REVIEWER = "simulated"
 
 
 @dataclass(frozen=True)
 class Run:
-    """One simulated review, with the ``curve`` and the ``proposals`` of its ``PayingReviewer``."""
+    """One simulated review, with the share of errors gone after each correction, and each first preview's gain."""
 
     curve: list[tuple[int, float]]
     proposals: list[int]
@@ -45,36 +45,40 @@ class Run:
         return next((actions for actions, removed in self.curve if removed >= share), None)
 
 
-class Trial:
-    """A map with its photo and labels, whose queue can be reviewed any number of times in ``folder``."""
+class ZoomedOutReviewer(PayingReviewer):
+    """A reviewer of one sheet who turns the wheel once, and drags a view of twice the size across the sheet."""
 
-    def __init__(self, classes: Path, photo: Path, labels: Path, folder: Path) -> None:
-        self._folder, self._mapped, self.truth = folder, band(classes), band(labels)
-        self._queue = queue(classes, folder / "first" / "queue.gpkg", image=photo, audit=0).queue
-        with open_raster(classes) as dataset:
-            self._grid = Grid.of(dataset)
+    def _views(self, order: Sequence[int] | None) -> Iterator[tuple[Box, Shape | None]]:
+        review, (height, width) = self.review, (2 * side for side in ITEM_VIEW)
+        review.pay(MOVING, int(not review.spent))
+        for row, top in enumerate(range(0, review.compared.shape[0], height)):
+            for left in range(0, review.compared.shape[1], width)[:: -1 if row % 2 else 1]:
+                review.pay(MOVING, 1)
+                review.compared.turn_to(0)
+                yield self._view(top, left, height, width), None
 
-    def run(
-        self, style: str, patience: float, most_actions: int, finder: Callable[[Path, str], SimilarFinder] | None
-    ) -> Run:
-        """Review a copy of the queue. ``finder`` makes the finder of a reviewer with Fix similar."""
-        copy = Path(shutil.copy(self._queue, tempfile.mkdtemp(dir=self._folder)))
-        scene, session = Scene(self._mapped.copy(), self.truth), ReviewSession(copy, REVIEWER, copy.parent)
-        pixels = patience * int(scene.errors().sum())
-        reviewer = PayingReviewer(session, scene, self._grid, pixels, finder(copy, REVIEWER) if finder else None)
-        reviewer.review(style, TARGET, most_actions)
-        return Run(reviewer.curve, reviewer.proposals)
+
+def run(
+    trial: PaidTrial, style: str, patience: float, most: int, finder: Callable[[Path, str], SimilarFinder] | None
+) -> Run:
+    """Review with the tools of release 0.2.0, and with Fix similar if there is a function that makes its ``finder``."""
+    with trial.reviewer(RELEASED_TOOLS, most, Progress.of(None)) as plain:
+        review, wrong = plain.review, trial.comparison.wrong
+        review.patience, review.target = patience * wrong, TARGET * wrong
+        similar = SimilarAnswers(review, finder(review.session.review.queue, REVIEWER)) if finder else None
+        (PayingReviewer if style == STYLES[0] else ZoomedOutReviewer)(review, similar=similar).work()
+    return Run([(actions, pixels / wrong) for actions, pixels in review.curve], similar.gains if similar else [])
 
 
 def measure(
-    trial: Trial, most_actions: int, styles: Sequence[str], patiences: Sequence[float]
+    trial: PaidTrial, most_actions: int, styles: Sequence[str], patiences: Sequence[float]
 ) -> Iterator[tuple[str, bool, list[Run]]]:
     """Yield the runs of each style without and with Fix similar. A run stops once it cannot beat an earlier one."""
     for style, with_tool in product(styles, (False, True)):
         runs: list[Run] = []
         for patience in patiences:
-            most = min([most_actions, *filter(None, (run.actions(TARGET) for run in runs))])
-            runs.append(trial.run(style, patience, most, SimilarFinder if with_tool else None))
+            most = min([most_actions, *filter(None, (each.actions(TARGET) for each in runs))])
+            runs.append(run(trial, style, patience, most, SimilarFinder if with_tool else None))
             print(style, with_tool, patience, runs[-1].curve[-1], file=sys.stderr, flush=True)
         yield style, with_tool, runs
 
@@ -98,15 +102,12 @@ def report(results: Iterator[tuple[str, bool, list[Run]]], most_actions: int) ->
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scene", choices=SCENES, help="tune on val only")
-    parser.add_argument("--classes", type=Path, help="the starter's class raster of the scene, to save mapping it")
+    parser.add_argument("--maps", type=Path, help="a folder that keeps the starter's maps between runs")
     parser.add_argument("--most-actions", type=int, default=600)
     parser.add_argument("--style", choices=STYLES, action="append", help="default: both")
     arguments = parser.parse_args()
     require_data(parser)
-    partition, name = SCENES[arguments.scene]
-    photo, labels = ((DATA / "dubai" / partition / kind / f"{name}.tif").resolve() for kind in ("image", "label"))
     with tempfile.TemporaryDirectory() as folder:
-        classes = arguments.classes or segment(photo, folder).sheets[0].classes
-        trial = Trial(classes, photo, labels, Path(folder))
+        trial = paid_trial(starter_map(SCENES[arguments.scene], arguments.maps or Path(folder)), Path(folder))
         results = measure(trial, arguments.most_actions, arguments.style or STYLES, PATIENCES)
         print("\n".join(report(results, arguments.most_actions)))

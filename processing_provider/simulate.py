@@ -33,17 +33,20 @@ class SimulateAlgorithm(QueueInputAlgorithm):
         return tr(
             "A simulated reviewer answers a copy of the queue and its audit from reference labels, and fixes connected "
             "errors of at least 64 pixels. The results show how much wrong area the queue leads to for the effort.\n"
+            "A second one uses the dock's tools and pays for each key and click. Its results show the errors that so "
+            "many actions remove.\n"
             "The copy can go on to “Apply corrections” and “Accuracy report”."
         )
 
     def initAlgorithm(self, config: Any = None) -> None:
         self.add_queue()
         self.addParameter(raster_list("REFERENCE", optional=False))
-        self.add_options(main=("budget",))
+        self.add_options(main=("budget", "actions"))
         self.add_folder()
         self.addOutput(QgsProcessingOutputVectorLayer("REVIEWED", tr("The queue with the simulated decisions")))
         self.addOutput(QgsProcessingOutputNumber("CAPTURE_AT_20", tr("Share of errors found at 20% of the effort")))
         self.addOutput(QgsProcessingOutputNumber("LEARNING_AT_20", tr("The same share in active-learning order")))
+        self.addOutput(QgsProcessingOutputNumber("REMOVED", tr("Share of errors removed by the keys and clicks")))
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         labels = raster_files(self.parameterDefinition("REFERENCE"), parameters, context)
@@ -56,4 +59,5 @@ class SimulateAlgorithm(QueueInputAlgorithm):
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         captured = result["capture_at_20"]
         shares = {"CAPTURE_AT_20": captured["fixed"], "LEARNING_AT_20": captured["learning"]}
-        return {"OUTPUT": self.folder, "REVIEWED": result["queue"], **shares}
+        removed = result["removed_by_actions"].get("current", [None])[-1]
+        return {"OUTPUT": self.folder, "REVIEWED": result["queue"], **shares, "REMOVED": removed}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import uuid
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,23 +16,24 @@ from ..export.corrected_map import CorrectedMap
 from ..files.atomic import signature
 from ..files.csv_tables import write_table
 from ..files.output_set import OutputSet
-from ..files.paths import AnyPath, AnyPaths, absolute, path_list, relative
+from ..files.paths import AnyPath, AnyPaths, absolute, path_list
 from ..options import QueueOptions, SimulateOptions
 from ..progress import Feedback, Progress
 from ..queues.writing import copy_queue
 from ..rasters.reading import gdal_settings
 from ..reporting.charts import effort_chart
 from ..review.api import Review
+from ..simulation.action_curves import PaidTrial, sheet_records_in, write_action_curves
 from ..simulation.ground_truth import ReferenceComparison, compare_with_reference, pair_references
 from ..simulation.reviewer import REVIEWER, Rows, learning_order, record_decisions, simulate_decisions
 from ..store.journal import journal_path
 from ..store.overwrite_guard import journals
-from ..store.queue_info import SheetRecord
 from ..store.queue_items import Unit, read_points, read_units
 from .signatures import takes_options
 
 HEADLINE_EFFORT = 0.2
 _SHUFFLES = 200
+_ACTION_FILES = ("actions.csv", "actions.svg")
 _EFFORTS = np.linspace(0, 1, 101)
 
 
@@ -51,6 +52,12 @@ class SimulateResult:
         met_pixels: The number of wrong pixels in those units.
         fixed_pixels: The number of those pixels that were corrected.
         skipped: Whether the files were already up to date, so that nothing was written.
+        tools: The tools that the reviewer who pays for each key and click had. They are ``objects``, ``unit keys`` and
+            ``drawing``, and where the photo and the machine allow, ``outlines``, ``fix similar``, ``suggestions`` and
+            ``sam``. It is empty if ``actions`` is 0.
+        removed_by_actions: The share of all wrong pixels that this reviewer has removed after 0, 1, 2 and up to
+            ``actions`` keys and clicks. The keys are ``current`` (with those tools), ``released`` (with the tools of
+            release 0.2.0) and ``random`` (with those tools, in a random order). Spoiled pixels count against it.
     """
 
     queue: Path
@@ -61,6 +68,8 @@ class SimulateResult:
     met_pixels: int
     fixed_pixels: int
     skipped: bool
+    tools: list[str] = field(default_factory=list)
+    removed_by_actions: dict[str, list[float]] = field(default_factory=dict)
 
 
 @takes_options(SimulateOptions)
@@ -73,11 +82,13 @@ def simulate(
     feedback: Feedback | None = None,
     **options: Any,
 ) -> SimulateResult:
-    """Review a copy of a queue with a simulated reviewer, to measure how quickly its order finds the errors.
+    """Review a copy of a queue with simulated reviewers, to measure what finding and fixing its errors takes.
 
-    The reviewer answers the units and the audit points from reference labels. Within a unit, it corrects each connected
-    error of at least 64 pixels. The files are the copy of the queue with the reviewer's journal, ``simulation.json``,
-    ``curves.csv`` and ``curves.svg``. The original queue is not changed.
+    One reviewer measures the order. It answers the units and the audit points from reference labels, and within a unit
+    corrects each connected error of at least 64 pixels for free. Its files are the copy of the queue with its journal,
+    ``curves.csv`` and ``curves.svg``. Another uses the dock's tools and pays for each key and click, which gives
+    ``actions.csv`` and ``actions.svg``. The figures of both are in ``simulation.json``. The original queue is not
+    changed.
 
     Args:
         queue: The queue file.
@@ -96,7 +107,8 @@ def simulate(
             another reviewer has a journal for the copy.
         Cancelled: ``feedback`` cancelled the job.
     """
-    settings, progress, folder = SimulateOptions(**options), Progress.of(feedback), absolute(out)
+    settings, whole, folder = SimulateOptions(**options), Progress.of(feedback).unrepeated(), absolute(out)
+    progress, paying = whole.part(0, 0.2 if settings.actions else 1), whole.part(0.2, 0.98, "Reviewing")
     with gdal_settings():
         corrected = CorrectedMap(absolute(queue), path_list(classes), progress.part(0, 0.05), warn=False)
         references = pair_references(corrected.mosaic.sheets, path_list(reference), progress)
@@ -104,6 +116,8 @@ def simulate(
         units, points = read_units(corrected.queue), read_points(corrected.queue)
         comparing = progress.part(0.05, 0.6, "Comparing with the reference")
         comparison = compare_with_reference(corrected, references, units, points, comparing, settings.nodata)
+        trial = PaidTrial(corrected, references, settings.nodata, units, comparison)
+        tools = trial.available_tools(settings.sam, progress.part(0.6, 0.6)) if settings.actions else []
     decided = simulate_decisions(units, comparison.unit_truths, corrected.info, settings.mistakes)
     learning = learning_order(corrected.queue, corrected.info, decided, progress.part(0.6, 0.7, "Learning"))
     counts = {
@@ -128,7 +142,9 @@ def simulate(
     run_signature = signature(
         corrected.info.queue_id, outcome, list(comparison.point_classes.items()), settings.budget, *optional_settings
     )
-    outputs = OutputSet(folder, "simulate", run_signature, settings.overwrite, [*corrected.files, *references])
+    revision = signature(settings.actions, tools) if settings.actions else ""
+    inputs = [*corrected.files, *references]
+    outputs = OutputSet(folder, "simulate", run_signature, settings.overwrite, inputs, revision=revision)
     result = SimulateResult(
         queue=copy,
         capture_at_20=capture,
@@ -138,21 +154,27 @@ def simulate(
         met_pixels=found_pixels,
         fixed_pixels=fixed_pixels,
         skipped=outputs.finished,
+        tools=tools,
+        removed_by_actions=outputs.facts.get("removed_by_actions", {}),
     )
     if not outputs.finished:
         journal = journal_path(copy, REVIEWER)
-        with outputs.staged([copy, journal]) as stage:
+        with outputs.staged([copy, journal, *(folder / name for name in _ACTION_FILES if tools)]) as stage:
             for other in set(journals(copy)) - {journal}:
                 raise MapTriageError("has_decisions", path=copy, journal=other)
-            sources = [_sheet_record_in(corrected, index, folder) for index in range(len(references))]
+            sources = sheet_records_in(corrected, folder)
             info = replace(
                 corrected.info, queue_id=str(uuid.uuid4()), signature=run_signature, sources=sources, simulated=True
             )
             copy_queue(corrected.queue, stage / copy.name, copy, info)
             work = [(units[index], decided[index]) for index in done]
             _write_journal(Review(stage / copy.name, REVIEWER), work, comparison, progress.part(0.7, 0.95, "Reviewing"))
+            if tools:
+                outputs.facts["removed_by_actions"] = removed = trial.curves(tools, settings.actions, paying)
+                result = replace(result, removed_by_actions=removed)
+                write_action_curves(stage, removed, tools)
             _write_results(stage, result, curves)
-    progress.finish()
+    whole.finish()
     return result
 
 
@@ -196,17 +218,6 @@ def _effort_curves(
         }
         for key, values in counts.items()
     }
-
-
-def _sheet_record_in(corrected: CorrectedMap, index: int, folder: Path) -> SheetRecord:
-    """Return a sheet's record with its paths relative to ``folder``, for the copy of the queue there."""
-    source = corrected.info.sources[index]
-    uncertainty, photo = (
-        file and relative(absolute(corrected.queue.parent / file), folder)
-        for file in (source.uncertainty, source.photo)
-    )
-    classes = relative(corrected.mosaic.sheets[index].classes, folder)
-    return replace(source, classes=classes, uncertainty=uncertainty, photo=photo)
 
 
 def _write_journal(

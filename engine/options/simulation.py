@@ -18,3 +18,10 @@ class SimulateOptions(JobOptions):
     nodata: tuple[str, ...] = option(
         (), "Values of the labels that mean unlabelled, such as 0, -9999 or black.", str, added=True
     )
+    actions: int = option(
+        100,
+        "Keys and clicks for the reviewer who uses the real tools. 0 leaves them out.",
+        limits=(0, 100_000),
+        added=True,
+    )
+    sam: bool = option(True, "Let that reviewer outline with SAM, if it is installed.", added=True)

@@ -1,0 +1,153 @@
+"""A simulated reviewer who knows the reference labels, and pays for each key and click.
+
+Every decision goes through the dock's own rules into a journal. docs/explanation/effort.md states the costs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+import shapely
+
+from ..geometry.boxes import Box, overlap, within
+from ..geometry.polygons import Shape
+from ..legend import NO_CLASS
+from ..review.decision_rules import PendingInput
+from .hand_fixes import HandFix, drawn_fixes, object_fixes, unit_fixes
+from .outline_clicks import ErrorClick, OutlineClicks
+from .paid_review import OutOfActionsError, PaidReview
+from .previews import SimilarAnswers, SuggestionAnswers
+
+ITEM_VIEW = 341, 482
+"""The photo's pixels that a canvas of 850 × 1,200 shows when the dock zooms to a tile of 256."""
+LEAST_PATIENCE = 16
+"""The reviewer goes over the map again with half the patience, down to this many pixels for an action."""
+MOVING = "moving on"
+HAND_TOOLS = {"object": "objects", "unit": "unit keys", "drawn": "drawing"}
+_TILE, _SCALES = 256, (0.25, 4)
+"""The view grows with the unit, within these factors. A larger unit is seen, and corrected, in its middle only."""
+_CORRECT_BELOW = 0.05
+"""The share of wrong pixels under which a unit is called correct, and not wrong."""
+
+
+class PayingReviewer:
+    """Works through the units, and makes each correction that is worth its actions, the best first.
+
+    Args:
+        review: The session and the count of actions.
+        outlines: The outline tool. Without it, a click selects the map's object as far as the view shows it.
+        suggestions: The suggestions, if the reviewer gets any.
+        similar: Fix similar, if the reviewer has it.
+    """
+
+    def __init__(
+        self,
+        review: PaidReview,
+        outlines: OutlineClicks | None = None,
+        suggestions: SuggestionAnswers | None = None,
+        similar: SimilarAnswers | None = None,
+    ) -> None:
+        self.review, self.outlines, self.suggestions, self.similar = review, outlines, suggestions, similar
+
+    def work(self, order: Sequence[int] | None = None) -> None:
+        """Review the units with these ids in turn, or in the dock's order, until the actions are used up.
+
+        If some are left at the end, the reviewer goes through the same units again and takes smaller gains.
+        """
+        with suppress(OutOfActionsError):
+            while True:
+                for view, unit in self._views(order):
+                    self._work_on(view, unit)
+                if self.review.patience <= LEAST_PATIENCE:
+                    return
+                order = list(self.review.session.review.unit_verdicts)
+                self.review.patience = max(self.review.patience / 2, LEAST_PATIENCE)
+
+    def _views(self, order: Sequence[int] | None) -> Iterator[tuple[Box, Shape | None]]:
+        """Go to each unit, and yield the pixels that the dock shows and the unit's outline."""
+        session, compared = self.review.session, self.review.compared
+        for number in range(len(session.units.ids) if order is None else len(order)):
+            if order is not None:
+                session.go_to(order[number])
+            if session.unit is None:
+                return
+            compared.turn_to(session.unit.sheet)
+            unit = compared.to_pixels(session.review.geometry(session.unit.unit_id))
+            top, left, bottom, right = compared.box_of(unit)
+            scale = np.clip(max(bottom - top, (right - left) * ITEM_VIEW[0] / ITEM_VIEW[1]) / _TILE, *_SCALES)
+            height, width = (round(scale * side) for side in ITEM_VIEW)
+            yield self._view((top + bottom - height) // 2, (left + right - width) // 2, height, width), unit
+
+    def _view(self, top: int, left: int, height: int, width: int) -> Box:
+        return overlap((top, left, top + height, left + width), (0, 0, *self.review.compared.shape)) or (0, 0, 1, 1)
+
+    def _work_on(self, view: Box, unit: Shape | None) -> None:
+        """Judge what is proposed, correct what is worth it, and at a unit press the key that moves on."""
+        review, key = self.review, self.review.session.bookmark.key
+        review.has_left, review.has_selection, review.selecting = False, False, None
+        for tool in filter(None, (self.outlines, self.similar)):
+            tool.arrive(view)
+        while True:
+            if self.suggestions and self.suggestions.answer(key):
+                return
+            if not self._correct(view, unit, key):
+                break
+        if unit:
+            review.pay(MOVING, int(not review.has_left))
+            pairs = review.compared.pairs(unit, view)[:NO_CLASS, :NO_CLASS]
+            is_correct = pairs.trace() > (1 - _CORRECT_BELOW) * pairs.sum()
+            review.rules.press_verdict(
+                "correct" if is_correct else "wrong" if pairs.any() else "unsure", PendingInput()
+            )
+
+    def _correct(self, view: Box, unit: Shape | None, key: int) -> bool:
+        """Make the corrections that are worth their actions and do not meet, and return whether any was tried."""
+        review, compared, has_tried = self.review, self.review.compared, False
+        before = compared.read(view)[0]
+        for fix in self._planned(view, unit):
+            changed = compared.read(view)[0] != before
+            if isinstance(fix, ErrorClick) and self.outlines:
+                if (changed & fix.error).any() or not self.outlines.is_worth(fix):
+                    continue
+                change = self.outlines.attempt(fix)
+            elif isinstance(fix, HandFix):
+                is_added = fix.kind == "object" and review.selecting == (fix.new, None)
+                cost = 1 if is_added else fix.cost + (review.is_only_on and fix.only is None)
+                box = overlap(fix.shape.box(), view) or view
+                if changed[within(box, view)].any() or fix.gain < review.patience * cost:
+                    continue
+                change = self._by_hand(fix, cost, key)
+            has_tried = True
+            if self.similar and change:
+                self.similar.follow(change)
+        return has_tried
+
+    def _planned(self, view: Box, unit: Shape | None) -> list[HandFix | ErrorClick]:
+        """Return what the reviewer might do in a view, the most gain for each action first."""
+        compared, patience = self.review.compared, self.review.patience
+        if compared.errors(view).sum() < patience:
+            return []
+        found: list[HandFix | ErrorClick] = [
+            *(self.outlines.planned() if self.outlines else object_fixes(compared, view, patience)),
+            *drawn_fixes(compared, view, patience),
+            *(unit_fixes(compared, unit) if unit and overlap(box := compared.box_of(unit), view) == box else ()),
+        ]
+        return sorted(found, key=lambda fix: -fix.gain / fix.cost)
+
+    def _by_hand(self, fix: HandFix, cost: int, key: int) -> tuple[int, int]:
+        """Make a correction, and return the commonest class that it changes and its new class."""
+        review, compared, tool = self.review, self.review.compared, HAND_TOOLS[fix.kind]
+        counts = compared.pairs(fix.shape).sum(axis=1)[:NO_CLASS]
+        counts[fix.new] = 0
+        review.begin(tool, is_click=fix.kind == "object")
+        review.pay(tool, cost)
+        review.is_only_on, review.selecting = False, (fix.new, None) if fix.kind == "object" else None
+        if fix.kind == "unit":
+            review.press_class(tool, review.session.review.geometry(key), fix.new, fix.only, None)
+            review.session.go_to(key)
+            review.has_left = True
+        else:
+            review.press_class(tool, compared.to_map(shapely.from_wkb(fix.shape.to_wkb())), fix.new, fix.only, "drawn")
+        return int(counts.argmax()) if fix.only is None else fix.only, fix.new
