@@ -88,6 +88,7 @@ class ReviewController(QObject):
         keys.released.connect(self._end_peek)
         previews.said.connect(self._set_status)
         self._tabs.visit.connect(partial(self._move, session.visit))
+        self.team.sync_wanted.connect(self.sync_other_reviewers)
         self._tabs.said.connect(self._set_status)
         self._tabs.changed.connect(self._show_change)
         review_canvas.selected.connect(self._explain_selection)

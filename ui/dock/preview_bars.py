@@ -1,7 +1,8 @@
-"""The bars at the foot of the review page that describe a selection or a suggestion while there is one."""
+"""The bars of the review page that describe a selection or a suggestion while there is one."""
 
 from __future__ import annotations
 
+from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QFrame, QSizePolicy
 
 from ..canvas.overlay import PROPOSAL_COLOUR, SELECTION_COLOUR
@@ -40,7 +41,10 @@ class SelectionBar(PreviewBar):
     Attributes:
         outline: Which outline is shown, or how wide the line is.
         get_sam: The button that downloads SAM, which is shown only while that is missing.
+        toggled: A signal with True before the bar is shown, and with False after it is hidden.
     """
+
+    toggled = pyqtSignal(bool)
 
     def __init__(self, keys: Shortcuts) -> None:
         super().__init__(SELECTION_COLOUR)
@@ -55,14 +59,19 @@ class SelectionBar(PreviewBar):
             button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         controls = row(self.outline, self.get_sam, *self._steps)
         controls.setStretch(0, 1)
-        self.setLayout(padded(column(self.text, self.warning, controls)))
+        self.setLayout(padded(column(self.text, self.warning, None, controls)))
 
     def display(self, text: str, warning: str, outline: str, can_step: bool) -> None:
         """Show the bar, or hide it if ``text`` is empty."""
         self.outline.setText(outline)
         for widget in (self.outline, *self._steps):
             widget.setVisible(can_step)
+        was_shown = not self.isHidden()
+        if text and not was_shown:
+            self.toggled.emit(True)
         self.describe(text, warning)
+        if was_shown and not text:
+            self.toggled.emit(False)
 
 
 class SuggestionBar(PreviewBar):

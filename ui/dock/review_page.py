@@ -37,7 +37,6 @@ class ReviewPage(QWidget):
         ratios = [(tr("Audit 1 in {count}").format(count=every), every) for every in _AUDIT_RATIOS]
         ratios += [(tr("Queue only"), QUEUE_ONLY), (tr("Audit only"), AUDIT_ONLY)]
         self.audit_ratio = combo(ratios, tr("How often a random point measures the map's accuracy."))
-        self.audit_ratio.setEnabled(bool(session.points))
         self.item_panel, self.status, self.counts = ItemPanel(), label(), label()
         self.status.setMinimumHeight(2 * self.fontMetrics().height())
         self.spot = KeyButton(keys, "spot", tr("Return to that audit point, with the map shown."))
@@ -60,7 +59,7 @@ class ReviewPage(QWidget):
         self.progress_tab.layout().addWidget(self.remap)
         self.selection_bar, self.suggestion_bar = SelectionBar(keys), SuggestionBar(keys)
         self.similar_bar, self.download_bar = SimilarBar(keys), JobBar()
-        bars = self.selection_bar, self.suggestion_bar, self.similar_bar, self.download_bar
+        bars = self.suggestion_bar, self.similar_bar, self.download_bar
         explanation = tr("See the whole map, and choose to teach, review or audit.")
         overview = KeyButton(keys, "overview", explanation, tr("Overview"))
         finish = KeyButton(keys, "finish", tr("Export the corrected map and open its report."), tr("Finish"))
@@ -68,8 +67,9 @@ class ReviewPage(QWidget):
         lines = [row(self.audit_ratio, overview, finish, close), row(self.status, self.spot, self.more)]
         for line in lines:
             line.setStretch(0, 1)
-        self.setLayout(column(lines[0], self.item_panel, lines[1], self.tabs, *bars, self.counts))
-        self.layout().setStretch(3, 1)
+        self.setLayout(column(lines[0], self.item_panel, self.selection_bar, lines[1], self.tabs, *bars, self.counts))
+        self.layout().setStretch(4, 1)
+        self.selection_bar.toggled.connect(self._show_selection)
         self._progress_timer = QTimer(
             self, singleShot=True, interval=_PROGRESS_DELAY_MS, timeout=self.progress_tab.refresh
         )
@@ -80,6 +80,12 @@ class ReviewPage(QWidget):
 
     def _take_focus(self, *_: object) -> None:
         self.setFocus()
+
+    def _show_selection(self, shown: bool) -> None:
+        """Let the selection's bar take the item panel's place, so that the buttons below stay where they are."""
+        if shown:
+            self.selection_bar.setMinimumHeight(self.item_panel.height())
+        self.item_panel.setVisible(not shown)
 
     def set_status(self, text: str, offer_fix: bool = False, offer_more: bool = False) -> None:
         """Show a status line, and optionally the buttons "Fix the spot" and "More like it"."""
@@ -94,6 +100,7 @@ class ReviewPage(QWidget):
         self.decide_tab.set_blind(session.unit is not None, session.blind)
         self.list_tab.refresh()
         self._progress_timer.start()
+        self.audit_ratio.setEnabled(bool(session.points))
         self.audit_ratio.setCurrentIndex(self.audit_ratio.findData(session.audit_ratio))
         self.tabs.setTabText(1, tr("List") if item_order.filter == ItemFilter() else tr("List (filtered)"))
         totals = zip((tr("{done} of {all} units"), tr("{done} of {all} audit points")), item_order.counts())

@@ -11,6 +11,7 @@ from ..widgets.message_bar import MessageBar
 from .history.controller import HistoryController
 from .net_changes import NetChangeMeter
 from .review_page import ReviewPage
+from .team.controller import TeamController
 
 
 class ReviewTabs(QObject):
@@ -40,14 +41,16 @@ class ReviewTabs(QObject):
         self._attributes = page.item_panel.attributes
         self._net_changes = NetChangeMeter(session, review_canvas.sheets, page.refresh, self)
         self.history = HistoryController(session, message_bar, self)
-        self.team = HistoryController(session, message_bar, self)
+        self.team = TeamController(session, message_bar, self)
         for controller, name in ((self.history, tr("History")), (self.team, tr("Team"))):
             page.tabs.addTab(controller.tab, name)
-            page.refreshed.connect(controller.refresh)
             controller.visit.connect(self.visit)
             controller.changed.connect(self.changed)
+        page.refreshed.connect(self.history.refresh)
         self.history.changed.connect(self.said)
         self.history.zoom.connect(review_canvas.show_area)
+        self.team.show_area.connect(review_canvas.show_area)
+        self.team.said.connect(self.said)
         self._attributes.said.connect(self.said)
 
     def freeze(self, frozen: bool) -> None:
@@ -57,3 +60,4 @@ class ReviewTabs(QObject):
     def close(self) -> None:
         """Stop their timers and background work."""
         self._net_changes.close()
+        self.team.close()

@@ -123,7 +123,7 @@ class SelectionController(QObject):
             return False
         self.builder.settle()
         if (effect := self.effect) and effect.is_out_of_view and self._view_before is None:
-            self._view_before = self._canvas.canvas.extent()
+            self._view_before = self._canvas.canvas.mapSettings().extent()
             shapes = [self._canvas.selection, *(geometry_of(fix.wkb) for fix in effect.erasures)]
             self._canvas.reveal(QgsGeometry.collectGeometry([QgsGeometry.fromRect(x.boundingBox()) for x in shapes]))
             self._hold(code)
@@ -173,7 +173,8 @@ class SelectionController(QObject):
             self.said.emit(text.format(key=key, enter=self._keys.text("accept"), name=legend.name_of(code)))
 
     def _drop_held(self) -> None:
-        self.said.emit(tr("The last outline was not saved.") if self.held is not None else "")
+        if self.held is not None:
+            self.said.emit(tr("The last outline was not saved."))
         self._hold(None)
         self._view_before = None
 

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from qgis.core import QgsProject, QgsRasterLayer
 from qgis.gui import QgsMapToolPan
 from qgis.PyQt.QtCore import Qt
@@ -63,13 +64,19 @@ def test_an_object_on_the_next_sheet_can_be_corrected(desktop, queue_of):
     assert changes(desktop) == [256]
 
 
-def test_a_selection_stays_on_a_turned_screen(desktop, queue_of):
+def test_an_object_that_leaves_the_view_is_cut_at_the_item_or_else_shown_whole_before_it_is_saved(desktop, queue_of):
     desktop.open(queue_of())
     desktop.canvas.setRotation(45)
     desktop.click(2, 2)
     review_canvas = desktop.controller.review_canvas
-    assert review_canvas.selection.area() > 0
-    assert review_canvas.crs_transform.screen(margin=-1).contains(review_canvas.selection)
+    assert review_canvas.selection.area() == (1024 - 256) / 4
+    scale = desktop.canvas.scale()
+    desktop.press("]", "2")
+    assert changes(desktop) == []
+    assert review_canvas.view().contains(review_canvas.selection)
+    desktop.press("2")
+    assert changes(desktop) == [384**2 * 3 // 4]
+    assert desktop.canvas.scale() == pytest.approx(scale)
 
 
 def test_only_the_map_is_hidden_and_a_saved_project_shows_it_again(desktop, queue_of, tmp_path):
