@@ -4,43 +4,43 @@
 <context>
 <name>MapTriage</name>
 <message><source>Accuracy report</source><translation>정확도 보고서</translation></message>
-<message><source>pixels</source><translation type="unfinished" /></message>
-<message><source>not recorded</source><translation type="unfinished" /></message>
-<message><source>{seconds} s</source><translation type="unfinished" /></message>
-<message><source>{minutes} min</source><translation type="unfinished" /></message>
-<message><source>{hours} h {minutes} min</source><translation type="unfinished" /></message>
-<message><source>Units found wrong</source><translation type="unfinished" /></message>
-<message><source>Area corrected ({unit})</source><translation type="unfinished" /></message>
-<message><source>Share of the effort of a full review</source><translation type="unfinished" /></message>
-<message><source>Pass</source><translation type="unfinished" /></message>
-<message><source>Fail</source><translation type="unfinished" /></message>
-<message><source>Undecided</source><translation type="unfinished" /></message>
-<message><source>No verdict</source><translation type="unfinished" /></message>
-<message><source>No audit</source><translation type="unfinished" /></message>
-<message><source>This queue has no audit sample, so nothing can be said about the map's accuracy.</source><translation type="unfinished" /></message>
-<message><source>Only the mapped background was sampled, so only its omission is reported. Ground that corrections turned into background was not sampled, and is not in the figures.</source><translation type="unfinished" /></message>
-<message><source>Background audit</source><translation type="unfinished" /></message>
-<message><source>Audit incomplete</source><translation type="unfinished" /></message>
-<message><source>The figures are provisional, and the whole map has no verdict until the audit is complete.</source><translation type="unfinished" /></message>
-<message><source>The map reaches the accuracy that was asked for.</source><translation type="unfinished" /></message>
-<message><source>The map does not reach the accuracy that was asked for.</source><translation type="unfinished" /></message>
-<message><source>The audit cannot tell yet whether the map reaches the accuracy that was asked for.</source><translation type="unfinished" /></message>
-<message><source>Checks at {points} random points show that about {estimate} of its area has the right class, and very likely between {low} and {high}. The target is {target}.</source><translation type="unfinished" /></message>
-<message><source>These classes miss their own targets: {names}.</source><translation type="unfinished" /></message>
-<message><source>Pass as a whole, but not on every sheet</source><translation type="unfinished" /></message>
-<message><source>The {count} sheets were also judged one by one: {tally}.</source><translation type="unfinished" /></message>
-<message><source>These fail and need more correction: {names}.</source><translation type="unfinished" /></message>
-<message><source>Items that the reviewers left open: {count}.</source><translation type="unfinished" /></message>
-<message><source>Some of the review work is worth a second look, as the part on the team explains.</source><translation type="unfinished" /></message>
-<message><source>These sheets are too near the target for any practical sample to decide: {sheets}.</source><translation type="unfinished" /></message>
-<message><source>The map is too near the target for any practical sample to decide.</source><translation type="unfinished" /></message>
-<message><source>Add audit points to measure it.</source><translation type="unfinished" /></message>
-<message><source>{answered} of the {planned} planned points are answered, so {points} more are needed.</source><translation type="unfinished" /></message>
-<message><source>Add about {points} audit points to reach a verdict.</source><translation type="unfinished" /></message>
-<message><source>Add about {points} audit points in all to these undecided sheets: {sheets}.</source><translation type="unfinished" /></message>
-<message><source>More correction, or an agreement, will settle it sooner than more points.</source><translation type="unfinished" /></message>
-<message><source>The result depends on the unsure answers. Settle them first.</source><translation type="unfinished" /></message>
-<message><source>The verdict stands. An interval of ±{margin} needs about {points} more points.</source><translation type="unfinished" /></message>
+<message><source>pixels</source><translation>픽셀</translation></message>
+<message><source>not recorded</source><translation>기록 없음</translation></message>
+<message><source>{seconds} s</source><translation>{seconds}초</translation></message>
+<message><source>{minutes} min</source><translation>{minutes}분</translation></message>
+<message><source>{hours} h {minutes} min</source><translation>{hours}시간 {minutes}분</translation></message>
+<message><source>Units found wrong</source><translation>오류가 발견된 검수 단위</translation></message>
+<message><source>Area corrected ({unit})</source><translation>수정한 면적({unit})</translation></message>
+<message><source>Share of the effort of a full review</source><translation>전체 검수 대비 작업량</translation></message>
+<message><source>Pass</source><translation>합격</translation></message>
+<message><source>Fail</source><translation>불합격</translation></message>
+<message><source>Undecided</source><translation>판단 보류</translation></message>
+<message><source>No verdict</source><translation>판정 없음</translation></message>
+<message><source>No audit</source><translation>표본 검사 없음</translation></message>
+<message><source>This queue has no audit sample, so nothing can be said about the map's accuracy.</source><translation>이 대기열에는 표본이 없어 지도의 정확도를 알 수 없습니다.</translation></message>
+<message><source>Only the mapped background was sampled, so only its omission is reported. Ground that corrections turned into background was not sampled, and is not in the figures.</source><translation>배경으로 분류된 곳만 표본을 뽑았으므로 그 누락률만 보고합니다. 수정으로 배경이 된 곳은 표본에 없으며 수치에도 들어 있지 않습니다.</translation></message>
+<message><source>Background audit</source><translation>배경 표본 검사</translation></message>
+<message><source>Audit incomplete</source><translation>표본 검사 미완료</translation></message>
+<message><source>The figures are provisional, and the whole map has no verdict until the audit is complete.</source><translation>수치는 잠정적이며, 표본 검사가 끝나기 전에는 지도 전체를 판정하지 않습니다.</translation></message>
+<message><source>The map reaches the accuracy that was asked for.</source><translation>지도가 요구 정확도에 도달했습니다.</translation></message>
+<message><source>The map does not reach the accuracy that was asked for.</source><translation>지도가 요구 정확도에 미치지 못합니다.</translation></message>
+<message><source>The audit cannot tell yet whether the map reaches the accuracy that was asked for.</source><translation>지도가 요구 정확도에 도달했는지 아직 표본 검사로 가릴 수 없습니다.</translation></message>
+<message><source>Checks at {points} random points show that about {estimate} of its area has the right class, and very likely between {low} and {high}. The target is {target}.</source><translation>무작위 표본점 {points}곳을 확인한 결과, 면적의 약 {estimate}가 올바른 클래스이며 실제 값은 {low}에서 {high} 사이일 가능성이 매우 높습니다. 목표는 {target}입니다.</translation></message>
+<message><source>These classes miss their own targets: {names}.</source><translation>다음 클래스는 개별 목표에 미달합니다: {names}.</translation></message>
+<message><source>Pass as a whole, but not on every sheet</source><translation>전체는 합격이나 일부 도엽은 합격하지 못함</translation></message>
+<message><source>The {count} sheets were also judged one by one: {tally}.</source><translation>도엽 {count}매도 각각 판정했습니다: {tally}.</translation></message>
+<message><source>These fail and need more correction: {names}.</source><translation>다음 도엽은 불합격이며 더 수정해야 합니다: {names}.</translation></message>
+<message><source>Items that the reviewers left open: {count}.</source><translation>검수자가 미결로 남긴 항목: {count}개.</translation></message>
+<message><source>Some of the review work is worth a second look, as the part on the team explains.</source><translation>일부 검수 작업은 다시 살펴볼 만합니다. ‘팀’ 절을 참고하세요.</translation></message>
+<message><source>These sheets are too near the target for any practical sample to decide: {sheets}.</source><translation>다음 도엽은 목표에 너무 가까워 현실적인 표본으로는 판정할 수 없습니다: {sheets}.</translation></message>
+<message><source>The map is too near the target for any practical sample to decide.</source><translation>지도가 목표에 너무 가까워 현실적인 표본으로는 판정할 수 없습니다.</translation></message>
+<message><source>Add audit points to measure it.</source><translation>정확도를 측정하려면 표본점을 추가하세요.</translation></message>
+<message><source>{answered} of the {planned} planned points are answered, so {points} more are needed.</source><translation>계획한 표본점 {planned}개 중 {answered}개에 답했으므로 {points}개가 더 필요합니다.</translation></message>
+<message><source>Add about {points} audit points to reach a verdict.</source><translation>판정을 내리려면 표본점을 약 {points}개 추가하세요.</translation></message>
+<message><source>Add about {points} audit points in all to these undecided sheets: {sheets}.</source><translation>판단이 보류된 다음 도엽에 표본점을 모두 약 {points}개 추가하세요: {sheets}.</translation></message>
+<message><source>More correction, or an agreement, will settle it sooner than more points.</source><translation>표본점을 늘리기보다 더 수정하거나 협의하는 편이 빠릅니다.</translation></message>
+<message><source>The result depends on the unsure answers. Settle them first.</source><translation>결과가 ‘모름’ 답에 따라 달라집니다. 그 답부터 확정하세요.</translation></message>
+<message><source>The verdict stands. An interval of ±{margin} needs about {points} more points.</source><translation>판정은 유효합니다. 구간을 ±{margin}로 좁히려면 표본점이 약 {points}개 더 필요합니다.</translation></message>
 <message><source>Overall accuracy</source><translation>전체 정확도</translation></message>
 <message><source>Lower end of its 95% interval</source><translation>95% 신뢰구간 하한</translation></message>
 <message><source>Upper end of its 95% interval</source><translation>95% 신뢰구간 상한</translation></message>
@@ -83,17 +83,17 @@ The old points keep their answers, and the queue file is not changed. The verdic
 <message><source>Audit answers carried over</source><translation>가져온 표본점 응답 수</translation></message>
 <message><source>Decisions not carried over</source><translation>가져오지 못한 기록 수</translation></message>
 <message><source>What became of the assignments</source><translation>배정 처리 결과</translation></message>
-<message><source>Check a map against a photo</source><translation type="unfinished" /></message>
-<message><source>change detection,update,quality control,acceptance,land cover</source><translation type="unfinished" /></message>
-<message><source>Learns from a map what each of its classes looks like in the photo, and finds the places that look like another class. No model is needed. It writes a review queue of those suspected changes, with an audit of the whole map, and a layer of them.</source><translation type="unfinished" /></message>
+<message><source>Check a map against a photo</source><translation>영상으로 지도 점검</translation></message>
+<message><source>change detection,update,quality control,acceptance,land cover</source><translation>변화 탐지,갱신,품질 관리,검수,토지 피복</translation></message>
+<message><source>Learns from a map what each of its classes looks like in the photo, and finds the places that look like another class. No model is needed. It writes a review queue of those suspected changes, with an audit of the whole map, and a layer of them.</source><translation>각 클래스가 영상에서 어떻게 보이는지를 지도에서 배우고, 다른 클래스처럼 보이는 곳을 찾습니다. 모델은 필요 없습니다. 변화 의심 지역의 검수 대기열과 지도 전체의 표본 검사, 그리고 그 지역의 레이어를 만듭니다.</translation></message>
 <message><source>Without a legend file, the names and colours in the map's paletted or categorised style are its legend. The layer's no data values, encoding, filter and unsaved edits are used too.</source><translation>범례 파일이 없으면 지도의 팔레트 또는 분류 스타일에 있는 이름과 색상을 범례로 씁니다. 레이어의 자료 없음 값, 인코딩, 필터, 저장하지 않은 편집 내용도 반영합니다.</translation></message>
-<message><source>Polygon map</source><translation type="unfinished" /></message>
+<message><source>Polygon map</source><translation>폴리곤 지도</translation></message>
 <message><source>Or class rasters</source><translation>또는 클래스 래스터</translation></message>
-<message><source>Model folder for a second opinion</source><translation type="unfinished" /></message>
-<message><source>Folder for the queue</source><translation type="unfinished" /></message>
-<message><source>Suspected changes</source><translation type="unfinished" /></message>
-<message><source>Number of suspected changes</source><translation type="unfinished" /></message>
-<message><source>Classes that the photo does not tell apart</source><translation type="unfinished" /></message>
+<message><source>Model folder for a second opinion</source><translation>의견을 더할 모델 폴더</translation></message>
+<message><source>Folder for the queue</source><translation>대기열을 저장할 폴더</translation></message>
+<message><source>Suspected changes</source><translation>변화 의심 지역</translation></message>
+<message><source>Number of suspected changes</source><translation>변화 의심 지역 수</translation></message>
+<message><source>Classes that the photo does not tell apart</source><translation>영상으로 구별되지 않는 클래스</translation></message>
 <message><source>Check engine</source><translation>엔진 점검</translation></message>
 <message><source>Maps a small photo as a self-test, and reports the engine's versions and its device. If CUDA is not in use, it says why.</source><translation>자체 테스트로 작은 영상을 분류하고, 엔진의 버전과 장치를 알려 줍니다. CUDA를 사용하지 않는 경우 그 이유도 알려 줍니다.</translation></message>
 <message><source>Report</source><translation>보고서</translation></message>
@@ -237,38 +237,38 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Model's expectation</source><translation>모델의 예상</translation></message>
 <message><source>{share} of the queue's effort</source><translation>대기열 작업량의 {share}</translation></message>
 <message><source>Target</source><translation>목표</translation></message>
-<message><source>Checking the map</source><translation type="unfinished" /></message>
-<message><source>These layers were checked before, with other data or options. That check stays as it is.</source><translation type="unfinished" /></message>
-<message><source>Check in a new folder</source><translation type="unfinished" /></message>
+<message><source>Checking the map</source><translation>지도 점검 중</translation></message>
+<message><source>These layers were checked before, with other data or options. That check stays as it is.</source><translation>이 레이어들은 다른 자료나 옵션으로 이미 점검했습니다. 그 점검 결과는 그대로 둡니다.</translation></message>
+<message><source>Check in a new folder</source><translation>새 폴더에서 점검</translation></message>
 <message><source>The map that you started in another project is ready in {folder}.</source><translation>다른 프로젝트에서 시작한 지도가 {folder}에 준비되었습니다.</translation></message>
 <message><source>Show</source><translation>보기</translation></message>
-<message><source>Suspected changes: {count}. They are also a layer, which shows when you close the review.</source><translation type="unfinished" /></message>
-<message><source>No change is suspected. The queue has the objects that the photo confirms least.</source><translation type="unfinished" /></message>
-<message><source>Last year's map or a contractor's, as polygons or a class raster.</source><translation type="unfinished" /></message>
-<message><source>The field with each polygon's class, as a code or a name.</source><translation type="unfinished" /></message>
-<message><source>The new photo to compare the map with.</source><translation type="unfinished" /></message>
-<message><source>Check the map</source><translation type="unfinished" /></message>
-<message><source>Find where the photo contradicts the map. No model is needed.</source><translation type="unfinished" /></message>
+<message><source>Suspected changes: {count}. They are also a layer, which shows when you close the review.</source><translation>변화 의심 지역: {count}곳. 레이어로도 추가했으며, 검수를 닫으면 보입니다.</translation></message>
+<message><source>No change is suspected. The queue has the objects that the photo confirms least.</source><translation>변화가 의심되는 곳이 없습니다. 대기열에는 영상으로 가장 덜 확인되는 객체가 들어 있습니다.</translation></message>
+<message><source>Last year's map or a contractor's, as polygons or a class raster.</source><translation>지난해 지도 또는 용역 성과입니다. 폴리곤이나 클래스 래스터를 쓸 수 있습니다.</translation></message>
+<message><source>The field with each polygon's class, as a code or a name.</source><translation>폴리곤의 클래스가 코드나 이름으로 들어 있는 필드입니다.</translation></message>
+<message><source>The new photo to compare the map with.</source><translation>지도와 비교할 새 영상입니다.</translation></message>
+<message><source>Check the map</source><translation>지도 점검하기</translation></message>
+<message><source>Find where the photo contradicts the map. No model is needed.</source><translation>영상과 지도가 어긋나는 곳을 찾습니다. 모델은 필요 없습니다.</translation></message>
 <message><source>Options</source><translation>옵션</translation></message>
-<message><source>Map</source><translation type="unfinished" /></message>
-<message><source>Class field</source><translation type="unfinished" /></message>
-<message><source>Add your map and a new orthophoto to the project, to find what has changed.</source><translation type="unfinished" /></message>
-<message><source>Choose the field that holds the class.</source><translation type="unfinished" /></message>
-<message><source>The folder of a model whose opinion is combined with what the map teaches.</source><translation type="unfinished" /></message>
-<message><source>None</source><translation type="unfinished" /></message>
-<message><source>The queue and your decisions go here.</source><translation type="unfinished" /></message>
-<message><source>Beside the map</source><translation type="unfinished" /></message>
+<message><source>Map</source><translation>지도</translation></message>
+<message><source>Class field</source><translation>클래스 필드</translation></message>
+<message><source>Add your map and a new orthophoto to the project, to find what has changed.</source><translation>변화를 찾으려면 지도와 새 정사영상을 프로젝트에 추가하세요.</translation></message>
+<message><source>Choose the field that holds the class.</source><translation>클래스가 들어 있는 필드를 고르세요.</translation></message>
+<message><source>The folder of a model whose opinion is combined with what the map teaches.</source><translation>지도에서 배운 내용에 의견을 더할 모델의 폴더입니다.</translation></message>
+<message><source>None</source><translation>없음</translation></message>
+<message><source>The queue and your decisions go here.</source><translation>대기열과 판정이 여기에 저장됩니다.</translation></message>
+<message><source>Beside the map</source><translation>지도 옆</translation></message>
 <message><source>Model</source><translation>모델</translation></message>
-<message><source>Smallest change</source><translation type="unfinished" /></message>
+<message><source>Smallest change</source><translation>최소 변화 크기</translation></message>
 <message><source>Save in</source><translation>저장 위치</translation></message>
-<message><source>Choose a photo other than the map.</source><translation type="unfinished" /></message>
-<message><source>Style the layer by class first, if you want your own names and colours.</source><translation type="unfinished" /></message>
-<message><source>Classes from the layer's style: {names}</source><translation type="unfinished" /></message>
-<message><source>Pair the classes</source><translation type="unfinished" /></message>
+<message><source>Choose a photo other than the map.</source><translation>지도가 아닌 다른 영상을 고르세요.</translation></message>
+<message><source>Style the layer by class first, if you want your own names and colours.</source><translation>고유한 이름과 색을 쓰려면 먼저 레이어에 클래스별 스타일을 지정하세요.</translation></message>
+<message><source>Classes from the layer's style: {names}</source><translation>레이어 스타일의 클래스: {names}</translation></message>
+<message><source>Pair the classes</source><translation>클래스 짝짓기</translation></message>
 <message><source>Your map</source><translation>내 지도</translation></message>
-<message><source>The model</source><translation type="unfinished" /></message>
-<message><source>No opinion</source><translation type="unfinished" /></message>
-<message><source>Tick what the model calls each of your classes. A class without a tick is judged without the model.</source><translation type="unfinished" /></message>
+<message><source>The model</source><translation>모델</translation></message>
+<message><source>No opinion</source><translation>의견 없음</translation></message>
+<message><source>Tick what the model calls each of your classes. A class without a tick is judged without the model.</source><translation>각 클래스에 해당하는 모델의 클래스를 선택하세요. 선택하지 않은 클래스는 모델 없이 판단합니다.</translation></message>
 <message><source>Redone: {decision}</source><translation>다시 실행함: {decision}</translation></message>
 <message><source>There is nothing to redo.</source><translation>다시 실행할 결정이 없습니다.</translation></message>
 <message><source>Saved, but the next item cannot be read.</source><translation>저장했지만 다음 항목을 읽을 수 없습니다.</translation></message>
@@ -295,26 +295,26 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Note</source><translation>메모</translation></message>
 <message><source>How strongly the map's colours cover the photo.</source><translation>지도 색상이 영상을 덮는 정도입니다.</translation></message>
 <message><source>Map colours</source><translation>지도 색상</translation></message>
-<message><source>Deliver the map</source><translation type="unfinished" /></message>
-<message><source>Each delivery gets a new folder in this one.</source><translation type="unfinished" /></message>
-<message><source>Beside the queue</source><translation type="unfinished" /></message>
-<message><source>Minimum mapping unit</source><translation type="unfinished" /></message>
-<message><source>Smoothing</source><translation type="unfinished" /></message>
-<message><source>Right angles for</source><translation type="unfinished" /></message>
-<message><source>Id field</source><translation type="unfinished" /></message>
-<message><source>Area field</source><translation type="unfinished" /></message>
-<message><source>Format</source><translation type="unfinished" /></message>
+<message><source>Deliver the map</source><translation>지도 납품</translation></message>
+<message><source>Each delivery gets a new folder in this one.</source><translation>납품할 때마다 이 폴더 안에 새 폴더가 생깁니다.</translation></message>
+<message><source>Beside the queue</source><translation>대기열 옆</translation></message>
+<message><source>Minimum mapping unit</source><translation>최소 지도화 단위</translation></message>
+<message><source>Smoothing</source><translation>평활화</translation></message>
+<message><source>Right angles for</source><translation>직각화할 클래스</translation></message>
+<message><source>Id field</source><translation>ID 필드</translation></message>
+<message><source>Area field</source><translation>면적 필드</translation></message>
+<message><source>Format</source><translation>형식</translation></message>
 <message><source>Title</source><translation>제목</translation></message>
-<message><source>Targets for classes</source><translation type="unfinished" /></message>
-<message><source>Language</source><translation type="unfinished" /></message>
-<message><source>Deliver</source><translation type="unfinished" /></message>
-<message><source>No class</source><translation type="unfinished" /></message>
-<message><source>Also a Shapefile</source><translation type="unfinished" /></message>
-<message><source>Also a File Geodatabase</source><translation type="unfinished" /></message>
-<message><source>Add fields that say what changed</source><translation type="unfinished" /></message>
-<message><source>The name of a new field</source><translation type="unfinished" /></message>
-<message><source>Merge corrected pieces with their neighbours</source><translation type="unfinished" /></message>
-<message><source>Off</source><translation type="unfinished" /></message>
+<message><source>Targets for classes</source><translation>클래스별 목표</translation></message>
+<message><source>Language</source><translation>언어</translation></message>
+<message><source>Deliver</source><translation>납품</translation></message>
+<message><source>No class</source><translation>클래스 없음</translation></message>
+<message><source>Also a Shapefile</source><translation>Shapefile도 함께</translation></message>
+<message><source>Also a File Geodatabase</source><translation>File Geodatabase도 함께</translation></message>
+<message><source>Add fields that say what changed</source><translation>변경 내용을 알리는 필드 추가</translation></message>
+<message><source>The name of a new field</source><translation>새 필드의 이름</translation></message>
+<message><source>Merge corrected pieces with their neighbours</source><translation>수정한 조각을 이웃과 병합</translation></message>
+<message><source>Off</source><translation>끔</translation></message>
 <message><source>MapTriage Review</source><translation>MapTriage 검수</translation></message>
 <message><source>Try again</source><translation>다시 시도</translation></message>
 <message><source>{name} has this queue open in another QGIS, on {machine}. Close it there, or give your own name.</source><translation>{name} 님이 {machine}의 다른 QGIS에서 이 대기열을 열어 두었습니다. 그곳에서 닫거나 본인의 이름을 입력하세요.</translation></message>
@@ -328,7 +328,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Export elsewhere…</source><translation>다른 곳에 내보내기…</translation></message>
 <message><source>Restored: {decision}</source><translation type="unfinished" /></message>
 <message><source>Revoked: {decision}</source><translation type="unfinished" /></message>
-<message><source>Time</source><translation type="unfinished" /></message>
+<message><source>Time</source><translation>시간</translation></message>
 <message><source>Decision</source><translation type="unfinished" /></message>
 <message><source>By</source><translation type="unfinished" /></message>
 <message><source>Revoked by {reviewer}</source><translation type="unfinished" /></message>
@@ -356,7 +356,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>a suggestion rejected</source><translation type="unfinished" /></message>
 <message><source>Audit point {number}</source><translation>표본점 {number}</translation></message>
 <message><source>Rank {first}</source><translation>{first}순위</translation></message>
-<message><source>The map</source><translation type="unfinished" /></message>
+<message><source>The map</source><translation>지도</translation></message>
 <message><source>Open</source><translation>미검수</translation></message>
 <message><source>Correct</source><translation>맞음</translation></message>
 <message><source>Corrected</source><translation>수정됨</translation></message>
@@ -547,7 +547,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Team</source><translation type="unfinished" /></message>
 <message><source>SAM gives better outlines. It is a download of {size} MB from Hugging Face ({name}), and runs on this computer. Clicks also work without it.</source><translation type="unfinished" /></message>
 <message><source>Download</source><translation type="unfinished" /></message>
-<message><source>Downloading SAM</source><translation type="unfinished" /></message>
+<message><source>Downloading SAM</source><translation>SAM 내려받는 중</translation></message>
 <message><source>Not saved yet. Look at the outline, then press {key} again or {enter} to make it {name}.</source><translation type="unfinished" /></message>
 <message><source>The last outline was not saved.</source><translation type="unfinished" /></message>
 <message><source>Nothing is selected.</source><translation type="unfinished" /></message>
@@ -622,7 +622,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Your name</source><translation>내 이름</translation></message>
 <message><source>MapTriage maps an orthophoto's land cover, takes you to its likeliest errors first, and measures the accuracy of the result.</source><translation>MapTriage는 정사영상의 토지피복을 분류하고, 오류 가능성이 높은 곳부터 안내하며, 결과의 정확도를 측정합니다.</translation></message>
 <message><source>Map a photo</source><translation>영상 분류하기</translation></message>
-<message><source>Check a map</source><translation type="unfinished" /></message>
+<message><source>Check a map</source><translation>지도 점검</translation></message>
 <message><source>Your earlier fixes suggest {new} for {area} of {old}.</source><translation type="unfinished" /></message>
 <message><source>The second opinion is {new} for {area} of {old}.</source><translation type="unfinished" /></message>
 <message><source>The photo suggests {new} for {area} of {old}.</source><translation type="unfinished" /></message>
@@ -691,7 +691,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Adding audit points</source><translation type="unfinished" /></message>
 <message><source>Judging the sheets</source><translation type="unfinished" /></message>
 <message><source>{added} point(s) were added. The audit now has {points}.</source><translation type="unfinished" /></message>
-<message><source>Verdicts of the sheets</source><translation type="unfinished" /></message>
+<message><source>Verdicts of the sheets</source><translation>도엽별 판정</translation></message>
 <message><source>Sheets that pass: {passed}. That fail: {failed}. Undecided: {undecided}. Without a verdict: {none}.</source><translation type="unfinished" /></message>
 <message><source>Take it back</source><translation type="unfinished" /></message>
 <message><source>Reverse the chosen change. Later decisions stay.</source><translation type="unfinished" /></message>
@@ -836,7 +836,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Random seed</source><translation>랜덤 시드</translation></message>
 <message><source>Write polygons</source><translation>폴리곤 저장</translation></message>
 <message><source>Minimum mapping unit (m²)</source><translation>최소 지도화 단위(m²)</translation></message>
-<message><source>Smoothing (m)</source><translation type="unfinished" /></message>
+<message><source>Smoothing (m)</source><translation>평활화(m)</translation></message>
 <message><source>Export a training dataset</source><translation>학습 데이터셋 내보내기</translation></message>
 <message><source>Target overall accuracy</source><translation>목표 전체 정확도</translation></message>
 <message><source>Wanted half-width of the interval</source><translation>원하는 신뢰구간 반폭</translation></message>
@@ -898,30 +898,30 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Values of the photo that mean no data</source><translation>영상에서 데이터 없음을 뜻하는 값</translation></message>
 <message><source>Unmarked border of the photo</source><translation>표시되지 않은 영상 가장자리</translation></message>
 <message><source>Earlier queue to carry decisions from</source><translation>판정을 가져올 이전 대기열</translation></message>
-<message><source>Keys and clicks to simulate</source><translation type="unfinished" /></message>
-<message><source>Outline with SAM if it is installed</source><translation type="unfinished" /></message>
-<message><source>Classes with right angles</source><translation type="unfinished" /></message>
-<message><source>Format of the polygons</source><translation type="unfinished" /></message>
-<message><source>Cut the polygons at the sheets' edges</source><translation type="unfinished" /></message>
-<message><source>Accuracy that class targets apply to</source><translation type="unfinished" /></message>
-<message><source>Points to add</source><translation type="unfinished" /></message>
-<message><source>Only the undecided sheets</source><translation type="unfinished" /></message>
-<message><source>Smallest change, in pixels</source><translation type="unfinished" /></message>
-<message><source>Ground between the polygons</source><translation type="unfinished" /></message>
-<message><source>Language of the report</source><translation type="unfinished" /></message>
-<message><source>Audit points for each sheet</source><translation type="unfinished" /></message>
-<message><source>Strata of the audit</source><translation type="unfinished" /></message>
-<message><source>How the units are divided</source><translation type="unfinished" /></message>
-<message><source>Auditors</source><translation type="unfinished" /></message>
-<message><source>Take back the latest such change</source><translation type="unfinished" /></message>
-<message><source>Give the items to</source><translation type="unfinished" /></message>
-<message><source>Only these sheets</source><translation type="unfinished" /></message>
-<message><source>Kind of item</source><translation type="unfinished" /></message>
-<message><source>Share of the items</source><translation type="unfinished" /></message>
-<message><source>Number of items</source><translation type="unfinished" /></message>
-<message><source>Allow new names</source><translation type="unfinished" /></message>
-<message><source>What to reopen</source><translation type="unfinished" /></message>
-<message><source>Corrections of reopened units</source><translation type="unfinished" /></message>
+<message><source>Keys and clicks to simulate</source><translation>모의할 키 입력과 클릭 수</translation></message>
+<message><source>Outline with SAM if it is installed</source><translation>SAM이 설치되어 있으면 윤곽 추출에 사용</translation></message>
+<message><source>Classes with right angles</source><translation>직각화하는 클래스</translation></message>
+<message><source>Format of the polygons</source><translation>폴리곤의 형식</translation></message>
+<message><source>Cut the polygons at the sheets' edges</source><translation>도엽 경계에서 폴리곤 자르기</translation></message>
+<message><source>Accuracy that class targets apply to</source><translation>클래스별 목표를 적용할 정확도</translation></message>
+<message><source>Points to add</source><translation>추가할 표본점 수</translation></message>
+<message><source>Only the undecided sheets</source><translation>판단이 보류된 도엽만</translation></message>
+<message><source>Smallest change, in pixels</source><translation>최소 변화 크기(픽셀)</translation></message>
+<message><source>Ground between the polygons</source><translation>폴리곤 사이의 빈 곳</translation></message>
+<message><source>Language of the report</source><translation>보고서 언어</translation></message>
+<message><source>Audit points for each sheet</source><translation>도엽당 표본점 수</translation></message>
+<message><source>Strata of the audit</source><translation>표본 검사의 층</translation></message>
+<message><source>How the units are divided</source><translation>검수 단위를 나누는 방법</translation></message>
+<message><source>Auditors</source><translation>표본 검사자</translation></message>
+<message><source>Take back the latest such change</source><translation>가장 최근의 변경 취소</translation></message>
+<message><source>Give the items to</source><translation>항목을 받을 사람</translation></message>
+<message><source>Only these sheets</source><translation>다음 도엽만</translation></message>
+<message><source>Kind of item</source><translation>항목의 종류</translation></message>
+<message><source>Share of the items</source><translation>항목의 비율</translation></message>
+<message><source>Number of items</source><translation>항목 수</translation></message>
+<message><source>Allow new names</source><translation>새 이름 허용</translation></message>
+<message><source>What to reopen</source><translation>다시 열 대상</translation></message>
+<message><source>Corrections of reopened units</source><translation>다시 연 검수 단위의 수정</translation></message>
 <message><source>CPU</source><translation>CPU</translation></message>
 <message><source>CUDA</source><translation>CUDA</translation></message>
 <message><source>Whatever the default package index has</source><translation>기본 패키지 인덱스가 제공하는 빌드</translation></message>
@@ -982,113 +982,113 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Cancel</source><translation>취소</translation></message>
 <message><source>Stop, and remove what is unfinished.</source><translation>중지하고 미완성 결과를 삭제합니다.</translation></message>
 <message><source>Close this message</source><translation>이 메시지 닫기</translation></message>
-<message><source>{count} sheets</source><translation type="unfinished" /></message>
-<message><source>Simulated review</source><translation type="unfinished" /></message>
-<message><source>A simulated reviewer answered from reference labels. No person checked this map.</source><translation type="unfinished" /></message>
-<message><source>Next step:</source><translation type="unfinished" /></message>
-<message><source>Review work may be missing</source><translation type="unfinished" /></message>
-<message><source>Signatures</source><translation type="unfinished" /></message>
-<message><source>They apply to the map in the state {state}.</source><translation type="unfinished" /></message>
-<message><source>Date</source><translation type="unfinished" /></message>
-<message><source>Signature</source><translation type="unfinished" /></message>
-<message><source>Delivered by</source><translation type="unfinished" /></message>
-<message><source>Checked by</source><translation type="unfinished" /></message>
-<message><source>Accepted by</source><translation type="unfinished" /></message>
-<message><source>Accuracy</source><translation type="unfinished" /></message>
-<message><source>With 95% intervals</source><translation type="unfinished" /></message>
-<message><source>Before correction</source><translation type="unfinished" /></message>
-<message><source>After correction</source><translation type="unfinished" /></message>
-<message><source>Mapped background ({name}) that is really foreground</source><translation type="unfinished" /></message>
-<message><source>Originally mapped background ({name}) that is really foreground</source><translation type="unfinished" /></message>
-<message><source>No audit point has been answered yet.</source><translation type="unfinished" /></message>
-<message><source>These classes have too few points for their own figures to say much: {names}.</source><translation type="unfinished" /></message>
-<message><source>{share} of the area is in strata with no sure answer. The intervals allow for anything there.</source><translation type="unfinished" /></message>
-<message><source>One of the answers is unsure or disputed, and left out.</source><translation type="unfinished" /></message>
-<message><source>{count} of the answers are unsure or disputed, and left out.</source><translation type="unfinished" /></message>
-<message><source>Counted all wrong and then all right, they give an overall accuracy of {before} before correction and {after} after.</source><translation type="unfinished" /></message>
-<message><source>Depending on them, the omission is {before} before correction and {after} after.</source><translation type="unfinished" /></message>
-<message><source>No answer was unsure.</source><translation type="unfinished" /></message>
-<message><source>The audit is not independent:</source><translation type="unfinished" /></message>
-<message><source>the auditor also edited the map ({names}).</source><translation type="unfinished" /></message>
-<message><source>The auditor did not edit the map ({names}).</source><translation type="unfinished" /></message>
-<message><source>Answers at places that their auditor had already worked on ({count}) were not blind. They are counted, because leaving out the reviewed places would bias the sample. People tend to agree with their own work, so the accuracy after correction may be too high. An auditor who does not review avoids this.</source><translation type="unfinished" /></message>
-<message><source>Answers given ahead of their turn ({count}) are not counted yet, so that the sample stays random.</source><translation type="unfinished" /></message>
-<message><source>Corrections prompted by audit points ({count}) are in the delivered map, but not in the figures after correction.</source><translation type="unfinished" /></message>
-<message><source>Accuracy by class</source><translation type="unfinished" /></message>
-<message><source>User's accuracy is the share of a mapped class that is right. Producer's accuracy is the share of the real class that the map found.</source><translation type="unfinished" /></message>
-<message><source>Points</source><translation type="unfinished" /></message>
-<message><source>User's, before</source><translation type="unfinished" /></message>
-<message><source>User's, after</source><translation type="unfinished" /></message>
-<message><source>Producer's, before</source><translation type="unfinished" /></message>
-<message><source>Producer's, after</source><translation type="unfinished" /></message>
-<message><source>Areas ({unit})</source><translation type="unfinished" /></message>
-<message><source>The adjusted area is the audit's estimate of the class on the ground. It is the same before and after correction.</source><translation type="unfinished" /></message>
-<message><source>Mapped, before</source><translation type="unfinished" /></message>
-<message><source>Mapped, after</source><translation type="unfinished" /></message>
-<message><source>Adjusted</source><translation type="unfinished" /></message>
-<message><source>Adjusted share</source><translation type="unfinished" /></message>
-<message><source>Audit points after correction</source><translation type="unfinished" /></message>
-<message><source>Mapped ↓ · seen →</source><translation type="unfinished" /></message>
-<message><source>{low} to {high}</source><translation type="unfinished" /></message>
-<message><source>{done} of {all}</source><translation type="unfinished" /></message>
-<message><source>{name}, user's accuracy</source><translation type="unfinished" /></message>
-<message><source>{name}, producer's accuracy</source><translation type="unfinished" /></message>
-<message><source>The corrected map</source><translation type="unfinished" /></message>
-<message><source>The changes</source><translation type="unfinished" /></message>
-<message><source>Changed in the review: {area} {unit}</source><translation type="unfinished" /></message>
-<message><source>The sheets are shown side by side, and not where they lie.</source><translation type="unfinished" /></message>
-<message><source>Verdict for each sheet</source><translation type="unfinished" /></message>
-<message><source>The sheets, coloured by their verdicts</source><translation type="unfinished" /></message>
-<message><source>The audit was drawn for the whole map, so a sheet may have too few points for a figure or a verdict.</source><translation type="unfinished" /></message>
-<message><source>Points answered</source><translation type="unfinished" /></message>
-<message><source>State of the map</source><translation type="unfinished" /></message>
-<message><source>too near the target</source><translation type="unfinished" /></message>
-<message><source>Corrections: {count}</source><translation type="unfinished" /></message>
-<message><source>{first}, and {count} more, which report.json lists</source><translation type="unfinished" /></message>
-<message><source>Specification</source><translation type="unfinished" /></message>
-<message><source>At least {target}</source><translation type="unfinished" /></message>
-<message><source>Corrected pieces</source><translation type="unfinished" /></message>
-<message><source>Merged with their neighbours of the same class</source><translation type="unfinished" /></message>
-<message><source>Final check of the polygons</source><translation type="unfinished" /></message>
-<message><source>Features: {features}. Faults: {faults}.</source><translation type="unfinished" /></message>
-<message><source>No delivery of this state of the map is in the report's folder.</source><translation type="unfinished" /></message>
-<message><source>Data and software</source><translation type="unfinished" /></message>
-<message><source>Coordinate reference system</source><translation type="unfinished" /></message>
-<message><source>Pixel size</source><translation type="unfinished" /></message>
-<message><source>Reviewed map</source><translation type="unfinished" /></message>
-<message><source>Software</source><translation type="unfinished" /></message>
-<message><source>{software}. The queue is from {earlier}.</source><translation type="unfinished" /></message>
-<message><source>{state}. Corrections: {count}, the last at {time}.</source><translation type="unfinished" /></message>
-<message><source>{state}, without corrections.</source><translation type="unfinished" /></message>
-<message><source>Method</source><translation type="unfinished" /></message>
-<message><source>The audit is a stratified random sample of {count} pixels, drawn with seed {seed}.</source><translation type="unfinished" /></message>
-<message><source>{count} of them were added later.</source><translation type="unfinished" /></message>
-<message><source>Its strata are the classes of the original map, divided by the risk of error.</source><translation type="unfinished" /></message>
-<message><source>Its strata are the classes of the original map.</source><translation type="unfinished" /></message>
-<message><source>Each sheet has its own strata.</source><translation type="unfinished" /></message>
-<message><source>The same answers score the map before and after correction. Estimates and standard errors follow Stehman (2014), “Estimating area and map accuracy for stratified random sampling when the strata are different from the map classes”. Intervals are stratified score intervals, widened where the likelihood-ratio test allows more.</source><translation type="unfinished" /></message>
-<message><source>Verdicts come from a group sequential test with alpha spending (Lan and DeMets, 1983), which allows for adding points and looking again. However points are added, a map or a sheet that is under its target passes at most {rate} of the time. The test is stricter than a 95% interval, so an interval may just clear the target while the verdict is undecided. A verdict holds for the state of the map that it names, and a further correction makes a new state.</source><translation type="unfinished" /></message>
-<message><source>Units done</source><translation type="unfinished" /></message>
-<message><source>Seconds for a unit, median</source><translation type="unfinished" /></message>
-<message><source>Expected</source><translation type="unfinished" /></message>
-<message><source>Audit points against a “Correct”</source><translation type="unfinished" /></message>
-<message><source>The review</source><translation type="unfinished" /></message>
-<message><source>The queue leads to likely errors, so these counts say nothing about the map's accuracy.</source><translation type="unfinished" /></message>
-<message><source>Units reviewed</source><translation type="unfinished" /></message>
-<message><source>Area reviewed</source><translation type="unfinished" /></message>
-<message><source>Units found wrong and area corrected, against effort</source><translation type="unfinished" /></message>
-<message><source>The curves leave out the work that is worth a second look, so that it does not pass for a sign that the errors have run out.</source><translation type="unfinished" /></message>
-<message><source>The team</source><translation type="unfinished" /></message>
-<message><source>Person</source><translation type="unfinished" /></message>
-<message><source>Worth a second look</source><translation type="unfinished" /></message>
-<message><source>The team's work on each sheet</source><translation type="unfinished" /></message>
-<message><source>Open items ({count})</source><translation type="unfinished" /></message>
-<message><source>Conflict</source><translation type="unfinished" /></message>
-<message><source>Where corrections overlap, the later one applies. A disputed audit point counts as unsure.</source><translation type="unfinished" /></message>
-<message><source>Unit {number}</source><translation type="unfinished" /></message>
-<message><source>Overlapping corrections</source><translation type="unfinished" /></message>
-<message><source>These are the first {count}. The file report.json lists them all.</source><translation type="unfinished" /></message>
-<message><source>No conflict, unsure item or known error is left open.</source><translation type="unfinished" /></message>
+<message><source>{count} sheets</source><translation>도엽 {count}매</translation></message>
+<message><source>Simulated review</source><translation>모의 검수</translation></message>
+<message><source>A simulated reviewer answered from reference labels. No person checked this map.</source><translation>모의 검수자가 참조 라벨로 답했습니다. 사람이 이 지도를 확인한 것이 아닙니다.</translation></message>
+<message><source>Next step:</source><translation>다음 단계:</translation></message>
+<message><source>Review work may be missing</source><translation>검수 작업이 빠졌을 수 있음</translation></message>
+<message><source>Signatures</source><translation>서명</translation></message>
+<message><source>They apply to the map in the state {state}.</source><translation>서명은 상태가 {state}인 지도에 적용됩니다.</translation></message>
+<message><source>Date</source><translation>날짜</translation></message>
+<message><source>Signature</source><translation>서명</translation></message>
+<message><source>Delivered by</source><translation>납품자</translation></message>
+<message><source>Checked by</source><translation>검사자</translation></message>
+<message><source>Accepted by</source><translation>인수자</translation></message>
+<message><source>Accuracy</source><translation>정확도</translation></message>
+<message><source>With 95% intervals</source><translation>95% 신뢰구간 포함</translation></message>
+<message><source>Before correction</source><translation>수정 전</translation></message>
+<message><source>After correction</source><translation>수정 후</translation></message>
+<message><source>Mapped background ({name}) that is really foreground</source><translation>배경({name})으로 분류되었으나 실제로는 전경인 비율</translation></message>
+<message><source>Originally mapped background ({name}) that is really foreground</source><translation>처음에 배경({name})으로 분류되었으나 실제로는 전경인 비율</translation></message>
+<message><source>No audit point has been answered yet.</source><translation>아직 답한 표본점이 없습니다.</translation></message>
+<message><source>These classes have too few points for their own figures to say much: {names}.</source><translation>다음 클래스는 표본점이 너무 적어 개별 수치를 믿기 어렵습니다: {names}.</translation></message>
+<message><source>{share} of the area is in strata with no sure answer. The intervals allow for anything there.</source><translation>면적의 {share}는 확실한 답이 없는 층에 속합니다. 구간은 그곳의 모든 가능성을 포함합니다.</translation></message>
+<message><source>One of the answers is unsure or disputed, and left out.</source><translation>답 1개는 ‘모름’이거나 의견이 갈려 제외했습니다.</translation></message>
+<message><source>{count} of the answers are unsure or disputed, and left out.</source><translation>답 {count}개는 ‘모름’이거나 의견이 갈려 제외했습니다.</translation></message>
+<message><source>Counted all wrong and then all right, they give an overall accuracy of {before} before correction and {after} after.</source><translation>이를 모두 틀린 것으로, 또 모두 맞은 것으로 세면 전체 정확도는 수정 전 {before}, 수정 후 {after}입니다.</translation></message>
+<message><source>Depending on them, the omission is {before} before correction and {after} after.</source><translation>그 답에 따라 누락률은 수정 전 {before}, 수정 후 {after}입니다.</translation></message>
+<message><source>No answer was unsure.</source><translation>‘모름’인 답은 없습니다.</translation></message>
+<message><source>The audit is not independent:</source><translation>표본 검사가 독립적이지 않습니다:</translation></message>
+<message><source>the auditor also edited the map ({names}).</source><translation>표본 검사자가 지도도 수정했습니다({names}).</translation></message>
+<message><source>The auditor did not edit the map ({names}).</source><translation>표본 검사자는 지도를 수정하지 않았습니다({names}).</translation></message>
+<message><source>Answers at places that their auditor had already worked on ({count}) were not blind. They are counted, because leaving out the reviewed places would bias the sample. People tend to agree with their own work, so the accuracy after correction may be too high. An auditor who does not review avoids this.</source><translation>검사자가 이미 작업한 곳의 답({count}개)은 지도를 모르는 상태에서 낸 답이 아닙니다. 검수한 곳을 빼면 표본이 편향되므로 계산에는 넣었습니다. 사람은 자기 작업에 동의하기 쉬워서 수정 후 정확도가 실제보다 높을 수 있습니다. 검수하지 않는 사람이 표본 검사를 맡으면 이를 피할 수 있습니다.</translation></message>
+<message><source>Answers given ahead of their turn ({count}) are not counted yet, so that the sample stays random.</source><translation>차례보다 먼저 낸 답({count}개)은 표본의 무작위성을 지키기 위해 아직 세지 않았습니다.</translation></message>
+<message><source>Corrections prompted by audit points ({count}) are in the delivered map, but not in the figures after correction.</source><translation>표본점을 계기로 한 수정({count}건)은 납품 지도에는 들어 있지만 수정 후 수치에는 들어 있지 않습니다.</translation></message>
+<message><source>Accuracy by class</source><translation>클래스별 정확도</translation></message>
+<message><source>User's accuracy is the share of a mapped class that is right. Producer's accuracy is the share of the real class that the map found.</source><translation>사용자 정확도는 지도의 한 클래스 중 맞는 비율입니다. 생산자 정확도는 실제 클래스 중 지도가 찾아낸 비율입니다.</translation></message>
+<message><source>Points</source><translation>표본점</translation></message>
+<message><source>User's, before</source><translation>사용자, 수정 전</translation></message>
+<message><source>User's, after</source><translation>사용자, 수정 후</translation></message>
+<message><source>Producer's, before</source><translation>생산자, 수정 전</translation></message>
+<message><source>Producer's, after</source><translation>생산자, 수정 후</translation></message>
+<message><source>Areas ({unit})</source><translation>면적({unit})</translation></message>
+<message><source>The adjusted area is the audit's estimate of the class on the ground. It is the same before and after correction.</source><translation>보정 면적은 표본 검사로 추정한 실제 클래스 면적입니다. 수정 전후에 같습니다.</translation></message>
+<message><source>Mapped, before</source><translation>지도, 수정 전</translation></message>
+<message><source>Mapped, after</source><translation>지도, 수정 후</translation></message>
+<message><source>Adjusted</source><translation>보정 면적</translation></message>
+<message><source>Adjusted share</source><translation>보정 비율</translation></message>
+<message><source>Audit points after correction</source><translation>수정 후의 표본점</translation></message>
+<message><source>Mapped ↓ · seen →</source><translation>지도 ↓ · 판독 →</translation></message>
+<message><source>{low} to {high}</source><translation>{low}~{high}</translation></message>
+<message><source>{done} of {all}</source><translation>{done}/{all}</translation></message>
+<message><source>{name}, user's accuracy</source><translation>{name}, 사용자 정확도</translation></message>
+<message><source>{name}, producer's accuracy</source><translation>{name}, 생산자 정확도</translation></message>
+<message><source>The corrected map</source><translation>수정된 지도</translation></message>
+<message><source>The changes</source><translation>변경 지역</translation></message>
+<message><source>Changed in the review: {area} {unit}</source><translation>검수에서 바뀐 면적: {area} {unit}</translation></message>
+<message><source>The sheets are shown side by side, and not where they lie.</source><translation>도엽은 실제 위치가 아니라 나란히 표시했습니다.</translation></message>
+<message><source>Verdict for each sheet</source><translation>도엽별 판정</translation></message>
+<message><source>The sheets, coloured by their verdicts</source><translation>판정에 따라 색칠한 도엽</translation></message>
+<message><source>The audit was drawn for the whole map, so a sheet may have too few points for a figure or a verdict.</source><translation>표본을 지도 전체에서 뽑았으므로, 도엽에 따라 수치나 판정을 내기에 표본점이 부족할 수 있습니다.</translation></message>
+<message><source>Points answered</source><translation>답한 표본점</translation></message>
+<message><source>State of the map</source><translation>지도 상태</translation></message>
+<message><source>too near the target</source><translation>목표에 너무 가까움</translation></message>
+<message><source>Corrections: {count}</source><translation>수정: {count}건</translation></message>
+<message><source>{first}, and {count} more, which report.json lists</source><translation>{first} 외 {count}개(report.json 참고)</translation></message>
+<message><source>Specification</source><translation>성과 기준</translation></message>
+<message><source>At least {target}</source><translation>{target} 이상</translation></message>
+<message><source>Corrected pieces</source><translation>수정한 조각</translation></message>
+<message><source>Merged with their neighbours of the same class</source><translation>같은 클래스의 이웃과 병합</translation></message>
+<message><source>Final check of the polygons</source><translation>폴리곤 최종 점검</translation></message>
+<message><source>Features: {features}. Faults: {faults}.</source><translation>피처: {features}개. 결함: {faults}건.</translation></message>
+<message><source>No delivery of this state of the map is in the report's folder.</source><translation>보고서 폴더에 이 상태의 지도 납품본이 없습니다.</translation></message>
+<message><source>Data and software</source><translation>자료와 소프트웨어</translation></message>
+<message><source>Coordinate reference system</source><translation>좌표계</translation></message>
+<message><source>Pixel size</source><translation>픽셀 크기</translation></message>
+<message><source>Reviewed map</source><translation>검수한 지도</translation></message>
+<message><source>Software</source><translation>소프트웨어</translation></message>
+<message><source>{software}. The queue is from {earlier}.</source><translation>{software}. 대기열은 {earlier}에서 만들었습니다.</translation></message>
+<message><source>{state}. Corrections: {count}, the last at {time}.</source><translation>{state}. 수정 {count}건, 마지막 수정 {time}.</translation></message>
+<message><source>{state}, without corrections.</source><translation>{state}, 수정 없음.</translation></message>
+<message><source>Method</source><translation>방법</translation></message>
+<message><source>The audit is a stratified random sample of {count} pixels, drawn with seed {seed}.</source><translation>표본 검사는 시드 {seed}로 뽑은 {count}개 픽셀의 층화 무작위 표본입니다.</translation></message>
+<message><source>{count} of them were added later.</source><translation>그중 {count}개는 나중에 추가했습니다.</translation></message>
+<message><source>Its strata are the classes of the original map, divided by the risk of error.</source><translation>층은 원래 지도의 클래스를 오류 위험도로 나눈 것입니다.</translation></message>
+<message><source>Its strata are the classes of the original map.</source><translation>층은 원래 지도의 클래스입니다.</translation></message>
+<message><source>Each sheet has its own strata.</source><translation>도엽마다 층을 따로 둡니다.</translation></message>
+<message><source>The same answers score the map before and after correction. Estimates and standard errors follow Stehman (2014), “Estimating area and map accuracy for stratified random sampling when the strata are different from the map classes”. Intervals are stratified score intervals, widened where the likelihood-ratio test allows more.</source><translation>수정 전과 후의 지도를 같은 답으로 평가합니다. 추정값과 표준오차는 Stehman(2014), “Estimating area and map accuracy for stratified random sampling when the strata are different from the map classes”를 따릅니다. 구간은 층화 스코어 구간이며, 우도비 검정이 더 넓은 범위를 허용하면 그만큼 넓혔습니다.</translation></message>
+<message><source>Verdicts come from a group sequential test with alpha spending (Lan and DeMets, 1983), which allows for adding points and looking again. However points are added, a map or a sheet that is under its target passes at most {rate} of the time. The test is stricter than a 95% interval, so an interval may just clear the target while the verdict is undecided. A verdict holds for the state of the map that it names, and a further correction makes a new state.</source><translation>판정에는 알파 소비 방식의 그룹 순차 검정(Lan과 DeMets, 1983)을 쓰므로, 표본점을 추가하고 다시 판정해도 됩니다. 표본점을 어떻게 추가하든 목표에 미달하는 지도나 도엽이 합격할 확률은 {rate} 이하입니다. 이 검정은 95% 구간보다 엄격해서, 구간이 목표를 조금 넘어도 판단이 보류될 수 있습니다. 판정은 함께 적힌 지도 상태에 대한 것이며, 더 수정하면 새로운 상태가 됩니다.</translation></message>
+<message><source>Units done</source><translation>완료한 검수 단위</translation></message>
+<message><source>Seconds for a unit, median</source><translation>검수 단위당 초(중앙값)</translation></message>
+<message><source>Expected</source><translation>예상</translation></message>
+<message><source>Audit points against a “Correct”</source><translation>‘맞음’과 어긋난 표본점</translation></message>
+<message><source>The review</source><translation>검수</translation></message>
+<message><source>The queue leads to likely errors, so these counts say nothing about the map's accuracy.</source><translation>대기열은 오류가 있을 법한 곳으로 안내하므로, 이 수치로는 지도의 정확도를 알 수 없습니다.</translation></message>
+<message><source>Units reviewed</source><translation>검수한 단위</translation></message>
+<message><source>Area reviewed</source><translation>검수한 면적</translation></message>
+<message><source>Units found wrong and area corrected, against effort</source><translation>작업량에 따른 오류 단위 수와 수정 면적</translation></message>
+<message><source>The curves leave out the work that is worth a second look, so that it does not pass for a sign that the errors have run out.</source><translation>다시 살펴볼 작업은 오류가 다 떨어졌다는 신호로 보이지 않도록 곡선에서 뺐습니다.</translation></message>
+<message><source>The team</source><translation>팀</translation></message>
+<message><source>Person</source><translation>담당자</translation></message>
+<message><source>Worth a second look</source><translation>다시 살펴볼 점</translation></message>
+<message><source>The team's work on each sheet</source><translation>도엽별 팀 작업</translation></message>
+<message><source>Open items ({count})</source><translation>미결 항목({count})</translation></message>
+<message><source>Conflict</source><translation>의견 충돌</translation></message>
+<message><source>Where corrections overlap, the later one applies. A disputed audit point counts as unsure.</source><translation>수정이 겹치는 곳에는 나중 것이 적용됩니다. 의견이 갈린 표본점은 ‘모름’으로 셉니다.</translation></message>
+<message><source>Unit {number}</source><translation>검수 단위 {number}</translation></message>
+<message><source>Overlapping corrections</source><translation>겹치는 수정</translation></message>
+<message><source>These are the first {count}. The file report.json lists them all.</source><translation>처음 {count}개만 표시했습니다. 전체 목록은 report.json 파일에 있습니다.</translation></message>
+<message><source>No conflict, unsure item or known error is left open.</source><translation>미결로 남은 의견 충돌, ‘모름’ 항목, 알려진 오류가 없습니다.</translation></message>
 <message><source>The text encoding of CSV files, shapefiles and attribute tables, such as cp949. Default: what the file declares, else UTF-8.</source><translation>CSV 파일, 셰이프파일, 속성 테이블의 텍스트 인코딩입니다(예: cp949). 기본값: 파일에 명시된 인코딩, 없으면 UTF-8.</translation></message>
 <message><source>Replace outputs that were made from other input or settings.</source><translation>다른 입력이나 설정으로 만든 산출물을 덮어씁니다.</translation></message>
 <message><source>The photo's bands to use, with red, green and blue first, such as 3,2,1,4. Default: all.</source><translation>사용할 영상의 밴드입니다. 3,2,1,4처럼 빨강, 초록, 파랑을 먼저 적습니다. 기본값: 전체.</translation></message>
@@ -1222,7 +1222,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Carrying the decisions</source><translation>결정 이어받는 중</translation></message>
 <message><source>Checking the class rasters</source><translation>클래스 래스터 확인 중</translation></message>
 <message><source>Checking the dataset</source><translation>데이터셋 확인 중</translation></message>
-<message><source>Checking the delivery</source><translation type="unfinished" /></message>
+<message><source>Checking the delivery</source><translation>납품본 점검 중</translation></message>
 <message><source>Checking the samples</source><translation>샘플 확인 중</translation></message>
 <message><source>Checking the tiles</source><translation>타일 확인 중</translation></message>
 <message><source>Comparing with the reference</source><translation>참조 라벨과 비교 중</translation></message>
@@ -1231,24 +1231,24 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Exporting the dataset</source><translation>데이터셋 내보내는 중</translation></message>
 <message><source>Fetching the installer</source><translation>설치 프로그램 가져오는 중</translation></message>
 <message><source>Finding a Python</source><translation>Python 찾는 중</translation></message>
-<message><source>Following the drawn edges</source><translation type="unfinished" /></message>
+<message><source>Following the drawn edges</source><translation>그린 경계를 따라가는 중</translation></message>
 <message><source>Installing the packages</source><translation>패키지 설치 중</translation></message>
 <message><source>Learning</source><translation>학습하는 중</translation></message>
 <message><source>Listing the tiles</source><translation>타일 목록 작성 중</translation></message>
 <message><source>Loading the libraries</source><translation>라이브러리 불러오는 중</translation></message>
 <message><source>Loading the model</source><translation>모델 불러오는 중</translation></message>
 <message><source>Measuring the corrections</source><translation>수정 사항 측정 중</translation></message>
-<message><source>Outlining</source><translation type="unfinished" /></message>
-<message><source>Outlining the changes</source><translation type="unfinished" /></message>
+<message><source>Outlining</source><translation>윤곽 추출 중</translation></message>
+<message><source>Outlining the changes</source><translation>변화의 윤곽 추출 중</translation></message>
 <message><source>Predicting</source><translation>예측 중</translation></message>
 <message><source>Reviewing</source><translation>검수 중</translation></message>
 <message><source>Running the self-test</source><translation>자체 테스트 실행 중</translation></message>
-<message><source>Smoothing the borders</source><translation type="unfinished" /></message>
-<message><source>Squaring the corners</source><translation type="unfinished" /></message>
+<message><source>Smoothing the borders</source><translation>경계 평활화 중</translation></message>
+<message><source>Squaring the corners</source><translation>모서리 직각화 중</translation></message>
 <message><source>Tracing the changes</source><translation>변경 내역 벡터화 중</translation></message>
 <message><source>Tracing the polygons</source><translation>폴리곤 생성 중</translation></message>
 <message><source>Writing the report</source><translation>보고서 작성 중</translation></message>
-<message><source>Comparing {0} with the photo</source><translation type="unfinished" /></message>
+<message><source>Comparing {0} with the photo</source><translation>{0}을(를) 영상과 비교하는 중</translation></message>
 <message><source>Epoch {0} of {1}, validation mIoU {2} (best {3})</source><translation>에포크 {0}/{1}, 검증 mIoU {2}(최고 {3})</translation></message>
 <message><source>Epoch {0} of {1}</source><translation>에포크 {0}/{1}</translation></message>
 <message><source>Exporting {0}</source><translation>{0} 내보내는 중</translation></message>
