@@ -27,6 +27,7 @@ MESSAGES = {
     "it back already.",
     "item_changed": "This item has been settled or decided again since you read it, so nothing was saved. Look at it "
     "again.",
+    "lead_must_wait": "Nothing was done, because a job is running. Try again when it has ended.",
     "unknown_side": "'{name}' has no decision on this item. Choose from: {names}.",
     "settle_how": "An item is settled in one way. Give either whose decision to keep, a verdict on a unit, or a class.",
     "conflict_needs_choice": "A conflict cannot stay as it is. Say whose decision to keep, or give your own.",

@@ -33,7 +33,7 @@ def checked_name(name: str) -> str:
 class LeadOptions(Options):
     """The options of every job that a team lead runs on a review."""
 
-    lead: str = option("Lead", "Your name. The change is saved in that person's journal.")
+    lead: str = option("lead", "Your name. The change is saved in that person's journal.")
     note: str = option("", "Why you do this. It is saved with the change.")
     undo: bool = option(False, "Take back the latest such change instead, or the latest about the reviewer.")
 

@@ -50,7 +50,7 @@ def apply_team_events(decisions: list[Decision], events: Iterable[Decision]) -> 
 def is_settled(rows: Sequence[Decision], events: Iterable[Decision]) -> bool:
     """Return whether decisions that disagree, or that leave an item open, need no more attention.
 
-    That is so if one settlement has accepted them all, or if one is a reopened correction, which is there to be checked.
+    That is so if a settlement has accepted them all, or if one is a reopened correction, which gets checked anyway.
     """
     ids = {row.decision_id for row in rows}
     settlements = (

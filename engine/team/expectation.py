@@ -15,7 +15,7 @@ import numpy as np
 _HARMLESS_RISK = 0.03
 """A unit with less risk than this is not expected to have any error that is worth a fix."""
 _TILE_SLOPE, _POLYGON_SLOPE = 6.0, 1.5
-"""How fast the chance grows with risk. A tile's errors are spread over it, while a polygon is often wrong as a whole."""
+"""How fast the chance grows with risk. A tile's errors are spread over it, but a polygon is often wrong as a whole."""
 _MAX_MODEL_CHANCE = 0.9
 _COMPARED_UNITS = 12
 _PRIOR_UNITS = 4.0
@@ -71,7 +71,7 @@ def find_chances(units: JudgedUnits, person: int, audit_factors: np.ndarray) -> 
 
     Returns:
         The best estimate, which is NaN if there is neither a risk nor a colleague, and the least chance that a careful
-        reviewer is taken to have. The latter depends only on that person's earlier verdicts, as a sequential test needs.
+        reviewer is taken to have. The latter uses none of that person's later verdicts, as a sequential test needs.
     """
     own, found = units.people == person, units.found
     slopes = np.where(units.is_tile, _TILE_SLOPE, _POLYGON_SLOPE)

@@ -36,7 +36,7 @@ class Team:
         MapTriageError: The name is invalid, or the queue or one of its journals cannot be read.
     """
 
-    def __init__(self, queue: AnyPath, lead: str = "Lead") -> None:
+    def __init__(self, queue: AnyPath, lead: str = "lead") -> None:
         self._review = ReviewState(absolute(queue), lead)
         self._overlaps = OverlapFinder()
 
@@ -94,8 +94,8 @@ class Team:
         """Move open items to other people.
 
         Args:
-            **options: ``to``, ``reviewer``, ``sheet``, ``items``, ``share``, ``count``, ``new`` and ``note``, as for the
-                job ``reassign``.
+            **options: ``to``, ``reviewer``, ``sheet``, ``items``, ``share``, ``count``, ``new`` and ``note``, as for
+                the job ``reassign``.
 
         Returns:
             What was moved.

@@ -58,7 +58,7 @@ class OverlapFinder:
 
 
 def _candidates(records: ReviewRecords) -> list[tuple[Decision, Decision, np.ndarray]]:
-    """Return the pairs of an earlier and a later decision that disagree and whose boxes overlap, with the shared box."""
+    """Return the pairs of an earlier and a later decision that disagree, with the box that they share."""
     if len(records.people) < 2 or not records.corrections:
         return []
     passed = [(x, row) for x in records.work for row in x.rows if row.kind == "verdict" and row.verdict == "correct"]

@@ -1,4 +1,4 @@
-"""What the team's figures need to know of a queue's units. It is read as needed and kept, since a queue never changes."""
+"""What the team's figures need to know of a queue's units. It is kept once read, since a queue never changes."""
 
 from __future__ import annotations
 
@@ -71,5 +71,5 @@ _SELECT = (
 
 @lru_cache(maxsize=1)
 def unit_facts(queue: Path, stamp: tuple[int, ...] | None) -> UnitFacts:
-    """Return the cache of a queue's units. ``stamp`` is the file's ``file_stamp``, so a replaced queue gets a new one."""
+    """Return the cache of a queue's units. ``stamp`` is its ``file_stamp``, so a replaced queue gets a new one."""
     return UnitFacts(queue)
