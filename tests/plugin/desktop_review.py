@@ -79,7 +79,6 @@ def draw_a_fix():
         position = canvas.getCoordinateTransform().transform(corner).toQPointF().toPoint()
         yield from click(canvas.viewport(), position + QPoint(4, -3))
     shot("drawing")
-    illustrate("drawing")
     yield from press("3")
     project.removeMapLayer(guide)
     yield from settled("drawn")
@@ -126,8 +125,8 @@ def review():
 
     done["drawn"] = yield from draw_a_fix()
     yield from click(canvas.viewport())
+    yield from until(lambda: dock.controller.review_canvas.selection, 20)
     yield from settled("object")
-    assert dock.controller.review_canvas.selection
     xdotool("key", "Escape")
     yield from press("c")
 

@@ -9,11 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from osgeo import gdal
+import roofs
+from osgeo import gdal, ogr, osr
 from qgis.core import Qgis
 from qgis.PyQt.QtGui import QImage
 
 from scripts.desktop import run_desktop
+from tests.plugin.ui.conftest import PLACE, write
 
 KEEP = os.environ.get("MAPTRIAGE_SCREENSHOTS")
 
@@ -84,6 +86,65 @@ def test_a_review_by_key_and_mouse_survives_a_kill_and_exports_its_corrections(d
     assert journal.execute("SELECT note FROM decisions WHERE note NOT NULL").fetchall() == [("cw2 n",)]
     assert "Audit incomplete" in page.read_text()
     keep(tmp_path / "unit.png", "dock.jpg")
+
+
+def rasterized(outline, like):
+    """The pixels whose centres GDAL finds inside an outline in degrees."""
+    degrees = osr.SpatialReference()
+    degrees.SetFromUserInput("OGC:CRS84")
+    degrees.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
+    vectors = (ogr.GetDriverByName("MEM") or ogr.GetDriverByName("Memory")).CreateDataSource("")
+    layer = vectors.CreateLayer("outline", degrees)
+    feature = ogr.Feature(layer.GetLayerDefn())
+    feature.SetGeometry(ogr.CreateGeometryFromWkt(outline))
+    layer.CreateFeature(feature)
+    raster = gdal.GetDriverByName("MEM").CreateCopy("", like)
+    raster.GetRasterBand(1).Fill(0)
+    gdal.RasterizeLayer(raster, [1], layer, burn_values=[1])
+    return raster.ReadAsArray() == 1
+
+
+def test_every_tool_gives_the_corrected_raster_exactly_what_it_previewed(
+    desktop, module, warm_python, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("MAPTRIAGE_PYTHON", warm_python)
+    (photo, codes, is_roof), legend = roofs.scene(), [roofs.LAND, roofs.BUILDING, roofs.FOREST]
+    codes[100:146, 104:146] = roofs.FOREST
+    (tmp_path / "legend.csv").write_text(roofs.LEGEND)
+    write(tmp_path / "map_uncertainty.tif", np.full(codes.shape, 0.1, np.float32), PLACE, 2154)
+    classes, image = (write(tmp_path / x, y, PLACE, 2154) for x, y in (("map_classes.tif", codes), ("map.tif", photo)))
+    launch, feedback = module("engine.runtime.launcher").launch, module("engine.progress").Feedback()
+    options = {"legend": tmp_path / "legend.csv", "tile_size": roofs.TILE, "audit": 0, "out": tmp_path / "queue.gpkg"}
+    launch(warm_python, "queue", {"classes": classes, "image": image, **options}, feedback)
+
+    previews, expected, tinted = desktop("desktop_tools.py"), codes.copy(), {}
+    for name, preview in previews.items():
+        (top, left, bottom, right), values = preview["box"], np.zeros(codes.shape, int)
+        values[top:bottom, left:right] = preview["values"]
+        tinted[name] = (values == 1) | (values == 2)
+        outlined = rasterized(preview["outline"], gdal.Open(str(classes)))
+        outlined &= (expected == roofs.LAND) | (name != "lasso")  # The lasso changes only its commonest class.
+        assert np.count_nonzero(outlined != tinted[name]) <= 2, f"{name}: only a centre on an edge may differ"
+        expected[tinted[name]] = legend[int(preview["key"]) - 1]
+        expected[values > 2] = np.take(legend, values[values > 2] - 3)
+    result = launch(
+        warm_python, "apply", {"queue": options["out"], "out": tmp_path / "out", "polygons": False}, feedback
+    )
+    np.testing.assert_array_equal(gdal.Open(result["rasters"][0]).ReadAsArray(), expected)
+
+    roof = np.s_[96:148, 96:148]
+    assert (tinted["replace"][roof] == is_roof[roof]).mean() > 0.95
+    assert set(expected[roof][~(tinted["replace"] | tinted["box"])[roof]]) == {roofs.LAND}
+    assert ("earlier fixes" in previews["box"]["warning"], previews["replace"]["warning"]) == (True, "")
+    assert [np.count_nonzero(tinted[name]) for name in ("narrowed", "box")] == pytest.approx([512, 1024], rel=0.2)
+    assert [preview["origin"] for preview in previews.values()] == ["outlined"] * 3 + ["drawn"] * 4
+    rectangle, polygon = (
+        np.array(ogr.CreateGeometryFromWkb(bytes.fromhex(previews[name]["wkb"])).GetGeometryRef(0).GetPoints())
+        for name in ("rectangle", "polygon")
+    )
+    sides = np.diff(rectangle, axis=0)
+    assert (len(sides), sides[0] @ sides[1]) == (4, pytest.approx(0, abs=1e-6))
+    assert polygon[[0, 3]].tolist() == rectangle[:2].tolist(), "the polygon has not snapped to the rectangle"
 
 
 def test_the_zip_installs_and_reviews_without_an_engine(root, make_photo, engine_python, tmp_path, monkeypatch):

@@ -87,7 +87,7 @@ class ReviewTool(QgsMapTool):
         self._snap = QgsSnapIndicator(canvas)
         self._guide = QgsRubberBand(canvas, QgsWkbTypes.GeometryType.LineGeometry)
         self._guide.setStrokeColor(QColor(SELECTION_COLOUR))
-        self._guide.setSecondaryStrokeColor(QColor(0, 0, 0, 160))
+        self._guide.setSecondaryStrokeColor(QColor(0, 0, 0, 90))
         self._guide.setFillColor(QColor(0, 0, 0, 0))
         self._guide.setLineStyle(Qt.PenStyle.DashLine)
         self._guide.setZValue(11)

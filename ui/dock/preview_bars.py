@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QFrame, QSizePolicy
 
 from ..canvas.overlay import PROPOSAL_COLOUR, SELECTION_COLOUR
@@ -59,7 +59,9 @@ class SelectionBar(PreviewBar):
             button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         controls = row(self.outline, self.get_sam, *self._steps)
         controls.setStretch(0, 1)
-        self.setLayout(padded(column(self.text, self.warning, None, controls)))
+        self.setLayout(padded(column(self.text, self.warning, controls)))
+        self.layout().setStretch(0, 1)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
 
     def display(self, text: str, warning: str, outline: str, can_step: bool) -> None:
         """Show the bar, or hide it if ``text`` is empty."""

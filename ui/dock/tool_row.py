@@ -57,7 +57,7 @@ class ToolRow(QWidget):
         self.setLayout(layout)
         self.classes = combo([("", None)], tr("Limit the next correction to one class of the map."))
         for item in legend.classes:
-            text = tr("Only where the map says {name}").format(name=item.name)
+            text = tr("Relabel only {name}").format(name=item.name)
             self.classes.addItem(swatch(item.color), text, item.code)
         self._is_chosen = False
         self.classes.currentIndexChanged.connect(self._choose_class)
@@ -113,7 +113,7 @@ class ToolRow(QWidget):
 
     def _keep_only(self, keep: bool) -> None:
         self.buttons["only"].setChecked(keep)
-        self.classes.setItemText(0, tr("Only the class under the click") if keep else tr("Relabel every class"))
+        self.classes.setItemText(0, tr("Relabel only the clicked class") if keep else tr("Relabel every class"))
         if keep:
             self.buttons["replace"].setChecked(False)
         else:
