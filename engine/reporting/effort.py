@@ -15,7 +15,7 @@ from ..export.corrected_map import CorrectedMap
 from ..mosaic.original_map import MosaicMap
 from ..review.correction_index import CorrectionIndex
 from ..review.net_change import NetChanges
-from ..store.decision import VERDICTS
+from ..store.decision import DECISIONS, VERDICTS
 from ..store.history import unit_verdicts
 from ..store.queue_items import read_units
 
@@ -90,7 +90,7 @@ def measure_effort(corrected_map: CorrectedMap, changes: Sequence[Change], doubt
     for key, pixels in _changed_without_unit(corrected_map).items():
         fixed.update({key: pixels * units[key].area / max(1, units[key].pixels)})
     by_reviewer: Counter[str] = Counter()
-    for row in corrected_map.rows:
+    for row in (row for row in corrected_map.rows if row.kind in DECISIONS or row.seconds):
         by_reviewer.update({row.reviewer: row.seconds or 0.0})
         if row.sheet is not None:
             sums[row.sheet].update({"seconds": row.seconds or 0.0})

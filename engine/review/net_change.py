@@ -85,12 +85,13 @@ class NetChanges:
         cells = (*self._pending.values(), *self._unreadable.values())
         return {row.unit_id for rows in cells for row in rows.values() if row.unit_id}
 
-    def measure(self, seconds: float | None = None, least_cells: int = _CELLS_AT_A_CORNER) -> None:
+    def measure(self, seconds: float | None = None, least_cells: int = 0) -> None:
         """Follow the index, and measure the cells that have changed, the newest first.
 
-        It stops after ``seconds``, but not before ``least_cells`` are done. The others stay pending.
+        It stops after ``seconds``, but not before ``least_cells`` are done, nor before a small correction that has
+        just come or gone is. The other cells stay pending.
         """
-        self._follow()
+        least_cells = max(least_cells, min(self._follow(), _CELLS_AT_A_CORNER))
         start, done, seconds = time.perf_counter(), 0, self.time_limit if seconds is None else seconds
         while self.original is not None and self._pending:
             if done >= least_cells and time.perf_counter() - start >= seconds:
@@ -108,8 +109,8 @@ class NetChanges:
         self._pending.update(self._unreadable)
         self._unreadable.clear()
 
-    def _follow(self) -> None:
-        """Note the cells of the corrections that have entered or left the index."""
+    def _follow(self) -> int:
+        """Note the cells of the corrections that have entered or left the index, and return how many there are."""
         rows, (known, count) = self._fixes.rows, self._followed
         if rows is known:
             changed = [row for row in rows[count:] if row.point_id is None]
@@ -119,7 +120,7 @@ class NetChanges:
             changed = [row for key, row in now.items() if key not in self.counted]
             changed += (row for key, row in self.counted.items() if key not in now)
             self.counted = now
-        self._followed = rows, len(rows)
+        self._followed, cells = (rows, len(rows)), set()
         for row in changed:
             self.touched += [row.unit_id] if row.unit_id else []
             for cell in self._cells_of(row):
@@ -128,6 +129,8 @@ class NetChanges:
                     toggled[row.decision_id] = row
                 if toggled:
                     self._pending[cell] = toggled
+                    cells.add(cell)
+        return len(cells)
 
     def _cells_of(self, row: Decision) -> Iterable[_Cell]:
         bounds, sheet = self._fixes.bounds_of(row), -1 if self._info.georeferenced else row.sheet or 0

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from ..active_learning.observed_errors import ObservedError, RepeatedConfusion, repeated_confusion
 from ..active_learning.ranker import GPRanker, Ranking, Repairs
 from ..active_learning.repeats import RepeatedAlarms, is_check_queue
+from ..store.decision import Decision
 from ..store.queue_items import UnitTable
 from ..store.unit_features import read_unit_features
 from .change_counts import UnitChange
@@ -43,6 +44,7 @@ class Reranker:
         self._reviewed = self._requested = np.zeros(0, np.int64)
         self._ranking = Ranking(self._reviewed)
         self._repairs = Repairs(np.zeros(len(units.ids)), np.zeros(len(units.ids)))
+        self._followed: tuple[list[Decision], int] = [], 0
         self._touched_read = 0
 
     def set_share(self, units: UnitTable) -> None:
@@ -129,15 +131,30 @@ class Reranker:
         """Give the ranker the units whose decisions in effect or whose net change differ from the last call's."""
         on_unit, net = self._review.on_unit, self._review.net_changes
         net.measure()
-        current = {key: (len(rows), rows[-1].decision_id) for key, rows in on_unit.items() if rows}
-        changed = [key for key, state in current.items() if self._learned_rows.get(key) != state]
-        changed = list({*changed, *(self._learned_rows.keys() - current.keys()), *net.touched[self._touched_read :]})
-        unmeasured = net.unmeasured() if changed else set()
+        changed = list({*self._follow_decisions(), *net.touched[self._touched_read :]})
+        unmeasured, self._touched_read = net.unmeasured() if changed else set(), len(net.touched)
         for key, position in zip(changed, self._units.find(changed).tolist()):
             change, pixels = net.units.get(key) or _UNCHANGED, max(1, int(self._units.pixels[position]))
             self._repairs.changed[position] = min(1, sum(change.classes.values()) / pixels)
             self._repairs.covered[position] = min(1, change.covered / pixels)
             measured = None if key in unmeasured else change.classes
             self._errors[position] = self._ranker.learn(position, on_unit.get(key, ()), measured)
-        self._learned_rows, self._reviewed = current, self._units.find(list(self._review.unit_verdicts))
-        self._touched_read = len(net.touched)
+
+    def _follow_decisions(self) -> list[int]:
+        """Update the reviewed units, and return the ids of those whose rows differ from the last call's.
+
+        Unless the review has rebuilt its index, only the new rows are looked at.
+        """
+        on_unit, rows, (known, count) = self._review.on_unit, self._review.indexed_rows, self._followed
+        keys: Iterable[int] = [row.unit_id or 0 for row in rows[count:]] if rows is known else on_unit
+        current = {key: (len(own), own[-1].decision_id) for key in keys if (own := on_unit.get(key))}
+        changed = [key for key, state in current.items() if self._learned_rows.get(key) != state]
+        if rows is known:
+            new = self._units.find([key for key in current if key not in self._learned_rows])
+            self._reviewed = np.concatenate([self._reviewed, new])
+            self._learned_rows.update(current)
+        else:
+            changed += self._learned_rows.keys() - current.keys()
+            self._learned_rows, self._reviewed = current, self._units.find(list(self._review.unit_verdicts))
+        self._followed = rows, len(rows)
+        return changed

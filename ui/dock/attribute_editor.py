@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from qgis.core import QgsSettings
-from qgis.PyQt.QtCore import QEvent, Qt, QTimer, pyqtSignal
+from qgis.PyQt.QtCore import QEvent, QSize, Qt, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QCompleter, QFormLayout, QLineEdit, QToolButton, QWidget
 
 from ...engine.errors import MapTriageError
@@ -20,7 +20,9 @@ from ..widgets.basic import column, label, row, scrolling, tip
 from .feature_reader import GdalFeatures
 
 _SETTING = "maptriage/attributes_shown"
-_LINES = 4
+_FEWEST_LINES, _MOST_LINES = 2, 8
+_OTHER_LINES = 42
+"""About how many lines of text the rest of the window needs. The attributes get what is left."""
 
 
 class AttributeEditor(QWidget):
@@ -47,6 +49,9 @@ class AttributeEditor(QWidget):
         self._fields: list[MapField] = []
         self.toggle = QToolButton(autoRaise=True, checkable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggle.setStyleSheet("QToolButton { border: none }")
+        self.toggle.setFixedHeight(self.fontMetrics().height() + 2)
+        self.toggle.setIconSize(QSize(8, 8))
         tip(self.toggle, tr("Show or hide the attributes. An edit is saved like a decision, and the map's file stays."))
         self.problem, self._form = label(), QFormLayout()
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -81,6 +86,10 @@ class AttributeEditor(QWidget):
         self.setVisible(self._feature is not None or bool(self.problem.text()))
         self._fill()
 
+    def showEvent(self, event: Any) -> None:
+        """Fit the height to the window, which is not known before the page is in the dock."""
+        self._fill()
+
     def keyPressEvent(self, event: Any) -> None:
         """Keep a field's Enter from the dock's own keys."""
         event.setAccepted(event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter))
@@ -110,6 +119,9 @@ class AttributeEditor(QWidget):
         if feature.fields != self._fields:
             self._make_cells(feature.fields)
         self._area.setVisible(is_open and bool(self.cells))
+        line = self.fontMetrics().height()
+        room = (self.window().height() - _OTHER_LINES * line) // (line + 5)
+        self._area.setFixedHeight(min(len(self.cells), max(_FEWEST_LINES, min(room, _MOST_LINES))) * (line + 5))
         values = feature.values
         for name, cell in self.cells.items():
             if not cell.isModified():
@@ -139,7 +151,6 @@ class AttributeEditor(QWidget):
             name.setWordWrap(False)
             name.setMinimumWidth(0)
             self._form.addRow(name, cell)
-        self._area.setFixedHeight(min(len(fields), _LINES) * (self.fontMetrics().height() + 5))
         # The buttons below should not jump at each audit point.
         policy = self.sizePolicy()
         policy.setRetainSizeWhenHidden(True)

@@ -108,9 +108,8 @@ class HistoryTab(QWidget):
         table.setModel(self.model)
         table.horizontalHeader().setSectionResizeMode(_DECISION, QHeaderView.ResizeMode.Stretch)
         table.horizontalHeader().setHighlightSections(False)
-        longest_time = QLocale().toString(QDateTime(2000, 1, 1, 22, 58).time(), QLocale.FormatType.ShortFormat)
-        table.setColumnWidth(_TIME, self.fontMetrics().horizontalAdvance(f"{longest_time}000"))
-        table.setColumnWidth(_REVIEWER, self.fontMetrics().horizontalAdvance("0" * 8))
+        table.setColumnWidth(_TIME, self.fontMetrics().horizontalAdvance("0" * 7))
+        table.setColumnWidth(_REVIEWER, self.fontMetrics().horizontalAdvance("0" * 7))
         table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.only_mine = QCheckBox(tr("Only mine"), focusPolicy=Qt.FocusPolicy.NoFocus)
@@ -118,7 +117,7 @@ class HistoryTab(QWidget):
         self.back, self.revoke = (QPushButton(focusPolicy=Qt.FocusPolicy.NoFocus) for _ in range(2))
         self.back.setText(tr("Go back"))
         tip(self.back, tr("Return to the item where you were before you clicked a decision."))
-        self.setLayout(padded(column(table, row(self.only_mine, None, self.back, self.revoke))))
+        self.setLayout(padded(column(row(self.only_mine, None, self.back, self.revoke), table)))
 
     def show_reviewers(self, shown: bool) -> None:
         """Show or hide what matters only where others have decided too."""
@@ -146,5 +145,5 @@ def _short_time(stamp: str) -> str:
     """Format a journal's time as the time of day if it is today, and else as the day."""
     moment = _local_time(stamp)
     if moment.date() == QDate.currentDate():
-        return str(QLocale().toString(moment.time(), QLocale.FormatType.ShortFormat))
+        return str(moment.toString("HH:mm"))
     return str(QLocale().toString(moment.date(), "MMM d"))

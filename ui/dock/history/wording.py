@@ -12,7 +12,7 @@ from ..item_panel import state_names
 
 
 def describe_step(session: ReviewSession, step: Step) -> str:
-    """Describe a decision or a group, without anything that would give an audit point away.
+    """Describe a decision or a group briefly, without anything that would give an audit point away.
 
     No class is named during a blind audit point, or about a point that this reviewer has not answered.
     """
@@ -21,7 +21,13 @@ def describe_step(session: ReviewSession, step: Step) -> str:
         (other.point_id, other.reviewer) == (row.point_id, session.review.reviewer)
         for other in session.review.answer_rows
     )
-    text = describe_row(session, row, with_classes=not (session.blind or is_blind_there))
+    if session.blind or is_blind_there or row.new_class is None:
+        text = describe_row(session, row, with_classes=not (session.blind or is_blind_there))
+    else:  # The class must fit in a narrow column.
+        texts = {"answer": "{item}: {name}", "shape": tr("{item}: part → {name}")}
+        pattern = texts.get(row.kind, "{item} → {name}")
+        item = tr("Fix similar") if row.origin == "similar" and not row.unit_id else _item_name(session, row)
+        text = pattern.format(item=item, name=session.info.legend.name_of(row.new_class))
     more = sum(other.kind in CORRECTIONS for other in step) - 1
     return tr("{decision} (+{count})").format(decision=text, count=number(more)) if more > 0 else text
 

@@ -26,7 +26,7 @@ def test_an_earlier_decision_is_visited_revoked_and_brought_back(desktop, queue_
     left = session.unit
     assert session.review.net_changes.units[slip.unit_id].classes == {20: 32 * 32}
     desktop.controller.page.tabs.setCurrentWidget(tab)
-    assert (len(lines(tab)), lines(tab)[2], tab.revoke.isEnabled()) == (3, "Rank 1: relabelled as <b>R&D", False)
+    assert (len(lines(tab)), lines(tab)[2], tab.revoke.isEnabled()) == (3, "Rank 1 → <b>R&D", False)
     assert "<b>" not in tab.model.index(2, 1).data(Qt.ItemDataRole.ToolTipRole)
     click_line(desktop, tab, 2)
     assert session.unit == slip
