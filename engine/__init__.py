@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from .auditing.accuracy import Accuracy
     from .auditing.advice import Advice
     from .auditing.estimators import Estimate
+    from .delivery.final_check import FinalCheck
     from .export.object_lookup import object_at
     from .jobs.apply import ApplyResult, apply
     from .jobs.audit import AuditResult, audit
@@ -91,6 +92,7 @@ __all__ = [
     "Estimate",
     "EvaluateResult",
     "Feedback",
+    "FinalCheck",
     "ImportResult",
     "LeadChange",
     "MapTriageError",
@@ -149,6 +151,7 @@ _MODULES = {
     "DoctorResult": ".jobs.doctor",
     "Estimate": ".auditing.estimators",
     "EvaluateResult": ".jobs.evaluate",
+    "FinalCheck": ".delivery.final_check",
     "ImportResult": ".jobs.import_model",
     "LeadChange": ".team.changes",
     "OpenItem": ".team.open_items",

@@ -109,10 +109,15 @@ def of_lead_change(result: LeadChange) -> Iterator[str]:
 
 
 def of_apply(result: ApplyResult) -> Iterator[str]:
-    """Yield a line for each output, and the number of corrections."""
-    for path in filter(None, (*result.rasters, result.polygons, result.changes, result.dataset)):
+    """Yield a line for each output, the numbers of corrections and changed features, and the final check."""
+    polygons, check = result.copies or [result.polygons], result.check and result.check.page
+    for path in filter(None, (*result.rasters, *polygons, *result.exports, result.changes, check, result.dataset)):
         yield _outcome(path, result.skipped)
     yield f"Corrections: {result.corrections:,}, which changed {result.changed_pixels:,} pixels."
+    if any(result.feature_changes.values()):
+        yield "Features: " + ", ".join(f"{count:,} {kind}" for kind, count in result.feature_changes.items()) + "."
+    if result.check:
+        yield result.check.summary()
 
 
 def _with_interval(value: Estimate | None) -> str:

@@ -13,6 +13,7 @@ from ... import __version__
 from ..auditing.acceptance import Acceptance
 from ..auditing.answers import assess_audit
 from ..auditing.targets import parse_targets
+from ..delivery.final_check import recorded_check
 from ..errors import MapTriageError
 from ..export.changes import Change, find_changes
 from ..export.corrected_map import CorrectedMap
@@ -83,7 +84,7 @@ def report(
     for warning in (*plan.notices, *concerns):
         progress.warn(warning)
     run_signature = signature(info.queue_id, [row.decision_id for row in corrected.rows], settings.without("overwrite"))
-    delivery = None
+    delivery = recorded_check(folder, corrected)
     revision = signature(_METHOD, [(x.code, without_folder(x).params) for x in corrected.notices], delivery)
     outputs = OutputSet(folder, "report", run_signature, settings.overwrite, corrected.files, revision=revision)
     conflicts = corrected.conflicts()

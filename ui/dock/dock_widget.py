@@ -69,7 +69,7 @@ class ReviewDock(QgsDockWidget):
         self._pages, self._runner = PageStack(self.start_page), JobRunner(self.jobs, self.message_bar)
         self._photo_flow = PhotoFlow(self.start_page.map_photo, self._runner, self.message_bar)
         self.check_flow = CheckFlow(self.start_page.check_map, self._runner, self.message_bar)
-        self.export_flow = ExportFlow(self._runner, self.message_bar)
+        self.export_flow = ExportFlow(self._runner, self.message_bar, partial(self._command, "close"))
         self.remap = RemapFlow(self.jobs, self.message_bar, self)
         self.setWidget(QWidget())
         self.widget().setLayout(padded(column(self.message_bar, self.jobs, self._pages)))

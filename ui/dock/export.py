@@ -1,87 +1,131 @@
-"""The dock's Finish button: exporting the corrected map, adding it to the project, opening the report."""
+"""The dock's Finish button: asking for the specification, delivering the map, loading it and opening its report."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from qgis.core import QgsProject, QgsRasterLayer
+from qgis.core import QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QUrl
 from qgis.PyQt.QtGui import QDesktopServices
-from qgis.PyQt.QtWidgets import QFileDialog
 
 from ...engine.files.atomic import unused_folder
+from ...engine.legend import Legend
+from ...engine.options import ApplyOptions, ReportOptions
 from ..canvas.layers import MAX_PHOTOS, hide_for_review
 from ..i18n import tr
+from ..result_layers import add_result, source_polygons
 from ..setup.engine import job
-from ..styles import style_layer
+from ..styles import CLASS_OPACITY, style_by_values
 from ..tasks import EngineTask, Step
+from ..widgets.basic import number
 from ..widgets.message_bar import MessageBar
 from .controller import ReviewController
+from .delivery_dialog import DeliveryDialog
 from .job_runner import JobRunner
 
 
 class ExportFlow:
-    """Exports the open review in the background. The review takes no decisions meanwhile."""
+    """Delivers the open review in the background. The review takes no decisions meanwhile.
 
-    def __init__(self, runner: JobRunner, messages: MessageBar) -> None:
-        self._runner, self._messages = runner, messages
+    ``close_review`` is offered afterwards, since the delivered layers stay hidden while the review is open.
+
+    Attributes:
+        dialog: The latest form, or None.
+    """
+
+    def __init__(self, runner: JobRunner, messages: MessageBar, close_review: Callable[[], None]) -> None:
+        self._runner, self._messages, self._close_review = runner, messages, close_review
         self._controller: ReviewController | None = None
+        self.dialog: DeliveryDialog | None = None
 
-    def start(self, controller: ReviewController, parent_folder: Path | None = None) -> None:
-        """Export the corrected map and its report to a new folder in ``parent_folder``, or else beside the queue."""
-        self._controller = controller
-        steps = partial(self._steps, controller, parent_folder or controller.session.review.queue.parent)
-        self._runner.run(tr("Exporting the corrected map"), steps, partial(self._ended, controller))
+    def start(self, controller: ReviewController) -> None:
+        """Show the form, and deliver the corrected map and its report if it is accepted."""
+        if self._runner.busy:
+            return
+        self.review_closed()
+        self._controller, info = controller, controller.session.info
+        source = source_polygons(controller.review_canvas.sheets.locate(info.sources[0].classes))
+        fields = None if source is None else {x.name(): x.isNumeric() for x in QgsVectorLayer(source).fields()}
+        self.dialog = DeliveryDialog(controller.page.window(), info, fields)
+        self.dialog.accepted.connect(partial(self._deliver, controller, self.dialog))
+        self.dialog.open()
 
     def review_closed(self) -> None:
-        """Let a running export finish, but add no layers to the project, which may be another one by then."""
-        self._controller = None
+        """Close the form. A running export finishes, but adds no layers, as the project may be another by then."""
+        if self.dialog is not None:
+            self.dialog.reject()
+            self.dialog.deleteLater()
+        self._controller = self.dialog = None
 
-    def _steps(self, controller: ReviewController, parent_folder: Path) -> list[Step]:
-        steps = export_jobs(controller, parent_folder)
+    def _deliver(self, controller: ReviewController, dialog: DeliveryDialog) -> None:
+        steps = partial(self._steps, controller, dialog.parent_folder(controller.session.review.queue), dialog.values())
+        self._runner.run(tr("Exporting the corrected map"), steps, partial(self._ended, controller))
+
+    def _steps(self, controller: ReviewController, parent_folder: Path, values: dict[str, Any]) -> list[Step]:
+        steps = export_jobs(controller, parent_folder, values)
         controller.exporting = True
         return steps
 
-    def _ask_for_folder(self) -> None:
-        parent_folder = QFileDialog.getExistingDirectory(self._messages, tr("Export into"))
-        if parent_folder and self._controller is not None:
-            self.start(self._controller, Path(parent_folder))
-
     def _ended(self, controller: ReviewController, task: EngineTask) -> None:
-        controller.exporting = False
+        controller.exporting, is_open = False, controller is self._controller
         if task.complete:
-            if controller is self._controller:
-                add_corrected(task.results[0]["rasters"])
-            open_report(page := task.results[1]["page"])
-            text = tr("The corrected map and its report are in {folder}.").format(folder=Path(page).parent)
-            self._messages.post("job", text, warning=False)
-        elif task.error and task.error.code == "unwritable":
-            self._messages.post("job", task.error, (tr("Export elsewhere…"), self._ask_for_folder))
+            delivery, report = task.results
+            if is_open:
+                add_delivery(delivery, report, controller.session.info.legend)
+            open_report(report["page"])
+            faults = delivery["check"]["faults"]
+            text = tr("The corrected map and its report are in {folder}.").format(folder=Path(report["page"]).parent)
+            check = (
+                tr("Faults in the final check: {count}. A layer marks them.")
+                if faults
+                else tr("The final check passed.")
+            )
+            show = (tr("Close the review and show the map"), self._close_review) if is_open else None
+            self._messages.post("job", f"{text} {check.format(count=number(faults))}", show, warning=bool(faults))
+        elif task.error and is_open and not self._runner.lacks_engine(task.error):
+            self._messages.post("job", task.error, (tr("Back to the form…"), partial(self.start, controller)))
+            task.error = None
 
 
-def export_jobs(controller: ReviewController, parent_folder: Path) -> list[Step]:
-    """Return the ``apply`` and ``report`` jobs of the open review.
+def export_jobs(controller: ReviewController, parent_folder: Path, values: dict[str, Any]) -> list[Step]:
+    """Return the ``apply`` and ``report`` jobs of the open review, with the options in ``values``.
 
     Each export gets a new folder in ``parent_folder``, since an earlier one may have been edited or be open.
     """
     queue = controller.session.review.queue
     folder = unused_folder(parent_folder, f"{queue.stem}_delivery")
-    arguments = {"queue": queue, "out": folder, "classes": controller.review_canvas.sheets.moved_classes()}
-    return [job("apply", arguments), job("report", {**arguments, "target": controller.session.bookmark.target})]
+    files = {"queue": queue, "out": folder, "classes": controller.review_canvas.sheets.moved_classes()}
+    reporting = {**ReportOptions.own(values), "target": controller.session.bookmark.target}
+    return [job("apply", {**files, **ApplyOptions.own(values)}), job("report", {**files, **reporting})]
 
 
-def add_corrected(rasters: list[str]) -> None:
-    """Add up to ``MAX_PHOTOS`` corrected rasters to the project. They stay hidden until the review is closed."""
-    project = QgsProject.instance()
-    for path in rasters[:MAX_PHOTOS]:
-        options = QgsRasterLayer.LayerOptions()
-        options.skipCrsValidation = True
-        layer = QgsRasterLayer(path, Path(path).stem, "gdal", options)
-        style_layer(layer)
-        project.addMapLayer(layer, False)
-        project.layerTreeRoot().insertLayer(0, layer)
-        hide_for_review(project.layerTreeRoot().findLayer(layer))
+def add_delivery(result: dict[str, Any], report: dict[str, Any], legend: Legend) -> None:
+    """Add the results of ``apply`` and ``report`` to the project.
+
+    The polygons and any faults show once the review is closed. The other layers are switched off.
+    """
+    root = QgsProject.instance().layerTreeRoot()
+    extras = [add_result(path, Path(path).stem) for path in result["rasters"][:MAX_PHOTOS]]
+    copies = zip(result["copies"], result["copy_layers"], result["copy_fields"])
+    shown = [
+        style_by_values(add_result(f"{path}|layername={name}", Path(path).stem), field, legend)
+        for path, name, field in copies
+    ] or [add_result(result["polygons"], tr("Corrected polygons"))]
+    for layer in shown:
+        layer.setOpacity(CLASS_OPACITY)
+    extras.append(add_result(f"{result['changes']}|layername=changes", tr("Changes")))
+    if len(report["sheets"]) > 1 and any(sheet["verdict"] for sheet in report["sheets"]):
+        extras.append(add_result(report["sheet_layer"], tr("Verdicts of the sheets")))
+    if result["check"]["faults"]:
+        shown.append(add_result(result["check"]["layer"], tr("Faults of the final check")))
+    for layer in extras:
+        root.findLayer(layer).setItemVisibilityChecked(False)
+        root.findLayer(layer).setExpanded(False)
+    for layer in shown:
+        hide_for_review(root.findLayer(layer))
 
 
 def open_report(page: str) -> None:

@@ -118,6 +118,7 @@ def test_moved_files_are_relinked_for_the_canvas_and_the_export(desktop, queue_o
     opened = []
     monkeypatch.setattr(module("ui.dock.export").QDesktopServices, "openUrl", opened.append)
     desktop.dock.keys.pressed.emit("finish")
+    desktop.dock.export_flow.dialog.start.click()
     desktop.press("3")
     assert len(desktop.session.review.decisions()) == 1
     desktop.wait(lambda: desktop.messages)

@@ -30,6 +30,7 @@ def test_a_review_needs_no_engine_until_it_is_finished(desktop, queue_of, setup,
     desktop.press("c", "3")
     assert (len(desktop.session.review.decisions()), setup.isVisible()) == (2, False)
     desktop.dock.keys.pressed.emit("finish")
+    desktop.dock.export_flow.dialog.start.click()
     assert (setup.isVisible(), setup.state.text()) == (True, "The engine is not set up yet.")
     assert "GB to download" in setup.explanation.text()
 
