@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +13,6 @@ from ..progress import Progress
 from ..rasters.class_codes import unique_with_inverse
 from ..rasters.pixel_area import pixel_areas
 from ..vectors.polygonize import Polygonizer
-from ..vectors.writing import Columns
 from .corrected_map import CorrectedMap
 
 
@@ -67,19 +65,3 @@ def find_changes(corrected: CorrectedMap, with_geometry: bool, progress: Progres
             old_class = corrected.legend.codes[label % 256]
             changes.append(Change(label // 256, index, old_class, pixels[label], areas[label], shape))
     return changes
-
-
-def change_columns(corrected: CorrectedMap, changes: Sequence[Change]) -> Columns:
-    """Return the attributes and geometries of the layer in ``changes.gpkg``, with a row for each change."""
-    rows = [corrected.corrections[change.correction] for change in changes]
-    columns = {}
-    for name, codes in (("old", [x.old_class for x in changes]), ("new", [row.new_class or 0 for row in rows])):
-        columns[f"{name}_class"] = np.array(codes, np.int64)
-        columns[f"{name}_name"] = np.array([corrected.legend.name_of(code) for code in codes], object)
-    for name, dtype in (("pixels", np.int64), ("area", float), ("geometry", object)):
-        columns[name] = np.array([getattr(change, name) for change in changes], dtype)
-    for name in ("reviewer", "time", "kind", "note", "decision_id"):
-        columns[name] = np.array([getattr(row, name) for row in rows], object)
-    for name in ("unit_id", "point_id"):
-        columns[name] = np.ma.masked_equal(np.array([getattr(row, name) or 0 for row in rows], np.int64), 0)
-    return columns

@@ -16,9 +16,10 @@ from ..progress import Progress
 from ..rasters.reading import box_of
 from ..store.absent_journals import misnamed_journals, missing_journals
 from ..store.corrections import Correction, correct
-from ..store.history import Conflict, History, find_conflicts, replay
+from ..store.history import Conflict, History, events_in, find_conflicts, replay
 from ..store.journal import CORRECTIONS, Decision
 from ..store.queue_info import read_info
+from ..store.team_events import is_settled
 from .overlaps import find_overlaps
 
 
@@ -30,6 +31,7 @@ class CorrectedMap:
         classes: Class rasters that have moved. Each is recognised by its pixel values and its geotransform.
         progress: Receives the progress of checking the rasters, which reads all their pixels.
         warn: Whether ``progress`` also receives ``notices``, as it should whenever the map is delivered.
+        mosaic: The sheets, if they have been checked already.
 
     Attributes:
         notices: The warnings about journals that are missing or misnamed, whose work the map lacks.
@@ -44,7 +46,9 @@ class CorrectedMap:
         MapTriageError: A journal is damaged, or a class raster is missing or not one that the queue was built on.
     """
 
-    def __init__(self, queue: Path, classes: Sequence[Path], progress: Progress, warn: bool = True) -> None:
+    def __init__(
+        self, queue: Path, classes: Sequence[Path], progress: Progress, warn: bool = True, mosaic: Mosaic | None = None
+    ) -> None:
         self.queue, self.info = queue, read_info(queue)
         self.legend = self.info.legend
         history = History(queue, self.info.queue_id, self.info)
@@ -56,7 +60,8 @@ class CorrectedMap:
         self.corrections = [row for row in self.decisions if row.kind in CORRECTIONS]
         self.shapes = [Shape.from_wkb(row.geometry or b"") for row in self.corrections]
         self._tree = shapely.STRtree([shapely.box(*shape.bounds()) for shape in self.shapes])
-        self.mosaic = Mosaic(find_sheets(queue, self.info, classes, progress.part(0, 1, "Checking the class rasters")))
+        checking = progress.part(0, 1, "Checking the class rasters")
+        self.mosaic = mosaic or Mosaic(find_sheets(queue, self.info, classes, checking))
         self.files = [queue, *history.journals, *(sheet.classes for sheet in self.mosaic.sheets)]
 
     def corrector(self, index: int, include: Callable[[Decision], bool] = lambda _: True) -> Corrector:
@@ -79,10 +84,12 @@ class CorrectedMap:
         """Return the reviewers' disagreements on units and points, and those where their work overlaps.
 
         The latter are corrections that overlap another reviewer's earlier work: a correction to a different class, or a
-        unit that was called correct.
+        unit that was called correct. Those that a lead has settled are left out.
         """
         conflicts = find_conflicts(self.decisions)
-        return conflicts + find_overlaps(self.queue, self.decisions, conflicts, self.info.georeferenced)
+        conflicts += find_overlaps(self.queue, self.decisions, conflicts, self.info.georeferenced)
+        settlements = events_in(self.rows, "settlement")
+        return [conflict for conflict in conflicts if not is_settled(conflict.decisions, settlements)]
 
     def has_irregular_shapes(self) -> bool:
         """Return whether a correction has an outline that overlaps itself, or WKB that only ``Shape`` can read."""
@@ -104,6 +111,11 @@ class Corrector:
         self._corrections = corrections
         boxes = np.array([item.shape.box() for item in corrections], float).reshape(-1, 4)
         self._tree = shapely.STRtree(shapely.box(*boxes.T))
+
+    @property
+    def corrections(self) -> list[Correction]:
+        """All the sheet's corrections, in the order in which they were made."""
+        return sorted(self._corrections, key=lambda item: item.number)
 
     def near(self, window: Window) -> list[Correction]:
         """Return the corrections whose bounding boxes touch ``window``."""

@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..delivery.final_check import FinalCheck
+from ..delivery.polygon_files import VectorFiles
+from ..delivery.specification import Specification
 from ..errors import MapTriageError
-from ..export.changes import change_columns, find_changes
 from ..export.corrected_map import CorrectedMap
 from ..export.corrected_raster import write_corrected_raster
-from ..export.corrected_vector import source_polygon_maps, write_corrected_copy
-from ..export.geopackage import write_layer
-from ..export.polygons import polygon_columns
 from ..export.training_chips import export_dataset, sheet_photos
 from ..files.atomic import check_targets, signature
 from ..files.output_set import OutputSet
@@ -21,8 +20,8 @@ from ..files.paths import AnyPath, AnyPaths, absolute, path_list, relative, uniq
 from ..options import ApplyOptions
 from ..progress import Feedback, Progress
 from ..rasters.reading import gdal_settings, open_raster
-from ..vectors.gpkg_edit import attribute_digest
-from ..vectors.polygon_map import PolygonMap
+from ..store.history import events_in
+from ..vectors.gpkg_copy import attribute_digest
 from ..vectors.reading import is_vector
 from .signatures import takes_options
 
@@ -43,6 +42,12 @@ class ApplyResult:
         skipped: Whether the files were already up to date, so that nothing was written.
         copies: The corrected copy of each polygon map that the queue was built on.
         copy_layers: The name of the map's layer in each of ``copies``.
+        copy_fields: The name of the class field in each of ``copies``.
+        exports: The Shapefile or File Geodatabase of each GeoPackage of polygons, if that ``format`` was asked for.
+        check: The final check of the polygons, or None if they were turned off or an earlier release wrote them.
+        losses: A sentence for each thing that a file could not keep, such as a field's full name or a curve.
+        feature_changes: The number of features by what happened to them: ``added``, ``removed``, ``reshaped``,
+            ``reclassed``, ``edited`` or ``renumbered``. Kinds that do not occur are left out.
     """
 
     rasters: list[Path]
@@ -55,6 +60,11 @@ class ApplyResult:
     skipped: bool
     copies: list[Path] = field(default_factory=list)
     copy_layers: list[str] = field(default_factory=list)
+    copy_fields: list[str] = field(default_factory=list)
+    exports: list[Path] = field(default_factory=list)
+    check: FinalCheck | None = None
+    losses: list[str] = field(default_factory=list)
+    feature_changes: dict[str, int] = field(default_factory=dict)
 
 
 @takes_options(ApplyOptions)
@@ -69,10 +79,11 @@ def apply(
 ) -> ApplyResult:
     """Apply the corrections of all reviewers, and write the corrected map into a folder.
 
-    The files are ``<stem>_corrected.tif`` for each sheet, the polygons in ``map.gpkg``, and the changed areas in
-    ``changes.gpkg``. If the queue was built on a polygon map, a corrected copy of that map, ``<stem>_corrected.gpkg``,
-    takes the place of ``map.gpkg``. Where corrections overlap, the later one takes priority. The inputs are not
-    changed.
+    The files are ``<stem>_corrected.tif`` for each sheet, the polygons in ``map.gpkg``, the changes in
+    ``changes.gpkg``, and a check of the polygons in ``final_check.txt``, ``.json`` and ``.gpkg``. If the queue was built
+    on a polygon map, a corrected copy of that map, ``<stem>_corrected.gpkg``, takes the place of ``map.gpkg``. Where
+    corrections overlap, the later one takes priority. Drawn edges stay the vectors that were drawn, and neighbours
+    share their nodes. The inputs are not changed.
 
     Args:
         queue: The queue file. The journals of all its reviewers are read.
@@ -83,12 +94,12 @@ def apply(
         feedback: Receives progress and warnings, and can cancel the job.
 
     Returns:
-        The paths of the outputs, and counts of the corrections, changed pixels and conflicts.
+        The paths of the outputs, the final check, and counts of the corrections, changed pixels and conflicts.
 
     Raises:
-        MapTriageError: An option is invalid, an input is missing or has changed since the queue was built, or the
-            outputs cannot be written. Outputs that are out of date or were edited are replaced only with
-            ``overwrite``.
+        MapTriageError: An option is invalid or names a class or field that the map lacks, an input is missing or has
+            changed since the queue was built, or the outputs cannot be written. Outputs that are out of date or were
+            edited are replaced only with ``overwrite``.
         Cancelled: ``feedback`` cancelled the job.
     """
     settings, progress, folder = ApplyOptions(**options), Progress.of(feedback), absolute(out)
@@ -96,9 +107,10 @@ def apply(
         moved_layers = [str(path) for path in path_list(classes) if is_vector(str(path))]
         moved_rasters = [path for path in path_list(classes) if str(path) not in moved_layers]
         corrected = CorrectedMap(absolute(queue), moved_rasters, progress.part(0, 0.05))
-        plan = _plan(corrected, folder, moved_layers, image, settings, progress)
+        vectors = VectorFiles.plan(Specification(corrected, settings), folder, moved_layers)
+        plan = _plan(corrected, folder, vectors, image, settings)
         run_signature = _signature(corrected, plan, folder, settings)
-        inputs = [*corrected.files, *plan.photos, *(original.path for original, _ in plan.copies.values())]
+        inputs = [*corrected.files, *plan.photos, *(copy.polygons.path for copy in vectors.copies)]
         sources, revision = _photo_files(plan.photos), "non-zero fill" if corrected.has_irregular_shapes() else ""
         outputs = OutputSet(folder, "apply", run_signature, settings.overwrite, inputs, sources, revision)
         if conflicts := len(corrected.conflicts()):
@@ -106,21 +118,31 @@ def apply(
         if off_map := corrected.count_off_map():
             progress.warn(MapTriageError("stray_corrections", path=corrected.queue, count=off_map))
         if not outputs.finished:
-            with outputs.staged(filter(None, [*plan.rasters, plan.polygons, *plan.copies, plan.changes])) as stage:
-                outputs.facts["changed_pixels"] = _export(corrected, plan, stage, run_signature, settings, progress)
+            with outputs.staged([*plan.rasters, *vectors.targets]) as stage:
+                _export(corrected, plan, stage, run_signature, settings, progress)
+                outputs.facts = vectors.write(stage, progress.part(0.3, 0.98))
                 progress.report(0.99)
+    facts = outputs.facts
+    check = FinalCheck.of(facts["features"], facts["faults"], folder) if "faults" in facts else None
+    if check and check.faults:
+        progress.warn(MapTriageError("final_check_failed", count=check.faults, path=check.page))
     progress.finish()
     return ApplyResult(
         rasters=plan.rasters,
-        polygons=plan.polygons,
-        changes=plan.changes,
+        polygons=next(iter(vectors.polygons), None),
+        changes=vectors.changes,
         dataset=folder / "dataset" if settings.dataset else None,
         corrections=len(corrected.corrections),
-        changed_pixels=outputs.facts["changed_pixels"],
+        changed_pixels=facts["changed_pixels"],
         conflicts=conflicts,
         skipped=outputs.finished,
-        copies=list(plan.copies),
-        copy_layers=[original.layer.name for original, _ in plan.copies.values()],
+        copies=[copy.target for copy in vectors.copies],
+        copy_layers=[copy.polygons.layer.name for copy in vectors.copies],
+        copy_fields=[copy.polygons.field for copy in vectors.copies],
+        exports=vectors.exports,
+        check=check,
+        losses=facts.get("losses", []),
+        feature_changes=facts.get("feature_changes", {}),
     )
 
 
@@ -131,47 +153,31 @@ class _Plan:
     Attributes:
         stems: Each sheet's base file name.
         photos: Each sheet's photo if a dataset is exported, and otherwise empty.
-        copies: By the path of its corrected copy, each polygon map and the sheets that were rasterized from it.
     """
 
     stems: list[str]
     photos: list[Path]
     rasters: list[Path]
-    polygons: Path | None
-    changes: Path
-    copies: dict[Path, tuple[PolygonMap, list[int]]]
+    vectors: VectorFiles
 
 
 def _plan(
-    corrected: CorrectedMap,
-    folder: Path,
-    moved_layers: list[str],
-    image: AnyPaths | None,
-    settings: ApplyOptions,
-    progress: Progress,
+    corrected: CorrectedMap, folder: Path, vectors: VectorFiles, image: AnyPaths | None, settings: ApplyOptions
 ) -> _Plan:
-    """Find the polygon maps and photos that are needed, and name the outputs."""
-    sources = source_polygon_maps(corrected) if settings.polygons else []
-    if sources and settings.simplify:
-        progress.warn(MapTriageError("copy_not_generalised", path=sources[0].path))
-    copies = {
-        folder / f"{source.stem}_corrected.gpkg": (source.open(moved_layers, corrected.queue), source.sheets)
-        for source in sources
-    }
+    """Find the photos that are needed, and name the rasters."""
     stems = [Path(record.classes).stem.removesuffix("_classes") for record in corrected.info.sources]
     unique_names(zip(stems, (sheet.classes for sheet in corrected.mosaic.sheets)))
     photos = sheet_photos(corrected, path_list(image)) if settings.dataset else []
     rasters = [folder / f"{stem}_corrected.tif" for stem in stems]
     check_targets(rasters, corrected.files, (".tif",))
-    polygons = next(iter(copies), folder / "map.gpkg") if settings.polygons else None
-    return _Plan(stems, photos, rasters, polygons, folder / "changes.gpkg", copies)
+    return _Plan(stems, photos, rasters, vectors)
 
 
 def _signature(corrected: CorrectedMap, plan: _Plan, folder: Path, settings: ApplyOptions) -> str:
     """Return a digest of the inputs and settings, which shows whether existing outputs are up to date."""
-    decision_ids = [row.decision_id for row in corrected.decisions]
+    decision_ids = [row.decision_id for row in (*corrected.decisions, *events_in(corrected.rows, "attributes"))]
     photos = [(relative(photo, folder), photo.exists() and photo.stat().st_size) for photo in plan.photos]
-    attributes = [attribute_digest(original.layer) for original, _ in plan.copies.values()]
+    attributes = [attribute_digest(copy.polygons.layer) for copy in plan.vectors.copies]
     return signature(corrected.info.queue_id, decision_ids, photos, settings.without("overwrite"), *attributes)
 
 
@@ -186,20 +192,11 @@ def _photo_files(photos: list[Path]) -> list[Path]:
 
 def _export(
     corrected: CorrectedMap, plan: _Plan, stage: Path, run_signature: str, settings: ApplyOptions, progress: Progress
-) -> int:
-    """Write every output into the staging folder ``stage``, and return the number of changed pixels."""
+) -> None:
+    """Write the dataset and the rasters into the staging folder ``stage``."""
     if settings.dataset:
         exporting = progress.part(0.05, 0.15, "Exporting the dataset")
         export_dataset(corrected, plan.stems, plan.photos, stage / "dataset", exporting)
-    for (index, target), part in progress.part(0.15, 0.35).shares(list(enumerate(plan.rasters))):
+    for (index, target), part in progress.part(0.15, 0.3).shares(list(enumerate(plan.rasters))):
         writing = part.part(0, 1, f"Writing {target.name}")
         write_corrected_raster(corrected, index, stage / target.name, target, run_signature, writing)
-    changes = find_changes(corrected, True, progress.part(0.35, 0.5, "Tracing the changes"))
-    write_layer(corrected, stage / plan.changes.name, plan.changes, change_columns(corrected, changes))
-    for (target, (original, sheets)), part in progress.part(0.5, 0.98).shares(list(plan.copies.items())):
-        writing = part.part(0, 1, f"Writing {target.name}")
-        write_corrected_copy(corrected, original, sheets, settings.min_area, stage / target.name, target, writing)
-    if plan.polygons and not plan.copies:
-        columns = polygon_columns(corrected, settings, progress.part(0.5, 0.98, "Tracing the polygons"))
-        write_layer(corrected, stage / plan.polygons.name, plan.polygons, columns)
-    return sum(change.pixels for change in changes)

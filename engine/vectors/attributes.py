@@ -89,8 +89,17 @@ class LayerText:
         return info, ids, wkb, list(columns)
 
     @property
+    def gdal_options(self) -> list[str]:
+        """The open options with which GDAL itself decodes the text."""
+        return [] if self.encoding is None else [f"ENCODING={_iconv_name(self.encoding)}"]
+
+    @property
     def _options(self) -> dict[str, str]:
         return {} if self.encoding is None else {"encoding": BYTE_FOR_BYTE}
+
+
+def _iconv_name(encoding: str) -> str:
+    return (encoding or "utf-8").upper().replace("_", "-").replace("ISO8859", "ISO-8859")
 
 
 def first_non_ascii(values: Iterable[object]) -> str | None:

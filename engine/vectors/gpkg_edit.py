@@ -1,31 +1,58 @@
-"""Copying a polygon layer exactly into a GeoPackage, and editing single features of the copy."""
+"""Editing single features of a GeoPackage layer with SQLite."""
 
 from __future__ import annotations
 
-import hashlib
-import json
-import re
-import shutil
+import math
 import sqlite3
-import tempfile
-import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
-from functools import partial
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
-import numpy as np
 import shapely
-from pyogrio import raw
-from pyogrio.errors import DataLayerError, DataSourceError
 
-from ..files.atomic import writing
-from ..files.sqlite_files import connect_sqlite
+from ..geometry.boxes import Bounds
 from ..geometry.gpkg_blob import blob_bounds, blob_wkb, make_blob
-from .reading import PolygonLayer, open_polygons
 
-_EXACT_IN_A_FLOAT = 2**53
+_ENVELOPE_FLAGS, _EMPTY_FLAG = 0b1110, 0b10000
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of a GeoPackage table.
+
+    Attributes:
+        name: Its name.
+        kind: Its declared type in capitals and without a width, such as ``TEXT`` or ``MEDIUMINT``.
+        width: The greatest length of its text, or None if it has no limit.
+        required: Whether it refuses NULL.
+    """
+
+    name: str
+    kind: str
+    width: int | None
+    required: bool
+
+    @property
+    def largest(self) -> int | None:
+        """The greatest number of an integer column, or None for a column of another type."""
+        bits = {"TINYINT": 7, "SMALLINT": 15, "MEDIUMINT": 31, "INT": 63, "INTEGER": 63}.get(self.kind)
+        return bits and 2**bits - 1
+
+    @property
+    def empty(self) -> Any:
+        """The value that stands for none: NULL if that is allowed, and otherwise zero or an empty text."""
+        blanks = {"TEXT": "", "BLOB": b"", "DATE": "1970-01-01", "DATETIME": "1970-01-01T00:00:00.000Z"}
+        return blanks.get(self.kind, 0) if self.required else None
+
+    def takes(self, value: Any) -> bool:
+        """Return whether the column can hold a value."""
+        if isinstance(value, str):
+            return self.kind in ("TEXT", "DATE", "DATETIME") and len(value) <= (self.width or len(value))
+        if isinstance(value, (int, float)):
+            is_number = self.kind in ("REAL", "DOUBLE", "FLOAT", "BOOLEAN") or self.largest is not None
+            return is_number and abs(value) <= (self.largest or (2**63 - 1 if isinstance(value, int) else math.inf))
+        return value is None and not self.required
 
 
 class LayerCopy:
@@ -35,183 +62,93 @@ class LayerCopy:
 
     Attributes:
         is_multi: Whether the layer's geometry type is a multipart type.
+        has_z: Whether every geometry must have Z values.
+        key: The name of the column of feature ids.
+        columns: The attribute columns, by their names in ``str.casefold`` form.
     """
 
     def __init__(self, connection: sqlite3.Connection, table: str) -> None:
-        self._connection, self._table = connection, _quoted(table)
-        column, kind, self._srs = connection.execute(
-            "SELECT column_name, geometry_type_name, srs_id FROM gpkg_geometry_columns WHERE table_name = ?", (table,)
+        self._connection, self._name, self._table = connection, table, quoted(table)
+        self._column, kind, self._srs, z = connection.execute(
+            "SELECT column_name, geometry_type_name, srs_id, z FROM gpkg_geometry_columns WHERE table_name = ?",
+            (table,),
         ).fetchone()
-        self._column, self.is_multi = column, kind.upper().startswith("MULTI")
-        columns = connection.execute("SELECT name, pk FROM pragma_table_info(?)", (table,)).fetchall()
-        self._key = _quoted(next(name for name, is_key in columns if is_key))
-        self._others = ", ".join(_quoted(name) for name, is_key in columns if not is_key)
+        self.is_multi, self.has_z = kind.upper().startswith("MULTI"), z == 1
+        rows = connection.execute('SELECT name, type, "notnull", pk FROM pragma_table_info(?)', (table,)).fetchall()
+        self.key: str = next(row[0] for row in rows if row[3])
+        self.columns: dict[str, Column] = {}
+        for name, declared, required, is_key in rows:
+            if not is_key and name.casefold() != self._column.casefold():
+                kind, _, width = declared.upper().rstrip(")").partition("(")
+                column = Column(name, kind.strip(), int(width) if width.isdecimal() else None, bool(required))
+                self.columns[name.casefold()] = column
         # The spatial index's triggers call these.
-        connection.create_function("ST_IsEmpty", 1, lambda blob: _geometry(blob).is_empty)
+        connection.create_function("ST_IsEmpty", 1, lambda blob: not blob or bool(blob[3] & _EMPTY_FLAG))
         for side, name in enumerate(("ST_MinX", "ST_MinY", "ST_MaxX", "ST_MaxY")):
-            connection.create_function(name, 1, lambda blob, side=side: _geometry(blob).bounds[side])
+            connection.create_function(name, 1, lambda blob, side=side: _bounds(blob)[side])
 
-    def geometry(self, fid: int) -> shapely.Geometry:
-        """Return a feature's stored geometry, with its Z values if it has any."""
-        (blob,) = self._run("SELECT {} FROM {} WHERE {} = ?", [_quoted(self._column), self._table, self._key], fid)[0]
-        return _geometry(blob)
+    def values(self, name: str) -> dict[int, Any]:
+        """Return every feature's value in one column, by feature id."""
+        return dict(self._run("SELECT {}, {} FROM {}", [self.key, name, self._name]))
+
+    def add_column(self, name: str, kind: str) -> str:
+        """Add a column of a GeoPackage type, and return its name, which has a number appended if ``name`` is taken."""
+        taken = {*self.columns, self.key.casefold(), self._column.casefold()}
+        name = next(x for x in (f"{name}{number or ''}" for number in count()) if x.casefold() not in taken)
+        self._run(f"ALTER TABLE {{}} ADD COLUMN {{}} {kind}", [self._name, name])
+        self.columns[name.casefold()] = Column(name, kind, None, False)
+        return name
 
     def update(self, fid: int, values: Mapping[str, Any], geometry: shapely.Geometry | None = None) -> None:
         """Set a feature's attributes to ``values`` by field name, and replace its geometry if one is given."""
-        if geometry is not None:
-            blob = make_blob(shapely.to_wkb(geometry, flavor="iso"), geometry.bounds, self._srs)
-            values = {**values, self._column: blob}
-        changes = ", ".join(f"{_quoted(name)} = ?" for name in values)
-        self._run("UPDATE {} SET {} WHERE {} = ?", [self._table, changes, self._key], *values.values(), fid)
+        if values := self._with_geometry(values, geometry):
+            changes = ", ".join(["{} = ?"] * len(values))
+            self._run(
+                f"UPDATE {{}} SET {changes} WHERE {{}} = ?", [self._name, *values, self.key], *values.values(), fid
+            )
 
-    def duplicate(self, fid: int) -> int:
-        """Add a copy of a feature, with the same geometry and attributes, and return the new feature's id."""
-        names = [self._table, self._others, self._others, self._table, self._key]
-        self._run("INSERT INTO {} ({}) SELECT {} FROM {} WHERE {} = ?", names, fid)
+    def insert(self, values: Mapping[str, Any], geometry: shapely.Geometry, like: int | None) -> int:
+        """Add a feature and return its id. Its other attributes are those of the feature ``like``, or else empty."""
+        given = {name.casefold() for name in values}
+        others = [column for name, column in self.columns.items() if name not in given]
+        inherited = [column.empty for column in others]
+        if like is not None and others:
+            names = [*(column.name for column in others), self._name, self.key]
+            inherited = self._run(f"SELECT {', '.join(['{}'] * len(others))} FROM {{}} WHERE {{}} = ?", names, like)[0]
+        values = self._with_geometry({**{x.name: value for x, value in zip(others, inherited)}, **values}, geometry)
+        places, marks = (", ".join([mark] * len(values)) for mark in ("{}", "?"))
+        self._run(f"INSERT INTO {{}} ({places}) VALUES ({marks})", [self._name, *values], *values.values())
         return int(self._run("SELECT last_insert_rowid()", [])[0][0])
 
-    def _run(self, statement: str, quoted_names: list[str], *values: Any) -> list[Any]:
-        return self._connection.execute(statement.format(*quoted_names), values).fetchall()
+    def delete(self, fid: int) -> None:
+        """Remove a feature."""
+        self._run("DELETE FROM {} WHERE {} = ?", [self._name, self.key], fid)
 
-
-@contextmanager
-def copied_layer(layer: PolygonLayer, temp_path: Path, target: Path) -> Iterator[LayerCopy]:
-    """Copy a layer to the GeoPackage ``temp_path``, and yield an editor whose changes are committed on exit.
-
-    Error messages name ``target``. Where possible, a GeoPackage is copied whole, with its styles and other tables.
-    """
-    with writing(target, sqlite3.Error, DataLayerError, DataSourceError):
-        if not _copy_geopackage(layer, temp_path):
-            _convert(layer, temp_path)
-        with closing(connect_sqlite(temp_path, "rw")) as connection:
-            connection.execute("PRAGMA journal_mode = DELETE")
-            connection.execute("BEGIN")
-            yield LayerCopy(connection, layer.name)
-            connection.execute("COMMIT")
-
-
-def attribute_digest(layer: PolygonLayer) -> str:
-    """Return a SHA-256 of all the layer's attributes, so that a copy is known to be out of date when they change."""
-    with open_polygons(layer.path, layer.name) as (address, name):
-        info, _, _, columns = layer.text.read(address, name, read_geometry=False, datetime_as_string=True)
-    digest = hashlib.sha256(repr(list(info["fields"])).encode())
-    for column in columns:
-        digest.update(repr(column.tolist()).encode())
-    return digest.hexdigest()
-
-
-def _copy_geopackage(layer: PolygonLayer, temp_path: Path) -> bool:
-    """Copy the layer's whole GeoPackage with SQLite, and return whether that was possible.
-
-    It is not possible for another format, for a view, or for a table with a unique column, whose value the parts of a
-    split feature could not share.
-    """
-    with open_polygons(layer.path, layer.name) as (address, name):
-        if layer.text.info(address, name)["driver"] != "GPKG" or layer.path.suffix.lower() != ".gpkg":
-            return False
-    with closing(connect_sqlite(layer.path, "ro")) as source:
-        is_table = source.execute("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", (name,)).fetchone()
-        if not is_table or source.execute('SELECT 1 FROM pragma_index_list(?) WHERE "unique"', (name,)).fetchone():
-            return False
-        with closing(connect_sqlite(temp_path, "rwc")) as copy:
-            source.backup(copy)
-    return True
-
-
-def _convert(layer: PolygonLayer, temp_path: Path) -> None:
-    """Write the layer as a new GeoPackage with pyogrio, keeping its feature ids, field types and nulls."""
-    with open_polygons(layer.path, layer.name) as (address, name):
-        info, ids, wkb, columns = layer.text.read(address, name, return_fids=True, datetime_as_string=True)
-        fields, masks, zones = list(info["fields"]), [], {}
-        stored = layer.text.info(address, name)
-        for number, (field, dtype) in enumerate(zip(fields, info["dtypes"])):
-            read_again = partial(layer.text.read, address, name, columns=[stored["fields"][number]])
-            columns[number], mask, zone = _restore_column(columns[number], dtype, read_again, ids)
-            masks.append(mask)
-            zones.update({} if zone is None else {field: zone})
-        key = stored["fid_column"] or "fid"
-    taken = {field.casefold() for field in fields}
-    key, column = _unused_name(key, taken), _unused_name("geom", taken)
-    shapes = shapely.from_wkb(wkb, on_invalid="ignore")
-    type_ids = set(shapely.get_type_id(shapes).tolist()) - {-1}
-    geometry_type = "Polygon" if type_ids == {3} else "MultiPolygon" if type_ids == {6} else "Unknown"
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "'crs' was not provided")
-        path = Path(folder, "copy.gpkg")
-        raw.write(
-            str(path),
-            wkb,
-            [ids, *columns],
-            [key, *fields],
-            field_mask=[None, *masks],
-            layer=layer.name,
-            driver="GPKG",
-            geometry_type=f"{geometry_type} Z"
-            if geometry_type != "Unknown" and shapely.has_z(shapes).any()
-            else geometry_type,
-            promote_to_multi=False,
-            crs=layer.crs,
-            gdal_tz_offsets=zones,
-            dataset_options={"VERSION": "1.2"},
-            layer_options={"FID": key, "GEOMETRY_NAME": column},
+    def include_in_extent(self, bounds: Bounds) -> None:
+        """Widen the layer's recorded extent to hold ``bounds``."""
+        self._connection.execute(
+            "UPDATE gpkg_contents SET min_x = min(min_x, ?), min_y = min(min_y, ?), max_x = max(max_x, ?), "
+            "max_y = max(max_y, ?) WHERE table_name = ?",
+            (*bounds, self._name),
         )
-        shutil.copyfile(path, temp_path)
+
+    def _with_geometry(self, values: Mapping[str, Any], geometry: shapely.Geometry | None) -> Mapping[str, Any]:
+        if geometry is None:
+            return values
+        if self.is_multi and geometry.geom_type == "Polygon":
+            geometry = shapely.MultiPolygon([geometry])
+        return {**values, self._column: make_blob(shapely.to_wkb(geometry, flavor="iso"), geometry.bounds, self._srs)}
+
+    def _run(self, statement: str, names: list[str], *values: Any) -> list[Any]:
+        """Run a statement whose braces stand for ``names``, which are quoted, and whose question marks for ``values``."""
+        return self._connection.execute(statement.format(*map(quoted, names)), values).fetchall()
 
 
-def _unused_name(name: str, taken: set[str]) -> str:
-    """Append underscores to ``name`` until it is not among the casefolded names ``taken``."""
-    candidates = (name + "_" * count for count in range(99))
-    return next(candidate for candidate in candidates if candidate.casefold() not in taken)
-
-
-def _restore_column(
-    values: np.ndarray, dtype: str, read_again: Callable[..., Any], ids: np.ndarray
-) -> tuple[np.ndarray, np.ndarray | None, np.ndarray | None]:
-    """Return a column in its stored type, with its null mask and its time zones where it needs them.
-
-    pyogrio reads an integer column with nulls as floats. Values too large for a float are therefore fetched with
-    ``read_again``, which reads this field for the feature ids ``fids``.
-    """
-    if dtype.startswith("datetime"):
-        texts = [text or "NaT" for text in values.astype(object).tolist()]
-        times, zones = zip(*map(_time_and_zone, texts))
-        return np.array(times, dtype), None, None if dtype.endswith("[D]") else np.array(zones)
-    if values.dtype.kind == "f" and not dtype.startswith("float"):
-        null = np.isnan(values)
-        large = np.abs(values) >= _EXACT_IN_A_FLOAT
-        whole = np.where(null | large, 0, values).astype(dtype)
-        if large.any():
-            whole[large] = read_again(fids=ids[large], read_geometry=False)[3][0]
-        return whole, null, None
-    if values.dtype.kind == "O":
-        values = np.fromiter(map(_list_as_json, values), object, len(values))
-    return values, None, None
-
-
-def _time_and_zone(text: object) -> tuple[str, int]:
-    """Split an ISO timestamp into its local time and GDAL's time zone flag.
-
-    The flag counts quarter hours from 100, which is UTC. A flag of 0 means that the zone is unknown.
-    """
-    match = re.fullmatch(r"(.*T[\d:.]+)(?:(Z)|([+-])(\d\d):?(\d\d)?)", str(text))
-    if not match:
-        return str(text), 0
-    quarters = 0 if match[2] else int(match[4]) * 4 + int(match[5] or 0) // 15
-    return match[1], 100 + (-quarters if match[3] == "-" else quarters)
-
-
-def _list_as_json(value: Any) -> Any:
-    """Convert a list to JSON, as GDAL does, because a GeoPackage has no list type. Other values stay as they are."""
-    return json.dumps(value.tolist(), ensure_ascii=False) if isinstance(value, np.ndarray) else value
-
-
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
+    """Return a name as an identifier of SQL."""
     return '"' + name.replace('"', '""') + '"'
 
 
-def _geometry(blob: bytes) -> shapely.Geometry:
-    """Parse a GeoPackage geometry blob. A curve that GEOS cannot read gives the bounding box in the blob's header."""
-    try:
-        return shapely.from_wkb(blob_wkb(blob), on_invalid="fix")
-    except (NotImplementedError, shapely.errors.GEOSException):
-        return shapely.box(*blob_bounds(blob))
+def _bounds(blob: bytes) -> Bounds:
+    """Return the bounds of a GeoPackage geometry blob, from its header if that has them."""
+    return blob_bounds(blob) if blob[3] & _ENVELOPE_FLAGS else shapely.from_wkb(blob_wkb(blob), on_invalid="fix").bounds

@@ -11,6 +11,7 @@ from ..geometry.polygons import Shape, Transform
 from ..rasters.reading import blocks, box_of
 
 _BLOCK = 1024
+_FEW_PIXELS = 16
 _EDGE_TOLERANCE = 1e-4
 """A pixel centre within this many pixels of a polygon's edge counts as lying on the edge."""
 
@@ -61,3 +62,25 @@ def holds_a_pixel(polygon: shapely.Geometry, to_pixels: Transform) -> bool:
             ):
                 return True
     return False
+
+
+def hold_pixels(polygons: np.ndarray) -> np.ndarray:
+    """Return ``holds_a_pixel`` for many polygons in pixel coordinates, most of which are tiny or compact."""
+    bounds = shapely.bounds(polygons)
+    low = np.ceil(bounds[:, :2] - 0.5 + _EDGE_TOLERANCE)
+    spans = (np.floor(bounds[:, 2:] - 0.5 - _EDGE_TOLERANCE) - low + 1).clip(0).astype(np.int64)
+    counts = spans.prod(axis=1)
+    large = np.flatnonzero(counts > _FEW_PIXELS)
+    counts[large] = 0
+    owners = np.repeat(np.arange(len(polygons)), counts)
+    rows, cols = np.divmod(np.arange(len(owners)) - np.searchsorted(owners, owners), spans[owners, 0])
+    inner = np.floor(shapely.get_coordinates(shapely.point_on_surface(polygons[large])))
+    centres = np.vstack([low[owners] + np.column_stack([cols, rows]), inner]) + 0.5
+    owners = np.append(owners, large)
+    for corner in _EDGE_TOLERANCE * np.array([(-1, -1), (1, 1), (-1, 1), (1, -1)]):
+        inside = shapely.contains_xy(polygons[owners], centres + corner)
+        owners, centres = owners[inside], centres[inside]
+    held = np.isin(np.arange(len(polygons)), owners)
+    for index in large[~held[large]]:
+        held[index] = holds_a_pixel(polygons[index], lambda xs, ys: (xs, ys))
+    return held

@@ -13,7 +13,7 @@ from samples import write as write_raster
 from maptriage.engine import Feedback, MapTriageError, Review, apply, queue
 from maptriage.engine.datasets.labels import Labels
 from maptriage.engine.datasets.tiles import Tile
-from maptriage.engine.export.corrected_vector import SourcePolygonMap
+from maptriage.engine.delivery.source_maps import SourcePolygonMap
 from maptriage.engine.external.class_scan import scan_classes
 from maptriage.engine.external.legend_matching import infer_legend
 from maptriage.engine.legend import find_legend

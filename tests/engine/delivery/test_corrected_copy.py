@@ -47,7 +47,10 @@ def test_the_copy_differs_only_in_what_was_corrected(tmp_path, legend, name, crs
     assert (result.copies, source.read_bytes()) == ([tmp_path / "out" / "map_corrected.gpkg"], stored)
     assert (after.crs, after.index[:6].tolist()) == (before.crs, before.index.tolist())
     assert pyogrio.read_info(result.polygons)["ogr_types"] == pyogrio.read_info(source)["ogr_types"]
-    assert after.geometry.to_wkb().tolist()[1:6] == before.geometry.to_wkb().tolist()[1:]
+    # The feature below the split one gains its new node.
+    assert (after.geometry.to_wkb()[1:6] == before.geometry.to_wkb()[1:]).tolist() == [True, True, False, True, True]
+    assert after.geometry.iloc[3].area == pytest.approx(before.geometry.iloc[3].area, rel=1e-6)
+    assert shapely.coverage_is_valid(after.geometry.to_numpy())
     expected = before.iloc[[0, 1, 2, 3, 4, 5, 0]].assign(
         **{"class": [10, 20, 71, 10, 20, 71, 71], "class_name": ["Sol", "Route", "Bois"] * 2 + ["Bois"]}
     )

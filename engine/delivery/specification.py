@@ -1,0 +1,111 @@
+"""The specification of a delivery, and generalising a coverage to it by smoothing and squaring."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..export.corrected_map import CorrectedMap
+from ..options import ApplyOptions
+from ..progress import Progress
+from .coverage import Coverage
+from .nodes import LineIndex
+from .outlines import Outlines, correction_areas
+from .plane import Plane
+from .smoothing import smoothed
+from .squaring import rim_of, squared_outlines, with_outlines
+
+
+@dataclass
+class Specification:
+    """A corrected map, and the options that say how its polygons are to be delivered.
+
+    Attributes:
+        square: The indices of the classes that get right angles.
+        as_released: Whether the queue is one of release 0.2.0 and no newer option is given. Its polygons then end at
+            the sheets' edges, and the corrections of that release are delivered as they were by it.
+        not_squared: How many polygons of those classes could not be squared so far.
+
+    Raises:
+        MapTriageError: ``square`` names a class that the legend lacks.
+    """
+
+    corrected: CorrectedMap
+    options: ApplyOptions
+
+    def __post_init__(self) -> None:
+        legend, sources = self.corrected.legend, self.corrected.info.sources
+        self.square = [legend.codes.index(legend.code_of(label)) for label in self.options.square]
+        self.as_released = not (self.options.specification or any(source.reading for source in sources))
+        self.not_squared = 0
+        self._outlines: dict[int, Outlines] = {}
+
+    @cached_property
+    def areas(self) -> np.ndarray:
+        """What each correction covers, in the queue's CRS."""
+        return correction_areas(self.corrected)
+
+    def outlines(self, index: int) -> Outlines:
+        """Return the outlines of the corrections on the sheet ``index``."""
+        if index not in self._outlines:
+            self._outlines[index] = Outlines.of(self.corrected, index, self.areas, self.as_released)
+        return self._outlines[index]
+
+    @property
+    def is_released_review(self) -> bool:
+        """Whether ``as_released`` holds and that release also saved every correction."""
+        return self.as_released and all(row.origin is None for row in self.corrected.corrections)
+
+    def plane(self, index: int) -> Plane:
+        """Return the pixel coordinates of the sheet ``index``."""
+        return Plane(self.corrected.mosaic, self.corrected.mosaic.sheets[index])
+
+    def drawn_on(self, sheets: list[int], plane: Plane) -> tuple[np.ndarray, np.ndarray]:
+        """Return the segments in ``plane`` that were drawn on ``sheets``, and the outlines' corners in the queue's CRS."""
+        outlines = [self.outlines(index) for index in sheets]
+        return plane.from_map(np.concatenate([x.drawn for x in outlines])), np.vstack([x.corners for x in outlines])
+
+    @property
+    def generalises(self) -> bool:
+        """Whether any border is smoothed or squared."""
+        return bool(self.options.simplify or self.square)
+
+    def generalised(
+        self,
+        coverage: Coverage,
+        class_of: Callable[[np.ndarray], np.ndarray],
+        fixed: LineIndex,
+        plane: Plane,
+        noded: bool,
+        progress: Progress,
+    ) -> Coverage:
+        """Return a coverage with its borders smoothed and its buildings squared.
+
+        Args:
+            coverage: The polygons in ``plane``, with their vertices on the overlays' grid.
+            class_of: Gives the class indices of labels.
+            fixed: The segments that stay, besides the outer edge.
+            plane: The pixel coordinates.
+            noded: Whether the polygons are known to share their nodes.
+            progress: Receives progress and allows cancelling.
+        """
+
+        def is_square(labels: np.ndarray) -> np.ndarray:
+            return np.isin(class_of(labels), self.square)
+
+        tolerance = self.options.simplify / plane.pixel_area**0.5 or 1.0
+        outlines, chosen = np.full(len(coverage), None, object), is_square(coverage.labels)
+        if chosen.any():
+            squaring = progress.part(0, 0.5, "Squaring the corners")
+            rim = rim_of(coverage.shapes)
+            outlines[chosen], failed = squared_outlines(
+                coverage[chosen], rim, fixed, plane.stretch, tolerance, squaring
+            )
+            self.not_squared += failed
+        coverage = smoothed(coverage, fixed, tolerance, progress.part(0.5, 0.7, "Smoothing the borders"))
+        if chosen.any():
+            progress.part(0.7, 1, "Squaring the corners").report(0)
+        return with_outlines(coverage, outlines, is_square, fixed, noded)
