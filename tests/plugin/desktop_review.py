@@ -180,6 +180,9 @@ def finish():
     browser = Browser()
     QDesktopServices.setUrlHandler("file", browser, "show")
     yield from click(dock.findChild(QPushButton, "maptriage_button_finish"))
+    dialog = yield from until(lambda: dock.export_flow.dialog, 20)
+    yield from pause()
+    yield from click(dialog.start)
     yield from until(lambda: browser.url or dock.message_bar.texts)
     yield from settled("finished")
     assert browser.url, dock.message_bar.texts

@@ -7,7 +7,7 @@
     Ctrl+Z, Ctrl+Shift+Z    Undo and redo.
     H (held), V, Z          Hide the map, show the uncertainty, and zoom to the item.
     A, L, I, Q, D           The tools: outline by a click, lasso, line, rectangle, and polygon by its corners.
-    X, O, J                 Replace outline, only where the map says, and snapping, each on or off.
+    X, O, K                 Replace outline, only where the map says, and snapping, each on or off.
     Backspace, Esc          Remove the last corner. Deselect, or else reject a suggestion or a proposal.
     [, ]                    A smaller or larger outline, line or proposal.
     Enter                   Accept a suggestion or a proposal.
@@ -58,7 +58,7 @@ def _commands() -> dict[str, tuple[str, str]]:
         "draw": (tr("Draw a shape"), "D"),
         "replace": (tr("Replace outline"), "X"),
         "only": (tr("Only where the map says"), "O"),
-        "snap": (tr("Snap to the map"), "J"),
+        "snap": (tr("Snap to the map"), "K"),
         "corner": (tr("Remove the last corner"), "Backspace"),
         "deselect": (tr("Deselect"), "Esc"),
         "spot": (tr("Fix the spot"), "F"),

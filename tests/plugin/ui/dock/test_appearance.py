@@ -32,7 +32,7 @@ def test_every_text_is_translated_and_users_text_stays_text(translated, desktop,
             texts |= {page.tabs.tabText(tab), *(x.text() for x in desktop.dock.findChildren(QLabel))}
     texts |= {getattr(x, "caption", x.text()) for x in desktop.dock.findChildren(QPushButton)}
     texts |= {x.itemText(index) for x in desktop.dock.findChildren(QComboBox) for index in range(x.count())}
-    theirs = {*desktop.session.info.legend.names, "s0"}
+    theirs = {*desktop.session.info.legend.names, "s0", "ana"}
     assert {text for text in texts - theirs if re.search("[a-z]", text) and "⟦" not in text} == set()
     assert {x.textFormat() for x in page.findChildren(QLabel) if x.text()} == {Qt.TextFormat.PlainText}
     controls = [x for kind in (QPushButton, QComboBox) for x in desktop.dock.findChildren(kind)]
