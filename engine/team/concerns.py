@@ -61,18 +61,36 @@ def assess_work(records: ReviewRecords) -> tuple[np.ndarray, list[Concern]]:
     for check in records.audit_checks:
         if (item := records.work[check.work]).rows[-1].decision_id not in cleared_ids:
             checks[item.person].append(check)
-    chances, concerns, audit = np.zeros(len(records.work)), [], _AuditOfModel(records)
+    best, doubted = _test_yields(units, seconds, cleared, _AuditOfModel(records))
+    concerns = []
     for person, name in enumerate(records.people):
-        if len(own := np.flatnonzero(units.people == person)):
-            best, least = find_chances(units, person, audit.factors(besides=person))
-            chances[judged[own]] = best
-            stretches = careless_stretches(units.found[own], np.where(cleared[own], 0, least), seconds[own])
-            doubted = [x for start, stop in stretches for x in own[start:stop].tolist() if not cleared[x]]
-            if doubted:
-                concerns.append(_few_errors(records, name, [work[x] for x in doubted], chances[judged[doubted]]))
+        if own := np.flatnonzero(doubted & (units.people == person)).tolist():
+            concerns.append(_few_errors(records, name, [work[number] for number in own], best[own]))
         if person in checks and _is_contradicted(person, checks):
             concerns.append(_contradicted(records, person, checks[person], cleared_ids))
+    chances = np.zeros(len(records.work))
+    chances[judged] = best
     return chances, concerns
+
+
+def _test_yields(
+    units: JudgedUnits, seconds: np.ndarray, cleared: np.ndarray, audit: _AuditOfModel
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the chance of an error in each unit, and a mask of the verdicts in stretches with too few errors found.
+
+    The tests compare with all colleagues' work, so that one concern never leads to another. The chances that are
+    returned leave out the colleagues' doubted work, which would make every careful reviewer look overzealous.
+    """
+    best, doubted = np.zeros(len(seconds)), np.zeros(len(seconds), bool)
+    people = {person: np.flatnonzero(units.people == person) for person in np.unique(units.people).tolist()}
+    for person, own in people.items():
+        best[own], least = find_chances(units, person, audit.factors(besides=person))
+        for start, stop in careless_stretches(units.found[own], np.where(cleared[own], 0, least), seconds[own]):
+            doubted[own[start:stop]] = ~cleared[own[start:stop]]
+    for person, own in people.items():
+        if not (sound := ~doubted | (units.people == person)).all():
+            best[own] = find_chances(units.where(sound), person, audit.factors(besides=person))[0]
+    return best, doubted
 
 
 def _as_arrays(work: Sequence[UnitWork], in_blocks: bool) -> JudgedUnits:

@@ -7,7 +7,7 @@ queue's head while working on its tail. docs/explanation/team.md gives the reaso
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -20,12 +20,14 @@ _MAX_MODEL_CHANCE = 0.9
 _COMPARED_UNITS = 12
 _PRIOR_UNITS = 4.0
 """An estimate counts as this many of the colleagues' units, when those refine it."""
-_MAX_RAISE = 3.0
+_MAX_RAISE = 2.5
 """What colleagues found on other sheets can raise the model's chance by at most this factor."""
-_TOLERANCE, _MARGIN = 0.6, 0.04
+_TOLERANCE, _MARGIN = 0.75, 0.03
 """A careful reviewer is taken to find at least this share of the expected chance, less the margin."""
 _MAX_UNCONFIRMED = 0.21
 """The most that is demanded without colleagues on the same sheet, since the model may be far too worried there."""
+_EASY_RISKS = (0.06, 0.1)
+"""Without such colleagues, nothing is demanded up to the first of these risks, and all only from the second."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class JudgedUnits:
     is_tile: np.ndarray
     sheets: np.ndarray
     areas: np.ndarray
+
+    def where(self, chosen: np.ndarray) -> JudgedUnits:
+        """Return the verdicts that are true in the mask ``chosen``."""
+        return JudgedUnits(*(getattr(self, item.name)[chosen] for item in fields(self)))
 
     @cached_property
     def by_risk(self) -> np.ndarray:
@@ -79,12 +85,14 @@ def find_chances(units: JudgedUnits, person: int, audit_factors: np.ndarray) -> 
     model = (slopes * (risks - _HARMLESS_RISK)).clip(0, _MAX_MODEL_CHANCE)
     calibration = min(1.0, (found[~own].sum() + _PRIOR_UNITS) / (model[~own].sum() + _PRIOR_UNITS))
     rate, weight = _colleagues_rate(units.by_risk, np.zeros(len(own), int), own, found)
-    anywhere = weight * np.minimum(rate, _MAX_RAISE * model[own]) + (1 - weight) * calibration * model[own]
+    ceiling = _MAX_RAISE * model[own] * audit_factors[units.sheets[own]]
+    anywhere = weight * np.minimum(rate, ceiling) + (1 - weight) * calibration * model[own]
     rate, weight = _colleagues_rate(units.by_area, units.areas, own, found)
     best = weight * rate + (1 - weight) * anywhere
     habit = _own_strictness(found[own], best)
     confirmed = _lowered(rate * habit.clip(min=0.5))
-    least = weight * confirmed + (1 - weight) * _lowered(anywhere * habit).clip(max=_MAX_UNCONFIRMED)
+    unconfirmed = _lowered(anywhere * habit).clip(max=_MAX_UNCONFIRMED) * np.interp(risks[own], _EASY_RISKS, (0, 1))
+    least = weight * confirmed + (1 - weight) * unconfirmed
     without_risk = weight * rate + (1 - weight) * (np.nan if own.all() else found[~own].mean())
     return np.where(np.isnan(units.risks[own]), without_risk, best), least
 
