@@ -24,7 +24,7 @@ REVIEWS = {"first": "No decisions: each unit's first", "keys": "Only Enter and E
 MOST_PER_UNIT = 8
 """The reviewer moves on after so many suggestions."""
 _HAND_FIXES = 2
-"""How many of a unit's largest errors the reviewer fixes exactly after its suggestions, in the review with fixes."""
+"""How many of a unit's largest errors the reviewer fixes exactly, between its suggestions and calling it correct."""
 
 
 def shown(trial: PaidTrial, kind: str) -> Iterator[tuple[int, int]]:
@@ -46,9 +46,11 @@ def shown(trial: PaidTrial, kind: str) -> Iterator[tuple[int, int]]:
                 if kind == "first":
                     break
                 answers.press(suggestion, gain > 0)
-            errors = sorted(trial.comparison.unit_truths[unit.unit_id].fixes, key=lambda fix: -fix[2])
-            for wkb, code, _ in errors[: _HAND_FIXES if kind == "fixes" else 0]:
-                review.rules.press_class(code, PendingInput(wkb))
+            if kind == "fixes":
+                errors = sorted(trial.comparison.unit_truths[unit.unit_id].fixes, key=lambda fix: -fix[2])
+                for wkb, code, _ in errors[:_HAND_FIXES]:
+                    review.rules.press_class(code, PendingInput(wkb))
+                review.rules.press_verdict("correct", PendingInput())
 
 
 def row(trial: PaidTrial, kind: str) -> list[str]:

@@ -44,7 +44,7 @@ SAM = "sam"
 RELEASED_TOOLS = tuple(HAND_TOOLS.values())
 """The tools of release 0.2.0."""
 LABELS = {"current": "Today's tools", "released": "Tools of 0.2.0", "random": "Today's tools, random order"}
-_PATIENCE = 0.2
+_PATIENCE = 0.12
 """An action is made if it removes this share of the errors within reach, divided by the number of actions."""
 
 

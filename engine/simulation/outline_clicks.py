@@ -125,7 +125,7 @@ class OutlineClicks:
     def _step(self, choice: OutlineChoice, click: ErrorClick, old: int, new: int) -> _Judged:
         """Step through the outlines, and return the best one seen, less the steps back to it.
 
-        The map's object can be judged on the map, so the reviewer steps towards it while it is the better one. Otherwise
+        The map's object can be judged on the map, so the reviewer steps towards it while it is better. Otherwise
         they try larger outlines while much is missed, or smaller ones while much is spoiled.
         """
         review, seen = self._review, [self._judged(choice, choice.index, click, old, new)]
@@ -164,7 +164,7 @@ class OutlineClicks:
         return max(options, key=lambda each: each.worth)
 
     def _deepest(self, error: np.ndarray) -> tuple[tuple[int, int], float]:
-        """Return the sheet's row and column that lie deepest in a mask of the view, and their distance from its edge."""
+        """Return the sheet's pixel that lies deepest in a mask of the view, and its distance from the edge."""
         ((rows, cols),) = ndimage.find_objects(error.view(np.uint8))
         depths = ndimage.distance_transform_edt(np.pad(error[rows, cols], 1))[1:-1, 1:-1]
         row, col = divmod(int(depths.argmax()), depths.shape[1])

@@ -30,12 +30,17 @@ from .signals import STEP, UnitSignals, considered_classes, recent_changes
 from .surroundings import DISPUTE_MARGIN, MARGIN, Surroundings, read_surroundings, unit_box
 from .weights import FITTED
 
-LEAST_CHANCE = 0.5
-"""The estimated chance of improving the map that a suggestion needs."""
+LEAST_CHANCE = 0.45
+"""The estimated chance of improving the map that a suggestion needs. It was chosen on the val scene.
+
+It is a floor: most suggestions are well above it, and one that fails there loses fewer pixels than a good one gains.
+"""
 _SIZE_FIRST = 0.1
 """Patches are ordered by their size times their chance above ``LEAST_CHANCE`` plus this."""
-_DOUBT, _MOST_DOUBT = 0.2, 2.0
-"""The log-odds that each rejection in a row takes from the suggestions of its class, and the most that they take."""
+_DOUBT, _MOST_DOUBT = 0.04, 2.0
+"""n rejections in a row take n² times these log-odds from the suggestions of their class, up to this limit."""
+_PROPOSED = ("suggested", "similar")
+"""The origins of corrections that are no examples. Learning from its own proposals makes the scorer ever bolder."""
 _NEW_DECISIONS = 12
 """How many decisions a suggestion waits to learn. After a restart, ``prepare`` learns the older ones."""
 
@@ -74,7 +79,7 @@ class Suggester:
             if not (box := unit_box(self._finder.sheets, unit)):
                 return None
             around = read_surroundings(self._finder.sheets, unit, box, MARGIN)
-            doubt = {new: min(_DOUBT * count, _MOST_DOUBT) for new, count in self._rejections.in_a_row().items()}
+            doubt = {new: min(_DOUBT * count**2, _MOST_DOUBT) for new, count in self._rejections.in_a_row().items()}
             if around.is_disputed:
                 around = read_surroundings(self._finder.sheets, unit, box, DISPUTE_MARGIN)
                 patches = disputed_patches(around, self._rejections.ruled_out(around), doubt)
@@ -106,7 +111,8 @@ class Suggester:
         photo = has_cause and (around.in_unit & around.free).any() and self._photo(around.sheet, progress.part(0, 0.3))
         if not isinstance(photo, SheetPhoto):
             return None
-        decided = [each for _, each in self._finder.evidence.of_decisions(progress.part(0.3, 0.5), _NEW_DECISIONS)]
+        rows = self._finder.evidence.of_decisions(progress.part(0.3, 0.5), _NEW_DECISIONS)
+        decided = [each for row, each in rows if row.origin not in _PROPOSED]
         rejected = self._rejected.of_dropped(self._rejections.examples(), progress.part(0.5, 0.6), _NEW_DECISIONS)
         changes = recent_changes(decided)
         if len(classes := considered_classes(around, changes)) < 2:
