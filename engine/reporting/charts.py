@@ -32,6 +32,7 @@ def effort_chart(
             for (label, values), colour in zip(lines.items(), _COLOURS):
                 axes.plot(effort, values, label=label, color=colour, clip_on=False)
             axes.set(title=title, xlabel=x_label, xlim=(0, None), ylim=(0, None))
+            axes.locator_params("x", nbins=5, steps=[1, 2, 5, 10])
             axes.xaxis.set_major_formatter(PercentFormatter(1))
             if shares:
                 axes.yaxis.set_major_formatter(PercentFormatter(1))

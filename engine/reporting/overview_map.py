@@ -27,7 +27,7 @@ VERDICT_MARKS: Mapping[str | None, str] = {"pass": "✓", "fail": "✗", "undeci
 """The symbols that tell the verdicts apart on paper without colour."""
 _SIDE = 900
 _INCHES = 4.6
-_LEAST_COVER = 0.2
+_LEAST_COVER = 0.1
 _MOST_NAMED = 30
 _MOST_MARKED = 600
 
@@ -48,7 +48,8 @@ class SheetLayout:
         self._mosaic = mosaic = corrected.mosaic
         footprints = np.array([mosaic.footprint(sheet) for sheet in mosaic.sheets])
         boxes, whole = shapely.bounds(footprints), shapely.box(*shapely.total_bounds(footprints))
-        scattered = shapely.area(shapely.envelope(footprints)).sum() < _LEAST_COVER * whole.area
+        covered, longest = shapely.area(shapely.envelope(footprints)).sum(), np.ptp(boxes.reshape(-1, 2), axis=0).max()
+        scattered = covered < min(whole.area / 2, _LEAST_COVER * longest**2)
         self.side_by_side = len(boxes) > 1 and bool(scattered or not corrected.info.georeferenced)
         self._shifts = np.zeros((len(boxes), 2))
         if self.side_by_side:
@@ -97,7 +98,7 @@ def class_and_change_maps(
         for sheet, number in changed
     ]
     # One dot stands for all corrections in the same few pixels, which bounds the size of the page.
-    dots = np.unique(np.floor(np.reshape(centres, (-1, 2)) / 8), axis=0) * 8 + 4
+    dots = np.unique(np.floor(np.reshape(centres, (-1, 2)) / 4), axis=0) * 4 + 2
     pictures = []
     for image in (palette[classes], pale)[: 1 + bool(changed)]:
         with drawing(*_inches(layout), fit=False) as figure:

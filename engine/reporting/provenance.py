@@ -10,6 +10,7 @@ from pyproj import CRS
 from ..export.corrected_map import CorrectedMap
 from ..mosaic.sheets import Sheet
 from ..rasters.pixel_area import pixel_size
+from ..rasters.reading import read_tags
 from ..rasters.tags import Tags
 from ..vectors.polygon_map import MAP_FILE
 
@@ -40,13 +41,14 @@ class Provenance:
 def provenance_of(corrected: CorrectedMap) -> Provenance:
     """Collect the origin of a queue's map."""
     sheets = corrected.mosaic.sheets
+    tags = [read_tags(sheet.classes) for sheet in sheets]
     grids = [sheet.grid for sheet in sheets if sheet.grid.crs]
     return Provenance(
         crs=[_crs_name(wkt) for wkt in dict.fromkeys(grid.crs.to_wkt() for grid in grids if grid.crs)],
         pixel_sizes=[*dict.fromkeys(float(f"{sum(pixel_size(grid)) / 2:.3g}") for grid in grids)],
         photos=[*dict.fromkeys(_file_name(source.photo) for source in corrected.info.sources if source.photo)],
-        maps=[*dict.fromkeys(map(_map_name, sheets))],
-        models=[*dict.fromkeys(_model_name(x.tags) for x in sheets if x.tags and x.tags.model_hash != "none")],
+        maps=[*dict.fromkeys(map(_map_name, sheets, tags))],
+        models=[*dict.fromkeys(_model_name(each) for each in tags if each and each.model_hash != "none")],
         queue_software=corrected.info.software,
     )
 
@@ -61,8 +63,8 @@ def _file_name(path: str) -> str:
     return PureWindowsPath(path).name
 
 
-def _map_name(sheet: Sheet) -> str:
-    return _file_name(sheet.tags.files[MAP_FILE]) if sheet.tags and MAP_FILE in sheet.tags.files else sheet.classes.name
+def _map_name(sheet: Sheet, tags: Tags | None) -> str:
+    return _file_name(tags.files[MAP_FILE]) if tags and MAP_FILE in tags.files else sheet.classes.name
 
 
 def _model_name(tags: Tags) -> str:

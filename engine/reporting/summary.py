@@ -14,11 +14,19 @@ _SHEETS_NAMED = 8
 
 @dataclass(frozen=True)
 class Summary:
-    """The result in a few words, the sentences that explain it, and the one thing to do next, which may be empty."""
+    """A report's result in words.
+
+    Attributes:
+        headline: The result in a few words.
+        sentences: Its explanation.
+        advice: The one thing to do next, or an empty text.
+        tone: The verdict whose colour the paragraph has, or an empty text.
+    """
 
     headline: str
     sentences: list[str]
     advice: str
+    tone: str
 
 
 def verdict_names(tr: Translate) -> dict[str | None, str]:
@@ -29,7 +37,10 @@ def verdict_names(tr: Translate) -> dict[str | None, str]:
 def summarise(result: ReportResult, tr: Translate) -> Summary:
     """Put a report's result into words."""
     headline, sentences = _result(result, tr)
-    return Summary(headline, [*sentences, *_sheets(result, tr), *_loose_ends(result, tr)], _advice(result, tr))
+    tone = result.audit.verdict or ""
+    if tone == "pass" and any(sheet.verdict in ("fail", "undecided") for sheet in result.sheets):
+        headline, tone = tr("Pass as a whole, but not on every sheet"), "undecided"
+    return Summary(headline, [*sentences, *_sheets(result, tr), *_loose_ends(result, tr)], _advice(result, tr), tone)
 
 
 def _result(result: ReportResult, tr: Translate) -> tuple[str, list[str]]:
@@ -63,8 +74,6 @@ def _result(result: ReportResult, tr: Translate) -> tuple[str, list[str]]:
         sentences.append(text)
     if missed := list(dict.fromkeys(item.name for item in audit.class_targets if item.verdict == "fail")):
         sentences.append(tr("These classes miss their own targets: {names}.", names=", ".join(missed)))
-    if audit.verdict == "pass" and any(sheet.verdict in ("fail", "undecided") for sheet in result.sheets):
-        return tr("Pass as a whole, but not on every sheet"), sentences
     return verdict_names(tr)[audit.verdict], sentences
 
 

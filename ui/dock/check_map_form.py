@@ -33,7 +33,7 @@ class CheckMapForm(QWidget):
         super().__init__()
         filters = QgsMapLayerProxyModel.Filter
         self.map = tip(QgsMapLayerComboBox(), tr("Last year's map or a contractor's, as polygons or a class raster."))
-        self.map.setFilters(filters.PolygonLayer | filters.RasterLayer)
+        self.map.setFilters(QgsMapLayerProxyModel.Filters(filters.PolygonLayer | filters.RasterLayer))
         self.field = tip(QgsFieldComboBox(), tr("The field with each polygon's class, as a code or a name."))
         self.field.setAllowEmptyFieldName(True)
         self.photo = tip(QgsMapLayerComboBox(), tr("The new photo to compare the map with."))

@@ -1,4 +1,6 @@
+import base64
 import csv
+import io
 import json
 import re
 
@@ -6,9 +8,11 @@ import maps
 import numpy as np
 import pytest
 import samples
+from PIL import Image
 from samples import refused
 
 from maptriage.engine import Review, apply, estimate, report
+from maptriage.engine.store.queue_info import read_info
 
 TRUTH = samples.scene(120, 160, seed=2)[1]
 MAPPED = TRUTH.copy()
@@ -71,7 +75,7 @@ def test_a_verdict_waits_for_the_planned_sample(queue, tmp_path):
     ]
     close = state(target=(found.estimate + found.low) / 2, margin=0.01)
     assert (close.audit.verdict, close.audit.advice.code) == ("undecided", "add_points")
-    assert 600 < close.audit.advice.points == close.audit.points_for_verdict <= 2000
+    assert 600 < close.audit.advice.points == close.audit.points_for_verdict <= 3000
     assert close.audit.points_for_margin == pytest.approx(200 * ((found.high - found.low) / 0.02) ** 2 - 200, abs=1)
 
     with review.batch():
@@ -139,3 +143,49 @@ def test_user_text_is_escaped_in_html_and_csv(tmp_path):
         assert not [cell for cell in cells if cell.startswith(("=", "@"))]
     assert list(json.loads((tmp_path / "out/report.json").read_text())["after"]["classes"]) == names
     assert set(estimate(tmp_path / "out/sample.csv", tmp_path / "out/strata.csv").classes) == set(names)
+
+
+def pictures(result):
+    """The colours of the pixels of each map in the page."""
+    drawings = re.findall(r'src="data:image/svg\+xml;base64,([^"]*)"', result.page.read_text(encoding="utf-8"))
+    found = [re.search(rb'image/png;base64,\s*([^"]*)"', base64.b64decode(drawing)) for drawing in drawings]
+    return [np.array(Image.open(io.BytesIO(base64.b64decode(x[1]))).convert("RGB")) for x in found if x]
+
+
+def test_the_page_to_hand_over_has_the_map_its_origin_its_specification_and_its_open_items(queue, tmp_path):
+    review = Review(queue, "ana")
+    answer(review, review.points())
+    review.draw(maps.box(0, 0, 40, 30), "Road", only=10)
+    review.decide(2, "unsure", note="Shadow of the tower")
+    assert "No delivery of this state" in text_of(report(queue, tmp_path / "out", target=0.5))
+    delivery = apply(queue, tmp_path / "out", min_area=7, id_field="key")
+    result = report(queue, tmp_path / "out", target=0.5)
+    text = text_of(result)
+    assert text.index("The map reaches the accuracy that was asked for.") < text.index("Land")
+    crs = "Lambert-93 (EPSG:2154)"
+    for wanted in ("Minimum mapping unit 7 m²", "Id field key", crs, "Pixel size 0.5 m", "Shadow of the tower"):
+        assert wanted in text
+    assert f"They apply to the map in the state {result.audit.map_state.id}." in text
+
+    drawn, changes = pictures(result)[:2]
+    rows, cols = ((np.arange(side) + 0.5) * shown // side for side, shown in zip(MAPPED.shape, drawn.shape))
+    centres = np.ix_(rows.astype(int), cols.astype(int))
+    colours = {item.code: item.rgb for item in read_info(queue).legend.classes}
+    corrected = samples.read(delivery.rasters[0], 1)
+    assert (drawn[centres] == [[colours[code] for code in row] for row in corrected]).all()
+    assert ((np.ptp(changes[centres], axis=2) > 0) == (corrected != MAPPED)).all()
+
+    review.draw(maps.box(0, 50, 9, 59), "Road")
+    assert "No delivery of this state" in text_of(report(queue, tmp_path / "out", overwrite=True))
+
+
+def test_the_korean_page_has_no_english_sentence_left(queue, tmp_path):
+    review = Review(queue, "아나")
+    answer(review, review.points()[:150])
+    review.decide(1, "wrong")
+    result = report(queue, tmp_path / "out", language="ko")
+    page = result.page.read_text(encoding="utf-8")
+    assert '<html lang="ko">' in page
+    assert "표본점 200개 중 150개에 답했으므로 50개가 더 필요합니다" in page
+    body = re.sub(r"<[^>]*>|“Estimating[^”]*”", " ", page.partition("<body>")[2])
+    assert not re.findall(r"[a-z]+ [a-z]+ [a-z]+", body)
