@@ -16,6 +16,7 @@
 <message><source>Fail</source><translation>불합격</translation></message>
 <message><source>Undecided</source><translation>판단 보류</translation></message>
 <message><source>No verdict</source><translation>판정 없음</translation></message>
+<message><source>Pass as a whole, but not on every sheet</source><translation>전체는 합격이나 일부 도엽은 합격하지 못함</translation></message>
 <message><source>No audit</source><translation>표본 검사 없음</translation></message>
 <message><source>This queue has no audit sample, so nothing can be said about the map's accuracy.</source><translation>이 대기열에는 표본이 없어 지도의 정확도를 알 수 없습니다.</translation></message>
 <message><source>Only the mapped background was sampled, so only its omission is reported. Ground that corrections turned into background was not sampled, and is not in the figures.</source><translation>배경으로 분류된 곳만 표본을 뽑았으므로 그 누락률만 보고합니다. 수정으로 배경이 된 곳은 표본에 없으며 수치에도 들어 있지 않습니다.</translation></message>
@@ -27,7 +28,6 @@
 <message><source>The audit cannot tell yet whether the map reaches the accuracy that was asked for.</source><translation>지도가 요구 정확도에 도달했는지 아직 표본 검사로 가릴 수 없습니다.</translation></message>
 <message><source>Checks at {points} random points show that about {estimate} of its area has the right class, and very likely between {low} and {high}. The target is {target}.</source><translation>무작위 표본점 {points}곳을 확인한 결과, 면적의 약 {estimate}가 올바른 클래스이며 실제 값은 {low}에서 {high} 사이일 가능성이 매우 높습니다. 목표는 {target}입니다.</translation></message>
 <message><source>These classes miss their own targets: {names}.</source><translation>다음 클래스는 개별 목표에 미달합니다: {names}.</translation></message>
-<message><source>Pass as a whole, but not on every sheet</source><translation>전체는 합격이나 일부 도엽은 합격하지 못함</translation></message>
 <message><source>The {count} sheets were also judged one by one: {tally}.</source><translation>도엽 {count}매도 각각 판정했습니다: {tally}.</translation></message>
 <message><source>These fail and need more correction: {names}.</source><translation>다음 도엽은 불합격이며 더 수정해야 합니다: {names}.</translation></message>
 <message><source>Items that the reviewers left open: {count}.</source><translation>검수자가 미결로 남긴 항목: {count}개.</translation></message>
@@ -278,7 +278,6 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>There is nothing to undo.</source><translation>실행 취소할 결정이 없습니다.</translation></message>
 <message><source>Press the class of the selection. {key} deselects it.</source><translation>선택 영역의 클래스를 누르세요. {key} 키를 누르면 선택이 해제됩니다.</translation></message>
 <message><source>Clicks now go to another tool. {key} takes them back.</source><translation>지금은 다른 도구가 클릭을 받습니다. 되돌리려면 {key} 키를 누르세요.</translation></message>
-<message><source>This sheet has no uncertainty raster.</source><translation>이 도엽에는 불확실성 래스터가 없습니다.</translation></message>
 <message><source>The map is right here, or you have finished fixing it.</source><translation>이곳의 지도가 맞거나, 수정을 마쳤습니다.</translation></message>
 <message><source>The map is wrong here, and you leave it as it is.</source><translation>이곳의 지도가 틀렸지만 그대로 둡니다.</translation></message>
 <message><source>The photo does not show what is here.</source><translation>영상으로는 이곳에 무엇이 있는지 알 수 없습니다.</translation></message>
@@ -323,9 +322,13 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Moving the review</source><translation>검수 자료 옮기는 중</translation></message>
 <message><source>Move the review into</source><translation>검수 자료를 옮길 폴더</translation></message>
 <message><source>Exporting the corrected map</source><translation>수정된 지도 내보내는 중</translation></message>
-<message><source>Export into</source><translation>내보낼 폴더</translation></message>
 <message><source>The corrected map and its report are in {folder}.</source><translation>수정된 지도와 보고서가 {folder} 폴더에 있습니다.</translation></message>
-<message><source>Export elsewhere…</source><translation>다른 곳에 내보내기…</translation></message>
+<message><source>Faults in the final check: {count}. A layer marks them.</source><translation>최종 점검의 결함: {count}건. 레이어에 표시했습니다.</translation></message>
+<message><source>The final check passed.</source><translation>최종 점검을 통과했습니다.</translation></message>
+<message><source>Close the review and show the map</source><translation>검수를 닫고 지도 보기</translation></message>
+<message><source>Back to the form…</source><translation>양식으로 돌아가기…</translation></message>
+<message><source>Verdicts of the sheets</source><translation>도엽별 판정</translation></message>
+<message><source>Faults of the final check</source><translation>최종 점검의 결함</translation></message>
 <message><source>Restored: {decision}</source><translation type="unfinished" /></message>
 <message><source>Revoked: {decision}</source><translation type="unfinished" /></message>
 <message><source>Time</source><translation>시간</translation></message>
@@ -341,8 +344,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Revoke</source><translation type="unfinished" /></message>
 <message><source>Click a decision to see it, then take it back alone. Later decisions stay.</source><translation type="unfinished" /></message>
 <message><source>Put the revoked decision in effect again.</source><translation type="unfinished" /></message>
-<message><source>{decision} (+{count})</source><translation type="unfinished" /></message>
+<message><source>{item}: part → {name}</source><translation type="unfinished" /></message>
 <message><source>Fix similar</source><translation>비슷한 곳 수정</translation></message>
+<message><source>{decision} (+{count})</source><translation type="unfinished" /></message>
 <message><source>{item}: you saw {name}</source><translation>{item}: {name}(으)로 판독</translation></message>
 <message><source>{item}: seen as {name}</source><translation type="unfinished" /></message>
 <message><source>{item}: a part relabelled as {name}</source><translation>{item}: 일부를 {name}(으)로 변경</translation></message>
@@ -444,12 +448,12 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Move it…</source><translation>옮기기…</translation></message>
 <message><source>This queue names no photo. Add your imagery to the project.</source><translation>이 대기열에는 영상이 지정되어 있지 않습니다. 프로젝트에 영상을 추가하세요.</translation></message>
 <message><source>{folder} is read-only or full. You can look, but decisions cannot be saved until that is fixed.</source><translation>{folder} 폴더가 읽기 전용이거나 가득 찼습니다. 살펴볼 수는 있지만, 문제를 해결하기 전에는 결정을 저장할 수 없습니다.</translation></message>
-<message><source>A line needs two points.</source><translation type="unfinished" /></message>
+<message><source>A line needs two points.</source><translation>선에는 점이 두 개 필요합니다.</translation></message>
 <message><source>A shape needs three corners.</source><translation>도형에는 꼭짓점이 3개 이상 필요합니다.</translation></message>
-<message><source>Nothing is selected. To relabel the whole item, press {key} first.</source><translation type="unfinished" /></message>
+<message><source>Nothing is selected. To relabel the whole item, press {key} first.</source><translation>선택된 것이 없습니다. 항목 전체의 클래스를 바꾸려면 먼저 {key} 키를 누르세요.</translation></message>
 <message><source>Select what to fix first. Or press again to replace your answer, which is then not blind.</source><translation>먼저 수정할 곳을 선택하세요. 한 번 더 누르면 응답이 바뀌며, 이는 블라인드 응답이 아니게 됩니다.</translation></message>
 <message><source>Press the class of your shape, or {key} to drop it.</source><translation>도형의 클래스를 누르세요. 도형을 버리려면 {key} 키를 누르세요.</translation></message>
-<message><source>Finish the selection first.</source><translation type="unfinished" /></message>
+<message><source>Finish the selection first.</source><translation>먼저 선택을 마치세요.</translation></message>
 <message><source>This is an audit point. Press the class that you see, or Unsure.</source><translation>이 항목은 표본점입니다. 보이는 클래스나 “모름”을 누르세요.</translation></message>
 <message><source>That would change no pixel.</source><translation>바뀌는 픽셀이 없습니다.</translation></message>
 <message><source>{path} cannot be shown. Press Review to locate it.</source><translation>{path}을(를) 표시할 수 없습니다. 검수를 눌러 파일 위치를 지정하세요.</translation></message>
@@ -466,14 +470,14 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Close</source><translation>닫기</translation></message>
 <message><source>Mapping the photo</source><translation>영상 분류 중</translation></message>
 <message><source>Copying the photo</source><translation>영상 복사 중</translation></message>
-<message><source>A smaller outline. The wheel does the same.</source><translation type="unfinished" /></message>
-<message><source>A larger outline. The wheel does the same.</source><translation type="unfinished" /></message>
-<message><source>Download SAM, which gives better outlines.</source><translation type="unfinished" /></message>
-<message><source>Get SAM…</source><translation type="unfinished" /></message>
-<message><source>Relabel the outlined area as suggested.</source><translation type="unfinished" /></message>
+<message><source>A smaller outline. The wheel does the same.</source><translation>더 작은 윤곽선입니다. 마우스 휠로도 바꿀 수 있습니다.</translation></message>
+<message><source>A larger outline. The wheel does the same.</source><translation>더 큰 윤곽선입니다. 마우스 휠로도 바꿀 수 있습니다.</translation></message>
+<message><source>Download SAM, which gives better outlines.</source><translation>더 정확한 윤곽선을 찾는 SAM을 다운로드합니다.</translation></message>
+<message><source>Get SAM…</source><translation>SAM 받기…</translation></message>
+<message><source>Relabel the outlined area as suggested.</source><translation>표시된 영역을 추천 클래스로 바꿉니다.</translation></message>
 <message><source>Accept</source><translation>수락</translation></message>
-<message><source>Change nothing, and never suggest this again.</source><translation type="unfinished" /></message>
-<message><source>Reject</source><translation type="unfinished" /></message>
+<message><source>Change nothing, and never suggest this again.</source><translation>아무것도 바꾸지 않고, 이 추천을 다시 표시하지 않습니다.</translation></message>
+<message><source>Reject</source><translation>거부</translation></message>
 <message><source>The area that now differs from the original map, against effort. Errors left unfixed add nothing.</source><translation type="unfinished" /></message>
 <message><source>The 95% interval of the corrected map's overall accuracy.</source><translation>수정된 지도의 전체 정확도에 대한 95% 신뢰구간입니다.</translation></message>
 <message><source>The overall accuracy that the corrected map must reach.</source><translation>수정된 지도가 도달해야 하는 전체 정확도입니다.</translation></message>
@@ -542,38 +546,38 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>List (filtered)</source><translation>목록(필터됨)</translation></message>
 <message><source>{done} of {all} units</source><translation>검수 단위 {done}/{all}</translation></message>
 <message><source>{done} of {all} audit points</source><translation>표본점 {done}/{all}</translation></message>
-<message><source>The suggestion was rejected.</source><translation type="unfinished" /></message>
-<message><source>History</source><translation type="unfinished" /></message>
-<message><source>Team</source><translation type="unfinished" /></message>
-<message><source>SAM gives better outlines. It is a download of {size} MB from Hugging Face ({name}), and runs on this computer. Clicks also work without it.</source><translation type="unfinished" /></message>
-<message><source>Download</source><translation type="unfinished" /></message>
+<message><source>The suggestion was rejected.</source><translation>추천을 거부했습니다.</translation></message>
+<message><source>History</source><translation>이력</translation></message>
+<message><source>Team</source><translation>팀</translation></message>
+<message><source>SAM gives better outlines. It is a download of {size} MB from Hugging Face ({name}), and runs on this computer. Clicks also work without it.</source><translation>SAM을 쓰면 윤곽선이 더 정확해집니다. Hugging Face({name})에서 {size} MB를 다운로드하며, 이 컴퓨터에서 실행됩니다. SAM이 없어도 클릭은 작동합니다.</translation></message>
+<message><source>Download</source><translation>다운로드</translation></message>
 <message><source>Downloading SAM</source><translation>SAM 내려받는 중</translation></message>
-<message><source>Not saved yet. Look at the outline, then press {key} again or {enter} to make it {name}.</source><translation type="unfinished" /></message>
-<message><source>The last outline was not saved.</source><translation type="unfinished" /></message>
-<message><source>Nothing is selected.</source><translation type="unfinished" /></message>
-<message><source>Outlining…</source><translation type="unfinished" /></message>
-<message><source>The engine stopped, so the click selected the map's object. The next click starts it again.</source><translation type="unfinished" /></message>
-<message><source>Without the engine, a click selects the map's object.</source><translation type="unfinished" /></message>
-<message><source>Click a thing in the photo, or drag a box around it. Then press its class.</source><translation type="unfinished" /></message>
-<message><source>Drag around an area, then press the class. A click still outlines.</source><translation type="unfinished" /></message>
-<message><source>Click along the middle, set the width with the wheel, then press the class.</source><translation type="unfinished" /></message>
-<message><source>Click both ends of one side and then the opposite side. Then press the class.</source><translation type="unfinished" /></message>
+<message><source>Not saved yet. Look at the outline, then press {key} again or {enter} to make it {name}.</source><translation>아직 저장하지 않았습니다. 윤곽선을 확인한 뒤 {key} 키를 다시 누르거나 {enter} 키를 누르면 {name}(으)로 바뀝니다.</translation></message>
+<message><source>The last outline was not saved.</source><translation>직전 윤곽선은 저장되지 않았습니다.</translation></message>
+<message><source>Nothing is selected.</source><translation>선택된 것이 없습니다.</translation></message>
+<message><source>Outlining…</source><translation>윤곽선을 찾는 중…</translation></message>
+<message><source>The engine stopped, so the click selected the map's object. The next click starts it again.</source><translation>엔진이 멈춰 지도의 객체를 선택했습니다. 다음 클릭에서 엔진이 다시 시작됩니다.</translation></message>
+<message><source>Without the engine, a click selects the map's object.</source><translation>엔진이 없으면 클릭은 지도의 객체를 선택합니다.</translation></message>
+<message><source>Click a thing in the photo, or drag a box around it. Then press its class.</source><translation>영상에서 대상을 클릭하거나 상자로 둘러싼 다음 클래스를 누르세요.</translation></message>
+<message><source>Drag around an area, then press the class. A click still outlines.</source><translation>영역 둘레를 드래그한 다음 클래스를 누르세요. 클릭하면 그대로 윤곽선을 찾습니다.</translation></message>
+<message><source>Click along the middle, set the width with the wheel, then press the class.</source><translation>중심선을 따라 클릭하고 휠로 폭을 정한 다음 클래스를 누르세요.</translation></message>
+<message><source>Click both ends of one side and then the opposite side. Then press the class.</source><translation>한 변의 양 끝과 맞은편 변을 차례로 클릭한 다음 클래스를 누르세요.</translation></message>
 <message><source>Click the corners, then press the class.</source><translation>꼭짓점을 클릭한 다음 클래스를 누르세요.</translation></message>
-<message><source>The map cannot be read here.</source><translation type="unfinished" /></message>
-<message><source>The selection holds no pixel that can be changed.</source><translation type="unfinished" /></message>
-<message><source>{area}, now {classes}.</source><translation type="unfinished" /></message>
-<message><source>The other {area} of the old {name} go to its surroundings.</source><translation type="unfinished" /></message>
-<message><source>There is no old outline to replace.</source><translation type="unfinished" /></message>
-<message><source>{area} in finished items</source><translation type="unfinished" /></message>
-<message><source>{area} in earlier fixes</source><translation type="unfinished" /></message>
-<message><source>{area} outside the view</source><translation type="unfinished" /></message>
-<message><source>Includes {places}.</source><translation type="unfinished" /></message>
-<message><source>Width: {number} pixels</source><translation type="unfinished" /></message>
-<message><source>Width: {number} m</source><translation type="unfinished" /></message>
-<message><source>SAM's outline, {place} of {count}</source><translation type="unfinished" /></message>
-<message><source>The map's object, {place} of {count}</source><translation type="unfinished" /></message>
-<message><source>The box, {place} of {count}</source><translation type="unfinished" /></message>
-<message><source>Outline {place} of {count}</source><translation type="unfinished" /></message>
+<message><source>The map cannot be read here.</source><translation>이곳의 지도를 읽을 수 없습니다.</translation></message>
+<message><source>The selection holds no pixel that can be changed.</source><translation>선택 영역에 바꿀 수 있는 픽셀이 없습니다.</translation></message>
+<message><source>{area}, now {classes}.</source><translation>{area}, 현재 {classes}.</translation></message>
+<message><source>The other {area} of the old {name} go to its surroundings.</source><translation>기존 {name}의 나머지 {area}는 주변 클래스로 채워집니다.</translation></message>
+<message><source>There is no old outline to replace.</source><translation>교체할 기존 윤곽선이 없습니다.</translation></message>
+<message><source>{area} in finished items</source><translation>완료된 항목 {area}</translation></message>
+<message><source>{area} in earlier fixes</source><translation>이전에 수정한 곳 {area}</translation></message>
+<message><source>{area} outside the view</source><translation>화면 밖 {area}</translation></message>
+<message><source>Includes {places}.</source><translation>{places}이(가) 포함됩니다.</translation></message>
+<message><source>Width: {number} pixels</source><translation>폭: {number}픽셀</translation></message>
+<message><source>Width: {number} m</source><translation>폭: {number} m</translation></message>
+<message><source>SAM's outline, {place} of {count}</source><translation>SAM 윤곽선 {place}/{count}</translation></message>
+<message><source>The map's object, {place} of {count}</source><translation>지도의 객체 {place}/{count}</translation></message>
+<message><source>The box, {place} of {count}</source><translation>상자 {place}/{count}</translation></message>
+<message><source>Outline {place} of {count}</source><translation>윤곽선 {place}/{count}</translation></message>
 <message><source>Wrong, not fixed</source><translation>틀림(미수정)</translation></message>
 <message><source>Previous</source><translation>이전</translation></message>
 <message><source>Next</source><translation>다음</translation></message>
@@ -581,21 +585,21 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Redo</source><translation>다시 실행</translation></message>
 <message><source>Hold to hide</source><translation>잠시 숨김</translation></message>
 <message><source>Zoom to item</source><translation>항목 확대</translation></message>
-<message><source>Outline by a click</source><translation type="unfinished" /></message>
-<message><source>Lasso</source><translation type="unfinished" /></message>
-<message><source>Line with a width</source><translation type="unfinished" /></message>
-<message><source>Rectangle</source><translation type="unfinished" /></message>
+<message><source>Outline by a click</source><translation>클릭으로 윤곽선 찾기</translation></message>
+<message><source>Lasso</source><translation>올가미</translation></message>
+<message><source>Line with a width</source><translation>폭이 있는 선</translation></message>
+<message><source>Rectangle</source><translation>직사각형</translation></message>
 <message><source>Draw a shape</source><translation>도형 그리기</translation></message>
-<message><source>Replace outline</source><translation type="unfinished" /></message>
-<message><source>Only where the map says</source><translation type="unfinished" /></message>
-<message><source>Snap to the map</source><translation type="unfinished" /></message>
+<message><source>Replace outline</source><translation>윤곽선 교체</translation></message>
+<message><source>Only where the map says</source><translation>지도의 해당 클래스만</translation></message>
+<message><source>Snap to the map</source><translation>지도에 스냅</translation></message>
 <message><source>Remove the last corner</source><translation>마지막 꼭짓점 제거</translation></message>
 <message><source>Deselect</source><translation>선택 해제</translation></message>
 <message><source>Fix the spot</source><translation>지점 수정</translation></message>
 <message><source>More like it</source><translation>비슷한 항목 보기</translation></message>
 <message><source>Write a note</source><translation>메모 쓰기</translation></message>
-<message><source>Smaller outline or proposal</source><translation type="unfinished" /></message>
-<message><source>Larger outline or proposal</source><translation type="unfinished" /></message>
+<message><source>Smaller outline or proposal</source><translation>윤곽선 또는 제안 줄이기</translation></message>
+<message><source>Larger outline or proposal</source><translation>윤곽선 또는 제안 늘리기</translation></message>
 <message><source>Accept the proposal</source><translation>제안 수락</translation></message>
 <message><source>Class {number:02}</source><translation>클래스 {number:02}</translation></message>
 <message><source>The outlined patches would change. Right-click one to leave it out.</source><translation>윤곽선이 표시된 영역이 바뀝니다. 오른쪽 클릭하면 그 영역을 제외합니다.</translation></message>
@@ -623,10 +627,10 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>MapTriage maps an orthophoto's land cover, takes you to its likeliest errors first, and measures the accuracy of the result.</source><translation>MapTriage는 정사영상의 토지피복을 분류하고, 오류 가능성이 높은 곳부터 안내하며, 결과의 정확도를 측정합니다.</translation></message>
 <message><source>Map a photo</source><translation>영상 분류하기</translation></message>
 <message><source>Check a map</source><translation>지도 점검</translation></message>
-<message><source>Your earlier fixes suggest {new} for {area} of {old}.</source><translation type="unfinished" /></message>
-<message><source>The second opinion is {new} for {area} of {old}.</source><translation type="unfinished" /></message>
-<message><source>The photo suggests {new} for {area} of {old}.</source><translation type="unfinished" /></message>
-<message><source>The model suggests {new} for {area} of {old}.</source><translation type="unfinished" /></message>
+<message><source>Your earlier fixes suggest {new} for {area} of {old}.</source><translation>이전 수정으로 보면 {old} {area}는 {new}일 가능성이 높습니다.</translation></message>
+<message><source>The second opinion is {new} for {area} of {old}.</source><translation>다른 모델은 {old} {area}를 {new}(으)로 봅니다.</translation></message>
+<message><source>The photo suggests {new} for {area} of {old}.</source><translation>영상으로 보면 {old} {area}는 {new}일 가능성이 높습니다.</translation></message>
+<message><source>The model suggests {new} for {area} of {old}.</source><translation>모델이 {old} {area}에 {new}을(를) 추천합니다.</translation></message>
 <message><source>Edit the class</source><translation>클래스 편집</translation></message>
 <message><source>The class's value in the map.</source><translation>지도에서 이 클래스의 값입니다.</translation></message>
 <message><source>Name</source><translation>이름</translation></message>
@@ -691,7 +695,6 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Adding audit points</source><translation type="unfinished" /></message>
 <message><source>Judging the sheets</source><translation type="unfinished" /></message>
 <message><source>{added} point(s) were added. The audit now has {points}.</source><translation type="unfinished" /></message>
-<message><source>Verdicts of the sheets</source><translation>도엽별 판정</translation></message>
 <message><source>Sheets that pass: {passed}. That fail: {failed}. Undecided: {undecided}. Without a verdict: {none}.</source><translation type="unfinished" /></message>
 <message><source>Take it back</source><translation type="unfinished" /></message>
 <message><source>Reverse the chosen change. Later decisions stay.</source><translation type="unfinished" /></message>
@@ -794,18 +797,19 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{lead} settled an item.</source><translation type="unfinished" /></message>
 <message><source>{count} correction(s) left the map.</source><translation type="unfinished" /></message>
 <message><source>{name} got {count}.</source><translation type="unfinished" /></message>
-<message><source>Click a thing in the photo to outline it. Shift adds, Alt or Ctrl takes away, and a box narrows.</source><translation type="unfinished" /></message>
-<message><source>Drag around an area.</source><translation type="unfinished" /></message>
-<message><source>Click along a road or a creek. The wheel sets the width.</source><translation type="unfinished" /></message>
-<message><source>Draw a rectangle at any angle with three clicks.</source><translation type="unfinished" /></message>
-<message><source>Click the corners of an area.</source><translation type="unfinished" /></message>
-<message><source>Give the rest of the map's old object to its surroundings.</source><translation type="unfinished" /></message>
-<message><source>Change only the class under the click. It stays on until you turn it off.</source><translation type="unfinished" /></message>
-<message><source>Snap to the map's borders and to earlier corrections.</source><translation type="unfinished" /></message>
+<message><source>Click a thing in the photo to outline it. Shift adds, Alt or Ctrl takes away, and a box narrows.</source><translation>영상에서 대상을 클릭하면 윤곽선을 찾습니다. Shift는 더하고, Alt나 Ctrl은 빼며, 상자는 범위를 좁힙니다.</translation></message>
+<message><source>Drag around an area.</source><translation>영역 둘레를 드래그합니다.</translation></message>
+<message><source>Click along a road or a creek. The wheel sets the width.</source><translation>도로나 하천을 따라 클릭합니다. 폭은 마우스 휠로 정합니다.</translation></message>
+<message><source>Draw a rectangle at any angle with three clicks.</source><translation>세 번 클릭하여 원하는 각도의 직사각형을 그립니다.</translation></message>
+<message><source>Click the corners of an area.</source><translation>영역의 꼭짓점을 클릭합니다.</translation></message>
+<message><source>Give the rest of the map's old object to its surroundings.</source><translation>지도에 있던 기존 객체의 나머지를 주변 클래스로 채웁니다.</translation></message>
+<message><source>Change only the class under the click. It stays on until you turn it off.</source><translation>클릭한 곳의 클래스만 바꿉니다. 끌 때까지 계속 켜져 있습니다.</translation></message>
+<message><source>Snap to the map's borders and to earlier corrections.</source><translation>지도의 경계와 이전 수정에 스냅합니다.</translation></message>
 <message><source>Limit the next correction to one class of the map.</source><translation>다음 수정을 지도의 한 클래스에만 적용합니다.</translation></message>
-<message><source>Only where the map says {name}</source><translation>지도가 {name}인 곳만</translation></message>
-<message><source>Only the class under the click</source><translation type="unfinished" /></message>
+<message><source>Relabel only {name}</source><translation>{name}만 변경</translation></message>
+<message><source>Relabel only the clicked class</source><translation>클릭한 클래스만 변경</translation></message>
 <message><source>Relabel every class</source><translation>모든 클래스 변경</translation></message>
+<message><source>This sheet has no uncertainty raster.</source><translation>이 도엽에는 불확실성 래스터가 없습니다.</translation></message>
 <message><source>Model folder (empty for the starter model)</source><translation>모델 폴더(비워 두면 기본 제공 모델)</translation></message>
 <message><source>MC-dropout passes</source><translation>MC 드롭아웃 반복 횟수</translation></message>
 <message><source>Bands</source><translation>밴드</translation></message>
@@ -1080,7 +1084,6 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The curves leave out the work that is worth a second look, so that it does not pass for a sign that the errors have run out.</source><translation>다시 살펴볼 작업은 오류가 다 떨어졌다는 신호로 보이지 않도록 곡선에서 뺐습니다.</translation></message>
 <message><source>The team</source><translation>팀</translation></message>
 <message><source>Person</source><translation>담당자</translation></message>
-<message><source>Worth a second look</source><translation>다시 살펴볼 점</translation></message>
 <message><source>The team's work on each sheet</source><translation>도엽별 팀 작업</translation></message>
 <message><source>Open items ({count})</source><translation>미결 항목({count})</translation></message>
 <message><source>Conflict</source><translation>의견 충돌</translation></message>
@@ -1172,7 +1175,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Also export the reviewed units as a training dataset.</source><translation>검수한 단위를 학습 데이터셋으로도 내보냅니다.</translation></message>
 <message><source>Merge each corrected piece of a polygon map with its neighbour of the same class.</source><translation type="unfinished" /></message>
 <message><source>The field of the features' ids. New features get new, unique ids in it.</source><translation type="unfinished" /></message>
-<message><source>The field that gets each feature's ground area, in square metres (pixels without a CRS).</source><translation type="unfinished" /></message>
+<message><source>The field that gets each feature's ground area, in square metres.</source><translation type="unfinished" /></message>
 <message><source>The classes that get straight edges and right angles, by name or code. Other borders are smoothed.</source><translation type="unfinished" /></message>
 <message><source>Add fields that say what changed, by whom and when, and name the parent feature. An id field adds them too.</source><translation type="unfinished" /></message>
 <message><source>Write the polygons in this format too, besides the GeoPackage.</source><translation type="unfinished" /></message>
