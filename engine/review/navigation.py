@@ -236,8 +236,7 @@ class SessionNavigator:
         """Give the net changes their map and their cached counts, and measure what is new."""
         net = self.review.net_changes
         net.original = (open_map or _rasterio_map)(self.review, self.bookmark.moved)
-        if self._net_file.exists():
-            load_net_changes(net, self._net_file, self.review.rows())
+        load_net_changes(net, self._net_file, self.review.indexed_rows)
         if open_map:
             net.measure(_SECONDS_AT_OPENING, _CELLS_AT_OPENING)
             net.time_limit = 0

@@ -136,7 +136,7 @@ class ProgressTab(QWidget):
             }
             advice = {
                 "add_points": tr("About {count} more points should decide it. Add them on the Team tab."),
-                "too_near": tr("The map is too near the target to decide at a sane cost. Correct it further."),
+                "too_near": tr("The map is too near the target for an audit of a usual size. Correct it further."),
                 "settle_unsure": tr("Settle the unsure answers first."),
             }
             next_step = advice.get(audit.advice.code, "").format(count=number(audit.advice.points))

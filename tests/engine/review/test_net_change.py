@@ -155,3 +155,18 @@ def test_without_the_raster_the_rows_own_counts_stand_in(queue):
     session = open_session(queue)
     session.relabel(session.unit, 20, None, 100, "")
     np.testing.assert_allclose(review_yield(session.review, session.units).corrected, [0, 25], rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "place",
+    [{"crs": None, "transform": None}, {"crs": "EPSG:4326", "transform": Affine(1e-5, 2e-6, 127, 2e-6, -1e-5, 37)}],
+    ids=["no georeferencing", "degrees, rotated"],
+)
+def test_any_grid_and_a_shape_as_large_as_the_world_are_counted(tmp_path, monkeypatch, place):
+    monkeypatch.setattr(net_change, "_CELL_PIXELS", 24)
+    session = open_session(maps.build(tmp_path / "job", CODES, place=place, audit=0))
+    session.relabel_shape(shapely.box(-1e9, -1e9, 1e9, 1e9).wkb, 20, None, None, "")
+    session.relabel(session.unit, 70, 20, None, "")
+    changed = apply(session.review.queue, tmp_path / "out", polygons=False).changed_pixels
+    assert sum(sum(classes.values()) for classes in measured(session).values()) == changed
+    assert sum(change.covered for change in session.review.net_changes.units.values()) == (CODES != 255).sum()

@@ -1,6 +1,8 @@
 """A session follows added audit points, reassigned work and reopened items, and filters by reviewer."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import maps
 import pytest
@@ -8,7 +10,7 @@ from samples import refused
 
 from maptriage.engine import Review, apply
 from maptriage.engine.jobs.audit import audit
-from maptriage.engine.review.item_order import AUDIT_ONLY, ItemFilter
+from maptriage.engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, ItemFilter
 from maptriage.engine.review.progress_stats import audit_progress
 from maptriage.engine.review.session import ReviewSession
 
@@ -98,3 +100,19 @@ def test_the_reviewer_filter_and_a_visit_reach_a_colleagues_items_but_not_their_
     assert (shown(ana), ana.bookmark.key in own) == (own, True)
     ana.visit(-point.point_id)
     assert (ana.point.point_id, ana.blind) == (point.point_id, True)
+
+
+@pytest.mark.parametrize("rejects", [True, False], ids=["suggestion rejected", "called correct"])
+def test_in_a_queue_from_check_the_repeats_of_a_false_alarm_sink(queue, rejects):
+    with closing(sqlite3.connect(queue)) as connection, connection:
+        connection.execute("UPDATE maptriage SET value = json_set(value, '$.min_change', 100) WHERE key = 'settings'")
+    session = open_session(queue, "cy")
+    session.set_audit_ratio(QUEUE_ONLY)
+    first, before = session.unit, session.item_order.keys.tolist()
+    alike = {x.unit_id for x in session.review.units() if (x.mapped, x.runner_up) == (first.mapped, first.runner_up)}
+    if rejects:
+        session.reject_suggestion(session.review.geometry(first.unit_id), 20)
+    else:
+        session.decide(first, "correct", "")
+    after = [key for key in session.item_order.keys.tolist() if key != first.unit_id]
+    assert set(after[-len(alike) + 1 :]) == alike - {first.unit_id} != set(before[-len(alike) + 1 :])

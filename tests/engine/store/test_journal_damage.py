@@ -171,10 +171,10 @@ def test_version_1_is_migrated_by_its_next_decision_whole_or_not_at_all(released
 
 def test_a_later_kind_or_version_is_refused(queue, journal):
     old = salvage(journal)
-    Journal(journal).append(old.queue_id, "ana", lambda: [Decision("x", "ana", "2030", "revoke", extra="{}")])
+    Journal(journal).append(old.queue_id, "ana", lambda: [Decision("x", "ana", "2030", "vote", extra="{}")])
     with refused("unknown_row_kind"):
         Review(queue, "bo")
-    assert (salvage(journal).rows, "revoke" in salvage(journal).problem) == (old.rows, True)
+    assert (salvage(journal).rows, "vote" in salvage(journal).problem) == (old.rows, True)
     alter(journal, "UPDATE journal SET format_version = 3, first_checksum = 'of version 3'")
     with refused("newer_format"):
         Review(queue, "bo")
