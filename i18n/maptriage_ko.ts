@@ -218,12 +218,12 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 기본값은 논문의 설정이며, CUDA 그래픽 카드가 없으면 며칠이 걸립니다. 취소하더라도 같은 설정과 폴더로 실행하면 마지막으로 완료한 에포크부터 이어집니다. 학습이 끝나면 모델을 “모델 보정”에 입력하세요.</translation></message>
 <message><source>Validation mIoU</source><translation>검증 mIoU</translation></message>
 <message><source>Learning curve</source><translation>학습 곡선</translation></message>
-<message><source>Show or hide the attributes. An edit is saved like a decision, and the map's file stays.</source><translation type="unfinished" /></message>
-<message><source>Feature {number}</source><translation type="unfinished" /></message>
-<message><source>On the map: {value}</source><translation type="unfinished" /></message>
-<message><source>empty</source><translation type="unfinished" /></message>
+<message><source>Show or hide the attributes. An edit is saved like a decision, and the map's file stays.</source><translation>속성을 보이거나 숨깁니다. 편집은 결정처럼 저장되며, 지도 파일은 바뀌지 않습니다.</translation></message>
+<message><source>Feature {number}</source><translation>피처 {number}</translation></message>
+<message><source>On the map: {value}</source><translation>지도의 원래 값: {value}</translation></message>
+<message><source>empty</source><translation>비어 있음</translation></message>
 <message><source>Decisions wait until the export or the remap has ended, so that none is left out.</source><translation>빠지는 결정이 없도록, 내보내기나 다시 분류가 끝날 때까지 결정할 수 없습니다.</translation></message>
-<message><source>Feature {number}: {field} saved.</source><translation type="unfinished" /></message>
+<message><source>Feature {number}: {field} saved.</source><translation>피처 {number}: {field} 값을 저장했습니다.</translation></message>
 <message><source>Nothing was saved.</source><translation>아무것도 저장되지 않았습니다.</translation></message>
 <message><source>{path} has moved or is gone. Your decisions are safe.</source><translation>{path} 파일이 이동되었거나 없어졌습니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
 <message><source>{path} is damaged, or is not the file that this queue was built on. Your decisions are safe.</source><translation>{path} 파일이 손상되었거나, 이 대기열을 만들 때 사용한 파일이 아닙니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
@@ -329,35 +329,35 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Back to the form…</source><translation>양식으로 돌아가기…</translation></message>
 <message><source>Verdicts of the sheets</source><translation>도엽별 판정</translation></message>
 <message><source>Faults of the final check</source><translation>최종 점검의 결함</translation></message>
-<message><source>Restored: {decision}</source><translation type="unfinished" /></message>
-<message><source>Revoked: {decision}</source><translation type="unfinished" /></message>
+<message><source>Restored: {decision}</source><translation>복원함: {decision}</translation></message>
+<message><source>Revoked: {decision}</source><translation>철회함: {decision}</translation></message>
 <message><source>Time</source><translation>시간</translation></message>
-<message><source>Decision</source><translation type="unfinished" /></message>
-<message><source>By</source><translation type="unfinished" /></message>
-<message><source>Revoked by {reviewer}</source><translation type="unfinished" /></message>
-<message><source>Reopened or overruled on the Team tab</source><translation type="unfinished" /></message>
-<message><source>Only mine</source><translation type="unfinished" /></message>
-<message><source>Leave out the decisions of other reviewers.</source><translation type="unfinished" /></message>
-<message><source>Go back</source><translation type="unfinished" /></message>
-<message><source>Return to the item where you were before you clicked a decision.</source><translation type="unfinished" /></message>
-<message><source>Restore</source><translation type="unfinished" /></message>
-<message><source>Revoke</source><translation type="unfinished" /></message>
-<message><source>Click a decision to see it, then take it back alone. Later decisions stay.</source><translation type="unfinished" /></message>
-<message><source>Put the revoked decision in effect again.</source><translation type="unfinished" /></message>
-<message><source>{item}: part → {name}</source><translation type="unfinished" /></message>
+<message><source>Decision</source><translation>결정</translation></message>
+<message><source>By</source><translation>검수자</translation></message>
+<message><source>Revoked by {reviewer}</source><translation>{reviewer} 님이 철회함</translation></message>
+<message><source>Reopened or overruled on the Team tab</source><translation>팀 탭에서 다시 열렸거나 기각됨</translation></message>
+<message><source>Only mine</source><translation>내 것만</translation></message>
+<message><source>Leave out the decisions of other reviewers.</source><translation>다른 검수자의 결정을 숨깁니다.</translation></message>
+<message><source>Go back</source><translation>돌아가기</translation></message>
+<message><source>Return to the item where you were before you clicked a decision.</source><translation>결정을 클릭하기 전에 보던 항목으로 돌아갑니다.</translation></message>
+<message><source>Restore</source><translation>복원</translation></message>
+<message><source>Revoke</source><translation>철회</translation></message>
+<message><source>Click a decision to see it, then take it back alone. Later decisions stay.</source><translation>결정을 클릭해 확인한 뒤 그 결정만 철회합니다. 이후의 결정은 그대로 남습니다.</translation></message>
+<message><source>Put the revoked decision in effect again.</source><translation>철회한 결정을 다시 적용합니다.</translation></message>
+<message><source>{item}: part → {name}</source><translation>{item}: 일부 → {name}</translation></message>
 <message><source>Fix similar</source><translation>비슷한 곳 수정</translation></message>
-<message><source>{decision} (+{count})</source><translation type="unfinished" /></message>
+<message><source>{decision} (+{count})</source><translation>{decision} (+{count}건)</translation></message>
 <message><source>{item}: you saw {name}</source><translation>{item}: {name}(으)로 판독</translation></message>
-<message><source>{item}: seen as {name}</source><translation type="unfinished" /></message>
+<message><source>{item}: seen as {name}</source><translation>{item}: {name}(으)로 판독됨</translation></message>
 <message><source>{item}: a part relabelled as {name}</source><translation>{item}: 일부를 {name}(으)로 변경</translation></message>
 <message><source>{item}: relabelled as {name}</source><translation>{item}: {name}(으)로 변경</translation></message>
-<message><source>{item}: {name} accepted</source><translation type="unfinished" /></message>
-<message><source>{item}: {fields} edited</source><translation type="unfinished" /></message>
-<message><source>Answered</source><translation type="unfinished" /></message>
-<message><source>a decision revoked</source><translation type="unfinished" /></message>
-<message><source>a decision restored</source><translation type="unfinished" /></message>
-<message><source>settled</source><translation type="unfinished" /></message>
-<message><source>a suggestion rejected</source><translation type="unfinished" /></message>
+<message><source>{item}: {name} accepted</source><translation>{item}: {name} 추천 수락</translation></message>
+<message><source>{item}: {fields} edited</source><translation>{item}: {fields} 편집</translation></message>
+<message><source>Answered</source><translation>판독함</translation></message>
+<message><source>a decision revoked</source><translation>결정 철회</translation></message>
+<message><source>a decision restored</source><translation>결정 복원</translation></message>
+<message><source>settled</source><translation>조정됨</translation></message>
+<message><source>a suggestion rejected</source><translation>추천 거부</translation></message>
 <message><source>Audit point {number}</source><translation>표본점 {number}</translation></message>
 <message><source>Rank {first}</source><translation>{first}순위</translation></message>
 <message><source>The map</source><translation>지도</translation></message>
@@ -375,14 +375,14 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Rank {rank} of {count}</source><translation>{count}개 중 {rank}순위</translation></message>
 <message><source>Mapped mostly as {name}</source><translation>주된 분류: {name}</translation></message>
 <message><source>Mapped as {name}</source><translation>분류: {name}</translation></message>
-<message><source>The photo suggests {name}</source><translation type="unfinished" /></message>
+<message><source>The photo suggests {name}</source><translation>사진으로 추정: {name}</translation></message>
 <message><source>Runner-up: {name}</source><translation>차순위: {name}</translation></message>
 <message><source>{verdict}, by {reviewer}: {note}</source><translation>{verdict}, 검수자 {reviewer}: {note}</translation></message>
 <message><source>{verdict}, by {reviewer}</source><translation>{verdict}, 검수자 {reviewer}</translation></message>
-<message><source>No change is suspected. Of all objects, the photo confirms this one among the least.</source><translation type="unfinished" /></message>
-<message><source>Suspected change: this whole object looks unlike its class.</source><translation type="unfinished" /></message>
-<message><source>Suspected change: this part of an object looks unlike its class.</source><translation type="unfinished" /></message>
-<message><source>Likelihood: {share}.</source><translation type="unfinished" /></message>
+<message><source>No change is suspected. Of all objects, the photo confirms this one among the least.</source><translation>의심되는 변화는 없습니다. 모든 객체 가운데 사진으로 가장 덜 확인되는 것 중 하나입니다.</translation></message>
+<message><source>Suspected change: this whole object looks unlike its class.</source><translation>변화 의심: 이 객체 전체가 지도의 클래스와 달라 보입니다.</translation></message>
+<message><source>Suspected change: this part of an object looks unlike its class.</source><translation>변화 의심: 객체의 이 부분이 지도의 클래스와 달라 보입니다.</translation></message>
+<message><source>Likelihood: {share}.</source><translation>가능성: {share}.</translation></message>
 <message><source>What is at the centre of the crosshair? Press its class. The map is hidden until you answer.</source><translation>십자선 중심에 무엇이 있습니까? 해당 클래스를 누르세요. 응답할 때까지 지도는 숨겨집니다.</translation></message>
 <message><source>No units are left, so the rest of the audit follows.</source><translation>남은 검수 단위가 없어 나머지 표본 검사가 이어집니다.</translation></message>
 <message><source>You saw {name}</source><translation>내 판독: {name}</translation></message>
@@ -405,8 +405,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>All classes</source><translation>모든 클래스</translation></message>
 <message><source>All verdicts</source><translation>모든 판정</translation></message>
 <message><source>All sheets</source><translation>모든 도엽</translation></message>
-<message><source>Everyone</source><translation type="unfinished" /></message>
-<message><source>Only what this person has decided, and their open items.</source><translation type="unfinished" /></message>
+<message><source>Everyone</source><translation>모든 사람</translation></message>
+<message><source>Only what this person has decided, and their open items.</source><translation>이 사람이 결정한 항목과 아직 남은 담당 항목만 봅니다.</translation></message>
 <message><source>Learn from the decisions</source><translation>판정에서 학습</translation></message>
 <message><source>Put the items first that are like those found wrong. The audit is not affected.</source><translation>틀린 것으로 판정된 항목과 비슷한 항목을 앞에 둡니다. 표본점에는 영향이 없습니다.</translation></message>
 <message><source>Click an item to go to it.</source><translation>항목을 클릭하면 그곳으로 이동합니다.</translation></message>
@@ -478,7 +478,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Accept</source><translation>수락</translation></message>
 <message><source>Change nothing, and never suggest this again.</source><translation>아무것도 바꾸지 않고, 이 추천을 다시 표시하지 않습니다.</translation></message>
 <message><source>Reject</source><translation>거부</translation></message>
-<message><source>The area that now differs from the original map, against effort. Errors left unfixed add nothing.</source><translation type="unfinished" /></message>
+<message><source>The area that now differs from the original map, against effort. Errors left unfixed add nothing.</source><translation>작업량에 따른, 원래 지도와 현재 달라진 면적입니다. 고치지 않은 오류는 더하지 않습니다.</translation></message>
 <message><source>The 95% interval of the corrected map's overall accuracy.</source><translation>수정된 지도의 전체 정확도에 대한 95% 신뢰구간입니다.</translation></message>
 <message><source>The overall accuracy that the corrected map must reach.</source><translation>수정된 지도가 도달해야 하는 전체 정확도입니다.</translation></message>
 <message><source>{number}%</source><translation>{number}%</translation></message>
@@ -486,7 +486,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Found in the queue</source><translation>대기열에서 찾은 오류</translation></message>
 <message><source>Expected by the model</source><translation>모델이 예상하는 오류</translation></message>
 <message><source>Units with an error: {hits} of the last {count}.</source><translation>오류가 있던 검수 단위: 최근 {count}개 중 {hits}개.</translation></message>
-<message><source>Units left out until someone has looked at a concern on the Team tab: {count}.</source><translation type="unfinished" /></message>
+<message><source>Units left out until someone has looked at a concern on the Team tab: {count}.</source><translation>팀 탭의 확인 사항을 살펴볼 때까지 제외한 검수 단위: {count}개.</translation></message>
 <message><source>Your pace: {number} items an hour.</source><translation>내 작업 속도: 시간당 {number}개 항목.</translation></message>
 <message><source>Nothing: this queue has no uncertainty raster.</source><translation>없음: 이 대기열에는 불확실성 래스터가 없습니다.</translation></message>
 <message><source>About {area} wrong in the units not yet reviewed. This is no measurement.</source><translation>아직 검수하지 않은 단위에서 약 {area}의 오류가 예상됩니다. 측정값은 아닙니다.</translation></message>
@@ -501,9 +501,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Pass: the map reaches the target.</source><translation>합격: 지도가 목표에 도달했습니다.</translation></message>
 <message><source>Fail: the map is below the target.</source><translation>불합격: 지도가 목표에 미치지 못합니다.</translation></message>
 <message><source>Undecided: the audit is complete, and cannot tell the map from the target.</source><translation>판단 보류: 표본 검사는 끝났지만, 지도가 목표에 도달했는지 가릴 수 없습니다.</translation></message>
-<message><source>About {count} more points should decide it. Add them on the Team tab.</source><translation type="unfinished" /></message>
-<message><source>The map is too near the target to decide at a sane cost. Correct it further.</source><translation type="unfinished" /></message>
-<message><source>Settle the unsure answers first.</source><translation type="unfinished" /></message>
+<message><source>About {count} more points should decide it. Add them on the Team tab.</source><translation>표본점을 약 {count}개 더하면 판정할 수 있을 것입니다. 팀 탭에서 추가하세요.</translation></message>
+<message><source>The map is too near the target for an audit of a usual size. Correct it further.</source><translation>지도가 목표에 너무 가까워 보통 규모의 표본 검사로는 판정할 수 없습니다. 더 수정하세요.</translation></message>
+<message><source>Settle the unsure answers first.</source><translation>'모름'으로 답한 표본점부터 정리하세요.</translation></message>
 <message><source>Answers at places that their auditor had worked on ({count}) are not blind, and may flatter the map.</source><translation>검사자가 이미 작업한 곳의 응답({count}개)은 지도를 본 뒤의 응답이므로 정확도가 높게 나올 수 있습니다.</translation></message>
 <message><source>Correct or confirm some units first. Audit points teach nothing.</source><translation>먼저 몇 개의 단위를 수정하거나 확인하세요. 표본점은 학습에 쓰이지 않습니다.</translation></message>
 <message><source>Teaching from the review</source><translation>검수 결과로 가르치는 중</translation></message>
@@ -1470,20 +1470,20 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>A decision cannot take {value} seconds. Give 0 or more.</source><translation>결정에 걸린 시간은 {value}초일 수 없습니다. 0 이상을 입력하세요.</translation></message>
 <message><source>A note has at most {limit} characters. Shorten it.</source><translation>메모는 {limit}자까지 쓸 수 있습니다. 내용을 줄이세요.</translation></message>
 <message><source>The units of {path} are not the map's objects. Draw the object, or get its shape from object_at.</source><translation>{path}의 검수 단위는 지도의 객체가 아닙니다. 객체를 직접 그리거나 object_at 함수로 도형을 가져오세요.</translation></message>
-<message><source>The unit {value} of {path} is no part of a polygon map's feature, so it has no attributes. Build the queue on the polygons, with --unit polygon.</source><translation type="unfinished" /></message>
-<message><source>{path} has no feature {value} any more. Put back the map that the queue was built on.</source><translation type="unfinished" /></message>
-<message><source>This Python cannot read the map's attributes. Edit them in the dock, or use the Python in which maptriage is installed.</source><translation type="unfinished" /></message>
-<message><source>The map has no field '{value}'. Choose from: {choices}.</source><translation type="unfinished" /></message>
-<message><source>The field {field} holds the class, or a type that cannot be edited here. To change a feature's class, relabel it.</source><translation type="unfinished" /></message>
-<message><source>The field {field} may not be empty. Give it a value.</source><translation type="unfinished" /></message>
-<message><source>'{value}' does not fit the field {field}. Give a whole number.</source><translation type="unfinished" /></message>
-<message><source>'{value}' does not fit the field {field}. Give a number, with a point for decimals.</source><translation type="unfinished" /></message>
-<message><source>'{value}' does not fit the field {field}. Give true or false.</source><translation type="unfinished" /></message>
-<message><source>'{value}' does not fit the field {field}. Give plain text.</source><translation type="unfinished" /></message>
-<message><source>'{value}' does not fit the field {field}. Write it like {example}.</source><translation type="unfinished" /></message>
-<message><source>The field {field} holds at most {limit} characters. Shorten the text.</source><translation type="unfinished" /></message>
-<message><source>{value} does not fit the field {field}. Give a number between {low} and {high}.</source><translation type="unfinished" /></message>
-<message><source>'{value}' is not a value of the field {field}. Choose from: {choices}.</source><translation type="unfinished" /></message>
+<message><source>The unit {value} of {path} is no part of a polygon map's feature, so it has no attributes. Build the queue on the polygons, with --unit polygon.</source><translation>{path}의 검수 단위 {value}은(는) 폴리곤 지도의 피처에 속하지 않아 속성이 없습니다. --unit polygon으로 폴리곤에서 대기열을 만드세요.</translation></message>
+<message><source>{path} has no feature {value} any more. Put back the map that the queue was built on.</source><translation>{path}에 피처 {value}이(가) 더 이상 없습니다. 대기열을 만들 때 쓴 지도를 되돌려 놓으세요.</translation></message>
+<message><source>This Python cannot read the map's attributes. Edit them in the dock, or use the Python in which maptriage is installed.</source><translation>이 Python에서는 지도의 속성을 읽을 수 없습니다. 검수 창에서 편집하거나 maptriage가 설치된 Python을 쓰세요.</translation></message>
+<message><source>The map has no field '{value}'. Choose from: {choices}.</source><translation>지도에 '{value}' 필드가 없습니다. 다음 중에서 고르세요: {choices}.</translation></message>
+<message><source>The field {field} holds the class, or a type that cannot be edited here. To change a feature's class, relabel it.</source><translation>{field} 필드는 클래스를 담고 있거나 여기서 편집할 수 없는 유형입니다. 피처의 클래스를 바꾸려면 클래스를 다시 지정하세요.</translation></message>
+<message><source>The field {field} may not be empty. Give it a value.</source><translation>{field} 필드는 비워 둘 수 없습니다. 값을 입력하세요.</translation></message>
+<message><source>'{value}' does not fit the field {field}. Give a whole number.</source><translation>'{value}'은(는) {field} 필드에 맞지 않습니다. 정수를 입력하세요.</translation></message>
+<message><source>'{value}' does not fit the field {field}. Give a number, with a point for decimals.</source><translation>'{value}'은(는) {field} 필드에 맞지 않습니다. 수를 입력하세요. 소수점에는 마침표를 씁니다.</translation></message>
+<message><source>'{value}' does not fit the field {field}. Give true or false.</source><translation>'{value}'은(는) {field} 필드에 맞지 않습니다. true 또는 false를 입력하세요.</translation></message>
+<message><source>'{value}' does not fit the field {field}. Give plain text.</source><translation>'{value}'은(는) {field} 필드에 맞지 않습니다. 일반 텍스트를 입력하세요.</translation></message>
+<message><source>'{value}' does not fit the field {field}. Write it like {example}.</source><translation>'{value}'은(는) {field} 필드에 맞지 않습니다. {example} 형식으로 입력하세요.</translation></message>
+<message><source>The field {field} holds at most {limit} characters. Shorten the text.</source><translation>{field} 필드에는 최대 {limit}자까지 들어갑니다. 글을 줄이세요.</translation></message>
+<message><source>{value} does not fit the field {field}. Give a number between {low} and {high}.</source><translation>{value}은(는) {field} 필드에 맞지 않습니다. {low}에서 {high} 사이의 수를 입력하세요.</translation></message>
+<message><source>'{value}' is not a value of the field {field}. Choose from: {choices}.</source><translation>'{value}'은(는) {field} 필드에 쓸 수 있는 값이 아닙니다. 다음 중에서 고르세요: {choices}.</translation></message>
 <message><source>The map of {path} has no class at {x}, {y}. Give a point on it, in the queue's CRS.</source><translation>{path}의 지도에는 {x}, {y} 위치에 클래스가 없습니다. 지도 위의 점을 대기열의 좌표계로 지정하세요.</translation></message>
 <message><source>The sheets of {path} have no georeferencing, so coordinates do not tell them apart. Name the unit.</source><translation>{path}의 도엽에는 지리 참조 정보가 없어 좌표로 도엽을 구별할 수 없습니다. 검수 단위를 지정하세요.</translation></message>
 <message><source>The decision was not saved in {path} ({cause}). Earlier ones are safe. Check the folder's place, permissions and free space, then decide again.</source><translation>결정을 {path}에 저장하지 못했습니다({cause}). 이전 결정은 안전하게 보관되어 있습니다. 폴더의 위치, 권한, 여유 공간을 확인한 뒤 다시 결정하세요.</translation></message>
@@ -1493,7 +1493,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path}, which {queue} was built on, is not there. Move it back, or name it with --classes.</source><translation>{queue} 대기열을 만들 때 사용한 {path} 파일이 없습니다. 원래 위치로 옮기거나 --classes 옵션으로 지정하세요.</translation></message>
 <message><source>Reviewers disagree in {count} place(s). The later correction applies. The report lists them.</source><translation>{count}곳에서 검수자의 의견이 다릅니다. 나중에 한 수정이 적용됩니다. 해당 위치는 보고서에 나와 있습니다.</translation></message>
 <message><source>{count} correction(s) lie on no sheet of {path}, and change nothing. Check their CRS.</source><translation>수정 사항 {count}건은 {path}의 어느 도엽에도 놓이지 않아 아무것도 바꾸지 않습니다. 좌표계를 확인하세요.</translation></message>
-<message><source>Undo, redo, revoke, restore and exclusive work on saved decisions. Call them outside the batch.</source><translation type="unfinished" /></message>
+<message><source>Undo, redo, revoke, restore and exclusive work on saved decisions. Call them outside the batch.</source><translation>undo, redo, revoke, restore, exclusive는 저장된 결정에만 적용됩니다. batch 밖에서 호출하세요.</translation></message>
 <message><source>The labels match the sheets neither by place nor by name, so they were paired in order: {pairs}.</source><translation>라벨이 위치로도 이름으로도 도엽과 일치하지 않아 순서대로 짝지었습니다: {pairs}.</translation></message>
 <message><source>The reference classes {names} in {path} are no mapped class or stratum, so their points count as errors. Check the spelling, and leave the reference empty where unsure.</source><translation>{path}의 참조 클래스({names})가 분류된 클래스에도 층에도 없어 해당 표본점은 오류로 집계됩니다. 철자를 확인하고, 모르는 경우에는 reference 열을 비워 두세요.</translation></message>
 <message><source>The photo of {path} is unknown or missing, and a dataset needs it. Name it with --image.</source><translation>데이터셋에 필요한 {path}의 영상을 알 수 없거나 찾을 수 없습니다. --image 옵션으로 지정하세요.</translation></message>
@@ -1531,16 +1531,16 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} looks like a journal of this queue, but its decisions are left out because of its name. Give it a name like {name}.</source><translation>{path} 파일은 이 대기열의 검수 기록으로 보이지만, 이름 때문에 그 결정이 제외됩니다. {name} 같은 이름으로 바꾸세요.</translation></message>
 <message><source>{path} has been replaced by another queue since it was opened, so it takes no more decisions. Open it again.</source><translation>{path} 파일이 열린 뒤에 다른 대기열로 교체되어 더 이상 결정을 받지 않습니다. 다시 여세요.</translation></message>
 <message><source>'{value}' is not the origin of a correction. Choose from: {choices}.</source><translation>'{value}'은(는) 수정의 출처가 아닙니다. 다음 중에서 고르세요: {choices}.</translation></message>
-<message><source>'{value}' is not a kind of event. Choose from: {choices}.</source><translation type="unfinished" /></message>
-<message><source>The event's values cannot be saved as JSON ({cause}). Give text, finite numbers, lists and objects.</source><translation type="unfinished" /></message>
-<message><source>{path} has no sheet at position {value}. Give 0 to {limit}.</source><translation type="unfinished" /></message>
-<message><source>Someone else is changing the review of {path}, and has not finished. Try again in a moment.</source><translation type="unfinished" /></message>
-<message><source>No journal of {path} has a decision with the id '{value}'. Give the decision_id of a row from decisions().</source><translation type="unfinished" /></message>
-<message><source>The decision {value} was undone by {name}, so it is not in effect. Only their redo brings it back.</source><translation type="unfinished" /></message>
-<message><source>The decision {value} was already revoked by {name}. Restore it to put it in effect again.</source><translation type="unfinished" /></message>
-<message><source>The decision {value} is not revoked, so there is nothing to restore.</source><translation type="unfinished" /></message>
-<message><source>Added audit points cannot be taken back, since the sample could then be drawn again until it passes. Add them outside any group.</source><translation type="unfinished" /></message>
-<message><source>The journals of {path} have {count} decision(s) at audit points that were added in a journal that is not here. They are kept, but the answers do not count. Copy the journal of whoever added the points into the queue's folder. If it is lost, revoke those decisions.</source><translation type="unfinished" /></message>
+<message><source>'{value}' is not a kind of event. Choose from: {choices}.</source><translation>'{value}'은(는) 이벤트의 종류가 아닙니다. 다음 중에서 고르세요: {choices}.</translation></message>
+<message><source>The event's values cannot be saved as JSON ({cause}). Give text, finite numbers, lists and objects.</source><translation>이벤트의 값을 JSON으로 저장할 수 없습니다({cause}). 문자열, 유한한 수, 목록, 객체만 쓰세요.</translation></message>
+<message><source>{path} has no sheet at position {value}. Give 0 to {limit}.</source><translation>{path}에는 {value}번 위치의 도엽이 없습니다. 0에서 {limit} 사이로 지정하세요.</translation></message>
+<message><source>Someone else is changing the review of {path}, and has not finished. Try again in a moment.</source><translation>다른 사람이 {path}의 검수를 변경하는 중입니다. 잠시 후 다시 시도하세요.</translation></message>
+<message><source>No journal of {path} has a decision with the id '{value}'. Give the decision_id of a row from decisions().</source><translation>{path}의 어느 검수 기록에도 ID가 '{value}'인 결정이 없습니다. decisions()가 돌려준 행의 decision_id를 지정하세요.</translation></message>
+<message><source>The decision {value} was undone by {name}, so it is not in effect. Only their redo brings it back.</source><translation>결정 {value}은(는) {name} 님이 실행 취소하여 적용되지 않습니다. 본인이 다시 실행해야만 되살릴 수 있습니다.</translation></message>
+<message><source>The decision {value} was already revoked by {name}. Restore it to put it in effect again.</source><translation>결정 {value}은(는) {name} 님이 이미 철회했습니다. 다시 적용하려면 복원하세요.</translation></message>
+<message><source>The decision {value} is not revoked, so there is nothing to restore.</source><translation>결정 {value}은(는) 철회되지 않았으므로 복원할 것이 없습니다.</translation></message>
+<message><source>Added audit points cannot be taken back, since the sample could then be drawn again until it passes. Add them outside any group.</source><translation>추가한 표본점은 되돌릴 수 없습니다. 되돌릴 수 있으면 합격할 때까지 표본을 다시 뽑을 수 있기 때문입니다. 그룹 밖에서 추가하세요.</translation></message>
+<message><source>The journals of {path} have {count} decision(s) at audit points that were added in a journal that is not here. They are kept, but the answers do not count. Copy the journal of whoever added the points into the queue's folder. If it is lost, revoke those decisions.</source><translation>{path}의 검수 기록에, 여기에 없는 검수 기록에서 추가된 표본점에 대한 결정이 {count}건 있습니다. 결정은 보존되지만 그 판독은 집계되지 않습니다. 표본점을 추가한 사람의 검수 기록을 대기열 폴더에 복사하세요. 잃어버렸다면 그 결정들을 철회하세요.</translation></message>
 <message><source>--assign {value} shares the units among named people. Name them with --reviewers.</source><translation type="unfinished" /></message>
 <message><source>{name} is named as a reviewer and as an auditor, but an auditor edits nothing. Keep the name in one of --reviewers and --auditors.</source><translation type="unfinished" /></message>
 <message><source>There are too few sheets for everyone, so these people get no units: {names}. Use --assign block to divide the sheets.</source><translation type="unfinished" /></message>
@@ -1582,7 +1582,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{count} correction(s) of {path} are limited to a class, and the old map is not there to show what they changed. They now change that class on the new map. Check them.</source><translation>{path}의 수정 사항 {count}건은 한 클래스로 제한되어 있는데, 이전 지도가 없어 무엇을 바꾸었는지 알 수 없습니다. 이제 새 지도에서 그 클래스를 바꿉니다. 확인하세요.</translation></message>
 <message><source>The verdicts on {count} unit(s) of {path} were not carried over, because the new queue is not known to have those units with the same pixels. {kept} were. Review the open units again.</source><translation>새 대기열에 같은 픽셀의 같은 단위가 있는지 확인되지 않아 {path}의 단위 {count}개에 대한 판정을 이어받지 않았습니다. {kept}개는 이어받았습니다. 남은 단위를 다시 검수하세요.</translation></message>
 <message><source>The answers at {count} audit point(s) of {path} were not carried over, because they are not known to be part of the new map's sample. {kept} were. Answer the open points.</source><translation>새 지도의 표본에 속하는지 확인되지 않아 {path}의 표본점 {count}개의 응답을 이어받지 않았습니다. {kept}개는 이어받았습니다. 남은 표본점에 응답하세요.</translation></message>
-<message><source>{count} attribute edit(s) of {path} were not carried over, because no unit of the new queue belongs to a feature with the same id at the same place. They stay in the old journals.</source><translation type="unfinished" /></message>
+<message><source>{count} attribute edit(s) of {path} were not carried over, because no unit of the new queue belongs to a feature with the same id at the same place. They stay in the old journals.</source><translation>{path}의 속성 편집 {count}건은 새 대기열에 같은 위치, 같은 ID의 피처에 속한 검수 단위가 없어 이어받지 못했습니다. 이전 검수 기록에는 남아 있습니다.</translation></message>
 <message><source>The assignments of {path} were not carried over. The new queue is divided only as --reviewers says.</source><translation>{path}의 배정은 이어받지 않았습니다. 새 대기열은 --reviewers에 따라서만 나뉩니다.</translation></message>
 <message><source>{path} has no journal of {names}. If they have reviewed, put their journals beside it and run this job again.</source><translation>{path}에 {names}의 저널이 없습니다. 검수한 적이 있다면 저널을 그 옆에 두고 이 작업을 다시 실행하세요.</translation></message>
 <message><source>{path} is damaged ({cause}), and only {count} row(s) of it can be read. Ask its reviewer to check their work.</source><translation>{path}이(가) 손상되어({cause}) {count}개 행만 읽을 수 있습니다. 해당 검수자에게 작업을 확인하도록 요청하세요.</translation></message>
