@@ -14,12 +14,14 @@ from maptriage.engine.auditing.allocation import NeymanAllocation, allocate
 from maptriage.engine.auditing.score_interval import Z
 from maptriage.engine.auditing.stratification import CellSizes, stratify
 from maptriage.engine.legend import Legend
+from maptriage.engine.store.audit_design import DesignStratum
 
 
 @dataclass(frozen=True)
 class Design:
     """The strata of a simulated audit: each one's share of the area and true accuracy, and its allocation."""
 
+    strata: list[DesignStratum]
     weights: np.ndarray
     accuracies: np.ndarray
     allocation: NeymanAllocation
@@ -59,7 +61,7 @@ def design_for(
         allocation.fill(points, np.arange(len(strata)))
     wrong_areas = [wrong[x.sheets, index][:, x.cells].sum() for x, index in zip(strata, allocation.classes)]
     finer = len(strata) > len(set(allocation.classes))
-    return Design(areas / areas.sum(), (1 - wrong_areas / areas).clip(0, 1), allocation, finer)
+    return Design(strata, areas / areas.sum(), (1 - wrong_areas / areas).clip(0, 1), allocation, finer)
 
 
 def intervals(hits: np.ndarray, points: np.ndarray, design: Design, z: float = Z) -> tuple[np.ndarray, np.ndarray]:

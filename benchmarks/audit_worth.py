@@ -13,7 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
+from maptriage.engine.auditing.alpha_spending import critical_value, look_multiple
 from maptriage.engine.auditing.risk_cells import measure_cells, read_audit_blocks
+from maptriage.engine.auditing.score_interval import Z
 from maptriage.engine.auditing.stratification import CellSizes
 from maptriage.engine.legend import NO_CLASS, Legend
 from maptriage.engine.mosaic.mosaic import Mosaic
@@ -24,11 +26,15 @@ from maptriage.engine.store.queue_items import reading
 
 from . import scenes, scoring
 from .audit_simulation import design_for, intervals
+from .audit_verdicts import deciding_looks
 from .markdown import table
 
 AUDITS = 2000
 POINTS = 200
 REVIEWED = 0.2
+TARGET = 0.85
+POWER = 0.8
+START = 100
 
 
 @dataclass(frozen=True)
@@ -77,14 +83,57 @@ def worth(sizes: CellSizes, errors: np.ndarray, legend: Legend, audits: int = AU
     return float(squares[0] / squares[1]), float(np.mean((low <= design.truth) & (design.truth <= high)))
 
 
+def with_accuracy(scene: Scene, accuracy: float) -> np.ndarray:
+    """Return the scene's error rates, scaled in their odds so that the map has this overall accuracy."""
+    odds, low, high = scene.before / (1 - scene.before).clip(min=1e-9), -10.0, 10.0
+    for _ in range(50):
+        middle = (low + high) / 2
+        errors = 1 - 1 / (1 + odds * np.exp(middle))
+        low, high = (middle, high) if np.average(1 - errors, weights=scene.sizes.areas) > accuracy else (low, middle)
+    return np.asarray(errors)
+
+
+def points_to_decide(scene: Scene, errors: np.ndarray, method: str, z: float) -> int:
+    """Return the size of a single sample that decides the map rightly in ``POWER`` of the audits."""
+    rng, low, high = np.random.default_rng(0), 20, 1200
+    while high - low > 0.03 * high:
+        middle = round((low * high) ** 0.5)
+        design = design_for(scene.sizes, errors, scene.legend, method, middle)
+        points = design.allocation.points
+        ends = intervals(rng.binomial(points, design.accuracies, (AUDITS // 2, len(points))), points, design, z)
+        decided = np.mean(ends[0] >= TARGET if design.truth > TARGET else ends[1] < TARGET)
+        low, high = (low, middle) if decided >= POWER else (max(middle, low + 1), high)
+    return high
+
+
+def points_when_adding(scene: Scene, errors: np.ndarray) -> float:
+    """Return the mean number of points of an audit that starts small, and adds a look at a time until it is decided."""
+    design = design_for(scene.sizes, errors, scene.legend, "risk", START)
+    decided = deciding_looks(design, TARGET, np.random.default_rng(0), AUDITS // 4, 10) != 0
+    decided[:, -1] = True
+    return float(np.mean([START * look_multiple(look + 1) for look in decided.argmax(axis=1)]))
+
+
 def report(queues: list[Path]) -> Iterator[str]:
-    """Yield a Markdown table of the worth and the coverage on each scene."""
-    found = {}
-    for scene in map(read_scene, queues):
-        found[scene.name] = [worth(scene.sizes, errors, scene.legend) for errors in (scene.before, scene.after)]
+    """Yield Markdown tables of the worth on each scene, and of the points that a verdict needs on average."""
+    maps = [read_scene(queue) for queue in queues]
+    found = {x.name: [worth(x.sizes, errors, x.legend) for errors in (x.before, x.after)] for x in maps}
     found["Mean"] = np.mean(list(found.values()), axis=0).tolist()
     rows = [[name, *(f"{x[0]:.2f}" for x in row), *(f"{x[1]:.1%}" for x in row)] for name, row in found.items()]
     yield from table(["Scene", "Worth before", "Worth after", "Coverage before", "Coverage after"], *rows)
+    rows = []
+    for accuracy in (TARGET - 0.1, TARGET - 0.05, TARGET + 0.05, TARGET + 0.1):
+        costs = [
+            (
+                points_to_decide(scene, errors, "class", Z),
+                points_to_decide(scene, errors, "class", critical_value(1)),
+                points_to_decide(scene, errors, "risk", critical_value(1)),
+                points_when_adding(scene, errors),
+            )
+            for scene, errors in ((scene, with_accuracy(scene, accuracy)) for scene in maps)
+        ]
+        rows.append([f"{accuracy:.0%}", *(f"{cost:.0f}" for cost in np.mean(costs, axis=0))])
+    yield from table(["Accuracy", "Release 0.2.0", "By class", "By class and risk", f"Adding from {START}"], *rows)
 
 
 if __name__ == "__main__":

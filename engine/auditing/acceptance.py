@@ -16,7 +16,7 @@ from .advice import Advice, advise
 from .alpha_spending import confidence_level, critical_value
 from .answers import AuditRow, as_columns
 from .estimators import Estimate, StratifiedSample
-from .looks import MIN_POINTS, Look, MapLooks, SheetLooks
+from .looks import MIN_POINTS, Look, MapLooks, SheetLooks, whole_map_sample
 from .targets import Finding, RegionSample, parse_targets
 
 _UNANSWERED = -2
@@ -171,7 +171,7 @@ class Acceptance:
         result = Judgement(None, None, len(own), answered, unsure, [], None, None, Advice(code, waiting))
         if self._info.settings["audit_scope"] != "map" or not len(every) or not reaching.any():
             return result
-        sample = self._sample(sheet, every, self._now)
+        sample = self._sample(sheet, *(whole_map_sample(self._plan) if sheet is None else (every, self._now)))
         targets = [target for target in self._targets if not sample.lacks_class(target)]
         is_own_sample = sheet is None or not (waiting or sample.shared.any())
         if is_own_sample or answered - unsure >= MIN_POINTS:

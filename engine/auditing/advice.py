@@ -12,7 +12,7 @@ from .looks import MIN_POINTS, MapLooks, SheetLooks
 from .score_interval import Z
 from .targets import Finding
 
-SANE_POINTS = 2000
+SANE_POINTS = 3000
 """A region is too near its target if a verdict needs more further points than this, and more than it has."""
 TRIAL_POINTS = 100
 """With fewer points than this, an estimate is too rough to say that it is too near."""
@@ -59,7 +59,7 @@ def advise(
         looks: The region's looks.
         room: The number of its pixels that are not yet in the sample.
     """
-    if not looks.reached:
+    if room and not looks.reached:
         return Advice("add_points", min(max(looks.lacking(_FIRST_SIZE), MIN_POINTS), room))
     ahead = range(len(looks.reached) + 1, len(looks.reached) + 1 + _LOOKS_AHEAD)
     costs = {look: cost for look in ahead if 0 < (cost := min(looks.lacking(look), room)) <= max(SANE_POINTS, points)}

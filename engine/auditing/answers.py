@@ -16,7 +16,7 @@ from ..store.queue_info import QueueInfo
 from ..store.queue_items import AuditPoint
 from .accuracy import UNSURE, Accuracy, assess_accuracy
 from .estimators import StratifiedSample
-from .looks import groups_of
+from .looks import groups_of, whole_map_sample
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,12 @@ def assess_audit(
 ) -> tuple[Accuracy, Accuracy]:
     """Return the accuracy before and after correction. An audit of the background alone gives only its omission.
 
-    Without ``by_class``, the figures of single classes are left out.
+    The points are those of ``whole_map_sample``. Without ``by_class``, the figures of single classes are left out.
     """
-    legend, strata = info.legend, plan.design.strata
-    positions, before, after, reference = as_columns(rows)
-    areas, pixels = np.array([(stratum.area, stratum.pixels) for stratum in strata]).T
-    sample = StratifiedSample(plan.point_strata[positions], areas, pixels)
+    legend, columns, (used, audit_round) = info.legend, as_columns(rows), whole_map_sample(plan)
+    positions, before, after, reference = columns[:, np.isin(columns[0], used)]
+    areas, pixels = np.array([(stratum.area, stratum.pixels) for stratum in audit_round.strata]).T
+    sample = StratifiedSample(plan.strata_in(audit_round)[positions], areas, pixels)
     results = [
         assess_accuracy(sample, mapped, reference, legend.names, legend.background, by_class)
         for mapped in (before, after)

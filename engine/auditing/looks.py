@@ -19,6 +19,8 @@ MIN_POINTS = 10
 """No look is spent on fewer points than this, unless the queue's own sample was planned that small."""
 MIN_BASE = 30
 """The later looks are multiples of at least this many points, so that a tiny start does not use them up."""
+MAX_SHEETS_AHEAD = 2
+"""If more sheets than this have more than their share of points, the whole map's figures leave the surplus out."""
 POOL = -1
 """The group of the strata that belong to no single sheet."""
 
@@ -127,6 +129,14 @@ class MapLooks:
         weights = self._areas if self._first_counts is None else self._first_counts
         return np.asarray(max(self._first_size, MIN_BASE) * weights / (weights.sum() or 1))
 
+    @property
+    def sheets_ahead(self) -> int:
+        """The number of sheets that have more points than the others' share would give them."""
+        counts, shares = self.counts, self.shares
+        growing = (counts < self._pixels) & (shares > 0)
+        level = ((counts + 1)[growing] / shares[growing]).min(initial=np.inf)
+        return int(((counts > level * shares.clip(min=1e-9) + 1e-9) & (self.groups != POOL)).sum())
+
     def _try_first_look(self) -> None:
         audit_round, counts = self._round, self.counts
         if audit_round.with_queue or (audit_round.size >= MIN_POINTS and counts[self._pixels > 0].all()):
@@ -154,3 +164,15 @@ class MapLooks:
     def lacking(self, look: int) -> int:
         """Return how many points must be added for the whole map to reach a look."""
         return int((self._needed(look) - self.counts).clip(min=0).sum())
+
+
+def whole_map_sample(plan: AuditPlan) -> tuple[np.ndarray, AuditRound]:
+    """Return the positions of the points that the whole map's figures use, and the round whose strata weight them.
+
+    They are all points, unless several sheets are ahead of the others. Sheets get more points because they looked bad,
+    so each adds a small bias, and over many sheets that outgrows the interval. The latest look is then used instead.
+    """
+    looks = MapLooks(plan)
+    if looks.reached and looks.sheets_ahead > MAX_SHEETS_AHEAD:
+        return looks.reached[-1].points, looks.reached[-1].audit_round
+    return np.arange(len(plan.points)), AuditRound(len(plan.points), plan.design.strata, False)

@@ -32,7 +32,7 @@ HEAD_SHARE = 0.2
 """The share of the map's area that its riskiest tiles cover."""
 _TILE, _TILE_COST = 256, 4096
 _LEVELS, _LEAST_RISK = 512, 1e-4
-"""A tile's mean risk is rounded to one of ``_LEVELS`` steps, which are even in its logarithm from ``_LEAST_RISK`` to 1."""
+"""A tile's mean risk is rounded to one of ``_LEVELS`` logarithmic steps from ``_LEAST_RISK`` to 1."""
 
 
 @dataclass(frozen=True)

@@ -103,7 +103,7 @@ def _constrained_rates(counts: np.ndarray, costs: np.ndarray) -> np.ndarray:
 
 
 def _root(function: Callable[[float], float], start: float, guess: float) -> float:
-    """Find where a function that rises from ``start`` at 0 crosses zero, by the Illinois method. QGIS may lack scipy."""
+    """Find where a function that rises from ``start`` at 0 crosses zero, by the Illinois method, without scipy."""
     low, below, high, above = 0.0, start, guess, function(guess)
     while above < 0:
         low, below, high = high, above, 3 * high

@@ -22,7 +22,7 @@ from ..progress import Progress
 from ..store.audit_design import AuditDesign
 from ..store.audit_plan import AddedPoint, Addition, AuditPlan
 from ..store.queue_info import QueueInfo
-from ..store.queue_items import geometries_of, units_in
+from ..store.queue_items import units_around
 
 _LEAST_DESIGN_SIZE = 50
 """An audit that begins with fewer points gets the strata of this many, since more are likely to follow."""
@@ -74,10 +74,11 @@ class AuditDraw:
         chosen = draw_pixels(self._mosaic, self._sheets, design, planned.order, seed, progress.part(0.5, 1), taken)
         turns = len(places) + np.argsort(np.argsort(planned.order, kind="stable"))
         owners = np.array(reviewers or [None], object).take(turns, mode="wrap")
+        centres = pixel_centres(self._mosaic, chosen)
         points = [
-            AddedPoint(stratum, sheet, row, col, centre.x, centre.y, area, self._unit_at(centre, sheet), owner)
-            for (_, stratum, sheet, row, col, area), centre, owner in zip(
-                chosen.tolist(), pixel_centres(self._mosaic, chosen), owners
+            AddedPoint(stratum, sheet, row, col, centre.x, centre.y, area, unit_id, owner)
+            for (_, stratum, sheet, row, col, area), centre, unit_id, owner in zip(
+                chosen.tolist(), centres, self._unit_ids(centres, chosen["sheet"]), owners
             )
         ]
         return Addition(plan.last_event, len(places) + 1, None if plan.points else plan.design, planned.splits, points)
@@ -106,7 +107,10 @@ class AuditDraw:
         stored = absolute(self._queue.parent / (self._info.sources[sheet].uncertainty or ""))
         return MapTriageError("audit_risk_changed", queue=self._queue, path=stored)
 
-    def _unit_at(self, centre: shapely.Point, sheet: int) -> int | None:
-        near = [unit_id for unit_id, own, *_ in units_in(self._queue, centre.bounds) if own == sheet]
-        covers = shapely.intersects(shapely.from_wkb(geometries_of(self._queue, near)), centre) if near else []
-        return next((unit_id for unit_id, inside in zip(near, covers) if inside), None)
+    def _unit_ids(self, centres: np.ndarray, sheets: np.ndarray) -> list[int | None]:
+        """Return the id of the unit that each point lies in, or None."""
+        near = units_around(self._queue, zip(*shapely.get_coordinates(centres).T.tolist(), sheets.tolist()))
+        return [
+            next((unit_id for unit_id, wkb in units if shapely.from_wkb(wkb).intersects(centre)), None)
+            for units, centre in zip(near, centres, strict=True)
+        ]

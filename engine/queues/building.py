@@ -145,18 +145,19 @@ class _Draft:
         return rebuilt or self.with_audit(design, progress)
 
     def with_audit(self, design: str | None, progress: Progress) -> NewQueue:
-        """Draw the audit, and return the whole queue. With no ``design``, it is by class and the settings name none."""
+        """Draw the audit, and return the whole queue. With no ``design``, it is by class, as released."""
         sheets, sources, units, options = self.mosaic.sheets, self.sources, self.units, self.options
         legend, paths = sheets[0].legend, [source.classes for source in sources]
         sample = draw_audit(self.mosaic, sheet_names(paths), options, design == "risk", progress)
         points = audit_columns(sample.points, units, legend, paths, options)
-        settings = _stored_settings(options) | ({DESIGN: design} if design else {})
+        settings = _stored_settings(options) | ({DESIGN: design} if design == "class" else {})
         maps = [(source.classes, source.run_id, source.digest) for source in sources]
         grids = [sheet.grid.describe() for sheet in sheets]
         derived = [sheet.derived_from for sheet in sheets if sheet.derived_from]
+        by_risk = [design] if design == "risk" else []
         info = QueueInfo(
             queue_id=_content_id(sheets, sources, settings, units, points),
-            signature=signature(settings, legend.to_json(), maps, grids, _units_digest(units), *derived),
+            signature=signature(settings, legend.to_json(), maps, grids, _units_digest(units), *derived, *by_risk),
             software=f"MapTriage {__version__}",
             settings=settings,
             legend=legend,
@@ -196,7 +197,7 @@ def refuse_other_queue(target: Path, classes: Sequence[Path], options: QueueOpti
     with suppress(MapTriageError):
         old = read_info(target)
         had, wanted = {source.classes for source in old.sources}, {relative(x, target.parent) for x in classes}
-        is_same = same_settings(old.settings, _stored_settings(options), options.audit_design)
+        is_same = same_settings(old, _stored_settings(options), options.audit_design)
         if is_same and (had == wanted or (old.missing and had < wanted)):
             return
     protect_queue(target)

@@ -1,7 +1,7 @@
 """Telling when a queue must be built with the audit of a release that stratified by class alone.
 
-Such a queue has no ``audit_design`` among its settings. The command that built it names no design either, and so now
-asks for strata of risk. Running it again must still find its queue up to date, or rebuild it for its journals.
+Such a queue names no design. Nor does the command that built it, which therefore now asks for
+strata of risk. Running it again must still find its queue up to date, or rebuild it for its journals.
 """
 
 from __future__ import annotations
@@ -24,22 +24,28 @@ from .publishing import lost_review, unattached_journals
 DESIGN = "audit_design"
 
 
-def same_settings(old: Mapping[str, Any], new: Mapping[str, Any], design: str) -> bool:
-    """Return whether a queue's stored settings are those that are now asked for, with the audit ``design``."""
-    return {**old, DESIGN: old.get(DESIGN, design)} == {**new, DESIGN: design}
+def _design_asked_for(info: QueueInfo) -> str | None:
+    """Return the design that a queue was built with, or None if it is by class without that having been asked for."""
+    by_risk = info.audit_design is not None and info.audit_design.method == "risk"
+    return "risk" if by_risk else info.settings.get(DESIGN)
+
+
+def same_settings(old: QueueInfo, settings: Mapping[str, Any], design: str) -> bool:
+    """Return whether a queue was built with these settings, and with this ``design`` unless it names none."""
+    return {**old.settings, DESIGN: _design_asked_for(old) or design} == {**settings, DESIGN: design}
 
 
 def _has_class_design(old: QueueInfo | None, sources: Sequence[SheetRecord]) -> bool:
     """Return whether ``old`` names no design, and its sheets are among ``sources``."""
     digests = {source.digest for source in sources}
-    return old is not None and DESIGN not in old.settings and all(x.digest in digests for x in old.sources)
+    return old is not None and not _design_asked_for(old) and all(x.digest in digests for x in old.sources)
 
 
 def is_rerun(target: Path, settings: Mapping[str, Any], sources: Sequence[SheetRecord], options: QueueOptions) -> bool:
     """Return whether ``target`` is such a queue of the same map and settings, and may not be replaced."""
     with suppress(MapTriageError):
         old = info_or_none(target)
-        if old and _has_class_design(old, sources) and same_settings(old.settings, settings, options.audit_design):
+        if old and _has_class_design(old, sources) and same_settings(old, settings, options.audit_design):
             return not options.overwrite or bool(journals(target))
     return False
 
@@ -47,7 +53,7 @@ def is_rerun(target: Path, settings: Mapping[str, Any], sources: Sequence[SheetR
 def answers_to_carry(options: QueueOptions, sources: Sequence[SheetRecord]) -> Path | None:
     """Return the queue that ``carry`` names, if it is such a queue of the same map and has audit answers."""
     old = _carried(options)
-    if old and old.intact and _has_class_design(old.info, sources) and any(x.kind == "answer" for x in old.decisions):
+    if old and old.intact and _has_class_design(old.info, sources) and any(row.point_id for row in old.rows):
         return old.queue
     return None
 

@@ -55,6 +55,7 @@ class AuditStatus:
         false_pass_rate: The greatest chance that a map or a sheet under its target passes, however points are added.
         class_targets: The results against the targets of single classes.
         map_state: The state of the map that was judged.
+        for_sheets_only: The number of answers that count for their sheets, and not in the whole map's figures.
     """
 
     scope: str
@@ -81,6 +82,7 @@ class AuditStatus:
     false_pass_rate: float = FALSE_PASS_RATE
     class_targets: list[ClassVerdict] = field(default_factory=list)
     map_state: MapState | None = None
+    for_sheets_only: int = 0
 
 
 def audit_rows(corrected_map: CorrectedMap, plan: AuditPlan) -> list[AuditRow]:
@@ -107,7 +109,12 @@ def audit_status(
     scope = info.settings["audit_scope"]
     headline = after.overall_accuracy if scope == "map" else after.background_omission
     for_margin = points_for_margin(headline, after.answers - after.unsure, options.margin)
-    if advice.code == "none" and headline and 0 < for_margin <= max(SANE_POINTS, after.answers):
+    if (
+        advice.code == "none"
+        and headline
+        and whole.answered == after.answers
+        and 0 < for_margin <= max(SANE_POINTS, after.answers)
+    ):
         advice = Advice("add_for_margin", for_margin)
     answers = [row for row in corrected_map.decisions if row.kind == "answer"]
     auditors = {row.reviewer for row in answers}
@@ -116,7 +123,7 @@ def audit_status(
     return AuditStatus(
         scope=scope,
         planned=whole.planned,
-        answered=after.answers,
+        answered=whole.answered,
         target=options.target,
         verdict=whole.verdict,
         margin=options.margin,
@@ -126,7 +133,7 @@ def audit_status(
         auditors=sorted(auditors),
         auditors_who_edited=sorted(auditors & {row.reviewer for row in corrected_map.corrections}),
         prompted_corrections=sum(row.point_id is not None for row in corrected_map.corrections),
-        waiting=len({row.point_id for row in answers}) - after.answers,
+        waiting=len({row.point_id for row in answers}) - whole.answered,
         not_blind=len({row.point_id for row in answers if row.map_seen}),
         advice=advice,
         design=plan.design.method,
@@ -137,4 +144,5 @@ def audit_status(
         confidence=whole.confidence,
         class_targets=whole.class_targets,
         map_state=state_of_map(corrected_map),
+        for_sheets_only=whole.answered - after.answers,
     )

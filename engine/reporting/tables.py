@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
 
+import numpy as np
+
 from ..auditing.accuracy import UNSURE, Accuracy
 from ..auditing.answers import AuditRow
+from ..auditing.looks import whole_map_sample
 from ..files.csv_tables import write_table
 from ..legend import Legend
 from ..store.audit_plan import AuditPlan
@@ -35,18 +38,18 @@ def write_sheets(path: Path, efforts: Sequence[ReviewerEffort], results: Sequenc
 
 
 def write_sample(sample: Path, strata: Path, legend: Legend, plan: AuditPlan, rows: Sequence[AuditRow]) -> None:
-    """Write the answers and the design strata as ``estimate`` reads them, so that anyone can check the figures."""
-    names = dict(enumerate(legend.names)) | {UNSURE: ""}
-    points = [
-        (
-            x.point.point_id,
-            x.point.x,
-            x.point.y,
-            x.point.design_stratum,
-            *map(names.get, (x.before, x.after, x.reference)),
-        )
-        for x in rows
-    ]
-    write_table(sample, ("point_id", "x", "y", "stratum", "original", "mapped", "reference"), points)
-    sizes = [(stratum.name, stratum.pixels, f"{stratum.area:.12e}") for stratum in plan.design.strata]
+    """Write the answers and the design strata as ``estimate`` reads them, so that anyone can check the figures.
+
+    If the whole map's figures leave some points out, these have 0 in the column ``count``.
+    """
+    names, (used, audit_round) = dict(enumerate(legend.names)) | {UNSURE: ""}, whole_map_sample(plan)
+    point_strata, counts = plan.strata_in(audit_round), np.bincount(used, minlength=len(plan.points)).tolist()
+    columns = ["point_id", "x", "y", "stratum", "original", "mapped", "reference", *["count"] * (0 in counts)]
+    points = []
+    for row in rows:
+        point, classes = row.point, (names[index] for index in (row.before, row.after, row.reference))
+        stratum, count = audit_round.strata[point_strata[point.point_id - 1]], counts[point.point_id - 1]
+        points.append((point.point_id, point.x, point.y, stratum.name, *classes, count)[: len(columns)])
+    write_table(sample, columns, points)
+    sizes = [(stratum.name, stratum.pixels, f"{stratum.area:.12e}") for stratum in audit_round.strata]
     write_table(strata, ("stratum", "pixels", "ground_area"), sizes)

@@ -85,8 +85,8 @@ def split_stratum(
 ) -> int:
     """Make a sheet's part of ``strata[index]`` a stratum of its own, and return the index of that stratum.
 
-    ``pixels`` and ``area`` are the size of the part. The list is changed in place. A part that is empty, or is the whole
-    stratum, adds no new one.
+    ``pixels`` and ``area`` are the size of the part. The list is changed in place. A part that is empty, or is the
+    whole stratum, adds no new one.
     """
     whole = strata[index]
     name = name_on_sheet(whole.name, sheet_names, sheet)

@@ -163,7 +163,7 @@ class QueueInfo:
 
 
 def sheet_names(paths: Sequence[str]) -> list[str]:
-    """Return the names of the sheets with these class rasters: the files' stems, without ``_classes`` if they can be."""
+    """Return the names of the sheets with these class rasters: their stems, without ``_classes`` if possible."""
     stems = [Path(path).stem for path in paths]
     names = [stem.removesuffix("_classes") or stem for stem in stems]
     return names if len({name.casefold() for name in names}) == len(names) else stems
@@ -185,8 +185,9 @@ def _info_table(path: Path) -> Iterator[dict[str, Any]]:
     try:
         with closing(connect_sqlite(path, "ro")) as connection:
             stored = {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM maptriage")}
-        if stored["format_version"] > (known := _format_version(stored.get("readings", []), "audit_design" in stored)):
-            raise MapTriageError("newer_format", path=path, found=stored["format_version"], known=known)
+        found, known = stored["format_version"], _format_version(stored.get("readings", []), "audit_design" in stored)
+        if found > known or (found != known and "audit_design" in stored):
+            raise MapTriageError("newer_format", path=path, found=found, known=known)
         yield stored
     except (sqlite3.Error, KeyError, ValueError, TypeError, AttributeError, RecursionError) as error:
         raise MapTriageError("not_a_queue", path=path) from error

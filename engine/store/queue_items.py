@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
@@ -185,6 +185,17 @@ def units_in(queue: Path, bounds: Sequence[float]) -> list[tuple[int, int, float
         "ON fid = id WHERE maxx >= ? AND maxy >= ? AND minx <= ? AND miny <= ?"
     )
     return _select(queue, statement, *bounds)
+
+
+def units_around(queue: Path, places: Iterable[tuple[float, float, int]]) -> Iterator[list[tuple[int, bytes]]]:
+    """Yield, for each x, y and sheet, the id and the WKB of the units of that sheet whose bounding box holds it."""
+    statement = (
+        "SELECT unit_id, geom FROM rtree_queue_geom CROSS JOIN queue ON fid = id "
+        "WHERE maxx >= ? AND maxy >= ? AND minx <= ? AND miny <= ? AND sheet = ?"
+    )
+    with reading(queue) as connection:
+        for x, y, sheet in places:
+            yield [(unit_id, blob_wkb(blob)) for unit_id, blob in connection.execute(statement, (x, y, x, y, sheet))]
 
 
 def largest_ids(queue: Path) -> tuple[int, int]:
