@@ -51,8 +51,8 @@ def recorded(labelled: LabelledMap, folder: Path) -> Iterator[Record]:
         around = read_surroundings(finder.sheets, unit, unit_box(finder.sheets, unit) or (0, 0, 1, 1), MARGIN)
         with open_raster(labelled.labels[unit.sheet]) as dataset:
             labels = ClassRaster(dataset, corrected.legend).read(window_of(around.box))
-        if signals := suggester.signals(around, progress):
-            yield signals, labels[::STEP, ::STEP]
+        if seen := suggester.observe(around, progress):
+            yield seen.signals, labels[::STEP, ::STEP]
 
     for unit in units:
         yield from record(unit)

@@ -96,6 +96,8 @@ class PayingReviewer:
                 break
         if unit:
             review.pay(MOVING, int(not review.has_left))
+            if self.suggestions:
+                self.suggestions.pass_over()
             pairs = review.compared.pairs(unit, view)[:NO_CLASS, :NO_CLASS]
             is_correct = pairs.trace() > (1 - _CORRECT_BELOW) * pairs.sum()
             review.rules.press_verdict(

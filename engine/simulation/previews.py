@@ -35,26 +35,33 @@ class SuggestionAnswers:
     def __init__(self, review: PaidReview, suggester: Suggester | None) -> None:
         self._review, self._suggester, self._rules = review, suggester, SuggestionRules(review.session)
         self._last: bytes | None = None
+        self._left: Suggestion | None = None
         self.gains: list[int] = []
 
     def answer(self, unit_id: int) -> bool:
         """Accept the unit's suggestions that are worth a key, and return whether that has finished the unit.
 
-        One that does harm is rejected if its errors are worth a key too, to see the next. Any other is left alone.
+        Any other is rejected to see the next, if those so far have been worth two keys on average. Else it is left.
         """
-        review = self._review
+        review, self._left = self._review, None
         while suggestion := self.shown(unit_id):
             repaired, spoiled = self.effect(suggestion)
             if suggestion.wkb != self._last:
                 self.gains.append(repaired - spoiled)
             self._last, finishes = suggestion.wkb, suggestion.source == "check"
             is_good = repaired - spoiled >= (1 if finishes else review.patience)
-            if not is_good and (finishes or spoiled <= repaired or suggestion.pixels < review.patience):
+            if not is_good and (finishes or np.maximum(self.gains, 0).mean() < 2 * review.patience):
+                self._left = None if finishes else suggestion
                 break
             self.press(suggestion, is_good)
             if is_good and finishes:
                 return True
         return False
+
+    def pass_over(self) -> None:
+        """Reject the suggestion that is still shown, as the dock does for free when a unit gets its verdict."""
+        if self._left:
+            self._rules.reject(self._left)
 
     def shown(self, unit_id: int) -> Suggestion | None:
         """Return the suggestion that the dock would show at the current unit."""

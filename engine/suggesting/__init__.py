@@ -5,6 +5,7 @@
 - ``surroundings``: reads the map, the model's doubts and the decisions around a unit.
 - ``photo_scores``: what the photo says about each pixel, from the map around it and from the reviewer's decisions.
 - ``signals`` and ``candidates``: estimate the gain of each change of class, and turn the estimates into scored patches.
+- ``like_fixes``: the patches that repeat an earlier fix.
 - ``disputes``: the patches of a second opinion.
 - ``patches``: a patch, and its smooth outline.
 - ``rejections``: what rejected suggestions rule out, and what they teach.

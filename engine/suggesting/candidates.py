@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, special
 
+from .patches import Patch
 from .signals import STEP, UnitSignals
-from .weights import Weights
+from .surroundings import Surroundings
+from .weights import FITTED, Weights
 
+LEAST_CHANCE = 0.45
+"""The estimated chance of improving the map that a suggestion needs. It was chosen on the val scene.
+
+It is a floor: most suggestions are well above it, and one that fails there loses fewer pixels than a good one gains.
+"""
+_MOST_PATCHES = 8
+"""How many of a unit's likely patches get a mask. Only the best is shown, unless it cannot be outlined."""
 MIN_PIXELS = 128
 """A smaller change is not worth the reviewer's attention."""
 LEVELS = (0.3, 0.1, -0.05, -0.2)
@@ -46,6 +56,32 @@ class Candidate:
     area: tuple[slice, slice]
     mask: np.ndarray
     signals: tuple[float, ...]
+
+
+def scored_patches(
+    around: Surroundings, unit: UnitSignals, ruled_out: Mapping[int, np.ndarray], doubt: Mapping[int, float]
+) -> Iterator[tuple[float, Patch]]:
+    """Yield the most promising patches that are likely to improve the map, each after that estimated chance.
+
+    ``doubt`` has the log-odds to take off by the legend's class index. See ``find_candidates`` for ``ruled_out``.
+    """
+    scored = (
+        (float(special.expit(FITTED.patches @ each.signals - doubt.get(unit.indices[each.new], 0))), each)
+        for each in find_candidates(unit, FITTED, ruled_out)
+    )
+    likely = (pair for pair in scored if pair[0] >= LEAST_CHANCE)
+    for chance, each in heapq.nlargest(_MOST_PATCHES, likely, key=lambda pair: promise(pair[0], pair[1].mask)):
+        old, new = unit.indices[[each.old, each.new]].tolist()
+        thinned = np.zeros(unit.classes.shape, bool)
+        thinned[each.area] = each.mask
+        mask = thinned.repeat(STEP, 0).repeat(STEP, 1)[: len(around.free), : around.free.shape[1]]
+        source = "fixes" if unit.fixes[each.old, each.new] else "model"
+        yield chance, Patch(mask & around.free & (around.current == old), new, source, STEP)
+
+
+def promise(chance: float, mask: np.ndarray) -> float:
+    """Return the value by which patches are ordered, which grows with their size and their chance of being right."""
+    return np.count_nonzero(mask) * (chance - LEAST_CHANCE + 0.1)
 
 
 def find_candidates(unit: UnitSignals, weights: Weights, ruled_out: Mapping[int, np.ndarray]) -> Iterator[Candidate]:

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from scipy import ndimage, special
 
-from ..geometry.boxes import within
 from ..legend import NO_CLASS
 from .patches import Patch
 from .surroundings import Surroundings
@@ -41,14 +40,5 @@ def disputed_patches(
                 found.append((risks[label], new, label))
     for _, new, label in sorted(found, reverse=True):
         mask = labelled[new] == label
-        is_whole = not (mask & _cut_edges(around)).any()
+        is_whole = not (mask & around.cut_edges).any()
         yield Patch(mask if is_whole else mask & around.in_unit, new, "second opinion", 1, is_whole)
-
-
-def _cut_edges(around: Surroundings) -> np.ndarray:
-    """Return a mask of the outermost pixels of the surroundings, where the sheet goes on beyond them."""
-    moves = np.not_equal(around.box, around.sheet.box) * (1, 1, -1, -1)
-    top, left, bottom, right = np.add(around.box, moves).tolist()
-    edges = np.ones(around.free.shape, bool)
-    edges[within((top, left, bottom, right), around.box)] = False
-    return edges

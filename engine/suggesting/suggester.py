@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from scipy import special
 
 from ..active_learning.repeats import is_check_queue
 from ..errors import MapTriageError
@@ -16,33 +15,46 @@ from ..progress import Progress
 from ..rasters.pixel_area import pixel_areas
 from ..rasters.reading import box_of, gdal_settings, window_of
 from ..review.suggestions import Suggestion, stored_suggestion, suggestion_basis
-from ..similar.evidence import EvidenceCache
+from ..similar.evidence import Evidence, EvidenceCache
 from ..similar.finder import SimilarFinder
 from ..similar.sheet_photos import SheetPhoto
 from ..similar.sheets import ReviewSheet
 from ..store.queue_items import Unit
-from .candidates import find_candidates
+from ..teaching.view import View
+from .candidates import promise, scored_patches
 from .disputes import disputed_patches
+from .like_fixes import patches_like_fixes
 from .patches import Patch, outline_patch
 from .photo_scores import photo_scores
 from .rejections import Rejections
-from .signals import STEP, UnitSignals, considered_classes, recent_changes
+from .signals import UnitSignals, considered_classes, recent_changes
 from .surroundings import DISPUTE_MARGIN, MARGIN, Surroundings, read_surroundings, unit_box
-from .weights import FITTED
 
-LEAST_CHANCE = 0.45
-"""The estimated chance of improving the map that a suggestion needs. It was chosen on the val scene.
-
-It is a floor: most suggestions are well above it, and one that fails there loses fewer pixels than a good one gains.
-"""
-_SIZE_FIRST = 0.1
-"""Patches are ordered by their size times their chance above ``LEAST_CHANCE`` plus this."""
 _DOUBT, _MOST_DOUBT = 0.04, 2.0
 """n rejections in a row take n² times these log-odds from the suggestions of their class, up to this limit."""
 _PROPOSED = ("suggested", "similar")
 """The origins of corrections that are no examples. Learning from its own proposals makes the scorer ever bolder."""
 _NEW_DECISIONS = 12
 """How many decisions a suggestion waits to learn. After a restart, ``prepare`` learns the older ones."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What is known around a unit.
+
+    Attributes:
+        around: Its surroundings, in which the unit has only the pixels that the photo shows.
+        view: Their features.
+        evidence: What the reviewer's decisions and rejections teach.
+        changes: The old and new class index of each change that the reviewer has recently made by hand.
+        signals: The inputs of the fitted scorer.
+    """
+
+    around: Surroundings
+    view: View
+    evidence: list[Evidence]
+    changes: list[tuple[int, int]]
+    signals: UnitSignals
 
 
 class Suggester:
@@ -102,7 +114,7 @@ class Suggester:
             self._finder.evidence.of_decisions(progress.part(0.6, 0.9))
             self._rejected.of_dropped(self._rejections.examples(), progress.part(0.9, 1), None)
 
-    def signals(self, around: Surroundings, progress: Progress) -> UnitSignals | None:
+    def observe(self, around: Surroundings, progress: Progress) -> Observation | None:
         """Return what is known around a unit, or None if no change can be judged there.
 
         That needs the photo. The model's second choice alone is wrong too often to suggest.
@@ -112,33 +124,28 @@ class Suggester:
         if not isinstance(photo, SheetPhoto):
             return None
         rows = self._finder.evidence.of_decisions(progress.part(0.3, 0.5), _NEW_DECISIONS)
-        decided = [each for row, each in rows if row.origin not in _PROPOSED]
+        decided = [each for row, each in rows if row.origin not in _PROPOSED and each.features is photo.features]
         rejected = self._rejected.of_dropped(self._rejections.examples(), progress.part(0.5, 0.6), _NEW_DECISIONS)
         changes = recent_changes(decided)
         if len(classes := considered_classes(around, changes)) < 2:
             return None
         view = photo.features.view(photo.position, window_of(around.box), progress.part(0.6, 1))
-        evidence = [each for each in (*decided, *rejected) if each.features is photo.features]
-        seen = view.valid[within(around.box, box_of(view.outer))]
+        evidence = [*decided, *(each for each in rejected if each.features is photo.features)]
+        around = replace(around, in_unit=around.in_unit & view.valid[within(around.box, box_of(view.outer))])
         scores = photo_scores(around, view, photo.features, evidence, classes)
-        return UnitSignals.of(replace(around, in_unit=around.in_unit & seen), classes, self._shares, changes, scores)
+        signals = UnitSignals.of(around, classes, self._shares, changes, scores)
+        return Observation(around, view, evidence, list(changes), signals)
 
     def _likely_patches(self, around: Surroundings, doubt: Mapping[int, float], progress: Progress) -> Iterator[Patch]:
         """Yield the patches that are likely to improve the map, the most promising first."""
-        if not (unit := self.signals(around, progress)):
-            return
-        likely = []
-        for candidate in find_candidates(unit, FITTED, self._rejections.ruled_out(around)):
-            chance = special.expit(FITTED.patches @ candidate.signals - doubt.get(unit.indices[candidate.new], 0))
-            if chance >= LEAST_CHANCE:
-                likely.append((candidate.mask.sum() * (chance - LEAST_CHANCE + _SIZE_FIRST), candidate))
-        for _, candidate in sorted(likely, key=lambda pair: -pair[0]):
-            old, new = unit.indices[[candidate.old, candidate.new]].tolist()
-            thinned = np.zeros(unit.classes.shape, bool)
-            thinned[candidate.area] = candidate.mask
-            mask = thinned.repeat(STEP, 0).repeat(STEP, 1)[: len(around.free), : around.free.shape[1]]
-            source = "fixes" if unit.fixes[candidate.old, candidate.new] else "model"
-            yield Patch(mask & around.free & (around.current == old), new, source, STEP)
+        if seen := self.observe(around, progress):
+            ruled_out = self._rejections.ruled_out(around)
+            likely = [
+                *scored_patches(around, seen.signals, ruled_out, doubt),
+                *patches_like_fixes(seen.around, seen.view, seen.evidence, seen.changes, ruled_out, doubt),
+            ]
+            likely.sort(key=lambda pair: -promise(pair[0], pair[1].mask))
+            yield from (patch for _, patch in likely)
 
     def _suggestion(self, unit: Unit, around: Surroundings, patch: Patch) -> Suggestion | None:
         if not (outlined := outline_patch(around, patch)):

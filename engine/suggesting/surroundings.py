@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.boxes import Box, widened
+from ..geometry.boxes import Box, widened, within
 from ..legend import NO_CLASS
 from ..review.decided_areas import is_unprompted
 from ..similar.sheets import ReviewSheet, ReviewSheets
@@ -54,6 +54,14 @@ class Surroundings:
         """Whether the runner-up is a second opinion, which exists only where a model prefers it to the mapped class."""
         named = self.runner_up != NO_CLASS
         return bool(named.any() and (self.risk[named] >= _DISPUTED_RISK).all())
+
+    @property
+    def cut_edges(self) -> np.ndarray:
+        """A mask of the outermost pixels, on the sides where the sheet goes on beyond them."""
+        top, left, bottom, right = np.add(self.box, np.not_equal(self.box, self.sheet.box) * (1, 1, -1, -1)).tolist()
+        edges = np.ones(self.free.shape, bool)
+        edges[within((top, left, bottom, right), self.box)] = False
+        return edges
 
 
 def unit_box(sheets: ReviewSheets, unit: Unit) -> Box | None:
