@@ -1,6 +1,6 @@
 """Fit the coefficients in ``engine/checking/likelihood.py``, on the train and val scenes and FLAIR.
 
-Each draw gives one in twenty objects a wrong class and erases as many others. The starter was trained on all these
+Each draw gives one in twenty objects a wrong class and erases three in twenty. The starter was trained on all these
 photos but scene 2, so its features would know their labels. Their colour bands are therefore rotated, which makes them
 as strange to it as a user's photo.
 """
@@ -79,7 +79,7 @@ def tuning_scene(name: str, folder: Path) -> Scene:
 
 def draw(scene: Scene, seed: int, cache: Path) -> Draw:
     """Run ``check`` on one changed map as far as its candidates."""
-    changed, draws = ChangedMap.draw(scene, [WRONG, ERASED], seed), []
+    changed, draws = ChangedMap.draw(scene, [WRONG, ERASED, ERASED, ERASED], seed), []
 
     def record(sheets: Any, objects: Any, *others: Any) -> None:
         comparison = compare(sheets, objects, *others)
@@ -125,7 +125,7 @@ def fitted(draws: Sequence[Draw], names: Sequence[str], of_parts: bool) -> dict[
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=4)
+    parser.add_argument("--draws", type=int, default=2)
     require_data(parser)
     logging.getLogger("maptriage").setLevel(logging.ERROR)
     found = []

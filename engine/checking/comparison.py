@@ -88,7 +88,8 @@ def compare(
 
     def candidates(hosts: np.ndarray, own: RegionSums, verdicts: np.ndarray, confusion: np.ndarray) -> Candidates:
         classes, own_folds = objects.classes[hosts], judge.folds.at(hosts, own.places)
-        opinions = Verdicts.of_columns(verdicts), classifier.probabilities(own, own_folds)
+        by_cells = Verdicts.of_columns(verdicts)
+        opinions = by_cells, classifier.probabilities(own, own_folds, by_cells.probabilities / own.pixels[:, None])
         return Candidates.of(hosts, own, opinions, classes, (judge.alike, confusion), pixels[hosts])
 
     judged = large[is_known & ~judge.alike.all(axis=1)[mapped] & (large != objects.background)]

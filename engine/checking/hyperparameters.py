@@ -21,7 +21,7 @@ class Hyperparameters:
         largest_object: The pixels up to which an object is always held out whole.
         dominant_share: The share of its class from which a larger object is held out square by square. The class could
             not be learned without it.
-        margin: A pixel is disputed where its mapped class is less likely than another by more than this.
+        margin: A pixel is disputed where another class leads its mapped class by more than this.
         narrowest: The width in pixels below which a disputed strip is a sliver, and no change. It is odd.
         least_likelihood: The likelihood from which a change is suspected.
         least_separation: The held-out area under the ROC curve below which two classes cannot be told apart.
@@ -29,17 +29,17 @@ class Hyperparameters:
 
     examples: int = 10_000
     centres: int = 800
-    noise: float = 0.3
+    noise: float = 0.5
     object_examples: int = 4000
     object_centres: int = 800
     object_noise: float = 0.3
     object_weights: tuple[float, float, float, float] = (1.0, 0.2, 0.2, 0.2)
     largest_object: int = 50_000
     dominant_share: float = 1 / 3
-    margin: float = 0.0
+    margin: float = -0.05
     narrowest: int = 5
-    least_likelihood: float = 0.02
-    least_separation: float = 0.7
+    least_likelihood: float = 0.04
+    least_separation: float = 0.66
 
 
 DEFAULTS = Hyperparameters()

@@ -12,33 +12,40 @@ from .disputes import Verdicts
 from .regions import RegionSums
 
 WHOLE_WEIGHTS = {
-    "intercept": -12.98,
-    "cells for mapped": -0.51,
-    "cells for suggested": 0.31,
-    "shape for mapped": -0.95,
-    "shape for suggested": 0.72,
-    "disputed": 0.45,
-    "confirmed": -0.25,
-    "size": 0.75,
-    "least size": 0.52,
-    "width": -0.21,
-    "class for mapped": 1.02,
-    "class for suggested": -0.72,
+    "intercept": -10.32,
+    "cells for mapped": -0.36,
+    "cells for suggested": 0.69,
+    "shape for mapped": -0.53,
+    "shape for suggested": 0.54,
+    "disputed": 0.28,
+    "confirmed": -0.15,
+    "size": 0.43,
+    "least size": 0.83,
+    "class for mapped": 0.59,
+    "class for suggested": -0.37,
 }
 PART_WEIGHTS = {
-    "intercept": -16.4,
-    "cells for suggested": 1.38,
-    "shape for mapped": -0.75,
-    "lead": -1.24,
-    "size": 1.17,
-    "least size": 0.48,
-    "width": 0.57,
-    "border with mapped": 0.52,
-    "class for suggested": -0.41,
-    "share": -0.79,
-    "host": -0.2,
+    "intercept": -14.24,
+    "cells for suggested": 0.65,
+    "shape for mapped": -0.73,
+    "lead": -2.48,
+    "size": 0.67,
+    "least size": 0.42,
+    "width": 1.45,
+    "border with mapped": 0.97,
+    "class for suggested": -0.44,
+    "share": -1.13,
+    "host": -0.21,
+    "shape for suggested": 0.24,
+    "cells for mapped": 0.22,
 }
 """The coefficients for whole objects and for parts. ``python -m benchmarks.fit_check`` computes them."""
+_USUAL_PARTS, _MOST_CLARITY = 2.0, 3.0
+"""The disputed parts for each object on the maps that they were fitted to, and the most log odds that fewer add."""
+_MOST_LEAD = 0.25
+"""An object whose class leads all others by more than this in the photo is not suspected for its shape alone."""
+_MOSTLY_DISPUTED, _PARTLY_CONFIRMED, _MUCH_OF_OBJECT = 0.65, 0.18, 0.4
+"""The shares of an object that decide between one item for all of it and items for its parts."""
 _LEAST_PROBABILITY = 0.003
 _SHAPE_POWER = 0.5
 """The weight of the classifier of objects, beside that of cells, in the choice of the suggested class."""
@@ -94,7 +101,6 @@ class Candidates:
             "least size": np.log(pixels).clip(0, 6),
             "width": np.log(sums.widths).clip(0, 3),
             "border with mapped": borders[rows, mapped],
-            "border with suggested": borders[rows, suggested],
             "share": pixels / host_pixels,
             "host": np.log(host_pixels).clip(0, 11),
         }
@@ -103,9 +109,13 @@ class Candidates:
                 evidence[f"{name} for {side}"] = np.log((values * chosen).sum(axis=1).clip(_LEAST_PROBABILITY, 1))
         return cls(objects, sums, suggested, evidence)
 
-    def likelihoods(self, weights: Mapping[str, float]) -> np.ndarray:
-        """Return each candidate's likelihood under the coefficients ``weights``."""
-        return np.asarray(expit(sum(self.evidence[name] * weight for name, weight in weights.items())))
+    def likelihoods(self, weights: Mapping[str, float], clarity: float = 0.0) -> np.ndarray:
+        """Return each candidate's likelihood under the coefficients ``weights``.
+
+        ``clarity`` is added to the log odds of those that the photo clearly disputes.
+        """
+        log_odds = clarity * (-2 * self.evidence["lead"]).clip(0, 1)
+        return np.asarray(expit(log_odds + sum(self.evidence[name] * weight for name, weight in weights.items())))
 
 
 def whole_or_parts(
@@ -116,13 +126,16 @@ def whole_or_parts(
     An object is one item if the photo disputes most of it, or if it is likelier to be wrong than any of its parts. Its
     parts are the items instead if the photo clearly confirms a share of it that is a change in itself.
     """
-    whole, part = wholes.likelihoods(weights[0]), parts.likelihoods(weights[1])
+    # The fewer places the photo disputes, the fewer of them are false alarms.
+    clarity = np.log(_USUAL_PARTS * (len(wholes.objects) + 1) / (len(parts.objects) + 1)).clip(0, _MOST_CLARITY)
+    whole, part = wholes.likelihoods(weights[0], clarity), parts.likelihoods(weights[1], clarity)
+    whole[wholes.evidence["lead"] > _MOST_LEAD] = -1
     count = max(wholes.objects.max(initial=0), parts.objects.max(initial=0)) + 1
     best_part, of_whole, is_one = np.full(count, -1.0), np.zeros(count), np.zeros(count, bool)
     np.maximum.at(best_part, parts.objects, part)
     rival, confirmed = best_part[wholes.objects], wholes.evidence["confirmed"]
-    is_split = (confirmed > 0.12) & (confirmed * wholes.sums.pixels >= fewest) & (rival >= 0)
-    wins = ((whole > rival) | (wholes.evidence["disputed"] > 0.65)) & ~is_split
+    is_split = (confirmed > _PARTLY_CONFIRMED) & (confirmed * wholes.sums.pixels >= fewest) & (rival >= 0)
+    wins = ((whole > rival) | (wholes.evidence["disputed"] > _MOSTLY_DISPUTED)) & ~is_split
     of_whole[wholes.objects], is_one[wholes.objects] = whole, wins
-    part = np.maximum(part, np.where(parts.evidence["share"] > 0.4, of_whole[parts.objects], 0))
+    part = np.maximum(part, np.where(parts.evidence["share"] > _MUCH_OF_OBJECT, of_whole[parts.objects], 0))
     return np.where(wins, np.maximum(whole, rival), -1), np.where(is_one[parts.objects], -1, part)

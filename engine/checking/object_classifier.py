@@ -9,12 +9,13 @@ from torch import Tensor
 from ..models.taught.classifier import Kernel, squared_distances
 from ..progress import Progress
 from ..teaching.examples import Examples, balanced_subset
-from .held_out import fit_folds
+from .held_out import FOLDS, fit_folds
 from .hyperparameters import Hyperparameters
 from .regions import RegionSums
 
 _SPATIAL = torch.tensor([0.4, 0.05, 0.02, 200.0, 500.0])
 """The kernel's spatial values. Objects lie further apart than cells, so its lengths are longer than those of teach."""
+_ENOUGH_OBJECTS = 5
 _USUAL_QUANTILE = 0.75
 
 
@@ -48,10 +49,19 @@ class ObjectClassifier:
         kernel = Kernel(torch.ones(self._examples.features.shape[1]), _SPATIAL)
         fitting = settings.object_noise, settings.object_centres, progress
         self._classifiers = fit_folds(self._examples, self._folds, classes, kernel, *fitting)[0]
+        counts = np.zeros((FOLDS, classes))
+        np.add.at(counts, (self._folds, labels.numpy()), 1)
+        self._trust = ((counts.sum(axis=0) - counts) / _ENOUGH_OBJECTS).clip(max=1)
 
-    def probabilities(self, sums: RegionSums, folds: np.ndarray) -> np.ndarray:
-        """Return the probabilities (region, class) of regions, each from the fit that has not seen its fold."""
-        return self._classifiers.held_out(*self._describe(sums), folds)
+    def probabilities(self, sums: RegionSums, folds: np.ndarray, by_cells: np.ndarray) -> np.ndarray:
+        """Return the probabilities (region, class) of regions, each from the fit that has not seen its fold.
+
+        A class that has few objects, such as the one ground between all others, keeps its probability ``by_cells``.
+        """
+        kept = by_cells * (1 - self._trust[folds])
+        return np.asarray(
+            kept + self._classifiers.held_out(*self._describe(sums), folds) * (1 - kept.sum(axis=1))[:, None]
+        )
 
     def is_familiar(self, sums: RegionSums, folds: np.ndarray) -> np.ndarray:
         """Return whether each region is as like an object of another fold as the map's objects usually are."""

@@ -47,16 +47,14 @@ def separability(probabilities: np.ndarray, labels: np.ndarray, groups: np.ndarr
         least: The AUC below which classes cannot be told apart. Guessing gives 0.5.
     """
     _, first, group_of = np.unique(np.stack([labels, groups]), axis=1, return_index=True, return_inverse=True)
-    means = sum_rows(probabilities, group_of, len(first)) / np.bincount(group_of)[:, None] + 1e-6
-    labels = labels[first]
-    counts = np.bincount(labels, minlength=means.shape[1])
-    is_large = counts >= max(_MANY_GROUPS, _MANY_SHARE * len(labels))
-    twins = []
+    # Each example stands for its group, so that a speck with one example counts for less than a field with many.
+    means = (sum_rows(probabilities, group_of, len(first)) / np.bincount(group_of)[:, None])[group_of] + 1e-6
+    counts = np.bincount(labels[first], minlength=means.shape[1])
+    is_large = counts >= max(_MANY_GROUPS, _MANY_SHARE * len(first))
+    twins, members = [], [means[labels == index] for index in range(len(counts))]
     for one, other in combinations(np.flatnonzero(counts >= _FEWEST_GROUPS).tolist(), 2):
-        odds = means[:, one] / means[:, other]
-        if _auc(odds[labels == one], odds[labels == other]) < least - _DOUBT_OF_FEW * (
-            not is_large[[one, other]].all()
-        ):
+        odds = (members[index][:, one] / members[index][:, other] for index in (one, other))
+        if _auc(*odds) < least - (0 if is_large[one] and is_large[other] else _DOUBT_OF_FEW):
             twins.append((one, other))
     alike = Separability(twins, []).alike(len(counts))
     unrecognised = []

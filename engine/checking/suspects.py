@@ -112,7 +112,9 @@ class Findings:
         """Return the findings in a file, or None unless it is unedited and comes from the same ``inputs``."""
         try:
             with reading(path) as connection:
-                record = {key: json.loads(value) for key, value in connection.execute("SELECT * FROM maptriage")}
+                record = {
+                    key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM maptriage")
+                }
                 if record["check_signature"] != inputs:
                     return None
                 select = (

@@ -55,7 +55,7 @@ def test_a_polygon_map_gets_one_item_for_each_change_and_is_delivered_right(give
     review = Review(result.queue, "kim")
     for unit in review.units():
         review.relabel(unit.unit_id, unit.runner_up)
-    delivered = maps.table(apply(result.queue, tmp_path / "delivery").maps[0], None)
+    delivered = maps.table(apply(result.queue, tmp_path / "delivery").polygons, "old")
     assert (maps.burn(delivered.geometry, TRUTH.shape, delivered["class"]) != TRUTH).sum() < 200
 
     again = check(old, **options, audit=60)
