@@ -91,7 +91,8 @@ def steps():
     yield from commit("replace", "2")
     yield from send("key", "x")
 
-    yield from click((70, 70))
+    yield from send(*to(70, 70), "click", 3)
+    assert selection().builder.last.choice.current.source == "map"
     yield from click((70, -16), held="shift")
     yield from click((-16, 70), held="shift")
     yield from click((70, -16), held="alt")

@@ -60,7 +60,7 @@ class ReviewTool(QgsMapTool):
         begun: A signal with a mode, that a new shape is being drawn.
         sketched: A signal with that shape as far as it is drawn, which is null while it has no area.
         stepped: A signal with 1 for a notch of the wheel away from the user, and -1 for one towards them.
-        right_clicked: A signal with the point of a right click that finishes no shape.
+        right_clicked: A signal with the point of a right click that finishes no shape, and a mode.
     """
 
     clicked = pyqtSignal(object, object)
@@ -68,7 +68,7 @@ class ReviewTool(QgsMapTool):
     begun = pyqtSignal(object)
     sketched = pyqtSignal(object)
     stepped = pyqtSignal(int)
-    right_clicked = pyqtSignal(object)
+    right_clicked = pyqtSignal(object, object)
 
     def __init__(self, crs_transform: CanvasTransform, snapper: Snapper) -> None:
         super().__init__(canvas := crs_transform.canvas)
@@ -204,7 +204,8 @@ class ReviewTool(QgsMapTool):
         elif dragged:
             self._end_drag(lasso, self._box(pressed, event.pixelPoint()))
         elif event.button() == _RIGHT and not self.corners:
-            self.right_clicked.emit(self._locate(event, snap=False))
+            if point := self._locate(event, snap=False):
+                self.right_clicked.emit(point, self._mode)
         elif self._doubled or event.button() == _RIGHT:
             self.finish()
         elif event.button() == _LEFT and (point := self._locate(event, snap=self.drawing)):

@@ -40,11 +40,11 @@ def map_object(sheet: SheetReader, point: tuple[float, float]) -> QgsGeometry:
     row, col = pixel_at(sheet, point)
     for radius in _RADII:
         if (outline := outline_object((row, col), sheet.box, radius, sheet.classes, _polygonize)) is None:
-            return QgsGeometry()
-        if np.abs(np.subtract(outline.bounds(), (col, row, col, row))).max() < radius:
             break
-    (rings,) = outline.transformed(sheet.to_map).polygons
-    return QgsGeometry.fromPolygonXY([[QgsPointXY(x, y) for x, y in ring.tolist()] for ring in rings])
+        if radius == _RADII[-1] or np.abs(np.subtract(outline.bounds(), (col, row, col, row))).max() < radius:
+            (rings,) = outline.transformed(sheet.to_map).polygons
+            return QgsGeometry.fromPolygonXY([[QgsPointXY(x, y) for x, y in ring.tolist()] for ring in rings])
+    return QgsGeometry()
 
 
 def _polygonize(mask: np.ndarray, box: Box, pixel: tuple[int, int]) -> Shape:

@@ -21,21 +21,18 @@ from .crs_transform import ITEM_SHARE, CanvasTransform, geometry_of
 from .layers import MAX_PHOTOS, Layers
 from .map_tool import ReviewTool
 from .object_selection import class_at
-from .overlay import PROPOSAL_COLOUR, SELECTION_COLOUR, Overlay, Preview
+from .overlay import Overlay
 from .renderer import MapRenderer
-from .shape_effect import ShapeEffect, measure_shape
-from .shape_preview import preview_of, with_alpha
 from .sheet_reader import MissingRasterError, SheetReader, SheetReaders
 from .snapper import Snapper
 
 FILL = 0.3
 _SETTLE_MS = 25
-_SELECTION_ALPHA, _SUGGESTION_ALPHA = 45, 110
 _REVEALED_SHARE = 0.95
 
 
 class ReviewCanvas(QObject):
-    """Zooms the map canvas to the current item, and draws the corrected map and the previews there.
+    """Zooms the map canvas to the current item, draws the corrected map there, and holds the map tool.
 
     Attributes:
         item: The current item's outline or point, in the queue's CRS.
@@ -62,7 +59,7 @@ class ReviewCanvas(QObject):
         wkt = self.sheets.crs.ExportToWkt(["FORMAT=WKT2"]) if self.sheets.crs else ""
         self.crs_transform = CanvasTransform(self.canvas, QgsCoordinateReferenceSystem.fromWkt(wkt))
         self.layers, self.overlay = Layers(self.sheets), Overlay(self.canvas)
-        self._snapper = Snapper(session.review, self.crs_transform, self._nearby)
+        self._snapper = Snapper(session.review, self.crs_transform, self.nearby_sheets)
         self.tool = ReviewTool(self.crs_transform, self._snapper)
         self.selection = self.item = QgsGeometry()
         self.fill, self.with_risk = FILL, False
@@ -105,6 +102,14 @@ class ReviewCanvas(QObject):
     def sheets_in_view(self) -> list[int]:
         """The indices of the sheets whose map is drawn: the item's own, and those around it."""
         return list(self._drawn_sheets)
+
+    def nearby_sheets(self) -> list[SheetReader]:
+        """Return the sheets in view, the one on top first. There are none while the map must be hidden.
+
+        Raises:
+            MissingRasterError: A class raster cannot be read.
+        """
+        return [] if self._session.blind else [self.sheets[index] for index in sorted(self._nearby_sheets)]
 
     def view(self) -> QgsGeometry:
         """Return the area on the screen in the queue's CRS. It is null if it is hidden or cannot be transformed."""
@@ -189,37 +194,10 @@ class ReviewCanvas(QObject):
             self.overlay.waiting = self.crs_transform.canvas_points(waiting)
         self.selected.emit()
 
-    def preview_selection(self, only: int | None, replace: bool) -> ShapeEffect | None:
-        """Draw the selection, and return what it would change as ``measure`` does."""
-        effect = self.measure(self.selection, only, replace) if self.selection else None
-        self.overlay.selection = self._preview(self.selection, effect, SELECTION_COLOUR, _SELECTION_ALPHA)
-        self.overlay.update()
-        return effect
-
-    def preview_suggestion(self, shape: QgsGeometry, code: int, only: int | None) -> ShapeEffect | None:
-        """Draw a suggestion in the colour of the class ``code``, and return what it would change."""
-        legend, effect = self._session.info.legend, self.measure(shape, only)
-        tint = legend.classes[legend.codes.index(code)].color
-        self.overlay.suggestion = effect and self._preview(shape, effect, PROPOSAL_COLOUR, _SUGGESTION_ALPHA, tint)
-        self.overlay.update()
-        return effect if self.overlay.suggestion else None
-
-    def clear_suggestion(self) -> None:
-        """Remove the suggestion from the canvas."""
-        self.overlay.suggestion = None
-        self.overlay.update()
-
-    def measure(self, shape: QgsGeometry, only: int | None, replace: bool = False) -> ShapeEffect | None:
-        """Return what relabelling a shape would change, or None if the map cannot be read. See ``measure_shape``."""
-        with self.reporting_errors("classes"):
-            wkb, view = (bytes(geometry.asWkb()) for geometry in (shape, self.view()))
-            return measure_shape(self._session, self._nearby(), wkb, view, only, replace)
-        return None
-
     def class_at(self, point: tuple[float, float]) -> tuple[int, int] | None:
         """Return the index of the sheet on top at a point and the corrected map's class index there, or None."""
         with self.reporting_errors("classes"):
-            found = ((sheet.index, class_at(sheet, point)) for sheet in self._nearby())
+            found = ((sheet.index, class_at(sheet, point)) for sheet in self.nearby_sheets())
             return next(((sheet, index) for sheet, index in found if index is not None), None)
         return None
 
@@ -239,20 +217,6 @@ class ReviewCanvas(QObject):
             self.error_changed.emit(topic, error)
         else:
             self.error_changed.emit(topic, None)
-
-    def _nearby(self) -> list[SheetReader]:
-        return [self.sheets[index] for index in sorted(self._nearby_sheets)]
-
-    def _preview(
-        self, shape: QgsGeometry, effect: ShapeEffect | None, ink: str, alpha: int, tint: str = SELECTION_COLOUR
-    ) -> Preview | None:
-        legend = self._session.info.legend
-        with suppress(QgsCsException):  # Drawing the map reports it.
-            if shape:
-                return preview_of(
-                    self.crs_transform, legend, shape, effect or ShapeEffect(), ink, with_alpha(tint, alpha)
-                )
-        return None
 
     def _reproject(self) -> None:
         self.overlay.set_picture(None)

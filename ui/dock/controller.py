@@ -33,6 +33,7 @@ from .review_page import ReviewPage
 from .review_previews import ReviewPreviews
 from .review_tabs import ReviewTabs
 from .shortcuts import Shortcuts
+from .view_controls import ViewControls
 
 _SYNC_MS = 10_000
 _READ_ONLY_COMMANDS = ("previous", "next", "peek", "risk", "frame", "get_sam")
@@ -63,6 +64,7 @@ class ReviewController(QObject):
         self._journal_notices = JournalNotices(session.review, message_bar)
         self.previews = previews = ReviewPreviews(session, server, review_canvas, page, keys, message_bar)
         self._tabs = ReviewTabs(session, review_canvas, page, message_bar, self)
+        self._view = ViewControls(session, review_canvas, page.decide_tab)
         self.similar, self.history, self.team = previews.similar, self._tabs.history, self._tabs.team
         self._disputed: AuditPoint | None = None
         self._pattern: RepeatedConfusion | None = None
@@ -75,21 +77,19 @@ class ReviewController(QObject):
             "next": partial(self._move, session.step, 1),
             "undo": self._undo,
             "redo": lambda: self._step(session.redo(), tr("Redone: {decision}"), tr("There is nothing to redo.")),
-            "peek": review_canvas.overlay.hide,
-            "risk": self._toggle_risk,
-            "frame": review_canvas.zoom_to_item,
             "spot": self._fix_spot,
             "more": self._prioritise_similar,
             "note": self._write_note,
             "accept": self._accept,
             **previews.commands,
+            **self._view.commands,
         }
         keys.pressed.connect(self._command)
-        keys.released.connect(self._end_peek)
-        previews.said.connect(self._set_status)
+        keys.released.connect(self._view.end_peek)
+        for part in (previews, self._tabs, self._view):
+            part.said.connect(self._set_status)
         self._tabs.visit.connect(partial(self._move, session.visit))
         self.team.sync_wanted.connect(self.sync_other_reviewers)
-        self._tabs.said.connect(self._set_status)
         self._tabs.changed.connect(self._show_change)
         review_canvas.selected.connect(self._explain_selection)
         review_canvas.tool.deactivated.connect(self._explain_tool)
@@ -99,7 +99,6 @@ class ReviewController(QObject):
         page.list_tab.chosen.connect(partial(self._move, session.go))
         page.list_tab.filter_changed.connect(partial(self._move, session.set_filter))
         page.list_tab.learning.clicked.connect(partial(self._move, session.set_active_learning))
-        page.decide_tab.fill.valueChanged.connect(self._set_fill)
         self._sync_timer = QTimer(self, interval=_SYNC_MS, timeout=self.sync_other_reviewers)
         self._sync_timer.start()
         self._journal_notices.update()
@@ -119,7 +118,7 @@ class ReviewController(QObject):
         """Disconnect from the shortcuts, and remove the page and everything on the canvas."""
         self._sync_timer.stop()
         self._keys.pressed.disconnect(self._command)
-        self._keys.released.disconnect(self._end_peek)
+        self._keys.released.disconnect(self._view.end_peek)
         self.previews.close()
         self._tabs.close()
         self.review_canvas.close()
@@ -223,7 +222,8 @@ class ReviewController(QObject):
 
     def _press_class(self, code: int) -> None:
         """Relabel the selection or the item. The class of a suggestion accepts it, as that is what the key means."""
-        if (suggestion := self.previews.suggestions.seen) and suggestion.new_class == code:
+        suggestion = self.previews.suggestions.seen
+        if suggestion and suggestion.new_class == code and self.page.decide_tab.tools.only is None:
             self._accept()
         elif self.previews.selection.is_seen(code):
             self._show_outcome(self._rules.press_class(code, self._pending_input(code)), code)
@@ -298,23 +298,6 @@ class ReviewController(QObject):
         self._set_status(
             tr("Clicks now go to another tool. {key} takes them back.").format(key=self._keys.text("deselect"))
         )
-
-    def _toggle_risk(self) -> None:
-        if self.session.blind or self.review_canvas.sheet is None:
-            return
-        if not self.review_canvas.with_risk and self.session.info.sources[self.review_canvas.sheet].uncertainty is None:
-            self._set_status(tr("This sheet has no uncertainty raster."))
-            return
-        self.review_canvas.with_risk = not self.review_canvas.with_risk
-        self.page.decide_tab.buttons["risk"].setChecked(self.review_canvas.with_risk)
-        self.review_canvas.redraw()
-
-    def _set_fill(self, percent: int) -> None:
-        self.review_canvas.fill = percent / 100
-        self.review_canvas.redraw()
-
-    def _end_peek(self) -> None:
-        self.review_canvas.overlay.show()
 
     def _write_note(self) -> None:
         self.page.tabs.setCurrentWidget(self.page.decide_tab)

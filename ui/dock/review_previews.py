@@ -9,8 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from qgis.core import QgsPointXY
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
+from ...engine.review.selection import Mode
 from ...engine.review.session import ReviewSession
 from ..canvas.map_tool import Tool
 from ..canvas.review_canvas import ReviewCanvas
@@ -63,6 +65,7 @@ class ReviewPreviews(QObject):
         self.selection.said.connect(self.said)
         self.selection.builder.answered.connect(self.sam.outlined)
         self.sam.installed.connect(self.selection.requests.prepare)
+        review_canvas.tool.right_clicked.connect(self._right_click)
         review_canvas.painted.connect(self._check_sam)
         self.commands: dict[str, Callable[[], object]] = {
             **{tool.value: partial(self.selection.choose, tool) for tool in Tool},
@@ -88,6 +91,12 @@ class ReviewPreviews(QObject):
 
     def _step(self, step: int) -> None:
         (self.similar.adjust if self.similar.active else self.selection.builder.step)(step)
+
+    def _right_click(self, point: QgsPointXY, mode: Mode | None) -> None:
+        if self.similar.active:
+            self.similar.leave_out(point)
+        elif not self._canvas.tool.drawing:
+            self.selection.builder.click(point, mode, object_first=True)
 
     def _ask_similar(self) -> None:
         if self._canvas.tool.drawing and not self.selection.builder.selection.parts:

@@ -47,7 +47,7 @@ class SelectionBuilder(QObject):
         self.selection, self.missed = Selection(), False
         # The prompts and boxes of the parts whose choice still lacks the map's object, which is slow to trace if large.
         self._lacking_object: dict[SelectionPart, tuple[Prompt, QgsGeometry | None]] = {}
-        self._sketch: SelectionPart | None = None
+        self._sketches: list[SelectionPart | None] = []
         self._arrived_at = -GLANCE_SECONDS
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS, timeout=self._stop_waiting)
         self._tool.clicked.connect(self.click)
@@ -63,12 +63,12 @@ class SelectionBuilder(QObject):
     @property
     def last(self) -> SelectionPart | None:
         """The part that the wheel steps through, or None if it is drawn or there is none."""
-        return next((part for part in self.selection.parts[-1:] if part is not self._sketch), None)
+        return next((part for part in self.selection.parts[-1:] if part not in self._sketches), None)
 
     @property
     def has_sketch(self) -> bool:
         """Whether a drawing tool has made a part."""
-        return self._sketch in self.selection.parts
+        return any(part in self._sketches for part in self.selection.parts)
 
     @property
     def has_larger(self) -> bool:
@@ -78,7 +78,7 @@ class SelectionBuilder(QObject):
     def clear(self) -> None:
         """Drop the selection, and the requests for it."""
         had_any = bool(self.selection.parts) or self.missed
-        self.selection, self.missed, self._sketch, self._lacking_object = Selection(), False, None, {}
+        self.selection, self.missed, self._sketches, self._lacking_object = Selection(), False, [], {}
         self._arrived_at = -GLANCE_SECONDS
         self._patience.stop()
         self._tool.clear()
@@ -115,9 +115,13 @@ class SelectionBuilder(QObject):
             part.choice.step(step)
             self.changed.emit()
 
-    def click(self, point: QgsPointXY, mode: Mode | None = None) -> None:
-        """Outline the thing at a point, as a new selection or as a part of the present one."""
+    def click(self, point: QgsPointXY, mode: Mode | None = None, object_first: bool = False) -> None:
+        """Outline the thing at a point, as a new selection or as a part of the present one.
+
+        With ``object_first``, the map's object is shown at once, and the photo's outlines are only there to step to.
+        """
         if part := self._begin(mode, (point.x(), point.y())):
+            part.choice.is_settled = object_first
             self._ask(part, point, None)
 
     def _box(self, box: QgsGeometry, mode: Mode | None) -> None:
@@ -142,10 +146,11 @@ class SelectionBuilder(QObject):
         return self.selection.begin(mode, point, time.monotonic())
 
     def _begin_sketch(self, mode: Mode | None) -> None:
-        self._sketch = self._begin(mode, None)
+        self._sketches.append(self._begin(mode, None))
 
     def _update_sketch(self, shape: QgsGeometry) -> None:
-        if (part := self._sketch) is None or part not in self.selection.parts:
+        part = self._sketches[-1] if self._sketches else None
+        if part is None or part not in self.selection.parts:
             self._tool.clear()
             return
         part.choice = OutlineChoice()
@@ -165,7 +170,7 @@ class SelectionBuilder(QObject):
         self._lacking_object[part] = prompt, box
         if has_photo := self._requests.has_photo(sheet):
             self._requests.ask(prompt, partial(self._receive, part, box), partial(self._fail, part))
-        if has_photo and self._requests.answers_soon:
+        if has_photo and self._requests.answers_soon and not part.choice.is_settled:
             self._patience.start()
         else:
             self._show_map_object(part)
@@ -194,7 +199,7 @@ class SelectionBuilder(QObject):
 
     def _stop_waiting(self, parts: Iterable[SelectionPart] | None = None) -> None:
         for part in list(self.selection.parts if parts is None else parts):
-            if part.choice.current is None and part is not self._sketch and part in self.selection.parts:
+            if part.choice.current is None and part not in self._sketches and part in self.selection.parts:
                 self._show_map_object(part)
                 self._arrived_at = time.monotonic()
                 self.changed.emit()
@@ -219,12 +224,9 @@ class SelectionBuilder(QObject):
         item = self._canvas.item
         if shapes and not self._canvas.view().contains(shapes[0]) and item.contains(QgsPointXY(*point)):
             pieces = figures.areal(shapes[0].intersection(item)).asGeometryCollection()
-            shapes = [*(piece for piece in pieces if piece.intersects(_point(point))), *shapes]
+            click = QgsGeometry.fromPointXY(QgsPointXY(*point))
+            shapes = [*(piece for piece in pieces if piece.intersects(click)), *shapes]
         return _outlines(shapes, "map")
-
-
-def _point(point: tuple[float, float]) -> QgsGeometry:
-    return QgsGeometry.fromPointXY(QgsPointXY(*point))
 
 
 def _outlines(shapes: Iterable[QgsGeometry], source: str, box: QgsGeometry | None = None) -> list[Outline]:

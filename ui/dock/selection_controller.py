@@ -15,6 +15,7 @@ from ..canvas.crs_transform import geometry_of
 from ..canvas.map_tool import Tool
 from ..canvas.review_canvas import ReviewCanvas
 from ..canvas.shape_effect import ShapeEffect
+from ..canvas.shape_preview import ShapePreviews
 from ..i18n import tr
 from ..setup.server import EngineServer
 from ..widgets.message_bar import MessageBar
@@ -52,13 +53,14 @@ class SelectionController(QObject):
         super().__init__()
         self._session, self._canvas, self._tool = session, review_canvas, review_canvas.tool
         self._tools, self._bar, self._keys = page.decide_tab.tools, page.selection_bar, keys
-        self._message_bar = message_bar
+        self._message_bar, self._previews = message_bar, ShapePreviews(session, review_canvas)
         self.requests = OutlineRequests(server, session, review_canvas.sheets, self._report)
         self.builder = SelectionBuilder(session, review_canvas, self.requests)
         self.effect: ShapeEffect | None = None
         self.held: int | None = None
         self._item: int | None = None
-        self._view_before: QgsRectangle | None = None
+        # The selection that the canvas has zoomed out for, and the view to return to once it is saved.
+        self._revealed: tuple[QgsGeometry, QgsRectangle] | None = None
         self._prepare_timer = QTimer(self, singleShot=True, interval=_PREPARE_MS, timeout=self.requests.prepare)
         self.builder.changed.connect(self._update)
         self.builder.started.connect(self._drop_held)
@@ -82,6 +84,7 @@ class SelectionController(QObject):
     def clear(self) -> None:
         """Drop the selection. The tool stays."""
         self._hold(None)
+        self._revealed = None
         self.builder.clear()
 
     def choose(self, kind: Tool) -> None:
@@ -122,8 +125,9 @@ class SelectionController(QObject):
             self._hold(code)
             return False
         self.builder.settle()
-        if (effect := self.effect) and effect.is_out_of_view and self._view_before is None:
-            self._view_before = self._canvas.canvas.mapSettings().extent()
+        shape, view = self._revealed or (None, self._canvas.canvas.mapSettings().extent())
+        if (effect := self.effect) and effect.is_out_of_view and shape is not self._canvas.selection:
+            self._revealed = self._canvas.selection, view
             shapes = [self._canvas.selection, *(geometry_of(fix.wkb) for fix in effect.erasures)]
             self._canvas.reveal(QgsGeometry.collectGeometry([QgsGeometry.fromRect(x.boundingBox()) for x in shapes]))
             self._hold(code)
@@ -149,11 +153,10 @@ class SelectionController(QObject):
         """Clear the selection after a decision or a move. The lasso stays, and the line and rectangle on their item."""
         key, kind = self._session.bookmark.key, self._tool.kind
         is_new, self._item = key != self._item, key
-        if self._view_before is not None and not is_new:
-            self._canvas.canvas.setExtent(self._view_before)
+        if self._revealed and not is_new:
+            self._canvas.canvas.setExtent(self._revealed[1])
             self._canvas.canvas.refresh()
         self.clear()
-        self._view_before = None
         self._tools.reset(is_new)
         if kind is Tool.POLYGON or (is_new and kind is not Tool.LASSO):
             self._set_tool(Tool.OUTLINE)
@@ -176,7 +179,7 @@ class SelectionController(QObject):
         if self.held is not None:
             self.said.emit(tr("The last outline was not saved."))
         self._hold(None)
-        self._view_before = None
+        self._revealed = None
 
     def _update(self) -> None:
         """Show the selection after its parts or its options have changed."""
@@ -194,7 +197,7 @@ class SelectionController(QObject):
         shape, tools, builder = self._canvas.selection, self._tools, self.builder
         if tools.follows_click:
             tools.show_class(self._class_under_click() if shape else None)
-        self.effect = self._canvas.preview_selection(tools.only, tools.replacing)
+        self.effect = self._previews.show_selection(tools.only, tools.replacing)
         if not shape:
             is_empty = builder.missed or (builder.selection.parts and not builder.selection.waiting)
             text = tr("Nothing is selected.") if is_empty else tr("Outlining…") if builder.last else ""
@@ -212,7 +215,7 @@ class SelectionController(QObject):
         codes, point = self._session.info.legend.codes, self.builder.selection.first_click
         if point and (found := self._canvas.class_at(point)):
             return codes[found[1]]
-        effect = self._canvas.measure(self._canvas.selection, None)
+        effect = self._previews.measure(self._canvas.selection, None)
         return codes[int(effect.counts.argmax())] if effect and effect.counts.any() else None
 
     def _report(self, error: MapTriageError | None) -> None:

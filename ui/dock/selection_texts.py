@@ -20,7 +20,7 @@ _CLASSES_LISTED = 3
 def tool_hint(kind: Tool) -> str:
     """Say how a tool is used."""
     return {
-        Tool.OUTLINE: tr("Click a thing in the photo, or drag a box around it. Then press its class."),
+        Tool.OUTLINE: tr("Click a thing in the photo, or right-click the map's object. Then press the class."),
         Tool.LASSO: tr("Drag around an area, then press the class. A click still outlines."),
         Tool.LINE: tr("Click along the middle, set the width with the wheel, then press the class."),
         Tool.RECTANGLE: tr("Click both ends of one side and then the opposite side. Then press the class."),

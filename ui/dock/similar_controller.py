@@ -79,7 +79,6 @@ class SimilarController(QObject):
         review_canvas.hidden.connect(self.interrupt)
         review_canvas.item_shown.connect(self.interrupt)
         review_canvas.selected.connect(self._yield_to_selection)
-        review_canvas.tool.right_clicked.connect(self._leave_out)
         bar.amount.valueChanged.connect(self._set_amount)
 
     def close(self) -> None:
@@ -136,6 +135,13 @@ class SimilarController(QObject):
             self._rules.drop(self._whole.patches)
             self.said.emit(tr("The proposal was dropped."))
         self._clear()
+
+    def leave_out(self, point: QgsPointXY) -> None:
+        """Take the patch at a point in the queue's CRS out of the preview."""
+        if self.proposal:
+            place = QgsGeometry.fromPointXY(point)
+            self._left_out += [patch for patch in self.proposal.patches if geometry_of(patch.wkb).intersects(place)][:1]
+            self._display()
 
     def restore_patch(self) -> bool:
         """Put back the patch that was left out last, and return whether there was one."""
@@ -265,12 +271,6 @@ class SimilarController(QObject):
             text = text.format(key=self._keys.text("similar_more"))
         self._bar.display(text, (self._request or self._whole).amount, can_accept=bool(kept) and not self.waiting)
         self._keys.allow_accept(self, bool(kept))
-
-    def _leave_out(self, point: QgsPointXY | None) -> None:
-        if self.proposal and point is not None:
-            place = QgsGeometry.fromPointXY(point)
-            self._left_out += [patch for patch in self.proposal.patches if geometry_of(patch.wkb).intersects(place)][:1]
-            self._display()
 
     def _changes_text(self, proposal: Proposal) -> str:
         """Describe the largest changes with their areas, and sum up the others."""

@@ -19,6 +19,7 @@ from ...engine.review.suggestions import Suggestion, SuggestionRules
 from ..canvas.crs_transform import geometry_of
 from ..canvas.review_canvas import ReviewCanvas
 from ..canvas.shape_effect import ShapeEffect
+from ..canvas.shape_preview import ShapePreviews
 from ..i18n import tr
 from ..setup.server import EngineServer, Priority, ServerState
 from ..widgets.basic import area_text
@@ -50,7 +51,7 @@ class SuggestionController(QObject):
     ) -> None:
         super().__init__()
         self._session, self._server, self._canvas, self._bar, self._keys = session, server, review_canvas, bar, keys
-        self._rules = SuggestionRules(session)
+        self._rules, self._previews = SuggestionRules(session), ShapePreviews(session, review_canvas)
         self.suggestion: Suggestion | None = None
         self.waiting, self._is_due = False, True
         self._shown_at: float | None = None
@@ -140,7 +141,7 @@ class SuggestionController(QObject):
     def _hide(self) -> None:
         if self._shown_at is not None:
             self._shown_at = None
-            self._canvas.clear_suggestion()
+            self._previews.clear_suggestion()
             self._bar.describe("")
             self._keys.allow_accept(self, False)
 
@@ -184,7 +185,7 @@ class SuggestionController(QObject):
 
     def _draw(self, suggestion: Suggestion) -> None:
         info = self._session.info
-        effect = self._canvas.preview_suggestion(geometry_of(suggestion.wkb), suggestion.new_class, suggestion.only)
+        effect = self._previews.show_suggestion(geometry_of(suggestion.wkb), suggestion.new_class, suggestion.only)
         if effect is None:
             self._hide()
             return

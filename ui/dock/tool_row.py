@@ -19,7 +19,10 @@ def _tools() -> dict[str, tuple[str, str]]:
     return {
         "outline": (
             "mActionSelect",
-            tr("Click a thing in the photo to outline it. Shift adds, Alt or Ctrl takes away, and a box narrows."),
+            tr(
+                "Click a thing in the photo to outline it, or right-click the map's object. Shift adds, Alt or Ctrl "
+                "takes away, and a box narrows."
+            ),
         ),
         "lasso": ("mActionSelectFreehand", tr("Drag around an area.")),
         "line": ("mActionCaptureLine", tr("Click along a road or a creek. The wheel sets the width.")),
