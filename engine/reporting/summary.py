@@ -67,7 +67,7 @@ def _result(result: ReportResult, tr: Translate) -> tuple[str, list[str]]:
         text = tr(
             "Checks at {points} random points show that about {estimate} of its area has the right class, and very "
             "likely between {low} and {high}. The target is {target}.",
-            points=f"{audit.answered:,}",
+            points=f"{result.after.answers:,}",
             target=f"{audit.target:.1%}",
             **{name: f"{getattr(overall, name):.1%}" for name in ("estimate", "low", "high")},
         )

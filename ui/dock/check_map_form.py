@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import QgsMapLayerProxyModel, QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.core import Qgis, QgsMapLayerProxyModel, QgsProject, QgsRasterLayer, QgsVectorLayer
 from qgis.gui import QgsFieldComboBox, QgsMapLayerComboBox, QgsSpinBox
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QWidget
@@ -33,7 +33,8 @@ class CheckMapForm(QWidget):
         super().__init__()
         filters = QgsMapLayerProxyModel.Filter
         self.map = tip(QgsMapLayerComboBox(), tr("Last year's map or a contractor's, as polygons or a class raster."))
-        self.map.setFilters(QgsMapLayerProxyModel.Filters(filters.PolygonLayer | filters.RasterLayer))
+        flags = getattr(Qgis, "LayerFilters", None) or QgsMapLayerProxyModel.Filters  # The second is QGIS 3.22's.
+        self.map.setFilters(flags(filters.PolygonLayer | filters.RasterLayer))
         self.field = tip(QgsFieldComboBox(), tr("The field with each polygon's class, as a code or a name."))
         self.field.setAllowEmptyFieldName(True)
         self.photo = tip(QgsMapLayerComboBox(), tr("The new photo to compare the map with."))
