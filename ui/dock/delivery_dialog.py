@@ -116,8 +116,8 @@ def _inputs(info: QueueInfo, fields: dict[str, bool] | None) -> dict[str, Any]:
         (tr("Also a File Geodatabase"), "filegdb"),
     ]
     inputs = {
-        "min_area": _amount("m²" if in_metres else tr("pixels")),
-        "simplify": _amount("m" if in_metres else tr("pixels")),
+        "min_area": _Amount("m²" if in_metres else tr("pixels")),
+        "simplify": _Amount("m" if in_metres else tr("pixels")),
         "square": square,
         "format": combo(formats, ""),
         "change_fields": QCheckBox(tr("Add fields that say what changed")),
@@ -142,13 +142,18 @@ def _first_values(fields: dict[str, bool] | None) -> dict[str, Any]:
     return {**usual, "dissolve": True, "change_fields": True, "language": QgsApplication.locale()[:2]}
 
 
-def _amount(unit: str) -> QgsDoubleSpinBox:
-    widget = QgsDoubleSpinBox()
-    widget.setDecimals(3)
-    widget.setRange(0, 1e6)
-    widget.setSuffix(f" {unit}")
-    widget.setClearValue(0, tr("Off"))
-    return widget
+class _Amount(QgsDoubleSpinBox):
+    """A field for a length or an area, where 0 means off. It has no trailing zeros, as 1.000 reads as a thousand."""
+
+    def __init__(self, unit: str) -> None:
+        super().__init__()
+        self.setDecimals(3)
+        self.setRange(0, 1e6)
+        self.setSuffix(f" {unit}")
+        self.setClearValue(0, tr("Off"))
+
+    def textFromValue(self, value: float) -> str:
+        return str(super().textFromValue(value)).rstrip("0").removesuffix(self.locale().decimalPoint())
 
 
 def _value(widget: Any) -> Any:

@@ -18,7 +18,7 @@ from ..canvas.layers import MAX_PHOTOS, hide_for_review
 from ..i18n import tr
 from ..result_layers import add_result, source_polygons
 from ..setup.engine import job
-from ..styles import CLASS_OPACITY, style_by_values
+from ..styles import style_by_values
 from ..tasks import EngineTask, Step
 from ..widgets.basic import number
 from ..widgets.message_bar import MessageBar
@@ -84,6 +84,9 @@ class ExportFlow:
                 else tr("The final check passed.")
             )
             show = (tr("Close the review and show the map"), self._close_review) if is_open else None
+            # The warnings go first, so that the result and its button stay at the top of the bar.
+            self._runner.show_messages(task)
+            task.warnings.clear()
             self._messages.post("job", f"{text} {check.format(count=number(faults))}", show, warning=bool(faults))
         elif task.error and is_open and not self._runner.lacks_engine(task.error):
             self._messages.post("job", task.error, (tr("Back to the form…"), partial(self.start, controller)))
@@ -114,8 +117,6 @@ def add_delivery(result: dict[str, Any], report: dict[str, Any], legend: Legend)
         style_by_values(add_result(f"{path}|layername={name}", Path(path).stem), field, legend)
         for path, name, field in copies
     ] or [add_result(result["polygons"], tr("Corrected polygons"))]
-    for layer in shown:
-        layer.setOpacity(CLASS_OPACITY)
     extras.append(add_result(f"{result['changes']}|layername=changes", tr("Changes")))
     if len(report["sheets"]) > 1 and any(sheet["verdict"] for sheet in report["sheets"]):
         extras.append(add_result(report["sheet_layer"], tr("Verdicts of the sheets")))

@@ -10,7 +10,7 @@ from qgis.PyQt.QtWidgets import QFormLayout, QFrame, QLineEdit, QWidget
 
 from ...engine.review.api import MAX_NAME
 from ..i18n import tr
-from ..widgets.basic import GAP, column, heading, label, scrolling, tip
+from ..widgets.basic import GAP, column, heading, scrolling, tip
 from .check_map_form import CheckMapForm
 from .map_photo_form import MapPhotoForm
 from .open_review_form import OpenReviewForm
@@ -36,16 +36,12 @@ class StartPage(QWidget):
         self.map_photo, self.check_map, self.open_review = MapPhotoForm(canvas), CheckMapForm(), OpenReviewForm()
         name = QFormLayout()
         name.addRow(tr("Your name"), self.reviewer)
-        introduction = tr(
-            "MapTriage maps an orthophoto's land cover, takes you to its likeliest errors first, and measures the "
-            "accuracy of the result."
-        )
         cards = (
             _card(tr("Map a photo"), self.map_photo),
             _card(tr("Check a map"), self.check_map),
             _card(tr("Open a review"), self.open_review),
         )
-        content = column(label(introduction), *cards, name, None)
+        content = column(name, *cards, None)
         content.setSpacing(2 * GAP)
         self.setLayout(column(scrolling(content)))
 
