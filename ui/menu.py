@@ -31,6 +31,7 @@ class Menu:
         for text, slot in (
             (tr("Segment Orthophoto…"), lambda: self._open("maptriage:segment")),
             (tr("Build Review Queue…"), lambda: self._open("maptriage:queue")),
+            (tr("Check a Map…"), lambda: self._open("maptriage:check")),
             (tr("Apply Corrections…"), lambda: self._open("maptriage:apply")),
             (tr("Accuracy Report…"), lambda: self._open("maptriage:report")),
             (tr("Style Selected Layers"), self._style_selection),

@@ -114,7 +114,7 @@ def add_delivery(result: dict[str, Any], report: dict[str, Any], legend: Legend)
     extras = [add_result(path, Path(path).stem) for path in result["rasters"][:MAX_PHOTOS]]
     copies = zip(result["copies"], result["copy_layers"], result["copy_fields"])
     shown = [
-        style_by_values(add_result(f"{path}|layername={name}", Path(path).stem), field, legend)
+        style_by_values(add_result(f"{path}|layername={name}", Path(path).name), field, legend)
         for path, name, field in copies
     ] or [add_result(result["polygons"], tr("Corrected polygons"))]
     extras.append(add_result(f"{result['changes']}|layername=changes", tr("Changes")))

@@ -118,7 +118,7 @@ def test_a_demolished_building_is_found_accepted_and_delivered(desktop, project,
     desktop.wait(lambda: pages)
     assert "The final check passed." in desktop.messages["job"]
     assert json.loads(Path(pages[0]).with_suffix(".json").read_text())["delivery"]["specification"]["min_area"] == 5
-    delivered = named("cover_corrected")
+    delivered = named("cover_corrected.gpkg")
     assert not is_shown(delivered)
     desktop.dock.message_bar.withdraw("warnings")
     desktop.remedy()
@@ -175,3 +175,14 @@ def test_the_delivery_form_refuses_bad_entries_and_remembers_good_ones(desktop, 
     desktop.dock.keys.pressed.emit("finish")
     again = desktop.dock.export_flow.dialog
     assert (again.values(), again.folder.filePath()) == (entered, str(tmp_path / "client"))
+
+
+def test_the_algorithm_takes_the_layers_style_and_loads_the_suspected_changes(project, run_and_load, log, tmp_path):
+    parameters = {"MAP": project, "IMAGE": [named("Photo")], "AUDIT": 20, "OUTPUT": str(tmp_path / "out")}
+    run_and_load("maptriage:check", parameters, feedback=log)
+    changes = named("Suspected changes")
+    first = next(changes.getFeatures())
+    assert (first["feature_id"], first["class_name"], first["suggested_name"]) == (7, "Building", "<b>Grass")
+    assert {(x.label(), x.symbol().color().name()) for x in changes.renderer().categories()} == set(STYLE.values())
+    assert (tmp_path / "out" / "queue.gpkg").exists()
+    assert log.percentages == sorted(log.percentages)
