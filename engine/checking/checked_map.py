@@ -14,10 +14,8 @@ import shapely
 
 from ..errors import MapTriageError
 from ..external.ingest import ExternalMapImport
-from ..external.legend_matching import pair_classes
-from ..external.probability_raster import ModelClasses
 from ..external.queue_inputs import QueueInputs
-from ..files.atomic import check_targets, signature, staging_dir
+from ..files.atomic import check_targets, signature, staging_dir, writing
 from ..files.paths import relative
 from ..inference.devices import Device
 from ..legend import Legend
@@ -36,10 +34,13 @@ from ..vectors.polygon_map import PolygonMap
 from .checker import Checker
 from .map_objects import MapSheet
 from .model_opinion import Mixture, ModelOpinions
+from .photo_mosaic import mosaic_vrt
 from .risk_rasters import RASTER_KINDS, RasterFile
 from .sheet_photos import on_sheets, photos_under, subdivision
 from .suspects import FILE, ChangeUnits, Findings
 
+_COVERED = 0.995
+"""The share of a sheet from which one photo is enough to show under it."""
 _METHOD = 1
 """The version of the method. It is part of the signature, so that older findings do not count as up to date."""
 
@@ -70,15 +71,15 @@ class CheckedMap:
         progress: Progress,
     ) -> None:
         self._options, self.layer = options, queue.with_name(FILE)
-        read = QueueInputs([], [], inputs.legend, None)
+        progress.part(0, 0, "Loading the model" if model else "").report(0)
+        loaded = load_model(model) if model else None
+        read = replace(inputs, photos=[], model=(loaded.folder, loaded.legend) if loaded else None)
         read.add_maps(maps, options, progress)
         for path in read.probabilities:
             raise MapTriageError("check_needs_classes", path=path)
         # A polygon layer gets a sheet on each photo, and a class raster keeps its own grid.
-        read.photos, read.legend_map = inputs.photos if read.need_deriving else [], inputs.legend_map
-        self._imported = imported = ExternalMapImport(
-            read, queue, replace(options, policy="boundary"), progress, options.gaps
-        )
+        read.photos, unranked = inputs.photos if read.need_deriving else [], replace(options, policy="boundary")
+        self._imported = imported = ExternalMapImport(read, queue, unranked, progress, options.gaps)
         self._plans, self.classes = imported.plans, imported.classes
         self._under = photos_under(self._plans, inputs.photos, progress)
         self._targets = [{x: imported.folder / f"{plan.stem}_{x}.tif" for x in RASTER_KINDS} for plan in self._plans]
@@ -87,14 +88,8 @@ class CheckedMap:
         check_targets([path for own in self._targets for path in own.values()], sources, (".tif",))
         self._warn_of_features_outside(progress)
         self._model = None
-        if model:
-            progress.part(1, 1, "Loading the model").report(0)
-            loaded = load_model(model)
-            classes, paths = ModelClasses(loaded.legend, True, True, False), (self._plans[0].path, loaded.folder)
-            pairs = pair_classes(
-                imported.legend, False, classes, imported.crosswalk, paths, progress, "model_lacks_classes"
-            )
-            self._model = options.for_model(model, len(loaded.card.bands)), loaded.hash, Mixture(pairs)
+        if model and loaded:
+            self._model = options.for_model(model, len(loaded.card.bands)), loaded.hash, Mixture(imported.pairs)
 
     def _warn_of_features_outside(self, progress: Progress) -> None:
         for layer in dict.fromkeys(plan.source for plan in self._plans if isinstance(plan.source, PolygonMap)):
@@ -123,7 +118,10 @@ class CheckedMap:
             self._imported.sheets(by_feature=False) as (sheets, temporaries),
             staging_dir(self._imported.folder) as stage,
         ):
-            sheets = [replace(x, photo=under[0].path if under else None) for x, under in zip(sheets, self._under)]
+            temporaries = dict(temporaries)
+            sheets = [
+                replace(x, photo=self._shown_photo(n, stage, temporaries, progress)) for n, x in enumerate(sheets)
+            ]
             wanted, files = self._signature(sheets, photos), self._targets
             findings = Findings.read(self.layer, legend, wanted) if self._rasters_are_current(wanted) else None
             if findings is None:
@@ -135,7 +133,7 @@ class CheckedMap:
                     findings = checker.run(Path(scratch), kept_features, progress.part(0.08, 1))
                 findings.write(stage / FILE, self.layer, legend, mosaic.crs, wanted)
                 targets = [self.layer, *(path for own in self._targets for path in own.values())]
-                temporaries = {**temporaries, **{stage / path.name: path for path in targets}}
+                temporaries.update({stage / path.name: path for path in targets})
             for code, params in findings.notices:
                 progress.warn(MapTriageError(code, **params))
             finished = [
@@ -143,6 +141,21 @@ class CheckedMap:
                 for index, (sheet, own) in enumerate(zip(sheets, files))
             ]
             yield finished, temporaries, findings
+
+    def _shown_photo(self, index: int, stage: Path, temporaries: dict[Path, Path], progress: Progress) -> Path | None:
+        """Return the photo that the dock shows under a sheet. For several it is a VRT, which joins ``temporaries``."""
+        under, plan, folder = self._under[index], self._plans[index], self._imported.folder
+        if len(under) < 2 or under[0].share > _COVERED:
+            return under[0].path if under else None
+        content, target = mosaic_vrt([item.path for item in under], folder), folder / f"{plan.stem}_photo.vrt"
+        if content is None:
+            progress.warn(MapTriageError("one_photo_shown", path=plan.path, other=under[0].path))
+            return under[0].path
+        with writing(target):
+            if not (target.exists() and target.read_bytes() == content):
+                (stage / target.name).write_bytes(content)
+                temporaries[stage / target.name] = target
+        return target
 
     def _units(self, findings: Findings, index: int) -> ChangeUnits:
         own, plan = np.flatnonzero(findings.changes["sheet"] == index), self._plans[index]

@@ -82,7 +82,7 @@ def number_objects(
         tables.append((names + 2**32 * (layers.index(sheet.layer) if sheet.layer else sheet.index), *rest))
     names, classes, pixels = map(np.concatenate, zip(*tables))
     names, first, of_piece = np.unique(names, return_index=True, return_inverse=True)
-    classes, pixels = classes[first], np.bincount(of_piece, pixels, len(names))
+    shown, classes, pixels = pixels > 0, classes[first], np.bincount(of_piece, pixels, len(names))
     present = np.unique(classes[pixels > 0])
     if gap is None and len(present) == 1 and not sheets[0].layer:
         others = [mosaic.sheets[0].legend.background, *range(count)]
@@ -90,8 +90,9 @@ def number_objects(
     is_object = pixels >= min(_SPECK, fewest)
     numbers = np.where(is_object, np.cumsum(is_object) + count - 1, classes)
     background = -1 if gap is None else count + int(is_object.sum())
+    of_piece = np.where(shown, numbers[of_piece], -1)
     rasters = [
-        ObjectRaster(array, np.append([-1, background], numbers[own]).astype(np.int32))
+        ObjectRaster(array, np.append([-1, background], own).astype(np.int32))
         for array, own in zip(
             arrays, np.split(of_piece, np.cumsum([len(table[0]) for table in tables[:-1]], dtype=int))
         )

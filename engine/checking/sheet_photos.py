@@ -68,7 +68,7 @@ def photos_under(plans: Sequence[SheetPlan], photos: Sequence[Path], progress: P
             found.append([PhotoUnder(photos[number], grids[photos[number]])])
         else:
             under = filter(None, (_under(plan, path, grid) for path, grid in grids.items()))
-            found.append(sorted(under, key=lambda item: (-round(item.share, 2), not item.is_aligned)))
+            found.append(sorted(under, key=lambda item: (-round(item.share, 3), not item.is_aligned)))
     if not any(found):
         raise MapTriageError("map_elsewhere", path=plans[0].path, other=photos[0])
     for photo in grids.keys() - {item.path for under in found for item in under}:

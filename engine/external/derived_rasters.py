@@ -6,7 +6,7 @@ They have the same form as the rasters of ``segment``, so later steps read both 
 from __future__ import annotations
 
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,7 +26,7 @@ from ..progress import Progress
 from ..rasters.class_codes import DEFAULT_CODING, ClassCoding
 from ..rasters.classes import ClassRaster
 from ..rasters.grid import Grid
-from ..rasters.reading import blocks, box_of, open_raster, pixel_digest, read_tags
+from ..rasters.reading import blocks, box_of, open_raster, pixel_digest, read_tags, window_of
 from ..rasters.tags import Tags
 from ..rasters.writing import Bands, is_whole, new_raster
 from ..vectors.polygon_map import MAP_FILE, PolygonMap
@@ -54,6 +54,7 @@ class SheetPlan:
         photo: The photo to show under the map, if it is known.
         coding: How the map is read, if it is a class raster.
         gap_class: The code of the class that the ground between a polygon map's features gets, if it gets one.
+        other_layers: The map's other polygon layers, whose features are no such ground.
     """
 
     stem: str
@@ -63,6 +64,7 @@ class SheetPlan:
     photo: Path | None
     coding: ClassCoding = DEFAULT_CODING
     gap_class: int | None = None
+    other_layers: Sequence[PolygonMap] = ()
 
     @property
     def has_confidence(self) -> bool:
@@ -126,7 +128,7 @@ class DerivedRasterWriter:
             )
         inputs = [(item.digest, item.grid.describe(), item.classes.legend.names) for item in sheet.probability_rasters]
         grid, legend = sheet.grid.describe(), self.legend.to_json()
-        gaps = [] if sheet.gap_class is None else [sheet.gap_class]
+        gaps = [] if sheet.gap_class is None else [sheet.gap_class, *(x.digest for x in sheet.other_layers)]
         return signature(digest, grid, inputs, legend, self.pairs.tolist(), self.measures, *gaps)
 
     def tags(self, kind: str) -> Tags:
@@ -240,18 +242,17 @@ class DerivedRasterWriter:
                 raster = ClassRaster(dataset, self.legend, coding=self.sheet.coding)
                 yield lambda window, _: raster.read(window)
         elif source:
-            placed = source.projected(self.legend, grid.crs.to_wkt() if grid.crs else None, self.sheet.path)
-            near = shapely.intersects(shapely.envelope(placed.shapes), grid.outline())
-            rasterizer = Rasterizer(placed.shapes[near], grid.to_pixels, grid.shape)
-            table = np.append(placed.indices[near], np.uint8(NO_CLASS))
-            gap = NO_CLASS if self.sheet.gap_class is None else self.legend.codes.index(self.sheet.gap_class)
+            rasterizer, indices = self._rasterizer(source)
+            table, gap = np.append(indices, np.uint8(NO_CLASS)), self.sheet.gap_class
             ground = ground_around(rasterizer.boxes, grid.shape)
+            others = [] if gap is None else [self._rasterizer(layer)[0] for layer in self.sheet.other_layers]
 
             def read(window: Window, _: Any) -> np.ndarray:
                 indices = table[rasterizer.labels(window)]
-                if part := overlap(ground, box_of(window)):
+                if gap is not None and (part := overlap(ground, box_of(window))):
                     inside = indices[within(part, box_of(window))]
-                    inside[inside == NO_CLASS] = gap
+                    free = [inside == NO_CLASS, *(x.labels(window_of(part)) < 0 for x in others)]
+                    inside[np.logical_and.reduce(free)] = self.legend.codes.index(gap)
                 return np.asarray(indices)
 
             yield read
@@ -259,3 +260,10 @@ class DerivedRasterWriter:
             model = self.sheet.probability_rasters[0]
             with open_raster(model.path) as dataset:
                 yield lambda window, values: most_likely_classes(model.winners(dataset, window, values), self.pairs)
+
+    def _rasterizer(self, layer: PolygonMap) -> tuple[Rasterizer, np.ndarray]:
+        """Return a rasterizer of a layer's features on the sheet, and their class indices."""
+        grid = self.sheet.grid
+        placed = layer.projected(self.legend, grid.crs.to_wkt() if grid.crs else None, self.sheet.path)
+        near = shapely.intersects(shapely.envelope(placed.shapes), grid.outline())
+        return Rasterizer(placed.shapes[near], grid.to_pixels, grid.shape), placed.indices[near]

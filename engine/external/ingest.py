@@ -49,8 +49,7 @@ class ExternalMapImport:
         folder: The folder of the derived rasters, which is ``<queue name>_rasters`` beside the queue.
         input_paths: All maps, probability and confidence rasters and photos, which no output may replace.
         legend: The map's legend, whether it was given, read from tags or inferred.
-        crosswalk: The table of ``legend_map``, if there is one.
-        coded: Whether the legend's codes are the map's own, and were not made up for it.
+        pairs: Whether two classes correspond, of shape (map classes, model classes).
         gap_class: The code of the class that the ground between the map's polygons has, if it has one.
         plans: The inputs and the grid of each sheet.
         classes: The final path of each sheet's class raster.
@@ -60,7 +59,7 @@ class ExternalMapImport:
         self, inputs: QueueInputs, queue: Path, options: MapQueueOptions, progress: Progress, gaps: str = "unmapped"
     ) -> None:
         self.folder, self._options = queue.with_name(f"{queue.stem}_rasters"), options
-        self.crosswalk = crosswalk = Crosswalk.read(inputs.legend_map, options.encoding) if inputs.legend_map else None
+        crosswalk = Crosswalk.read(inputs.legend_map, options.encoding) if inputs.legend_map else None
         for photo in inputs.photos:
             with open_raster(photo):
                 pass
@@ -70,29 +69,32 @@ class ExternalMapImport:
         probability_rasters = _read_probabilities(inputs, fill, progress.part(0, 0.2))
         paths = [*(x if isinstance(x, Path) else x.path for x in maps), *inputs.probabilities]
         self.input_paths = [*paths, *inputs.photos, *(path for path, _ in inputs.confidences)]
-        model, checking = _model_classes(probability_rasters), progress.part(0.2, 0.25, "Checking the class rasters")
+        model = (
+            ModelClasses(inputs.model[1], True, True, False) if inputs.model else _model_classes(probability_rasters)
+        )
+        checking = progress.part(0.2, 0.25, "Checking the class rasters")
         legend, scan = inputs.legend or _stated_legend(maps, model, crosswalk), None
         if legend is None:
             scan = scan_classes(maps, inputs.codings, options.encoding, checking.part(0, 0.5))
             legend = infer_legend(scan, model, crosswalk, paths[0], progress)
-        pairs = np.zeros((len(legend), 0), bool)
-        self.coded = not scan or all(entry.code is not None for entry in scan.entries)
+        layers, pairs = [x for x in maps if isinstance(x, PolygonMap)], np.zeros((len(legend), 0), bool)
+        legend, self.gap_class = with_gap_class(legend, layers, gaps, progress)
         if model:
             if maps and model.sigmoid and not (model.named or crosswalk) and len(legend) > 2:
                 raise MapTriageError("looks_like_confidence", path=probability_rasters[0].path)
-            files = paths[0], probability_rasters[0].path
-            pairs = pair_classes(legend, self.coded, model, crosswalk, files, progress)
+            coded = not scan or all(entry.code is not None for entry in scan.entries)
+            files = paths[0], inputs.model[0] if inputs.model else probability_rasters[0].path
+            unpaired = "model_lacks_classes" if inputs.model else "classes_unpaired"
+            pairs = pair_classes(legend, coded, model, crosswalk, files, progress, unpaired)
             legend = name_bare_codes(legend, scan, pairs, model) if scan else legend
-        layers = [x for x in maps if isinstance(x, PolygonMap)]
-        legend, self.gap_class = with_gap_class(legend, layers, gaps, progress)
-        self.legend = legend
+        self.legend, self.pairs = legend, pairs
         _report_polygon_values(layers, legend, progress)
         codings = settle_codings(inputs.codings, legend, checking.part(0.5, 1))
         probability_rasters += read_confidences(inputs.confidences, fill, progress.part(0.25, 0.25))
         self.plans = sheets = [
             replace(sheet, coding=codings[sheet.source])
             if isinstance(sheet.source, Path)
-            else replace(sheet, gap_class=self.gap_class)
+            else replace(sheet, gap_class=self.gap_class, other_layers=[x for x in layers if x is not sheet.source])
             for sheet in plan_sheets(maps, probability_rasters, inputs.photos, legend, progress)
         ]
         unique_names((sheet.stem, sheet.path) for sheet in sheets)

@@ -40,6 +40,7 @@ class QueueInputs:
         photos: The photos under the maps.
         legend: The map's legend, if one was given.
         legend_map: The crosswalk table, if one was given.
+        model: The folder and the legend of a model that will be run on the photos, if there is one.
         maps: Either class rasters, as paths, or polygon layers, as strings that may end in ``|layername=name``.
         codings: The band and the fill values of each class raster.
         confidences: Each confidence raster with the number of its band.
@@ -49,6 +50,7 @@ class QueueInputs:
     photos: list[Path]
     legend: Legend | None
     legend_map: Path | None
+    model: tuple[Path, Legend] | None = None
     maps: list[Path | str] = field(default_factory=list)
     codings: dict[Path, ClassCoding] = field(default_factory=dict)
     confidences: list[tuple[Path, int]] = field(default_factory=list)
@@ -82,7 +84,7 @@ class QueueInputs:
             raise MapTriageError("class_band_unused", path=split_source(layers[0])[0])
         self.maps += layers
         self.probabilities = list(dict.fromkeys([*detected, *self.probabilities]))
-        if self.legend_map and not self.probabilities:
+        if self.legend_map and not (self.probabilities or self.model):
             raise MapTriageError("legend_map_unused", path=self.legend_map)
 
     def _add_raster(self, path: Path, options: MapQueueOptions, progress: Progress) -> bool:

@@ -15,6 +15,8 @@ MESSAGES = {
     "the same size for each map, in the same order.",
     "photo_unused": "{path} shows no part of the map, and is not used.",
     "sheet_without_photo": "No photo shows {path}, so it has no suspected changes. The audit still covers it.",
+    "one_photo_shown": "The photos under {path} differ in their CRS or their bands. All are checked, but the dock "
+    "shows only {other}. Add the others to the QGIS project to see them.",
     "partly_checked": "The photos have no data for {share} of {path}, so no changes are suspected there. The audit "
     "still covers it.",
     "features_unchecked": "{count} of the {total} features of {path} lie outside the photos. They are neither checked "

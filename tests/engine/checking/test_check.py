@@ -64,7 +64,7 @@ def test_a_polygon_map_gets_one_item_for_each_change_and_is_delivered_right(give
         check(old, **options, audit=60, min_change=200)
 
 
-def test_two_raster_sheets_are_checked_against_one_photo_in_another_crs(given, tmp_path):
+def test_two_raster_sheets_are_checked_against_two_photos_in_another_crs(given, tmp_path):
     old, crs = town.burn(OLD_SHAPES, OLD_CODES), "EPSG:4326"
     sheets = [
         samples.write(tmp_path / f"{left}.tif", old[:, left : left + 192], transform=maps.TRANSFORM * shift)
@@ -74,8 +74,14 @@ def test_two_raster_sheets_are_checked_against_one_photo_in_another_crs(given, t
     with rasterio.open(given["image"]) as source:
         placed = {"src_transform": source.transform, "src_crs": source.crs, "dst_crs": crs, "dst_nodata": 0}
         pixels, transform = warp.reproject(source.read(), **placed)
-    photo = samples.write(tmp_path / "degrees.tif", pixels, crs=crs, transform=transform, nodata=0)
-    found = items(check(sheets, photo, tmp_path / "out", legend=given["legend"], audit=0)).set_index("runner_up")
+    photos = [
+        samples.write(tmp_path / f"사진{top}.tif", part, crs=crs, transform=transform * shift, nodata=0)
+        for top, part in ((0, pixels[:, :120]), (120, pixels[:, 120:]))
+        for shift in [rasterio.Affine.translation(0, top)]
+    ]
+    result = check(sheets, photos, tmp_path / "out", legend=given["legend"], audit=0)
+    assert (samples.read(result.queue.parent / read_info(result.queue).sources[0].photo) == pixels).all()
+    found = items(result).set_index("runner_up")
     assert sorted(found.index) == [BUILDING, WATER]
     assert (maps.burn([found.geometry[WATER]], TRUTH.shape) == maps.burn([SHAPES[WRONG]], TRUTH.shape)).all()
     assert iou(found.geometry[BUILDING], SHAPES[ERASED]) > 0.75
@@ -92,9 +98,10 @@ def test_a_shifted_map_without_changes_is_reported_and_still_gives_a_queue(given
     assert check(tmp_path / "old.tif", out=tmp_path / "out", **given).skipped
 
 
-def test_a_layer_of_buildings_gets_its_demolished_and_its_new_building(tmp_path):
+def test_layers_of_buildings_get_their_demolished_and_their_new_building(tmp_path):
     photo = samples.write(tmp_path / "photo.tif", town.photo(town.burn(SHAPES[1:], [BUILDING] * 35)))
-    old, feedback = town.layer(tmp_path / "old.gpkg", SHAPES[:-1], ["Building"] * 35, land=False), samples.Recorder()
+    parts, feedback = {"north.gpkg": SHAPES[:18], "south.gpkg": SHAPES[18:-1]}, samples.Recorder()
+    old = [town.layer(tmp_path / name, own, ["Building"] * len(own), land=False) for name, own in parts.items()]
     found = items(check(old, photo, tmp_path / "out", feedback=feedback)).set_index("runner_up_name")
     assert sorted(found.index) == ["Building", "Other"]
     assert found.geometry["Other"].equals(SHAPES[0])
