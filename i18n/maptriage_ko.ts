@@ -48,10 +48,9 @@
 <message><source>Models and datasets</source><translation>모델 및 데이터셋</translation></message>
 <message><source>Engine</source><translation>엔진</translation></message>
 <message><source>Apply corrections</source><translation>수정 사항 적용</translation></message>
-<message><source>Writes the map with all reviewers' corrections: a raster for each sheet, the same map as polygons without gaps, and a layer of the changes with who made them and when. The original rasters stay as they are.
-The minimum mapping unit and the simplification affect the polygons only.</source><translation>모든 검수자의 수정 사항을 반영한 지도를 저장합니다. 도엽별 래스터, 같은 지도를 빈틈없이 나타낸 폴리곤, 누가 언제 바꾸었는지 기록한 변경 내역 레이어가 만들어집니다. 원본 래스터는 그대로 유지됩니다.
-최소 지도화 단위와 단순화는 폴리곤에만 적용됩니다.</translation></message>
+<message><source>Writes the map with all reviewers' corrections: a raster for each sheet, the same map as polygons without gaps, the changes with who made them and when, and a final check. The original rasters stay as they are.</source><translation type="unfinished" /></message>
 <message><source>A polygon map gets a corrected copy instead, which keeps its ids, attributes and outlines.</source><translation>폴리곤 지도는 대신 수정본이 만들어지며, ID와 속성, 외곽선이 그대로 유지됩니다.</translation></message>
+<message><source>The minimum mapping unit, the smoothing and the right angles affect the polygons only. Drawn edges stay as they were drawn.</source><translation type="unfinished" /></message>
 <message><source>Polygon map, if it has moved</source><translation>폴리곤 지도(옮겨진 경우)</translation></message>
 <message><source>Open the results in the project</source><translation>결과를 프로젝트에서 열기</translation></message>
 <message><source>Corrected raster of the first sheet</source><translation>첫 도엽의 수정된 래스터</translation></message>
@@ -59,6 +58,10 @@ The minimum mapping unit and the simplification affect the polygons only.</sourc
 <message><source>Corrected polygons</source><translation>수정된 폴리곤</translation></message>
 <message><source>Changes</source><translation>변경 내역</translation></message>
 <message><source>Changed pixels</source><translation>변경된 픽셀 수</translation></message>
+<message><source>Polygons in the other format</source><translation type="unfinished" /></message>
+<message><source>Final check</source><translation type="unfinished" /></message>
+<message><source>Faults</source><translation type="unfinished" /></message>
+<message><source>Number of faults</source><translation type="unfinished" /></message>
 <message><source>Add audit points</source><translation type="unfinished" /></message>
 <message><source>accuracy,acceptance,sample,sheet,sequential</source><translation type="unfinished" /></message>
 <message><source>Adds random points to a queue's audit: for the whole map, for the sheets that you name, or for those that are undecided against the target. The accuracy report advises how many.
@@ -558,7 +561,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Outlining…</source><translation>윤곽선을 찾는 중…</translation></message>
 <message><source>The engine stopped, so the click selected the map's object. The next click starts it again.</source><translation>엔진이 멈춰 지도의 객체를 선택했습니다. 다음 클릭에서 엔진이 다시 시작됩니다.</translation></message>
 <message><source>Without the engine, a click selects the map's object.</source><translation>엔진이 없으면 클릭은 지도의 객체를 선택합니다.</translation></message>
-<message><source>Click a thing in the photo, or drag a box around it. Then press its class.</source><translation>영상에서 대상을 클릭하거나 상자로 둘러싼 다음 클래스를 누르세요.</translation></message>
+<message><source>Click a thing in the photo, or right-click the map's object. Then press the class.</source><translation type="unfinished" /></message>
 <message><source>Drag around an area, then press the class. A click still outlines.</source><translation>영역 둘레를 드래그한 다음 클래스를 누르세요. 클릭하면 그대로 윤곽선을 찾습니다.</translation></message>
 <message><source>Click along the middle, set the width with the wheel, then press the class.</source><translation>중심선을 따라 클릭하고 휠로 폭을 정한 다음 클래스를 누르세요.</translation></message>
 <message><source>Click both ends of one side and then the opposite side. Then press the class.</source><translation>한 변의 양 끝과 맞은편 변을 차례로 클릭한 다음 클래스를 누르세요.</translation></message>
@@ -624,12 +627,10 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Reviewer</source><translation>검수자</translation></message>
 <message><source>Your decisions are saved under this name.</source><translation>결정은 이 이름으로 저장됩니다.</translation></message>
 <message><source>Your name</source><translation>내 이름</translation></message>
-<message><source>MapTriage maps an orthophoto's land cover, takes you to its likeliest errors first, and measures the accuracy of the result.</source><translation>MapTriage는 정사영상의 토지피복을 분류하고, 오류 가능성이 높은 곳부터 안내하며, 결과의 정확도를 측정합니다.</translation></message>
 <message><source>Map a photo</source><translation>영상 분류하기</translation></message>
 <message><source>Check a map</source><translation>지도 점검</translation></message>
 <message><source>Your earlier fixes suggest {new} for {area} of {old}.</source><translation>이전 수정으로 보면 {old} {area}는 {new}일 가능성이 높습니다.</translation></message>
 <message><source>The second opinion is {new} for {area} of {old}.</source><translation>다른 모델은 {old} {area}를 {new}(으)로 봅니다.</translation></message>
-<message><source>The photo suggests {new} for {area} of {old}.</source><translation>영상으로 보면 {old} {area}는 {new}일 가능성이 높습니다.</translation></message>
 <message><source>The model suggests {new} for {area} of {old}.</source><translation>모델이 {old} {area}에 {new}을(를) 추천합니다.</translation></message>
 <message><source>Edit the class</source><translation>클래스 편집</translation></message>
 <message><source>The class's value in the map.</source><translation>지도에서 이 클래스의 값입니다.</translation></message>
@@ -797,7 +798,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{lead} settled an item.</source><translation type="unfinished" /></message>
 <message><source>{count} correction(s) left the map.</source><translation type="unfinished" /></message>
 <message><source>{name} got {count}.</source><translation type="unfinished" /></message>
-<message><source>Click a thing in the photo to outline it. Shift adds, Alt or Ctrl takes away, and a box narrows.</source><translation>영상에서 대상을 클릭하면 윤곽선을 찾습니다. Shift는 더하고, Alt나 Ctrl은 빼며, 상자는 범위를 좁힙니다.</translation></message>
+<message><source>Click a thing in the photo to outline it, or right-click the map's object. Shift adds, Alt or Ctrl takes away, and a box narrows.</source><translation type="unfinished" /></message>
 <message><source>Drag around an area.</source><translation>영역 둘레를 드래그합니다.</translation></message>
 <message><source>Click along a road or a creek. The wheel sets the width.</source><translation>도로나 하천을 따라 클릭합니다. 폭은 마우스 휠로 정합니다.</translation></message>
 <message><source>Draw a rectangle at any angle with three clicks.</source><translation>세 번 클릭하여 원하는 각도의 직사각형을 그립니다.</translation></message>
@@ -932,6 +933,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>“{label}” switched off</source><translation>“{label}” 끄기</translation></message>
 <message><source>Segment Orthophoto…</source><translation>정사영상 분류…</translation></message>
 <message><source>Build Review Queue…</source><translation>검수 대기열 만들기…</translation></message>
+<message><source>Check a Map…</source><translation type="unfinished" /></message>
 <message><source>Apply Corrections…</source><translation>수정 사항 적용…</translation></message>
 <message><source>Accuracy Report…</source><translation>정확도 보고서…</translation></message>
 <message><source>Style Selected Layers</source><translation>선택한 레이어에 스타일 적용</translation></message>
@@ -1016,6 +1018,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>the auditor also edited the map ({names}).</source><translation>표본 검사자가 지도도 수정했습니다({names}).</translation></message>
 <message><source>The auditor did not edit the map ({names}).</source><translation>표본 검사자는 지도를 수정하지 않았습니다({names}).</translation></message>
 <message><source>Answers at places that their auditor had already worked on ({count}) were not blind. They are counted, because leaving out the reviewed places would bias the sample. People tend to agree with their own work, so the accuracy after correction may be too high. An auditor who does not review avoids this.</source><translation>검사자가 이미 작업한 곳의 답({count}개)은 지도를 모르는 상태에서 낸 답이 아닙니다. 검수한 곳을 빼면 표본이 편향되므로 계산에는 넣었습니다. 사람은 자기 작업에 동의하기 쉬워서 수정 후 정확도가 실제보다 높을 수 있습니다. 검수하지 않는 사람이 표본 검사를 맡으면 이를 피할 수 있습니다.</translation></message>
+<message><source>Points that were added to single sheets ({count}) count for those sheets, but not in the figures of the whole map, which they would bias.</source><translation type="unfinished" /></message>
 <message><source>Answers given ahead of their turn ({count}) are not counted yet, so that the sample stays random.</source><translation>차례보다 먼저 낸 답({count}개)은 표본의 무작위성을 지키기 위해 아직 세지 않았습니다.</translation></message>
 <message><source>Corrections prompted by audit points ({count}) are in the delivered map, but not in the figures after correction.</source><translation>표본점을 계기로 한 수정({count}건)은 납품 지도에는 들어 있지만 수정 후 수치에는 들어 있지 않습니다.</translation></message>
 <message><source>Accuracy by class</source><translation>클래스별 정확도</translation></message>
@@ -1114,8 +1117,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The audit's strata: class and risk, which needs fewer points, or class alone.</source><translation type="unfinished" /></message>
 <message><source>How units are shared: in turn by rank, by whole sheets, or as one block of neighbours each.</source><translation type="unfinished" /></message>
 <message><source>Names of people who answer the audit points, and edit nothing.</source><translation type="unfinished" /></message>
-<message><source>Smaller changes than this many of the photo's pixels are left out.</source><translation type="unfinished" /></message>
-<message><source>Whether the ground between the polygons is a class, as around buildings. auto says so if they stand apart.</source><translation type="unfinished" /></message>
+<message><source>Smaller changes than this many of the photo's pixels are left out.</source><translation>영상의 픽셀 수가 이보다 적은 변화는 제외합니다.</translation></message>
+<message><source>Whether the ground between the polygons is a class, as around buildings. auto says so if they stand apart.</source><translation>건물 주변처럼 폴리곤 사이의 지표를 하나의 클래스로 볼지 정합니다. auto는 폴리곤이 서로 떨어져 있으면 그렇게 봅니다.</translation></message>
 <message><source>The photo's bands in the model's order, such as 1,2,3. Default: as in training, else by colour tags.</source><translation>모델의 순서에 맞춘 영상의 밴드입니다(예: 1,2,3). 기본값: 학습 때와 같게, 그 정보가 없으면 색상 태그에 따라 정합니다.</translation></message>
 <message><source>MC-dropout passes. 0 gives the single pass with dropout off.</source><translation>MC 드롭아웃 반복 횟수입니다. 0이면 드롭아웃을 끄고 한 번만 실행합니다.</translation></message>
 <message><source>Side of the windows that the network sees, in pixels.</source><translation>신경망에 입력하는 윈도 한 변의 길이(픽셀)입니다.</translation></message>
@@ -1242,7 +1245,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Loading the model</source><translation>모델 불러오는 중</translation></message>
 <message><source>Measuring the corrections</source><translation>수정 사항 측정 중</translation></message>
 <message><source>Outlining</source><translation>윤곽 추출 중</translation></message>
-<message><source>Outlining the changes</source><translation>변화의 윤곽 추출 중</translation></message>
+<message><source>Outlining the changes</source><translation>변화의 윤곽을 그리는 중</translation></message>
 <message><source>Predicting</source><translation>예측 중</translation></message>
 <message><source>Reviewing</source><translation>검수 중</translation></message>
 <message><source>Running the self-test</source><translation>자체 테스트 실행 중</translation></message>
@@ -1587,23 +1590,24 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} has no journal of {names}. If they have reviewed, put their journals beside it and run this job again.</source><translation>{path}에 {names}의 저널이 없습니다. 검수한 적이 있다면 저널을 그 옆에 두고 이 작업을 다시 실행하세요.</translation></message>
 <message><source>{path} is damaged ({cause}), and only {count} row(s) of it can be read. Ask its reviewer to check their work.</source><translation>{path}이(가) 손상되어({cause}) {count}개 행만 읽을 수 있습니다. 해당 검수자에게 작업을 확인하도록 요청하세요.</translation></message>
 <message><source>The old files of {path} were in the way. They are kept unchanged, under the name {other}.</source><translation>{path}의 이전 파일이 같은 자리에 있었습니다. {other}(이)라는 이름으로 그대로 보관했습니다.</translation></message>
-<message><source>No photo was given to check the map against. Name one or more with --image.</source><translation type="unfinished" /></message>
-<message><source>{path} holds probabilities, and not a map of classes. Give a class raster or a polygon layer, or rank these probabilities with the command queue.</source><translation type="unfinished" /></message>
-<message><source>{path} pairs the map's classes with a model's, and no model was given. Add --model.</source><translation type="unfinished" /></message>
-<message><source>{path} has only the class {name} on the photos, so nothing shows what another class looks like. Add --model, or --gaps class if the ground without a class is something else.</source><translation type="unfinished" /></message>
-<message><source>{path} has no object of {pixels} pixels or more on the photos. Lower --min-change, or give a finer photo.</source><translation type="unfinished" /></message>
-<message><source>{other} has no class for these of {path}: {names}. They are checked without its opinion. Pair them with --legend-map.</source><translation type="unfinished" /></message>
-<message><source>{path} and {other} cannot be matched by place, as one has no georeferencing. Give one photo of the same size for each map, in the same order.</source><translation type="unfinished" /></message>
-<message><source>{path} shows no part of the map, and is not used.</source><translation type="unfinished" /></message>
-<message><source>No photo shows {path}, so it has no suspected changes. The audit still covers it.</source><translation type="unfinished" /></message>
-<message><source>The photos have no data for {share} of {path}, so no changes are suspected there. The audit still covers it.</source><translation type="unfinished" /></message>
-<message><source>{count} of the {total} features of {path} lie outside the photos. They are neither checked nor audited.</source><translation type="unfinished" /></message>
-<message><source>The polygons of {path} do not cover the ground, so the ground between them is checked and audited as the class {name}. If it was simply not mapped, use --gaps unmapped.</source><translation type="unfinished" /></message>
-<message><source>The photo does not tell these classes apart: {names}. No change from one to the other is suspected, so check them from another source. The audit still covers them.</source><translation type="unfinished" /></message>
-<message><source>The class {name} has no look of its own in the photo, so no change from it or to it is suspected. Check it from another source. The audit still covers it.</source><translation type="unfinished" /></message>
-<message><source>The map has too few objects of these classes to learn what they look like: {names}. Look at those objects yourself, or add --model.</source><translation type="unfinished" /></message>
-<message><source>{path} lies about {pixels} pixels off the photo. It would fit if it were moved by {east} {unit} to the east and {north} {unit} to the north. The check allowed for that, and its outlines fit the map. Check the georeferencing of both.</source><translation type="unfinished" /></message>
-<message><source>No change is suspected in {path}. The queue holds the objects that the photo confirms least, and the audit measures the map's accuracy.</source><translation type="unfinished" /></message>
+<message><source>No photo was given to check the map against. Name one or more with --image.</source><translation>지도를 점검할 영상이 없습니다. --image로 하나 이상 지정하세요.</translation></message>
+<message><source>{path} holds probabilities, and not a map of classes. Give a class raster or a polygon layer, or rank these probabilities with the command queue.</source><translation>{path}에는 클래스 지도가 아니라 확률이 들어 있습니다. 클래스 래스터나 폴리곤 레이어를 지정하거나, queue 명령으로 이 확률의 순위를 매기세요.</translation></message>
+<message><source>{path} pairs the map's classes with a model's, and no model was given. Add --model.</source><translation>{path} 파일은 지도의 클래스를 모델의 클래스와 대응시키지만 모델이 지정되지 않았습니다. --model을 추가하세요.</translation></message>
+<message><source>{path} has only the class {name} on the photos, so nothing shows what another class looks like. Add --model, or --gaps class if the ground without a class is something else.</source><translation>{path}에는 영상 범위 안에 {name} 클래스만 있어 다른 클래스가 어떻게 보이는지 알 수 없습니다. --model을 추가하거나, 클래스가 없는 곳이 다른 것이라면 --gaps class를 추가하세요.</translation></message>
+<message><source>{path} has no object of {pixels} pixels or more on the photos. Lower --min-change, or give a finer photo.</source><translation>{path}에는 영상 범위 안에 {pixels}픽셀 이상인 객체가 없습니다. --min-change를 낮추거나 해상도가 더 높은 영상을 지정하세요.</translation></message>
+<message><source>{other} has no class for these of {path}: {names}. They are checked without its opinion. Pair them with --legend-map.</source><translation>{other}에는 {path}의 다음 클래스에 해당하는 클래스가 없습니다: {names}. 이 클래스는 모델의 의견 없이 점검합니다. --legend-map으로 대응시키세요.</translation></message>
+<message><source>{path} and {other} cannot be matched by place, as one has no georeferencing. Give one photo of the same size for each map, in the same order.</source><translation>{path}, {other} 중 하나에 좌표 정보가 없어 위치로 짝지을 수 없습니다. 지도마다 크기가 같은 영상을 같은 순서로 하나씩 지정하세요.</translation></message>
+<message><source>{path} shows no part of the map, and is not used.</source><translation>{path} 영상은 지도와 겹치지 않아 사용하지 않습니다.</translation></message>
+<message><source>No photo shows {path}, so it has no suspected changes. The audit still covers it.</source><translation>{path} 지도와 겹치는 영상이 없어 변화 의심 지역이 없습니다. 표본 검사에는 여전히 포함됩니다.</translation></message>
+<message><source>The photos under {path} differ in their CRS or their bands. All are checked, but the dock shows only {other}. Add the others to the QGIS project to see them.</source><translation>{path} 아래의 영상들은 좌표계나 밴드가 서로 다릅니다. 모두 점검에 쓰지만 패널에는 {other}만 표시됩니다. 나머지를 보려면 QGIS 프로젝트에 추가하세요.</translation></message>
+<message><source>The photos have no data for {share} of {path}, so no changes are suspected there. The audit still covers it.</source><translation>{path}의 {share}에는 영상 자료가 없어 그곳의 변화는 찾지 않습니다. 표본 검사에는 여전히 포함됩니다.</translation></message>
+<message><source>{count} of the {total} features of {path} lie outside the photos. They are neither checked nor audited.</source><translation>{path}의 피처 {total}개 중 {count}개가 영상 밖에 있습니다. 이 피처는 점검과 표본 검사에서 모두 빠집니다.</translation></message>
+<message><source>The polygons of {path} do not cover the ground, so the ground between them is checked and audited as the class {name}. If it was simply not mapped, use --gaps unmapped.</source><translation>{path}의 폴리곤이 지표를 모두 덮지 않으므로 폴리곤 사이를 {name} 클래스로 보고 점검과 표본 검사를 합니다. 단순히 작성하지 않은 곳이라면 --gaps unmapped를 사용하세요.</translation></message>
+<message><source>The photo does not tell these classes apart: {names}. No change from one to the other is suspected, so check them from another source. The audit still covers them.</source><translation>다음 클래스는 영상으로 구별되지 않습니다: {names}. 이 클래스 사이의 변화는 찾지 않으므로 다른 자료로 확인하세요. 표본 검사에는 여전히 포함됩니다.</translation></message>
+<message><source>The class {name} has no look of its own in the photo, so no change from it or to it is suspected. Check it from another source. The audit still covers it.</source><translation>{name} 클래스는 영상에서 고유한 모습이 없어, 이 클래스에서 또는 이 클래스로 바뀐 곳은 찾지 않습니다. 다른 자료로 확인하세요. 표본 검사에는 여전히 포함됩니다.</translation></message>
+<message><source>The map has too few objects of these classes to learn what they look like: {names}. Look at those objects yourself, or add --model.</source><translation>지도에 다음 클래스의 객체가 너무 적어 그 모습을 배울 수 없습니다: {names}. 해당 객체를 직접 확인하거나 --model을 추가하세요.</translation></message>
+<message><source>{path} lies about {pixels} pixels off the photo. It would fit if it were moved by {east} {unit} to the east and {north} {unit} to the north. The check allowed for that, and its outlines fit the map. Check the georeferencing of both.</source><translation>{path} 지도가 영상에서 약 {pixels}픽셀 어긋나 있습니다. 동쪽으로 {east} {unit}, 북쪽으로 {north} {unit} 옮기면 맞습니다. 점검은 이를 감안했으며 윤곽은 지도에 맞춰져 있습니다. 두 자료의 좌표 정보를 확인하세요.</translation></message>
+<message><source>No change is suspected in {path}. The queue holds the objects that the photo confirms least, and the audit measures the map's accuracy.</source><translation>{path}에서 변화가 의심되는 곳이 없습니다. 대기열에는 영상으로 가장 덜 확인되는 객체가 들어 있으며, 표본 검사로 지도의 정확도를 측정합니다.</translation></message>
 <message><source>{field} cannot be both the id field and the area field. Name two fields.</source><translation type="unfinished" /></message>
 <message><source>--{option} applies to the polygons, which are turned off. Leave out one of the two.</source><translation type="unfinished" /></message>
 <message><source>{path} has no field '{field}' for --{option}. Its fields are: {fields}.</source><translation type="unfinished" /></message>
