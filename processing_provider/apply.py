@@ -8,6 +8,7 @@ from typing import Any
 from qgis.core import (
     QgsProcessing,
     QgsProcessingContext,
+    QgsProcessingOutputFile,
     QgsProcessingOutputMultipleLayers,
     QgsProcessingOutputNumber,
     QgsProcessingOutputRasterLayer,
@@ -35,17 +36,32 @@ class ApplyAlgorithm(QueueInputAlgorithm):
         return tr("Apply corrections")
 
     def shortHelpString(self) -> str:
-        rasters = tr(
+        files = tr(
             "Writes the map with all reviewers' corrections: a raster for each sheet, the same map as polygons without "
-            "gaps, and a layer of the changes with who made them and when. The original rasters stay as they are.\n"
-            "The minimum mapping unit and the simplification affect the polygons only."
+            "gaps, the changes with who made them and when, and a final check. The original rasters stay as they are."
         )
         polygons = tr("A polygon map gets a corrected copy instead, which keeps its ids, attributes and outlines.")
-        return f"{rasters}\n{polygons}"
+        options = tr(
+            "The minimum mapping unit, the smoothing and the right angles affect the polygons only. Drawn edges stay "
+            "as they were drawn."
+        )
+        return f"{files}\n{polygons}\n{options}"
 
     def initAlgorithm(self, config: Any = None) -> None:
         self.add_queue()
-        self.add_options(main=("polygons", "min_area", "simplify", "dataset"))
+        self.add_options(
+            main=(
+                "polygons",
+                "min_area",
+                "simplify",
+                "square",
+                "dissolve",
+                "id_field",
+                "area_field",
+                "format",
+                "dataset",
+            )
+        )
         self.addParameter(advanced(raster_list("IMAGE")))
         geometry_types = [QgsProcessing.SourceType.TypeVectorPolygon]
         moved = QgsProcessingParameterVectorLayer(
@@ -59,6 +75,10 @@ class ApplyAlgorithm(QueueInputAlgorithm):
         self.addOutput(QgsProcessingOutputVectorLayer("MAP", tr("Corrected polygons")))
         self.addOutput(QgsProcessingOutputVectorLayer("CHANGES", tr("Changes")))
         self.addOutput(QgsProcessingOutputNumber("CHANGED_PIXELS", tr("Changed pixels")))
+        self.addOutput(QgsProcessingOutputVectorLayer("EXPORT", tr("Polygons in the other format")))
+        self.addOutput(QgsProcessingOutputFile("CHECK", tr("Final check")))
+        self.addOutput(QgsProcessingOutputVectorLayer("FAULTS", tr("Faults")))
+        self.addOutput(QgsProcessingOutputNumber("FAULT_COUNT", tr("Number of faults")))
 
     def arguments(self, parameters: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         self._load = self.parameterAsBoolean(parameters, "LOAD", context)
@@ -72,7 +92,7 @@ class ApplyAlgorithm(QueueInputAlgorithm):
     def outputs(self, result: dict[str, Any], context: QgsProcessingContext) -> dict[str, Any]:
         rasters, polygons, changes = result["rasters"], result["polygons"], result["changes"]
         copies = [f"{path}|layername={name}" for path, name in zip(result["copies"], result["copy_layers"])]
-        polygons = next(iter(copies), polygons)
+        polygons, check = next(iter(copies), polygons), result["check"] or {}
         if self._load:
             for path in rasters[:_MAX_RASTERS_LOADED]:
                 load_layer(path, Path(path).stem, context, 0)
@@ -81,5 +101,9 @@ class ApplyAlgorithm(QueueInputAlgorithm):
             if polygons and not copies:
                 load_layer(polygons, tr("Corrected polygons"), context, 1)
             load_layer(changes, tr("Changes"), context, 2)
+            if check.get("faults"):
+                load_layer(check["layer"], tr("Faults"), context, 3)
         layers = {"CORRECTED": rasters[0], "RASTERS": rasters, "MAP": polygons, "CHANGES": changes}
-        return {"OUTPUT": self.folder, **layers, "CHANGED_PIXELS": result["changed_pixels"]}
+        layers["EXPORT"] = next(iter(result["exports"]), None)
+        checked = {"CHECK": check.get("page"), "FAULTS": check.get("layer"), "FAULT_COUNT": check.get("faults")}
+        return {"OUTPUT": self.folder, **layers, **checked, "CHANGED_PIXELS": result["changed_pixels"]}

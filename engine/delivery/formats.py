@@ -39,7 +39,8 @@ def export_layer(delivered: Layer, original: Layer | None, stage: Path, target: 
     ``original`` is the polygon map that the layer is a copy of, or None for the polygons of a raster map.
     """
     with writing(target, GdalError), tempfile.TemporaryDirectory() as folder:
-        path, fields = Path(folder, target.name), delivered.fields()
+        path, fields, special = Path(folder, target.name), delivered.fields(), delivered.special_geometries()
+        dimensions = "Z" * bool(special[1]) + "M" * bool(special[2])
         with open_polygons(delivered.path, delivered.name) as (address, name):
             info = LayerText(delivered.path).info(address, name)
             _, fids, _, _ = LayerText(delivered.path).read(
@@ -47,16 +48,27 @@ def export_layer(delivered: Layer, original: Layer | None, stage: Path, target: 
             )
             if target.suffix == ".shp":
                 source = _shapefile_source(address, name, fields, original.fields() if original else [])
-                gdal_library.translate(source, path, ["-f", "ESRI Shapefile", "-lco", "ENCODING=UTF-8"])
-            else:
                 gdal_library.translate(
-                    address, path, _geodatabase_arguments(name, info, fields, fids, original is None)
+                    source,
+                    path,
+                    ["-f", "ESRI Shapefile", "-lco", "ENCODING=UTF-8", "-lco", f"SHPT=POLYGON{dimensions}"],
+                )
+            else:
+                kind = "MultiSurface" if special[0] else "MultiPolygon"
+                gdal_library.translate(
+                    address,
+                    path,
+                    [
+                        *_geodatabase_arguments(name, info["crs"], fields, fids, original is None),
+                        "-nlt",
+                        kind + dimensions,
+                    ],
                 )
         losses = field_losses(
             delivered, Layer(path), target.name, compare_values=True, compare_types=original is not None
         )
-        special = zip(delivered.special_geometries(), Layer(path).special_geometries())
-        losses += geometry_losses([len(old) - len(new) for old, new in special], target.name)
+        kept = Layer(path).special_geometries()
+        losses += geometry_losses([len(old) - len(new) for old, new in zip(special, kept)], target.name)
         with open_polygons(path, None) as (address, name):
             written = LayerText(path).read(address, name, columns=[], read_geometry=False, return_fids=True)[1]
         if not np.array_equal(written, fids) and original is not None:
@@ -95,7 +107,7 @@ def _shapefile_source(
 
 
 def _geodatabase_arguments(
-    layer: str, info: dict[str, str], fields: Sequence[FieldDefinition], fids: np.ndarray, is_own: bool
+    layer: str, crs: str | None, fields: Sequence[FieldDefinition], fids: np.ndarray, is_own: bool
 ) -> list[str]:
     """Return the arguments of ``ogr2ogr`` for a geodatabase. With ``is_own``, the fields are those of ``map.gpkg``."""
     arguments = ["-f", "OpenFileGDB", layer]
@@ -107,9 +119,7 @@ def _geodatabase_arguments(
         arguments.append("-preserve_fid")
     if "objectid" in (field.name.casefold() for field in fields):
         arguments += ["-lco", "FID=OBJECTID_1"]
-    if info["geometry_type"].startswith("Unknown"):
-        arguments += ["-nlt", "MULTISURFACE"]
     # A geodatabase rounds coordinates to a grid, by default of 0.1 mm, on which a narrow corner could fold over.
-    in_degrees = known_crs(info["crs"]) and CRS.from_user_input(info["crs"]).is_geographic
+    in_degrees = known_crs(crs) and CRS.from_user_input(crs).is_geographic
     origin, scale = (-400, 1e12) if in_degrees else (-2e8, 1e7)
     return [*arguments, "-lco", f"XORIGIN={origin}", "-lco", f"YORIGIN={origin}", "-lco", f"XYSCALE={scale}"]

@@ -94,7 +94,9 @@ def _is_kept(old: Any, new: Any, kind: str) -> bool:
         return bool(abs(new - old) <= 1e-9 * abs(old))
     if kind in ("Date", "DateTime") and isinstance(new, str):
         try:
-            return datetime.fromisoformat(old) == datetime.fromisoformat(new)
+            before, after = datetime.fromisoformat(old), datetime.fromisoformat(new)
         except ValueError:
             return False
+        # A geodatabase calls a time without a zone UTC.
+        return before == (after if before.tzinfo else after.replace(tzinfo=None))
     return False

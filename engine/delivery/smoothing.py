@@ -23,6 +23,7 @@ _SHARES = (0.7, 0.4, 0.2)
 """The share of the tolerance that each attempt simplifies by. Cutting the steps has used the rest."""
 _AREA_CHANGE = 0.15
 _TRIM = 1e-4
+_BATCH = 5000
 
 
 def smoothed(coverage: Coverage, fixed: LineIndex, tolerance: float, progress: Progress) -> Coverage:
@@ -35,13 +36,13 @@ def smoothed(coverage: Coverage, fixed: LineIndex, tolerance: float, progress: P
     original, areas = arcs.lines, shapely.area(coverage.shapes)
     attempts = np.where(free[arcs.edge] & (shapely.get_num_coordinates(original) > 2), 0, len(_SHARES))
     todo, without_steps, lines = attempts == 0, original.copy(), original.copy()
-    if tolerance >= _LEAST_TOLERANCE and todo.any():
-        without_steps[todo] = rounded(cut_steps(original[todo], arcs.is_loop[todo]))
+    for first in range(0, todo.sum() * (tolerance >= _LEAST_TOLERANCE), _BATCH):
+        batch = np.flatnonzero(todo)[first : first + _BATCH]
+        without_steps[batch] = rounded(cut_steps(original[batch], arcs.is_loop[batch]))
     # An island far below the tolerance keeps the least that a polygon can have, which is three corners.
     specks = todo & arcs.is_loop & (shapely.length(original) < 1.5 * tolerance)
-    if specks.any():
-        corners = [shapely.get_coordinates(shapely.get_point(original[specks], place)) for place in (0, 1, 2, 0)]
-        without_steps[specks] = shapely.linestrings(np.stack(corners, axis=1))
+    corners = [shapely.get_coordinates(shapely.get_point(original[specks], place)) for place in (0, 1, 2, 0)]
+    without_steps[specks] = shapely.linestrings(np.stack(corners, axis=1))
     trimmed, sweeps = _trimmed(original, arcs.is_loop), _swept_areas(original)
     tolerances = np.minimum(tolerance * np.array(_SHARES), [np.inf, np.inf, _LEAST_TOLERANCE])
     allowed_changes = _AREA_CHANGE * areas + (tolerance / 4) ** 2

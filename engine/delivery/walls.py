@@ -16,10 +16,12 @@ from .topology import as_complex, as_points
 
 ALONG, ACROSS, OBLIQUE, FIXED = range(4)
 """The kinds of wall: along the building's axis, across it, at another angle, and an edge that may not move."""
-_OBLIQUE_PENALTY = 6
+_OBLIQUE_PENALTY = 12
 """The penalty of an oblique wall, as a multiple of that of the others."""
 _LEAST_OBLIQUE_LENGTH = 12
 _LEAST_OBLIQUE_ANGLE = np.radians(12)
+_LEAST_DRIFT = 8
+"""A wall at a smaller angle is oblique too if it drifts this far, since it would otherwise become a row of steps."""
 _LEAST_STEP = 1.3
 """Parallel walls that are closer than this are one wall."""
 _MAX_BREAKS = 600
@@ -148,7 +150,8 @@ def _wall_costs(points: np.ndarray, breaks: np.ndarray, penalty: float) -> np.nd
     count = np.maximum(count, 1)
     xx, yy, xy = sxx - sx * sx / count, syy - sy * sy / count, sxy - sx * sy / count
     oblique = (xx + yy) / 2 - np.hypot((xx - yy) / 2, xy) + (_OBLIQUE_PENALTY - 1) * penalty
-    is_slanted = np.abs(np.sin(np.arctan2(2 * xy, xx - yy))) > np.sin(2 * _LEAST_OBLIQUE_ANGLE)
+    slant = np.arcsin(np.abs(np.sin(np.arctan2(2 * xy, xx - yy)))) / 2
+    is_slanted = (slant > _LEAST_OBLIQUE_ANGLE) | (slant * count > _LEAST_DRIFT)
     oblique[~is_slanted | (count < _LEAST_OBLIQUE_LENGTH)] = np.inf
     return np.asarray(np.stack([yy, xx, oblique], axis=1) + penalty)
 

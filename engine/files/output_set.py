@@ -17,6 +17,7 @@ from .review_guard import protect_reviews, reviewed_files
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _SQLITE_HEADER_BYTES = 100
 _MANIFEST_LIMIT_MB = 200
+_SHAPEFILE_EXTRAS = (".prj", ".qix", ".sbn", ".sbx")
 _COPY_SECONDS = 1
 """How much newer than its manifest a file may be, because both were copied, and still count as unedited."""
 
@@ -34,6 +35,19 @@ def file_digest(path: Path) -> str:
             while block := file.read(1 << 20):
                 digest.update(block)
     return digest.hexdigest()
+
+
+def _remove_leftovers(written: set[Path], stale: set[Path]) -> None:
+    """Remove what would be read as part of a new shapefile or geodatabase, and an old geodatabase's empty folder."""
+    for database in {path.parent for path in written if path.parent.suffix == ".gdb"}:
+        for path in set(filter(Path.is_file, database.iterdir())) - written:
+            path.unlink()
+    for shapefile in (path for path in written if path.suffix == ".shp"):
+        for path in set(map(shapefile.with_suffix, _SHAPEFILE_EXTRAS)) - written:
+            path.unlink(missing_ok=True)
+    for database in {path.parent for path in stale if path.parent.suffix == ".gdb"}:
+        with suppress(OSError):
+            database.rmdir()
 
 
 class OutputSet:
@@ -141,6 +155,7 @@ class OutputSet:
             stale = set(self._previous_files) - set(temporaries) - set(self._inputs)
             for path in stale - {path for path, _ in reviewed_files(stale)}:
                 path.unlink(missing_ok=True)
+            _remove_leftovers(set(temporaries), stale)
 
     def _record(self, files: dict[str, Path]) -> dict[str, Any]:
         """Return the manifest of ``files``, which are given by their names in the output folder."""

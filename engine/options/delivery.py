@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from ..errors import MapTriageError
 from ..option_specs import option
@@ -48,6 +50,13 @@ class ApplyOptions(JobOptions):
         "gpkg", "Write the polygons in this format too, besides the GeoPackage.", choices=DELIVERY_FORMATS, added=True
     )
     by_sheet: bool = option(False, "Cut the polygons of a raster map at the edges of its sheets.", added=True)
+
+    def __post_init__(self) -> None:
+        # A class may be given by its code as a number.
+        given: Any = self.square
+        if given is not None and not isinstance(given, str):
+            object.__setattr__(self, "square", [str(x) for x in (given if isinstance(given, Iterable) else [given])])
+        super().__post_init__()
 
     def check(self) -> None:
         super().check()

@@ -76,7 +76,7 @@ def _copy_geopackage(layer: PolygonLayer, temp_path: Path) -> bool:
 
 
 def _translate(layer: PolygonLayer, temp_path: Path) -> bool:
-    """Copy the layer with GDAL's own translation, and return whether that was possible without a complaint.
+    """Copy the layer with GDAL's own translation, and return whether that was possible.
 
     Unlike pyogrio, it keeps the fields' widths, aliases and domains, and curves and M values.
     """
@@ -89,16 +89,17 @@ def _translate(layer: PolygonLayer, temp_path: Path) -> bool:
     column = _unused_name(stored["geometry_name"] or "geom", taken)
     arguments = ["-f", "GPKG", "-preserve_fid", "-dsco", "VERSION=1.2", "-lco", f"FID={key}"]
     arguments += ["-lco", f"GEOMETRY_NAME={column}", "-nln", layer.name, name]
-    if stored["driver"] == "ESRI Shapefile":
-        # A shapefile's layer says "Polygon" whether or not its features have several parts.
-        shapes = shapely.from_wkb(layer.wkb, on_invalid="ignore")
-        heights = "Z" if "Z" in stored["geometry_type"] else ""
-        kind = _geometry_type(shapes).replace("Unknown", "GEOMETRY")
-        arguments += [] if kind == "Polygon" else ["-nlt", kind + heights]
+    is_shapefile = stored["driver"] == "ESRI Shapefile"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "copy.gpkg")
         try:
-            if gdal_library.translate(address, path, arguments, layer.text.gdal_options):
+            if stored["driver"] != "GPKG":
+                # These formats do not say whether their polygons have several parts or curves.
+                curves, heights, measures = map(bool, gdal_library.special_geometries(address, name))
+                kind = _geometry_type(shapely.from_wkb(layer.wkb, on_invalid="ignore")).replace("Unknown", "Geometry")
+                arguments += ["-nlt", ("MultiSurface" if curves else kind) + "Z" * heights + "M" * measures]
+            # A warning about a shapefile may be that GDAL cannot decode its text.
+            if gdal_library.translate(address, path, arguments, layer.text.gdal_options) and is_shapefile:
                 return False
             gdal_library.allow_repeats(path)
         except gdal_library.GdalError:
