@@ -14,7 +14,7 @@ from .overlay import PROPOSAL_COLOUR, SELECTION_COLOUR, WARNING_COLOUR, Preview
 from .review_canvas import ReviewCanvas
 from .shape_effect import CHANGED, REST, WARNED, ShapeEffect, measure_shape
 
-_SELECTION_ALPHA, _SUGGESTION_ALPHA, _WARNED_ALPHA, _REST_ALPHA = 45, 110, 130, 200
+_SELECTION_ALPHA, _SUGGESTION_ALPHA, _WARNED_ALPHA, _REST_ALPHA = 45, 60, 130, 200
 _STRIPE = 3
 
 

@@ -8,7 +8,7 @@ from qgis.PyQt.QtWidgets import QTabWidget, QWidget
 from ...engine.review.item_order import AUDIT_ONLY, QUEUE_ONLY, ItemFilter
 from ...engine.review.session import ReviewSession
 from ..i18n import tr
-from ..widgets.basic import column, combo, label, number, row
+from ..widgets.basic import column, combo, label, number, row, scrolling
 from ..widgets.job_bar import JobBar
 from .decide_tab import DecideTab
 from .item_panel import ItemPanel
@@ -21,6 +21,7 @@ from .similar_bar import SimilarBar
 
 _AUDIT_RATIOS = (2, 3, 5, 10, 20)
 _PROGRESS_DELAY_MS = 300
+_LEAST_TAB_LINES = 9
 
 
 class ReviewPage(QWidget):
@@ -67,7 +68,10 @@ class ReviewPage(QWidget):
         lines = [row(self.audit_ratio, overview, finish, close), row(self.status, self.spot, self.more)]
         for line in lines:
             line.setStretch(0, 1)
-        self.setLayout(column(lines[0], self.item_panel, self.selection_bar, lines[1], self.tabs, *bars, self.counts))
+        # On a short screen the tabs scroll, so that the bar of a suggestion or a proposal stays in view.
+        tabs = scrolling(column(self.tabs))
+        tabs.setMinimumHeight(_LEAST_TAB_LINES * self.fontMetrics().height())
+        self.setLayout(column(lines[0], self.item_panel, self.selection_bar, lines[1], tabs, *bars, self.counts))
         self.layout().setStretch(4, 1)
         self.selection_bar.toggled.connect(self._show_selection)
         self._progress_timer = QTimer(

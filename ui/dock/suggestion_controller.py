@@ -192,7 +192,6 @@ class SuggestionController(QObject):
         texts = {
             "fixes": tr("Your earlier fixes suggest {new} for {area} of {old}."),
             "second opinion": tr("The second opinion is {new} for {area} of {old}."),
-            "check": tr("The photo suggests {new} for {area} of {old}."),
         }
         text = texts.get(suggestion.source, tr("The model suggests {new} for {area} of {old}."))
         counts = effect.counts.copy()
@@ -200,5 +199,6 @@ class SuggestionController(QObject):
         names = {"new": info.legend.name_of(suggestion.new_class), "old": info.legend.names[int(counts.argmax())]}
         area = area_text(suggestion.area, info.area_unit)
         self._bar.describe(text.format(area=area, **names), warning_text(self._session, effect))
+        self._bar.text.setVisible(self._rules.needs_engine)  # The item panel describes an item from check.
         self._keys.allow_accept(self, True)
         self._effect, self._shown_at = effect, self._shown_at or time.monotonic()
