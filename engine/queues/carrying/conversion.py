@@ -15,6 +15,7 @@ from ...store.history import suggested_for
 from ...store.journal import CORRECTIONS, Decision
 from ...store.queue_items import geometries_of, read_points
 from ..new_queue import NewQueue
+from .added_points import carried_additions
 from .events import carried_events
 from .old_map import OldMap
 from .old_review import OldReview
@@ -35,6 +36,8 @@ class Conversion:
         self._points = self._match_points()
         self._units = self._match_units()
         self._keeps_answers = self._map.is_same and bool(self._points)
+        keeps_audit = self._map.is_same and self._keeps_all_codes()
+        self._additions, self._added_ids = carried_additions(old, new) if keeps_audit else ([], range(0))
         self._require_classes()
         self._replaces_limits = not self._map.is_same and self._map.mosaic is not None
         self._changed = (
@@ -71,7 +74,7 @@ class Conversion:
             return old.rows  # The queues are equal, so what was undone can still be redone.
         # A reopened correction gets its verdict back, since the reopening that takes it away is carried too.
         decisions = [row if row.verdict else replace(row, verdict="corrected") for row in found if row]
-        rows = [*decisions, *carried_events(old, self._new, self._map, self._progress)]
+        rows = [*decisions, *self._additions, *carried_events(old, self._new, self._map, self._progress)]
         return sorted(rows, key=lambda row: (row.time, row.reviewer))
 
     def _keeps_all_codes(self) -> bool:
@@ -140,6 +143,8 @@ class Conversion:
 
     def _answer(self, row: Decision) -> Decision | None:
         """Convert an answer. In an audit of another size or division, it counts only once the new order reaches it."""
+        if (row.point_id or 0) in self._added_ids:
+            return row if self._has_same_order else replace(row, out_of_turn=True)
         point = self._points.get(row.point_id or 0)
         if point is None or not self._keeps_answers:
             return None
@@ -158,6 +163,8 @@ class Conversion:
         """Convert a correction, or return None if it would change nothing on the new map."""
         if self._changed_nothing(row):
             return None
+        if (row.point_id or 0) in self._added_ids:
+            return replace(row, unit_id=None, extra=self._extra(row))
         original = Shape.from_wkb(row.geometry or b"")
         shape, sheet = self._map.to_new(self._changed.get(row.decision_id, original)), self._sheet(row.sheet)
         if shape is None or sheet == -1 or not (self._map.is_same or self._new.touches_map(shape)):

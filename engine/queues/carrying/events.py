@@ -1,7 +1,8 @@
 """Which events of an earlier review pass to a queue that differs from its own.
 
 Attribute edits follow their feature. Reopenings and settlements name decisions by ids, which are kept, so they pass as
-they are. Assignments, added audit points and rejected suggestions belong to the old units and sample, and stay behind.
+they are. Assignments and rejected suggestions belong to the old units, and stay behind. Added points are in
+``added_points``.
 """
 
 from __future__ import annotations
