@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from maptriage.engine.html.svg import COLOURS, GREY, drawing, svg
+from maptriage.engine.options import SimulateOptions
 from maptriage.engine.progress import Progress
 from maptriage.engine.simulation.action_curves import RELEASED_TOOLS, SAM, PaidTrial, plot_actions
 
@@ -17,7 +18,7 @@ from .markdown import table
 from .scenes import require_data
 from .trials import PARTITIONS, paid_trial, starter_map
 
-ACTIONS = 200
+ACTIONS = SimulateOptions.actions
 WITH_SAM, WITHOUT_SAM, RELEASED, ZOOMED_OUT = "Today, with SAM", "Today, without SAM", "0.2.0", "0.2.0, zoomed out"
 Curves = Mapping[str, list[float]]
 """The share of errors that is gone after each number of actions, by the toolset's name."""
@@ -34,7 +35,9 @@ def measure(trial: PaidTrial, actions: int) -> Curves:
             (ZoomedOutReviewer(reviewer.review) if name == ZOOMED_OUT else reviewer).work()
         curves[name], review = trial.shares(reviewer.review, actions), reviewer.review
         removed = {tool: f"{pixels / trial.comparison.wrong:.1%}" for tool, pixels in review.removed.items()}
-        print(name, f"{curves[name][-1]:.1%}", dict(review.spent), removed, file=sys.stderr, flush=True)
+        gains = reviewer.suggestions.gains if reviewer.suggestions else []
+        suggested = f"{sum(gain > 0 for gain in gains)} of {len(gains)} suggestions improve the map"
+        print(name, f"{curves[name][-1]:.1%}", dict(review.spent), removed, suggested, file=sys.stderr, flush=True)
     return curves
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import tempfile
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
@@ -44,8 +45,8 @@ SAM = "sam"
 RELEASED_TOOLS = tuple(HAND_TOOLS.values())
 """The tools of release 0.2.0."""
 LABELS = {"current": "Today's tools", "released": "Tools of 0.2.0", "random": "Today's tools, random order"}
-_PATIENCE = 0.12
-"""An action is made if it removes this share of the errors within reach, divided by the number of actions."""
+_ACTIONS_PER_FIX = 6
+"""About what one error takes, with the keys that move on and the tries that fail."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,13 @@ class PaidTrial:
         return [*tools, SAM] if has_photo and sam and SHARED.load(progress) else tools
 
     def patience(self, actions: int) -> float:
-        """Return the pixels that an action must remove. Each unit takes an action, so only the first are in reach."""
-        in_reach = sum(self.comparison.unit_truths[unit.unit_id].wrong for unit in self.units[:actions])
-        return max(_PATIENCE * in_reach / actions, LEAST_PATIENCE)
+        """Return the pixels that an action must remove, which is what it gains on the smallest error worth fixing.
+
+        The actions suffice for so many of the largest errors. Each unit takes one, so only the first are in reach.
+        """
+        truths = (self.comparison.unit_truths[unit.unit_id] for unit in self.units[:actions])
+        sizes = heapq.nlargest(-(-actions // _ACTIONS_PER_FIX), (size for x in truths for *_, size in x.fixes))
+        return max(min(sizes, default=0) / _ACTIONS_PER_FIX, LEAST_PATIENCE)
 
     @contextmanager
     def reviewer(self, tools: Sequence[str], actions: int, progress: Progress) -> Iterator[PayingReviewer]:

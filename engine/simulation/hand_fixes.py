@@ -5,7 +5,7 @@ These are the tools of release 0.2.0: the map's objects, the keys for a whole un
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from ..legend import NO_CLASS
 from ..rasters.connected_components import label_regions
 from ..rasters.reading import window_of
 from ..vectors.polygonize import Polygonizer
+from ..vectors.reading import polygonal
 from .compared_map import ComparedMap, effect
 
 ONLY_COST = 2
@@ -62,6 +63,24 @@ def object_fixes(compared: ComparedMap, view: Box, patience: float) -> Iterator[
     gains = counts.max(axis=1) - np.bincount(labels[known & (truth == classes)], minlength=count)
     for label, outline in _outlines(labels, np.flatnonzero(gains >= patience), view):
         yield HandFix("object", Shape.from_wkb(outline.wkb), int(counts[label].argmax()), None, 2, int(gains[label]))
+
+
+def leaves_view(compared: ComparedMap, fix: HandFix, view: Box) -> bool:
+    """Return whether one of the ``object_fixes`` is cut off by an edge of the view, and not by the sheet's."""
+    return bool((np.equal(fix.shape.box(), view) & np.not_equal(view, (0, 0, *compared.shape))).any())
+
+
+def right_click_fixes(compared: ComparedMap, objects: Sequence[HandFix], view: Box, unit: Shape) -> Iterator[HandFix]:
+    """Yield what a right click gives first at ``objects``. One that leaves the view gives its pieces in the unit."""
+    for fix in objects:
+        if not leaves_view(compared, fix, view):
+            yield fix
+            continue
+        whole, limits = polygonal(shapely.from_wkb([fix.shape.to_wkb(), unit.to_wkb()]))
+        for piece in shapely.get_parts(whole & limits):
+            if piece.area:
+                shape = Shape.from_wkb(piece.wkb)
+                yield _fix("object", shape, compared.pairs(shape), fix.new, None, fix.cost)
 
 
 def unit_fixes(compared: ComparedMap, unit: Shape) -> Iterator[HandFix]:

@@ -6,7 +6,7 @@ The reviewer sees the errors, but not what a click or a step will give. So each 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,7 +17,7 @@ from ..outlining.outliner import Outliner
 from ..outlining.prompts import MAP, Prompt
 from ..review.selection import Outline, OutlineChoice, Selection
 from .compared_map import effect
-from .hand_fixes import largest_errors, object_fixes
+from .hand_fixes import HandFix, largest_errors, leaves_view
 from .paid_review import PaidReview
 
 TOOL = "outlines"
@@ -37,7 +37,7 @@ class ErrorClick:
         reach: The pixels of the error that one outline might cover.
         cost: The actions that such a try has taken on average.
         gain: The pixels that it is expected to gain.
-        is_object: Whether that gain is known, because it is that of the map's object there.
+        is_object: Whether that gain is known, because it is that of the map's object there as far as it is in view.
     """
 
     pixel: tuple[int, int]
@@ -72,12 +72,12 @@ class OutlineClicks:
         self._view, self._zooms = view, 0
         self._untried = np.ones((view[2] - view[0], view[3] - view[1]), bool)
 
-    def planned(self) -> Iterator[ErrorClick]:
-        """Yield a click on each wrong object of the map, and on each of the largest errors, that has not been tried."""
+    def planned(self, objects: Sequence[HandFix]) -> Iterator[ErrorClick]:
+        """Yield the untried clicks on the largest errors, and on those wrong ``objects`` that leave the view."""
         compared, view = self._review.compared, self._view
         share, cost = self._yields / self._clicks, self._costs / self._clicks
         least, wrong = self._review.patience * cost, compared.errors(view) & self._untried
-        for fix in object_fixes(compared, view, least):
+        for fix in (fix for fix in objects if fix.gain >= least and leaves_view(compared, fix, view)):
             if (error := fix.shape.cover(view) & wrong & (compared.read(view)[1] == fix.new)).sum() >= fix.gain:
                 yield ErrorClick(self._deepest(error)[0], error, fix.gain, cost, fix.gain, True)
         labels, largest = largest_errors(compared, view, wrong, least / share)

@@ -15,7 +15,7 @@ from ..geometry.boxes import Box, overlap, within
 from ..geometry.polygons import Shape
 from ..legend import NO_CLASS
 from ..review.decision_rules import PendingInput
-from .hand_fixes import HandFix, drawn_fixes, object_fixes, unit_fixes
+from .hand_fixes import HandFix, drawn_fixes, object_fixes, right_click_fixes, unit_fixes
 from .outline_clicks import ErrorClick, OutlineClicks
 from .paid_review import OutOfActionsError, PaidReview
 from .previews import SimilarAnswers, SuggestionAnswers
@@ -37,7 +37,8 @@ class PayingReviewer:
 
     Args:
         review: The session and the count of actions.
-        outlines: The outline tool. Without it, a click selects the map's object as far as the view shows it.
+        outlines: The outline tool. With it, a right click selects the map's object. Without it, a click does, as far as
+            the view shows the object.
         suggestions: The suggestions, if the reviewer gets any.
         similar: Fix similar, if the reviewer has it.
     """
@@ -87,8 +88,10 @@ class PayingReviewer:
         """Judge what is proposed, correct what is worth it, and at a unit press the key that moves on."""
         review, key = self.review, self.review.session.bookmark.key
         review.has_left, review.has_selection, review.selecting = False, False, None
-        for tool in filter(None, (self.outlines, self.similar)):
-            tool.arrive(view)
+        if self.outlines:
+            self.outlines.arrive(view)
+        if self.similar:
+            self.similar.arrive(view)
         while True:
             if self.suggestions and self.suggestions.answer(key):
                 return
@@ -131,8 +134,10 @@ class PayingReviewer:
         compared, patience = self.review.compared, self.review.patience
         if compared.errors(view).sum() < patience:
             return []
+        objects = list(object_fixes(compared, view, patience))
         found: list[HandFix | ErrorClick] = [
-            *(self.outlines.planned() if self.outlines else object_fixes(compared, view, patience)),
+            *(right_click_fixes(compared, objects, view, unit) if self.outlines and unit else objects),
+            *(self.outlines.planned(objects) if self.outlines else ()),
             *drawn_fixes(compared, view, patience),
             *(unit_fixes(compared, unit) if unit and overlap(box := compared.box_of(unit), view) == box else ()),
         ]
