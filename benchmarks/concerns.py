@@ -97,7 +97,8 @@ def report(folder: Path, partition: str, runs: int, invented: bool) -> Iterator[
             rows.append([name, *(f"{careful_rate(team, runs, people=1):.0%}" for team in teams)])
         yield from table(["Easy sheet", "Quick, in a team", "Quick, alone", "12 s, in a team"], *rows)
         tired = SimulatedTeam(maps["Calibrated"], [Habit(12, 40), CAREFUL, CAREFUL])
-        yield f"Careful for 40 units, and then passing: {passing_rate(tired, runs, 40 + WITHIN):.0%} within {WITHIN} more."
+        rate = passing_rate(tired, runs, 40 + WITHIN)
+        yield f"Careful for 40 units, and then passing everything: {rate:.0%} within {WITHIN} more."
 
 
 if __name__ == "__main__":

@@ -77,7 +77,8 @@ def measure(folder: Path) -> Iterator[str]:
         start = time.perf_counter(), time.process_time()
         report(path, Path(name, "report"))
         times["Writing the report"] = time.perf_counter() - start[0], time.process_time() - start[1]
-    yield f"{SHEETS * ACROSS**2:,} units, {len(PEOPLE) * UNITS_EACH:,} decided, {SHEETS * POINTS_PER_SHEET:,} answers.\n"
+    decided, answers = len(PEOPLE) * UNITS_EACH, SHEETS * POINTS_PER_SHEET
+    yield f"{SHEETS * ACROSS**2:,} units, {decided:,} of them decided, and {answers:,} audit answers.\n"
     yield from table(["Step", "Seconds", "CPU seconds"], *([x, f"{a:.2f}", f"{b:.2f}"] for x, (a, b) in times.items()))
 
 

@@ -115,7 +115,7 @@ def _with_vectors(
         frame = grown_boxes(
             shapely.box(*np.rint(shapely.total_bounds(np.append(boxes[own], near_lines)))[:, None]), _MARGIN
         )
-        faces = Faces(parts[own], np.append(near_lines, shapely.boundary(frame)), noded=False, outside=True)
+        faces = Faces(parts[own], np.append(near_lines, shapely.boundary(frame)), reach=None, outside=True)
         labels, known = sided_labels(faces, np.append(owners[own], -1)[faces.owners], near_lines)
         for face in np.flatnonzero(~known & (labels >= 0)):
             if not shapely.intersects(painted.get(changes[labels[face]].correction), faces.points[face]):

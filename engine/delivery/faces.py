@@ -14,9 +14,10 @@ class Faces:
     """The faces into which some lines cut some polygons.
 
     Args:
-        shapes: Single polygons that do not overlap, with their vertices on the overlays' grid.
+        shapes: Single polygons with their vertices on the overlays' grid. Where they overlap, the first counts.
         lines: The lines.
-        noded: Whether the polygons are known to share their nodes, so that only arcs near the lines need an overlay.
+        reach: How far from the lines the polygons may fail to share their nodes, or None for anywhere. Only the arcs
+            within it are overlaid.
         outside: Whether to keep the faces that lie in none of the polygons.
 
     Attributes:
@@ -26,14 +27,14 @@ class Faces:
         edges: The faces' edges.
     """
 
-    def __init__(self, shapes: np.ndarray, lines: np.ndarray, noded: bool = True, outside: bool = False) -> None:
+    def __init__(self, shapes: np.ndarray, lines: np.ndarray, reach: float | None = TOLERANCE, outside: bool = False) -> None:
         edges = Edges(shapes)
         self._rim = np.append(*edges.ends(np.flatnonzero(edges.other_side < 0)))
         arcs = Arcs(edges).lines
         del edges
         cut = np.ones(len(arcs), bool)
-        if noded:
-            boxes = grown_boxes(lines, TOLERANCE)
+        if reach is not None:
+            boxes = grown_boxes(lines, reach)
             cut = np.isin(np.arange(len(arcs)), shapely.STRtree(boxes).query(arcs)[0])
         linework = shapely.multilinestrings(np.append(arcs[cut], lines))
         linework = shapely.get_parts(shapely.union_all([linework], grid_size=GRID_SIZE))
@@ -42,7 +43,7 @@ class Faces:
         points = shapely.point_on_surface(faces)
         polygon, face = shapely.STRtree(points).query(shapes, "intersects")
         owners = np.full(len(faces), -1)
-        owners[face] = polygon
+        owners[face[::-1]] = polygon[::-1]
         kept = (owners >= 0) | outside
         self.shapes, self.points, self.owners = faces[kept], points[kept], owners[kept]
         self.edges = Edges(self.shapes)

@@ -18,15 +18,15 @@ from ..rasters.pixel_area import pixel_areas
 from ..vectors.polygonize_coverage import polygonize_coverage
 from .coverage import Coverage, sieved
 from .drawn_edges import follow_outlines
-from .nodes import LineIndex, rounded, share_nodes, split_lines, without_spare_nodes
-from .outlines import on_pixel_corners
+from .nodes import LineIndex, split_lines
 from .plane import Plane
+from .sheet_seams import CLASSES, joined_sheets, overlapping_reader, share_a_grid
 from .specification import Specification
 
 MAX_JOINED_VERTICES = 12_000_000
 """Once the sheets that are being joined have this many vertices, the next sheet starts anew."""
-_CLASSES = 256
-"""A label is a class index, plus this many for each sheet if the sheets are kept apart."""
+_PixelSums = dict[int, tuple[shapely.Geometry, float]]
+"""Polygons as they were traced, each with the sum of its pixels' ground areas, by the polygon's ``id``."""
 
 
 @dataclass(frozen=True)
@@ -61,34 +61,34 @@ def raster_polygons(spec: Specification, progress: Progress) -> Iterator[RasterP
     touching = shapely.STRtree(footprints).query(footprints, "dwithin", pixel_sizes / 2)
     touching = touching[:, (touching[0] != touching[1]) & joins]
     groups, done = component_labels(len(footprints), *touching), 0
+    tracing_share = 0.3 if spec.generalises else 0.6
     for group in range(groups.max() + 1):
         waiting = np.flatnonzero(groups == group).tolist()
+        one_grid = share_a_grid(spec, waiting)
         while waiting:
             whole = progress.part(done / len(footprints), (done + len(waiting)) / len(footprints))
-            tracing_share = 0.3 if spec.generalises else 0.7
             traced: dict[int, Coverage] = {}
-            pixel_sums: dict[int, tuple[shapely.Geometry, float]] = {}
+            pixel_sums: _PixelSums = {}
             vertices = 0
             for index, part in whole.part(0, tracing_share).shares(waiting):
                 others = spec.plane(index).from_map(footprints[touching[1, touching[0] == index]])
-                traced[index] = _sheet_polygons(spec, index, others, pixel_sums, part)
-                if (
-                    vertices := vertices + shapely.get_num_coordinates(traced[index].shapes).sum()
-                ) > MAX_JOINED_VERTICES:
+                traced[index] = _sheet_polygons(spec, index, others, one_grid or not traced, pixel_sums, part)
+                vertices += shapely.get_num_coordinates(traced[index].shapes).sum()
+                if vertices > MAX_JOINED_VERTICES:
                     break
-            waiting, done = waiting[len(traced) :], done + len(traced)
+            sheets, finishing = list(traced), whole.part(0, len(traced) / len(waiting)).part(tracing_share, 1)
+            waiting, done = waiting[len(sheets) :], done + len(sheets)
             if waiting and not spec.options.by_sheet:
                 progress.warn(MapTriageError("sheets_not_joined", path=mosaic.sheets[waiting[0]].classes))
-            end = tracing_share * len(traced) / (len(traced) + len(waiting)) if waiting else tracing_share
-            finishing = whole.part(end, len(traced) / (len(traced) + len(waiting)))
-            yield _finished(spec, traced, footprints, pixel_sums, finishing)
+            yield _finished(spec, sheets, joined_sheets(spec, traced, one_grid), footprints, pixel_sums, finishing)
 
 
 def _sheet_polygons(
     spec: Specification,
     index: int,
     others: np.ndarray,
-    pixel_sums: dict[int, tuple[shapely.Geometry, float]],
+    meets_exactly: bool,
+    pixel_sums: _PixelSums,
     progress: Progress,
 ) -> Coverage:
     """Return a corrected sheet's polygons in its own pixel coordinates, labelled by class.
@@ -97,15 +97,17 @@ def _sheet_polygons(
         spec: The map and its options.
         index: The sheet's position in the mosaic.
         others: The footprints of the sheets that touch it.
-        pixel_sums: Receives each traced polygon with the sum of its pixels' ground areas, by the polygon's ``id``.
+        meets_exactly: Whether the sheet ends where the earlier ones begin. Otherwise it reaches under them.
+        pixel_sums: Receives the traced polygons, if they may be delivered as they are.
         progress: Receives progress and allows cancelling.
     """
     corrector, outlines = spec.corrected.corrector(index), spec.outlines(index)
     min_pixels = spec.options.min_area / spec.plane(index).pixel_area
     with open_mosaic_sheet(spec.corrected.mosaic, index) as reader:
+        read_mapped = reader.read if meets_exactly else overlapping_reader(reader)
 
         def read(window: Window) -> np.ndarray:
-            return corrector(window, reader.read(window))[0]
+            return corrector(window, read_mapped(window))[0]
 
         grid, windows = reader.sheet.grid, reader.windows()
         block_side = max(windows[0].height, windows[0].width)
@@ -140,23 +142,22 @@ def _sheet_polygons(
 
 def _finished(
     spec: Specification,
-    traced: dict[int, Coverage],
+    sheets: list[int],
+    coverage: Coverage,
     footprints: np.ndarray,
-    pixel_sums: dict[int, tuple[shapely.Geometry, float]],
+    pixel_sums: _PixelSums,
     progress: Progress,
 ) -> RasterPolygons:
-    """Join the polygons of some sheets, which are taken out of ``traced``, and generalise them."""
-    sheets, options = list(traced), spec.options
-    plane = spec.plane(sheets[0])
+    """Generalise the joined polygons of some sheets, and measure them."""
+    options, plane = spec.options, spec.plane(sheets[0])
     drawn, corners = spec.drawn_on(sheets, plane)
-    coverage = _joined(spec, traced, plane)
     if spec.generalises and len(coverage):
         seams = split_lines(plane.from_map(footprints[sheets])) if options.by_sheet else np.empty(0, object)
         if options.min_area:
             coverage = _sieved(spec, coverage, plane)
         fixed = LineIndex(np.append(drawn, seams))
         coverage = spec.generalised(
-            coverage, lambda labels: labels % _CLASSES, fixed, plane, True, progress.part(0, 0.8)
+            coverage, lambda labels: labels % CLASSES, fixed, plane, True, progress.part(0, 0.8)
         )
         if spec.square:
             coverage = coverage.dissolved()
@@ -167,38 +168,18 @@ def _finished(
     pixel_sums.clear()
     shapes, sources = plane.to_map(coverage.shapes, corners), np.full(len(coverage), sheets[0])
     if options.by_sheet:
-        sources = coverage.labels // _CLASSES
+        sources = coverage.labels // CLASSES
     elif len(sheets) > 1:
         sheet, polygon = shapely.STRtree(shapely.point_on_surface(shapes)).query(footprints[sheets], "intersects")
         sources[polygon[::-1]] = np.array(sheets)[sheet[::-1]]
     checking = progress.part(0.8, 1, "Checking the delivery")
-    return RasterPolygons(sheets, plane, shapes, coverage.labels % _CLASSES, areas, sources, checking)
-
-
-def _joined(spec: Specification, traced: dict[int, Coverage], plane: Plane) -> Coverage:
-    """Return the polygons of several sheets as one coverage in ``plane``, which is that of the first."""
-    parts: list[Coverage] = []
-    for index in list(traced):
-        own = traced.pop(index)
-        shapes = own.shapes
-        if parts:
-            in_plane = plane.from_map(shapely.transform(shapes, spec.plane(index).points_to_map))
-            shapes = rounded(shapely.transform(in_plane, on_pixel_corners))
-        parts.append(Coverage(shapes, own.labels + index * _CLASSES * spec.options.by_sheet))
-    if len(parts) == 1:
-        return parts[0]
-    coverage = Coverage(np.concatenate([x.shapes for x in parts]), np.concatenate([x.labels for x in parts]))
-    del parts
-    if not len(coverage):
-        return coverage
-    coverage = Coverage(share_nodes(coverage.shapes), coverage.labels).dissolved()
-    return Coverage(without_spare_nodes(coverage.shapes, np.empty(0, complex)), coverage.labels)
+    return RasterPolygons(sheets, plane, shapes, coverage.labels % CLASSES, areas, sources, checking)
 
 
 def _sieved(spec: Specification, coverage: Coverage, plane: Plane) -> Coverage:
     """Merge the polygons under the minimum mapping unit, into a neighbour without right angles where there is one."""
 
     def preference(speck: np.ndarray, host: np.ndarray) -> np.ndarray:
-        return np.asarray(2 * (speck // _CLASSES == host // _CLASSES) + ~np.isin(host % _CLASSES, spec.square))
+        return np.asarray(2 * (speck // CLASSES == host // CLASSES) + ~np.isin(host % CLASSES, spec.square))
 
     return sieved(coverage, lambda polygons: plane.are_under(polygons.shapes, spec.options.min_area), preference)

@@ -16,7 +16,8 @@ from .nodes import LineIndex
 from .outlines import Outlines, correction_areas
 from .plane import Plane
 from .smoothing import smoothed
-from .squaring import rim_of, squared_outlines, with_outlines
+from .squaring import squared_outlines, with_outlines
+from .topology import rim_of
 
 
 @dataclass

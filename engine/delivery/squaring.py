@@ -87,7 +87,7 @@ def with_outlines(
     near = coverage.near(np.append(outlines[squared], coverage.shapes[squared]), _MARGIN)
     local, outlines, squared = coverage[near], outlines[near], squared[near]
     lines = np.append(shapely.get_rings(outlines[squared]), _connectors(local.shapes, outlines, squared))
-    faces = Faces(local.shapes, lines, noded)
+    faces = Faces(local.shapes, lines, TOLERANCE if noded else None)
     owners = _new_owners(faces, outlines, is_square(local.labels), fixed)
     # Labels of their own keep two buildings apart that have come to touch.
     merged = faces.merged(owners)
@@ -133,9 +133,3 @@ def _connectors(shapes: np.ndarray, outlines: np.ndarray, squared: np.ndarray) -
     nodes, outline = nodes[outside], outline[outside]
     feet = as_complex(shapely.get_coordinates(shapely.shortest_line(shapely.points(as_points(nodes)), outline))[1::2])
     return rounded(segments(nodes, feet)[np.abs(feet - nodes) > TOLERANCE])
-
-
-def rim_of(shapes: np.ndarray) -> np.ndarray:
-    """Return the segments of the polygons' outlines that have no neighbour."""
-    edges = Edges(shapes)
-    return segments(*edges.ends(np.flatnonzero(edges.other_side < 0)))

@@ -189,3 +189,9 @@ class Arcs:
         """Return how much each polygon grows if each arc's term in the shoelace formula grows by ``changes``."""
         signs = self._edges.ring_signs[self._run_ring] * np.where(self._reversed, -1, 1)
         return np.bincount(self.run_polygon, signs * changes[self.run_arc], len(self._edges.shapes))
+
+
+def rim_of(shapes: np.ndarray) -> np.ndarray:
+    """Return the segments of the polygons' outlines that have no neighbour."""
+    edges = Edges(shapes)
+    return segments(*edges.ends(np.flatnonzero(edges.other_side < 0)))

@@ -50,7 +50,10 @@ def find_candidates(click: Click, logits: np.ndarray) -> list[Candidate]:
             continue
         found.append(replace(candidate, mask=mask))
         part = mask & click.same_class
-        if np.count_nonzero(part) < _WITHIN_CLASS * area and np.count_nonzero(part := click.connected(part)) >= _LEAST_PIXELS:
+        if (
+            np.count_nonzero(part) < _WITHIN_CLASS * area
+            and np.count_nonzero(part := click.connected(part)) >= _LEAST_PIXELS
+        ):
             found.append(replace(candidate, mask=part, in_class=True))
     return found
 

@@ -54,7 +54,9 @@ class Outliner:
         MapTriageError: The queue or one of its journals cannot be read.
     """
 
-    def __init__(self, queue: Path, moved: Mapping[str, str] | None = None, sam: bool = True, photos: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, queue: Path, moved: Mapping[str, str] | None = None, sam: bool = True, photos: Sequence[Path] = ()
+    ) -> None:
         with gdal_settings():
             self._reader = MapReader(queue, moved or {}, photos)
         self._sam = SHARED if sam else None
@@ -119,7 +121,11 @@ class Outliner:
         """
         with gdal_settings():
             # The main frames of the next places come before the lesser frames of this one.
-            wanted = [(turn + 2 * rank, x) for turn, place in enumerate(places) for rank, x in enumerate(self._frames_in(*place))]
+            wanted = [
+                (turn + 2 * rank, x)
+                for turn, place in enumerate(places)
+                for rank, x in enumerate(self._frames_in(*place))
+            ]
             frames = dict.fromkeys(frame for _, frame in sorted(wanted, key=lambda item: item[0]))
             for frame, part in progress.shares(list(frames)[: _PICTURES // 2 - 1]):
                 part.report(0)

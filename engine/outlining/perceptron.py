@@ -1,4 +1,4 @@
-"""The two small fitted networks of the outline tool, which run on numpy alone."""
+"""The small fitted networks of the outline tool, which run on numpy alone."""
 
 from __future__ import annotations
 
@@ -30,6 +30,6 @@ class Perceptron:
 
 @cache
 def fitted(name: str) -> Perceptron:
-    """Return the perceptron ``cells``, which scores a click's cells, or ``candidates``, which scores its masks."""
+    """Return a perceptron: ``cells`` scores a click's cells, and ``first`` and ``next`` score its candidates."""
     layers = json.loads(WEIGHTS.read_bytes())[name]
     return Perceptron([(np.array(weights, np.float32), np.array(biases, np.float32)) for weights, biases in layers])

@@ -9,13 +9,11 @@ from scipy.special import expit
 
 from .candidates import KINDS, Candidate
 from .click import Click
-from .perceptron import fitted
+from .perceptron import Perceptron, fitted
 from .picture import cells
 
 _SAME = 0.9
 """Two candidates with a higher IoU than this count as the same outline."""
-_VARIETY = 4.0
-"""How much of its score a candidate loses if it would change the same pixels as an earlier one."""
 _BOX_FIT = 6.0
 """How much a candidate's score gains if it fills the extent of a dragged box."""
 
@@ -65,36 +63,46 @@ class Comparison:
             np.float32,
         )
 
+    def beside(self, chosen: list[int]) -> np.ndarray:
+        """Return ``features``, and more that tell how each candidate differs from those that are ``chosen`` already."""
+        sizes = self.features[0] + np.log(self.features[1])
+        others = np.array(
+            np.broadcast_arrays(
+                self.ious[chosen].max(axis=0),
+                self.class_ious[chosen].max(axis=0),
+                np.tanh(sizes - sizes[chosen].min()),
+                np.tanh(sizes - sizes[chosen].max()),
+                np.abs(sizes - sizes[chosen, None]).min(axis=0).clip(max=2),
+                len(chosen),
+            ),
+            np.float32,
+        )
+        return np.concatenate([self.features, others])
+
+    def in_order(self, first: Perceptron, then: Perceptron, bonus: np.ndarray | float = 0) -> Iterator[int]:
+        """Yield the positions of the distinct candidates.
+
+        ``first`` scores how much the reviewer wants one, and ``then`` how much it adds to the earlier ones.
+        """
+        chosen: list[int] = []
+        is_left = np.ones(len(self.ious), bool)
+        while is_left.any():
+            scores = (then(self.beside(chosen)) if chosen else first(self.features)) + bonus
+            chosen.append(best := int(np.where(is_left, scores, -np.inf).argmax()))
+            is_left &= self.ious[best] <= _SAME
+            is_left[best] = False
+            yield best
+
 
 def ranked(click: Click, candidates: list[Candidate], logits: np.ndarray, boxed: bool) -> Iterator[Candidate]:
     """Yield the distinct candidates in the order in which to offer them. ``boxed`` says that a box was dragged."""
     if not candidates:
         return
-    comparison = Comparison(click, candidates, logits)
-    scores = fitted("candidates")(comparison.features)
-    scores += [_BOX_FIT * _extent(x.mask) / _extent(click.allowed) if boxed else 0 for x in candidates]
+    bonus = np.array([_BOX_FIT * _extent(x.mask) / _extent(click.allowed) if boxed else 0.0 for x in candidates])
     # A mask that misses one of the points is no answer to them, unless there is no other.
-    scores -= [100 * np.count_nonzero(~x.mask[tuple(click.points.T)]) for x in candidates]
-    is_whole = np.array([not each.in_class for each in candidates])
-    for number in in_order(scores, comparison.ious, comparison.class_ious, is_whole):
+    bonus -= [100 * np.count_nonzero(~x.mask[tuple(click.points.T)]) for x in candidates]
+    for number in Comparison(click, candidates, logits).in_order(fitted("first"), fitted("next"), bonus):
         yield candidates[number]
-
-
-def in_order(scores: np.ndarray, ious: np.ndarray, class_ious: np.ndarray, is_whole: np.ndarray) -> Iterator[int]:
-    """Yield the positions of the candidates, each time the best of those that add something.
-
-    One of the first three is whole, which means that it follows the photo alone and not the map's borders.
-    """
-    chosen: list[int] = []
-    is_left = np.ones(len(scores), bool)
-    while is_left.any():
-        repeated = class_ious[chosen].max(axis=0, initial=0)
-        wanted = is_left & is_whole if len(chosen) == 2 and not is_whole[chosen].any() else is_left
-        best = int(np.where(wanted if wanted.any() else is_left, scores - _VARIETY * repeated**2, -np.inf).argmax())
-        yield best
-        chosen.append(best)
-        is_left &= ious[best] <= _SAME
-        is_left[best] = False
 
 
 def _ious(masks: np.ndarray) -> np.ndarray:

@@ -24,6 +24,8 @@ class LeadChange:
         to: The number of items that each new owner got, by name.
         units: The number of units that it was about.
         points: The number of audit points that it was about.
+        unit_id: The unit that a settlement was about, or None.
+        point_id: The audit point that a settlement was about, or None.
         corrections: The number of corrections that a reopening took off the map.
         note: The lead's note.
         taken_back: Whether the call that returned it has just taken it back.
@@ -37,6 +39,8 @@ class LeadChange:
     to: dict[str, int]
     units: int
     points: int
+    unit_id: int | None
+    point_id: int | None
     corrections: int
     note: str
     taken_back: bool = False
@@ -65,6 +69,8 @@ def _change(events: list[Decision]) -> LeadChange:
         to={str(data["to"]): sum(size) for data, size in zip(values, sizes) if "to" in data},
         units=sum(size[0] for size in counted) + (first.unit_id is not None),
         points=sum(size[1] for size in counted) + (first.point_id is not None),
+        unit_id=first.unit_id,
+        point_id=first.point_id,
         corrections=corrections if isinstance(corrections, int) else 0,
         note=first.note or "",
     )

@@ -29,6 +29,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "GDALVectorTranslate": (c_void_p, c_char_p, c_void_p, c_int, c_void_p, c_void_p, c_void_p),
     "GDALVectorTranslateOptionsFree": (None, c_void_p),
     "GDALVectorTranslateOptionsNew": (c_void_p, c_void_p, c_void_p),
+    "OGRGetNonLinearGeometriesEnabledFlag": (c_int,),
+    "OGRSetNonLinearGeometriesEnabledFlag": (None, c_int),
     "OGR_FD_GetFieldCount": (c_int, c_void_p),
     "OGR_FD_GetFieldDefn": (c_void_p, c_void_p, c_int),
     "OGR_F_Destroy": (None, c_void_p),
@@ -134,7 +136,7 @@ def special_geometries(source: str, layer: str | None) -> tuple[set[int], set[in
     """Return the ids of a layer's features that have curves, of those with Z values, and of those with M values."""
     gdal = _library()
     found: tuple[set[int], set[int], set[int]] = set(), set(), set()
-    with _messages(), _opened(source) as dataset:
+    with _messages(), _curves_kept(), _opened(source) as dataset:
         handle = _layer(dataset, layer)
         while feature := gdal.OGR_L_GetNextFeature(handle):
             if geometry := gdal.OGR_F_GetGeometryRef(feature):
@@ -172,6 +174,17 @@ def _messages() -> Iterator[list[tuple[int, str]]]:
         yield messages
     finally:
         _library().CPLPopErrorHandler()
+
+
+@contextmanager
+def _curves_kept() -> Iterator[None]:
+    """Turn off, for the block, the setting with which pyogrio has GDAL replace curves by straight segments."""
+    before = _library().OGRGetNonLinearGeometriesEnabledFlag()
+    _library().OGRSetNonLinearGeometriesEnabledFlag(1)
+    try:
+        yield
+    finally:
+        _library().OGRSetNonLinearGeometriesEnabledFlag(before)
 
 
 @contextmanager

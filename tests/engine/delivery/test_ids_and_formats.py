@@ -224,6 +224,7 @@ def test_a_geodatabase_keeps_what_a_shapefile_is_said_to_lose(tmp_path):
         "the field 건물의용도 is named 건물의",
         "1 values of the field 건물의용도 are shortened, rounded or missing",
         "the field surveyed_on is named surveyed_o",
+        "the field surveyed_on has the type String instead of DateTime",
         "the field use has the type Integer instead of Int16",
         "does not keep the alias 'Land use' of the field use",
         "does not keep the domain 'uses' of the field use",

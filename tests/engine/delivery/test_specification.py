@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import shapely
 from maps import TRANSFORM, box, burn, table
-from rasterio import Affine
+from rasterio import Affine, features
 from rasterio.transform import from_origin
 from samples import Recorder, refused, write
 from shapely import affinity
@@ -129,6 +129,21 @@ def test_polygons_continue_across_sheets_unless_they_are_to_be_cut(tmp_path, leg
     assert cut.area.groupby(cut["source"]).sum().to_dict() == {"0.tif": 300, "30.tif": 300}
 
 
+@pytest.mark.parametrize("options", [{}, {"square": "Road", "min_area": 1}])
+def test_sheets_on_different_grids_join_without_slivers(tmp_path, legend, options):
+    true = building(10)
+    grids = {"west": TRANSFORM, "east": TRANSFORM * Affine.translation(26.3, 0.4) * Affine.scale(0.8)}
+    grids["hidden"] = TRANSFORM * Affine.translation(3.5, 3.5) * Affine.scale(0.5)
+    sheets = []
+    for name, transform in grids.items():
+        codes = features.rasterize([(true, 20)], (40, 30), 10, transform=transform, dtype="uint8")
+        sheets.append(write(tmp_path / f"{name}.tif", codes, transform=transform))
+    path = queue(sheets, tmp_path / "q.gpkg", legend=legend, policy="random").queue
+    land, road = delivered(path, tmp_path, **options).sort_values("class").geometry
+    assert road.hausdorff_distance(true) < 0.6
+    assert (land | road).symmetric_difference(box(0, 0, 30, 40) | box(26.3, 0.4, 50.3, 32.4)).area < 1e-3
+
+
 def test_a_selection_of_pixels_is_squared_on_a_polygon_map_and_old_edges_stay(tmp_path):
     before = parcels(["Land"] * 6).dissolve(by=np.array([0, 0, 1, 0, 0, 1])).set_crs(2154)
     path = queue(
@@ -149,7 +164,7 @@ def test_a_drawing_stays_whole_where_it_clips_a_parcel_between_pixel_centres(tmp
     Review(path, "ana").draw(drawn, "Forest")
     after = delivered(path, tmp_path)
     assert len(after) == 7
-    assert after.geometry[6].equals(drawn)
+    assert after.geometry[6].hausdorff_distance(drawn) < 1e-6
 
 
 def test_the_objects_of_a_raster_map_are_listed_by_what_happened_to_them(tmp_path):

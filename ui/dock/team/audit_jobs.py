@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsProcessingUtils, QgsProject
+from qgis.core import QgsPalLayerSettings, QgsProcessingUtils, QgsProject, QgsVectorLayerSimpleLabeling
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QSpinBox, QWidget
 
@@ -95,6 +95,15 @@ class AuditJobs(QObject):
         folder = unused_folder(Path(QgsProcessingUtils.tempFolder()), "verdicts")
         self._run(tr("Judging the sheets"), "report", {"out": folder}, self._show_layer)
 
+    def hide_verdicts(self) -> None:
+        """Switch off the layer of verdicts. It stays in the project."""
+        for node in filter(None, map(QgsProject.instance().layerTreeRoot().findLayer, self._verdict_layers())):
+            node.setItemVisibilityChecked(False)
+
+    def _verdict_layers(self) -> list[str]:
+        layers = QgsProject.instance().mapLayers().items()
+        return [key for key, layer in layers if layer.customProperty(_VERDICTS_OF) == self._session.info.queue_id]
+
     def _run(self, title: str, name: str, arguments: dict[str, Any], then: Callable[[dict[str, Any]], None]) -> None:
         if self.runner is None or self.runner.busy:
             raise MapTriageError("lead_must_wait")
@@ -112,17 +121,18 @@ class AuditJobs(QObject):
         self._message_bar.post("job", text.format(**{x: number(result[x]) for x in ("added", "points")}), warning=False)
 
     def _show_layer(self, result: dict[str, Any]) -> None:
-        project, queue_id = QgsProject.instance(), self._session.info.queue_id
-        project.removeMapLayers(
-            [key for key, x in project.mapLayers().items() if x.customProperty(_VERDICTS_OF) == queue_id]
-        )
+        QgsProject.instance().removeMapLayers(self._verdict_layers())
         layer = add_result(f"{result['sheet_layer']}|layername=sheets", tr("Verdicts of the sheets"))
         layer.removeCustomProperty(SHOWS_MAP)  # It shows no class, so it may stay visible during the review.
-        layer.setCustomProperty(_VERDICTS_OF, queue_id)
+        names = QgsPalLayerSettings()
+        names.fieldName = "name"
+        layer.setLabeling(QgsVectorLayerSimpleLabeling(names))
+        layer.setLabelsEnabled(True)
+        layer.setCustomProperty(_VERDICTS_OF, self._session.info.queue_id)
         self.layer_added.emit(layer)
         verdicts = [sheet["verdict"] for sheet in result["sheets"]]
         counts = {str(key): number(verdicts.count(key)) for key in ("pass", "fail", "undecided", None)}
-        text = tr("Sheets that pass: {passed}. That fail: {failed}. Undecided: {undecided}. Without a verdict: {none}.")
+        text = tr("Sheets: {passed} pass, {failed} fail, {undecided} undecided, {none} without a verdict.")
         text = text.format(
             passed=counts["pass"], failed=counts["fail"], undecided=counts["undecided"], none=counts["None"]
         )

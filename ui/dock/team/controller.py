@@ -44,6 +44,7 @@ class TeamController(QObject):
         show_area: A signal with the WKB of a shape to zoom to.
         sync_wanted: A signal that the colleagues' journals should be read now.
         changed: A signal that the journal has been written to.
+        verdicts_shown: A signal of whether the sheets' verdicts are on the canvas, which the map would cover.
         said: A signal with a text for the status line.
     """
 
@@ -51,6 +52,7 @@ class TeamController(QObject):
     show_area = pyqtSignal(bytes)
     sync_wanted = pyqtSignal()
     changed = pyqtSignal()
+    verdicts_shown = pyqtSignal(bool)
     said = pyqtSignal(str)
 
     def __init__(self, session: ReviewSession, message_bar: MessageBar, parent: QObject | None = None) -> None:
@@ -59,7 +61,7 @@ class TeamController(QObject):
         self.tab, self._stepper, self._overlaps = TeamTab(session.info.legend), Stepper(session), OverlapFinder()
         self.jobs = AuditJobs(session, message_bar, self)
         self.jobs.points_added.connect(self.sync_wanted)
-        self.jobs.layer_added.connect(self._zoom_to_layer)
+        self.jobs.layer_added.connect(self._show_verdicts)
         self.dialog: LeadDialog | None = None
         self.frozen = False
         self._revision: object = None
@@ -67,6 +69,7 @@ class TeamController(QObject):
         self._figures = TeamFigures([], [], frozenset())
         self._open: list[OpenItem] = []
         self._visited: tuple[OpenItem, int] | None = None
+        self._verdicts_at: int | None = None
         self._checked: set[int] = set()
         self._timer = QTimer(self, interval=_WATCH_MS, timeout=self.refresh)
         tab = self.tab
@@ -85,6 +88,7 @@ class TeamController(QObject):
     def close(self) -> None:
         """Stop following the journals, and close any dialog. A running job ends without adding a layer."""
         self._timer.stop()
+        self._verdicts_at = None
         self.jobs.close()
         if self.dialog is not None:
             self.dialog.reject()
@@ -93,6 +97,8 @@ class TeamController(QObject):
         """Show the review as the session now knows it, if the tab is visible. A timer calls this meanwhile."""
         if not self.tab.isVisible():
             return
+        if self._verdicts_at != self._session.bookmark.key:
+            self._end_verdicts()
         review = self._session.review
         try:
             if is_new := review.revision != self._revision:
@@ -113,6 +119,7 @@ class TeamController(QObject):
             self.refresh()
         else:
             self._timer.stop()
+            self._end_verdicts()
 
     def _choose(self) -> None:
         self._fill()
@@ -136,7 +143,7 @@ class TeamController(QObject):
         tab.show_count(len(items))
         if tab.view == "changes":
             changes = lead_changes(records.events)
-            tab.changes.show_changes([x for x in changes if name in (None, x.lead, x.reviewer, *x.to)])
+            tab.changes.show_changes([x for x in changes if name in (None, x.lead, x.reviewer, *x.to)], self._session.units)
 
     def _show_item(self) -> None:
         stepper = self._stepper
@@ -155,6 +162,7 @@ class TeamController(QObject):
     def _visit_item(self, anyway: bool = False) -> None:
         """Show the current open item on the map, unless that would spoil one of the viewer's audit points."""
         if (item := self._stepper.item) and (anyway or not self._stepper.hides(item)):
+            self._end_verdicts()
             outline = self._stepper.outline(item)
             if key := item_key(item) or (self._stepper.unit_at(outline, item.sheet) if outline else 0):
                 self.visit.emit(key)
@@ -169,7 +177,7 @@ class TeamController(QObject):
             if change := self._attempt(partial(self._team.settle, item, map_seen=seen, **how)):
                 self.tab.settle.note.clear()
                 self._visit_item()
-                self.said.emit(change_text(change))
+                self.said.emit(change_text(change, self._session.units))
 
     def _check(self, concern: Concern) -> None:
         """Go to the next unit of a concern that has not been shown yet."""
@@ -192,7 +200,7 @@ class TeamController(QObject):
             return change
 
         if self._attempt(take_back):
-            self.said.emit(tr("Taken back: {change}").format(change=change_text(change)))
+            self.said.emit(tr("Taken back: {change}").format(change=change_text(change, self._session.units)))
 
     def _press(self, name: str) -> None:
         view, reviewer = self.tab.view, self.tab.reviewer.currentData()
@@ -210,8 +218,21 @@ class TeamController(QObject):
         except MapTriageError as error:
             self._message_bar.post("job", error)
 
-    def _zoom_to_layer(self, layer: Any) -> None:
-        self.show_area.emit(bytes(QgsGeometry.fromRect(layer.extent()).asWkb()))
+    def _show_verdicts(self, layer: Any) -> None:
+        """Show all sheets' verdicts in place of the map, unless the lead has gone back to reviewing meanwhile."""
+        self._verdicts_at = self._session.bookmark.key
+        if self.tab.isVisible():
+            self.verdicts_shown.emit(True)
+            self.show_area.emit(bytes(QgsGeometry.fromRect(layer.extent()).asWkb()))
+        else:
+            self._end_verdicts()
+
+    def _end_verdicts(self) -> None:
+        """Bring the map back, and switch off the layer of verdicts, which would tint the photo."""
+        if self._verdicts_at is not None:
+            self._verdicts_at = None
+            self.jobs.hide_verdicts()
+            self.verdicts_shown.emit(False)
 
     def _reopen_concern(self, concern: Concern) -> None:
         sheet = concern.sheets if self.tab.view == "sheets" else None
@@ -250,7 +271,7 @@ class TeamController(QObject):
             self._session.refresh()
             self.changed.emit()
             self.refresh()
-        self.said.emit(change_text(change))
+        self.said.emit(change_text(change, self._session.units))
         return change
 
     def _attempt(self, action: Callable[[], LeadChange]) -> LeadChange | None:

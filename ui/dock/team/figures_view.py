@@ -17,7 +17,7 @@ from ...widgets.basic import GAP, button, column, label, number, percent, row, s
 from .texts import figures_text
 
 _NONE = "–"
-_MIN_ROWS, _MAX_CONCERNS = 3, 3
+_MIN_ROWS, _MAX_CONCERNS = 2, 3
 
 
 class _FiguresModel(QAbstractTableModel):

@@ -48,7 +48,7 @@ class SettleView(QWidget):
         self.leave = button(
             tr("Leave it"), tr("Nobody can tell. It stays as it is, and leaves this list."), self._settle
         )
-        classes = [(tr("Give a class…"), None), *((item.name, item.code) for item in legend.classes)]
+        classes = [(tr("Class…"), None), *((item.name, item.code) for item in legend.classes)]
         self.classes = combo(classes, tr("The class of the whole unit, or the class that you see at the point."))
         self.classes.activated.connect(self._give_class)
         self.note = QLineEdit(placeholderText=tr("Your reason (optional)"), maxLength=MAX_NOTE)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ....engine.legend import Legend
+from ....engine.store.queue_items import UnitTable
 from ....engine.team.changes import LeadChange
 from ....engine.team.figures import WorkFigures
 from ....engine.team.open_items import OpenItem, Side
@@ -59,15 +60,19 @@ def items_text(units: int, points: int) -> str:
     return ", ".join(parts or [texts[0].format(count=number(0))])
 
 
-def change_text(change: LeadChange) -> str:
-    """Describe a lead's change in a sentence or two."""
+def change_text(change: LeadChange, units: UnitTable) -> str:
+    """Describe a lead's change in a sentence or two. ``units`` are all of the queue's."""
     values = {"lead": change.lead, "name": change.reviewer, "items": items_text(change.units, change.points)}
     if change.kind == "assignment":
         text = tr("{lead} moved {items} of {name}.") if change.reviewer else tr("{lead} moved {items}.")
     elif change.kind == "reopening":
         text = tr("{lead} reopened {items} of {name}.")
+    elif change.point_id:
+        text, values["number"] = tr("{lead} settled audit point {number}."), number(change.point_id)
+    elif change.unit_id:
+        text, values["number"] = tr("{lead} settled rank {number}."), number(units.ranks[units.find([change.unit_id])[0]])
     else:
-        text = tr("{lead} found {items} of {name} sound.") if change.reviewer else tr("{lead} settled an item.")
+        text = tr("{lead} found {items} of {name} sound.") if change.reviewer else tr("{lead} settled an overlap.")
     parts = [text.format(**values)]
     if change.corrections:
         parts.append(tr("{count} correction(s) left the map.").format(count=number(change.corrections)))
