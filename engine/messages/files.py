@@ -13,6 +13,14 @@ MESSAGES = {
     "missing_file": "{path} does not exist. Check the path.",
     "unreadable_file": "{path} cannot be read ({cause}). Check the path and its permissions.",
     "unwritable": "{path} cannot be written ({cause}). Choose a folder that you may write to and that has room.",
+    "output_in_use": "{path} cannot be replaced, because it is open in a program or is protected. The old outputs are "
+    "unchanged. Close it or remove its layer from QGIS, or choose another place.",
+    "layer_in_use": "{path} cannot be replaced while the layer '{name}' is being edited. The old outputs are "
+    "unchanged. Stop editing it, or choose another place.",
+    "path_too_long": "{path} has {length} characters, and Windows leaves room for {limit}. Choose a folder with a "
+    "shorter path, or have long paths enabled in Windows.",
+    "results_elsewhere": "{folder} cannot be written to, so the results go to {other}. To choose another place, fill "
+    "in 'Save in' under Options.",
     "no_room": "{path} would take about {size} GB, and its disk has {free} GB free. Make room, choose another disk, or "
     "lower what is written with --extent or --measures.",
     "name_encoding": "The name of {path} is not valid UTF-8. Rename it.",
