@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shutil
 import sys
-import tempfile
 from collections.abc import Sequence
 from html import escape
 from itertools import count
@@ -15,6 +14,7 @@ from pyproj import CRS
 
 from ..errors import MapTriageError
 from ..files.atomic import writing
+from ..files.drafts import scratch_dir
 from ..vectors import gdal_library
 from ..vectors.attributes import LayerText
 from ..vectors.gdal_library import FieldDefinition, GdalError
@@ -38,8 +38,8 @@ def export_layer(delivered: Layer, original: Layer | None, stage: Path, target: 
 
     ``original`` is the polygon map that the layer is a copy of, or None for the polygons of a raster map.
     """
-    with writing(target, GdalError), tempfile.TemporaryDirectory() as folder:
-        path, fields, special = Path(folder, target.name), delivered.fields(), delivered.special_geometries()
+    with writing(target, GdalError), scratch_dir() as folder:
+        path, fields, special = folder / target.name, delivered.fields(), delivered.special_geometries()
         dimensions = "Z" * bool(special[1]) + "M" * bool(special[2])
         with open_polygons(delivered.path, delivered.name) as (address, name):
             info = LayerText(delivered.path).info(address, name)
@@ -73,7 +73,7 @@ def export_layer(delivered: Layer, original: Layer | None, stage: Path, target: 
             written = LayerText(path).read(address, name, columns=[], read_geometry=False, return_fids=True)[1]
         if not np.array_equal(written, fids) and original is not None:
             losses.append(MapTriageError("lost_feature_ids", path=target.name))
-        for file in (file for file in Path(folder).rglob("*") if file.is_file()):
+        for file in (file for file in folder.rglob("*") if file.is_file()):
             (copy := stage / file.relative_to(folder)).parent.mkdir(exist_ok=True)
             shutil.copyfile(file, copy)
     return losses

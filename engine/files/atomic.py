@@ -5,29 +5,40 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import platform
 import shutil
-import sys
-import tempfile
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ..errors import MapTriageError
+from .drafts import clear_abandoned as clear_abandoned
+from .drafts import discard_unfinished as discard_unfinished
+from .drafts import draft_name, open_draft
+from .path_limits import require_short_path
+from .replacement import moved_aside, rename, require_closed
 from .review_guard import protect_reviews
 
 # What GDAL and SQLite keep beside a file. Left next to its replacement, these would be read as part of it.
 _STALE_SUFFIXES = (".aux.xml", ".ovr", ".msk", "-wal", "-shm", "-journal")
-_LONGEST_NAME = 255 - len(".aux.xml")
-_PREFIX = ".maptriage-"
-_open_staging_dirs: set[Path] = set()
 _outer_staging_dir: ContextVar[Path | None] = ContextVar("outer_staging_dir", default=None)
 _names_at_start: ContextVar[tuple[tuple[Path, set[str]], ...]] = ContextVar("names_at_start", default=())
 """For each open ``folder_for_outputs``, outermost first, the names that it had then or that this job has written."""
+
+
+@dataclass
+class _Group:
+    """The finished files of the ``staged`` blocks in a ``together`` block, which wait for its end."""
+
+    stages: ExitStack
+    moves: dict[Path, Path] = field(default_factory=dict)
+
+
+_group: ContextVar[_Group | None] = ContextVar("group", default=None)
 
 
 def signature(*parts: Any) -> str:
@@ -37,14 +48,13 @@ def signature(*parts: Any) -> str:
 
 def check_targets(targets: Sequence[Path], inputs: Iterable[Path], suffixes: Sequence[str]) -> None:
     """Refuse outputs that would replace an input or each other, have too long a name, or lack one of ``suffixes``."""
-    sources = {os.path.realpath(path) for path in inputs}
+    sources = set(map(_real_path, inputs))
     seen = set()
     for target in targets:
-        real = os.path.realpath(target)
+        real = _real_path(target)
         if real in sources:
             raise MapTriageError("output_is_input", path=target)
-        if len(os.fsencode(target.name)) > _LONGEST_NAME:
-            raise MapTriageError("unwritable", path=target, cause="its name is too long")
+        require_short_path(target)
         if real in seen:
             raise MapTriageError("output_twice", path=target)
         if target.suffix.lower() not in suffixes:
@@ -52,9 +62,34 @@ def check_targets(targets: Sequence[Path], inputs: Iterable[Path], suffixes: Seq
         seen.add(real)
 
 
+def _real_path(path: Path) -> str:
+    return os.path.normcase(os.path.realpath(path))
+
+
 def unused_folder(place: Path, name: str) -> Path:
-    """Return the first of ``name_1``, ``name_2`` and so on that does not exist in the folder ``place``."""
-    return next(path for number in count(1) if not (path := place / f"{name}_{number}").exists())
+    """Return the first of ``name_1``, ``name_2`` and so on that does not exist in the folder ``place``.
+
+    One that holds nothing but the drafts of a killed job is removed, and so used again.
+    """
+    for path in (place / f"{name}_{number}" for number in count(1)):
+        if clear_abandoned(path):
+            with suppress(OSError):
+                path.rmdir()
+        if not os.path.lexists(path):
+            break
+    return path
+
+
+def require_writable(folder: Path) -> None:
+    """Refuse a folder that cannot be written to or, if it is missing, cannot be created. Nothing is left behind.
+
+    It tries, because on Windows and on network shares no permission bits can tell.
+    """
+    with writing(folder):
+        probe = next((path for path in (folder, *folder.parents) if path.exists()), folder) / draft_name()
+        probe.mkdir()
+    with suppress(OSError):
+        probe.rmdir()
 
 
 def require_room(target: Path, size: float) -> None:
@@ -83,7 +118,8 @@ def folder_for_outputs(folder: Path) -> Iterator[None]:
     Folders that were created here are removed at the end of the block if they are empty. A file that another job puts
     into ``folder`` during the block is never replaced.
     """
-    with _created_folder(folder):
+    with created_folder(folder):
+        require_writable(folder)
         clear_abandoned(folder)
         with writing(folder):
             names = set(map(_comparable, os.listdir(folder)))  # noqa: PTH208 (Making thousands of paths is slow.)
@@ -118,13 +154,13 @@ def protect_fresh_outputs(targets: Iterable[Path]) -> None:
 
 
 @contextmanager
-def _created_folder(folder: Path) -> Iterator[None]:
+def created_folder(folder: Path) -> Iterator[None]:
+    """Create ``folder`` and its parents. Those that were missing are removed afterwards if they are empty."""
     with writing(folder):
         made = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
         yield
     finally:
         for path in made:
@@ -135,26 +171,16 @@ def _created_folder(folder: Path) -> Iterator[None]:
 @contextmanager
 def staging_dir(folder: Path) -> Iterator[Path]:
     """Yield a hidden folder for temporary files, on the same disk as ``folder``. It is deleted afterwards."""
-    with folder_for_outputs(folder), _locked_staging_dir(folder) as stage:
+    with folder_for_outputs(folder), _draft(folder, _outer_staging_dir.get()) as stage:
         yield stage
 
 
 @contextmanager
-def _locked_staging_dir(folder: Path) -> Iterator[Path]:
+def _draft(folder: Path, inside: Path | None = None) -> Iterator[Path]:
     with ExitStack() as stack:
         with writing(folder):
-            stage = Path(tempfile.mkdtemp(prefix=_PREFIX, suffix=".partial", dir=_outer_staging_dir.get() or folder))
-        try:
-            # The folder gets this machine's prefix only once it is locked, so one with the prefix and no lock has been
-            # abandoned.
-            with suppress(OSError):
-                stack.enter_context(_locked(stage))
-                stage = stage.rename(stage.with_name(stage.name.replace(_PREFIX, _machine_prefix(), 1)))
-            _open_staging_dirs.add(stage)
-            yield stage
-        finally:
-            shutil.rmtree(stage, ignore_errors=True)
-            _open_staging_dirs.discard(stage)
+            draft = stack.enter_context(open_draft(inside or folder))
+        yield draft
 
 
 @contextmanager
@@ -170,36 +196,6 @@ def staging_inside(stage: Path | None) -> Iterator[None]:
         _outer_staging_dir.reset(token)
 
 
-def clear_abandoned(folder: Path) -> None:
-    """Remove the staging folders that killed processes left in ``folder``.
-
-    Only those of this machine are removed, since a network share may hide another machine's locks.
-    """
-    with suppress(OSError):
-        for stage in folder.glob(f"{_machine_prefix()}*.partial"):
-            with suppress(OSError), _locked(stage):
-                shutil.rmtree(stage)
-
-
-def _machine_prefix() -> str:
-    return f"{_PREFIX}{signature(platform.node())[:8]}-"
-
-
-@contextmanager
-def _locked(stage: Path) -> Iterator[None]:
-    """Lock a folder until the block or the process ends. Raise ``OSError`` if it is taken or cannot be locked here."""
-    if sys.platform == "win32":
-        raise OSError
-    import fcntl
-
-    handle = os.open(stage, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
-    finally:
-        os.close(handle)
-
-
 def commit_file(temporary: Path, target: Path) -> None:
     """Rename ``temporary`` to ``target``, unless review decisions depend on that or another job has just written it."""
     protect_reviews([target])
@@ -213,33 +209,117 @@ def move_into_place(temporary: Path, target: Path) -> None:
     This is ``commit_file`` without its guards, for a caller that has applied them to a whole set of files.
     """
     with writing(target):
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
-        for suffix in _STALE_SUFFIXES:
-            target.with_name(target.name + suffix).unlink(missing_ok=True)
-        temporary.replace(target)
+        _flush(temporary)
+        with _moved_aside(target.parent, _sidecars(target), {}):
+            rename(temporary, target, target)
     for folder, names in _names_at_start.get():
         if folder in target.parents:
             names.add(_comparable(target.relative_to(folder).parts[0]))
 
 
+def _flush(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def _sidecars(path: Path) -> list[Path]:
+    return [path.with_name(path.name + suffix) for suffix in _STALE_SUFFIXES]
+
+
+@contextmanager
+def _moved_aside(folder: Path, old: Iterable[Path], moves: Mapping[Path, Path]) -> Iterator[None]:
+    """Take the files ``old`` out of ``folder`` for good, unless the block fails, which also undoes its ``moves``."""
+    if present := list(filter(os.path.lexists, old)):
+        with _draft(folder) as draft, ExitStack() as stack:
+            with writing(folder):
+                stack.enter_context(moved_aside(present, moves, draft))
+            yield
+        return
+    try:
+        yield
+    except BaseException:
+        for temporary, target in moves.items():
+            with suppress(OSError):
+                if not temporary.exists():
+                    target.unlink()
+        raise
+
+
+@contextmanager
+def replacing(moves: Mapping[Path, Path], removed: Iterable[Path] = (), root: Path | None = None) -> Iterator[None]:
+    """Make a block that renames temporary files to their targets replace all of those or none.
+
+    The old targets and the files ``removed`` are out of the way during the block, and come back if it fails.
+
+    Args:
+        moves: The target of each temporary file.
+        removed: Other files that go when the new ones come.
+        root: A folder that holds all these files, if they are in its subfolders and on its disk.
+
+    Raises:
+        MapTriageError: An old file is open in another program, or a file cannot be moved.
+    """
+    old = [*(path for target in moves.values() for path in (target, *_sidecars(target))), *removed]
+    for temporary, target in moves.items():
+        with writing(target):
+            _flush(temporary)
+    require_closed(old)
+    with ExitStack() as stack:
+        for folder in dict.fromkeys(root or path.parent for path in old):
+            arriving = {source: target for source, target in moves.items() if root or target.parent == folder}
+            stack.enter_context(_moved_aside(folder, [x for x in old if root or x.parent == folder], arriving))
+        yield
+
+
+def commit_files(moves: Mapping[Path, Path], removed: Iterable[Path] = ()) -> None:
+    """Do ``commit_file`` for each temporary file and its target in ``moves``, and delete ``removed``: all or none."""
+    protect_reviews(moves.values())
+    protect_fresh_outputs(moves.values())
+    with replacing(moves, removed):
+        for temporary, target in moves.items():
+            commit_file(temporary, target)
+
+
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """Yield a temporary path to write to. It replaces ``target`` if the block succeeds, and is deleted otherwise."""
-    with _created_folder(target.parent), _locked_staging_dir(target.parent) as stage:
+    folder, group, outer = target.parent, _group.get(), _outer_staging_dir.get()
+    require_short_path(target)
+    with ExitStack() as own:
+        stages = group.stages if group else own
+        stages.enter_context(created_folder(folder))
+        if not outer and all(folder != cleared for cleared, _ in _names_at_start.get()):
+            clear_abandoned(folder)
+        temporary = stages.enter_context(_draft(folder, outer)) / target.name
         with writing(target):
             if target.is_dir():
                 raise IsADirectoryError(0, "it is a folder")
         protect_reviews([target])
         protect_fresh_outputs([target])
+        require_closed([target])
         before = file_identity(target)
-        yield stage / target.name
+        yield temporary
         if file_identity(target) not in (before, None):
             raise MapTriageError("output_appeared", path=target)
-        commit_file(stage / target.name, target)
+        if group:
+            group.moves[temporary] = target
+        else:
+            commit_file(temporary, target)
 
 
-def discard_unfinished() -> None:
-    """Remove all of this process's staging folders, for when it must exit without unwinding the stack."""
-    for stage in list(_open_staging_dirs):
-        shutil.rmtree(stage, ignore_errors=True)
+@contextmanager
+def together(replaced: Iterable[Path] = (), removed: Sequence[Path] = ()) -> Iterator[None]:
+    """Let the files of all ``staged`` blocks inside this one appear at its end, all or none.
+
+    Args:
+        replaced: The targets, if they are known. Those that are open are then named in one error, before any work.
+        removed: Files to delete when the new ones appear.
+    """
+    require_closed([*replaced, *removed])
+    with ExitStack() as stages:
+        token = _group.set(group := _Group(stages))
+        try:
+            yield
+        finally:
+            _group.reset(token)
+        commit_files(group.moves, removed)

@@ -5,13 +5,25 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ..errors import MapTriageError
-from .atomic import check_targets, file_identity, move_into_place, protect_fresh_outputs, staging_dir, writing
+from .atomic import (
+    check_targets,
+    created_folder,
+    file_identity,
+    move_into_place,
+    protect_fresh_outputs,
+    replacing,
+    staging_dir,
+    writing,
+)
+from .drafts import LOCK_FILE, clear_abandoned
+from .path_limits import require_short_path
 from .paths import read_text
+from .replacement import require_closed
 from .review_guard import protect_reviews, reviewed_files
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
@@ -37,17 +49,12 @@ def file_digest(path: Path) -> str:
     return digest.hexdigest()
 
 
-def _remove_leftovers(written: set[Path], stale: set[Path]) -> None:
-    """Remove what would be read as part of a new shapefile or geodatabase, and an old geodatabase's empty folder."""
-    for database in {path.parent for path in written if path.parent.suffix == ".gdb"}:
-        for path in set(filter(Path.is_file, database.iterdir())) - written:
-            path.unlink()
-    for shapefile in (path for path in written if path.suffix == ".shp"):
-        for path in set(map(shapefile.with_suffix, _SHAPEFILE_EXTRAS)) - written:
-            path.unlink(missing_ok=True)
-    for database in {path.parent for path in stale if path.parent.suffix == ".gdb"}:
-        with suppress(OSError):
-            database.rmdir()
+def _leftovers(written: set[Path]) -> set[Path]:
+    """Return the old files that would be read as part of a new shapefile or geodatabase."""
+    databases = {path.parent for path in written if path.parent.suffix == ".gdb"}
+    found = {path for database in databases for path in database.iterdir() if path.is_file()}
+    found.update(path.with_suffix(extra) for path in written if path.suffix == ".shp" for extra in _SHAPEFILE_EXTRAS)
+    return found - written
 
 
 class OutputSet:
@@ -75,6 +82,7 @@ class OutputSet:
         revision: str = "",
     ) -> None:
         self.folder, self._signature, self._overwrite, self._inputs = folder, signature, overwrite, inputs
+        clear_abandoned(folder)
         self._manifest = folder / f".maptriage-{job}.json"
         self._manifest_at_start = file_identity(self._manifest)
         self.facts: dict[str, Any] = {}
@@ -117,6 +125,8 @@ class OutputSet:
     def check(self, targets: Iterable[Path]) -> None:
         """Refuse to replace an input, a folder or a review's file, or any existing file without ``overwrite``."""
         targets = list(targets)
+        for target in targets:
+            require_short_path(target)
         existing = [target for target in targets if target.exists()]
         check_targets(existing, self._inputs, [target.suffix.lower() for target in existing])
         for target in filter(Path.is_dir, existing):
@@ -137,8 +147,10 @@ class OutputSet:
             self.check(before)
         before[self._manifest] = self._manifest_at_start
         with staging_dir(self.folder) as stage, writing(self.folder):
+            require_closed(before)
             yield stage
-            temporaries = {self.folder / path.relative_to(stage): path for path in stage.rglob("*") if path.is_file()}
+            files = sorted(path for path in stage.rglob("*") if path.is_file() and path != stage / LOCK_FILE)
+            temporaries = {self.folder / path.relative_to(stage): path for path in files}
             record = self._record({path.relative_to(stage).as_posix(): path for path in temporaries.values()})
             self.check(temporaries)
             protect_fresh_outputs(temporaries)
@@ -147,15 +159,23 @@ class OutputSet:
                     raise MapTriageError("output_appeared", path=target)
             temporaries[self._manifest] = stage / self._manifest.name
             temporaries[self._manifest].write_text(json.dumps(record), encoding="utf-8")
-            for target in temporaries:
-                target.parent.mkdir(parents=True, exist_ok=True)
-            for target, temporary in temporaries.items():
-                move_into_place(temporary, target)
-            # Files that only the previous run wrote would be mistaken for current results.
-            stale = set(self._previous_files) - set(temporaries) - set(self._inputs)
-            for path in stale - {path for path, _ in reviewed_files(stale)}:
-                path.unlink(missing_ok=True)
-            _remove_leftovers(set(temporaries), stale)
+            self._replace(temporaries)
+
+    def _replace(self, temporaries: dict[Path, Path]) -> None:
+        """Move the temporary file of each target into place, and delete what only the previous run wrote."""
+        # Such files would be mistaken for current results.
+        stale = set(self._previous_files) - set(temporaries) - set(self._inputs)
+        stale -= {path for path, _ in reviewed_files(stale)}
+        moves = {temporary: target for target, temporary in temporaries.items()}
+        with ExitStack() as folders:
+            for folder in sorted({target.parent for target in temporaries}):
+                folders.enter_context(created_folder(folder))
+            with replacing(moves, stale | _leftovers(set(temporaries)), self.folder):
+                for temporary, target in moves.items():
+                    move_into_place(temporary, target)
+        for database in {path.parent for path in stale if path.parent.suffix == ".gdb"}:
+            with suppress(OSError):
+                database.rmdir()
 
     def _record(self, files: dict[str, Path]) -> dict[str, Any]:
         """Return the manifest of ``files``, which are given by their names in the output folder."""

@@ -35,7 +35,7 @@ def path_list(paths: AnyPaths | None) -> list[Path]:
 
 def relative(path: Path, folder: Path) -> str:
     """Return ``path`` relative to ``folder`` with forward slashes, or absolute if it is on another drive."""
-    if path.drive != folder.drive:
+    if path.drive.casefold() != folder.drive.casefold():
         return path.as_posix()
     return Path(os.path.relpath(path, folder)).as_posix()
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import shapely
 
 from ..errors import MapTriageError
-from ..files.atomic import check_targets, require_room, signature, staged, writing
+from ..files.atomic import check_targets, require_room, signature, staged, together, writing
 from ..files.paths import relative
 from ..options import SegmentOptions
 from ..progress import Progress
@@ -140,11 +140,9 @@ class Segmenter:
                 temperature = self.model.temperature or 1.0
                 outputs = OutputRasters(image, output_grid.grid, targets, tags, self.model.legend, temperature, options)
                 source = PlacedPhoto.of(ResampledPhoto(photo, output_grid), self.model.models)
-                with _copied(image, targets.get("photo")):
+                replaced = [path for kind, path in targets.items() if kind in (*needed, "photo")]
+                with together(replaced, [stale] if stale else []), _copied(image, targets.get("photo")):
                     outputs.write(stitch(source, self.predictor, options, part), part)
-                if stale:
-                    with writing(stale):
-                        stale.unlink()
             elif "photo" in targets and not targets["photo"].exists():
                 with _copied(image, targets["photo"]):
                     progress.report(1)

@@ -13,7 +13,7 @@ import safetensors.torch
 from safetensors import SafetensorError
 
 from ..errors import MapTriageError
-from ..files.atomic import check_targets, signature, staged, writing
+from ..files.atomic import check_targets, signature, staged, together, writing
 from ..files.paths import AnyPath, unreadable
 from ..legend import Legend
 from ..options import ImportOptions
@@ -125,7 +125,8 @@ def dump_weights(network: Network, half: bool = False) -> bytes:
 
 def save_model(folder: Path, card: ModelCard, weights: bytes) -> None:
     """Write the card and the weights through temporary files. Other files in ``folder`` are left alone."""
-    with staged(folder / CARD) as card_file, staged(folder / weights_name(card)) as weights_file, writing(folder):
+    card_path, weights_path = folder / CARD, folder / weights_name(card)
+    with together(), staged(card_path) as card_file, staged(weights_path) as weights_file, writing(folder):
         weights_file.write_bytes(weights)
         write_card(card, card_file)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from torch import Tensor
 from transformers import PreTrainedConfig
 from transformers.utils import logging
 
+from ..files.drafts import scratch_dir
 from ..legend import read_json
 from ..options import TrainOptions
 from .network import Network
@@ -105,10 +105,10 @@ class TransformersNetwork(Network):
 
         The library renames its layers between versions, but keeps reading those names.
         """
-        with tempfile.TemporaryDirectory() as folder, _quiet():
+        with scratch_dir() as folder, _quiet():
             weights = {name: tensor.cpu().contiguous() for name, tensor in self.body.state_dict().items()}
             self.body.save_pretrained(folder, state_dict=weights)
-            return safetensors.torch.load(Path(folder, "model.safetensors").read_bytes())
+            return safetensors.torch.load((folder / "model.safetensors").read_bytes())
 
     def restore(self, weights: Mapping[str, Tensor]) -> None:
         self.body, unmatched = load_from_hub(type(self.body), None, self.body.config, state_dict=dict(weights))

@@ -12,8 +12,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import MapTriageError
-from ..files.atomic import commit_file, file_identity, move_into_place, protect_fresh_outputs, staging_dir, writing
+from ..files.atomic import (
+    commit_file,
+    file_identity,
+    move_into_place,
+    protect_fresh_outputs,
+    replacing,
+    staging_dir,
+    writing,
+)
 from ..files.paths import absolute
+from ..files.replacement import require_closed
 from ..files.review_guard import id_in_journal, id_of_queue, journals, journals_in, protect_reviews, queues_in
 from ..files.sqlite_files import is_intact
 from ..options import QueueOptions
@@ -225,8 +234,11 @@ def _carry_out(
         if plan.writes_queue:
             _require_free(plan, target, found_there, old)
         protect_reviews(temporaries.values())
+        protect_fresh_outputs(temporaries.values())
+        require_closed({*plan.displaced, *temporaries.values(), *([target] if plan.writes_queue else [])})
         if plan.displaced:
             undoing.enter_context(set_aside(plan.displaced, target, place))
+        undoing.enter_context(replacing(temporaries))
         for temporary, raster in temporaries.items():
             commit_file(temporary, raster)
         written = [target.with_name(path.name) for path in journals_in(stage)]

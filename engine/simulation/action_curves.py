@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import heapq
-import tempfile
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -18,6 +17,7 @@ from ..active_learning.repeats import is_check_queue
 from ..export.corrected_map import CorrectedMap
 from ..files.atomic import writing
 from ..files.csv_tables import write_table
+from ..files.drafts import scratch_dir
 from ..files.paths import absolute, relative
 from ..html.svg import COLOURS, GREY, drawing, svg
 from ..outlining.outliner import Outliner
@@ -89,8 +89,8 @@ class PaidTrial:
     def reviewer(self, tools: Sequence[str], actions: int, progress: Progress) -> Iterator[PayingReviewer]:
         """Yield a reviewer with some of the ``available_tools``, at the start of a temporary copy of the queue."""
         corrected = self.corrected
-        with gdal_settings(), tempfile.TemporaryDirectory(prefix="maptriage-", ignore_cleanup_errors=True) as name:
-            copy = absolute(name) / "queue.gpkg"
+        with gdal_settings(), scratch_dir() as scratch:
+            copy = absolute(scratch) / "queue.gpkg"
             sources = sheet_records_in(corrected, copy.parent)
             info = replace(corrected.info, queue_id=str(uuid.uuid4()), sources=sources, simulated=True)
             with writing(copy):

@@ -10,12 +10,12 @@ from __future__ import annotations
 import os
 import shutil
 import sqlite3
-import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+from ..files.drafts import scratch_dir
 from ..files.sqlite_files import connect_sqlite
 
 _COPY_ATTEMPTS = 5
@@ -68,8 +68,8 @@ def committed_state(journal: Path) -> Iterator[tuple[sqlite3.Connection, Path]]:
 @contextmanager
 def private_copy(journal: Path) -> Iterator[Path]:
     """Yield a temporary copy of a journal, made as ``copy_journal`` does."""
-    with tempfile.TemporaryDirectory(prefix="maptriage-") as folder:
-        copy_journal(journal, copy := Path(folder, "journal.sqlite"))
+    with scratch_dir() as folder:
+        copy_journal(journal, copy := folder / "journal.sqlite")
         yield copy
 
 

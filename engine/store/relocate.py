@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ..errors import MapTriageError
-from ..files.atomic import commit_file, staging_dir, writing
+from ..files.atomic import commit_files, staging_dir, writing
 from ..files.paths import absolute, read_text, relative, unique_names
 from ..files.sqlite_files import connect_sqlite
 from ..progress import Progress
@@ -89,8 +89,8 @@ def copy_review(queue: Path, folder: Path, is_temporary: Callable[[Path], bool],
                 text = json.dumps(sources, ensure_ascii=False)
                 connection.execute("UPDATE maptriage SET value = ? WHERE key = 'sources'", (text,))
         progress.report(1)
-        for path in sorted(paths, key=lambda path: (path == queue, len(path.name))):
-            commit_file(stage / path.name, folder / path.name)
+        paths.sort(key=lambda path: (path == queue, len(path.name)))
+        commit_files({stage / path.name: folder / path.name for path in paths})
     return folder / queue.name
 
 

@@ -5,7 +5,6 @@ Formats such as PNG and JPEG can only be decoded from their start, so each crop 
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,6 +14,7 @@ import rasterio.shutil
 
 from ..datasets.labels import holds_polygons
 from ..files.atomic import writing
+from ..files.drafts import scratch_dir
 from ..progress import Progress
 from ..rasters.reading import open_raster
 from .scenes import Scene
@@ -26,14 +26,14 @@ _WIDEST_STRIP = 4096
 @contextmanager
 def tiled(scenes: Sequence[Scene], progress: Progress) -> Iterator[list[Scene]]:
     """Yield the scenes with their slow files replaced by tiled copies, which are deleted on exit."""
-    with tempfile.TemporaryDirectory(prefix="maptriage-") as folder:
+    with scratch_dir() as folder:
         found = []
         for number, scene in enumerate(progress.over(scenes)):
             tile = scene.tile
             if scene.shape[0] * scene.shape[1] > _SMALL_SIDE**2:
-                tile = replace(tile, image=_tiled(tile.path, Path(folder, f"image{number}.tif")))
+                tile = replace(tile, image=_tiled(tile.path, folder / f"image{number}.tif"))
                 if tile.label and not holds_polygons(tile.label):
-                    tile = replace(tile, label=_tiled(tile.label, Path(folder, f"label{number}.tif")))
+                    tile = replace(tile, label=_tiled(tile.label, folder / f"label{number}.tif"))
             found.append(replace(scene, tile=tile))
         yield found
 

@@ -7,7 +7,6 @@ import json
 import re
 import shutil
 import sqlite3
-import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -21,6 +20,7 @@ from pyogrio import raw
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from ..files.atomic import writing
+from ..files.drafts import scratch_dir
 from ..files.sqlite_files import connect_sqlite
 from . import gdal_library
 from .gpkg_edit import LayerCopy
@@ -90,8 +90,8 @@ def _translate(layer: PolygonLayer, temp_path: Path) -> bool:
     arguments = ["-f", "GPKG", "-preserve_fid", "-dsco", "VERSION=1.2", "-lco", f"FID={key}"]
     arguments += ["-lco", f"GEOMETRY_NAME={column}", "-nln", layer.name, name]
     is_shapefile = stored["driver"] == "ESRI Shapefile"
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "copy.gpkg")
+    with scratch_dir() as folder:
+        path = folder / "copy.gpkg"
         try:
             if stored["driver"] != "GPKG":
                 # These formats do not say whether their polygons have several parts or curves.
@@ -129,9 +129,9 @@ def _convert(layer: PolygonLayer, temp_path: Path) -> None:
     key, column = _unused_name(key, taken), _unused_name("geom", taken)
     shapes = shapely.from_wkb(wkb, on_invalid="ignore")
     geometry_type = _geometry_type(shapes)
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+    with scratch_dir() as folder, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")
-        path = Path(folder, "copy.gpkg")
+        path = folder / "copy.gpkg"
         raw.write(
             str(path),
             wkb,

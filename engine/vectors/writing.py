@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shutil
-import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -15,6 +14,7 @@ from pyogrio import raw
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from ..files.atomic import writing
+from ..files.drafts import scratch_dir
 from ..store.queue_info import INFO_TABLE
 
 Columns = dict[str, np.ndarray]
@@ -40,8 +40,8 @@ def write_geopackage(
     """
     table = {"key": np.array(list(record), object), "value": np.array(list(record.values()), object)}
     # pyogrio reads "!" and ";" in a path as parts of a URL, so it writes to a temporary folder instead of the user's.
-    with writing(target, DataLayerError, DataSourceError), tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "layers.gpkg")
+    with writing(target, DataLayerError, DataSourceError), scratch_dir() as folder:
+        path = folder / "layers.gpkg"
         for name, (geometry_type, columns) in layers.items():
             if isinstance(columns, dict):
                 has_multipart = (shapely.get_type_id(columns["geometry"]) == shapely.GeometryType.MULTIPOLYGON).any()
