@@ -15,7 +15,7 @@
     G                       Preview Fix similar.
 
 Users can change the keys in QGIS's shortcut settings. They work only on the dock and the canvas. ``ReviewController``
-in ``controller`` maps each command to its action.
+in ``controller`` maps each command to its action. ``input_method`` keeps them working while Korean is typed.
 """
 
 from __future__ import annotations
@@ -27,9 +27,10 @@ from qgis.core import QgsVectorLayer
 from qgis.gui import QgsGui, QgsMapCanvas
 from qgis.PyQt.QtCore import QEvent, QObject, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QKeySequence
-from qgis.PyQt.QtWidgets import QAction, QApplication, QLineEdit, QWidget
+from qgis.PyQt.QtWidgets import QAction, QApplication, QWidget
 
 from ..i18n import tr
+from .input_method import InputMethodKeys, is_text_field, key_sequence
 
 _FILTERED = ("undo", "redo", "accept")
 """The commands that an event filter handles. QGIS has the same keys as the first two, and Qt fires neither of two
@@ -103,6 +104,7 @@ class Shortcuts(QObject):
             QgsGui.shortcutsManager().registerAction(action, key)
             self.actions[name], self.labels[name] = action, label
         self.actions["accept"].setEnabled(False)
+        self._input_method = InputMethodKeys(self._press, self)
 
     def text(self, name: str) -> str:
         """Return a command's current key as text, or an empty string if it has none."""
@@ -124,6 +126,7 @@ class Shortcuts(QObject):
             widget.installEventFilter(self)
             widget.addActions([action for name, action in self.actions.items() if name not in _FILTERED])
         self._widgets = widgets
+        self._input_method.listen_on(widgets)
 
     def remove(self) -> None:
         """Disable the keys, and unregister them from QGIS."""
@@ -144,15 +147,26 @@ class Shortcuts(QObject):
         return False
 
     def _filtered_command(self, event: Any) -> str | None:
-        """Return the enabled command of ``_FILTERED`` for a key that no text field or edited layer should get."""
-        modifiers = event.modifiers()
-        pressed = QKeySequence(event.key() | int(getattr(modifiers, "value", modifiers)))
-        focus = QApplication.focusWidget()
-        layer = focus.currentLayer() if isinstance(focus, QgsMapCanvas) else None
-        if isinstance(focus, QLineEdit):
+        """Return the enabled command of ``_FILTERED`` for a key that no text field should get."""
+        if is_text_field(QApplication.focusWidget()):
             return None
         # Qt tells the main keyboard's Return from the keypad's Enter.
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        keys = [pressed, QKeySequence("Enter")] if is_enter else [pressed]
-        names = ("accept",) if isinstance(layer, QgsVectorLayer) and layer.isEditable() else _FILTERED
-        return next((x for x in names if self.actions[x].isEnabled() and self.actions[x].shortcut() in keys), None)
+        pressed = key_sequence(event.key(), event.modifiers())
+        name = self._command_of([pressed, QKeySequence("Enter")] if is_enter else [pressed])
+        return name if name in _FILTERED else None
+
+    def _command_of(self, keys: list[QKeySequence]) -> str | None:
+        """Return the enabled command that has one of these keys. A layer that is being edited keeps undo and redo."""
+        focus = QApplication.focusWidget()
+        layer = focus.currentLayer() if isinstance(focus, QgsMapCanvas) else None
+        left_out = ("undo", "redo") if isinstance(layer, QgsVectorLayer) and layer.isEditable() else ()
+        found = (name for name, action in self.actions.items() if action.isEnabled() and action.shortcut() in keys)
+        return next((name for name in found if name not in left_out), None)
+
+    def _press(self, key: QKeySequence, is_repeat: bool) -> bool:
+        """Emit the command of a key that Qt has not recognised, and return whether it has one."""
+        name = self._command_of([key])
+        if name and (not is_repeat or self.actions[name].autoRepeat()):
+            self.pressed.emit(name)
+        return name is not None
