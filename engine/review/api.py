@@ -9,6 +9,7 @@ from ..errors import MapTriageError
 from ..store import queue_items
 from ..store.decision import ORIGINS, VERDICTS
 from ..store.queue_items import Unit
+from .feature_attributes import MapFeature
 from .reader import MAX_NAME
 from .writer import MAX_NOTE, ReviewWriter, polygon_wkb
 
@@ -174,6 +175,7 @@ class Review(ReviewWriter):
         """Give new attribute values to the polygon map's feature that a unit belongs to. The unit stays open.
 
         The map's file is never changed, and ``apply`` delivers the new values. ``undo`` and ``revoke`` take them back.
+        At a suspected change to a part of a feature, the values are those of the new part, as for ``attributes``.
 
         Args:
             unit_id: The id of any unit of the feature.
@@ -185,10 +187,7 @@ class Review(ReviewWriter):
             MapTriageError: The unit is unknown or is no part of a polygon map's feature; a field is unknown; a value
                 does not fit its field's type, width or domain; or the map or the journal cannot be reached.
         """
-        feature = self._required_feature(self._unit(unit_id), ())
-        if checked := feature.checked(values):
-            data = {"feature_id": feature.feature_id, "values": checked}
-            self.record_event("attributes", data, unit_id=unit_id, **details)
+        self._edit_feature(unit_id, self._required_feature(self._unit(unit_id), ()), values, details)
 
     def reject_suggestion(self, unit_id: int, geometry: Any, to: int | str, **details: Any) -> None:
         """Record that a suggested correction is wrong, so that it is not suggested again. The unit stays open.
@@ -205,6 +204,14 @@ class Review(ReviewWriter):
         """
         data = {"class": self._info.legend.code_of(to)}
         self.record_event("rejection", data, geometry=polygon_wkb(geometry), unit_id=unit_id, **details)
+
+    def _edit_feature(
+        self, unit_id: int, feature: MapFeature, values: Mapping[str, Any], details: dict[str, Any]
+    ) -> None:
+        if checked := feature.checked(values):
+            data = {"part_of" if feature.is_new_part else "feature_id": feature.feature_id, "values": checked}
+            outline = self.geometry(unit_id) if feature.is_new_part else None
+            self.record_event("attributes", data, geometry=outline, unit_id=unit_id, **details)
 
     def _code(self, label: int | str | None) -> int | None:
         return None if label is None else self._info.legend.code_of(label)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, TypeVar
 
+from ..active_learning.repeats import is_check_queue, whole_object_units
 from ..errors import MapTriageError
 from ..files.paths import AnyPath, absolute
 from ..store import queue_items
@@ -177,6 +179,10 @@ class ReviewReader:
     def attributes(self, unit_id: int) -> dict[str, Any]:
         """Return the attributes of the polygon map's feature that a unit belongs to, with all edits so far.
 
+        In a queue from ``check``, a suspected change to a part of a feature stands for the new feature that it would
+        become, whose values are empty until they are edited. Once the unit has a verdict other than ``corrected``, it
+        stands for the old feature.
+
         Args:
             unit_id: The unit's id. The feature's own id is the unit's ``feature_id``.
 
@@ -203,7 +209,18 @@ class ReviewReader:
         if unit.feature_id is None:
             return None
         self.feature_reader = self.feature_reader or engine_feature_reader(self.queue, self._info)
-        return read_feature(self.feature_reader, unit, edits)
+        is_new_part = self._is_suspected_part(unit) and self._verdict_on(unit) in (None, "corrected")
+        return read_feature(self.feature_reader, unit, edits, is_new_part)
+
+    def _is_suspected_part(self, unit: Unit) -> bool:
+        return is_check_queue(self._info) and unit.runner_up is not None and unit.unit_id not in self._whole_objects
+
+    @cached_property
+    def _whole_objects(self) -> set[int]:
+        return whole_object_units(self.queue)
+
+    def _verdict_on(self, unit: Unit) -> str | None:
+        return self.verdicts().get(unit.unit_id)
 
     def _required_feature(self, unit: Unit, edits: Iterable[Decision]) -> MapFeature:
         if (feature := self._feature(unit, edits)) is None:

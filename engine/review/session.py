@@ -15,6 +15,7 @@ from ..store.decision import DECISIONS, Decision
 from ..store.history import suggested_for
 from ..store.queue_items import AuditPoint, Unit
 from .audit_rules import has_corrected, is_out_of_turn, points_to_reveal
+from .feature_attributes import MapFeature
 from .item_order import ItemFilter
 from .navigation import SessionNavigator
 from .progress_stats import class_at
@@ -126,9 +127,9 @@ class ReviewSession(SessionNavigator):
             self.review.reject_suggestion(self.unit.unit_id, wkb, code)
             self._catch_up()
 
-    def edit_attributes(self, unit_id: int, values: Mapping[str, Any]) -> None:
+    def edit_attributes(self, unit_id: int, feature: MapFeature, values: Mapping[str, Any]) -> None:
         """Edit the attributes of a unit's feature as ``Review.edit_attributes`` does, and stay on the item."""
-        self.review.edit_attributes(unit_id, values)
+        self.review.edit_feature(unit_id, feature, values)
         self._catch_up()
 
     def revoke(self, decision_id: str) -> list[Decision]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from ..errors import MapTriageError
 from ..store.absent_journals import misnamed_journals, missing_journals
@@ -80,6 +82,14 @@ class ReviewState(Review):
     def feature(self, unit: Unit) -> MapFeature | None:
         """Return the polygon map's feature that a unit belongs to, with its known edits, or None if there is none."""
         return self._feature(unit, self._events["attributes"])
+
+    def is_suspected_part(self, unit: Unit) -> bool:
+        """Return whether a unit is a change that ``check`` suspects in only a part of one of the map's objects."""
+        return self._is_suspected_part(unit)
+
+    def edit_feature(self, unit_id: int, feature: MapFeature, values: Mapping[str, Any]) -> None:
+        """Do as ``edit_attributes`` for the ``feature`` that the reviewer saw, whatever verdict has come since."""
+        self._edit_feature(unit_id, feature, values, {})
 
     def relabel_similar(self, wkb: bytes, sheet: int, old: int, new: int, changed_pixels: int, extra: str) -> None:
         """Record one change of an accepted proposal. It names no unit, and so marks none as reviewed."""
@@ -166,6 +176,9 @@ class ReviewState(Review):
             self._with_suggestion.add(unit_id)
         if unit_id is not None and (rows := self.on_unit.get(unit_id)):
             self.unit_verdicts[unit_id] = verdict_of(rows, unit_id in self._with_suggestion)
+
+    def _verdict_on(self, unit: Unit) -> str | None:
+        return self.unit_verdicts.get(unit.unit_id)
 
     def _look_for_events(self) -> None:
         """Do nothing, since this class reads the disk only in ``refresh``."""

@@ -28,6 +28,7 @@ _OTHER_LINES = 42
 class AttributeEditor(QWidget):
     """A line with the feature's id, above a text field for each attribute. It is hidden unless the map is polygons.
 
+    At a suspected change to a part of a feature, it edits the new feature that the part would become.
     A value is saved when the reviewer presses Enter, leaves its field or leaves the item. Esc drops what was typed.
 
     Attributes:
@@ -81,7 +82,7 @@ class AttributeEditor(QWidget):
                 self._feature = session.review.feature(unit)
             except MapTriageError as error:
                 self.problem.setText(message_text(error.code, error.params))
-            self.toggle.setText(tr("Feature {number}").format(number=unit.feature_id))
+            self.toggle.setText(_title(unit.feature_id, self._feature))
         self.problem.setVisible(bool(self.problem.text()))
         self.setVisible(self._feature is not None or bool(self.problem.text()))
         self._fill()
@@ -170,8 +171,8 @@ class AttributeEditor(QWidget):
             self.said.emit(tr("Decisions wait until the export or the remap has ended, so that none is left out."))
         elif cell.text() != _as_text(feature.values.get(name)):
             try:
-                session.edit_attributes(self._unit_id, {name: cell.text()})
-                text = tr("Feature {number}: {field} saved.").format(number=feature.feature_id, field=name)
+                session.edit_attributes(self._unit_id, feature, {name: cell.text()})
+                text = tr("{feature}: {field} saved.").format(feature=_title(feature.feature_id, feature), field=name)
             except MapTriageError as error:
                 text = " ".join([tr("Nothing was saved."), message_text(error.code, error.params)])
             self.said.emit(text)
@@ -183,6 +184,11 @@ class AttributeEditor(QWidget):
         while page.parentWidget() and page.focusPolicy() != Qt.FocusPolicy.StrongFocus:
             page = page.parentWidget()
         QTimer.singleShot(0, page.setFocus)
+
+
+def _title(feature_id: int, feature: MapFeature | None) -> str:
+    text = tr("New feature, cut from feature {number}") if feature and feature.is_new_part else tr("Feature {number}")
+    return text.format(number=feature_id)
 
 
 def _as_text(value: Any) -> str:

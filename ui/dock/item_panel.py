@@ -7,7 +7,7 @@ from pathlib import Path
 from qgis.PyQt.QtWidgets import QFrame, QLabel, QWidget
 
 from ...engine.active_learning.observed_errors import RepeatedConfusion
-from ...engine.active_learning.repeats import is_check_queue, whole_object_units
+from ...engine.active_learning.repeats import is_check_queue
 from ...engine.legend import Legend
 from ...engine.review.item_order import AUDIT_ONLY, ItemFilter
 from ...engine.review.session import ReviewSession
@@ -62,7 +62,6 @@ class ItemPanel(QFrame):
         for line in lines:
             line.setStretch(1, 1)
         self.attributes, texts = AttributeEditor(), QWidget()
-        self._whole_objects: set[int] | None = None
         texts.setLayout(column(self.heading, *lines, self.reason, self.state, None))
         texts.layout().setSpacing(1)
         # The buttons below should not jump from item to item.
@@ -126,12 +125,10 @@ class ItemPanel(QFrame):
         """Explain an item of a queue from ``check``."""
         if unit.runner_up is None:
             return tr("No change is suspected. Of all objects, the photo confirms this one among the least.")
-        if self._whole_objects is None:
-            self._whole_objects = whole_object_units(session.review.queue)
-        if unit.unit_id in self._whole_objects:
-            text = tr("Suspected change: this whole object looks unlike its class.")
-        else:
+        if session.review.is_suspected_part(unit):
             text = tr("Suspected change: this part of an object looks unlike its class.")
+        else:
+            text = tr("Suspected change: this whole object looks unlike its class.")
         if self._info.settings["class_weights"] or unit.score is None:  # The score is then no likelihood.
             return text
         return " ".join([text, tr("Likelihood: {share}.").format(share=percent(unit.score))])

@@ -62,14 +62,15 @@ def _followed_edits(edits: list[Decision], old: OldReview, new: NewQueue, old_ma
     is_map_feature, followed = ~np.ma.getmaskarray(new.units["object_id"]), []
     feature_ids = np.where(is_map_feature, np.ma.filled(new.units["feature_id"], -1), -1)
     for row, wkb in zip(edits, geometries_of(old.queue, [row.unit_id or 0 for row in edits])):
-        units = np.flatnonzero(feature_ids == row.data.get("feature_id"))
+        units = np.flatnonzero(feature_ids == row.data.get("feature_id", row.data.get("part_of")))
         if not new.info.georeferenced:
             units = units[new.units["sheet"][units] == old_map.sheets.get(row.sheet or 0, -1)]
-        if len(units) and (shape := old_map.to_new(Shape.from_wkb(wkb))):
+        if len(units) and (shape := old_map.to_new(Shape.from_wkb(row.geometry or wkb))):
             outline = shapely.make_valid(as_geometry(shape))
             shared = shapely.area(shapely.intersection(new.units["geometry"][units], outline))
             smaller = min(outline.area, shapely.area(new.units["geometry"][units]).sum())
             if shared.sum() > smaller / 2:
                 unit_id, sheet = (int(new.units[name][units[shared.argmax()]]) for name in ("unit_id", "sheet"))
-                followed.append(replace(row, unit_id=unit_id, sheet=sheet))
+                part = shape.to_wkb() if row.geometry else None
+                followed.append(replace(row, unit_id=unit_id, sheet=sheet, geometry=part))
     return followed
