@@ -16,6 +16,7 @@ from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import Any
 
+from qgis.gui import QgsProcessingAlgorithmDialogBase
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import QAction, QApplication, QDockWidget
 from qgis.utils import iface
@@ -100,6 +101,11 @@ def click(widget: Any, position: Any = None, button: int = 1) -> Steps:
 def action(text: str) -> Any:
     """Return the main window's action that has this text."""
     return next(action for action in window.findChildren(QAction) if action.text() == text)
+
+
+def algorithm_dialogs() -> list[Any]:
+    """Return the dialogs of Processing algorithms that are open."""
+    return [x for x in QApplication.allWidgets() if isinstance(x, QgsProcessingAlgorithmDialogBase) and x.isVisible()]
 
 
 def shot(name: str) -> None:

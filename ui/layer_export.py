@@ -167,8 +167,10 @@ class LayerExport:
 
         # With the provider's own resampling switched on, QGIS 3.44 draws nothing here.
         pipe.set(self._provider.clone())
-        # QGIS 3.44 renamed it.
-        getattr(writer, "setCreationOptions", writer.setCreateOptions)(_LAYOUT)
+        if hasattr(writer, "setCreationOptions"):
+            writer.setCreationOptions(_LAYOUT)
+        else:  # Before QGIS 3.44.
+            writer.setCreateOptions(_LAYOUT)
         writer.setMaxTileWidth(_BLOCK)
         writer.setMaxTileHeight(_BLOCK)
         watch.progressChanged.connect(report)

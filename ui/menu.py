@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import html
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsProcessingModelAlgorithm
+from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsSettings
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QMenu
 
@@ -52,12 +54,24 @@ class Menu:
         processing.execAlgorithmDialog(algorithm)
 
     def _open_model(self) -> None:
-        """Open the sample model in the designer without a file name, so that saving it makes the user's own copy."""
-        from processing.modeler.ModelerDialog import ModelerDialog
+        """Add the sample model to the user's own models, unless it is there, and open its dialog.
 
-        model = QgsProcessingModelAlgorithm()
+        QGIS has no public way to open the model designer, so the user is told where to edit it.
+        """
+        model, registry = QgsProcessingModelAlgorithm(), QgsApplication.processingRegistry()
         model.fromFile(str(SAMPLE_MODEL))
-        ModelerDialog.create(model).show()
+        if not (copy := _models_folder() / SAMPLE_MODEL.name).exists():
+            try:
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(SAMPLE_MODEL, copy)
+            except OSError as error:
+                text = tr("The sample model cannot be saved as {path}: {cause}").format(path=copy, cause=error.strerror)
+                self.iface.messageBar().pushWarning("MapTriage", html.escape(text))
+                return
+        registry.providerById("model").refreshAlgorithms()
+        text = tr("The sample is under Models in the Processing Toolbox. Right-click it there to edit it.")
+        self.iface.messageBar().pushInfo("MapTriage", text)
+        self._open(f"model:{model.name()}")
 
     def _style_selection(self) -> None:
         """Style the selected layers, which is useful for results that were made outside QGIS."""
@@ -66,3 +80,9 @@ class Menu:
             self.iface.layerTreeView().refreshLayerSymbology(layer.id())
         if not styled:
             self.iface.messageBar().pushInfo("MapTriage", tr("Select a layer that MapTriage wrote."))
+
+
+def _models_folder() -> Path:
+    """Return the first of the folders in which Processing looks for the user's models."""
+    chosen = QgsSettings().value("Processing/Configuration/MODELS_FOLDER", "", str).split(";")[0]
+    return Path(chosen) if chosen else Path(QgsApplication.qgisSettingsDirPath(), "processing", "models")

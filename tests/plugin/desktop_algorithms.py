@@ -1,24 +1,18 @@
 """Runs inside the QGIS desktop: works the plugin's menu and dialogs as a user would, and records what shows."""
 
 from qgis.core import QgsProject, QgsRasterLayer
-from qgis.gui import QgsProcessingAlgorithmDialogBase
 from qgis.PyQt.QtCore import QTimer
-from qgis.PyQt.QtWidgets import QApplication
 from qgis.utils import iface
 
-from scripts.desktop_driver import OUT, action, arrange, canvas, drawn, pause, run, shot, until
+from scripts.desktop_driver import OUT, action, algorithm_dialogs, arrange, canvas, drawn, pause, run, shot, until
 
 project = QgsProject.instance()
-
-
-def dialogs():
-    return [x for x in QApplication.allWidgets() if isinstance(x, QgsProcessingAlgorithmDialogBase) and x.isVisible()]
 
 
 def run_dialog(text, name, parameters, new_layers):
     """The dialog's event loop nests, so the steps go on from the timer while it is open."""
     QTimer.singleShot(0, action(text).trigger)
-    (dialog,) = yield from until(dialogs)
+    (dialog,) = yield from until(algorithm_dialogs)
     dialog.setParameters(parameters)
     dialog.resize(900, 640)
     yield from pause()

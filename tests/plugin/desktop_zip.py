@@ -5,11 +5,11 @@ import sys
 
 import processing
 import pyplugin_installer
-from qgis.core import QgsProject, QgsRasterLayer
-from qgis.PyQt.QtWidgets import QApplication
+from qgis.core import QgsApplication, QgsProject, QgsRasterLayer
+from qgis.PyQt.QtCore import QTimer
 from qgis.utils import iface, plugins
 
-from scripts.desktop_driver import OUT, action, arrange, click, drawn, pause, run, shot, until
+from scripts.desktop_driver import OUT, action, algorithm_dialogs, arrange, click, drawn, pause, run, shot, until
 
 
 def picture(dialog, name):
@@ -36,11 +36,13 @@ def steps():
         dialog.resize(950, 660)
         dialog.show()
         yield from picture(dialog, f"algorithm_{name}")
-    action(tr("Open Sample Processing Model…")).trigger()
-    (designer,) = (x for x in QApplication.topLevelWidgets() if type(x).__name__ == "ModelerDialog" and x.isVisible())
-    report["steps"] = sorted(designer.model().childAlgorithms())
-    designer.resize(1250, 700)
-    yield from picture(designer, "designer")
+    QTimer.singleShot(0, action(tr("Open Sample Processing Model…")).trigger)
+    (dialog,) = yield from until(algorithm_dialogs, 60)
+    report["steps"] = sorted(
+        QgsApplication.processingRegistry().algorithmById(dialog.algorithm().id()).childAlgorithms()
+    )
+    yield from picture(dialog, "sample_model")
+    iface.messageBar().clearWidgets()
     dock.open_queue(OUT / "job" / "queue.gpkg")
     for command in ("class_0", "class_1", "correct", "correct", "class_0", "correct"):
         dock.keys.pressed.emit(command)
