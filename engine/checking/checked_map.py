@@ -114,8 +114,9 @@ class CheckedMap:
         paths = list(dict.fromkeys(item.path for under in self._under for item in under))
         legend, reading = self._imported.legend, progress.part(0, 0.03)
         with (
-            open_photos(paths, None, self._options.for_photos(), reading, resample=False) as photos,
+            # The map comes first, because its rasters fill the rest of the progress that the constructor was given.
             self._imported.sheets(by_feature=False) as (sheets, temporaries),
+            open_photos(paths, None, self._options.for_photos(), reading, resample=False) as photos,
             staging_dir(self._imported.folder) as stage,
         ):
             temporaries = dict(temporaries)

@@ -111,6 +111,7 @@ def _ranked_columns(
     scores, order = rank(units, options)
     units = {name: values[order] for name, values in units.items()}
     absent = np.full(len(order), -1)
+    feature_ids = units.get("feature_id", absent)
     return {
         "unit_id": order + 1,
         "rank": np.arange(1, len(order) + 1),
@@ -120,7 +121,7 @@ def _ranked_columns(
         **_class_columns("runner_up", units["runner_up"], legend),
         **{name: units[name] for name in ("boundary_risk", "interior_risk")},
         "object_id": np.ma.masked_less(units.get("object_id", absent), 0),
-        "feature_id": np.ma.masked_array(units.get("feature_id", absent), "feature_id" not in units),
+        "feature_id": np.ma.masked_array(feature_ids, feature_ids == -1),
         "reviewer": np.full(len(order), None),
         **_sheet_columns(units["sheet"], paths),
         **{name: units[name] for name in ("col_off", "row_off", "width", "height", "geometry")},
