@@ -66,7 +66,8 @@ class QueueAlgorithm(EngineAlgorithm):
         self.addParameter(raster_list("UNCERTAINTY"))
         self.addParameter(QgsProcessingParameterVectorLayer("MAP", tr("Or a polygon map"), [polygons], None, True))
         self.addParameter(raster_list("PROBABILITY_RASTER"))
-        self.add_options(main=("unit", "policy", "tile_size", "audit", "audit_per_sheet", "carry"), omitted=("units",))
+        main = "unit", "policy", "tile_size", "audit", "audit_per_sheet", "reviewers", "assign", "auditors", "carry"
+        self.add_options(main=main, omitted=("units",))
         self.addParameter(QgsProcessingParameterVectorLayer("UNITS", labels()["units"], [polygons], None, True))
         self.addParameter(advanced(raster_list("CONFIDENCE")))
         band = QgsProcessingParameterNumber("CONFIDENCE_BAND", labels()["confidence_band"], minValue=1)

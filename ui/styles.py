@@ -66,6 +66,8 @@ def style_layer(layer: Any) -> bool:
         elif layer.fields().indexOf("rank") >= 0:
             read_info(path)
             styled = _style_queue(layer)
+        elif {"verdict", "advised_points", "map_state"} <= set(layer.fields().names()):
+            styled = _style_sheets(layer)
         elif layer.fields().indexOf("suggested") >= 0:
             styled = _style_polygons(layer, "suggested", read_legend_of(path), _SUSPECTED_OUTLINE)
         elif layer.fields().indexOf("new_class") >= 0:
@@ -143,6 +145,20 @@ def _style_polygons(
     return True
 
 
+def _style_sheets(layer: QgsVectorLayer) -> bool:
+    """Load the colours of the verdicts from the file, which Processing does not, and label the sheets by name."""
+    layer.loadDefaultStyle()
+    renderer = layer.renderer()
+    if not isinstance(renderer, QgsCategorizedSymbolRenderer):
+        return False
+    names = {"pass": tr("Pass"), "fail": tr("Fail"), "undecided": tr("Undecided")}
+    for index, category in enumerate(renderer.categories()):
+        renderer.updateCategoryLabel(index, names.get(str(category.value()), tr("No verdict")))
+    layer.setLabeling(QgsVectorLayerSimpleLabeling(_outlined_labels("name")))
+    layer.setLabelsEnabled(True)
+    return True
+
+
 def _style_queue(layer: QgsVectorLayer) -> bool:
     count = int(layer.dataProvider().maximumValue(layer.fields().indexOf("rank")) or 0)
     root = QgsRuleBasedRenderer.Rule(None)
@@ -167,7 +183,8 @@ def _style_queue(layer: QgsVectorLayer) -> bool:
     return True
 
 
-def _rank_labels(last: int) -> QgsVectorLayerSimpleLabeling:
+def _outlined_labels(field: str) -> QgsPalLayerSettings:
+    """Return white labels with a black outline, which are shown only where they fit in their polygon."""
     text = QgsTextFormat()
     text.setColor(QColor("white"))
     text.setSize(11)
@@ -175,9 +192,14 @@ def _rank_labels(last: int) -> QgsVectorLayerSimpleLabeling:
     text.buffer().setColor(QColor("black"))
     text.buffer().setSize(0.8)
     settings = QgsPalLayerSettings()
-    settings.fieldName = "rank"
+    settings.fieldName = field
     settings.fitInPolygonOnly = True
     settings.setFormat(text)
+    return settings
+
+
+def _rank_labels(last: int) -> QgsVectorLayerSimpleLabeling:
+    settings = _outlined_labels("rank")
     shown = QgsProperty.fromExpression(f'"rank" <= {last}')
     settings.dataDefinedProperties().setProperty(QgsPalLayerSettings.Property.Show, shown)
     return QgsVectorLayerSimpleLabeling(settings)

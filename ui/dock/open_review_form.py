@@ -9,11 +9,12 @@ from typing import Any
 from qgis.core import QgsMapLayerProxyModel, QgsProject, QgsSettings, QgsVectorLayer
 from qgis.gui import QgsMapLayerComboBox
 from qgis.PyQt.QtCore import Qt, pyqtSignal
-from qgis.PyQt.QtWidgets import QFileDialog, QPushButton, QWidget
+from qgis.PyQt.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
 
 from ..carry_dialog import carry_decisions
 from ..i18n import tr
 from ..styles import file_of
+from ..team_queue_dialog import build_team_queue
 from ..widgets.basic import button, column, row, tip
 from .teaching_start import TEACHING_SUFFIX
 
@@ -56,9 +57,16 @@ class OpenReviewForm(QWidget):
             tr("Choose an old or damaged queue, and build a new one of the same ground that keeps its decisions."),
             self._carry,
         )
+        self.team = tip(
+            QPushButton(tr("Set up a team's review")),
+            tr("Choose several sheets, the reviewers and auditors, and the audit points of each sheet."),
+        )
+        self.team.setMenu(QMenu(self.team))
+        for text, algorithm in ((tr("Rank maps for review…"), "queue"), (tr("Check maps against photos…"), "check")):
+            self.team.menu().addAction(text).triggered.connect(lambda _=False, name=algorithm: self._for_team(name))
         layers = row(self.queues, self.open_layer)
         layers.setStretch(0, 1)
-        self.setLayout(column(self.resume, self.resume_teaching, layers, self.browse, self.carry))
+        self.setLayout(column(self.resume, self.resume_teaching, layers, self.browse, self.team, self.carry))
         QgsProject.instance().layersAdded.connect(self._list_queues)
         self.queues.layerChanged.connect(self._show_picker)
         self._list_queues()
@@ -95,6 +103,10 @@ class OpenReviewForm(QWidget):
     def _open_layer(self) -> None:
         if (layer := self.queues.currentLayer()) is not None and (path := file_of(layer)):
             self.opening.emit(path)
+
+    def _for_team(self, algorithm: str) -> None:
+        if queue := build_team_queue(algorithm):
+            self.opening.emit(queue)
 
     def _carry(self) -> None:
         """Ask for an old queue, let the user build a new one with its decisions, and emit ``opening`` for that one."""

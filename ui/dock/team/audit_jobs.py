@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsPalLayerSettings, QgsProcessingUtils, QgsProject, QgsVectorLayerSimpleLabeling
+from qgis.core import QgsProcessingUtils, QgsProject
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QSpinBox, QWidget
 
@@ -124,10 +124,6 @@ class AuditJobs(QObject):
         QgsProject.instance().removeMapLayers(self._verdict_layers())
         layer = add_result(f"{result['sheet_layer']}|layername=sheets", tr("Verdicts of the sheets"))
         layer.removeCustomProperty(SHOWS_MAP)  # It shows no class, so it may stay visible during the review.
-        names = QgsPalLayerSettings()
-        names.fieldName = "name"
-        layer.setLabeling(QgsVectorLayerSimpleLabeling(names))
-        layer.setLabelsEnabled(True)
         layer.setCustomProperty(_VERDICTS_OF, self._session.info.queue_id)
         self.layer_added.emit(layer)
         verdicts = [sheet["verdict"] for sheet in result["sheets"]]

@@ -143,7 +143,9 @@ class TeamController(QObject):
         tab.show_count(len(items))
         if tab.view == "changes":
             changes = lead_changes(records.events)
-            tab.changes.show_changes([x for x in changes if name in (None, x.lead, x.reviewer, *x.to)], self._session.units)
+            tab.changes.show_changes(
+                [x for x in changes if name in (None, x.lead, x.reviewer, *x.to)], self._session.units
+            )
 
     def _show_item(self) -> None:
         stepper = self._stepper

@@ -70,7 +70,10 @@ def change_text(change: LeadChange, units: UnitTable) -> str:
     elif change.point_id:
         text, values["number"] = tr("{lead} settled audit point {number}."), number(change.point_id)
     elif change.unit_id:
-        text, values["number"] = tr("{lead} settled rank {number}."), number(units.ranks[units.find([change.unit_id])[0]])
+        text, values["number"] = (
+            tr("{lead} settled rank {number}."),
+            number(units.ranks[units.find([change.unit_id])[0]]),
+        )
     else:
         text = tr("{lead} found {items} of {name} sound.") if change.reviewer else tr("{lead} settled an overlap.")
     parts = [text.format(**values)]

@@ -1,9 +1,13 @@
 """The Team tab: following colleagues, acting on a concern, settling, reassigning, and the audit's buttons."""
 
+from collections import Counter
+
+import processing
 import pytest
-from qgis.core import QgsProject
+from qgis.core import QgsProject, QgsRasterLayer
 
 PLACES = tuple(((650000 + 192 * number, 0.5, 0, 6860000, 0, -0.5), 2154) for number in range(2))
+pytestmark = pytest.mark.usefixtures("warm_engine")
 
 
 @pytest.fixture
@@ -106,3 +110,18 @@ def test_a_sheet_is_reassigned_points_are_added_and_verdicts_shown(desktop, path
     desktop.controller.page.tabs.setCurrentIndex(0)
     assert not QgsProject.instance().layerTreeRoot().findLayer(layer).isVisible()
     assert desktop.controller.review_canvas.overlay.isVisible()
+
+
+def test_a_teams_review_is_set_up_from_the_start_page(desktop, path, monkeypatch):
+    def run_dialog(algorithm, parameters):
+        team = {"REVIEWERS": "ana,bo", "ASSIGN": 1, "AUDITORS": "cho", "LEGEND": str(path.with_name("legend.csv"))}
+        return processing.run(algorithm, {**parameters, **team, "AUDIT_PER_SHEET": parameters["AUDIT_PER_SHEET"] // 5})
+
+    for name in ("s1_classes", "s0_classes", "s0_uncertainty"):
+        QgsProject.instance().addMapLayer(QgsRasterLayer(str(path.with_name(f"{name}.tif")), name))
+    monkeypatch.setattr(processing, "execAlgorithmDialog", run_dialog)
+    desktop.dock.start_page.open_review.team.menu().actions()[0].trigger()
+    review = desktop.session.review
+    assert review.queue == path.with_name("team_queue_1.gpkg")
+    assert len({(unit.sheet, unit.reviewer) for unit in review.units(everyone=True)}) == 2
+    assert Counter((x.sheet, x.reviewer) for x in review.points(everyone=True)) == {(0, "cho"): 20, (1, "cho"): 20}
