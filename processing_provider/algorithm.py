@@ -22,6 +22,7 @@ from ..ui.i18n import ICON, tr
 from ..ui.layer_inputs.vector_sources import vector_source
 from ..ui.layer_nodata import LayerNodata
 from ..ui.layer_sources import crs_is_overridden, needs_export
+from ..ui.open_layers import run_releasing_layers
 from ..ui.setup.engine import job
 from .feedback import ProcessingFeedback
 from .layers import raster_layers
@@ -122,7 +123,7 @@ class EngineAlgorithm(Algorithm):
         self.options(**options)
         arguments = {**options, **self.arguments(parameters, context)}
         self._warn_of_unused_settings(parameters, context)
-        return self.outputs(self.launch(arguments, feedback), context)
+        return self.outputs(run_releasing_layers(lambda _: self.launch(arguments, feedback), feedback), context)
 
     def launch(self, arguments: dict[str, Any], feedback: ProcessingFeedback) -> dict[str, Any]:
         """Run the job in the engine's Python, and return the fields of its result."""

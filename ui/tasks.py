@@ -11,6 +11,7 @@ from qgis.PyQt.QtCore import pyqtSignal
 from ..engine.errors import Cancelled, MapTriageError
 from ..engine.progress import Feedback
 from .engine_strings import message_text, step_text
+from .open_layers import run_releasing_layers
 
 Step = Callable[[Feedback], Any]
 
@@ -46,7 +47,7 @@ class EngineTask(QgsTask):
     def run(self) -> bool:
         try:
             for step in self.steps:
-                self.results.append(step(_TaskFeedback(self)))
+                self.results.append(run_releasing_layers(step, _TaskFeedback(self)))
         except MapTriageError as error:
             self.error = error
         except Cancelled:

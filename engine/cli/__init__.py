@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
 import signal
@@ -14,7 +13,8 @@ import typer
 from ..errors import MapTriageError
 from ..runtime.garbage_collector import skip_final_collection
 from .commands import app
-from .console import BAD_INPUT, reporter
+from .console import BAD_INPUT, prepare_streams, reporter
+from .wildcards import expand_wildcards
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -25,8 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     skip_final_collection()
     words = list(sys.argv[1:] if arguments is None else arguments)
     if os.name == "nt":
-        # Its shells leave wildcards to the program.
-        words = [match for word in words for match in sorted(glob.glob(word)) or [word]]  # noqa: PTH207
+        words = expand_wildcards(words)
+    prepare_streams(words)
     # Schedulers stop a job with SIGTERM, and a lost terminal with SIGHUP. Treated as Ctrl-C, they leave no file behind.
     stop_signals = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
     stop_signals = [stop for stop in stop_signals if signal.getsignal(stop) == signal.SIG_DFL]

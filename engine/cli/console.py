@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import io
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from rich import progress as bars
@@ -19,6 +22,22 @@ from ..runtime.events import EventWriter
 SOME_FAILED = 1
 BAD_INPUT = 2
 _LOG_SECONDS = 30
+
+
+def prepare_streams(words: Iterable[str]) -> None:
+    """Make standard output and standard error able to take any text.
+
+    Windows gives redirected output its code page. That is kept if it can spell the command's ``words`` and the working
+    folder, or if PYTHONIOENCODING chose it. Otherwise the output is UTF-8. Any other character is written as an escape.
+    """
+    text = " ".join(words)
+    with suppress(OSError):  # The working folder may have been deleted.
+        text += str(Path.cwd())
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            can_spell = text.encode(stream.encoding, "replace").decode(stream.encoding) == text
+            is_kept = can_spell or stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=stream.encoding if is_kept else "utf-8", errors="backslashreplace")
 
 
 class Terminal(Feedback):

@@ -29,7 +29,7 @@ from ..raster_values import distinct_values
 from ..setup.engine import job, required_python
 from ..styles import raster_tags
 from ..tasks import Step
-from .photo_choice import results_folder
+from .results_folder import results_folder
 
 
 class CheckChoice(LayerFeedback):
@@ -54,12 +54,12 @@ class CheckChoice(LayerFeedback):
         self._raster = None if isinstance(layer, QgsVectorLayer) else engine_file(layer)
         if not (self._raster or isinstance(layer, QgsVectorLayer)):
             raise MapTriageError("layer_not_a_file", name=layer.name())
-        self._folder = results_folder([layer, photo], place) / f"{file_stem(layer)}_{file_stem(photo)}_check"
         self._notices = [
             MapTriageError("layer_crs", name=each.name())
             for each in (layer, photo)
             if isinstance(each, QgsRasterLayer) and crs_is_overridden(each)
         ]
+        self._folder = results_folder([layer, photo], place, self.warn) / f"{file_stem(layer)}_{file_stem(photo)}_check"
 
     def warn(self, problem: MapTriageError) -> None:
         """Keep a warning about the layers until the job starts."""

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsProject, QgsRasterLayer, QgsRectangle
+from qgis.core import QgsRasterLayer, QgsRectangle
 
 from ...engine.errors import MapTriageError
 from ...engine.files.atomic import signature
@@ -17,8 +14,8 @@ from ..layer_export import LayerExport, with_export
 from ..layer_nodata import LayerNodata
 from ..layer_sources import crs_is_overridden, engine_file, file_stem, needs_export
 from ..setup.engine import job
-from ..styles import file_of
 from ..tasks import Step
+from .results_folder import results_folder
 from .teaching_start import TeachingStart, photo_teaching_folder
 
 
@@ -34,7 +31,7 @@ class PhotoChoice:
         place: The folder for the results. A relative one starts beside the photo.
 
     Raises:
-        MapTriageError: The layer is invalid, or no folder is known for it.
+        MapTriageError: The layer is invalid, or no folder for it is known and can be written to.
     """
 
     def __init__(
@@ -48,7 +45,8 @@ class PhotoChoice:
     ) -> None:
         if not layer.isValid():
             raise MapTriageError("missing_file", path=layer.name())
-        self._place = results_folder([layer], place)
+        self.notices: list[MapTriageError] = []
+        self._place = results_folder([layer], place, self.notices.append)
         self._layer, self._box, self._unit, self.model = layer, box, unit, model
         self._file, self._stem = None if needs_export(layer) else engine_file(layer), file_stem(layer)
         self._options: dict[str, Any] = {"resolution": resolution}
@@ -59,7 +57,7 @@ class PhotoChoice:
         if nodata := LayerNodata.of(layer):
             self._options["nodata"] = nodata.option()
             part.append(str((nodata.ranges, nodata.switched_off)))
-        self.notices = nodata.notices()
+        self.notices += nodata.notices()
         if self._file and crs_is_overridden(layer):
             self.notices.append(MapTriageError("layer_crs", name=layer.name()))
         self._name = f"{self._stem}_{signature(part)[:6]}" if any(part) else self._stem
@@ -104,16 +102,3 @@ class PhotoChoice:
             return step(feedback)
 
         return warn_and_run
-
-
-def results_folder(layers: Sequence[Any], place: str) -> Path:
-    """Return the folder ``place``. A relative one starts beside the first layer that is a file, or else the project.
-
-    Raises:
-        MapTriageError: It is relative, no layer is a file, and the project has not been saved.
-    """
-    files = [path for layer in layers if (path := file_of(layer)) and os.path.exists(path)]  # noqa: PTH110
-    home = files[0].absolute().parent if files else QgsProject.instance().homePath()
-    if not home and not Path(place).expanduser().is_absolute():
-        raise MapTriageError("layer_needs_folder", name=layers[0].name())
-    return Path(home, Path(place).expanduser())

@@ -1,6 +1,4 @@
 import json
-import os
-import resource
 import signal
 import subprocess
 import sys
@@ -9,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import samples
+from platforms import WINDOWS, not_on_windows, read_only
 from samples import listing, write
 
 from maptriage.engine.cli import main
@@ -45,8 +44,8 @@ def test_run_writes_json_lines(cli, photo, flags, tmp_path):
 
 
 def test_segment_then_queue_print_what_they_wrote(cli, flags, tmp_path):
-    photo = write(tmp_path / "[bold]é :smile:.tif", PIXELS[:, :70])
-    classes = tmp_path / "[bold]é :smile:_classes.tif"
+    name = "[bold]é" if WINDOWS else "[bold]é :smile:"
+    photo, classes = write(tmp_path / f"{name}.tif", PIXELS[:, :70]), tmp_path / f"{name}_classes.tif"
     status, out, err = cli("segment", photo, "--out", tmp_path, *flags)
     assert (status, out.splitlines()[0], err) == (0, f"Wrote {classes}", "")
     assert "Units: 2, covering 21,000 pixels" in cli("queue", classes, "--out", tmp_path / "q.gpkg")[1]
@@ -77,16 +76,18 @@ def test_a_bad_photo_gives_one_message_and_no_output(name, make, cause, cli, fla
 
 
 def test_an_unwritable_folder_gives_one_message(cli, photo, flags, tmp_path):
-    (tmp_path / "locked").mkdir(0o555)
-    # Permissions do not bind root, while /proc takes no files from anyone.
-    locked = Path("/proc") if os.geteuid() == 0 else tmp_path / "locked"
+    (locked := tmp_path / "locked").mkdir()
     for folder in (locked, locked / "out", photo / "out"):
-        status, _, err = cli("run", photo, "--out", folder, *flags)
+        with read_only(locked):
+            status, _, err = cli("run", photo, "--out", folder, *flags)
         (message,) = err.splitlines()
         assert (status, message.startswith(f"Error: {folder} cannot be written")) == (2, True)
 
 
+@not_on_windows("Windows has no limit on a process's file size, which stands for a full disk here")
 def test_a_full_disk_gives_one_message_and_no_output(flags, tmp_path):
+    import resource
+
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
 
@@ -151,6 +152,7 @@ def test_commands_without_a_neural_network_do_not_load_torch(dataset, legend, tm
     assert done.returncode == 0, done.stderr.decode()
 
 
+@not_on_windows("Windows has no signals, and Ctrl-C needs a console")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_command_leaves_nothing(stop, flags, tmp_path):
     photo = write(tmp_path / "a.tif", PIXELS.repeat(8, 1).repeat(8, 2))
