@@ -1,14 +1,15 @@
 """The outline tool's requests to a real server process, and SAM's download from a mock of the hub on loopback."""
 
 import hashlib
+import itertools
 import queue
-import sys
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import ponds
 import pytest
+from platforms import python_program
 
 from maptriage.engine import outlines_at
 from maptriage.engine.outlining.prompts import Outlines
@@ -27,7 +28,7 @@ def stuck(context, progress, until):
 
 HANDLERS = {"stuck": stuck}
 """
-WRAPPER = """#!{python}
+WRAPPER = """
 from maptriage.engine.server import handlers, main
 handlers.__path__.append({folder!r})
 main._PROGRESS_INTERVAL = 0
@@ -71,12 +72,13 @@ def hub():
 
 class Client:
     def __init__(self, folder, hub):
-        self.events, self.cache = queue.Queue(), folder / "hub"
+        self.events, self.cache, self.numbers = queue.Queue(), folder / "hub", itertools.count(10)
         variables = {
             **{"MAPTRIAGE_SAM": "", "HF_HUB_CACHE": str(self.cache), "HF_HOME": str(folder), "HF_HUB_OFFLINE": "0"},
             **{"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "no_proxy": "127.0.0.1"},
         }
-        self.process = ServerProcess(str(folder / "python"), self.events.put, self.events.put, variables)
+        python = python_program(folder, WRAPPER.format(folder=str(folder)))
+        self.process = ServerProcess(str(python), self.events.put, self.events.put, variables)
 
     def next(self, *kinds):
         while (event := self.events.get(timeout=60))["event"] not in kinds:
@@ -84,7 +86,7 @@ class Client:
         return event
 
     def ask(self, name, **arguments):
-        self.process.request(0, name, arguments)
+        self.process.request(next(self.numbers), name, arguments)
         event = self.next("result", "error")
         return event.get("result") or event["code"]
 
@@ -93,8 +95,6 @@ class Client:
 def client(tmp_path_factory, hub):
     folder = tmp_path_factory.mktemp("server")
     (folder / "trial.py").write_text(HANDLERS)
-    (folder / "python").write_text(WRAPPER.format(python=sys.executable, folder=str(folder)))
-    (folder / "python").chmod(0o700)
     started = Client(folder, hub)
     yield started
     started.process.close()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from platforms import WINDOWS, python_program
 
 from maptriage.engine.runtime.frames import encode_frame, read_frame
 from maptriage.engine.runtime.server_process import Priority, ServerProcess
@@ -31,7 +32,7 @@ def broken(context, progress):
 
 HANDLERS = {"echo": echo, "endless": endless, "broken": broken}
 """
-WRAPPER = """#!{python}
+WRAPPER = """
 import sys
 print("a wrapper's own line", flush=True)
 from maptriage.engine.server import handlers, main
@@ -55,9 +56,7 @@ class Client:
 def client(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     (folder / "trial.py").write_text(HANDLERS)
-    (folder / "python").write_text(WRAPPER.format(python=sys.executable, folder=str(folder)))
-    (folder / "python").chmod(0o700)
-    started = Client(folder / "python")
+    started = Client(python_program(folder, WRAPPER.format(folder=str(folder))))
     yield started
     started.process.close()
 
@@ -93,14 +92,14 @@ def test_a_fault_in_a_handler_is_an_error_and_the_server_goes_on(client):
     client.process.request(5, "trial.broken", {})
     client.process.request(6, "status.report", {})
     assert client.next("error")["code"] == "server_failed"
-    assert client.next("result")["result"]["pid"] == client.process.pid
+    # On Windows, the wrapper is a process of its own.
+    assert (client.next("result")["result"]["pid"] == client.process.pid) != WINDOWS
 
 
 def test_a_python_that_cannot_start_or_that_ends_is_reported(tmp_path):
     assert Client(tmp_path / "python").next().code == "engine_start"
-    (tmp_path / "python").write_text("#!/bin/sh\necho no memory >&2; exit 9")
-    (tmp_path / "python").chmod(0o700)
-    assert Client(tmp_path / "python").next().params == {"status": 9, "output": "no memory"}
+    dying = python_program(tmp_path, "import sys; print('no memory', file=sys.stderr); sys.exit(9)")
+    assert Client(dying).next().params == {"status": 9, "output": "no memory"}
 
 
 def test_the_server_ends_when_its_parent_is_killed():
@@ -111,7 +110,7 @@ def test_the_server_ends_when_its_parent_is_killed():
         "time.sleep(60)"
     )
     # The server holds the pipe of the output open too, so this returns only once both have ended.
-    assert subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE, timeout=60).returncode == -9
+    assert abs(subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE, timeout=60).returncode) == 9
 
 
 def test_the_cache_drops_the_least_recently_used_values():
