@@ -1,39 +1,10 @@
 """Checks of the plugin's source and zip that need QGIS's libraries."""
 
-import ast
-import enum
-import importlib
-import re
 import zipfile
 
 import pytest
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
 from qgis.PyQt.QtCore import QCoreApplication
-
-GONE_IN_QT6 = r"PyQt[56]|\b(exec_|print_|QRegExp|QDesktopWidget|QTextCodec|QVariant|toTime_t|setMargin|MidButton)\b"
-
-
-def unscoped_enums(source):
-    """Such as Qt.AlignLeft. PyQt6 knows an enum's member only under the enum."""
-    tree, names = ast.parse(source), {}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and node.level == 0 and node.module.startswith("qgis"):
-            names.update(
-                {x.asname or x.name: getattr(importlib.import_module(node.module), x.name, None) for x in node.names}
-            )
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute) and isinstance(owner := names.get(getattr(node.value, "id", "")), type):
-            value = getattr(owner, node.attr, None)
-            if isinstance(value, (int, enum.Enum)) and type(value) not in (int, bool, owner):
-                yield ast.unparse(node)
-
-
-def test_nothing_is_for_qt5_alone(root):
-    sample = "from qgis.PyQt.QtCore import Qt\nQt.AlignLeft, Qt.AlignmentFlag.AlignTop"
-    assert list(unscoped_enums(sample)) == ["Qt.AlignLeft"]
-    for path in [root / "plugin.py", *root.glob("ui/**/*.py"), *root.glob("processing_provider/*.py")]:
-        source = path.read_text(encoding="utf-8")
-        assert [*unscoped_enums(source), *re.findall(GONE_IN_QT6, source)] == [], path
 
 
 def test_every_job_is_an_algorithm_with_help(plugin, module):

@@ -1,0 +1,1 @@
+"""The parts of QGIS that the dock needs, over the real PyQt6."""
