@@ -76,7 +76,7 @@ def _grown(click: Click) -> Iterator[Candidate]:
 def _of_map(click: Click, logits: np.ndarray) -> Iterator[Candidate]:
     logits = doubled(logits)
     yield from _nested(click, "likely", True, [(logits > limit) & click.same_class for limit in _LIKELY_LOGITS])
-    yield Candidate(click.map_object, "object", True, 0.0)
+    yield Candidate(click.connected(click.map_object & click.allowed), "object", True, 0.0)
 
 
 def _nested(click: Click, kind: str, in_class: bool, masks: list[np.ndarray]) -> Iterator[Candidate]:

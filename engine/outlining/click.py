@@ -49,8 +49,8 @@ class Click:
 
     @cached_property
     def map_object(self) -> np.ndarray:
-        """The mask of the map's object at the click, as far as the frame reaches."""
-        return self.connected(self.same_class & self.allowed)
+        """The mask of the map's object at the click, as far as the frame reaches. A box does not cut it."""
+        return self.connected(self.same_class & self.picture.valid)
 
     @cached_property
     def sharp_distance(self) -> np.ndarray:

@@ -97,7 +97,7 @@ class Outliner:
                 click = self._with_sam(click, points, box)
                 found, final = self._of_photo(click, box, wait)
                 final &= wait or click.sam is not None or not (self._sam and self._sam.may_help)
-            if not found or (click and frame.step == 1 and not reaches_edge(click.map_object)):
+            if not found or (click and frame.step == 1 and not reaches_edge(click.map_object & click.allowed)):
                 own = self._map_object(sheet, points[0], box)
         code = self._reader.info.legend.codes[click.clicked if click else clicked]
         return Outlines([*found, own] if own else found, code, final, large_object=own is None)

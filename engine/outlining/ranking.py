@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import ndimage
 from scipy.special import expit
 
 from .candidates import KINDS, Candidate
@@ -15,7 +16,7 @@ from .picture import cells
 _SAME = 0.9
 """Two candidates with a higher IoU than this count as the same outline."""
 _BOX_FIT = 6.0
-"""How much a candidate's score gains if it fills the extent of a dragged box."""
+"""How much a candidate's score gains if it fits a dragged box."""
 
 
 class Comparison:
@@ -98,7 +99,7 @@ def ranked(click: Click, candidates: list[Candidate], logits: np.ndarray, boxed:
     """Yield the distinct candidates in the order in which to offer them. ``boxed`` says that a box was dragged."""
     if not candidates:
         return
-    bonus = np.array([_BOX_FIT * _extent(x.mask) / _extent(click.allowed) if boxed else 0.0 for x in candidates])
+    bonus = _BOX_FIT * _box_fits(click.allowed, candidates) if boxed else np.zeros(len(candidates))
     # A mask that misses one of the points is no answer to them, unless there is no other.
     bonus -= [100 * np.count_nonzero(~x.mask[tuple(click.points.T)]) for x in candidates]
     for number in Comparison(click, candidates, logits).in_order(fitted("first"), fitted("next"), bonus):
@@ -116,6 +117,12 @@ def _border(click: Click, mask: np.ndarray) -> tuple[float, float, float]:
     gradients = np.concatenate([click.picture.gradient[1:][down], click.picture.gradient[:, 1:][across]])
     contact = sum(np.count_nonzero(side) for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
     return len(gradients) + contact, float(gradients.sum()) / max(len(gradients), 1), contact
+
+
+def _box_fits(box: np.ndarray, candidates: list[Candidate]) -> np.ndarray:
+    """Return how well each candidate fits the mask of a box: it should span the box, and not be cut off by it."""
+    rim = box & ~ndimage.binary_erosion(box)
+    return np.array([_extent(each.mask) / _extent(box) * (1 - each.mask[rim].mean()) for each in candidates])
 
 
 def _extent(mask: np.ndarray) -> int:

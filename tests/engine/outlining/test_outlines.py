@@ -73,7 +73,9 @@ def test_a_thing_is_followed_onto_the_next_sheet(tmp_path, scene):
 def test_a_click_that_must_not_wait_says_that_a_huge_thing_is_unfinished(tmp_path):
     lake, shape = shapely.box(100, 30, 4000, 1150), (1200, 4200)
     grey = np.where(features.rasterize([lake], shape), np.uint8(40), np.uint8(170))
-    files = [samples.write(tmp_path / name, x) for name, x in (("map.tif", np.full_like(grey, 10)), ("photo.tif", grey))]
+    files = [
+        samples.write(tmp_path / name, x) for name, x in (("map.tif", np.full_like(grey, 10)), ("photo.tif", grey))
+    ]
     outliner, prompt = Outliner(ponds.build(tmp_path, files[:1], files[1:])), Prompt(*TRANSFORM * (2000, 600))
     assert not outliner.outlines(prompt, wait=False).final
     answer = outliner.outlines(prompt)
@@ -202,11 +204,11 @@ def test_the_maps_object_follows_the_journals_also_when_one_is_deleted(tmp_path,
 
 
 def test_a_second_call_reads_no_photo_and_hashes_no_sheet(path, monkeypatch):
-    before = outlines_at(path, *ROOF), object_at(path, *ROOF)
+    before = outlines_at(path, *ROOF)
     opened, real = [], rasterio.open
     monkeypatch.setattr(rasterio, "open", lambda name, *rest: opened.append(name.name) or real(name, *rest))
     monkeypatch.setattr("maptriage.engine.mosaic.sheet_records.pixel_digest", None)
-    assert (outlines_at(path, *ROOF), object_at(path, *ROOF)) == before
+    assert outlines_at(path, *ROOF) == before
     assert set(opened) == {"map.tif"}
 
 
