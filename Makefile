@@ -48,6 +48,13 @@ test-desktop: plugin
 	scripts/need-xvfb
 	scripts/qgis-python -m pytest tests/plugin/test_desktop.py
 
+# It installs Wine and a Windows Python, and is slow, so it is no part of make test.
+.PHONY: test-windows
+test-windows: export OMP_NUM_THREADS := 1
+test-windows: $(READY)
+	@scripts/windows-python -m pytest tests/engine tests/compatibility -p no:cacheprovider \
+		--numprocesses 2 --dist loadfile --no-loadscope-reorder
+
 # It downloads torch, so it is no part of make test.
 test-install: plugin
 	scripts/qgis-python -m pytest -s tests/plugin/install_for_real.py
