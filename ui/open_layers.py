@@ -71,6 +71,7 @@ def _release(paths: set[Path], released: list[_ReleasedLayer]) -> None:
         released.append(_ReleasedLayer(layer.id(), layer.source(), layer.providerType(), style))
         # A project that is saved meanwhile stores this for a layer that is invalid.
         layer.setOriginalXmlProperties(_project_entry(layer))
+        layer.reload()  # This closes the pooled connections of a vector layer, which would outlive its provider.
         layer.setDataSource("", layer.name(), layer.providerType(), QgsDataProvider.ProviderOptions())
 
 
