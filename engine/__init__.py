@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from .export.object_lookup import object_at
     from .jobs.apply import ApplyResult, apply
     from .jobs.audit import AuditResult, audit
+    from .jobs.bundle import BundleResult, bundle
     from .jobs.calibrate import CalibrateResult, calibrate
     from .jobs.check import CheckResult, check
     from .jobs.doctor import DoctorResult, doctor
@@ -81,6 +82,7 @@ __all__ = [
     "ApplyResult",
     "AuditPoint",
     "AuditResult",
+    "BundleResult",
     "CalibrateResult",
     "Cancelled",
     "CarryResult",
@@ -115,6 +117,7 @@ __all__ = [
     "WorkFigures",
     "apply",
     "audit",
+    "bundle",
     "calibrate",
     "check",
     "doctor",
@@ -142,6 +145,7 @@ _MODULES = {
     "ApplyResult": ".jobs.apply",
     "AuditPoint": ".store.queue_items",
     "AuditResult": ".jobs.audit",
+    "BundleResult": ".jobs.bundle",
     "CalibrateResult": ".jobs.calibrate",
     "CarryResult": ".queues.carrying.summary",
     "CheckResult": ".jobs.check",
@@ -173,6 +177,7 @@ _MODULES = {
     "WorkFigures": ".team.figures",
     "apply": ".jobs.apply",
     "audit": ".jobs.audit",
+    "bundle": ".jobs.bundle",
     "calibrate": ".jobs.calibrate",
     "check": ".jobs.check",
     "doctor": ".jobs.doctor",

@@ -11,6 +11,7 @@ from ..ui.i18n import ICON, tr
 from ..ui.setup.engine import PYTHON_SETTING
 from .apply import ApplyAlgorithm
 from .audit import AuditAlgorithm
+from .bundle import BundleAlgorithm
 from .calibrate import CalibrateAlgorithm
 from .check import CheckAlgorithm
 from .doctor import DoctorAlgorithm
@@ -78,6 +79,7 @@ class MapTriageProvider(QgsProcessingProvider):
             ImportModelAlgorithm,
             SetupAlgorithm,
             DoctorAlgorithm,
+            BundleAlgorithm,
         ):
             self.addAlgorithm(algorithm())
 

@@ -9,10 +9,13 @@ from qgis.core import (
     QgsProcessingOutputString,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFile,
+    QgsProcessingParameterString,
 )
 
+from ..engine.errors import MapTriageError
+from ..engine.runtime.installer import Installer
 from ..engine.runtime.torch_builds import BUILDS
-from ..ui.engine_strings import build_names
+from ..ui.engine_strings import build_names, labels
 from ..ui.i18n import tr
 from ..ui.setup.engine import engine_dir, setting_up
 from .algorithm import Algorithm
@@ -33,11 +36,13 @@ class SetupAlgorithm(Algorithm):
 
     def shortHelpString(self) -> str:
         return tr(
-            "Installs the engine into the QGIS profile, at pinned versions, and ends with a real inference as its "
+            "Installs the engine for this QGIS profile, at pinned versions, and ends with a real inference as its "
             "self-test. Run it again to repair or update the engine.\n"
             "The download is about 0.4 GB for the CPU, and 3.2 GB with CUDA or from the default index on Linux. It "
-            "goes through QGIS's proxy. With a folder of wheels, nothing is downloaded.\n"
-            "“Python” is the one to build on, or the one to use as it is. It must be version 3.11 or newer."
+            "goes through QGIS's proxy. With an offline bundle or a folder of wheels, nothing is downloaded.\n"
+            "“Python” is the one to build on, or the one to use as it is. It must be version 3.11 or newer. Without "
+            "it, an installed one or QGIS's own is taken, so that a package mirror is enough. With an older QGIS, "
+            "name a mirror of conda-forge too."
         )
 
     def initAlgorithm(self, config: Any = None) -> None:
@@ -45,7 +50,10 @@ class SetupAlgorithm(Algorithm):
         self.addParameter(QgsProcessingParameterEnum("ACTION", tr("Action"), actions, False, _INSTALL))
         self.addParameter(QgsProcessingParameterEnum("BUILD", tr("Build of torch"), build_names(), False, 0))
         self.addParameter(QgsProcessingParameterFile("PYTHON", tr("Python"), optional=True))
+        self.addParameter(QgsProcessingParameterFile("BUNDLE", tr("Offline bundle"), optional=True))
         self.addParameter(advanced(input_folder("WHEELS", tr("Folder of wheels"), optional=True)))
+        for name in ("mirror", "channel"):
+            self.addParameter(advanced(QgsProcessingParameterString(name.upper(), labels()[name], optional=True)))
         self.addOutput(QgsProcessingOutputString("ENGINE", tr("The engine's Python")))
         self.addOutput(QgsProcessingOutputString("DEVICE", tr("Device")))
 
@@ -56,6 +64,15 @@ class SetupAlgorithm(Algorithm):
         if action == _REMOVE:
             engine_dir().remove()
             return {"ENGINE": "", "DEVICE": ""}
-        python, wheels = (self.parameterAsFile(parameters, name, context) for name in ("PYTHON", "WHEELS"))
-        result = setting_up(action == _USE, BUILDS[build], python, wheels, feedback.log)(feedback)
+        python, wheels, bundle = (self.parameterAsFile(parameters, x, context) for x in ("PYTHON", "WHEELS", "BUNDLE"))
+        mirror, channel = (self.parameterAsString(parameters, name, context) for name in ("MIRROR", "CHANNEL"))
+        if action == _USE:
+            step = setting_up(Installer.use, feedback.log, python)
+        elif bundle and wheels:
+            raise MapTriageError("setup_two_sources")
+        elif bundle:
+            step = setting_up(Installer.install_bundle, feedback.log, bundle)
+        else:
+            step = setting_up(Installer.install, feedback.log, BUILDS[build], python, wheels, mirror, channel)
+        result = step(feedback)
         return {"ENGINE": result["python"], "DEVICE": result["device"]}

@@ -13,6 +13,7 @@ from ... import __version__, engine
 from ..options import (
     ApplyOptions,
     AuditOptions,
+    BundleOptions,
     CalibrateOptions,
     CheckOptions,
     EvaluateOptions,
@@ -250,6 +251,13 @@ def import_model(
 ) -> int:
     """Turn a model that another library saved into a model folder."""
     return execute(engine.import_model, summaries.of_import, source, out, legend=legend, **options)
+
+
+@app.command()
+@with_flags(BundleOptions)
+def bundle(out: Annotated[str, _path("FILE", "The zip file to write.")], **options: Any) -> int:
+    """Download a Python, the engine's packages and its models into one file, for computers with no network."""
+    return execute(engine.bundle, summaries.of_bundle, out, **options)
 
 
 @app.command()

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ..auditing.estimators import Estimate
     from ..jobs.apply import ApplyResult
     from ..jobs.audit import AuditResult
+    from ..jobs.bundle import BundleResult
     from ..jobs.calibrate import CalibrateResult
     from ..jobs.check import CheckResult
     from ..jobs.evaluate import EvaluateResult
@@ -218,6 +219,14 @@ def of_split(result: SplitResult) -> Iterator[str]:
     yield from _columns([("Partition", "Sheets", "Tiles"), *rows])
     if result.dropped:
         yield "Dropped: " + ", ".join(f"{count:,} for {reason}" for reason, count in result.dropped.items()) + "."
+
+
+def of_bundle(result: BundleResult) -> Iterator[str]:
+    """Yield the bundle's path, and what it holds."""
+    yield _outcome(result.bundle, False)
+    models = ", ".join(result.models) or "none"
+    yield f"It is for {result.system}, has the {result.build} build of torch, and takes {result.megabytes:,} MB."
+    yield f"Downloaded models in it: {models}."
 
 
 def of_evaluate(result: EvaluateResult) -> Iterator[str]:

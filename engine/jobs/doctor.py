@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 import platform
 import sys
-import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,13 +16,16 @@ from pathlib import Path
 
 from ... import __version__
 from ..errors import MapTriageError, import_failure
+from ..files.drafts import scratch_dir
 from ..options import SegmentOptions
 from ..progress import Feedback, Progress
-from ..runtime.torch_builds import has_nvidia_driver
+from ..runtime.gpus import cuda_backend, has_nvidia_driver, nvidia_gpus
+from ..runtime.torch_builds import unusable_gpu_error
+from ..runtime.vc_runtime import naming_missing_runtime
 
 PACKAGES = (
-    *("torch", "torchvision", "segmentation-models-pytorch", "transformers", "safetensors", "numpy", "scipy"),
-    *("rasterio", "pyogrio", "pyproj", "shapely", "matplotlib", "jinja2", "pydantic"),
+    *("torch", "torchvision", "segmentation-models-pytorch", "transformers", "safetensors", "onnxruntime", "numpy"),
+    *("scipy", "rasterio", "pyogrio", "pyproj", "shapely", "matplotlib", "jinja2", "pydantic"),
 )
 _SIDE = 96
 
@@ -76,7 +78,8 @@ def doctor(*, feedback: Feedback | None = None) -> DoctorResult:
         device = Device.choose(SegmentOptions())
         seconds = _self_test(progress.part(0.5, 1, "Running the self-test"))
     except (ImportError, OSError) as error:  # torch raises OSError for a library that will not load.
-        raise import_failure(error) from error
+        with naming_missing_runtime(sys.executable):
+            raise import_failure(error) from error
     versions = {
         "maptriage": __version__,
         "python": platform.python_version(),
@@ -108,9 +111,20 @@ def _why_no_cuda() -> str:
         return "CUDA_VISIBLE_DEVICES hides every GPU."
     if not has_nvidia_driver():
         return "no NVIDIA driver was found. CUDA needs an NVIDIA GPU and its driver."
+    gpus = nvidia_gpus()
+    if (backend := cuda_backend(gpus)) is None:
+        return str(unusable_gpu_error())
+    remedy = "Set the engine up again with the CUDA build"
+    if backend == "cu126":
+        remedy += ", which takes cu126 here, or install torch's cu126 build yourself"
     if torch.version.cuda is None:
-        return "this torch is a CPU build. Set the engine up again with the CUDA build."
-    return f"torch, built for CUDA {torch.version.cuda}, cannot use the GPU ({cuda_error()}). A newer driver may help."
+        return f"this torch is a CPU build. {remedy}."
+    built = f"torch, built for CUDA {torch.version.cuda}, cannot use"
+    is_cuda_12 = torch.version.cuda.startswith("12.")
+    if gpus and not any(gpu.runs_cu126 if is_cuda_12 else gpu.runs_cuda_13 for gpu in gpus):
+        return f"{built} the {gpus[0]}. {remedy}."
+    # A driver that cannot tell its cards' capabilities is from before 2022.
+    return f"{built} the GPU ({cuda_error()})." + ("" if gpus else " A newer driver may help.")
 
 
 def _self_test(progress: Progress) -> float:
@@ -122,7 +136,7 @@ def _self_test(progress: Progress) -> float:
 
     progress.report(0)
     start, passed = time.perf_counter(), False
-    with tempfile.TemporaryDirectory(prefix="maptriage-") as folder, suppress(rasterio.errors.CRSError):
+    with scratch_dir() as folder, suppress(rasterio.errors.CRSError):
         photo = Path(folder, "photo.tif")
         georeferencing = {"crs": "EPSG:32652", "transform": rasterio.Affine(0.5, 0, 500_000, 0, -0.5, 4_000_000)}
         with rasterio.open(photo, "w", "GTiff", _SIDE, _SIDE, 3, dtype="uint8", **georeferencing) as raster:

@@ -10,6 +10,7 @@ from . import (
     evaluation,
     files,
     inference,
+    installing,
     journals,
     layers,
     legends,
@@ -47,6 +48,7 @@ _AREAS = (
     evaluation,
     cluster,
     runtime,
+    installing,
     layers,
 )
 MESSAGES: dict[str, str] = {code: text for area in _AREAS for code, text in area.MESSAGES.items()}

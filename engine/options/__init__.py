@@ -4,6 +4,7 @@ The command line and the Processing algorithms are generated from these classes.
 so a new choice goes at the end of its list.
 """
 
+from .bundling import BundleOptions
 from .checking import CheckOptions
 from .common import JobOptions, TextOptions
 from .datasets import (
@@ -33,6 +34,7 @@ __all__ = [
     "ApplyOptions",
     "AuditOptions",
     "BatchOptions",
+    "BundleOptions",
     "CalibrateOptions",
     "CheckOptions",
     "DatasetOptions",

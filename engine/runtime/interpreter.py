@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from ..errors import MapTriageError
+from .certificates import without_qgis_certificates
 
 VARIABLE = "MAPTRIAGE_PYTHON"
 _OWN_ENVIRONMENT = Path(__file__).parents[2] / ".venv"
@@ -45,12 +47,23 @@ def _python_in(folder: Path) -> Path | None:
     return next(filter(os.path.isfile, candidates), None)
 
 
+def base_folder(python: str) -> Path | None:
+    """Return the folder of the Python that a virtual environment's is built on, or None for any other Python."""
+    with suppress(OSError):
+        settings = (Path(python).parent.parent / "pyvenv.cfg").read_text(encoding="utf-8", errors="replace")
+        for key, _, value in (line.partition("=") for line in settings.splitlines()):
+            if key.strip() == "home":
+                return Path(value.strip())
+    return None
+
+
 def child_environment(parent: Mapping[str, str]) -> dict[str, str]:
-    """Return the variables in ``parent`` without those paths that lead to QGIS's Python and libraries.
+    """Return the variables in ``parent`` without those paths that lead to QGIS's Python, libraries and certificates.
 
     Other library folders, such as CUDA's, stay.
     """
-    environment = {name: value for name, value in parent.items() if name.upper() not in _DROPPED}
+    kept_variables = without_qgis_certificates(parent)
+    environment = {name: value for name, value in kept_variables.items() if name.upper() not in _DROPPED}
     for name in _LIBRARY_PATHS:
         folders = [folder for folder in environment.pop(name, "").split(os.pathsep) if folder and not _is_qgis(folder)]
         if folders:

@@ -1,22 +1,19 @@
 """Which build of torch suits a machine, and where uv gets it.
 
-The default index has torch with CUDA for Linux, and without it for Windows and macOS. The other builds are on
+The default index has torch with CUDA 13 for Linux, and without CUDA for Windows and macOS. The other builds are on
 PyTorch's own index, which uv knows as a torch backend.
 """
 
 from __future__ import annotations
 
-import os
-import platform
-import shutil
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..errors import MapTriageError
+from .gpus import OLDEST_CARD, cuda_backend, has_nvidia_driver, nvidia_gpus
+from .platforms import PLATFORMS, this_platform
 
 # QGIS stores a choice by its position, so new choices go at the end.
 BUILDS = ("auto", "cpu", "cuda", "default")
-_MACHINES = {"Linux": ("x86_64", "aarch64"), "Windows": ("AMD64",), "Darwin": ("arm64",)}
 
 
 @dataclass(frozen=True)
@@ -36,29 +33,48 @@ class Build:
         """The rough disk space that the installation needs, in GB."""
         return 6.5 if self.cuda else 1.5
 
+    @property
+    def flags(self) -> list[str]:
+        """The flags that make ``uv pip install`` take this build."""
+        return ["--torch-backend", self.backend] if self.backend else []
 
-def has_nvidia_driver() -> bool:
-    """Return whether an NVIDIA driver seems to be installed, without loading CUDA."""
-    library = Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32", "nvcuda.dll")
-    return bool(shutil.which("nvidia-smi")) or library.exists() or Path("/proc/driver/nvidia/version").exists()
+
+def named_build(name: str, system: str) -> Build:
+    """Return the build ``cpu``, ``default`` or one of uv's CUDA backends, for a system such as "Linux".
+
+    CUDA on macOS raises ``setup_no_cuda``.
+    """
+    if name == "default" or (name == "cpu" and system != "Linux"):
+        return Build(None, cuda=system == "Linux")
+    if system == "Darwin":
+        raise MapTriageError("setup_no_cuda")
+    return Build(name, cuda=name != "cpu")
 
 
 def builds_to_try(wanted: str) -> list[Build]:
     """Return the builds for the choice ``wanted`` on this machine, with the best first.
 
-    ``auto`` falls back to the default index, since many offices reach only a mirror of that. An unsupported machine
-    raises ``setup_platform``, and CUDA on macOS raises ``setup_no_cuda``.
+    ``auto`` falls back to the default index, since many offices reach only a mirror of that.
+
+    Raises:
+        MapTriageError: The engine cannot run on this machine, or CUDA was asked for and cannot.
     """
-    system, machine = platform.system(), platform.machine()
-    if machine not in _MACHINES.get(system, ()):
-        raise MapTriageError("setup_platform", system=system, machine=machine)
-    default = Build(None, cuda=system == "Linux")
-    if system == "Darwin" and wanted == "cuda":
-        raise MapTriageError("setup_no_cuda")
-    if system == "Darwin" or wanted == "default":
-        return [default]
-    if wanted == "cuda" or (wanted == "auto" and has_nvidia_driver()):
-        best = Build("auto", cuda=True)
+    system = PLATFORMS[this_platform()].system
+    default = named_build("default", system)
+    if wanted == "cuda" or (wanted == "auto" and system != "Darwin" and has_nvidia_driver()):
+        backend = cuda_backend(nvidia_gpus())
+        if backend is None and wanted == "cuda":
+            raise unusable_gpu_error()
+        best = named_build(backend or "cpu", system)
     else:
-        best = Build("cpu", cuda=False) if default.cuda else default
-    return [best, default] if best != default and (wanted == "auto" or best.cuda == default.cuda) else [best]
+        best = named_build("default" if wanted == "default" else "cpu", system)
+    serves_as_well = best.cuda == default.cuda and best.backend != "cu126"
+    return [best, default] if best != default and (wanted == "auto" or serves_as_well) else [best]
+
+
+def unusable_gpu_error() -> MapTriageError:
+    """Return the error that says why no build can use this computer's newest card: its age, or its driver's."""
+    gpu = max(nvidia_gpus(), key=lambda gpu: gpu.capability)
+    if gpu.capability < OLDEST_CARD:
+        return MapTriageError("gpu_too_old", gpu=gpu, oldest="{}.{}".format(*OLDEST_CARD))
+    return MapTriageError("gpu_driver_too_old", gpu=gpu, oldest=gpu.driver_needed)

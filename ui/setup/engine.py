@@ -21,6 +21,7 @@ from ...engine.runtime.engine_dir import EngineDir
 from ...engine.runtime.installer import Installer
 from ...engine.runtime.interpreter import find_python
 from ...engine.runtime.launcher import launch
+from ...engine.runtime.vc_runtime import naming_missing_runtime
 from ..tasks import Step
 
 PYTHON_SETTING = "MAPTRIAGE_PYTHON"
@@ -35,8 +36,8 @@ engine_signals = _EngineSignals()
 
 
 def engine_dir() -> EngineDir:
-    """Return the engine's folder in the QGIS profile."""
-    return EngineDir(Path(QgsApplication.qgisSettingsDirPath(), "maptriage", "engine").absolute())
+    """Return the engine's folder for this QGIS profile."""
+    return EngineDir.of_profile(Path(QgsApplication.qgisSettingsDirPath()))
 
 
 def engine_python() -> str:
@@ -56,7 +57,14 @@ def required_python() -> str:
 
 def job(name: str, arguments: Mapping[str, Any]) -> Step:
     """Return a step that runs the engine's job ``name`` in a subprocess, or raise if there is no engine."""
-    return partial(launch, required_python(), name, arguments, proxy=proxy_variables())
+    return partial(_run_job, required_python(), name, arguments, proxy=proxy_variables())
+
+
+def _run_job(
+    python: str, name: str, arguments: Mapping[str, Any], feedback: Feedback, proxy: Mapping[str, str] | None = None
+) -> dict[str, Any]:
+    with naming_missing_runtime(python):
+        return launch(python, name, arguments, feedback, proxy)
 
 
 def proxy_variables() -> dict[str, str]:
@@ -76,21 +84,18 @@ def proxy_variables() -> dict[str, str]:
     return {spelled: value for name, value in values.items() for spelled in (name, name.upper())}
 
 
-def setting_up(existing: bool, build: str, python: str, wheels: str, log: Callable[[str], None]) -> Step:
+def setting_up(method: Callable[..., dict[str, Any]], log: Callable[[str], None], *arguments: str) -> Step:
     """Return a step that sets up the engine and returns the result of its self-test.
 
     Args:
-        existing: Whether to use ``python`` as it is. Otherwise a new environment is built on it.
-        build: The torch build, one of ``BUILDS``.
-        python: The path of a Python or of its environment. For a new environment it may be empty.
-        wheels: A folder of wheels to install from, or empty to download them.
+        method: ``Installer.use``, ``Installer.install`` or ``Installer.install_bundle``.
         log: Receives each line of the installer's output.
+        *arguments: The method's arguments.
     """
     place, proxy = engine_dir(), proxy_variables()
 
     def step(feedback: Feedback) -> dict[str, Any]:
-        installer = Installer(place, feedback, log, proxy)
-        result = installer.use(python) if existing else installer.install(build, python, wheels)
+        result = method(Installer(place, feedback, log, proxy), *arguments)
         if (record := place.record()) and engine_python() != record.python:
             Progress.of(feedback).warn(MapTriageError("setup_overridden", path=engine_python()))
         return result
@@ -103,11 +108,12 @@ def diagnostics(feedback: Feedback) -> str:
     record = engine_dir().record()
     lines = [f"MapTriage {__version__} in QGIS {Qgis.QGIS_VERSION}, Python {platform.python_version()}"]
     if record and record.pins:
-        source = "a folder of wheels" if record.wheels else f"build {record.build}"
+        offline = "an offline bundle" if record.bundle else "a folder of wheels" if record.wheels else ""
+        source = offline or f"build {record.build}{' on a mirror' if record.mirror else ''}"
         lines.append(f"Set up from {source}{', for another version of MapTriage' if record.outdated else ''}")
     lines.append(f"QGIS's proxy: {'in use' if proxy_variables() else 'none'}")
     try:
-        lines.append(launch(engine_python(), "doctor", {}, feedback)["report"])
+        lines.append(_run_job(engine_python(), "doctor", {}, feedback)["report"])
     except MapTriageError as error:
         lines += [f"System: {platform.platform()}", f"Error: {error}"]
     return "\n".join(lines)
