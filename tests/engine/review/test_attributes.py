@@ -5,13 +5,15 @@ import sqlite3
 from contextlib import closing
 from datetime import date
 
+import maps
 import numpy as np
 import pandas as pd
 import pytest
-from samples import LEGEND_CSV, refused
+import town
+from samples import LEGEND_CSV, refused, write
 from third_party import parcels, probabilities, save
 
-from maptriage.engine import Review, queue
+from maptriage.engine import Review, apply, check, queue
 from maptriage.engine.store.map_fields import MapField
 
 
@@ -89,3 +91,28 @@ def test_edits_of_a_shapefile_follow_their_feature_to_a_new_queue_and_tiles_have
     assert tiles.events() == []
     with refused("no_map_feature"):
         tiles.attributes(1)
+
+
+def test_a_suspected_part_has_attributes_of_its_own_unless_the_map_was_right(tmp_path):
+    shapes, codes = town.objects()
+    missing = codes.index(town.BUILDING, 14)
+    old = town.layer(tmp_path / "old.gpkg", np.delete(shapes, missing), np.delete(codes, missing))
+    with closing(sqlite3.connect(old)) as connection:
+        connection.execute("ALTER TABLE old ADD COLUMN owner TEXT DEFAULT 'town'")
+    (tmp_path / "legend.csv").write_text(town.LEGEND, encoding="utf-8")
+    photo = write(tmp_path / "photo.tif", town.photo(town.burn(shapes, codes)))
+    review = Review(check(old, image=photo, out=tmp_path / "out", legend=tmp_path / "legend.csv", audit=0).queue, "ana")
+    (part,) = review.units()
+    assert review.attributes(part.unit_id) == {"class": None, "owner": None}
+
+    review.edit_attributes(part.unit_id, {"owner": "김"})
+    review.relabel(part.unit_id, part.runner_up)
+    assert review.attributes(part.unit_id)["owner"] == "김"
+    delivered = maps.table(apply(review.queue, tmp_path / "accepted").polygons, "old")
+    assert delivered["class"][delivered.owner != "town"].tolist() == [town.BUILDING]
+    assert delivered.geometry[delivered.owner == "김"].item().contains(shapes[missing].centroid)
+
+    review.undo()
+    review.decide(part.unit_id, "correct")
+    assert review.attributes(part.unit_id) == {"class": town.LAND, "owner": "town"}
+    assert set(maps.table(apply(review.queue, tmp_path / "rejected").polygons, "old").owner) == {"town"}
