@@ -1,11 +1,15 @@
 """Messages about devices and inference."""
 
 MESSAGES = {
-    "no_cuda": "CUDA was asked for, but torch finds no usable GPU. Use --device cpu, or install a CUDA build of "
-    "torch and a driver.",
-    "cuda_fault": "CUDA was asked for, but the GPU cannot be used ({cause}). Set --device to cpu, or update the "
-    "driver.",
-    "cuda_fallback": "The GPU cannot be used ({cause}), so the CPU does the work.",
+    "no_cuda": "CUDA was asked for, but torch finds no usable GPU. Use --device cpu. maptriage doctor says why.",
+    "cuda_fault": "CUDA was asked for, but the GPU cannot be used ({cause}). Set --device to cpu. maptriage doctor "
+    "says why.",
+    "cuda_fallback": "The GPU cannot be used ({cause}), so the CPU does the work. maptriage doctor says why.",
+    "int8_unused": "int8 is not used, and the network runs in {precision}. It serves for mapping with the starter "
+    "model, or with a U-Net or a DeepLabV3+ on a ResNet.",
+    "int8_differs": "In the middle of {path}, int8 changes the class of {share} of the pixels. It does not suit this "
+    "model or photo, so leave --precision out.",
+    "int8_on_cuda": "int8 runs only on the CPU. Leave out --precision or --device.",
     "out_of_memory": "There is not enough memory. Lower --batch-size, or the size of the window or crop.",
     "measure_needs_passes": "The measure {measure} needs MC passes. Raise --passes, or leave the measure out.",
     "no_mc_passes": "{path} is a closed graph with no place for dropout, so mc_msp, mc_entropy, bald and std are "
