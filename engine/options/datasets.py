@@ -88,6 +88,9 @@ class EvaluateOptions(CalibrateOptions, BatchOptions):
 class TrainOptions(LabelledNetworkOptions):
     """The options of ``train``."""
 
+    precision: str = option(
+        "auto", "Arithmetic of the network. auto uses bf16 where it is native.", choices=("auto", "fp32", "bf16")
+    )
     architecture: str = option("unet", "The network.", choices=ARCHITECTURES)
     backbone: str = option(
         "",
