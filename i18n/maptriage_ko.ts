@@ -32,8 +32,9 @@
 <message><source>These fail and need more correction: {names}.</source><translation>다음 도엽은 불합격이며 더 수정해야 합니다: {names}.</translation></message>
 <message><source>Items that the reviewers left open: {count}.</source><translation>검수자가 미결로 남긴 항목: {count}개.</translation></message>
 <message><source>Some of the review work is worth a second look, as the part on the team explains.</source><translation>일부 검수 작업은 다시 살펴볼 만합니다. ‘팀’ 절을 참고하세요.</translation></message>
-<message><source>These sheets are too near the target for any practical sample to decide: {sheets}.</source><translation>다음 도엽은 목표에 너무 가까워 현실적인 표본으로는 판정할 수 없습니다: {sheets}.</translation></message>
-<message><source>The map is too near the target for any practical sample to decide.</source><translation>지도가 목표에 너무 가까워 현실적인 표본으로는 판정할 수 없습니다.</translation></message>
+<message><source>The result holds for the map in the state {state} (corrections: {count}).</source><translation type="unfinished" /></message>
+<message><source>These sheets appear too near the target for any practical sample to decide: {sheets}.</source><translation type="unfinished" /></message>
+<message><source>The map appears too near the target for any practical sample to decide.</source><translation type="unfinished" /></message>
 <message><source>Add audit points to measure it.</source><translation>정확도를 측정하려면 표본점을 추가하세요.</translation></message>
 <message><source>{answered} of the {planned} planned points are answered, so {points} more are needed.</source><translation>계획한 표본점 {planned}개 중 {answered}개에 답했으므로 {points}개가 더 필요합니다.</translation></message>
 <message><source>Add about {points} audit points to reach a verdict.</source><translation>판정을 내리려면 표본점을 약 {points}개 추가하세요.</translation></message>
@@ -41,6 +42,7 @@
 <message><source>More correction, or an agreement, will settle it sooner than more points.</source><translation>표본점을 늘리기보다 더 수정하거나 협의하는 편이 빠릅니다.</translation></message>
 <message><source>The result depends on the unsure answers. Settle them first.</source><translation>결과가 ‘모름’ 답에 따라 달라집니다. 그 답부터 확정하세요.</translation></message>
 <message><source>The verdict stands. An interval of ±{margin} needs about {points} more points.</source><translation>판정은 유효합니다. 구간을 ±{margin}로 좁히려면 표본점이 약 {points}개 더 필요합니다.</translation></message>
+<message><source>{first} and {count} more</source><translation type="unfinished" /></message>
 <message><source>Overall accuracy</source><translation>전체 정확도</translation></message>
 <message><source>Lower end of its 95% interval</source><translation>95% 신뢰구간 하한</translation></message>
 <message><source>Upper end of its 95% interval</source><translation>95% 신뢰구간 상한</translation></message>
@@ -76,6 +78,11 @@ The old points keep their answers, and the queue file is not changed. The verdic
 <message><source>Number of units</source><translation type="unfinished" /></message>
 <message><source>Number of audit points</source><translation type="unfinished" /></message>
 <message><source>Output folder</source><translation>산출물 폴더</translation></message>
+<message><source>Make an offline bundle</source><translation type="unfinished" /></message>
+<message><source>Downloads a Python, the engine's packages and its models into one file. “Set up engine” installs that on a computer with no network and no administrator.
+A bundle for Windows can be made on any system, and the others on Linux or macOS. This computer needs the engine and a connection.</source><translation type="unfinished" /></message>
+<message><source>Offline bundle</source><translation type="unfinished" /></message>
+<message><source>Size in MB</source><translation type="unfinished" /></message>
 <message><source>Calibrate a model</source><translation>모델 보정</translation></message>
 <message><source>Fits a model's temperature on the dataset's validation partition, so that its risk is the probability that a pixel is wrong.</source><translation>모델의 위험도가 픽셀이 틀릴 확률과 일치하도록, 데이터셋의 검증 파티션에서 모델의 온도를 추정합니다.</translation></message>
 <message><source>Model folder</source><translation>모델 폴더</translation></message>
@@ -174,11 +181,9 @@ The starter model is for trying the tool. For production, train a model on your 
 <message><source>Runner-up classes</source><translation>차순위 클래스</translation></message>
 <message><source>Class probabilities</source><translation>클래스 확률</translation></message>
 <message><source>Set up engine</source><translation>엔진 설치</translation></message>
-<message><source>Installs the engine into the QGIS profile, at pinned versions, and ends with a real inference as its self-test. Run it again to repair or update the engine.
-The download is about 0.4 GB for the CPU, and 3.2 GB with CUDA or from the default index on Linux. It goes through QGIS's proxy. With a folder of wheels, nothing is downloaded.
-“Python” is the one to build on, or the one to use as it is. It must be version 3.11 or newer.</source><translation>엔진을 고정된 버전으로 QGIS 프로필에 설치하고, 마지막에 자체 테스트로 실제 추론을 실행합니다. 엔진을 복구하거나 업데이트하려면 다시 실행하세요.
-다운로드 용량은 CPU용이 약 0.4 GB이고, CUDA용이거나 Linux에서 기본 인덱스를 쓰는 경우 약 3.2 GB입니다. 다운로드에는 QGIS의 프록시를 사용합니다. wheel 폴더를 지정하면 아무것도 다운로드하지 않습니다.
-“Python”에는 설치의 기반으로 삼거나 그대로 사용할 Python을 지정합니다. 버전 3.11 이상이어야 합니다.</translation></message>
+<message><source>Installs the engine for this QGIS profile, at pinned versions, and ends with a real inference as its self-test. Run it again to repair or update the engine.
+The download is about 0.4 GB for the CPU, and 3.2 GB with CUDA or from the default index on Linux. It goes through QGIS's proxy. With an offline bundle or a folder of wheels, nothing is downloaded.
+“Python” is the one to build on, or the one to use as it is. It must be version 3.11 or newer. Without it, an installed one or QGIS's own is taken, so that a package mirror is enough. With an older QGIS, name a mirror of conda-forge too.</source><translation type="unfinished" /></message>
 <message><source>Install or repair</source><translation>설치 또는 복구</translation></message>
 <message><source>Use a Python that has its packages already</source><translation>패키지가 이미 설치된 Python 사용</translation></message>
 <message><source>Remove</source><translation>제거</translation></message>
@@ -222,12 +227,13 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Validation mIoU</source><translation>검증 mIoU</translation></message>
 <message><source>Learning curve</source><translation>학습 곡선</translation></message>
 <message><source>Show or hide the attributes. An edit is saved like a decision, and the map's file stays.</source><translation>속성을 보이거나 숨깁니다. 편집은 결정처럼 저장되며, 지도 파일은 바뀌지 않습니다.</translation></message>
-<message><source>Feature {number}</source><translation>피처 {number}</translation></message>
 <message><source>On the map: {value}</source><translation>지도의 원래 값: {value}</translation></message>
 <message><source>empty</source><translation>비어 있음</translation></message>
 <message><source>Decisions wait until the export or the remap has ended, so that none is left out.</source><translation>빠지는 결정이 없도록, 내보내기나 다시 분류가 끝날 때까지 결정할 수 없습니다.</translation></message>
-<message><source>Feature {number}: {field} saved.</source><translation>피처 {number}: {field} 값을 저장했습니다.</translation></message>
+<message><source>{feature}: {field} saved.</source><translation type="unfinished" /></message>
 <message><source>Nothing was saved.</source><translation>아무것도 저장되지 않았습니다.</translation></message>
+<message><source>New feature, cut from feature {number}</source><translation type="unfinished" /></message>
+<message><source>Feature {number}</source><translation>피처 {number}</translation></message>
 <message><source>{path} has moved or is gone. Your decisions are safe.</source><translation>{path} 파일이 이동되었거나 없어졌습니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
 <message><source>{path} is damaged, or is not the file that this queue was built on. Your decisions are safe.</source><translation>{path} 파일이 손상되었거나, 이 대기열을 만들 때 사용한 파일이 아닙니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
 <message><source>Locate…</source><translation>찾기…</translation></message>
@@ -383,8 +389,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{verdict}, by {reviewer}: {note}</source><translation>{verdict}, 검수자 {reviewer}: {note}</translation></message>
 <message><source>{verdict}, by {reviewer}</source><translation>{verdict}, 검수자 {reviewer}</translation></message>
 <message><source>No change is suspected. Of all objects, the photo confirms this one among the least.</source><translation>의심되는 변화는 없습니다. 모든 객체 가운데 사진으로 가장 덜 확인되는 것 중 하나입니다.</translation></message>
-<message><source>Suspected change: this whole object looks unlike its class.</source><translation>변화 의심: 이 객체 전체가 지도의 클래스와 달라 보입니다.</translation></message>
 <message><source>Suspected change: this part of an object looks unlike its class.</source><translation>변화 의심: 객체의 이 부분이 지도의 클래스와 달라 보입니다.</translation></message>
+<message><source>Suspected change: this whole object looks unlike its class.</source><translation>변화 의심: 이 객체 전체가 지도의 클래스와 달라 보입니다.</translation></message>
 <message><source>Likelihood: {share}.</source><translation>가능성: {share}.</translation></message>
 <message><source>What is at the centre of the crosshair? Press its class. The map is hidden until you answer.</source><translation>십자선 중심에 무엇이 있습니까? 해당 클래스를 누르세요. 응답할 때까지 지도는 숨겨집니다.</translation></message>
 <message><source>No units are left, so the rest of the audit follows.</source><translation>남은 검수 단위가 없어 나머지 표본 검사가 이어집니다.</translation></message>
@@ -441,6 +447,10 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>A queue's GeoPackage, or the samples.geojson of earlier teaching.</source><translation>대기열의 GeoPackage 또는 이전에 가르친 samples.geojson입니다.</translation></message>
 <message><source>Carry decisions to a new queue…</source><translation>새 대기열로 판정 가져오기…</translation></message>
 <message><source>Choose an old or damaged queue, and build a new one of the same ground that keeps its decisions.</source><translation>이전 대기열이나 손상된 대기열을 골라, 그 판정을 유지하는 같은 지역의 새 대기열을 만듭니다.</translation></message>
+<message><source>Set up a team's review</source><translation type="unfinished" /></message>
+<message><source>Choose several sheets, the reviewers and auditors, and the audit points of each sheet.</source><translation type="unfinished" /></message>
+<message><source>Rank maps for review…</source><translation type="unfinished" /></message>
+<message><source>Check maps against photos…</source><translation type="unfinished" /></message>
 <message><source>Open a review</source><translation>검수 열기</translation></message>
 <message><source>Queues and samples (*.gpkg *.GPKG *.geojson)</source><translation>대기열 및 샘플 (*.gpkg *.GPKG *.geojson)</translation></message>
 <message><source>Continue {name}</source><translation>{name} 계속</translation></message>
@@ -696,7 +706,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Adding audit points</source><translation type="unfinished" /></message>
 <message><source>Judging the sheets</source><translation type="unfinished" /></message>
 <message><source>{added} point(s) were added. The audit now has {points}.</source><translation type="unfinished" /></message>
-<message><source>Sheets that pass: {passed}. That fail: {failed}. Undecided: {undecided}. Without a verdict: {none}.</source><translation type="unfinished" /></message>
+<message><source>Sheets: {passed} pass, {failed} fail, {undecided} undecided, {none} without a verdict.</source><translation type="unfinished" /></message>
 <message><source>Take it back</source><translation type="unfinished" /></message>
 <message><source>Reverse the chosen change. Later decisions stay.</source><translation type="unfinished" /></message>
 <message><source>Each of these units holds one of your audit points. Answer those first.</source><translation type="unfinished" /></message>
@@ -752,7 +762,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The unit is right as the map now shows it.</source><translation type="unfinished" /></message>
 <message><source>Leave it</source><translation type="unfinished" /></message>
 <message><source>Nobody can tell. It stays as it is, and leaves this list.</source><translation type="unfinished" /></message>
-<message><source>Give a class…</source><translation type="unfinished" /></message>
+<message><source>Class…</source><translation type="unfinished" /></message>
 <message><source>The class of the whole unit, or the class that you see at the point.</source><translation type="unfinished" /></message>
 <message><source>Your reason (optional)</source><translation type="unfinished" /></message>
 <message><source>{number} of {count}: {reason}</source><translation type="unfinished" /></message>
@@ -794,8 +804,10 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{lead} moved {items} of {name}.</source><translation type="unfinished" /></message>
 <message><source>{lead} moved {items}.</source><translation type="unfinished" /></message>
 <message><source>{lead} reopened {items} of {name}.</source><translation type="unfinished" /></message>
+<message><source>{lead} settled audit point {number}.</source><translation type="unfinished" /></message>
+<message><source>{lead} settled rank {number}.</source><translation type="unfinished" /></message>
 <message><source>{lead} found {items} of {name} sound.</source><translation type="unfinished" /></message>
-<message><source>{lead} settled an item.</source><translation type="unfinished" /></message>
+<message><source>{lead} settled an overlap.</source><translation type="unfinished" /></message>
 <message><source>{count} correction(s) left the map.</source><translation type="unfinished" /></message>
 <message><source>{name} got {count}.</source><translation type="unfinished" /></message>
 <message><source>Click a thing in the photo to outline it, or right-click the map's object. Shift adds, Alt or Ctrl takes away, and a box narrows.</source><translation type="unfinished" /></message>
@@ -904,6 +916,11 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Unmarked border of the photo</source><translation>표시되지 않은 영상 가장자리</translation></message>
 <message><source>Earlier queue to carry decisions from</source><translation>판정을 가져올 이전 대기열</translation></message>
 <message><source>Keys and clicks to simulate</source><translation>모의할 키 입력과 클릭 수</translation></message>
+<message><source>System</source><translation type="unfinished" /></message>
+<message><source>Leave SAM out</source><translation type="unfinished" /></message>
+<message><source>More models of the hub</source><translation type="unfinished" /></message>
+<message><source>Package mirror</source><translation type="unfinished" /></message>
+<message><source>Conda channel for Python</source><translation type="unfinished" /></message>
 <message><source>Outline with SAM if it is installed</source><translation>SAM이 설치되어 있으면 윤곽 추출에 사용</translation></message>
 <message><source>Classes with right angles</source><translation>직각화하는 클래스</translation></message>
 <message><source>Format of the polygons</source><translation>폴리곤의 형식</translation></message>
@@ -939,22 +956,32 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Style Selected Layers</source><translation>선택한 레이어에 스타일 적용</translation></message>
 <message><source>Open Sample Processing Model…</source><translation>예제 공간 처리 모델 열기…</translation></message>
 <message><source>Set Up Engine…</source><translation>엔진 설치…</translation></message>
+<message><source>The sample model cannot be saved as {path}: {cause}</source><translation type="unfinished" /></message>
+<message><source>The sample is under Models in the Processing Toolbox. Right-click it there to edit it.</source><translation type="unfinished" /></message>
 <message><source>Select a layer that MapTriage wrote.</source><translation>MapTriage가 만든 레이어를 선택하세요.</translation></message>
 <message><source>MapTriage Engine</source><translation>MapTriage 엔진</translation></message>
 <message><source>Download it</source><translation>다운로드</translation></message>
+<message><source>Install it from an offline bundle</source><translation type="unfinished" /></message>
 <message><source>Install it from a folder of wheels, without internet</source><translation>인터넷 없이 wheel 폴더에서 설치</translation></message>
 <message><source>Where the engine comes from.</source><translation>엔진을 어디서 가져올지 정합니다.</translation></message>
 <message><source>CUDA needs an NVIDIA GPU and its driver.</source><translation>CUDA에는 NVIDIA 그래픽 카드와 드라이버가 필요합니다.</translation></message>
 <message><source>A Python 3.11 or newer, or the folder of its environment.</source><translation>Python 3.11 이상 또는 그 환경의 폴더입니다.</translation></message>
 <message><source>A folder that pip download has filled.</source><translation>pip download 명령으로 채운 폴더입니다.</translation></message>
+<message><source>One file that holds a Python, the packages and the models.</source><translation type="unfinished" /></message>
+<message><source>The address of your office's package index, as for pip's --index-url.</source><translation type="unfinished" /></message>
+<message><source>The index that pip uses</source><translation type="unfinished" /></message>
+<message><source>conda-forge, or the address of your office's mirror of it.</source><translation type="unfinished" /></message>
+<message><source>Not needed if QGIS or this computer has Python 3.11</source><translation type="unfinished" /></message>
 <message><source>Log</source><translation>로그</translation></message>
 <message><source>The present engine stays until the new one has passed its self-test.</source><translation>새 엔진이 자체 테스트를 통과할 때까지 현재 엔진이 유지됩니다.</translation></message>
 <message><source>Delete the engine and its downloads. Reviews stay.</source><translation>엔진과 다운로드한 파일을 삭제합니다. 검수 자료는 유지됩니다.</translation></message>
 <message><source>Copy diagnostics</source><translation>진단 정보 복사</translation></message>
 <message><source>Test the engine, and copy the versions and the device.</source><translation>엔진을 테스트하고 버전과 장치 정보를 복사합니다.</translation></message>
+<message><source>Make a bundle…</source><translation type="unfinished" /></message>
+<message><source>Make one file that installs the engine on computers with no network. It needs the engine here.</source><translation type="unfinished" /></message>
 <message><source>Mapping a photo and exporting a review need the engine. It runs in a Python of its own, so QGIS's is not changed. Reviewing a queue works without it.</source><translation>영상을 분류하고 검수 결과를 내보내려면 엔진이 필요합니다. 엔진은 별도의 Python에서 실행되므로 QGIS의 Python은 바뀌지 않습니다. 대기열 검수는 엔진 없이도 할 수 있습니다.</translation></message>
 <message><source>A set-up that is under way goes on.</source><translation>진행 중인 설치는 계속됩니다.</translation></message>
-<message><source>Any that is installed</source><translation>설치된 것 중 자동 선택</translation></message>
+<message><source>Any that is installed, or QGIS's own</source><translation type="unfinished" /></message>
 <message><source>The engine's Python is {path}</source><translation>엔진의 Python: {path}</translation></message>
 <message><source>The engine is not set up yet.</source><translation>엔진이 아직 설치되지 않았습니다.</translation></message>
 <message><source>The engine was set up for another version of MapTriage. Update it.</source><translation>엔진이 다른 버전의 MapTriage용으로 설치되어 있습니다. 업데이트하세요.</translation></message>
@@ -963,12 +990,14 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Test and use</source><translation>테스트 후 사용</translation></message>
 <message><source>Install</source><translation>설치</translation></message>
 <message><source>Nothing is installed. That Python needs the packages in {path}</source><translation>아무것도 설치하지 않습니다. 해당 Python에는 다음 파일에 적힌 패키지가 있어야 합니다: {path}</translation></message>
+<message><source>Nothing is downloaded. Make the bundle on a connected computer, with “Make a bundle…”. It holds programs, so install only one from a person whom you trust.</source><translation type="unfinished" /></message>
 <message><source>Fill the folder on a connected computer with the same system and Python version: {command}</source><translation>운영 체제와 Python 버전이 같고 인터넷에 연결된 컴퓨터에서 폴더를 채우세요: {command}</translation></message>
-<message><source>The build with CUDA: about {download} GB to download, and {disk} GB in your QGIS profile.</source><translation>CUDA용 빌드: 약 {download} GB를 다운로드하며, QGIS 프로필에서 {disk} GB를 차지합니다.</translation></message>
-<message><source>The build for the CPU: about {download} GB to download, and {disk} GB in your QGIS profile.</source><translation>CPU용 빌드: 약 {download} GB를 다운로드하며, QGIS 프로필에서 {disk} GB를 차지합니다.</translation></message>
+<message><source>The build with CUDA: about {download} GB to download, and {disk} GB on disk.</source><translation type="unfinished" /></message>
+<message><source>The build for the CPU: about {download} GB to download, and {disk} GB on disk.</source><translation type="unfinished" /></message>
 <message><source>If PyTorch's own index cannot be reached, the download is about {download} GB.</source><translation>PyTorch 자체 인덱스에 연결할 수 없으면 다운로드 용량은 약 {download} GB입니다.</translation></message>
 <message><source>Cancelled. The engine is as it was.</source><translation>취소되었습니다. 엔진은 이전 상태 그대로입니다.</translation></message>
 <message><source>Choose the folder of wheels.</source><translation>wheel 폴더를 선택하세요.</translation></message>
+<message><source>Choose the offline bundle.</source><translation type="unfinished" /></message>
 <message><source>Setting up the engine</source><translation>엔진 설치 중</translation></message>
 <message><source>the processor</source><translation>CPU</translation></message>
 <message><source>The engine has passed its self-test, on {device}.</source><translation>엔진이 {device}에서 자체 테스트를 통과했습니다.</translation></message>
@@ -1000,6 +1029,10 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Delivered by</source><translation>납품자</translation></message>
 <message><source>Checked by</source><translation>검사자</translation></message>
 <message><source>Accepted by</source><translation>인수자</translation></message>
+<message><source>Appendix</source><translation type="unfinished" /></message>
+<message><source>Verdict for each sheet</source><translation>도엽별 판정</translation></message>
+<message><source>The review</source><translation>검수</translation></message>
+<message><source>The team's work on each sheet</source><translation>도엽별 팀 작업</translation></message>
 <message><source>Accuracy</source><translation>정확도</translation></message>
 <message><source>With 95% intervals</source><translation>95% 신뢰구간 포함</translation></message>
 <message><source>Before correction</source><translation>수정 전</translation></message>
@@ -1044,13 +1077,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The changes</source><translation>변경 지역</translation></message>
 <message><source>Changed in the review: {area} {unit}</source><translation>검수에서 바뀐 면적: {area} {unit}</translation></message>
 <message><source>The sheets are shown side by side, and not where they lie.</source><translation>도엽은 실제 위치가 아니라 나란히 표시했습니다.</translation></message>
-<message><source>Verdict for each sheet</source><translation>도엽별 판정</translation></message>
 <message><source>The sheets, coloured by their verdicts</source><translation>판정에 따라 색칠한 도엽</translation></message>
 <message><source>The audit was drawn for the whole map, so a sheet may have too few points for a figure or a verdict.</source><translation>표본을 지도 전체에서 뽑았으므로, 도엽에 따라 수치나 판정을 내기에 표본점이 부족할 수 있습니다.</translation></message>
-<message><source>Points answered</source><translation>답한 표본점</translation></message>
-<message><source>State of the map</source><translation>지도 상태</translation></message>
-<message><source>too near the target</source><translation>목표에 너무 가까움</translation></message>
-<message><source>Corrections: {count}</source><translation>수정: {count}건</translation></message>
+<message><source>The appendix lists every sheet.</source><translation type="unfinished" /></message>
 <message><source>{first}, and {count} more, which report.json lists</source><translation>{first} 외 {count}개(report.json 참고)</translation></message>
 <message><source>Specification</source><translation>성과 기준</translation></message>
 <message><source>At least {target}</source><translation>{target} 이상</translation></message>
@@ -1065,6 +1094,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Reviewed map</source><translation>검수한 지도</translation></message>
 <message><source>Software</source><translation>소프트웨어</translation></message>
 <message><source>{software}. The queue is from {earlier}.</source><translation>{software}. 대기열은 {earlier}에서 만들었습니다.</translation></message>
+<message><source>State of the map</source><translation>지도 상태</translation></message>
 <message><source>{state}. Corrections: {count}, the last at {time}.</source><translation>{state}. 수정 {count}건, 마지막 수정 {time}.</translation></message>
 <message><source>{state}, without corrections.</source><translation>{state}, 수정 없음.</translation></message>
 <message><source>Method</source><translation>방법</translation></message>
@@ -1075,19 +1105,11 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Each sheet has its own strata.</source><translation>도엽마다 층을 따로 둡니다.</translation></message>
 <message><source>The same answers score the map before and after correction. Estimates and standard errors follow Stehman (2014), “Estimating area and map accuracy for stratified random sampling when the strata are different from the map classes”. Intervals are stratified score intervals, widened where the likelihood-ratio test allows more.</source><translation>수정 전과 후의 지도를 같은 답으로 평가합니다. 추정값과 표준오차는 Stehman(2014), “Estimating area and map accuracy for stratified random sampling when the strata are different from the map classes”를 따릅니다. 구간은 층화 스코어 구간이며, 우도비 검정이 더 넓은 범위를 허용하면 그만큼 넓혔습니다.</translation></message>
 <message><source>Verdicts come from a group sequential test with alpha spending (Lan and DeMets, 1983), which allows for adding points and looking again. However points are added, a map or a sheet that is under its target passes at most {rate} of the time. The test is stricter than a 95% interval, so an interval may just clear the target while the verdict is undecided. A verdict holds for the state of the map that it names, and a further correction makes a new state.</source><translation>판정에는 알파 소비 방식의 그룹 순차 검정(Lan과 DeMets, 1983)을 쓰므로, 표본점을 추가하고 다시 판정해도 됩니다. 표본점을 어떻게 추가하든 목표에 미달하는 지도나 도엽이 합격할 확률은 {rate} 이하입니다. 이 검정은 95% 구간보다 엄격해서, 구간이 목표를 조금 넘어도 판단이 보류될 수 있습니다. 판정은 함께 적힌 지도 상태에 대한 것이며, 더 수정하면 새로운 상태가 됩니다.</translation></message>
-<message><source>Units done</source><translation>완료한 검수 단위</translation></message>
-<message><source>Seconds for a unit, median</source><translation>검수 단위당 초(중앙값)</translation></message>
-<message><source>Expected</source><translation>예상</translation></message>
-<message><source>Audit points against a “Correct”</source><translation>‘맞음’과 어긋난 표본점</translation></message>
-<message><source>The review</source><translation>검수</translation></message>
 <message><source>The queue leads to likely errors, so these counts say nothing about the map's accuracy.</source><translation>대기열은 오류가 있을 법한 곳으로 안내하므로, 이 수치로는 지도의 정확도를 알 수 없습니다.</translation></message>
-<message><source>Units reviewed</source><translation>검수한 단위</translation></message>
-<message><source>Area reviewed</source><translation>검수한 면적</translation></message>
 <message><source>Units found wrong and area corrected, against effort</source><translation>작업량에 따른 오류 단위 수와 수정 면적</translation></message>
 <message><source>The curves leave out the work that is worth a second look, so that it does not pass for a sign that the errors have run out.</source><translation>다시 살펴볼 작업은 오류가 다 떨어졌다는 신호로 보이지 않도록 곡선에서 뺐습니다.</translation></message>
 <message><source>The team</source><translation>팀</translation></message>
 <message><source>Person</source><translation>담당자</translation></message>
-<message><source>The team's work on each sheet</source><translation>도엽별 팀 작업</translation></message>
 <message><source>Open items ({count})</source><translation>미결 항목({count})</translation></message>
 <message><source>Conflict</source><translation>의견 충돌</translation></message>
 <message><source>Where corrections overlap, the later one applies. A disputed audit point counts as unsure.</source><translation>수정이 겹치는 곳에는 나중 것이 적용됩니다. 의견이 갈린 표본점은 ‘모름’으로 셉니다.</translation></message>
@@ -1095,13 +1117,29 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Overlapping corrections</source><translation>겹치는 수정</translation></message>
 <message><source>These are the first {count}. The file report.json lists them all.</source><translation>처음 {count}개만 표시했습니다. 전체 목록은 report.json 파일에 있습니다.</translation></message>
 <message><source>No conflict, unsure item or known error is left open.</source><translation>미결로 남은 의견 충돌, ‘모름’ 항목, 알려진 오류가 없습니다.</translation></message>
+<message><source>Points answered</source><translation>답한 표본점</translation></message>
+<message><source>too near the target</source><translation>목표에 너무 가까움</translation></message>
+<message><source>Corrections: {count}</source><translation>수정: {count}건</translation></message>
+<message><source>Units reviewed</source><translation>검수한 단위</translation></message>
+<message><source>Area reviewed</source><translation>검수한 면적</translation></message>
+<message><source>Units done</source><translation>완료한 검수 단위</translation></message>
+<message><source>Seconds for a unit, median</source><translation>검수 단위당 초(중앙값)</translation></message>
+<message><source>Expected</source><translation>예상</translation></message>
+<message><source>Audit points against a “Correct”</source><translation>‘맞음’과 어긋난 표본점</translation></message>
+<message><source>The system of the computers that the bundle is for. macos is Apple silicon.</source><translation type="unfinished" /></message>
+<message><source>The build of torch. cu126 is for cards below compute capability 7.5, and default is the default index's.</source><translation type="unfinished" /></message>
+<message><source>Leave out SAM, which gives better outlines from a click.</source><translation type="unfinished" /></message>
+<message><source>More models of the Hugging Face hub to include, such as backbones, each as org/name or org/name@revision.</source><translation type="unfinished" /></message>
+<message><source>The address of a package index to use in place of the default one.</source><translation type="unfinished" /></message>
+<message><source>The conda channel that has the Python, by its name or address. Default: conda-forge.</source><translation type="unfinished" /></message>
+<message><source>Replace the bundle if it exists.</source><translation type="unfinished" /></message>
 <message><source>The text encoding of CSV files, shapefiles and attribute tables, such as cp949. Default: what the file declares, else UTF-8.</source><translation>CSV 파일, 셰이프파일, 속성 테이블의 텍스트 인코딩입니다(예: cp949). 기본값: 파일에 명시된 인코딩, 없으면 UTF-8.</translation></message>
 <message><source>Replace outputs that were made from other input or settings.</source><translation>다른 입력이나 설정으로 만든 산출물을 덮어씁니다.</translation></message>
 <message><source>The photo's bands to use, with red, green and blue first, such as 3,2,1,4. Default: all.</source><translation>사용할 영상의 밴드입니다. 3,2,1,4처럼 빨강, 초록, 파랑을 먼저 적습니다. 기본값: 전체.</translation></message>
 <message><source>The pixel value of full brightness. Default: as in training, else from the data.</source><translation>최대 밝기에 해당하는 픽셀 값입니다. 기본값: 학습 때와 같게, 그 정보가 없으면 데이터에 따라 정합니다.</translation></message>
 <message><source>Whether an alpha band masks the photo. auto tells it from infrared.</source><translation>알파 밴드로 영상을 마스킹할지 정합니다. auto는 알파 밴드와 적외선 밴드를 자동으로 구별합니다.</translation></message>
 <message><source>Where the network runs. auto prefers CUDA.</source><translation>신경망을 실행할 장치입니다. auto는 CUDA를 우선 사용합니다.</translation></message>
-<message><source>Arithmetic of the network. auto uses bf16 where it is native.</source><translation>신경망의 연산 정밀도입니다. auto는 하드웨어가 지원하면 bf16을 사용합니다.</translation></message>
+<message><source>Arithmetic of the network. int8 is the fastest on a CPU, and changes under 1% of the pixels.</source><translation type="unfinished" /></message>
 <message><source>Whether a black or white border that no mask marks is left out. keep maps it.</source><translation>마스크로 표시되지 않은 검은색 또는 흰색 가장자리를 제외할지 정합니다. keep은 가장자리도 분류합니다.</translation></message>
 <message><source>A polygon map's field with the class's code or name. Default: class, code or label.</source><translation>폴리곤 지도에서 클래스의 코드나 이름이 든 필드입니다. 기본값: class, code 또는 label.</translation></message>
 <message><source>Values of the map that mean no data, such as 0, -9999 or black.</source><translation>지도에서 자료 없음을 뜻하는 값입니다(예: 0, -9999, black).</translation></message>
@@ -1123,7 +1161,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>MC-dropout passes. 0 gives the single pass with dropout off.</source><translation>MC 드롭아웃 반복 횟수입니다. 0이면 드롭아웃을 끄고 한 번만 실행합니다.</translation></message>
 <message><source>Side of the windows that the network sees, in pixels.</source><translation>신경망에 입력하는 윈도 한 변의 길이(픽셀)입니다.</translation></message>
 <message><source>Pixels over which neighbouring windows are blended.</source><translation>이웃한 윈도를 겹쳐서 혼합하는 너비(픽셀)입니다.</translation></message>
-<message><source>Windows per batch. Default: 1 on a CPU, else what fits the GPU.</source><translation>배치당 창 수입니다. 기본값: CPU에서는 1, 그 밖에는 그래픽 카드에 들어가는 만큼.</translation></message>
+<message><source>Windows that are computed at once. Default: what suits the CPU or fits the GPU.</source><translation type="unfinished" /></message>
 <message><source>A regular expression that finds (?P&lt;sheet&gt;…) and (?P&lt;region&gt;…) in file names. AI Hub names need none.</source><translation>파일 이름에서 (?P&lt;sheet&gt;…) 및 (?P&lt;region&gt;…) 그룹을 찾는 정규 표현식입니다. AI Hub 파일 이름에는 필요 없습니다.</translation></message>
 <message><source>Make sheets of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 도엽으로 삼습니다.</translation></message>
 <message><source>Make regions of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 권역으로 삼습니다.</translation></message>
@@ -1152,6 +1190,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Largest share of a photo that is unlabelled.</source><translation>영상에서 라벨이 없는 영역의 최대 비율입니다.</translation></message>
 <message><source>Least standard deviation of brightness, which runs from 0 to 1.</source><translation>밝기(0~1)의 최소 표준편차입니다.</translation></message>
 <message><source>Largest correlation of two tiles' thumbnails.</source><translation>두 타일의 섬네일 간 최대 상관계수입니다.</translation></message>
+<message><source>Arithmetic of the network. auto uses bf16 where it is native.</source><translation>신경망의 연산 정밀도입니다. auto는 하드웨어가 지원하면 bf16을 사용합니다.</translation></message>
 <message><source>The network.</source><translation>신경망의 종류입니다.</translation></message>
 <message><source>An encoder of segmentation-models-pytorch, mit-b0 to mit-b5, swin-tiny to swin-large, or for those two a hub id or folder. Default: the paper's, which are resnet50, mit-b2 and swin-large.</source><translation>segmentation-models-pytorch의 인코더, mit-b0~mit-b5, swin-tiny~swin-large 중 하나입니다. 뒤의 두 계열은 허브 ID나 폴더로도 지정할 수 있습니다. 기본값: 논문에서 사용한 resnet50, mit-b2, swin-large.</translation></message>
 <message><source>The branch, tag or commit of a SegFormer's or Mask2Former's backbone on the hub.</source><translation>허브에 있는 SegFormer 또는 Mask2Former 백본의 브랜치, 태그 또는 커밋입니다.</translation></message>
@@ -1233,6 +1272,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Checking the tiles</source><translation>타일 확인 중</translation></message>
 <message><source>Comparing with the reference</source><translation>참조 라벨과 비교 중</translation></message>
 <message><source>Computing the features</source><translation>특징 계산 중</translation></message>
+<message><source>Downloading the models</source><translation type="unfinished" /></message>
 <message><source>Drawing the audit</source><translation>표본점 추출 중</translation></message>
 <message><source>Exporting the dataset</source><translation>데이터셋 내보내는 중</translation></message>
 <message><source>Fetching the installer</source><translation>설치 프로그램 가져오는 중</translation></message>
@@ -1253,6 +1293,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Squaring the corners</source><translation>모서리 직각화 중</translation></message>
 <message><source>Tracing the changes</source><translation>변경 내역 벡터화 중</translation></message>
 <message><source>Tracing the polygons</source><translation>폴리곤 생성 중</translation></message>
+<message><source>Unpacking the bundle</source><translation type="unfinished" /></message>
 <message><source>Writing the report</source><translation>보고서 작성 중</translation></message>
 <message><source>Comparing {0} with the photo</source><translation>{0}을(를) 영상과 비교하는 중</translation></message>
 <message><source>Epoch {0} of {1}, validation mIoU {2} (best {3})</source><translation>에포크 {0}/{1}, 검증 mIoU {2}(최고 {3})</translation></message>
@@ -1277,6 +1318,10 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} does not exist. Check the path.</source><translation>{path}이(가) 없습니다. 경로를 확인하세요.</translation></message>
 <message><source>{path} cannot be read ({cause}). Check the path and its permissions.</source><translation>{path}을(를) 읽을 수 없습니다({cause}). 경로와 권한을 확인하세요.</translation></message>
 <message><source>{path} cannot be written ({cause}). Choose a folder that you may write to and that has room.</source><translation>{path}에 쓸 수 없습니다({cause}). 쓰기 권한과 여유 공간이 있는 폴더를 선택하세요.</translation></message>
+<message><source>{path} cannot be replaced, because it is open in a program or is protected. The old outputs are unchanged. Close it or remove its layer from QGIS, or choose another place.</source><translation>{path}이(가) 다른 프로그램에서 열려 있거나 보호되어 있어 교체할 수 없습니다. 기존 출력은 그대로입니다. 파일을 닫거나 QGIS에서 해당 레이어를 제거하거나, 다른 위치를 선택하세요.</translation></message>
+<message><source>{path} cannot be replaced while the layer '{name}' is being edited. The old outputs are unchanged. Stop editing it, or choose another place.</source><translation>'{name}' 레이어를 편집하는 동안에는 {path}을(를) 교체할 수 없습니다. 기존 출력은 그대로입니다. 편집을 끝내거나 다른 위치를 선택하세요.</translation></message>
+<message><source>{path} has {length} characters, and Windows leaves room for {limit}. Choose a folder with a shorter path, or have long paths enabled in Windows.</source><translation>{path}의 길이는 {length}자이지만 Windows에서는 {limit}자까지만 쓸 수 있습니다. 경로가 더 짧은 폴더를 선택하거나 Windows에서 긴 경로를 사용하도록 설정하세요.</translation></message>
+<message><source>{folder} cannot be written to, so the results go to {other}. To choose another place, fill in 'Save in' under Options.</source><translation>{folder}에 쓸 수 없어 결과를 {other}에 저장합니다. 다른 위치를 쓰려면 '옵션'의 '저장 위치'를 지정하세요.</translation></message>
 <message><source>{path} would take about {size} GB, and its disk has {free} GB free. Make room, choose another disk, or lower what is written with --extent or --measures.</source><translation>{path}에 약 {size} GB가 필요하지만 디스크의 여유 공간은 {free} GB입니다. 공간을 확보하거나, 다른 디스크를 선택하거나, --extent 또는 --measures 옵션으로 저장할 양을 줄이세요.</translation></message>
 <message><source>The name of {path} is not valid UTF-8. Rename it.</source><translation>{path}의 이름이 올바른 UTF-8이 아닙니다. 이름을 바꾸세요.</translation></message>
 <message><source>{path} exists, and was made from other input or settings or has been edited since. Choose another place, or replace it with --overwrite.</source><translation>{path}이(가) 이미 있으며, 다른 입력이나 설정으로 만들었거나 그 뒤에 편집된 것입니다. 다른 위치를 선택하거나 --overwrite 옵션으로 덮어쓰세요.</translation></message>
@@ -1378,9 +1423,12 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} does not name its classes, so they are numbered from 0. To name them, run maptriage import-model with --legend.</source><translation>{path}에 클래스 이름이 없어 0부터 번호를 붙입니다. 이름을 붙이려면 maptriage import-model에 --legend 옵션을 주세요.</translation></message>
 <message><source>The seg_thresh of {path} is '{value}', which is not between 0 and 1, so the likeliest class is taken. Correct the model's metadata.</source><translation>{path}의 seg_thresh '{value}'이(가) 0과 1 사이가 아니어서 확률이 가장 높은 클래스를 택합니다. 모델의 메타데이터를 고치세요.</translation></message>
 <message><source>The outputs of {path} are not probabilities that sum to 1, so they are made into such. The likeliest class stays the same. Run maptriage calibrate before you rely on risk.</source><translation>{path}의 출력은 합이 1인 확률이 아니어서 그런 확률로 바꿉니다. 가장 유력한 클래스는 그대로입니다. 위험도를 믿기 전에 maptriage calibrate를 실행하세요.</translation></message>
-<message><source>CUDA was asked for, but torch finds no usable GPU. Use --device cpu, or install a CUDA build of torch and a driver.</source><translation>CUDA를 요청했지만 torch가 사용할 수 있는 그래픽 카드를 찾지 못했습니다. --device cpu 설정을 사용하거나, torch의 CUDA용 빌드와 드라이버를 설치하세요.</translation></message>
-<message><source>CUDA was asked for, but the GPU cannot be used ({cause}). Set --device to cpu, or update the driver.</source><translation>CUDA를 요청했지만 그래픽 카드를 사용할 수 없습니다({cause}). --device 값을 cpu로 지정하거나 드라이버를 업데이트하세요.</translation></message>
-<message><source>The GPU cannot be used ({cause}), so the CPU does the work.</source><translation>그래픽 카드를 사용할 수 없어({cause}) CPU로 처리합니다.</translation></message>
+<message><source>CUDA was asked for, but torch finds no usable GPU. Use --device cpu. maptriage doctor says why.</source><translation type="unfinished" /></message>
+<message><source>CUDA was asked for, but the GPU cannot be used ({cause}). Set --device to cpu. maptriage doctor says why.</source><translation type="unfinished" /></message>
+<message><source>The GPU cannot be used ({cause}), so the CPU does the work. maptriage doctor says why.</source><translation type="unfinished" /></message>
+<message><source>int8 is not used, and the network runs in {precision}. It serves for mapping with the starter model, or with a U-Net or a DeepLabV3+ on a ResNet.</source><translation type="unfinished" /></message>
+<message><source>In the middle of {path}, int8 changes the class of {share} of the pixels. It does not suit this model or photo, so leave --precision out.</source><translation type="unfinished" /></message>
+<message><source>int8 runs only on the CPU. Leave out --precision or --device.</source><translation type="unfinished" /></message>
 <message><source>There is not enough memory. Lower --batch-size, or the size of the window or crop.</source><translation>메모리가 부족합니다. --batch-size 값이나 윈도 또는 크롭의 크기를 줄이세요.</translation></message>
 <message><source>The measure {measure} needs MC passes. Raise --passes, or leave the measure out.</source><translation>{measure} 척도에는 MC 드롭아웃 반복이 필요합니다. --passes 값을 늘리거나 이 척도를 빼세요.</translation></message>
 <message><source>{path} is a closed graph with no place for dropout, so mc_msp, mc_entropy, bald and std are missing. For those, import the model as its own library saved it.</source><translation>{path}: 드롭아웃을 넣을 수 없는 닫힌 그래프여서 mc_msp, mc_entropy, bald, std가 없습니다. 이 값이 필요하면 원래 라이브러리가 저장한 모델을 가져오세요.</translation></message>
@@ -1770,6 +1818,25 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>A legend holds at most {limit} classes. Remove some first.</source><translation>범례에는 클래스를 최대 {limit}개까지 넣을 수 있습니다. 먼저 일부를 삭제하세요.</translation></message>
 <message><source>{path} has no georeferencing, so a click cannot say which of the photos it is on. Teach on one such photo at a time.</source><translation>{path}에 지리 참조가 없어 클릭한 곳이 어느 영상인지 알 수 없습니다. 이런 영상은 한 번에 하나씩 가르치세요.</translation></message>
 <message><source>A map needs samples of at least two classes, or of one class if you build on a model. Click on more classes in the photo.</source><translation>지도를 만들려면 두 클래스 이상의 샘플이 필요하며, 모델을 바탕으로 할 때는 한 클래스면 됩니다. 영상에서 다른 클래스도 클릭하세요.</translation></message>
+<message><source>The engine needs {oldest} or newer, and this computer has {system}. Nothing was downloaded. Update the system, or map and export on another computer. Reviewing a queue works here without the engine.</source><translation type="unfinished" /></message>
+<message><source>The engine needs Microsoft's Visual C++ Redistributable for x64, version {version} or newer. These of its files are missing or too old: {files}. Ask an administrator to install it from https://aka.ms/vc14/vc_redist.x64.exe. Or set the engine up from an offline bundle, or with conda-forge as the conda channel: both bring their own copy, and need no administrator.</source><translation type="unfinished" /></message>
+<message><source>No build of torch can use the {gpu}, because they all need compute capability {oldest} or more. A newer driver does not change that. Use the CPU.</source><translation type="unfinished" /></message>
+<message><source>torch needs NVIDIA's driver {oldest} or newer for the {gpu}. Update the driver and set the engine up again, or use the CPU.</source><translation type="unfinished" /></message>
+<message><source>The set-up failed at the step “{step}”, because it does not trust the server's certificate. Have your office's certificate added to the system's store, or name its file in the variable SSL_CERT_FILE. Its last output was: {output}</source><translation type="unfinished" /></message>
+<message><source>The package mirror must be an address that starts with https://, http:// or file://, as for pip's --index-url.</source><translation type="unfinished" /></message>
+<message><source>The Python {path} does not start, or lacks a part of its standard library ({cause}). Choose another, or leave the choice to the set-up.</source><translation type="unfinished" /></message>
+<message><source>The Python {path} is version {version}. The engine needs the usual 64-bit Python, from {oldest} to {newest}. Choose another, or leave the choice to the set-up.</source><translation type="unfinished" /></message>
+<message><source>QGIS starts the Python {path} as an Intel program, and the engine needs one that is for Apple silicon alone. Choose another, or leave the choice to the set-up.</source><translation type="unfinished" /></message>
+<message><source>Neither QGIS nor this computer has a Python that suits the engine, and none could be downloaded. Name your office's mirror of conda-forge as the conda channel, or install from an offline bundle. The last output was: {output}</source><translation type="unfinished" /></message>
+<message><source>Neither QGIS nor this computer has a Python that suits the wheels ({versions}), and a folder of wheels holds none. Install from an offline bundle, which does.</source><translation type="unfinished" /></message>
+<message><source>Give either an offline bundle or a folder of wheels, not both.</source><translation type="unfinished" /></message>
+<message><source>{path} is not an offline bundle of MapTriage, or is damaged ({cause}). The engine is as it was. Copy the file again, or make a new one with maptriage bundle.</source><translation type="unfinished" /></message>
+<message><source>{path} exists. Choose another name, or replace it with --overwrite.</source><translation type="unfinished" /></message>
+<message><source>{path} was made by a later version of MapTriage. Update the plugin first.</source><translation type="unfinished" /></message>
+<message><source>{path} is a bundle for {system}, and this computer needs one for {here}. Make that with --system {here}.</source><translation type="unfinished" /></message>
+<message><source>{path} has the packages of MapTriage {version}, which are not this version's. It is used if it passes the self-test, but a new bundle is safer.</source><translation type="unfinished" /></message>
+<message><source>A bundle for {system} cannot be made on Windows, which does not keep that system's links and permissions. Make it on Linux or macOS.</source><translation type="unfinished" /></message>
+<message><source>{name} is not the id of a model on the Hugging Face hub, such as timm/resnet50.a1_in1k.</source><translation type="unfinished" /></message>
 <message><source>These values mean no data, as the layer {name} is set in QGIS: {values}.</source><translation>QGIS의 {name} 레이어 설정에 따라 다음 값을 자료 없음으로 처리합니다: {values}.</translation></message>
 <message><source>The layer {name} has its file's nodata value switched off in QGIS, so {value} counts as data.</source><translation>QGIS에서 {name} 레이어는 파일의 자료 없음 값을 사용하지 않도록 설정되어 있어 {value} 값을 자료로 처리합니다.</translation></message>
 <message><source>The layer {name} does not have {values} as no data in QGIS, but another layer has. It means no data in all of them.</source><translation>QGIS에서 {name} 레이어는 {values} 값이 자료 없음이 아니지만 다른 레이어에서는 자료 없음입니다. 모든 레이어에서 자료 없음으로 처리합니다.</translation></message>
