@@ -3,8 +3,8 @@
 MESSAGES = {
     "setup_old_system": "The engine needs {oldest} or newer, and this computer has {system}. Nothing was downloaded. "
     "Update the system, or map and export on another computer. Reviewing a queue works here without the engine.",
-    "vc_runtime_missing": "The engine needs Microsoft's Visual C++ Redistributable for x64, version {version} or newer. "
-    "These of its files are missing or too old: {files}. Ask an administrator to install it from "
+    "vc_runtime_missing": "The engine needs Microsoft's Visual C++ Redistributable for x64, version {version} or "
+    "newer. These of its files are missing or too old: {files}. Ask an administrator to install it from "
     "https://aka.ms/vc14/vc_redist.x64.exe. Or set the engine up from an offline bundle, or with conda-forge as the "
     "conda channel: both bring their own copy, and need no administrator.",
     "gpu_too_old": "No build of torch can use the {gpu}, because they all need compute capability {oldest} or more. "
@@ -16,8 +16,8 @@ MESSAGES = {
     "last output was: {output}",
     "setup_mirror": "The package mirror must be an address that starts with https://, http:// or file://, as for pip's "
     "--index-url.",
-    "setup_python_broken": "The Python {path} does not start, or lacks a part of its standard library ({cause}). Choose "
-    "another, or leave the choice to the set-up.",
+    "setup_python_broken": "The Python {path} does not start, or lacks a part of its standard library ({cause}). "
+    "Choose another, or leave the choice to the set-up.",
     "setup_python_version": "The Python {path} is version {version}. The engine needs the usual 64-bit Python, from "
     "{oldest} to {newest}. Choose another, or leave the choice to the set-up.",
     "setup_python_intel": "QGIS starts the Python {path} as an Intel program, and the engine needs one that is for "

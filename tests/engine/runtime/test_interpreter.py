@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 from samples import refused
 
@@ -19,9 +20,9 @@ def test_only_qgis_folders_are_removed_from_the_library_path(tmp_path):
 
 def test_the_variable_comes_before_the_setting(root, tmp_path, monkeypatch):
     monkeypatch.setenv("MAPTRIAGE_PYTHON", "/from/variable")
-    assert find_python("/from/setting") == "/from/variable"
+    assert find_python("/from/setting") == str(Path("/from/variable"))
     monkeypatch.delenv("MAPTRIAGE_PYTHON")
-    assert find_python(' "/from/setting" ') == "/from/setting"
+    assert find_python(' "/from/setting" ') == str(Path("/from/setting"))
     assert find_python(str(root / ".venv")) == find_python() == str(root / ".venv/bin/python")
     monkeypatch.setattr(interpreter, "_OWN_ENVIRONMENT", tmp_path)
     with refused("no_engine"):

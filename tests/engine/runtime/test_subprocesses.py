@@ -25,6 +25,7 @@ def test_qgis_is_never_taken_for_its_python(prefix, program, python, tmp_path, m
     assert {command[0] for command, _ in subprocesses.pip_commands()} == {str(tmp_path / python)}
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a shell and a named pipe")
 def test_a_tool_ends_when_qgis_dies(tmp_path):
     """The tool holds a pipe open, so reading that ends only when it does."""
     os.mkfifo(tmp_path / "pipe")
