@@ -55,9 +55,8 @@ class ChangeAreas:
         self.sheets = np.array([change.sheet for change in self.changes], np.int64)
         self.old_indices = np.array([codes.index(change.old_class) for change in self.changes], np.int64)
         self.new_indices = np.array([codes.index(self.row(n).new_class or 0) for n in range(len(shapes))], np.int64)
-        self._tree = shapely.STRtree(
-            shapely.buffer(self.parts, -_INSIDE * spec.plane(0).pixel_size, join_style="mitre")
-        )
+        self._pixel_size = spec.plane(0).pixel_size
+        self._tree = shapely.STRtree(shapely.buffer(self.parts, -_INSIDE * self._pixel_size, join_style="mitre"))
         self.feature_ids: list[list[Any]] = [[] for _ in shapes]
         self.parent_ids: list[list[Any]] = [[] for _ in shapes]
 
@@ -82,9 +81,13 @@ class ChangeAreas:
         fits &= np.isin(self.sheets[change], sheets)
         return shape[fits], part[fits]
 
+    def beside(self, shape: shapely.Geometry, parts: list[int]) -> list[int]:
+        """Return those of ``parts`` that lie within a pixel of a shape."""
+        return sorted(set(self._tree.query(shape, "dwithin", self._pixel_size).tolist()).intersection(parts))
+
     def nearest(self, shape: shapely.Geometry) -> list[int]:
-        """Return the difference that is nearest to a shape, or none if there are no differences."""
-        return list(self.owners[self._tree.query_nearest(shape)[:1]])
+        """Return the one of ``parts`` that is nearest to a shape, or none if there are no differences."""
+        return list(self._tree.query_nearest(shape)[:1])
 
 
 def _with_vectors(

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from ..errors import MapTriageError
 from ..legend import NO_CLASS, LandClass, Legend
-from ..vectors.class_fields import label_of
+from ..vectors.class_fields import label_of, value_text
+from ..vectors.linked_fields import is_named_like_a_class
 from ..vectors.polygon_map import PolygonMap
 
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)*")
@@ -38,22 +37,25 @@ class ClassAttributes:
                 self._examples[index] = row
         fields = (polygons.field, *polygons.linked_fields)
         self._values = [self._class_values(index, fields) for index in range(len(legend))]
+        self._properties = set(filter(self._is_property, polygons.linked_fields))
 
     def __getitem__(self, index: int) -> dict[str, Any]:
         return self._values[index]
 
-    def notices(self, written: Collection[int]) -> list[MapTriageError]:
-        """Return warnings that name the fields which followed the classes ``written``, and those which did not."""
-        polygons = self._polygons
-        followed = [name for name in polygons.linked_fields if any(name in self[index] for index in written)]
-        stale = [name for name in polygons.linked_fields if any(name not in self[index] for index in written)]
-        stale += polygons.doubtful_fields if written else []
-        notices, path, field = [], polygons.path, polygons.field
-        if followed:
-            notices.append(MapTriageError("fields_followed", path=path, field=field, fields=", ".join(followed)))
-        if stale:
-            notices.append(MapTriageError("fields_stale", path=path, field=field, fields=", ".join(stale)))
-        return notices
+    def of_new_feature(self, index: int) -> dict[str, Any]:
+        """Return the values that say the class of a feature whose other attributes start empty."""
+        return {field: value for field, value in self[index].items() if field not in self._properties}
+
+    def _is_property(self, field: str) -> bool:
+        """Return whether a linked field looks like a property of the features, such as a number of storeys.
+
+        Such a field goes one to one with the classes only as long as all the features of a class happen to be alike.
+        """
+        values = [self._polygons.value(field, row) for row in self._examples.values()]
+        texts = [value_text(value) for value in values]
+        is_few_numbers = len(values) < 3 and not any(isinstance(value, str) for value in values)
+        is_sparse = None in texts or "0" in texts
+        return (is_sparse or is_few_numbers) and not is_named_like_a_class(field, self._polygons.field)
 
     def _class_values(self, index: int, fields: tuple[str, ...]) -> dict[str, Any]:
         if index in self._examples:

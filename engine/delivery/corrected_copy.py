@@ -12,20 +12,22 @@ import shapely
 from ..errors import MapTriageError
 from ..legend import NO_CLASS
 from ..progress import Progress
-from ..store.attribute_edits import AttributeEdit, attribute_edits
+from ..store.attribute_edits import AttributeEdit
 from ..store.decision import Decision
 from ..vectors.gpkg_edit import Column, LayerCopy
 from ..vectors.polygon_map import PolygonMap
+from .area_field import are_projected, are_right, rounded_areas
 from .change_areas import ChangeAreas
 from .change_layers import CHANGE_FIELDS, FeatureChange
 from .class_attributes import ClassAttributes
-from .corrected_features import CorrectedFeatures
+from .corrected_features import CorrectedFeatures, Feature
+from .edit_writer import EditWriter
 from .feature_ids import IdSource, is_missing
 from .heights import old_heights, with_heights
 from .specification import Specification
 
-_AREA_AGREEMENT = 0.005
-"""A feature that nobody changed keeps a stored area that is this close, such as one measured in the map's projection."""
+_AREA_SAMPLE = 200
+"""How many of the largest features show whether a map's areas are those of its projection."""
 
 
 class CopyWriter:
@@ -59,19 +61,26 @@ class CopyWriter:
     def write(self, corrected: CorrectedFeatures, areas: ChangeAreas, ids: IdSource) -> list[FeatureChange]:
         """Write the changes, and return what happened to each feature."""
         copy, options, features = self._copy, self._spec.options, corrected.features
-        edits = self._write_attribute_edits(corrected.removed)
-        fids = self._write_features(corrected)
+        in_projection = bool(options.area_field) and self._has_projected_areas(corrected)
+        edits = EditWriter(self._spec.corrected.rows, self._sheets, copy, self._polygons.field)
+        edits.write_old_features(set(self._fids) - {self._fids[row] for row in corrected.removed})
+        attributes = ClassAttributes(self._polygons, corrected.old_indices, self._spec.corrected.legend)
+        fids = self._write_features(corrected, attributes)
+        new_shapes = corrected.in_queue_crs(np.array([item.shape for item in features], object))
+        edits.write_new_parts(corrected, fids, new_shapes)
+        if edits.unused:
+            self._progress.warn(MapTriageError("edits_unused", count=edits.unused, path=self._polygons.path))
+        self._warn_of_fields(corrected, attributes, fids, edits.written)
+        shapes = dict(zip(self._fids, corrected.old_shapes)) | dict(zip(fids, new_shapes))
         for row in corrected.removed:
             copy.delete(self._fids[row])
-        shapes = dict(zip(self._fids, corrected.old_shapes))
-        shapes.update(zip(fids, corrected.in_queue_crs(np.array([item.shape for item in features], object))))
-        for row in corrected.removed:
             del shapes[self._fids[row]]
         added = [fid for fid, item in zip(fids, features) if item.is_new]
-        new_ids, renumbered = self._write_ids(shapes, added, ids)
+        new_ids, renumbered = self._write_ids(shapes, added, edits.written, ids)
+        changes = self._listed(corrected, areas, fids, shapes, new_ids, edits.written, renumbered)
         if options.area_field:
-            self._write_areas(corrected, shapes, {fid for fid, item in zip(fids, features) if item.is_reshaped})
-        changes = self._listed(corrected, areas, fids, shapes, new_ids, edits, renumbered)
+            reshaped = {fid for fid, item in zip(fids, features) if item.is_reshaped}
+            self._write_areas(corrected, shapes, reshaped, in_projection)
         if options.id_field or options.change_fields:
             names = self._change_columns()
             for fid, item in changes.items():
@@ -82,47 +91,58 @@ class CopyWriter:
             self._progress.warn(MapTriageError("features_split", path=self._polygons.path, count=len(split)))
         return list(changes.values())
 
-    def _write_attribute_edits(self, removed: list[int]) -> dict[int, AttributeEdit]:
-        """Write the reviewers' attribute edits, which the pieces of a split feature inherit. Return them by fid."""
-        found = attribute_edits(self._spec.corrected.rows).items()
-        present, written, unused = set(self._fids) - {self._fids[row] for row in removed}, {}, 0
-        for (sheet, fid), edit in sorted(found, key=lambda item: item[1].time):
-            if sheet in self._sheets:
-                values = {}
-                for name, value in edit.values.items() if fid in present else ():
-                    column = self._copy.columns.get(name.casefold())
-                    if column and column.name != self._polygons.field and column.takes(value):
-                        values[column.name] = value
-                self._copy.update(fid, values)
-                written.update({fid: edit} if values else {})
-                unused += len(edit.values) - len(values)
-        if unused:
-            self._progress.warn(MapTriageError("edits_unused", count=unused, path=self._polygons.path))
-        return written
-
-    def _write_features(self, corrected: CorrectedFeatures) -> list[int]:
+    def _write_features(self, corrected: CorrectedFeatures, attributes: ClassAttributes) -> list[int]:
         """Write the classes and geometries of the changed and new features, and return their fids."""
-        copy, polygons, features = self._copy, self._polygons, corrected.features
-        attributes = ClassAttributes(polygons, corrected.old_indices, self._spec.corrected.legend)
-        geometries, fids, written = self._geometries(corrected), [0] * len(features), set()
+        copy, features = self._copy, corrected.features
+        geometries, fids = self._geometries(corrected), [0] * len(features)
         # New features come first, so that they inherit their parents' attributes from before the correction.
         for place in self._progress.over(sorted(range(len(features)), key=lambda place: not features[place].is_new)):
             item = features[place]
-            parent = None if item.parent is None else self._fids[item.parent]
-            keeps_class = item.parent is not None and item.index == corrected.old_indices[item.parent]
-            values = {} if keeps_class else attributes[item.index]
-            written.update([] if keeps_class else [item.index])
-            if parent is None or item.is_new:
-                inherits = keeps_class or not self._spec.options.id_field
-                fids[place] = copy.insert(values, geometries[place], parent if inherits else None)
+            values = attributes[item.index] if corrected.is_reclassed(item) else {}
+            if item.parent is None or self._starts_empty(corrected, item):
+                fids[place] = copy.insert(attributes.of_new_feature(item.index), geometries[place], None)
+            elif item.is_new:
+                fids[place] = copy.insert(values, geometries[place], self._fids[item.parent])
             else:
-                copy.update(parent, values, geometries[place])
-                fids[place] = parent
+                fids[place] = self._fids[item.parent]
+                copy.update(fids[place], values, geometries[place])
         if any(item.parent is None for item in features):
             copy.include_in_extent(tuple(shapely.total_bounds(geometries).tolist()))
-        for notice in (*polygons.encoding_notices(), *attributes.notices(written)):
-            self._progress.warn(notice)
         return fids
+
+    def _starts_empty(self, corrected: CorrectedFeatures, item: Feature) -> bool:
+        """Return whether a feature inherits no attributes."""
+        has_ids = bool(self._spec.options.id_field)
+        return item.parent is None or (has_ids and item.is_new and corrected.is_reclassed(item))
+
+    def _warn_of_fields(
+        self,
+        corrected: CorrectedFeatures,
+        attributes: ClassAttributes,
+        fids: list[int],
+        edits: dict[int, AttributeEdit],
+    ) -> None:
+        """Name the fields that followed a new class, and those that keep a value which that class has nowhere else."""
+        polygons, options, followed, stale = self._polygons, self._spec.options, set[str](), []
+        reclassed = {fid: item for fid, item in zip(fids, corrected.features) if corrected.is_reclassed(item)}
+        heirs = {fid: item.index for fid, item in reclassed.items() if not self._starts_empty(corrected, item)}
+        for fid, item in reclassed.items():
+            followed.update(attributes[item.index] if fid in heirs else attributes.of_new_feature(item.index))
+        rewritten = options.id_field.casefold(), options.area_field.casefold()
+        for name in (*polygons.linked_fields, *polygons.doubtful_fields) if heirs else ():
+            if name.casefold() not in rewritten and (column := self._copy.columns.get(name.casefold())):
+                values, old = self._copy.values(column.name), zip(self._fids, corrected.old_indices.tolist())
+                usual = {(index, values[fid]) for fid, index in old if fid not in reclassed}
+                kept = (fid for fid in heirs if fid not in edits or column.name not in edits[fid].values)
+                if any(name not in attributes[heirs[fid]] and (heirs[fid], values[fid]) not in usual for fid in kept):
+                    stale.append(name)
+        notices, about = polygons.encoding_notices(), {"path": polygons.path, "field": polygons.field}
+        if names := [name for name in polygons.linked_fields if name in followed]:
+            notices.append(MapTriageError("fields_followed", **about, fields=", ".join(names)))
+        if stale:
+            notices.append(MapTriageError("fields_stale", **about, fields=", ".join(stale)))
+        for notice in notices:
+            self._progress.warn(notice)
 
     def _geometries(self, corrected: CorrectedFeatures) -> np.ndarray:
         """Return each feature's new geometry in the layer's CRS and with its heights, or None if the old one stays."""
@@ -142,9 +162,11 @@ class CopyWriter:
         return geometries
 
     def _write_ids(
-        self, shapes: dict[int, shapely.Geometry], added: list[int], ids: IdSource
+        self, shapes: dict[int, shapely.Geometry], added: list[int], edits: dict[int, AttributeEdit], ids: IdSource
     ) -> tuple[dict[int, Any], list[int]]:
         """Give new ids to the ``added`` features, and to old ones whose id is missing or is a larger feature's too.
+
+        An added feature keeps an id that its reviewer typed, unless that is taken.
 
         Returns:
             Every feature's id by its fid, and the fids of the old features that got a new one.
@@ -152,8 +174,9 @@ class CopyWriter:
         if (column := self._id_column) is None:
             return {fid: fid for fid in shapes}, []
         values, is_added, renumbered = self._copy.values(column.name), set(added), []
-        ids.reserve(values.values())
         old = [fid for fid in shapes if fid not in is_added]
+        ids.reserve(values[fid] for fid in old)
+        added = [fid for fid in added if not (fid in edits and ids.claim(edits[fid].values.get(column.name)))]
         for place in np.argsort(-shapely.area(np.array([shapes[fid] for fid in old], object)), kind="stable").tolist():
             if is_missing(value := values[old[place]]) or value in ids.delivered:
                 renumbered.append(old[place])
@@ -166,26 +189,41 @@ class CopyWriter:
             self._progress.warn(MapTriageError("ids_replaced", count=count, path=path, field=column.name))
         return values, renumbered
 
+    def _has_projected_areas(self, corrected: CorrectedFeatures) -> bool:
+        """Return whether the old map's area field holds the areas in its own projection."""
+        if not self._spec.corrected.mosaic.crs:
+            return False
+        projected = np.nan_to_num(shapely.area(self._polygons.layer.shapes))
+        rows, plane = np.argsort(-projected)[:_AREA_SAMPLE], corrected.plane
+        ground = plane.ground_areas(plane.from_map(corrected.old_shapes[rows]))
+        return are_projected(self._stored_areas([self._fids[row] for row in rows]), projected[rows], ground)
+
+    def _stored_areas(self, fids: list[int]) -> np.ndarray:
+        """Return the features' values in the area field, with NaN for one that is no number."""
+        values = self._copy.values(self._copy.columns[self._spec.options.area_field.casefold()].name)
+        return np.array([values[fid] if isinstance(values[fid], (int, float)) else np.nan for fid in fids], float)
+
     def _write_areas(
-        self, corrected: CorrectedFeatures, shapes: dict[int, shapely.Geometry], reshaped: set[int]
+        self, corrected: CorrectedFeatures, shapes: dict[int, shapely.Geometry], reshaped: set[int], in_projection: bool
     ) -> None:
-        """Write each feature's ground area, or without a CRS its area in the layer's own units."""
+        """Write the area of each ``reshaped`` feature, and of each other one whose stored area is wrong.
+
+        It is the area on the ground, unless it is to be that ``in_projection`` or the map has no CRS.
+        """
         column, plane = self._copy.columns[self._spec.options.area_field.casefold()], corrected.plane
-        geometries, stored, replaced = np.array(list(shapes.values()), object), self._copy.values(column.name), 0
-        has_crs = self._spec.corrected.mosaic.crs
-        areas = plane.ground_areas(plane.from_map(geometries)) if has_crs else shapely.area(geometries)
-        for fid, area in zip(shapes, areas.tolist()):
-            value, old = round(area) if column.largest else area, stored[fid]
-            agrees = isinstance(old, (int, float)) and abs(old - value) <= _AREA_AGREEMENT * area
-            if fid in reshaped or (area and not agrees):
-                if not column.takes(value):
-                    path = self._polygons.path
-                    raise MapTriageError("unsuitable_field", field=column.name, path=path, option="area-field")
-                self._copy.update(fid, {column.name: value})
-                replaced += fid not in reshaped and bool(old)
-        if replaced:
-            path = self._polygons.path
-            self._progress.warn(MapTriageError("areas_replaced", count=replaced, path=path, field=column.name))
+        fids, geometries, path = list(shapes), np.array(list(shapes.values()), object), self._polygons.path
+        if in_projection or not self._spec.corrected.mosaic.crs:
+            areas = np.nan_to_num(shapely.area(shapely.transform(geometries, corrected.points_to_layer)))
+        else:
+            areas = plane.ground_areas(plane.from_map(geometries))
+        stored, is_reshaped = self._stored_areas(fids), np.isin(fids, list(reshaped))
+        is_wrong, values = ~is_reshaped & (areas > 0) & ~are_right(stored, areas), rounded_areas(areas).tolist()
+        for place in np.flatnonzero(is_reshaped | is_wrong).tolist():
+            if not column.takes(value := round(values[place]) if column.largest else values[place]):
+                raise MapTriageError("unsuitable_field", field=column.name, path=path, option="area-field")
+            self._copy.update(fids[place], {column.name: value})
+        if count := int((is_wrong & (np.nan_to_num(stored) != 0)).sum()):
+            self._progress.warn(MapTriageError("areas_replaced", count=count, path=path, field=column.name))
 
     def _listed(
         self,
@@ -203,19 +241,19 @@ class CopyWriter:
         gains: dict[int, list[int]] = {}
         own = np.array([shapes[fid] for fid in fids], object)
         for place, part in zip(*areas.within(own, indices, self._sheets, were=False)):
-            gains.setdefault(place, []).append(areas.owners[part])
+            gains.setdefault(place, []).append(part)
             areas.feature_ids[areas.owners[part]].append(ids[fids[place]])
         losses: dict[int | None, list[int]] = {}
         rows = sorted({*corrected.removed, *(item.parent for item in corrected.features if item.parent is not None)})
         for place, part in zip(*areas.within(corrected.old_shapes[rows], old_indices[rows], self._sheets, were=True)):
-            losses.setdefault(rows[place], []).append(areas.owners[part])
+            losses.setdefault(rows[place], []).append(part)
             areas.parent_ids[areas.owners[part]].append(self._old_ids[rows[place]])
 
         def listed(kind: str, fid: int, row: int | None, index: int | None, causes: list[int] | None) -> FeatureChange:
             shape = shapes[fid] if row is None or kind != "removed" else corrected.old_shapes[row]
             authors: list[Decision | AttributeEdit] = [edits[fid]] if fid in edits else []
             if causes is not None and (causes := causes or areas.nearest(shape)):
-                authors.append(areas.latest(causes))
+                authors.append(areas.latest(areas.owners[causes].tolist()))
             old_id, old = (None, None) if row is None else (self._old_ids[row], int(old_indices[row]))
             old, index = (None if value == NO_CLASS else value for value in (old, index))
             own_id, author = old_id if kind == "removed" else ids[fid], max(authors, key=lambda x: x.time, default=None)
@@ -223,10 +261,11 @@ class CopyWriter:
 
         changes = {}
         for place, (fid, item) in enumerate(zip(fids, corrected.features)):
-            is_reclassed = item.parent is None or item.index != old_indices[item.parent]
-            if item.is_reshaped or is_reclassed:
+            if (is_reclassed := corrected.is_reclassed(item)) or item.is_reshaped:
                 kind = "added" if item.is_new else "reclassed" if is_reclassed else "reshaped"
-                causes = gains.get(place, []) + ([] if is_reclassed else losses.get(item.parent, []))
+                lost = [] if is_reclassed else losses.get(item.parent, [])
+                # A piece was cut off by the corrections along it, and not by a later one elsewhere on its parent.
+                causes = gains.get(place, []) + (areas.beside(shapes[fid], lost) if item.is_new else lost)
                 changes[fid] = listed(kind, fid, item.parent, item.index, causes)
         for row in corrected.removed:
             changes[self._fids[row]] = listed("removed", self._fids[row], row, None, losses.get(row, []))

@@ -93,17 +93,21 @@ class CorrectedFeatures:
             if not spec.is_released_review:
                 self._share_nodes()
 
+    def is_reclassed(self, feature: Feature) -> bool:
+        """Return whether a feature has another class than its parent had, or has no parent."""
+        return feature.parent is None or bool(feature.index != self.old_indices[feature.parent])
+
+    def points_to_layer(self, points: np.ndarray) -> np.ndarray:
+        """Convert points of shape (points, 2) from the queue's CRS to the layer's."""
+        inverse = self._to_queue_crs
+        return np.column_stack(inverse.transform(*points.T, direction="INVERSE")) if inverse else points
+
     def to_layer(self, shapes: np.ndarray) -> np.ndarray:
         """Convert shapes from the plane to the layer's CRS. Old vertices and drawn corners are restored exactly."""
 
-        def from_queue_crs(points: np.ndarray) -> np.ndarray:
-            inverse = self._to_queue_crs
-            return np.column_stack(inverse.transform(*points.T, direction="INVERSE")) if inverse else points
-
         def convert(points: np.ndarray) -> np.ndarray:
-            return from_queue_crs(
-                shapely.get_coordinates(self.plane.to_map(shapely.multipoints(points), self._corners))
-            )
+            in_queue_crs = self.plane.to_map(shapely.multipoints(points), self._corners)
+            return self.points_to_layer(shapely.get_coordinates(in_queue_crs))
 
         near = np.unique(self._tree.query(self.in_queue_crs(grown_boxes(shapes, 1)))[1])
         exact = shapely.get_coordinates(self._layer.shapes[near])

@@ -27,7 +27,9 @@ class Faces:
         edges: The faces' edges.
     """
 
-    def __init__(self, shapes: np.ndarray, lines: np.ndarray, reach: float | None = TOLERANCE, outside: bool = False) -> None:
+    def __init__(
+        self, shapes: np.ndarray, lines: np.ndarray, reach: float | None = TOLERANCE, outside: bool = False
+    ) -> None:
         edges = Edges(shapes)
         self._rim = np.append(*edges.ends(np.flatnonzero(edges.other_side < 0)))
         arcs = Arcs(edges).lines

@@ -41,6 +41,13 @@ class IdSource:
         """Keep ``values`` from being given out, such as ids that reviewers have typed."""
         self._taken.update(value for value in values if not is_missing(value))
 
+    def claim(self, value: Any) -> bool:
+        """Give an id that a reviewer typed to a new feature, and return whether it was free."""
+        if is_free := not is_missing(value) and value not in self._taken:
+            self._taken.add(value)
+            self.delivered.add(value)
+        return is_free
+
     def new_ids(self, column: Column, path: Path) -> Iterator[Any]:
         """Yield new ids that fit ``column``, and raise an error that names ``path`` when no more do.
 

@@ -72,7 +72,7 @@ def squared_footprint(rings: Sequence[Ring], neighbours: Sequence[Footprint], to
 def _fit(
     runs: list[Run], original: shapely.Geometry, given: list[complex], penalty: float
 ) -> tuple[complex, dict[int, list[Wall]]]:
-    """Return the best axis, and the walls of each run by its ``id``. One of the ``given`` axes is taken if it is near."""
+    """Return the best axis, and the walls of each run by its ``id``. A near one of the ``given`` axes is taken."""
 
     def attempt(axis: complex) -> tuple[float, complex, list[list[Wall]]]:
         fits = [run.walls(axis, penalty) for run in runs]
@@ -137,9 +137,10 @@ def _keeps_to(points: np.ndarray, path: list[complex]) -> bool:
 def _lined_up(wall: Wall, others: list[Wall]) -> Wall:
     """Return the wall moved onto the line of a neighbour's wall that it touches or continues."""
     for other in others if wall.kind <= ACROSS else ():
-        if abs((wall.direction / other.direction).imag) < 0.1 and other.distance(wall.centre) < _SAME_WALL:
-            if np.abs(wall.points[[0, len(wall.points) // 2, -1], None] - other.points).min() < 2 * _SAME_WALL:
-                return replace(wall, centre=other.foot(wall.centre))
+        ends = wall.points[[0, len(wall.points) // 2, -1], None]
+        is_in_line = abs((wall.direction / other.direction).imag) < 0.1 and other.distance(wall.centre) < _SAME_WALL
+        if is_in_line and np.abs(ends - other.points).min() < 2 * _SAME_WALL:
+            return replace(wall, centre=other.foot(wall.centre))
     return wall
 
 

@@ -16,7 +16,7 @@ from ..vectors.reading import open_polygons
 
 @dataclass(frozen=True)
 class Layer:
-    """A polygon layer, with its name unless it is the file's only one, and the encoding of its text if that is known."""
+    """A polygon layer, with its name unless it is the file's only one, and its text's encoding if that is known."""
 
     path: Path
     name: str | None = None

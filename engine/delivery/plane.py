@@ -55,7 +55,7 @@ class Plane:
         return restored(shapes, self.points_to_map, self.points_from_map(exact), exact)
 
     def ground_areas(self, shapes: np.ndarray) -> np.ndarray:
-        """Return the area of each polygon of the plane in square metres on the ellipsoid, or in pixels without a CRS."""
+        """Return the areas of polygons of the plane in square metres on the ellipsoid, or in pixels without a CRS."""
         areas = np.nan_to_num(shapely.area(shapes))
         filled = np.flatnonzero(areas > 0)
         if not self._grid.crs or not len(filled):
@@ -81,7 +81,7 @@ class Plane:
 def restored(
     shapes: np.ndarray, convert: Callable[[np.ndarray], np.ndarray], known: np.ndarray, exact: np.ndarray
 ) -> np.ndarray:
-    """Convert geometries of the plane with ``convert``, but give a vertex at one of ``known`` its entry in ``exact``."""
+    """Convert shapes of the plane with ``convert``, but give a vertex at one of ``known`` its entry in ``exact``."""
     tree = KDTree(known, balanced_tree=False)
 
     def place(points: np.ndarray) -> np.ndarray:

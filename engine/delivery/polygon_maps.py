@@ -53,7 +53,7 @@ class MapCopy:
         return Layer(self.polygons.layer.path, self.polygons.layer.name, self.polygons.layer.text)
 
     def losses(self, stage: Path) -> list[MapTriageError]:
-        """Return what the copy in ``stage`` has not kept of the map's fields, and of the geometries that it still has."""
+        """Return what the copy in ``stage`` has lost of the map's fields, and of the geometries that it still has."""
         if not gdal_library.is_available():
             return []
         copy, name = Layer(stage / self.target.name, self.original.name), self.target.name

@@ -17,6 +17,7 @@ from ..mosaic.region_merging import component_labels
 from ..options import ApplyOptions
 from ..progress import Progress
 from ..vectors.writing import Columns
+from .area_field import rounded_areas
 from .change_areas import ChangeAreas
 from .change_layers import CHANGE_FIELDS, FeatureChange, id_column
 from .final_check import Inspection
@@ -56,12 +57,13 @@ def write_raster_map(
             changes.extend(own)
             is_gap = partial(_has_class, spec, polygons.sheets)
             inspection.inspect(target.name, polygons.shapes, ids.tolist(), polygons.plane, is_gap)
-            columns = {"class": codes[polygons.classes], "class_name": names[polygons.classes], "area": polygons.areas}
+            sizes = rounded_areas(polygons.areas) if options.specification else polygons.areas
+            columns = {"class": codes[polygons.classes], "class_name": names[polygons.classes], "area": sizes}
             columns |= {"geometry": polygons.shapes, "source": sources[polygons.sources]}
             if options.id_field.casefold() not in ("", "fid"):
                 columns[options.id_field] = ids
             if options.area_field.casefold() not in ("", "area"):
-                columns[options.area_field] = polygons.areas
+                columns[options.area_field] = sizes
             if options.id_field or options.change_fields:
                 values = np.full((len(CHANGE_FIELDS), len(ids)), None, object)
                 for item in (item for item in own if item.feature_id is not None):

@@ -65,7 +65,7 @@ class Specification:
         return Plane(self.corrected.mosaic, self.corrected.mosaic.sheets[index])
 
     def drawn_on(self, sheets: list[int], plane: Plane) -> tuple[np.ndarray, np.ndarray]:
-        """Return the segments in ``plane`` that were drawn on ``sheets``, and the outlines' corners in the queue's CRS."""
+        """Return the segments drawn on ``sheets``, in ``plane``, and the outlines' corners, in the queue's CRS."""
         outlines = [self.outlines(index) for index in sheets]
         return plane.from_map(np.concatenate([x.drawn for x in outlines])), np.vstack([x.corners for x in outlines])
 

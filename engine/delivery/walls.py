@@ -25,6 +25,13 @@ _LEAST_DRIFT = 8
 _LEAST_STEP = 1.3
 """Parallel walls that are closer than this are one wall."""
 _MAX_BREAKS = 600
+_CLOSE_FIT = 0.6
+"""A wall whose points have less than this mean squared distance from it is real, and no step of a staircase."""
+_STRAIGHT = 0.08
+"""Points with less than this mean squared distance from a line are the pixels along a straight edge."""
+_LEAST_STAIRS = 5
+"""A rougher diagonal becomes an oblique wall only if it would otherwise take this many walls."""
+_MAX_STAIRS = 24
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,11 @@ class Wall:
     def distance(self, point: complex) -> float:
         """Return how far a point is from the line."""
         return abs(((point - self.centre) / self.direction).imag)
+
+    @property
+    def misfit(self) -> float:
+        """The sum of the squared distances of its points from the line."""
+        return float((((self.points - self.centre) / self.direction).imag ** 2).sum())
 
     def foot(self, point: complex) -> complex:
         """Return the nearest point of the line."""
@@ -77,7 +89,7 @@ class Run:
         breaks = _break_candidates(turned)
         ends, kinds, cost = _partition(_wall_costs(turned, breaks, penalty), penalty)
         walls = [fitted(kind, points[a : b + 1], axis) for kind, (a, b) in zip(kinds, pairwise(breaks[ends]))]
-        return _without_small_steps(walls, axis, self._is_loop), cost
+        return _without_stairs(_without_small_steps(walls, axis, self._is_loop), axis, self._is_loop), cost
 
 
 def fitted(kind: int, points: np.ndarray, axis: complex) -> Wall:
@@ -188,4 +200,32 @@ def _without_small_steps(walls: list[Wall], axis: complex, is_loop: bool) -> lis
         kept.append(fitted(wall.kind, np.append(kept.pop().points, wall.points[1:]), axis) if joins else wall)
     if is_loop and len(kept) > 1 and are_one(kept[-1], kept[0]):
         kept[0] = fitted(kept[0].kind, np.append(kept.pop().points, kept[0].points[1:]), axis)
+    return kept
+
+
+def _without_stairs(walls: list[Wall], axis: complex, is_loop: bool) -> list[Wall]:
+    """Return the walls with an oblique one in place of each row of steps that only imitates a diagonal.
+
+    Real steps fit their points better than a line does, and stay.
+    """
+    if all(wall.misfit < _CLOSE_FIT * len(wall.points) for wall in walls):
+        return walls
+    first = int(np.argmax([len(wall.points) for wall in walls])) * is_loop
+    walls, kept = walls[first:] + walls[:first], []
+    misfits, start = np.cumsum([0, *(wall.misfit for wall in walls)]), 0
+    most = min(_MAX_STAIRS, len(walls) - 2 * is_loop)
+    while start < len(walls):
+        best, after, points = walls[start], start + 1, walls[start].points
+        for end in range(start + 2, min(start + most, len(walls)) + 1):
+            line = fitted(OBLIQUE, points := np.append(points, walls[end - 1].points[1:]), axis)
+            steps = misfits[end] - misfits[start]
+            if line.misfit > 3 * steps + len(points):
+                break
+            slant = np.abs(np.angle((line.direction / axis) ** 4)) / 4
+            is_diagonal = slant > _LEAST_OBLIQUE_ANGLE and len(points) >= _LEAST_OBLIQUE_LENGTH
+            is_straight = line.misfit < min(_STRAIGHT * len(points), steps / 4)
+            if is_diagonal and (is_straight or (end - start >= _LEAST_STAIRS and line.misfit < steps)):
+                best, after = line, end
+        kept.append(best)
+        start = after
     return kept

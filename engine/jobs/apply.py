@@ -80,10 +80,10 @@ def apply(
     """Apply the corrections of all reviewers, and write the corrected map into a folder.
 
     The files are ``<stem>_corrected.tif`` for each sheet, the polygons in ``map.gpkg``, the changes in
-    ``changes.gpkg``, and a check of the polygons in ``final_check.txt``, ``.json`` and ``.gpkg``. If the queue was built
-    on a polygon map, a corrected copy of that map, ``<stem>_corrected.gpkg``, takes the place of ``map.gpkg``. Where
-    corrections overlap, the later one takes priority. Drawn edges stay the vectors that were drawn, and neighbours
-    share their nodes. The inputs are not changed.
+    ``changes.gpkg``, and a check of the polygons in ``final_check.txt``, ``.json`` and ``.gpkg``. If the queue was
+    built on a polygon map, a corrected copy of that map, ``<stem>_corrected.gpkg``, takes the place of ``map.gpkg``.
+    Where corrections overlap, the later one takes priority. Drawn edges stay the vectors that were drawn, and
+    neighbours share their nodes. The inputs are not changed.
 
     Args:
         queue: The queue file. The journals of all its reviewers are read.

@@ -140,7 +140,7 @@ class LayerCopy:
         return {**values, self._column: make_blob(shapely.to_wkb(geometry, flavor="iso"), geometry.bounds, self._srs)}
 
     def _run(self, statement: str, names: list[str], *values: Any) -> list[Any]:
-        """Run a statement whose braces stand for ``names``, which are quoted, and whose question marks for ``values``."""
+        """Run a statement whose braces stand for the quoted ``names``, and whose question marks for ``values``."""
         return self._connection.execute(statement.format(*map(quoted, names)), values).fetchall()
 
 

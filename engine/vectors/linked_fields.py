@@ -32,6 +32,11 @@ def is_usual_alias(name: str, class_field: str) -> bool:
     return name.casefold() in {*USUAL_FIELDS, stem, f"{stem}_name", f"{stem}_code"}
 
 
+def is_named_like_a_class(name: str, class_field: str) -> bool:
+    """Return whether a field's name suggests that it holds a code, a name or a description of the class."""
+    return is_usual_alias(name, class_field) or _shares_a_word(name, class_field) or bool(_CLASS_WORDS.search(name))
+
+
 def field_link(name: str, values: Sequence[str | None], class_field: str, classes: Sequence[str | None]) -> Link:
     """Decide how the field ``name`` relates to the class, from each feature's value and class as text.
 

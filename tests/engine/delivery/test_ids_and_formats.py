@@ -13,44 +13,15 @@ import rasterio
 import shapely
 from maps import box, table
 from samples import Recorder, listing, refused
-from third_party import parcels, probabilities, save
+from streets import FIELDS, HOUSE, NEXT_DOOR, TOWER, features, review_of, street, unit_of
+from third_party import parcels, save
 
-from maptriage.engine import Review, apply, queue
+from maptriage.engine import apply
 from maptriage.engine.delivery.feature_ids import IdSource
 from maptriage.engine.geometry.gpkg_blob import make_blob
 from maptriage.engine.store.queue_info import read_info
 from maptriage.engine.vectors import gdal_library
 from maptriage.engine.vectors.gpkg_edit import Column
-
-FIELDS = {"id_field": "KEY", "area_field": "m2"}
-HOUSE, NEXT_DOOR, TOWER = box(4, 4, 14, 12), box(14, 4, 22, 12), box(34, 4, 58, 36)
-
-
-def street(folder, name="map.gpkg", **columns):
-    """Write two parcels, two adjoining houses and a tower, whose class is Road, and start their review."""
-    west = shapely.difference(box(0, 0, 30, 40), HOUSE | NEXT_DOOR)
-    columns = {
-        "class": ["Land", "Land", "Road", "Road", "Road"],
-        "key": ["P-001", "P-002", "B-007", "B-008", "B-009"],
-        "storeys": pd.array([None, None, 2, 3, 18], "Int32"),
-        "m2": [264.0, 108.0, 20.0, 16.0, 192.0],
-        **columns,
-    }
-    shapes = [west, box(30, 0, 60, 40) - TOWER, HOUSE, NEXT_DOOR, TOWER]
-    return review_of(save(geopandas.GeoDataFrame(columns, geometry=shapes, crs=2154), folder / name), folder)
-
-
-def review_of(source, folder):
-    return Review(queue(source, folder / "q.gpkg", probability_raster=probabilities(folder), audit=0).queue, "ana")
-
-
-def features(result):
-    assert result.check.passed, result.check.page.read_text()
-    return pyogrio.read_dataframe(result.polygons, layer=0).set_index("key")
-
-
-def unit_of(review, fid):
-    return next(unit.unit_id for unit in review.units() if unit.feature_id == fid)
 
 
 def test_a_demolished_building_vanishes_and_an_extension_joins_its_own_building(tmp_path):
@@ -191,7 +162,8 @@ def described_map(folder):
     with closing(sqlite3.connect(source)) as connection, connection:
         connection.executescript(
             """
-            CREATE TABLE gpkg_data_columns (table_name, column_name, name, title, description, mime_type, constraint_name);
+            CREATE TABLE gpkg_data_columns
+                (table_name, column_name, name, title, description, mime_type, constraint_name);
             CREATE TABLE gpkg_data_column_constraints
                 (constraint_name, constraint_type, value, min, min_is_inclusive, max, max_is_inclusive, description);
             INSERT INTO gpkg_data_columns VALUES ('map', 'use', 'Land use', NULL, NULL, NULL, 'uses');

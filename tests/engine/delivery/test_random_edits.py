@@ -86,6 +86,8 @@ def polygon_queue(folder, rng, legend):
     columns["key"] = numbers if rng.random() < 0.5 else [f"P-{number:04}" for number in numbers]
     frame = geopandas.GeoDataFrame(columns, geometry=shapes, crs=2154).to_crs(rng.choice([2154, 2154, 4326]))
     assert shapely.coverage_is_valid(frame.geometry.to_numpy())
+    if rng.random() < 0.5:
+        frame["m2"] = ground_areas(frame)
     frame.to_file(source := folder / rng.choice(["map.gpkg", "map.shp"]))
     options = {"probability_raster": probabilities(folder), "class_field": "code", "max_size": 16, "min_size": 8}
     return queue(source, folder / "q.gpkg", legend=legend, audit=0, **options).queue
@@ -109,6 +111,8 @@ def check_delivery(result, extent):
     assert result.check.faults == result.check.too_small, result.check.page.read_text()
     for layer in ("changes", "drawn", "features"):
         assert pyogrio.read_dataframe(result.changes, layer=layer).is_valid.all()
+    times = set(pyogrio.read_dataframe(result.changes, layer="drawn")["time"])
+    assert set(frame["changed_at"][frame["change"].isin(["added", "reshaped", "reclassed"])]) <= times
     return frame
 
 

@@ -80,6 +80,23 @@ def test_squaring_finds_a_buildings_corners_at_any_rotation(tmp_path, degrees):
     assert len(frame) == 3
 
 
+@pytest.mark.parametrize("degrees", [0, 73])
+@pytest.mark.parametrize(
+    "corners",
+    [
+        [(0, 0), (30, 0), (30, 8), (16, 22), (0, 22)],
+        [(0, 0), (30, 0), (30, 8), (23, 8), (23, 15), (16, 15), (16, 22), (0, 22)],
+    ],
+    ids=["diagonal", "steps"],
+)
+def test_squaring_keeps_a_diagonal_wall_straight_and_real_steps_as_steps(tmp_path, corners, degrees):
+    true = building(degrees, (15.3, 9.4), corners)
+    frame = delivered(maps.build(tmp_path, codes_of(true)), tmp_path, square="Road")
+    (found,) = frame.geometry[frame["class"] == 20]
+    np.testing.assert_allclose(np.sort(turns(found)), np.sort(turns(true)), atol=4)
+    assert found.hausdorff_distance(true) < 0.5
+
+
 def test_adjoining_buildings_keep_one_straight_wall_between_them(tmp_path):
     pair = affinity.rotate(shapely.GeometryCollection([box(12, 12, 32, 28), box(32, 12, 45, 24)]), 17).geoms
     frame = delivered(maps.build(tmp_path, codes_of(*pair, values=(20, 70))), tmp_path, square=["Road", 70])
