@@ -10,27 +10,21 @@ from torch import Tensor
 from torch.nn import functional
 
 from maptriage.engine.inference.devices import Device
-from maptriage.engine.inference.predictor import SIDE_MULTIPLE
+from maptriage.engine.inference.window_predictor import WindowPredictor
 from maptriage.engine.models.network import Network
 
 
-class Stock:
+class Stock(WindowPredictor):
     """MC dropout as the paper runs it: ``passes`` whole forward passes with dropout on, and then the statistics.
 
     To the baseline's advantage, the first pass replaces the additional forward pass with dropout off.
     """
-
-    side_multiple, margin = SIDE_MULTIPLE, 0
 
     def __init__(self, network: Network, passes: int, device: Device) -> None:
         self.network, self.passes, self.device = network.to(device.name), passes, device
         network.last_layer().register_forward_pre_hook(
             lambda _, inputs: functional.dropout(inputs[0], network.dropout, training=self.passes > 0)
         )
-
-    def batch_size(self, pixels: int) -> int:
-        """Return 1, as the baseline predicts one window at a time."""
-        return 1
 
     @torch.inference_mode()
     def forward(self, windows: np.ndarray) -> Tensor:

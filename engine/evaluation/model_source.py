@@ -8,19 +8,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import torch
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
 from ..datasets.tiles import Tile
 from ..errors import MapTriageError
 from ..files.paths import AnyPath
-from ..inference.devices import Device, memory_guard
+from ..inference.devices import memory_guard
 from ..inference.ensemble import Ensemble
-from ..inference.predictor import Predictor
 from ..inference.sliding_window import stitch
 from ..inference.taught_input import with_places
 from ..inference.uncertainty import BlendedPrediction
+from ..inference.window_predictor import WindowPredictor
 from ..inference.write_rasters import UNCERTAINTY_BITS
 from ..legend import Legend
 from ..options import MEASURES, SINGLE_PASS_MEASURES, EvaluateOptions
@@ -46,12 +45,12 @@ class ModelPredictions(PredictionSource):
     def __init__(
         self, folders: Sequence[AnyPath], options: EvaluateOptions, progress: Progress, flips: bool = False
     ) -> None:
-        self._model = model = Ensemble(folders, Device.choose(options, progress))
+        self._model = model = Ensemble(folders, options, progress)
         single = len(model.models) == 1
         for notice in model.notices(options.passes) if single and not flips else ():
             progress.warn(notice)
         self._options, self._flips = model.supported_options(options), flips
-        self._predictor: Predictor | None = None
+        self._predictor: WindowPredictor | None = None
         self.path, self.legend = model.folder, model.legend
         self.name = (model.folder.name if single else "ensemble") + " + flips" * flips
         self.temperature = model.temperature if single else None
@@ -100,7 +99,7 @@ class ModelPredictions(PredictionSource):
                 summary = BlendedPrediction(block.channels, len(self._model.legend))
                 values = summary.measures(self.measures, summary.assign_classes(self.temperature or 1.0))
                 measures = dict(zip(self.measures, round_mantissa(values, UNCERTAINTY_BITS)))
-                yield Prediction(block.window, block.valid, summary.mean.numpy(), measures)
+                yield Prediction(block.window, block.valid, summary.mean, measures)
 
     def finish(self, tile: Tile) -> dict[str, Any]:
         """Time the model on one window of ``tile``, and then release it.
@@ -123,4 +122,4 @@ class ModelPredictions(PredictionSource):
                     timestamps.append(time.perf_counter())
             seconds[key] = statistics.median(np.diff(timestamps).tolist())
         self._model.release()
-        return {**seconds, "window": side, "threads": torch.get_num_threads()}
+        return {**seconds, "window": side, "threads": predictor.threads}

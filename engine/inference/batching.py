@@ -10,9 +10,8 @@ import torch
 from torch import Tensor
 
 from .devices import is_out_of_memory
+from .window_predictor import Pending
 
-Pending = Callable[[], np.ndarray]
-"""A function that waits for a batch's result and returns it."""
 _MAX_BATCH_PIXELS = 8 * 512**2
 """The most pixels in a batch. This many keep a GPU's cores busy, and more would only pin more host memory."""
 _GPU_MEMORY_SHARE = 0.7

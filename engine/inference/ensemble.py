@@ -5,19 +5,23 @@ from __future__ import annotations
 import statistics
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
-from typing import TypeVar
+from itertools import combinations, takewhile
+from typing import TYPE_CHECKING, TypeVar
 
 from ..errors import MapTriageError
 from ..files.atomic import signature
 from ..files.paths import AnyPath
-from ..models.save_load import Model, load_model
+from ..models.save_load import Model, open_model
 from ..options import InferenceOptions
+from ..progress import Progress
 from ..rasters.photo import Photo
 from ..rasters.value_range import scale_for
-from .devices import Device, keep_freed_memory, memory_guard
-from .layer_fusion import fuse_for_inference
-from .predictor import Predictor
+from .devices import Device, device_name, keep_freed_memory, memory_guard
+from .window_predictor import WindowPredictor
+
+if TYPE_CHECKING:
+    from ..models.network import Network
+    from .onnx_predictor import OnnxModels
 
 MAX_MODELS = 12
 _INPUT_FIELDS = ("bands", "band_numbers", "full_scales", "resolution")
@@ -28,10 +32,13 @@ _O = TypeVar("_O", bound=InferenceOptions)
 class Ensemble:
     """One or more models that are loaded, optimised for a device and used as a single model.
 
-    Without ``sources`` it loads the starter model.
+    Without ``sources`` it loads the starter model. On a CPU, U-Nets and DeepLabV3+ networks on a ResNet run in ONNX
+    Runtime, in fp32 or int8. If bf16 is asked for, or one of the models is of another kind, all run in torch.
 
     Attributes:
         models: The loaded models.
+        device: Where and in which precision they run.
+        onnx: The models in ONNX Runtime, or None if they run in torch.
         card: The first model's card, with the input fields that it lacks taken from the other models.
         legend: The first model's legend.
         folder: The first model's folder, for messages.
@@ -41,18 +48,25 @@ class Ensemble:
         fixed_scale: The value by which all the models need every type of pixel divided, or None.
     """
 
-    def __init__(self, sources: Sequence[AnyPath], device: Device) -> None:
+    def __init__(self, sources: Sequence[AnyPath], options: InferenceOptions, progress: Progress) -> None:
         if len(sources) > MAX_MODELS:
             raise MapTriageError("ensemble_too_large", limit=MAX_MODELS)
+        name = device_name(options, progress)
+        self._networks: list[Network] = []
         with memory_guard():
-            self.models = [load_model(source) for source in sources] or [load_model(None)]
+            self.models = [open_model(source) for source in sources] or [open_model(None)]
             first, *others = self.models
             for earlier, later in combinations(self.models, 2):
                 _require_compatible(later, earlier)
-            self.parameters = sum(each.numel() for model in self.models for each in model.network.parameters())
+            self.onnx = _onnx_models(self.models, options) if name == "cpu" and options.precision != "bf16" else None
+            if self.onnx:
+                self.device, self.parameters = self.onnx.device, sum(graph.parameters for graph in self.onnx.graphs)
+            else:
+                self.parameters = sum(each.numel() for model in self.models for each in model.network.parameters())
+                self.device = Device.for_torch(name, options.precision, progress)
+                self._networks = _fused_networks(self.models, self.device)
             keep_freed_memory()
-            self._networks = [fuse_for_inference(model.network, device) for model in self.models]
-        self.legend, self.folder, self.device = first.legend, first.folder, device
+        self.legend, self.folder = first.legend, first.folder
         stated = {
             key: value for model in self.models[::-1] for key in _INPUT_FIELDS if (value := getattr(model.card, key))
         }
@@ -75,7 +89,7 @@ class Ensemble:
         A network with a fixed input size sets the window and the overlap, and a taught one may widen the overlap. One
         without MC passes sets ``passes`` to 0.
         """
-        if least := max(network.least_overlap for network in self._networks):
+        if least := max((network.least_overlap for network in self._networks), default=0):
             options = replace(options, overlap=max(options.overlap, min(least, options.window // 128 * 32)))
         if fixed := [model.card for model in self.models if model.card.window]:
             card = min(fixed, key=lambda card: card.window or 0)
@@ -96,12 +110,18 @@ class Ensemble:
 
     def notices(self, passes: int) -> list[MapTriageError]:
         """Return the warnings about these models for a job in which the user asked for ``passes`` MC passes."""
-        without_passes = [model.folder for model in self.models if passes and not model.network.has_passes]
+        without_passes = [
+            x.folder for x, network in zip(self.models, self._networks) if passes and not network.has_passes
+        ]
         found = [MapTriageError("no_mc_passes", path=path) for path in without_passes[:1]]
         return found + [notice for model in self.models for notice in model.notices]
 
-    def predictor(self, passes: int, flips: bool) -> Predictor:
-        """Return a ``Predictor`` for all the networks, which moves them to the device."""
+    def predictor(self, passes: int, flips: bool) -> WindowPredictor:
+        """Return a predictor for all the networks, which moves them to the device."""
+        if self.onnx:
+            return self.onnx.predictor(passes, flips)
+        from .predictor import Predictor
+
         with memory_guard():
             return Predictor(self._networks, passes, self.device, flips)
 
@@ -109,6 +129,22 @@ class Ensemble:
         """Move the networks to the CPU, to free the GPU's memory."""
         for network in self._networks:
             network.cpu()
+
+
+def _onnx_models(models: Sequence[Model], options: InferenceOptions) -> OnnxModels | None:
+    """Load the models in ONNX Runtime, or return None if one of them cannot run there."""
+    graphs = list(takewhile(bool, (model.layer_graph() for model in models)))
+    if len(graphs) < len(models):
+        return None
+    from .onnx_predictor import OnnxModels
+
+    return OnnxModels([graph for graph in graphs if graph], options)
+
+
+def _fused_networks(models: Sequence[Model], device: Device) -> list[Network]:
+    from .layer_fusion import fuse_for_inference
+
+    return [fuse_for_inference(model.network, device) for model in models]
 
 
 def _require_compatible(model: Model, first: Model) -> None:

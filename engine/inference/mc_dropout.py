@@ -1,7 +1,7 @@
 """The Monte Carlo (MC) dropout passes: the network's last layer, run once for each dropout mask.
 
 A network has a single MC-dropout layer, just before its last layer. ``predictor`` therefore runs the trunk once, and
-this module computes the logits of all passes from the trunk's features. ``uncertainty.Moments`` reduces them to the
+this module computes the logits of all passes from the trunk's features. ``moments.Moments`` reduces them to the
 statistics that the uncertainty measures need.
 
 The logits come in strips of rows that are small enough to stay in the processor's cache. A strip has the shape (row,
@@ -22,6 +22,7 @@ from torch.nn import functional
 from ..models.network import Features, Network
 from ..models.taught.edge_aware import LEAST_PROBABILITY, EdgeWeights, neighbours
 from ..models.taught.features import CELL
+from . import cpu_passes
 from .devices import Device
 
 if TYPE_CHECKING:
@@ -32,11 +33,8 @@ BITS = 1 / math.log(2)
 
 
 def dropout_mask(seed: int, shape: tuple[int, ...], rate: float) -> Tensor:
-    """Return a mask that is True for the features that a pass keeps.
-
-    It is drawn on the CPU, so that every device gets the same mask for a seed.
-    """
-    return torch.rand(shape, generator=torch.Generator().manual_seed(seed)) >= rate
+    """Return ``cpu_passes.dropout_mask`` as a tensor on the CPU. It is True for the features that a pass keeps."""
+    return torch.from_numpy(cpu_passes.dropout_mask(seed, tuple(shape), rate))
 
 
 class DropoutPasses:

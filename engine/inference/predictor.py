@@ -1,4 +1,4 @@
-"""Predicting a batch of windows with MC dropout, test-time flips and ensembles.
+"""Predicting a batch of windows in torch, with MC dropout, test-time flips and ensembles.
 
 The trunk of each network runs once per window and flip. The passes themselves are in ``mc_dropout``.
 """
@@ -13,59 +13,39 @@ import torch
 from torch import Tensor
 
 from ..models.network import Features, Network
-from .batching import BatchRunner, CudaBatchRunner, Pending
+from .batching import BatchRunner, CudaBatchRunner
 from .devices import Device
 from .mc_dropout import DropoutPasses
-from .uncertainty import Moments, average, summarise
-
-SIDE_MULTIPLE = 32
-"""Windows are padded to a multiple of this many pixels, which most networks require."""
-_FLIPS = ((), (-1,), (-2,))
-"""The axes to reverse for test-time flips: none, left to right, and top to bottom."""
+from .moments import Moments, average, summarise
+from .window_predictor import FLIPS, SIDE_MULTIPLE, Pending, WindowPredictor
 
 
-class Predictor:
-    """Turns windows of a photo into class probabilities and MC-dropout statistics.
-
-    The passes of all networks and flips are pooled.
+class Predictor(WindowPredictor):
+    """The ``WindowPredictor`` for torch networks, on the CPU or a GPU. It pools the passes of all networks and flips.
 
     Args:
         networks: One network, or several with the same classes. Results have the class order of the first.
         passes: The number of MC-dropout passes per network and flip. With 0, dropout is not used.
         device: The device, to which the networks are moved.
         flips: Whether to also predict each window flipped horizontally and flipped vertically.
-
-    Attributes:
-        margin: The pixels of context that a window needs on each side, for which the results mean nothing.
-        side_multiple: The number of which a window's sides must be multiples.
     """
 
     def __init__(self, networks: Network | Sequence[Network], passes: int, device: Device, flips: bool = False) -> None:
-        self.device = device
+        self.device, self.threads, self.lookahead = device, torch.get_num_threads(), int(device.name == "cuda")
         members = [networks] if isinstance(networks, Network) else networks
         self.margin = max(network.margin for network in members)
         self.side_multiple = 1 if all(network.margin for network in members) else SIDE_MULTIPLE
         codes = [[item["code"] for item in network.card.legend] for network in members]
         self._members = [_Member(network, passes, device, own, codes[0]) for network, own in zip(members, codes)]
         self._channels = _input_channels(members)
-        self._flips = _FLIPS if flips else _FLIPS[:1]
+        self._flips = FLIPS if flips else FLIPS[:1]
         self._batch_runner = (CudaBatchRunner if device.name == "cuda" else BatchRunner)(self._summaries)
 
     def batch_size(self, pixels: int) -> int:
-        """Return how many windows of ``pixels`` pixels each the next batch should hold."""
         return self._batch_runner.batch_size(pixels)
 
     def start(self, windows: np.ndarray) -> Pending:
-        """Start a prediction, and return a function that waits for its result. A GPU works in the meantime."""
         return self._batch_runner.start(windows)
-
-    def __call__(self, windows: np.ndarray) -> np.ndarray:
-        """Predict windows of shape (window, band, row, column), with values in 0–1.
-
-        The bands may be followed by two channels of places for each taught network, as ``PlacedPhoto`` gives them.
-        The result has the shape (window, channel, row, column), with the channels of ``uncertainty.summarise``.
-        """
-        return self.start(windows)()
 
     @torch.inference_mode()
     def _summaries(self, windows: Tensor) -> Tensor:

@@ -28,8 +28,9 @@ from ..rasters.value_range import MAX_NEGATIVE_SHARE
 from ..rasters.writing import is_whole
 from ..store.overwrite_guard import protect_rasters
 from ..vectors.area_of_interest import AreaOfInterest
-from .devices import Device, memory_guard
+from .devices import memory_guard
 from .ensemble import Ensemble
+from .int8_check import int8_warnings
 from .output_grid import OutputGrid, ResampledPhoto
 from .sliding_window import stitch
 from .taught_input import PlacedPhoto, unfamiliar_photo_warnings
@@ -69,7 +70,7 @@ class Segmenter:
         progress.part(0, 0, "Loading the model").report(0)
         self._fill = FillValues.parse(options.nodata)
         self._area = AreaOfInterest(options.extent, options.mask)
-        self.model = Ensemble(options.model, Device.choose(options, progress))
+        self.model = Ensemble(options.model, options, progress)
         self._notices = self.model.notices(options.passes)
         uncalibrated = [model.folder for model in self.model.models if not model.card.temperature]
         self._notices += [MapTriageError("uncalibrated", path=path) for path in uncalibrated]
@@ -81,6 +82,7 @@ class Segmenter:
         if options.background_threshold is not None and self.model.legend.background is None:
             raise MapTriageError("no_background", path=self.model.folder)
         self._chosen_bands = options.bands or self.model.card.band_numbers
+        self._int8_unchecked = self.model.device.precision == "int8"
 
     def segment(self, image: Path, targets: Mapping[str, Path], progress: Progress) -> SheetResult:
         """Segment ``image``, and write those of ``targets`` that do not already hold its result.
@@ -157,6 +159,9 @@ class Segmenter:
         yield from band_warnings(dataset, card.bands, self._chosen_bands, options.alpha, photo.masks)
         yield from filter(None, (output_grid.notice, photo.collar_notice()))
         yield from unfamiliar_photo_warnings(ResampledPhoto(photo, output_grid), self.model.models)
+        if self._int8_unchecked and self.model.onnx:
+            self._int8_unchecked = False
+            yield from int8_warnings(ResampledPhoto(photo, output_grid), self.model.onnx, image)
         if stats.negative_share > MAX_NEGATIVE_SHARE and photo.clipped:
             yield MapTriageError("negative_values", path=image, share=f"{stats.negative_share:.0%}")
         if dataset.rpcs and Grid.of(dataset).transform is None:

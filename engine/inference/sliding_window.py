@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING
@@ -14,7 +15,7 @@ from rasterio.windows import Window
 from ..options import InferenceOptions
 from ..progress import Progress
 from ..rasters.photo import Photo
-from .predictor import Predictor
+from .window_predictor import WindowPredictor
 
 if TYPE_CHECKING:
     from .output_grid import ResampledPhoto
@@ -67,7 +68,7 @@ def spans(length: int, window: int, overlap: int) -> list[Span]:
 class Block:
     """A finished, blended part of the prediction.
 
-    ``channels`` holds the channels of ``uncertainty.summarise``, or is None if the block has no ``valid`` pixel.
+    ``channels`` holds the channels of ``moments.summarise``, or is None if the block has no ``valid`` pixel.
     """
 
     window: Window
@@ -76,7 +77,7 @@ class Block:
 
 
 def stitch(
-    photo: Photo | ResampledPhoto, predict: Predictor, options: InferenceOptions, progress: Progress
+    photo: Photo | ResampledPhoto, predict: WindowPredictor, options: InferenceOptions, progress: Progress
 ) -> Iterator[Block]:
     """Predict the photo window by window, and yield blended blocks that cover it once, row by row.
 
@@ -116,27 +117,30 @@ def _blend(channels: np.ndarray, span: Span, overlap: int, earlier: np.ndarray |
 
 def _predictions(
     photo: Photo | ResampledPhoto,
-    predict: Predictor,
+    predict: WindowPredictor,
     cells: list[tuple[Span, Span]],
     batch_size: int | None,
     progress: Progress,
 ) -> Iterator[_Prediction]:
     """Yield each window's spans, channels and validity mask, cropped to the pixels that it contributes to.
 
-    A GPU gets the next batch before this one is yielded, so that it works while the host reads and writes.
+    Further batches are started before this one is yielded, so that a GPU or other threads work while this one reads and
+    writes.
     """
-    waiting: Iterable[_Prediction] = ()
+    started: deque[tuple[int, int, Iterator[_Prediction]]] = deque()
     first, pixels = 0, math.prod(span.end + -span.end % predict.side_multiple for span in cells[0])
-    while first < len(cells):
-        progress.report(first / len(cells))
-        batch = cells[first : first + (batch_size or predict.batch_size(pixels))]
-        started, first = _start(photo, predict, batch), first + len(batch)
-        yield from waiting if predict.device.name == "cuda" else started
-        waiting = started
-    yield from waiting
+    while started or first < len(cells):
+        progress.report((started[0][0] if started else first) / len(cells))
+        while first < len(cells) and (not started or first - started[0][1] < predict.lookahead):
+            batch = cells[first : first + (batch_size or predict.batch_size(pixels))]
+            started.append((first, first + len(batch), _start(photo, predict, batch)))
+            first += len(batch)
+        yield from started.popleft()[2]
 
 
-def _start(photo: Photo | ResampledPhoto, predict: Predictor, cells: list[tuple[Span, Span]]) -> Iterator[_Prediction]:
+def _start(
+    photo: Photo | ResampledPhoto, predict: WindowPredictor, cells: list[tuple[Span, Span]]
+) -> Iterator[_Prediction]:
     """Read a batch of windows and start predicting it. The returned iterator waits for the results."""
     batch, inputs, margin = [], [], predict.margin
     for row, col in cells:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from ..errors import MapTriageError
 from ..files.atomic import staged
@@ -17,6 +16,7 @@ from ..options import SegmentOptions
 from ..progress import Progress
 from ..rasters.grid import Grid
 from ..rasters.writing import Bands, new_raster
+from .devices import cpu_threads
 from .sliding_window import Block
 from .uncertainty import BlendedPrediction
 
@@ -49,7 +49,7 @@ class OutputRasters:
             "uncertainty": Bands(options.written_measures, mantissa_bits=UNCERTAINTY_BITS),
             "probabilities": Bands(legend.names, mantissa_bits=PROBABILITY_BITS),
         }
-        layout = options.window - options.overlap, torch.get_num_threads()
+        layout = options.window - options.overlap, cpu_threads()
         with ExitStack() as staging:
             temporary_files = {kind: staging.enter_context(staged(self.targets[kind])) for kind in self.tags}
             with ExitStack() as files:
@@ -73,10 +73,10 @@ class OutputRasters:
         """Return a block's pixel values for each kind of raster."""
         summary = BlendedPrediction(channels, len(self.legend))
         assignment = summary.assign_classes(self.temperature, self.options.background_threshold, self.legend.background)
-        codes = np.array(self.legend.codes)
+        codes = np.array(self.legend.codes, np.uint16)
         return {
-            "classes": codes[assignment.classes.numpy()],
-            "runner_up": codes[assignment.runner_up.numpy()],
+            "classes": codes.take(assignment.classes),
+            "runner_up": codes.take(assignment.runner_up),
             "uncertainty": summary.measures(self.options.written_measures, assignment),
-            "probabilities": assignment.probabilities.numpy(),
+            "probabilities": assignment.probabilities,
         }

@@ -9,7 +9,7 @@ from typing import Any
 from ..datasets.index import DatasetIndex
 from ..files.atomic import folder_for_outputs, signature
 from ..files.paths import AnyPath, absolute
-from ..inference.devices import Device, memory_guard
+from ..inference.devices import memory_guard
 from ..inference.ensemble import Ensemble
 from ..metrics.temperature import fit_temperature, negative_log_likelihood, sample, warn_at_bound
 from ..models.save_load import finished_card, save_model, weights_name
@@ -66,7 +66,7 @@ def calibrate(
     settings = CalibrateOptions(**options)
     progress = Progress.of(feedback)
     folder = absolute(out)
-    ensemble = Ensemble([model], Device.choose(settings, progress))
+    ensemble = Ensemble([model], settings, progress)
     (source,) = ensemble.models
     # A MapTriage model folder may be calibrated in place, but a folder in another library's format may not.
     if isinstance(source.weights_source, bytes):

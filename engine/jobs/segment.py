@@ -23,7 +23,6 @@ from ..rasters.missing_crs import no_crs_notice
 from ..rasters.reading import gdal_settings, open_raster
 from ..rasters.tags import KINDS
 from ..runtime.garbage_collector import collector_paused
-from ..vectors.reading import split_source
 from .signatures import takes_options
 
 if TYPE_CHECKING:
@@ -158,6 +157,8 @@ def _open_executor(
             shared = [*path_list(options.model), *images]
             mask = options.mask
             if mask:
+                from ..vectors.reading import split_source  # It imports pyogrio, which only a mask needs.
+
                 file, layer = split_source(mask)
                 mask, shared = f"{file}|layername={layer or ''}", [file, *shared]
             options = replace(options, model=tuple(map(resolve_model_path, options.model)), mask=mask)
@@ -172,7 +173,7 @@ def resolve_model_path(model: str) -> str:
 
 def _segmenter(options: SegmentOptions, progress: Progress) -> Segmenter:
     with collector_paused():
-        from ..inference.segmenter import Segmenter  # Imported late, as a Dask scheduler does not need torch.
+        from ..inference.segmenter import Segmenter  # Imported late, as a Dask scheduler needs no network.
 
     return Segmenter(options, progress)
 

@@ -16,6 +16,7 @@ from ..options import TrainOptions
 from ..runtime.garbage_collector import collector_paused
 from .card import SMP_ARCHITECTURES, TAUGHT, ModelCard
 from .network import Network
+from .resnet_unet import ResNetUnet
 
 _NETWORKS = {
     **dict.fromkeys(SMP_ARCHITECTURES, (".smp_network", "SmpNetwork")),
@@ -62,6 +63,11 @@ def build_network(card: ModelCard) -> Network:
         if network.eval()(torch.zeros(1, len(card.bands), side, side)).shape[2:] != (side, side):
             raise ValueError("its output has another size than its input")
     return network
+
+
+def empty_network(card: ModelCard) -> Network:
+    """Build the card's network for ``restore``. One with the starter's layout needs no library besides torch."""
+    return ResNetUnet(card).eval() if ResNetUnet.can_build(card) else build_network(card)
 
 
 def restore(network: Network, weights: Mapping[str, torch.Tensor]) -> Network:

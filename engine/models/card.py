@@ -116,6 +116,13 @@ def describe_validation_error(error: ValidationError) -> str:
     return f"{'.'.join(map(str, first['loc'])) or 'card'}: {first['msg']}"
 
 
+def dropout_notices(card: ModelCard, path: object) -> tuple[MapTriageError, ...]:
+    """Return a warning if the imported model is not known to have been trained with dropout before its last layer."""
+    if card.importing.get("head_dropout") is False:
+        return (MapTriageError("no_head_dropout", path=path, rate=f"{card.dropout:g}"),)
+    return ()
+
+
 def write_card(card: ModelCard, path: Path) -> None:
     """Write a model card as indented JSON."""
     path.write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")

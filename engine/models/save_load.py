@@ -1,15 +1,19 @@
 """Saving and loading model folders, which hold ``card.json`` and the weights.
 
-Both files are plain data, so loading a model runs no code from it.
+Both files are plain data, so loading a model runs no code from it. torch is imported only to build a network.
 """
 
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import safetensors.torch
+import safetensors.numpy
 from safetensors import SafetensorError
 
 from ..errors import MapTriageError
@@ -17,14 +21,15 @@ from ..files.atomic import check_targets, signature, staged, together, writing
 from ..files.paths import AnyPath, unreadable
 from ..legend import Legend
 from ..options import ImportOptions
-from .architectures import build_network, restore
-from .card import ONNX, ModelCard, read_card, write_card
-from .importing.converting import convert, dropout_notices
-from .network import Network
-from .onnx_network import Graph, OnnxNetwork
+from ..runtime.garbage_collector import collector_paused
+from .card import ONNX, ModelCard, dropout_notices, read_card, write_card
+from .layer_graph import LayerGraph, layer_graph, resnet_layout
 from .sources import CARD as CARD
 from .sources import WEIGHTS as WEIGHTS
 from .sources import ModelSource, locate_model
+
+if TYPE_CHECKING:
+    from .network import Network
 
 GRAPH = "model.onnx"
 STARTER = Path(__file__).parents[2] / "resources" / "starter"
@@ -32,7 +37,7 @@ STARTER = Path(__file__).parents[2] / "resources" / "starter"
 
 @dataclass(frozen=True)
 class Model:
-    """A loaded model: its card, legend and network.
+    """A model's card and legend, and its network, which is built when it is first used.
 
     ``hash`` is a digest of the weights and of the card's fields that affect results. ``folder`` identifies the model in
     messages. For a model that was not imported first, it may be a file or a hub id.
@@ -41,7 +46,7 @@ class Model:
     folder: Path
     card: ModelCard
     legend: Legend
-    network: Network
+    build: Callable[[], Network] = field(repr=False)
     hash: str
     notices: tuple[MapTriageError, ...] = ()
     """The warnings that a job should give when it uses the model."""
@@ -49,6 +54,18 @@ class Model:
     """The files that the model was read from."""
     weights_source: Path | bytes = field(default=b"", repr=False)
     """The path of the weights in a model folder. For another library's model, the bytes that this file would hold."""
+
+    @cached_property
+    def network(self) -> Network:
+        """The network in torch. Weights that do not fit the card raise ``MapTriageError``."""
+        return self.build()
+
+    def layer_graph(self) -> LayerGraph | None:
+        """Return the network as plain layers, or None if it has another layout or only ``network`` can read it."""
+        with suppress(SafetensorError, ValueError, KeyError, TypeError):
+            if resnet_layout(self.card):
+                return layer_graph(self.card, safetensors.numpy.load(self.weights()))
+        return None
 
     def weights(self) -> bytes:
         """Return the content of the weights file, which later changes to the network do not affect."""
@@ -69,15 +86,28 @@ def load_model(source: AnyPath | None) -> Model:
 
     The path of a folder's card or weights file also loads that folder.
     """
+    return _built(open_model(source))
+
+
+def _built(model: Model) -> Model:
+    model.network  # noqa: B018
+    return model
+
+
+def open_model(source: AnyPath | None) -> Model:
+    """Return a model as ``load_model`` does, but leave the network of a model folder unbuilt and so unchecked."""
     located = locate_model(STARTER if source is None else source)
     return _stored_model(located) if located.is_maptriage_model() else foreign_model(located, None, ImportOptions())
 
 
 def foreign_model(source: ModelSource, legend: AnyPath | None, options: ImportOptions) -> Model:
     """Convert another library's model in memory. It gets the same hash as it would have after ``import-model``."""
+    with collector_paused():
+        from .importing.converting import convert
+
     card, network, notices = convert(source, legend, options)
     classes, weights = Legend.from_json(card.legend, source.path), dump_weights(network)
-    return Model(source.path, card, classes, network, _hash(weights, card), notices, (*source.read,), weights)
+    return Model(source.path, card, classes, lambda: network, _hash(weights, card), notices, (*source.read,), weights)
 
 
 def _stored_model(source: ModelSource) -> Model:
@@ -85,16 +115,23 @@ def _stored_model(source: ModelSource) -> Model:
     card = read_card(card_path)
     legend = Legend.from_json(card.legend, card_path)
     path = source.required(weights_name(card))
-    weights = _read(path)
+    build, notices = partial(_stored_network, card, path), dropout_notices(card, source.path)
+    return Model(source.path, card, legend, build, _hash(_read(path), card), notices, (card_path, path), path)
+
+
+def _stored_network(card: ModelCard, path: Path) -> Network:
+    with collector_paused():
+        from safetensors.torch import load
+
+        from .architectures import empty_network, restore
+        from .onnx_network import Graph, OnnxNetwork
+
     try:
         if card.architecture == ONNX:
-            network: Network = OnnxNetwork(card, Graph(weights, path))
-        else:
-            network = restore(build_network(card), safetensors.torch.load(weights))
+            return OnnxNetwork(card, Graph(_read(path), path))
+        return restore(empty_network(card), load(_read(path)))
     except (SafetensorError, RuntimeError, ValueError, KeyError) as error:
         raise MapTriageError("bad_weights", path=path, cause=" ".join(str(error).split())[:200]) from error
-    notices = dropout_notices(card, source.path)
-    return Model(source.path, card, legend, network, _hash(weights, card), notices, (card_path, path), path)
 
 
 def _read(path: Path) -> bytes:
@@ -113,6 +150,10 @@ def dump_weights(network: Network, half: bool = False) -> bytes:
 
     With ``half`` they are stored in fp16. Batch-norm statistics stay in fp32, as they can exceed the range of fp16.
     """
+    from safetensors.torch import save
+
+    from .onnx_network import OnnxNetwork
+
     if isinstance(network, OnnxNetwork):
         return network.graph.content
     state = {
@@ -120,7 +161,7 @@ def dump_weights(network: Network, half: bool = False) -> bytes:
         for name, tensor in network.weights_to_save().items()
     }
     state = {name: tensor.cpu().contiguous() for name, tensor in state.items()}
-    return safetensors.torch.save(state)
+    return save(state)
 
 
 def save_model(folder: Path, card: ModelCard, weights: bytes) -> None:
@@ -146,7 +187,7 @@ def finished_card(folder: Path, job: str, wanted: str, overwrite: bool, weights:
     """
     present = [(folder / name).exists() for name in (CARD, weights)]
     try:
-        card = _stored_model(ModelSource(folder)).card if all(present) else None
+        card = _built(_stored_model(ModelSource(folder))).card if all(present) else None
     except MapTriageError:
         card = None
     if card and getattr(card, job).get("signature") == wanted:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from rasterio.windows import Window
-from scipy import sparse
 
 from .reading import blocks
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 Reader = Callable[[Window], tuple[np.ndarray, np.ndarray]]
 """A function that returns a window's values of shape (bands, rows, columns), and its mask of valid pixels."""
@@ -48,6 +51,8 @@ def _weights(source: int, target: int, start: int, length: int) -> tuple[int, sp
     The result is the first source pixel needed, and a sparse matrix that maps the source pixels from there on to the
     ``length`` target pixels from ``start``.
     """
+    from scipy import sparse
+
     step = source / target
     radius = max(step, 1.0)
     centres = (np.arange(start, start + length)[:, None] + 0.5) * step - 0.5

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..inference.predictor import Predictor
 from ..inference.sliding_window import stitch
 from ..inference.taught_input import with_places
 from ..inference.uncertainty import BlendedPrediction
+from ..inference.window_predictor import WindowPredictor
 from ..legend import NO_CLASS
 from ..models.save_load import Model
 from ..options import InferenceOptions
@@ -19,7 +19,7 @@ from .scenes import Scene
 
 def labelled_predictions(
     scenes: Sequence[Scene],
-    predictor: Predictor,
+    predictor: WindowPredictor,
     options: InferenceOptions,
     progress: Progress,
     models: Sequence[Model] = (),
@@ -34,4 +34,4 @@ def labelled_predictions(
                 if block.channels is not None:
                     labels = read_labels(block.window)
                     usable = block.valid & (labels != NO_CLASS)
-                    yield BlendedPrediction(block.channels, len(scene.legend)).mean.numpy()[:, usable], labels[usable]
+                    yield BlendedPrediction(block.channels, len(scene.legend)).mean[:, usable], labels[usable]

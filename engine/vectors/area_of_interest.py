@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
@@ -15,7 +16,9 @@ from rasterio.windows import Window
 from ..errors import MapTriageError
 from ..rasters.grid import Grid
 from ..rasters.reading import window_of
-from .reading import PolygonLayer, read_polygons, split_source
+
+if TYPE_CHECKING:
+    from .reading import PolygonLayer
 
 MAX_FEATURES = 2_000_000
 _EDGE_PARTS = 32
@@ -38,6 +41,8 @@ class AreaOfInterest:
         self._trees_by_crs: dict[str | None, shapely.STRtree] = {}
         self.digest = None
         if mask:
+            from .reading import read_polygons, split_source  # It imports pyogrio, which only a mask needs.
+
             path, name = split_source(mask)
             too_many = MapTriageError("mask_too_large", path=path, limit=MAX_FEATURES)
             self._layer = layer = read_polygons(path, name, MAX_FEATURES, too_many)

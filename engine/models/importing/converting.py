@@ -13,7 +13,7 @@ from ...errors import MapTriageError
 from ...files.paths import AnyPath, unreadable
 from ...options import ImportOptions
 from ..architectures import build_network, restore
-from ..card import DROPOUT, ONNX, ModelCard, describe_validation_error
+from ..card import DROPOUT, ONNX, ModelCard, describe_validation_error, dropout_notices
 from ..network import Network
 from ..normalisation import band_names
 from ..onnx_network import Graph, OnnxNetwork
@@ -61,13 +61,6 @@ def convert(
         }
         card = card.model_copy(update={"importing": record})
         return card, _network(card, imported, source.path), notices
-
-
-def dropout_notices(card: ModelCard, path: object) -> tuple[MapTriageError, ...]:
-    """Return a warning if the imported model is not known to have been trained with dropout before its last layer."""
-    if card.importing.get("head_dropout") is False:
-        return (MapTriageError("no_head_dropout", path=path, rate=f"{card.dropout:g}"),)
-    return ()
 
 
 def _read(source: ModelSource) -> ImportedModel:

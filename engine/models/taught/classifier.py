@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-NOWHERE = 1e9
-"""The place of a cell whose photo shares no frame with the samples. It is far from all of them."""
+from .config import NOWHERE as NOWHERE
+
 DISTANCE_OFFSET = 1e-4
 _CHUNK_VALUES = {"cpu": 2**17, "cuda": 2**24}
 """How many kernel values to compute at once: few enough for a core's cache, or enough to fill a GPU."""

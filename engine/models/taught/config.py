@@ -8,6 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..card import ModelCard
 
+NOWHERE = 1e9
+"""The place of a cell whose photo shares no frame with the samples. It is far from all of them."""
+
 
 class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)

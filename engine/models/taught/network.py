@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..architectures import build_network
+from ..architectures import empty_network
 from ..card import ONNX, TAUGHT
 from ..network import Features, Network
 from .classifier import NOWHERE, Classifier, Kernel
@@ -42,8 +42,8 @@ class TaughtNetwork(Network):
             raise ValueError("it cannot hold these networks")
         if max(config.kept, default=0) >= len(self.card.legend):
             raise ValueError("a class of its base is kept as a class that it lacks")
-        starter = build_network(config.starter)
-        base = None if config.base is None else starter if config.base_is_starter else build_network(config.base)
+        starter = empty_network(config.starter)
+        base = None if config.base is None else starter if config.base_is_starter else empty_network(config.base)
         extractor = FeatureExtractor(len(self.card.bands), starter, base, config.base_bands)
         self.samples: dict[str, Tensor] = {}
         width, classes = sum(extractor.sizes.values()), len(self.card.legend)

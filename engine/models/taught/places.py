@@ -14,8 +14,7 @@ from rasterio.windows import Window
 
 from ...rasters.grid import Grid
 from ...rasters.reading import read
-from .classifier import NOWHERE
-from .config import Frame
+from .config import NOWHERE, Frame
 
 _FRAME_SPACING, _FRAMES_PER_ROW = 2**17, 64
 """Frames lie this many pixels apart in a grid. That makes them unrelated, and keeps places exact enough in float32."""

@@ -18,21 +18,21 @@ class WindowMean:
     batch_size = staticmethod(lambda pixels: 2)
     margin, side_multiple = 0, 32
 
-    def __init__(self, device):
-        self.device = SimpleNamespace(name=device)
+    def __init__(self, lookahead):
+        self.lookahead = lookahead
 
     def start(self, windows):
         assert windows.shape[2] % 32 == windows.shape[3] % 32 == 0
         return lambda: np.concatenate([windows, np.ones_like(windows) * windows[:, :, :1, :1]], axis=1)
 
 
-def stitched(pixels, valid, device, **options):
+def stitched(pixels, valid, lookahead, **options):
     photo = SimpleNamespace(
         shape=valid.shape,
         read=lambda window: (pixels[window.toslices()][None], valid[window.toslices()]),
     )
     result, visits = np.zeros((2, *valid.shape)), np.zeros(valid.shape)
-    for block in stitch(photo, WindowMean(device), InferenceOptions(**options), Progress.of(None)):
+    for block in stitch(photo, WindowMean(lookahead), InferenceOptions(**options), Progress.of(None)):
         rows, cols = block.window.toslices()
         visits[rows, cols] += 1
         np.testing.assert_array_equal(block.valid, valid[rows, cols])
@@ -50,8 +50,8 @@ def test_tapers_sum_to_one(length, layout):
     np.testing.assert_allclose(total, 1, atol=1e-6)
 
 
-@given(lengths, lengths, layouts, st.none() | st.integers(1, 5), st.integers(0, 200), st.sampled_from(["cpu", "cuda"]))
-def test_streaming_equals_blending_the_whole_photo_at_once(height, width, layout, batch_size, collar, device):
+@given(lengths, lengths, layouts, st.none() | st.integers(1, 5), st.integers(0, 200), st.integers(0, 4))
+def test_streaming_equals_blending_the_whole_photo_at_once(height, width, layout, batch_size, collar, lookahead):
     pixels = np.random.default_rng(0).random((height, width), np.float32)
     valid = np.add(*np.indices(pixels.shape)) >= collar
     window, overlap = layout
@@ -60,5 +60,5 @@ def test_streaming_equals_blending_the_whole_photo_at_once(height, width, layout
         for col in spans(width, *layout):
             weights = np.outer(row.taper(overlap), col.taper(overlap))
             expected[row.start : row.end, col.start : col.end] += weights * pixels[row.read_start, col.read_start]
-    result = stitched(pixels, valid, device, window=window, overlap=overlap, batch_size=batch_size)
+    result = stitched(pixels, valid, lookahead, window=window, overlap=overlap, batch_size=batch_size)
     np.testing.assert_allclose(result[:, valid], [pixels[valid], expected[valid]], atol=1e-5)

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import entr, softmax
 
-from maptriage.engine.inference.uncertainty import BlendedPrediction, Moments, summarise
+from maptriage.engine.inference.moments import Moments, summarise
+from maptriage.engine.inference.uncertainty import BlendedPrediction
 from maptriage.engine.options import MEASURES
 
 

@@ -1,0 +1,185 @@
+"""Quantising a trunk to 8-bit integers, from its weights alone.
+
+Each channel's range follows from the mean and the deviation that its batch norm recorded in training. No photo is
+looked at, so a window's result does not depend on the sheet, the batch or the worker. The channels' scales are folded
+into the weights, and every value in the graph counts in steps of 1.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..models.layer_graph import PIXELS, Layer, LayerGraph
+from ..models.onnx_writer import GraphWriter
+from .onnx_trunk import convolution_attributes, finished_model, weightless_node
+
+_DEVIATIONS = 7.0
+"""How many standard deviations above its mean a channel's range ends. It was chosen on the train and val scenes."""
+_CORRELATION = 0.9
+"""The assumed correlation of a channel's values at neighbouring pixels."""
+_CHANNEL_BLOCK = 16
+"""ONNX Runtime's fastest integer convolution needs a multiple of this many output channels."""
+_ONE = np.float32(1)
+_erf = np.vectorize(math.erf)
+
+
+@dataclass(frozen=True)
+class _Value:
+    """A uint8 value of the graph, whose real channels are ``(integer - zero) × steps``.
+
+    ``channels`` are the positions of those among its ``width`` channels. The others are padding.
+    """
+
+    name: str
+    steps: np.ndarray
+    zero: int
+    channels: np.ndarray
+    width: int
+
+    @property
+    def operand(self) -> tuple[str, np.float32, np.uint8]:
+        """The value as the three inputs that a quantised operator takes for it."""
+        return self.name, _ONE, np.uint8(self.zero)
+
+
+def int8_model(graph: LayerGraph) -> bytes:
+    """Return the trunk as an ONNX model whose convolutions run on integers. Its input and output are floats."""
+    writer, moments = GraphWriter(), _training_moments(graph)
+    steps, values = _steps(graph, moments), {PIXELS: _quantised_pixels(writer, graph)}
+    for layer in graph.trunk:
+        inputs = [values[name] for name in layer.inputs]
+        if layer.kind == "convolution":
+            values[layer.name] = _convolution(writer, layer, inputs, steps[layer.name], moments[layer.inputs[0]][0])
+        else:
+            values[layer.name] = _weightless(writer, layer, inputs)
+    last = values[graph.trunk[-1].name]
+    real = last.name
+    if last.width > len(last.steps):
+        real = writer.node("Slice", real, *(np.array([each], np.int64) for each in (0, len(last.steps), 1)))
+    features = writer.node("DequantizeLinear", real, last.steps.astype(np.float32), axis=1)
+    return finished_model(writer, graph, features)
+
+
+def _training_moments(graph: LayerGraph) -> dict[str, np.ndarray]:
+    """Estimate each value's mean, standard deviation and highest magnitude by channel, as if all were normal."""
+    found = {PIXELS: np.array([0.0, 1.0, 0.0])[:, None].repeat(len(graph.card.bands), axis=1)}
+    for layer in graph.trunk:
+        inputs = [found[name] for name in layer.inputs]
+        if layer.kind != "convolution":
+            found[layer.name] = np.concatenate(inputs, axis=1)
+            continue
+        if layer.moments is None:
+            taps = layer.weight.reshape(len(layer.weight), -1)
+            mean, deviation = inputs[0][0] * taps.sum(axis=1), inputs[0][1] * np.abs(taps).sum(axis=1)
+        else:
+            mean, deviation = layer.moments.astype(float)
+        if inputs[1:]:
+            mean, deviation = mean + inputs[1][0], np.hypot(deviation, inputs[1][1])
+        deviation = np.maximum(deviation, 1e-6)
+        highest = (mean.clip(0) if layer.relu else np.abs(mean)) + _DEVIATIONS * deviation
+        found[layer.name] = np.stack([*(_rectified(mean, deviation) if layer.relu else (mean, deviation)), highest])
+    return found
+
+
+def _rectified(mean: np.ndarray, deviation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the mean and the standard deviation of normal values after a ReLU."""
+    z = mean / deviation
+    positive, density = (1 + _erf(z / math.sqrt(2))) / 2, np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+    first = mean * positive + deviation * density
+    second = (mean**2 + deviation**2) * positive + mean * deviation * density
+    return first, np.sqrt((second - first**2).clip(0))
+
+
+def _steps(graph: LayerGraph, moments: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Return the step of each layer's channels. Values that are added to each other share their steps."""
+    groups = {layer.name: {layer.name} for layer in graph.trunk}
+    for layer in graph.trunk:
+        if layer.kind == "max_pool" or (layer.kind == "convolution" and layer.inputs[1:]):
+            joined = groups[layer.name] | groups[layer.inputs[-1]]
+            groups.update(dict.fromkeys(joined, joined))
+    levels = {layer.name: 255 if layer.relu else 127 for layer in graph.trunk}
+    return {name: np.max([moments[x][2] / levels[x] for x in group], axis=0) for name, group in groups.items()}
+
+
+def _quantised_pixels(writer: GraphWriter, graph: LayerGraph) -> _Value:
+    """Add the nodes that turn the normalised pixels into integers, with a multiple of four channels."""
+    mean, std = np.array([graph.card.normalisation.mean, graph.card.normalisation.std])
+    lowest, highest = min(0, -mean.max()), max(0, 1 - mean.min())
+    steps, zero = (highest - lowest) / 255 / std, round(255 * lowest / (lowest - highest))
+    zeros, bands = np.full(len(steps), zero, np.uint8), len(steps)
+    integers = writer.node("QuantizeLinear", PIXELS, steps.astype(np.float32), zeros, axis=1)
+    padded = writer.node("Pad", integers, np.array([0, 0, 0, 0, 0, -bands % 4, 0, 0], np.int64))
+    return _Value(padded, steps, zero, np.arange(bands), bands + -bands % 4)
+
+
+def _weightless(writer: GraphWriter, layer: Layer, inputs: list[_Value]) -> _Value:
+    if layer.kind == "mean":
+        name = writer.node("com.microsoft.QLinearGlobalAveragePool", *inputs[0].operand, *inputs[0].operand[1:])
+    else:
+        name = weightless_node(writer, layer.kind, [value.name for value in inputs])
+    starts = np.cumsum([0, *(value.width for value in inputs)])
+    channels = np.concatenate([value.channels + start for value, start in zip(inputs, starts)])
+    return _Value(name, np.concatenate([value.steps for value in inputs]), inputs[0].zero, channels, int(starts[-1]))
+
+
+def _convolution(
+    writer: GraphWriter, layer: Layer, inputs: list[_Value], steps: np.ndarray, input_means: np.ndarray
+) -> _Value:
+    """Add a convolution and its addition. The ReLU is the clipping at a zero point of 0."""
+    source, depthwise = inputs[0], layer.groups > 1
+    channels = source.channels if depthwise else np.arange(len(steps))
+    width = source.width if depthwise else len(steps) + -len(steps) % _CHANNEL_BLOCK
+    along = (-1, 1, 1, 1) if depthwise else (1, -1, 1, 1)
+    weight = np.zeros((width, 1 if depthwise else source.width, *layer.weight.shape[2:]), np.float32)
+    real = (channels, slice(None)) if depthwise else np.ix_(channels, source.channels)
+    weight[real] = layer.weight * source.steps.reshape(along).astype(np.float32) / steps.reshape(-1, 1, 1, 1)
+    bias, means = np.zeros(width), np.zeros(source.width)
+    bias[channels], means[source.channels] = layer.bias / steps, input_means / source.steps
+    integers, scales = quantised_weights(weight, np.abs(bias) / 2**24)
+    # Rounding the weights shifts each output by an amount that the means of the inputs predict.
+    errors = (weight - integers * scales[:, None, None, None]).sum(axis=(2, 3), keepdims=True)
+    bias += (errors * means.reshape(along)).sum(axis=(1, 2, 3))
+    zero = 0 if layer.relu else 128
+    # What is added to a shortcut may be negative, so it takes steps of 2 to have the same reach on both sides of 0.
+    own = (np.float32(2), np.uint8(128)) if inputs[1:] else (_ONE, np.uint8(zero))
+    operands = (
+        *source.operand,
+        integers,
+        scales,
+        np.zeros(width, np.int8),
+        *own,
+        np.rint(bias / scales).astype(np.int32),
+    )
+    name = writer.node(
+        "QLinearConv", *operands, **{**convolution_attributes(layer), "group": width if depthwise else 1}
+    )
+    if inputs[1:]:
+        name = writer.node("com.microsoft.QLinearAdd", name, *own, *inputs[1].operand, _ONE, np.uint8(zero))
+    return _Value(name, steps, zero, channels, width)
+
+
+def quantised_weights(weight: np.ndarray, least_scales: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Round kernels (output, input, row, column) to int8, and return them with the scale of each output.
+
+    Neighbouring pixels are alike, so each tap's rounding error is made up for by the taps that follow, as in GPTQ.
+
+    An x86 processor without VNNI adds the products of two neighbouring inputs in 16 bits, which saturate. So the sum
+    of those two weights is kept within 128, and every processor computes the same integers.
+    """
+    paired, side = weight.shape[1] > 1, weight.shape[2]
+    sums = weight[:, ::2] + weight[:, 1::2] if paired else weight
+    largest = np.maximum(*(np.abs(values).max(axis=(1, 2, 3)) for values in (weight, sums)))
+    scales = np.maximum(largest / 127, least_scales.clip(1e-12)).astype(np.float32)
+    along = _CORRELATION ** np.abs(np.subtract.outer(np.arange(side), np.arange(side)))
+    feedback = np.linalg.cholesky(np.linalg.inv(np.kron(along, along))).astype(np.float32)
+    taps = np.moveaxis(weight.reshape(*weight.shape[:2], -1) / scales[:, None, None], 2, 0).copy()
+    for number, exact in enumerate(taps):
+        rounded = np.rint(exact).clip(-127, 127)
+        if paired:
+            rounded[:, 1::2] = rounded[:, 1::2].clip(-128 - rounded[:, ::2], 128 - rounded[:, ::2])
+        taps[number + 1 :] -= feedback[number + 1 :, number, None, None] / feedback[number, number] * (exact - rounded)
+        taps[number] = rounded
+    return np.moveaxis(taps, 0, 2).reshape(weight.shape).astype(np.int8), scales
