@@ -63,7 +63,7 @@ if TYPE_CHECKING:
     from .queues.building import QueueResult
     from .queues.carrying.summary import CarryResult
     from .reporting.result import ReportResult
-    from .reporting.sheet_results import SheetResult
+    from .reporting.sheet_results import SheetVerdict
     from .review.api import Review
     from .review.suggestions import Suggestion
     from .store.history import Conflict
@@ -105,7 +105,7 @@ __all__ = [
     "ReviewerFigures",
     "RunResult",
     "SegmentResult",
-    "SheetResult",
+    "SheetVerdict",
     "SimulateResult",
     "SplitResult",
     "Suggestion",
@@ -165,7 +165,7 @@ _MODULES = {
     "ReviewerFigures": ".team.figures",
     "RunResult": ".jobs.run",
     "SegmentResult": ".jobs.segment",
-    "SheetResult": ".reporting.sheet_results",
+    "SheetVerdict": ".reporting.sheet_results",
     "SimulateResult": ".jobs.simulate",
     "SplitResult": ".jobs.split",
     "Suggestion": ".review.suggestions",

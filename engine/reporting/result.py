@@ -11,7 +11,7 @@ from ..team.figures import ReviewerFigures, WorkFigures
 from ..team.open_items import OpenItem
 from .audit_status import AuditStatus
 from .effort import Effort
-from .sheet_results import SheetResult
+from .sheet_results import SheetVerdict
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class ReportResult:
     area_unit: str
     conflicts: list[dict[str, Any]]
     skipped: bool
-    sheets: list[SheetResult] = field(default_factory=list)
+    sheets: list[SheetVerdict] = field(default_factory=list)
     sheet_layer: Path | None = None
     reviewers: list[ReviewerFigures] = field(default_factory=list)
     sheet_work: list[WorkFigures] = field(default_factory=list)

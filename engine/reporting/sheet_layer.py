@@ -15,7 +15,7 @@ from ..export.corrected_map import CorrectedMap
 from ..files.atomic import writing
 from ..files.sqlite_files import connect_sqlite
 from ..vectors.writing import write_geopackage
-from .sheet_results import SheetResult
+from .sheet_results import SheetVerdict
 
 LAYER = "sheets"
 VERDICT_COLOURS: Mapping[str | None, str] = {
@@ -33,7 +33,7 @@ _STYLES_TABLE = (
 )
 
 
-def sheet_attributes(sheet: SheetResult) -> dict[str, Any]:
+def sheet_attributes(sheet: SheetVerdict) -> dict[str, Any]:
     """Return a sheet's result as flat values, which the layer and ``sheets.csv`` share."""
     accuracy = vars(sheet.overall_accuracy) if sheet.overall_accuracy else {}
     return {
@@ -50,7 +50,7 @@ def sheet_attributes(sheet: SheetResult) -> dict[str, Any]:
     }
 
 
-def write_sheet_layer(path: Path, target: Path, corrected_map: CorrectedMap, sheets: Sequence[SheetResult]) -> None:
+def write_sheet_layer(path: Path, target: Path, corrected_map: CorrectedMap, sheets: Sequence[SheetVerdict]) -> None:
     """Write the layer as a GeoPackage at ``path``. ``target`` is its final path, which error messages name."""
     mosaic, rows = corrected_map.mosaic, [sheet_attributes(sheet) for sheet in sheets]
     queue_id, columns = corrected_map.info.queue_id, {}

@@ -12,7 +12,7 @@ from .map_state import MapState, states_of_sheets
 
 
 @dataclass(frozen=True)
-class SheetResult:
+class SheetVerdict:
     """The verdict on one sheet, with the figures that it rests on.
 
     Attributes:
@@ -43,7 +43,7 @@ class SheetResult:
     map_state: MapState
 
 
-def sheet_results(corrected_map: CorrectedMap, acceptance: Acceptance) -> list[SheetResult]:
+def sheet_results(corrected_map: CorrectedMap, acceptance: Acceptance) -> list[SheetVerdict]:
     """Return the result of each sheet, in the queue's order."""
     sheets = zip(corrected_map.info.sheet_names, acceptance.sheets, states_of_sheets(corrected_map))
-    return [SheetResult(name=name, **vars(judgement), map_state=state) for name, judgement, state in sheets]
+    return [SheetVerdict(name=name, **vars(judgement), map_state=state) for name, judgement, state in sheets]

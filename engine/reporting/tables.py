@@ -16,7 +16,7 @@ from ..legend import Legend
 from ..store.audit_plan import AuditPlan
 from .effort import ReviewerEffort
 from .sheet_layer import sheet_attributes
-from .sheet_results import SheetResult
+from .sheet_results import SheetVerdict
 
 
 def write_figures(path: Path, before: Accuracy, after: Accuracy) -> None:
@@ -30,7 +30,7 @@ def write_figures(path: Path, before: Accuracy, after: Accuracy) -> None:
     write_table(path, ("map", "class", "figure", "estimate", "se", "low", "high"), figures)
 
 
-def write_sheets(path: Path, efforts: Sequence[ReviewerEffort], results: Sequence[SheetResult]) -> None:
+def write_sheets(path: Path, efforts: Sequence[ReviewerEffort], results: Sequence[SheetVerdict]) -> None:
     """Write a row for each sheet, with its review work and its verdict."""
     sheets = [{**vars(work), **work.verdicts, **sheet_attributes(result)} for work, result in zip(efforts, results)]
     columns = [key for key in sheets[0] if key != "verdicts"]
