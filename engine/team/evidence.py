@@ -12,7 +12,7 @@ import numpy as np
 
 QUICK_SECONDS = 1.5
 """Units are passed quickly if their median time is under this."""
-_THRESHOLD, _QUICK_THRESHOLD, _AUDIT_THRESHOLD = 100, 25, 100
+_THRESHOLD, _QUICK_THRESHOLD, _AUDIT_THRESHOLD = 40, 25, 100
 _CARELESS_SHARE = 0.1
 """The alternative to a careful reviewer is one who finds this share of the errors."""
 _MAX_STRETCHES = 20

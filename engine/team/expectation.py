@@ -28,6 +28,8 @@ _MAX_UNCONFIRMED = 0.21
 """The most that is demanded without colleagues on the same sheet, since the model may be far too worried there."""
 _EASY_RISKS = (0.06, 0.1)
 """Without such colleagues, nothing is demanded up to the first of these risks, and all only from the second."""
+_MAX_FROM_ELSEWHERE = 0.35
+"""The most that is demanded on the strength of what colleagues found in no riskier units of other sheets or blocks."""
 
 
 @dataclass(frozen=True)
@@ -87,11 +89,14 @@ def find_chances(units: JudgedUnits, person: int, audit_factors: np.ndarray) -> 
     rate, weight = _colleagues_rate(units.by_risk, np.zeros(len(own), int), own, found)
     ceiling = _MAX_RAISE * model[own] * audit_factors[units.sheets[own]]
     anywhere = weight * np.minimum(rate, ceiling) + (1 - weight) * calibration * model[own]
+    trust = audit_factors[units.sheets[own]] ** 2 * np.interp(risks[own], (_HARMLESS_RISK, _EASY_RISKS[0]), (0, 1))
+    elsewhere = trust * weight * rate
     rate, weight = _colleagues_rate(units.by_area, units.areas, own, found)
     best = weight * rate + (1 - weight) * anywhere
     habit = _own_strictness(found[own], best)
     confirmed = _lowered(rate * habit.clip(min=0.5))
     unconfirmed = _lowered(anywhere * habit).clip(max=_MAX_UNCONFIRMED) * np.interp(risks[own], _EASY_RISKS, (0, 1))
+    unconfirmed = np.maximum(unconfirmed, _lowered(elsewhere * habit).clip(max=_MAX_FROM_ELSEWHERE))
     least = weight * confirmed + (1 - weight) * unconfirmed
     without_risk = weight * rate + (1 - weight) * (np.nan if own.all() else found[~own].mean())
     return np.where(np.isnan(units.risks[own]), without_risk, best), least

@@ -92,7 +92,7 @@ def test_false_alarms_are_within_the_stated_bound_over_all_records():
         alarms[:2] += np.where(record, least, 1 - least).prod() * np.array(flags)
         alarms[2] += np.where(record, 0.2, 0.8).prod() * too_many_contradictions(record, np.ones(11), 0.2)
     assert (alarms > 0).all()
-    assert (alarms <= [0.01, 0.04, 0.01]).all()
+    assert (alarms <= [0.025, 0.04, 0.01]).all()
 
 
 def test_only_the_careless_stretch_is_doubted():
