@@ -15,7 +15,11 @@ from .targets import Finding
 SANE_POINTS = 3000
 """A region is too near its target if a verdict needs more further points than this, and more than it has."""
 TRIAL_POINTS = 100
-"""With fewer points than this, an estimate is too rough to say that it is too near."""
+"""With fewer points than this, an estimate is too rough to say that it is too near, or to plan a large sample on."""
+_ROUGH_WIDTH = 0.2
+"""So is one whose interval is wider than this, as that of a class with few points is."""
+_TRIAL_GROWTH = 4
+"""Such a sample is advised to grow at most to this many times its size, or else to ``TRIAL_POINTS``."""
 _FIRST_SIZE = 3
 """A region without a look is advised to begin with as many points as this look has after the smallest start."""
 _LOOKS_AHEAD = 14
@@ -63,6 +67,10 @@ def advise(
         return Advice("add_points", min(max(looks.lacking(_FIRST_SIZE), MIN_POINTS), room))
     ahead = range(len(looks.reached) + 1, len(looks.reached) + 1 + _LOOKS_AHEAD)
     costs = {look: cost for look in ahead if 0 < (cost := min(looks.lacking(look), room)) <= max(SANE_POINTS, points)}
+    is_wide = any(now.accuracy is None or _width(now.accuracy) > _ROUGH_WIDTH for now, _ in undecided)
+    if is_rough := points < TRIAL_POINTS or (is_wide and points < SANE_POINTS):
+        first = next((look for look in costs if looks.size(look) >= TRIAL_POINTS), ahead[-1])
+        costs = {look: x for look, x in costs.items() if look <= first or looks.size(look) <= _TRIAL_GROWTH * points}
     # One target that fails decides the region, but a pass needs them all.
     below = [(now, last) for now, last in undecided if now.accuracy and now.accuracy.estimate < now.target.value]
     for look, cost in costs.items():
@@ -72,7 +80,7 @@ def advise(
             return Advice("settle_unsure") if blocked else Advice("add_points", cost)
     if any(now.best - now.worst > (_width(now.accuracy) / 2 if now.accuracy else 0) for now, _ in undecided):
         return Advice("settle_unsure")
-    if points < TRIAL_POINTS or any(now.accuracy is None for now, _ in undecided):
+    if is_rough:
         for look, cost in costs.items():
             if looks.size(look) >= TRIAL_POINTS or cost == room:
                 return Advice("add_points", cost)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from .result import ReportResult
 from .translation import Translate
 
-_SHEETS_NAMED = 8
+_SHEETS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,8 @@ def summarise(result: ReportResult, tr: Translate) -> Summary:
     tone = result.audit.verdict or ""
     if tone == "pass" and any(sheet.verdict in ("fail", "undecided") for sheet in result.sheets):
         headline, tone = tr("Pass as a whole, but not on every sheet"), "undecided"
-    return Summary(headline, [*sentences, *_sheets(result, tr), *_loose_ends(result, tr)], _advice(result, tr), tone)
+    sentences += [*_sheets(result, tr), *_loose_ends(result, tr), *_state(result, tr)]
+    return Summary(headline, sentences, _advice(result, tr), tone)
 
 
 def _result(result: ReportResult, tr: Translate) -> tuple[str, list[str]]:
@@ -84,7 +85,7 @@ def _sheets(result: ReportResult, tr: Translate) -> list[str]:
     tally = ", ".join(f"{name} {counts[verdict]:,}" for verdict, name in verdict_names(tr).items() if counts[verdict])
     sentences = [tr("The {count} sheets were also judged one by one: {tally}.", count=len(result.sheets), tally=tally)]
     if failed := [sheet.name for sheet in result.sheets if sheet.verdict == "fail"]:
-        sentences.append(tr("These fail and need more correction: {names}.", names=_listed(failed)))
+        sentences.append(tr("These fail and need more correction: {names}.", names=_listed(failed, tr)))
     return sentences
 
 
@@ -97,14 +98,26 @@ def _loose_ends(result: ReportResult, tr: Translate) -> list[str]:
     return sentences
 
 
+def _state(result: ReportResult, tr: Translate) -> list[str]:
+    state = result.audit.map_state
+    if state is None or not any(sheet.verdict for sheet in (result.audit, *result.sheets)):
+        return []
+    text = tr(
+        "The result holds for the map in the state {state} (corrections: {count}).",
+        state=state.id,
+        count=f"{state.corrections:,}",
+    )
+    return [text]
+
+
 def _advice(result: ReportResult, tr: Translate) -> str:
     audit = result.audit
     advice = audit.advice
-    values = {"points": f"{advice.points:,}", "sheets": _listed(advice.sheets), "margin": f"{audit.margin:.1%}"}
+    values = {"points": f"{advice.points:,}", "sheets": _listed(advice.sheets, tr), "margin": f"{audit.margin:.1%}"}
     near = (
-        tr("These sheets are too near the target for any practical sample to decide: {sheets}.", **values)
+        tr("These sheets appear too near the target for any practical sample to decide: {sheets}.", **values)
         if advice.sheets
-        else tr("The map is too near the target for any practical sample to decide.")
+        else tr("The map appears too near the target for any practical sample to decide.")
     )
     texts = {
         "no_audit": tr("Add audit points to measure it."),
@@ -125,5 +138,6 @@ def _advice(result: ReportResult, tr: Translate) -> str:
     return texts.get(advice.code, "")
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:_SHEETS_NAMED]) + (", …" if len(names) > _SHEETS_NAMED else "")
+def _listed(names: Sequence[str], tr: Translate) -> str:
+    first, rest = ", ".join(names[:_SHEETS_NAMED]), len(names) - _SHEETS_NAMED
+    return tr("{first} and {count} more", first=first, count=f"{rest:,}") if rest > 0 else first
