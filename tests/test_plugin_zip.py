@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -45,15 +46,28 @@ def test_the_zip_meets_the_rules(archive, unpacked):
         assert (unpacked / "maptriage" / name).stat().st_size
 
 
-def test_the_scanners_find_nothing(unpacked):
-    def scan(tool, *arguments):
-        command = [Path(sys.executable).with_name(tool), *arguments, "."]
-        return json.loads(subprocess.run(command, cwd=unpacked, stdout=subprocess.PIPE, check=False).stdout)
+def scan(folder, tool, *arguments):
+    command = [Path(sys.executable).with_name(tool), *arguments]
+    return json.loads(subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=False).stdout)
 
-    bandit = scan("bandit", "-f", "json", "-ll", "--quiet", "--ignore-nosec", "-r")
-    assert (bandit["results"], bandit["errors"]) == ([], [])
+
+def test_bandit_finds_nothing_at_any_severity(unpacked):
+    """The site runs it on the whole zip, honours "# nosec", and blocks the upload for any finding."""
+    bandit = scan(unpacked, "bandit", "-r", ".", "-f", "json", "--quiet")
+    assert [(found["filename"], found["line_number"], found["test_id"]) for found in bandit["results"]] == []
+    assert bandit["errors"] == []
     assert bandit["metrics"]["_totals"]["loc"] > 5000
-    assert scan("detect-secrets", "scan", "--no-verify", "--all-files")["results"] == {}
+
+
+def test_each_waiver_names_a_rule_that_the_site_lets_authors_skip(unpacked):
+    assert not list(unpacked.rglob(".bandit"))
+    for path in unpacked.rglob("*.py"):
+        waived = re.findall(r"#\s*nosec(.*)", path.read_text(encoding="utf-8"))
+        assert set(waived) <= {" B404", " B405", " B603", " B608"}, path
+
+
+def test_no_secret_is_found(unpacked):
+    assert scan(unpacked, "detect-secrets", "scan", "--no-verify", "--all-files", ".")["results"] == {}
 
 
 def test_the_pins_meet_the_packages_own_requirements(root):
@@ -61,6 +75,20 @@ def test_the_pins_meet_the_packages_own_requirements(root):
     pins = {item.name: next(iter(item.specifier)).version for item in map(Requirement, lines)}
     for needed in map(Requirement, tomllib.loads((root / "pyproject.toml").read_text())["project"]["dependencies"]):
         assert pins[canonicalize_name(needed.name)] in needed.specifier
+
+
+def test_the_pins_hold_every_library_that_the_engine_imports(root):
+    """Dask is the extra "cluster", which the plugin does not use."""
+    imported = set()
+    for path in root.glob("engine/**/*.py"):
+        imported.update(
+            re.findall(r"(?m)^ *(?:import (\w+)[\w. ]*$|from (\w+)[\w.]* import )", path.read_text("utf-8"))
+        )
+    libraries = {plain or source for plain, source in imported} - {*sys.stdlib_module_names, "dask", "distributed"}
+    pins = {Requirement(line).name for line in (root / "resources/requirements.txt").read_text().splitlines()}
+    owners = packages_distributions()
+    assert len(libraries) > 10
+    assert [name for name in libraries if not pins & set(map(canonicalize_name, owners.get(name, ())))] == []
 
 
 def test_no_string_is_missing_from_a_translation(tmp_path):

@@ -9,6 +9,7 @@ import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,6 @@ from ..runtime.package_tools import CONDA_PYTHON, PackageTools
 from ..runtime.platforms import OLDEST_MACOS, PLATFORMS, Platform, this_platform
 from ..runtime.torch_builds import Build, named_build
 from .signatures import takes_options
-
-_MODEL_SETTINGS = (CONFIG, "preprocessor_config.json")
 
 
 @dataclass(frozen=True)
@@ -110,14 +109,25 @@ def _download_models(sam: bool, names: Sequence[str], progress: Progress) -> dic
         except ValueError as error:
             raise MapTriageError("bundle_hub_model", name=name) from error
         source = HubSource(repository, revision or "main")
-        weights = next(filter(None, map(source.file, LIBRARY_WEIGHTS)), None) or source.required(LIBRARY_WEIGHTS[0])
-        for file_name in _MODEL_SETTINGS:
-            source.file(file_name)
-        folders[repository] = weights.parents[2]
+        if not any(_is_fetched(source, file_name) for file_name in LIBRARY_WEIGHTS):
+            source.required(LIBRARY_WEIGHTS[0])
+        _is_fetched(source, "preprocessor_config.json")
+        folders[repository] = source.required(CONFIG).parents[2]
     if sam:
         snapshot = sam_files.SamSource(sam_files.REPOSITORY, sam_files.REVISION, True).download(progress.part(0.5, 1))
         folders[sam_files.REPOSITORY] = snapshot.parents[1]
     return folders
+
+
+def _is_fetched(source: HubSource, name: str) -> bool:
+    """Download a model's file, and return whether it has one. A mirror of the hub may say no with a bare 404."""
+    try:
+        return source.file(name) is not None
+    except MapTriageError as error:
+        response = getattr(getattr(error.__cause__, "__cause__", None), "response", None)
+        if response is None or response.status_code != HTTPStatus.NOT_FOUND:
+            raise
+        return False
 
 
 def _install_packages(tools: PackageTools, target: Platform, build: Build, python: Path, progress: Progress) -> None:

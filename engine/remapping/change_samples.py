@@ -39,12 +39,14 @@ def change_samples(
     counts = np.array([sheet.changed[box] for sheet, box in blocks])
     if not blocks:
         return []
-    random = np.random.default_rng()
-    drawn = np.minimum(random.multinomial(SAMPLES, counts / counts.sum()), counts)
+    generator = np.random.default_rng()
+    drawn = np.minimum(generator.multinomial(SAMPLES, counts / counts.sum()), counts)
     pixels: dict[int, list[tuple[int, int]]] = {}
     for (sheet, box), count in zip(blocks, drawn.tolist()):
         if count:
-            chosen = random.choice(np.argwhere(_new_classes(sheet, box) != sheet.old.mapped(box)), count, replace=False)
+            chosen = generator.choice(
+                np.argwhere(_new_classes(sheet, box) != sheet.old.mapped(box)), count, replace=False
+            )
             pixels.setdefault(sheet.old.index, []).extend((chosen + box[:2]).tolist())
     samples = []
     for sheet, part in progress.shares([sheet for sheet in sheets if sheet.old.index in pixels]):
@@ -63,7 +65,7 @@ def change_samples(
                 samples.append(
                     {"photo": photo, "before": before, "after": after, "row": row - box[0], "col": col - box[1]}
                 )
-    return [samples[index] for index in random.permutation(len(samples))]
+    return [samples[index] for index in generator.permutation(len(samples))]
 
 
 def _new_classes(sheet: NewSheet, box: Box) -> np.ndarray:

@@ -21,7 +21,7 @@ from ..progress import Progress
 from .interpreter import named_python
 from .package_tools import PackageTools
 from .platforms import PLATFORMS, native_machine, this_platform
-from .subprocesses import qgis_pythons
+from .subprocesses import qgis_pythons  # nosec B404
 from .vc_runtime import DLLS, copy_runtime, qgis_dll_folders
 
 OLDEST, NEWEST = (3, 11), (3, 14)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from .subprocesses import output_of
+from .subprocesses import output_of  # nosec B404
 
 OLDEST_CARD, OLDEST_DRIVER = (5, 0), 525
 """The least compute capability and driver of the build for CUDA 12.6. No build takes less."""

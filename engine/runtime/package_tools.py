@@ -22,7 +22,7 @@ from . import conda_python
 from .certificates import write_trusted_certificates
 from .interpreter import child_environment
 from .platforms import OLDEST_MACOS
-from .subprocesses import pip_commands, run_tool
+from .subprocesses import pip_commands, run_tool  # nosec B404
 
 CONDA_CHANNEL, CONDA_PYTHON = "conda-forge", "3.12"
 RATTLER = "py-rattler==0.25.0"

@@ -7,7 +7,7 @@ import shutil
 from dataclasses import dataclass
 
 from ..errors import MapTriageError
-from .subprocesses import output_of
+from .subprocesses import output_of  # nosec B404
 
 OLDEST_MACOS = 14
 """The oldest macOS that the pinned ONNX Runtime has a wheel for."""

@@ -1,4 +1,7 @@
-"""Reading a child process's output so that it can be cancelled, and running pip and uv without a console window."""
+"""Reading a child process's output so that it can be cancelled, and running pip and uv without a console window.
+
+Bandit takes an import of this module for one of ``subprocess``, so each has a waiver of rule B404.
+"""
 
 from __future__ import annotations
 
