@@ -90,12 +90,17 @@ def test_a_web_map_is_mapped_from_its_finest_tiles(tiles, tmp_path, log):
     assert gdal.Open(results["CLASSES"]).GetMetadataItem("MAPTRIAGE_PHOTO") == results["PHOTO"]
 
 
-def test_a_web_map_is_drawn_in_ground_metres(tiles, module):
+def test_a_web_map_is_drawn_in_ground_metres(tiles, module, monkeypatch):
+    writer = module("ui.layer_export").QgsRasterFileWriter
+    if hasattr(writer, "setCreationOptions"):  # QGIS is removing the older name.
+        without = type("Writer", (writer,), {"setCreateOptions": property(lambda _: pytest.fail("It is gone."))})
+        monkeypatch.setattr(module("ui.layer_export"), "QgsRasterFileWriter", without)
     box = QgsRectangle(WEST, NORTH - 12 * TILE, WEST + 12 * TILE, NORTH)
     export, progress = module("ui.layer_export").LayerExport(tiles, box, 1.0, None), module("engine.progress").Progress
     export.write(progress.of(None))
     photo = pixels(export.path)
     assert export.path.name == "City_2026.tif"
+    assert gdal.Open(str(export.path)).GetMetadataItem("COMPRESSION", "IMAGE_STRUCTURE") == "DEFLATE"
     assert photo.shape[1:] == pytest.approx([12 * TILE * np.cos(np.radians(48.857))] * 2, abs=4)
     assert photo[:, -50, -50].tolist() == [*colour((COL + 11) // 2, (ROW + 11) // 2), 255], "one zoom level up"
 
