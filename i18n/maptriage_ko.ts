@@ -78,11 +78,12 @@ The old points keep their answers, and the queue file is not changed. The verdic
 <message><source>Number of units</source><translation type="unfinished" /></message>
 <message><source>Number of audit points</source><translation type="unfinished" /></message>
 <message><source>Output folder</source><translation>산출물 폴더</translation></message>
-<message><source>Make an offline bundle</source><translation type="unfinished" /></message>
+<message><source>Make an offline bundle</source><translation>오프라인 번들 만들기</translation></message>
 <message><source>Downloads a Python, the engine's packages and its models into one file. “Set up engine” installs that on a computer with no network and no administrator.
-A bundle for Windows can be made on any system, and the others on Linux or macOS. This computer needs the engine and a connection.</source><translation type="unfinished" /></message>
-<message><source>Offline bundle</source><translation type="unfinished" /></message>
-<message><source>Size in MB</source><translation type="unfinished" /></message>
+A bundle for Windows can be made on any system, and the others on Linux or macOS. This computer needs the engine and a connection.</source><translation>Python과 엔진의 패키지, 모델을 파일 하나로 내려받습니다. “엔진 설치”은 네트워크와 관리자 권한이 없는 컴퓨터에 이 파일을 설치합니다.
+Windows용 번들은 어느 시스템에서나 만들 수 있고, 나머지는 Linux나 macOS에서 만듭니다. 이 컴퓨터에는 엔진과 인터넷 연결이 필요합니다.</translation></message>
+<message><source>Offline bundle</source><translation>오프라인 번들</translation></message>
+<message><source>Size in MB</source><translation>크기(MB)</translation></message>
 <message><source>Calibrate a model</source><translation>모델 보정</translation></message>
 <message><source>Fits a model's temperature on the dataset's validation partition, so that its risk is the probability that a pixel is wrong.</source><translation>모델의 위험도가 픽셀이 틀릴 확률과 일치하도록, 데이터셋의 검증 파티션에서 모델의 온도를 추정합니다.</translation></message>
 <message><source>Model folder</source><translation>모델 폴더</translation></message>
@@ -183,7 +184,9 @@ The starter model is for trying the tool. For production, train a model on your 
 <message><source>Set up engine</source><translation>엔진 설치</translation></message>
 <message><source>Installs the engine for this QGIS profile, at pinned versions, and ends with a real inference as its self-test. Run it again to repair or update the engine.
 The download is about 0.4 GB for the CPU, and 3.2 GB with CUDA or from the default index on Linux. It goes through QGIS's proxy. With an offline bundle or a folder of wheels, nothing is downloaded.
-“Python” is the one to build on, or the one to use as it is. It must be version 3.11 or newer. Without it, an installed one or QGIS's own is taken, so that a package mirror is enough. With an older QGIS, name a mirror of conda-forge too.</source><translation type="unfinished" /></message>
+“Python” is the one to build on, or the one to use as it is. It must be version 3.11 or newer. Without it, an installed one or QGIS's own is taken, so that a package mirror is enough. With an older QGIS, name a mirror of conda-forge too.</source><translation>이 QGIS 프로필의 엔진을 고정된 버전으로 설치하고, 실제 추론으로 자체 테스트를 합니다. 엔진을 복구하거나 업데이트하려면 다시 실행하세요.
+내려받는 양은 CPU용이 약 0.4 GB이고, CUDA용이나 Linux의 기본 인덱스는 3.2 GB입니다. QGIS의 프록시를 거칩니다. 오프라인 번들이나 wheel 폴더를 쓰면 아무것도 내려받지 않습니다.
+“Python”은 바탕으로 삼거나 그대로 쓸 Python이며, 3.11 이상이어야 합니다. 비워 두면 설치된 Python이나 QGIS의 Python을 쓰므로 패키지 미러만 있으면 됩니다. 오래된 QGIS에서는 conda-forge 미러도 지정하세요.</translation></message>
 <message><source>Install or repair</source><translation>설치 또는 복구</translation></message>
 <message><source>Use a Python that has its packages already</source><translation>패키지가 이미 설치된 Python 사용</translation></message>
 <message><source>Remove</source><translation>제거</translation></message>
@@ -916,11 +919,11 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Unmarked border of the photo</source><translation>표시되지 않은 영상 가장자리</translation></message>
 <message><source>Earlier queue to carry decisions from</source><translation>판정을 가져올 이전 대기열</translation></message>
 <message><source>Keys and clicks to simulate</source><translation>모의할 키 입력과 클릭 수</translation></message>
-<message><source>System</source><translation type="unfinished" /></message>
-<message><source>Leave SAM out</source><translation type="unfinished" /></message>
-<message><source>More models of the hub</source><translation type="unfinished" /></message>
-<message><source>Package mirror</source><translation type="unfinished" /></message>
-<message><source>Conda channel for Python</source><translation type="unfinished" /></message>
+<message><source>System</source><translation>시스템</translation></message>
+<message><source>Leave SAM out</source><translation>SAM 제외</translation></message>
+<message><source>More models of the hub</source><translation>허브의 추가 모델</translation></message>
+<message><source>Package mirror</source><translation>패키지 미러</translation></message>
+<message><source>Conda channel for Python</source><translation>Python용 conda 채널</translation></message>
 <message><source>Outline with SAM if it is installed</source><translation>SAM이 설치되어 있으면 윤곽 추출에 사용</translation></message>
 <message><source>Classes with right angles</source><translation>직각화하는 클래스</translation></message>
 <message><source>Format of the polygons</source><translation>폴리곤의 형식</translation></message>
@@ -961,27 +964,27 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Select a layer that MapTriage wrote.</source><translation>MapTriage가 만든 레이어를 선택하세요.</translation></message>
 <message><source>MapTriage Engine</source><translation>MapTriage 엔진</translation></message>
 <message><source>Download it</source><translation>다운로드</translation></message>
-<message><source>Install it from an offline bundle</source><translation type="unfinished" /></message>
+<message><source>Install it from an offline bundle</source><translation>오프라인 번들에서 설치</translation></message>
 <message><source>Install it from a folder of wheels, without internet</source><translation>인터넷 없이 wheel 폴더에서 설치</translation></message>
 <message><source>Where the engine comes from.</source><translation>엔진을 어디서 가져올지 정합니다.</translation></message>
 <message><source>CUDA needs an NVIDIA GPU and its driver.</source><translation>CUDA에는 NVIDIA 그래픽 카드와 드라이버가 필요합니다.</translation></message>
 <message><source>A Python 3.11 or newer, or the folder of its environment.</source><translation>Python 3.11 이상 또는 그 환경의 폴더입니다.</translation></message>
 <message><source>A folder that pip download has filled.</source><translation>pip download 명령으로 채운 폴더입니다.</translation></message>
-<message><source>One file that holds a Python, the packages and the models.</source><translation type="unfinished" /></message>
-<message><source>The address of your office's package index, as for pip's --index-url.</source><translation type="unfinished" /></message>
-<message><source>The index that pip uses</source><translation type="unfinished" /></message>
-<message><source>conda-forge, or the address of your office's mirror of it.</source><translation type="unfinished" /></message>
-<message><source>Not needed if QGIS or this computer has Python 3.11</source><translation type="unfinished" /></message>
+<message><source>One file that holds a Python, the packages and the models.</source><translation>Python과 패키지, 모델이 든 파일 하나입니다.</translation></message>
+<message><source>The address of your office's package index, as for pip's --index-url.</source><translation>기관의 패키지 인덱스 주소입니다. pip의 --index-url과 같습니다.</translation></message>
+<message><source>The index that pip uses</source><translation>pip가 쓰는 인덱스</translation></message>
+<message><source>conda-forge, or the address of your office's mirror of it.</source><translation>conda-forge 또는 기관의 conda-forge 미러 주소입니다.</translation></message>
+<message><source>Not needed if QGIS or this computer has Python 3.11</source><translation>QGIS나 이 컴퓨터에 Python 3.11 이상이 있으면 필요 없음</translation></message>
 <message><source>Log</source><translation>로그</translation></message>
 <message><source>The present engine stays until the new one has passed its self-test.</source><translation>새 엔진이 자체 테스트를 통과할 때까지 현재 엔진이 유지됩니다.</translation></message>
 <message><source>Delete the engine and its downloads. Reviews stay.</source><translation>엔진과 다운로드한 파일을 삭제합니다. 검수 자료는 유지됩니다.</translation></message>
 <message><source>Copy diagnostics</source><translation>진단 정보 복사</translation></message>
 <message><source>Test the engine, and copy the versions and the device.</source><translation>엔진을 테스트하고 버전과 장치 정보를 복사합니다.</translation></message>
-<message><source>Make a bundle…</source><translation type="unfinished" /></message>
-<message><source>Make one file that installs the engine on computers with no network. It needs the engine here.</source><translation type="unfinished" /></message>
+<message><source>Make a bundle…</source><translation>번들 만들기…</translation></message>
+<message><source>Make one file that installs the engine on computers with no network. It needs the engine here.</source><translation>네트워크가 없는 컴퓨터에 엔진을 설치할 파일 하나를 만듭니다. 이 컴퓨터에 엔진이 있어야 합니다.</translation></message>
 <message><source>Mapping a photo and exporting a review need the engine. It runs in a Python of its own, so QGIS's is not changed. Reviewing a queue works without it.</source><translation>영상을 분류하고 검수 결과를 내보내려면 엔진이 필요합니다. 엔진은 별도의 Python에서 실행되므로 QGIS의 Python은 바뀌지 않습니다. 대기열 검수는 엔진 없이도 할 수 있습니다.</translation></message>
 <message><source>A set-up that is under way goes on.</source><translation>진행 중인 설치는 계속됩니다.</translation></message>
-<message><source>Any that is installed, or QGIS's own</source><translation type="unfinished" /></message>
+<message><source>Any that is installed, or QGIS's own</source><translation>설치된 Python 또는 QGIS의 Python</translation></message>
 <message><source>The engine's Python is {path}</source><translation>엔진의 Python: {path}</translation></message>
 <message><source>The engine is not set up yet.</source><translation>엔진이 아직 설치되지 않았습니다.</translation></message>
 <message><source>The engine was set up for another version of MapTriage. Update it.</source><translation>엔진이 다른 버전의 MapTriage용으로 설치되어 있습니다. 업데이트하세요.</translation></message>
@@ -990,14 +993,14 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Test and use</source><translation>테스트 후 사용</translation></message>
 <message><source>Install</source><translation>설치</translation></message>
 <message><source>Nothing is installed. That Python needs the packages in {path}</source><translation>아무것도 설치하지 않습니다. 해당 Python에는 다음 파일에 적힌 패키지가 있어야 합니다: {path}</translation></message>
-<message><source>Nothing is downloaded. Make the bundle on a connected computer, with “Make a bundle…”. It holds programs, so install only one from a person whom you trust.</source><translation type="unfinished" /></message>
+<message><source>Nothing is downloaded. Make the bundle on a connected computer, with “Make a bundle…”. It holds programs, so install only one from a person whom you trust.</source><translation>아무것도 내려받지 않습니다. 번들은 인터넷에 연결된 컴퓨터에서 “번들 만들기…”로 만드세요. 프로그램이 들어 있으므로 신뢰하는 사람이 만든 것만 설치하세요.</translation></message>
 <message><source>Fill the folder on a connected computer with the same system and Python version: {command}</source><translation>운영 체제와 Python 버전이 같고 인터넷에 연결된 컴퓨터에서 폴더를 채우세요: {command}</translation></message>
-<message><source>The build with CUDA: about {download} GB to download, and {disk} GB on disk.</source><translation type="unfinished" /></message>
-<message><source>The build for the CPU: about {download} GB to download, and {disk} GB on disk.</source><translation type="unfinished" /></message>
+<message><source>The build with CUDA: about {download} GB to download, and {disk} GB on disk.</source><translation>CUDA 빌드: 약 {download} GB를 내려받고, 디스크를 {disk} GB 씁니다.</translation></message>
+<message><source>The build for the CPU: about {download} GB to download, and {disk} GB on disk.</source><translation>CPU 빌드: 약 {download} GB를 내려받고, 디스크를 {disk} GB 씁니다.</translation></message>
 <message><source>If PyTorch's own index cannot be reached, the download is about {download} GB.</source><translation>PyTorch 자체 인덱스에 연결할 수 없으면 다운로드 용량은 약 {download} GB입니다.</translation></message>
 <message><source>Cancelled. The engine is as it was.</source><translation>취소되었습니다. 엔진은 이전 상태 그대로입니다.</translation></message>
 <message><source>Choose the folder of wheels.</source><translation>wheel 폴더를 선택하세요.</translation></message>
-<message><source>Choose the offline bundle.</source><translation type="unfinished" /></message>
+<message><source>Choose the offline bundle.</source><translation>오프라인 번들을 선택하세요.</translation></message>
 <message><source>Setting up the engine</source><translation>엔진 설치 중</translation></message>
 <message><source>the processor</source><translation>CPU</translation></message>
 <message><source>The engine has passed its self-test, on {device}.</source><translation>엔진이 {device}에서 자체 테스트를 통과했습니다.</translation></message>
@@ -1126,13 +1129,13 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Seconds for a unit, median</source><translation>검수 단위당 초(중앙값)</translation></message>
 <message><source>Expected</source><translation>예상</translation></message>
 <message><source>Audit points against a “Correct”</source><translation>‘맞음’과 어긋난 표본점</translation></message>
-<message><source>The system of the computers that the bundle is for. macos is Apple silicon.</source><translation type="unfinished" /></message>
-<message><source>The build of torch. cu126 is for cards below compute capability 7.5, and default is the default index's.</source><translation type="unfinished" /></message>
-<message><source>Leave out SAM, which gives better outlines from a click.</source><translation type="unfinished" /></message>
-<message><source>More models of the Hugging Face hub to include, such as backbones, each as org/name or org/name@revision.</source><translation type="unfinished" /></message>
-<message><source>The address of a package index to use in place of the default one.</source><translation type="unfinished" /></message>
-<message><source>The conda channel that has the Python, by its name or address. Default: conda-forge.</source><translation type="unfinished" /></message>
-<message><source>Replace the bundle if it exists.</source><translation type="unfinished" /></message>
+<message><source>The system of the computers that the bundle is for. macos is Apple silicon.</source><translation>번들을 설치할 컴퓨터의 시스템입니다. macos는 Apple silicon입니다.</translation></message>
+<message><source>The build of torch. cu126 is for cards below compute capability 7.5, and default is the default index's.</source><translation>torch 빌드입니다. cu126은 컴퓨트 성능 7.5 미만인 카드용이고, default는 기본 인덱스의 빌드입니다.</translation></message>
+<message><source>Leave out SAM, which gives better outlines from a click.</source><translation>클릭한 곳의 윤곽을 더 잘 그리는 SAM을 넣지 않습니다.</translation></message>
+<message><source>More models of the Hugging Face hub to include, such as backbones, each as org/name or org/name@revision.</source><translation>백본처럼 함께 넣을 Hugging Face 허브의 모델입니다. 각각 org/name 또는 org/name@revision으로 씁니다.</translation></message>
+<message><source>The address of a package index to use in place of the default one.</source><translation>기본 인덱스 대신 쓸 패키지 인덱스의 주소입니다.</translation></message>
+<message><source>The conda channel that has the Python, by its name or address. Default: conda-forge.</source><translation>Python을 가져올 conda 채널의 이름이나 주소입니다. 기본값: conda-forge.</translation></message>
+<message><source>Replace the bundle if it exists.</source><translation>번들이 이미 있으면 바꿉니다.</translation></message>
 <message><source>The text encoding of CSV files, shapefiles and attribute tables, such as cp949. Default: what the file declares, else UTF-8.</source><translation>CSV 파일, 셰이프파일, 속성 테이블의 텍스트 인코딩입니다(예: cp949). 기본값: 파일에 명시된 인코딩, 없으면 UTF-8.</translation></message>
 <message><source>Replace outputs that were made from other input or settings.</source><translation>다른 입력이나 설정으로 만든 산출물을 덮어씁니다.</translation></message>
 <message><source>The photo's bands to use, with red, green and blue first, such as 3,2,1,4. Default: all.</source><translation>사용할 영상의 밴드입니다. 3,2,1,4처럼 빨강, 초록, 파랑을 먼저 적습니다. 기본값: 전체.</translation></message>
@@ -1272,7 +1275,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Checking the tiles</source><translation>타일 확인 중</translation></message>
 <message><source>Comparing with the reference</source><translation>참조 라벨과 비교 중</translation></message>
 <message><source>Computing the features</source><translation>특징 계산 중</translation></message>
-<message><source>Downloading the models</source><translation type="unfinished" /></message>
+<message><source>Downloading the models</source><translation>모델 내려받는 중</translation></message>
 <message><source>Drawing the audit</source><translation>표본점 추출 중</translation></message>
 <message><source>Exporting the dataset</source><translation>데이터셋 내보내는 중</translation></message>
 <message><source>Fetching the installer</source><translation>설치 프로그램 가져오는 중</translation></message>
@@ -1293,7 +1296,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Squaring the corners</source><translation>모서리 직각화 중</translation></message>
 <message><source>Tracing the changes</source><translation>변경 내역 벡터화 중</translation></message>
 <message><source>Tracing the polygons</source><translation>폴리곤 생성 중</translation></message>
-<message><source>Unpacking the bundle</source><translation type="unfinished" /></message>
+<message><source>Unpacking the bundle</source><translation>번들 푸는 중</translation></message>
 <message><source>Writing the report</source><translation>보고서 작성 중</translation></message>
 <message><source>Comparing {0} with the photo</source><translation>{0}을(를) 영상과 비교하는 중</translation></message>
 <message><source>Epoch {0} of {1}, validation mIoU {2} (best {3})</source><translation>에포크 {0}/{1}, 검증 mIoU {2}(최고 {3})</translation></message>
@@ -1818,25 +1821,25 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>A legend holds at most {limit} classes. Remove some first.</source><translation>범례에는 클래스를 최대 {limit}개까지 넣을 수 있습니다. 먼저 일부를 삭제하세요.</translation></message>
 <message><source>{path} has no georeferencing, so a click cannot say which of the photos it is on. Teach on one such photo at a time.</source><translation>{path}에 지리 참조가 없어 클릭한 곳이 어느 영상인지 알 수 없습니다. 이런 영상은 한 번에 하나씩 가르치세요.</translation></message>
 <message><source>A map needs samples of at least two classes, or of one class if you build on a model. Click on more classes in the photo.</source><translation>지도를 만들려면 두 클래스 이상의 샘플이 필요하며, 모델을 바탕으로 할 때는 한 클래스면 됩니다. 영상에서 다른 클래스도 클릭하세요.</translation></message>
-<message><source>The engine needs {oldest} or newer, and this computer has {system}. Nothing was downloaded. Update the system, or map and export on another computer. Reviewing a queue works here without the engine.</source><translation type="unfinished" /></message>
-<message><source>The engine needs Microsoft's Visual C++ Redistributable for x64, version {version} or newer. These of its files are missing or too old: {files}. Ask an administrator to install it from https://aka.ms/vc14/vc_redist.x64.exe. Or set the engine up from an offline bundle, or with conda-forge as the conda channel: both bring their own copy, and need no administrator.</source><translation type="unfinished" /></message>
-<message><source>No build of torch can use the {gpu}, because they all need compute capability {oldest} or more. A newer driver does not change that. Use the CPU.</source><translation type="unfinished" /></message>
-<message><source>torch needs NVIDIA's driver {oldest} or newer for the {gpu}. Update the driver and set the engine up again, or use the CPU.</source><translation type="unfinished" /></message>
-<message><source>The set-up failed at the step “{step}”, because it does not trust the server's certificate. Have your office's certificate added to the system's store, or name its file in the variable SSL_CERT_FILE. Its last output was: {output}</source><translation type="unfinished" /></message>
-<message><source>The package mirror must be an address that starts with https://, http:// or file://, as for pip's --index-url.</source><translation type="unfinished" /></message>
-<message><source>The Python {path} does not start, or lacks a part of its standard library ({cause}). Choose another, or leave the choice to the set-up.</source><translation type="unfinished" /></message>
-<message><source>The Python {path} is version {version}. The engine needs the usual 64-bit Python, from {oldest} to {newest}. Choose another, or leave the choice to the set-up.</source><translation type="unfinished" /></message>
-<message><source>QGIS starts the Python {path} as an Intel program, and the engine needs one that is for Apple silicon alone. Choose another, or leave the choice to the set-up.</source><translation type="unfinished" /></message>
-<message><source>Neither QGIS nor this computer has a Python that suits the engine, and none could be downloaded. Name your office's mirror of conda-forge as the conda channel, or install from an offline bundle. The last output was: {output}</source><translation type="unfinished" /></message>
-<message><source>Neither QGIS nor this computer has a Python that suits the wheels ({versions}), and a folder of wheels holds none. Install from an offline bundle, which does.</source><translation type="unfinished" /></message>
-<message><source>Give either an offline bundle or a folder of wheels, not both.</source><translation type="unfinished" /></message>
-<message><source>{path} is not an offline bundle of MapTriage, or is damaged ({cause}). The engine is as it was. Copy the file again, or make a new one with maptriage bundle.</source><translation type="unfinished" /></message>
-<message><source>{path} exists. Choose another name, or replace it with --overwrite.</source><translation type="unfinished" /></message>
-<message><source>{path} was made by a later version of MapTriage. Update the plugin first.</source><translation type="unfinished" /></message>
-<message><source>{path} is a bundle for {system}, and this computer needs one for {here}. Make that with --system {here}.</source><translation type="unfinished" /></message>
-<message><source>{path} has the packages of MapTriage {version}, which are not this version's. It is used if it passes the self-test, but a new bundle is safer.</source><translation type="unfinished" /></message>
-<message><source>A bundle for {system} cannot be made on Windows, which does not keep that system's links and permissions. Make it on Linux or macOS.</source><translation type="unfinished" /></message>
-<message><source>{name} is not the id of a model on the Hugging Face hub, such as timm/resnet50.a1_in1k.</source><translation type="unfinished" /></message>
+<message><source>The engine needs {oldest} or newer, and this computer has {system}. Nothing was downloaded. Update the system, or map and export on another computer. Reviewing a queue works here without the engine.</source><translation>엔진에는 {oldest} 이상이 필요한데 이 컴퓨터는 {system}입니다. 아무것도 내려받지 않았습니다. 시스템을 업데이트하거나, 지도 제작과 내보내기는 다른 컴퓨터에서 하세요. 검수는 엔진 없이도 여기서 할 수 있습니다.</translation></message>
+<message><source>The engine needs Microsoft's Visual C++ Redistributable for x64, version {version} or newer. These of its files are missing or too old: {files}. Ask an administrator to install it from https://aka.ms/vc14/vc_redist.x64.exe. Or set the engine up from an offline bundle, or with conda-forge as the conda channel: both bring their own copy, and need no administrator.</source><translation>엔진에는 x64용 Microsoft Visual C++ 재배포 가능 패키지 {version} 이상이 필요합니다. 다음 파일이 없거나 너무 오래되었습니다: {files}. 관리자에게 https://aka.ms/vc14/vc_redist.x64.exe 설치를 요청하세요. 또는 오프라인 번들로, 아니면 conda 채널을 conda-forge로 지정해서 엔진을 설치하세요. 둘 다 자체 사본을 가져오므로 관리자 권한이 필요 없습니다.</translation></message>
+<message><source>No build of torch can use the {gpu}, because they all need compute capability {oldest} or more. A newer driver does not change that. Use the CPU.</source><translation>torch의 모든 빌드는 컴퓨트 성능 {oldest} 이상이 필요하므로 {gpu}을(를) 쓸 수 없습니다. 드라이버를 업데이트해도 달라지지 않습니다. CPU를 쓰세요.</translation></message>
+<message><source>torch needs NVIDIA's driver {oldest} or newer for the {gpu}. Update the driver and set the engine up again, or use the CPU.</source><translation>torch가 {gpu}을(를) 쓰려면 NVIDIA 드라이버 {oldest} 이상이 필요합니다. 드라이버를 업데이트하고 엔진을 다시 설치하거나 CPU를 쓰세요.</translation></message>
+<message><source>The set-up failed at the step “{step}”, because it does not trust the server's certificate. Have your office's certificate added to the system's store, or name its file in the variable SSL_CERT_FILE. Its last output was: {output}</source><translation>서버의 인증서를 신뢰할 수 없어 “{step}” 단계에서 설치에 실패했습니다. 기관의 인증서를 시스템 저장소에 추가하거나, 환경 변수 SSL_CERT_FILE에 그 파일을 지정하세요. 마지막 출력: {output}</translation></message>
+<message><source>The package mirror must be an address that starts with https://, http:// or file://, as for pip's --index-url.</source><translation>패키지 미러는 pip의 --index-url처럼 https://, http:// 또는 file://로 시작하는 주소여야 합니다.</translation></message>
+<message><source>The Python {path} does not start, or lacks a part of its standard library ({cause}). Choose another, or leave the choice to the set-up.</source><translation>Python {path}이(가) 시작되지 않거나 표준 라이브러리 일부가 없습니다({cause}). 다른 Python을 고르거나 비워 두세요.</translation></message>
+<message><source>The Python {path} is version {version}. The engine needs the usual 64-bit Python, from {oldest} to {newest}. Choose another, or leave the choice to the set-up.</source><translation>Python {path}의 버전은 {version}입니다. 엔진에는 {oldest}부터 {newest}까지의 일반 64비트 Python이 필요합니다. 다른 Python을 고르거나 비워 두세요.</translation></message>
+<message><source>QGIS starts the Python {path} as an Intel program, and the engine needs one that is for Apple silicon alone. Choose another, or leave the choice to the set-up.</source><translation>QGIS가 Python {path}을(를) Intel 프로그램으로 시작하는데, 엔진에는 Apple silicon 전용 Python이 필요합니다. 다른 Python을 고르거나 비워 두세요.</translation></message>
+<message><source>Neither QGIS nor this computer has a Python that suits the engine, and none could be downloaded. Name your office's mirror of conda-forge as the conda channel, or install from an offline bundle. The last output was: {output}</source><translation>QGIS에도 이 컴퓨터에도 엔진에 맞는 Python이 없고, 내려받지도 못했습니다. conda 채널에 기관의 conda-forge 미러를 지정하거나 오프라인 번들에서 설치하세요. 마지막 출력: {output}</translation></message>
+<message><source>Neither QGIS nor this computer has a Python that suits the wheels ({versions}), and a folder of wheels holds none. Install from an offline bundle, which does.</source><translation>QGIS에도 이 컴퓨터에도 wheel에 맞는 Python({versions})이 없고, wheel 폴더에는 Python이 들어 있지 않습니다. Python이 든 오프라인 번들에서 설치하세요.</translation></message>
+<message><source>Give either an offline bundle or a folder of wheels, not both.</source><translation>오프라인 번들과 wheel 폴더 중 하나만 지정하세요.</translation></message>
+<message><source>{path} is not an offline bundle of MapTriage, or is damaged ({cause}). The engine is as it was. Copy the file again, or make a new one with maptriage bundle.</source><translation>{path}은(는) MapTriage의 오프라인 번들이 아니거나 손상되었습니다({cause}). 엔진은 그대로입니다. 파일을 다시 복사하거나 maptriage bundle로 새로 만드세요.</translation></message>
+<message><source>{path} exists. Choose another name, or replace it with --overwrite.</source><translation>{path}이(가) 이미 있습니다. 다른 이름을 고르거나 --overwrite로 바꾸세요.</translation></message>
+<message><source>{path} was made by a later version of MapTriage. Update the plugin first.</source><translation>{path}은(는) 더 새로운 MapTriage로 만들었습니다. 먼저 플러그인을 업데이트하세요.</translation></message>
+<message><source>{path} is a bundle for {system}, and this computer needs one for {here}. Make that with --system {here}.</source><translation>{path}은(는) {system}용 번들인데 이 컴퓨터에는 {here}용이 필요합니다. --system {here} 옵션으로 만드세요.</translation></message>
+<message><source>{path} has the packages of MapTriage {version}, which are not this version's. It is used if it passes the self-test, but a new bundle is safer.</source><translation>{path}에는 이 버전과 다른 MapTriage {version}의 패키지가 들어 있습니다. 자체 테스트를 통과하면 사용하지만, 새 번들이 더 안전합니다.</translation></message>
+<message><source>A bundle for {system} cannot be made on Windows, which does not keep that system's links and permissions. Make it on Linux or macOS.</source><translation>Windows는 {system}의 링크와 권한을 보존하지 않으므로 그 번들을 만들 수 없습니다. Linux나 macOS에서 만드세요.</translation></message>
+<message><source>{name} is not the id of a model on the Hugging Face hub, such as timm/resnet50.a1_in1k.</source><translation>{name}은(는) timm/resnet50.a1_in1k 같은 Hugging Face 허브의 모델 ID가 아닙니다.</translation></message>
 <message><source>These values mean no data, as the layer {name} is set in QGIS: {values}.</source><translation>QGIS의 {name} 레이어 설정에 따라 다음 값을 자료 없음으로 처리합니다: {values}.</translation></message>
 <message><source>The layer {name} has its file's nodata value switched off in QGIS, so {value} counts as data.</source><translation>QGIS에서 {name} 레이어는 파일의 자료 없음 값을 사용하지 않도록 설정되어 있어 {value} 값을 자료로 처리합니다.</translation></message>
 <message><source>The layer {name} does not have {values} as no data in QGIS, but another layer has. It means no data in all of them.</source><translation>QGIS에서 {name} 레이어는 {values} 값이 자료 없음이 아니지만 다른 레이어에서는 자료 없음입니다. 모든 레이어에서 자료 없음으로 처리합니다.</translation></message>
