@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -62,7 +63,8 @@ class Bands:
 class RasterWriter:
     """A writer of windows into the GeoTIFF that ``new_raster`` has opened."""
 
-    def __init__(self, dataset: DatasetWriter, bands: Bands, target: Path) -> None:
+    def __init__(self, dataset: DatasetWriter, bands: Bands, target: Path, overview: overviews.FirstOverview | None) -> None:
+        self._overview = overview
         self._dataset = dataset
         self._bands = bands
         self._target = target
@@ -76,9 +78,11 @@ class RasterWriter:
             np.copyto(block, stored, casting="unsafe", where=valid)
         with writing(self._target, *_GDAL_ERRORS):
             self._dataset.write(block, window=window)
+            if self._overview:
+                self._overview.add(window, block)
 
     def write_stored(self, window: Window, values: np.ndarray, shown: np.ndarray | None) -> None:
-        """Write one band of ``values`` as they are. ``shown`` goes into a mask inside the file, unless it is None."""
+        """Write one band of class codes as they are. ``shown`` goes into a mask inside the file, unless it is None."""
         with writing(self._target, *_GDAL_ERRORS), rasterio.Env(GDAL_TIFF_INTERNAL_MASK=True):
             self._dataset.write(values, 1, window=window)
             if shown is not None:
@@ -130,26 +134,31 @@ def new_raster(
             num_threads=threads,
             bigtiff="if_safer",
         )
-    with dataset:
-        dataset.descriptions = tuple(bands.names)
-        dataset.update_tags(**tags)
-        dataset.update_tags(1, **bands.tags)
-        if bands.colors:
-            dataset.write_colormap(1, bands.colors)
-        if floats:
-            with writing(target, *_GDAL_ERRORS):
-                overviews.reserve(dataset, factors)
-        yield RasterWriter(dataset, bands, target)
-    # GDAL crashes if it builds overviews on a file whose last tiles could not be written.
-    _require_whole(temp_path, target, levels=0)
-    # Further threads would not reuse the memory that the job has freed, and so add a second cache to its peak.
-    with writing(target, *_GDAL_ERRORS):
-        if floats:
-            for level in range(len(factors)):
-                overviews.fill(temp_path, level)
-        else:
-            with rasterio.open(temp_path, "r+") as dataset:
-                dataset.build_overviews(factors, Resampling.mode)
+    with ExitStack() as stack:
+        overview = None
+        with dataset:
+            dataset.descriptions = tuple(bands.names)
+            dataset.update_tags(**tags)
+            dataset.update_tags(1, **bands.tags)
+            if bands.colors:
+                dataset.write_colormap(1, bands.colors)
+            if floats:
+                with writing(target, *_GDAL_ERRORS):
+                    overviews.reserve(dataset, factors)
+                    scratch = stack.enter_context(tempfile.TemporaryFile(dir=temp_path.parent))
+                overview = overviews.FirstOverview((len(bands.names), height, width), factors[0], scratch)
+            yield RasterWriter(dataset, bands, target, overview)
+        # GDAL crashes if it builds overviews on a file whose last tiles could not be written.
+        _require_whole(temp_path, target, levels=0)
+        # Further threads would not reuse the memory that the job has freed, and so add a second cache to its peak.
+        with writing(target, *_GDAL_ERRORS):
+            if overview:
+                overview.write(temp_path)
+                for level in range(1, len(factors)):
+                    overviews.fill(temp_path, level)
+            else:
+                with rasterio.open(temp_path, "r+") as dataset:
+                    dataset.build_overviews(factors, Resampling.mode)
     _require_whole(temp_path, target)
 
 

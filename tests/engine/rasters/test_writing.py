@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 import rasterio
-from rasterio.windows import Window
 from samples import listing, write
 
 from maptriage.engine import segment
 from maptriage.engine.rasters.grid import Grid
+from maptriage.engine.rasters.reading import blocks
 from maptriage.engine.rasters.writing import Bands, is_whole, new_raster
 
 
@@ -26,7 +26,9 @@ def test_float_overviews_match_gdal_averages_with_fewer_bits(shape, factors, tmp
     ours, theirs = tmp_path / "ours.tif", write(tmp_path / "theirs.tif", np.where(valid, values, np.nan), nodata=np.nan)
     with rasterio.open(theirs, "r+") as dataset:
         with new_raster(ours, ours, Grid.of(dataset), Bands(["a", "b"]), {}, 448) as writer:
-            writer.write(Window(0, 0, *shape[::-1]), values, valid)
+            for window in blocks(shape, 448, 896)[::-1]:
+                rows, cols = window.toslices()
+                writer.write(window, values[:, rows, cols], valid[rows, cols])
         dataset.build_overviews(factors, rasterio.enums.Resampling.average)
     for level in range(len(factors)):
         with rasterio.open(ours, overview_level=level) as found, rasterio.open(theirs, overview_level=level) as wanted:
