@@ -8,7 +8,12 @@ from qgis.PyQt.QtCore import QCoreApplication
 
 
 def test_every_job_is_an_algorithm_with_help(plugin, module):
-    jobs = {name for name in module("engine").__all__ if name.islower()} - {"run", "object_at"}
+    jobs = {name for name in module("engine").__all__ if name.islower()} - {
+        "run",
+        "object_at",
+        "outlines_at",
+        "suggestion_for",
+    }
     algorithms = {item.name(): item for item in plugin.provider.algorithms()}
     assert set(algorithms) == {"setup", *(name.replace("_", "") for name in jobs)}
     assert all(item.shortHelpString() and item.group() and item.outputDefinitions() for item in algorithms.values())
