@@ -43,7 +43,10 @@ class ObjectClassifier:
         chosen = balanced_subset(labelled[0], np.arange(len(labelled[0])), settings.object_examples)
         sums, labels, self._folds = sums[chosen], torch.from_numpy(labelled[0][chosen]), labelled[1][chosen]
         self._roots = weights.sqrt().numpy()
-        variances = [max(float(block.var(axis=0).sum()), 0.05) for block in self._blocks(sums)]
+        blocks = self._blocks(sums)
+        variances = [max(float(block.var(axis=0).sum()), 0.05) for block in blocks]
+        # Far from the origin, single precision would lose the small distances between objects that all look alike.
+        self._means = [block.mean(axis=0) for block in blocks]
         self._scales = np.sqrt(np.divide(settings.object_weights, variances))
         self._examples = Examples(*self._describe(sums), labels, torch.arange(len(labels)))
         kernel = Kernel(torch.ones(self._examples.features.shape[1]), _SPATIAL)
@@ -85,5 +88,6 @@ class ObjectClassifier:
         return [sums.features / pixels * self._roots, np.hstack([means, contrast]), sums.shapes(), neighbours]
 
     def _describe(self, sums: RegionSums) -> tuple[Tensor, Tensor]:
-        features = np.hstack([(x * scale).astype(np.float32) for x, scale in zip(self._blocks(sums), self._scales)])
+        blocks = zip(self._blocks(sums), self._means, self._scales)
+        features = np.hstack([((block - mean) * scale).astype(np.float32) for block, mean, scale in blocks])
         return torch.from_numpy(features), torch.from_numpy(sums.places).float()

@@ -14,6 +14,8 @@ _MANY_GROUPS, _MANY_SHARE = 8, 0.05
 """A class with this many groups, and this share of all, is too large for its wrong labels to make it seem unclear."""
 _DOUBT_OF_FEW = 0.1
 """How much lower the separation of a smaller class must be."""
+_MOSTLY = 2 / 3
+"""A large class looks like another if more than this share of it is taken for that one, whatever their separation."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,9 @@ def separability(probabilities: np.ndarray, labels: np.ndarray, groups: np.ndarr
     is_large = counts >= max(_MANY_GROUPS, _MANY_SHARE * len(first))
     twins, members = [], [means[labels == index] for index in range(len(counts))]
     for one, other in combinations(np.flatnonzero(counts >= _FEWEST_GROUPS).tolist(), 2):
-        odds = (members[index][:, one] / members[index][:, other] for index in (one, other))
-        if _auc(*odds) < least - (0 if is_large[one] and is_large[other] else _DOUBT_OF_FEW):
+        odds = [members[index][:, one] / members[index][:, other] for index in (one, other)]
+        mistaken = max(is_large[one] * np.mean(odds[0] < 1), is_large[other] * np.mean(odds[1] > 1))
+        if mistaken > _MOSTLY or _auc(*odds) < least - (0 if is_large[one] and is_large[other] else _DOUBT_OF_FEW):
             twins.append((one, other))
     alike = Separability(twins, []).alike(len(counts))
     unrecognised = []
