@@ -56,7 +56,9 @@ class CheckAlgorithm(EngineAlgorithm):
         self.addParameter(QgsProcessingParameterVectorLayer("MAP", tr("Polygon map"), [polygons], None, True))
         self.addParameter(QgsProcessingParameterMultipleLayers("CLASSES", tr("Or class rasters"), raster, None, True))
         self.addParameter(raster_list("IMAGE", optional=False))
-        self.add_options(main=("class_field", "min_change", "audit"))
+        self.add_options(
+            main=("class_field", "min_change", "audit", "audit_per_sheet", "reviewers", "assign", "auditors")
+        )
         self.addParameter(advanced(legend_file()))
         self.addParameter(advanced(input_folder("MODEL", tr("Model folder for a second opinion"), optional=True)))
         self.addParameter(advanced(table_file("LEGEND_MAP", labels()["legend_map"], optional=True)))

@@ -17,7 +17,7 @@ from ..external.ingest import ExternalMapImport
 from ..external.queue_inputs import QueueInputs
 from ..files.atomic import check_targets, signature, staging_dir, writing
 from ..files.paths import relative
-from ..inference.devices import Device
+from ..inference.devices import Device, keep_freed_memory
 from ..legend import Legend
 from ..models.save_load import load_model
 from ..mosaic.mosaic import Mosaic
@@ -86,14 +86,18 @@ class CheckedMap:
         sources = [*imported.input_paths, *inputs.photos]
         check_targets([queue, self.layer], sources, (".gpkg",))
         check_targets([path for own in self._targets for path in own.values()], sources, (".tif",))
-        self._warn_of_features_outside(progress)
+        self._warn_of_unchecked_features(progress)
         self._model = None
         if model and loaded:
             self._model = options.for_model(model, len(loaded.card.bands)), loaded.hash, Mixture(imported.pairs)
 
-    def _warn_of_features_outside(self, progress: Progress) -> None:
+    def _warn_of_unchecked_features(self, progress: Progress) -> None:
         for layer in dict.fromkeys(plan.source for plan in self._plans if isinstance(plan.source, PolygonMap)):
             total, shown = len(layer.projected(self._imported.legend, None, layer.path).rows), set[int]()
+            if count := len(layer.layer.ids) - total - sum(layer.fill_counts.values()):
+                progress.warn(
+                    MapTriageError("features_blank", path=layer.path, count=count, total=len(layer.layer.ids))
+                )
             for grid in (plan.grid for plan in self._plans if plan.source is layer):
                 placed = layer.projected(self._imported.legend, grid.crs.to_wkt() if grid.crs else None, layer.path)
                 shown.update(placed.rows[shapely.intersects(shapely.envelope(placed.shapes), grid.outline())].tolist())
@@ -195,6 +199,7 @@ class CheckedMap:
             for x, plan, under in shown
         ]
         placed = on_sheets(photos, [(plan.grid, under) for _, plan, under in shown])
+        keep_freed_memory()
         device, model = Device.choose(self._options, progress), None
         cache = TeachingSession.of(placed, None, device, progress.part(0, 1, "Computing the features"), 0).features
         if self._model:

@@ -1,10 +1,13 @@
-"""A virtual raster (VRT) of the photos under one sheet, since a queue shows one photo for each sheet."""
+"""A virtual raster (VRT) of the photos under one sheet, since a queue shows one photo for each sheet.
+
+This module only writes XML, and never parses any.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement, tostring  # nosec B405: this only writes XML.
+from xml.etree.ElementTree import Element, SubElement, tostring  # nosec B405
 
 import numpy as np
 from rasterio.dtypes import dtype_rev, typename_fwd

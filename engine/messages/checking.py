@@ -21,6 +21,7 @@ MESSAGES = {
     "still covers it.",
     "features_unchecked": "{count} of the {total} features of {path} lie outside the photos. They are neither checked "
     "nor audited.",
+    "features_blank": "{count} of the {total} features of {path} have no class or no area. They are not checked.",
     "gaps_assumed": "The polygons of {path} do not cover the ground, so the ground between them is checked and audited "
     "as the class {name}. If it was simply not mapped, use --gaps unmapped.",
     "class_unclear": "The photo does not tell these classes apart: {names}. No change from one to the other is "
