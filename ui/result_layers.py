@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsProject, QgsRasterLayer, QgsVectorLayer
 
-from ..engine.errors import MapTriageError
-from .styles import raster_tags, style_layer
+from .canvas.source_map import source_map
+from .styles import style_layer
 
 SHOWS_MAP = "maptriage/shows_map"
 """The custom property of a layer that shows a map's classes, and must therefore be hidden during a review."""
@@ -35,8 +34,5 @@ def add_result(source: str, name: str) -> Any:
 
 def source_polygons(classes: Path) -> str | None:
     """Return the polygon layer that a queue's class raster was made from, or None if it was made from none."""
-    with suppress(MapTriageError):
-        tags = raster_tags(classes)
-        if tags and isinstance(record := tags.settings.get("map"), dict):
-            return f"{tags.locate('map', classes)}|layername={record.get('layer')}"
-    return None
+    source = source_map(classes)
+    return None if source is None else f"{source[0]}|layername={source[1]}"

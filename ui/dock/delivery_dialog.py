@@ -22,7 +22,10 @@ from ..widgets.basic import GAP, column, combo, label, row, tip
 from ..widgets.forms import fold_button, folder_field, form
 
 _SETTINGS = "maptriage/delivery"
-_USUAL_FIELDS = {"id_field": ("id",), "area_field": ("area", "area_m2", "shape_area")}
+_USUAL_FIELDS = {
+    "id_field": ("id", "feature_id", "uid", "gid", "objectid"),
+    "area_field": ("area", "area_m2", "area_sqm", "shape_area"),
+}
 
 
 class DeliveryDialog(QDialog):

@@ -14,11 +14,11 @@ from qgis.PyQt.QtGui import QDesktopServices
 from ...engine.files.atomic import unused_folder
 from ...engine.legend import Legend
 from ...engine.options import ApplyOptions, ReportOptions
-from ..canvas.layers import MAX_PHOTOS, hide_for_review
+from ..canvas.layers import MAX_PHOTOS
 from ..i18n import tr
 from ..result_layers import add_result, source_polygons
 from ..setup.engine import job
-from ..styles import style_by_values
+from ..styles import raster_tags, style_by_values
 from ..tasks import EngineTask, Step
 from ..widgets.basic import number
 from ..widgets.message_bar import MessageBar
@@ -30,7 +30,7 @@ from .job_runner import JobRunner
 class ExportFlow:
     """Delivers the open review in the background. The review takes no decisions meanwhile.
 
-    ``close_review`` is offered afterwards, since the delivered layers stay hidden while the review is open.
+    The delivered polygons then show, until the review goes on to another item. ``close_review`` is offered afterwards.
 
     Attributes:
         dialog: The latest form, or None.
@@ -47,8 +47,7 @@ class ExportFlow:
             return
         self.review_closed()
         self._controller, info = controller, controller.session.info
-        source = source_polygons(controller.review_canvas.sheets.locate(info.sources[0].classes))
-        fields = None if source is None else {x.name(): x.isNumeric() for x in QgsVectorLayer(source).fields()}
+        fields = _map_fields(controller.review_canvas.sheets.locate(info.sources[0].classes))
         self.dialog = DeliveryDialog(controller.page.window(), info, fields)
         self.dialog.accepted.connect(partial(self._deliver, controller, self.dialog))
         self.dialog.open()
@@ -75,6 +74,7 @@ class ExportFlow:
             delivery, report = task.results
             if is_open:
                 add_delivery(delivery, report, controller.session.info.legend)
+                self._hide_once_work_goes_on(controller)
             open_report(report["page"])
             faults = delivery["check"]["faults"]
             text = tr("The corrected map and its report are in {folder}.").format(folder=Path(report["page"]).parent)
@@ -92,6 +92,32 @@ class ExportFlow:
             self._messages.post("job", task.error, (tr("Back to the form…"), partial(self.start, controller)))
             task.error = None
 
+    def _hide_once_work_goes_on(self, controller: ReviewController) -> None:
+        """Hide the delivered layers at the next item, whose photo they would cover, or now at a blind audit point."""
+        canvas, session = controller.review_canvas, controller.session
+        finished_at = session.bookmark.key
+
+        def item_shown() -> None:
+            if session.blind or session.bookmark.key != finished_at:
+                canvas.item_shown.disconnect(item_shown)
+                canvas.layers.hide_maps()
+
+        canvas.item_shown.connect(item_shown)
+        item_shown()
+
+
+def _map_fields(classes: Path) -> dict[str, bool] | None:
+    """Return whether each field of the polygon map behind a class raster is numeric, or None for a raster map.
+
+    The class field is left out, since it can hold neither ids nor areas.
+    """
+    if (source := source_polygons(classes)) is None or (tags := raster_tags(classes)) is None:
+        return None
+    options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
+    options.skipCrsValidation = True
+    fields = QgsVectorLayer(source, "", "ogr", options).fields()
+    return {field.name(): field.isNumeric() for field in fields if field.name() != tags.settings["map"].get("field")}
+
 
 def export_jobs(controller: ReviewController, parent_folder: Path, values: dict[str, Any]) -> list[Step]:
     """Return the ``apply`` and ``report`` jobs of the open review, with the options in ``values``.
@@ -108,25 +134,22 @@ def export_jobs(controller: ReviewController, parent_folder: Path, values: dict[
 def add_delivery(result: dict[str, Any], report: dict[str, Any], legend: Legend) -> None:
     """Add the results of ``apply`` and ``report`` to the project.
 
-    The polygons and any faults show once the review is closed. The other layers are switched off.
+    The polygons and any faults are shown, and the other layers are switched off.
     """
     root = QgsProject.instance().layerTreeRoot()
     extras = [add_result(path, Path(path).stem) for path in result["rasters"][:MAX_PHOTOS]]
-    copies = zip(result["copies"], result["copy_layers"], result["copy_fields"])
-    shown = [
+    for path, name, field in zip(result["copies"], result["copy_layers"], result["copy_fields"]):
         style_by_values(add_result(f"{path}|layername={name}", Path(path).name), field, legend)
-        for path, name, field in copies
-    ] or [add_result(result["polygons"], tr("Corrected polygons"))]
+    if not result["copies"]:
+        add_result(result["polygons"], tr("Corrected polygons"))
     extras.append(add_result(f"{result['changes']}|layername=changes", tr("Changes")))
     if len(report["sheets"]) > 1 and any(sheet["verdict"] for sheet in report["sheets"]):
         extras.append(add_result(report["sheet_layer"], tr("Verdicts of the sheets")))
     if result["check"]["faults"]:
-        shown.append(add_result(result["check"]["layer"], tr("Faults of the final check")))
+        add_result(result["check"]["layer"], tr("Faults of the final check"))
     for layer in extras:
         root.findLayer(layer).setItemVisibilityChecked(False)
         root.findLayer(layer).setExpanded(False)
-    for layer in shown:
-        hide_for_review(root.findLayer(layer))
 
 
 def open_report(page: str) -> None:

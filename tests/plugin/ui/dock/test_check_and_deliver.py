@@ -114,11 +114,15 @@ def test_a_demolished_building_is_found_accepted_and_delivered(desktop, project,
     dialog = desktop.dock.export_flow.dialog
     wanted = {"min_area": 5, "simplify": 0.5, "id_field": "ID", "area_field": "Area", "dissolve": True}
     assert wanted.items() <= dialog.values().items()
+    assert dialog.inputs["id_field"].findData("kind") == -1
     dialog.start.click()
     desktop.wait(lambda: pages)
     assert "The final check passed." in desktop.messages["job"]
     assert json.loads(Path(pages[0]).with_suffix(".json").read_text())["delivery"]["specification"]["min_area"] == 5
     delivered = named("cover_corrected.gpkg")
+    assert not desktop.session.blind
+    assert is_shown(delivered)
+    desktop.dock.keys.pressed.emit("previous")
     assert not is_shown(delivered)
     desktop.dock.message_bar.withdraw("warnings")
     desktop.remedy()
