@@ -90,7 +90,7 @@ class CorrectedFeatures:
         self.removed: list[int] = []
         if edits := find_edits(spec, self._shapes, self._indices, sheets, progress.part(0, 0.6)):
             self._assign(*self._reshaped(edits, progress.part(0.6, 0.95)))
-            if not spec.is_released_review:
+            if spec.shares_nodes:
                 self._share_nodes()
 
     def is_reclassed(self, feature: Feature) -> bool:
@@ -147,7 +147,7 @@ class CorrectedFeatures:
             rows += [(other, self._indices[other], KEPT, self._shapes[other]) for other in others]
         pieces, coverage = Pieces.of(rows, shapely.area(self._shapes))
         coverage = replace(coverage, shapes=rounded(self.plane.from_map(coverage.shapes)))
-        if not spec.is_released_review:
+        if spec.shares_nodes:
             coverage = replace(coverage, shapes=share_nodes(coverage.shapes))
         coverage = sieved(coverage, lambda polygons: pieces.kinds[polygons.labels] == STRIP, pieces.preference)
         if spec.options.dissolve:
@@ -155,11 +155,11 @@ class CorrectedFeatures:
             changed = np.union1d(changed, pieces.features[merged])
             coverage = coverage[np.isin(pieces.features[coverage.labels], changed)]
         old = rounded(self.plane.from_map(self._shapes[changed]))
-        if spec.generalises:
+        if spec.generalises and not spec.as_released:
             coverage = self._generalised(pieces, self._sieved(pieces, coverage, old), changed, old, progress)
         coverage = self._sieved(pieces, coverage, old)
         coverage = coverage[pieces.classes[coverage.labels] != self._gap]
-        if not spec.is_released_review:
+        if spec.shares_nodes:
             needed = as_complex(shapely.get_coordinates(old[self._rows[changed] >= 0]))
             coverage = replace(coverage, shapes=without_spare_nodes(coverage.shapes, needed))
         return pieces, coverage, changed
@@ -204,7 +204,7 @@ class CorrectedFeatures:
             is_multi = self._is_multi or (row >= 0 and old.geom_type == "MultiPolygon")
             found: list[tuple[int, shapely.Geometry]] = []
             for label, parts in labels.items():
-                together = is_multi and (pieces.kinds[label] >= RELABELLED or self._spec.as_released)
+                together = is_multi and (pieces.kinds[label] >= RELABELLED or not self._spec.options.specification)
                 shapes = [shapely.MultiPolygon(parts)] if together else parts
                 found += [(int(pieces.classes[label]), shape) for shape in shapes]
             found.sort(key=lambda piece: (piece[0] != own, -piece[1].area))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,11 +41,13 @@ class Outlines:
     corners: np.ndarray
 
     @classmethod
-    def of(cls, corrected: CorrectedMap, index: int, areas: np.ndarray, as_released: bool) -> Outlines:
+    def of(
+        cls, corrected: CorrectedMap, index: int, areas: np.ndarray, as_pixels: Callable[[Decision], bool]
+    ) -> Outlines:
         """Return the outlines on the sheet ``index``.
 
-        ``areas`` is the result of ``correction_areas``. With ``as_released``, the corrections that release 0.2.0 saved
-        count as sets of pixels, as they did then.
+        ``areas`` is the result of ``correction_areas``. The corrections for which ``as_pixels`` is true count as
+        sets of pixels, as they did in release 0.2.0.
         """
         sheet = corrected.mosaic.sheets[index]
         plane, (height, width) = Plane(corrected.mosaic, sheet), sheet.grid.shape
@@ -56,7 +59,7 @@ class Outlines:
         is_vector, drawn = np.zeros(len(numbers), bool), [np.empty(0, object)] * len(numbers)
         for place, number in enumerate(numbers):
             row = corrected.corrections[number]
-            if not (as_released and row.origin is None):
+            if not as_pixels(row):
                 is_vector[place], drawn[place] = _classified(row, shapes[place])
         in_map = shapely.transform(np.concatenate([np.empty(0, object), *drawn]), plane.points_to_map)
         corners = shapely.get_coordinates(areas[numbers[is_vector]])

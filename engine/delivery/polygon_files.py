@@ -89,7 +89,8 @@ class VectorFiles:
         for copy, part in progress.part(0.2, 0.9).shares(self.copies):
             features += copy.write(spec, areas, ids, inspection, stage, part.part(0, 1, f"Writing {copy.target.name}"))
             losses += copy.losses(stage)
-            if spec.options.simplify and not (spec.options.specification or "added" in count_changes(features)):
+            has_new_edges = "added" in count_changes(features) and not spec.as_released
+            if spec.options.simplify and not (spec.options.specification or has_new_edges):
                 progress.warn(MapTriageError("copy_not_generalised", path=copy.polygons.path))
         for target in () if self.copies else self.polygons:
             tracing = progress.part(0.2, 0.9, "Tracing the polygons")

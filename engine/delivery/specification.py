@@ -11,6 +11,7 @@ import numpy as np
 from ..export.corrected_map import CorrectedMap
 from ..options import ApplyOptions
 from ..progress import Progress
+from ..store.decision import Decision
 from .coverage import Coverage
 from .nodes import LineIndex
 from .outlines import Outlines, correction_areas
@@ -18,6 +19,8 @@ from .plane import Plane
 from .smoothing import smoothed
 from .squaring import squared_outlines, with_outlines
 from .topology import rim_of
+
+_RELEASE = "MapTriage 0.2.0"
 
 
 @dataclass
@@ -27,7 +30,7 @@ class Specification:
     Attributes:
         square: The indices of the classes that get right angles.
         as_released: Whether the queue is one of release 0.2.0 and no newer option is given. Its polygons then end at
-            the sheets' edges, and the corrections of that release are delivered as they were by it.
+            the sheets' edges, and the corrections that ``is_released`` are delivered as they were by that release.
         not_squared: How many polygons of those classes could not be squared so far.
 
     Raises:
@@ -38,9 +41,9 @@ class Specification:
     options: ApplyOptions
 
     def __post_init__(self) -> None:
-        legend, sources = self.corrected.legend, self.corrected.info.sources
+        legend = self.corrected.legend
         self.square = [legend.codes.index(legend.code_of(label)) for label in self.options.square]
-        self.as_released = not (self.options.specification or any(source.reading for source in sources))
+        self.as_released = self.corrected.info.software == _RELEASE and not self.options.specification
         self.not_squared = 0
         self._outlines: dict[int, Outlines] = {}
 
@@ -52,13 +55,28 @@ class Specification:
     def outlines(self, index: int) -> Outlines:
         """Return the outlines of the corrections on the sheet ``index``."""
         if index not in self._outlines:
-            self._outlines[index] = Outlines.of(self.corrected, index, self.areas, self.as_released)
+            self._outlines[index] = Outlines.of(self.corrected, index, self.areas, self.is_released)
         return self._outlines[index]
 
-    @property
+    def is_released(self, row: Decision) -> bool:
+        """Return whether ``as_released`` holds and that release may have saved a correction.
+
+        Its corrections have an origin only if its queue says how the sheets were read.
+        """
+        return self.as_released and (row.origin is None or self.corrected.info.sources[0].reading is not None)
+
+    @cached_property
     def is_released_review(self) -> bool:
-        """Whether ``as_released`` holds and that release also saved every correction."""
-        return self.as_released and all(row.origin is None for row in self.corrected.corrections)
+        """Whether the whole review is delivered as release 0.2.0 delivered it."""
+        return self.as_released and all(map(self.is_released, self.corrected.corrections))
+
+    @cached_property
+    def shares_nodes(self) -> bool:
+        """Whether the features of a polygon map get their neighbours' new nodes.
+
+        They do not in a released review without origins, whose untouched features were delivered to the byte.
+        """
+        return not self.as_released or any(row.origin for row in self.corrected.corrections)
 
     def plane(self, index: int) -> Plane:
         """Return the pixel coordinates of the sheet ``index``."""

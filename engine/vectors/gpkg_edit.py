@@ -103,9 +103,9 @@ class LayerCopy:
         """Set a feature's attributes to ``values`` by field name, and replace its geometry if one is given."""
         if values := self._with_geometry(values, geometry):
             changes = ", ".join(["{} = ?"] * len(values))
-            self._run(
-                f"UPDATE {{}} SET {changes} WHERE {{}} = ?", [self._name, *values, self.key], *values.values(), fid
-            )
+            # Here and below, only braces and question marks are put into a statement.
+            statement = f"UPDATE {{}} SET {changes} WHERE {{}} = ?"  # nosec B608
+            self._run(statement, [self._name, *values, self.key], *values.values(), fid)
 
     def insert(self, values: Mapping[str, Any], geometry: shapely.Geometry, like: int | None) -> int:
         """Add a feature and return its id. Its other attributes are those of the feature ``like``, or else empty."""
@@ -114,10 +114,12 @@ class LayerCopy:
         inherited = [column.empty for column in others]
         if like is not None and others:
             names = [*(column.name for column in others), self._name, self.key]
-            inherited = self._run(f"SELECT {', '.join(['{}'] * len(others))} FROM {{}} WHERE {{}} = ?", names, like)[0]
+            statement = f"SELECT {', '.join(['{}'] * len(others))} FROM {{}} WHERE {{}} = ?"  # nosec B608
+            inherited = self._run(statement, names, like)[0]
         values = self._with_geometry({**{x.name: value for x, value in zip(others, inherited)}, **values}, geometry)
         places, marks = (", ".join([mark] * len(values)) for mark in ("{}", "?"))
-        self._run(f"INSERT INTO {{}} ({places}) VALUES ({marks})", [self._name, *values], *values.values())
+        statement = f"INSERT INTO {{}} ({places}) VALUES ({marks})"  # nosec B608
+        self._run(statement, [self._name, *values], *values.values())
         return int(self._run("SELECT last_insert_rowid()", [])[0][0])
 
     def delete(self, fid: int) -> None:

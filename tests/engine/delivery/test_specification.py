@@ -60,6 +60,16 @@ def test_a_drawn_building_keeps_its_eight_corners_to_the_bit(tmp_path, mapped):
     assert mapped or table(changes, "changes").geometry[0].equals(drawn)
 
 
+def test_a_queue_of_the_earlier_release_keeps_its_pixel_edges_until_a_newer_option_is_given(tmp_path, monkeypatch):
+    monkeypatch.setattr("maptriage.engine.queues.building.__version__", "0.2.0")
+    path, drawn = maps.build(tmp_path, np.full(SHAPE, 10, np.uint8)), building(27)
+    Review(path, "ana").draw(drawn, "Road")
+    rows, cols = np.nonzero(burn([drawn], SHAPE))
+    pixels = shapely.union_all([box(x, y, x + 1, y + 1) for y, x in zip(rows, cols)])
+    for options, expected in (({}, pixels), ({"change_fields": True}, drawn)):
+        assert delivered(path, tmp_path, **options).sort_values("class").geometry.iloc[1].equals(expected)
+
+
 def test_a_drawing_around_no_pixel_centre_leaves_no_polygon(tmp_path):
     path = maps.build(tmp_path, np.full(SHAPE, 10, np.uint8))
     Review(path, "ana").draw(box(3.2, 5.6, 30.7, 6.3), "Road")
