@@ -121,8 +121,11 @@ class Acceptance:
     @cached_property
     def sheets(self) -> list[Judgement]:
         """The judgement of each sheet, in the queue's order."""
-        count = len(self._info.sources)
-        return [self.whole_map] if count == 1 else [self._judge(sheet) for sheet in range(count)]
+        return [self.of_sheet(sheet) for sheet in range(len(self._info.sources))]
+
+    def of_sheet(self, sheet: int) -> Judgement:
+        """Return the judgement of the sheet at one position in the queue."""
+        return self.whole_map if len(self._info.sources) == 1 else self._judge(sheet)
 
     @cached_property
     def advice(self) -> Advice:

@@ -23,7 +23,7 @@ from ..prefetch import prefetch_map
 from ..progress import Progress
 from ..rasters.grid import require_same_grid
 from ..rasters.pixel_area import pixel_areas
-from ..rasters.reading import one_pass, open_raster, read
+from ..rasters.reading import by_windows, open_raster, read
 from ..store.audit_design import AuditDesign
 from .stratification import CellSizes
 
@@ -90,7 +90,7 @@ def read_audit_blocks(mosaic: Mosaic, number: int, with_risk: bool, progress: Pr
         uncertainty = files.enter_context(open_raster(sheet.uncertainty)) if with_risk and sheet.uncertainty else None
         if uncertainty:
             require_same_grid(uncertainty, reader.raster.dataset)
-        files.enter_context(one_pass(uncertainty or reader.raster.dataset, BLOCK_SIDE))
+        files.enter_context(by_windows([uncertainty, reader.raster.dataset], BLOCK_SIDE))
         windows = progress.over(reader.windows(_TILE if with_risk else 1))
         for window, ground in prefetch_map(lambda window: (window, pixel_areas(sheet.grid, window).ravel()), windows):
             indices = reader.read(window)

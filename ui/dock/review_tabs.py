@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ...engine.review.session import ReviewSession
@@ -38,6 +40,7 @@ class ReviewTabs(QObject):
         parent: QObject,
     ) -> None:
         super().__init__(parent)
+        self._page, self._review_canvas = page, review_canvas
         self._attributes = page.item_panel.attributes
         self._net_changes = NetChangeMeter(session, review_canvas.sheets, page.refresh, self)
         self.history = HistoryController(session, message_bar, self)
@@ -51,6 +54,9 @@ class ReviewTabs(QObject):
         self.history.zoom.connect(review_canvas.show_area)
         self.team.show_area.connect(review_canvas.show_area)
         self.team.said.connect(self.said)
+        self.team.verdicts_shown.connect(self._show_verdicts)
+        for signal in (page.tabs.currentChanged, self.team.tab.chosen):
+            signal.connect(self._make_room)
         self._attributes.said.connect(self.said)
 
     def freeze(self, frozen: bool) -> None:
@@ -61,3 +67,18 @@ class ReviewTabs(QObject):
         """Stop their timers and background work."""
         self._net_changes.close()
         self.team.close()
+
+    def _make_room(self, *_: object) -> None:
+        """Give the item panel's place to the Team tab's tables, which are about no single item."""
+        page, tab = self._page, self.team.tab
+        has_table = page.tabs.currentWidget() is tab and tab.view != "settle"
+        page.item_panel.setVisible(not has_table and page.selection_bar.isHidden())
+
+    def _show_verdicts(self, layer: Any) -> None:
+        """Show the whole layer of verdicts without the map, which would cover it. None brings the map back."""
+        canvas = self._review_canvas.canvas
+        self._review_canvas.set_shown(layer is None and self._page.isVisible())
+        if layer is not None:
+            canvas.zoomToFeatureExtent(canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent()))
+        elif self._page.isVisible():
+            self._review_canvas.zoom_to_item()

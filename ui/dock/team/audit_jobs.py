@@ -9,7 +9,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingUtils, QgsProject
 from qgis.PyQt.QtCore import QObject, pyqtSignal
-from qgis.PyQt.QtWidgets import QCheckBox, QSpinBox, QWidget
+from qgis.PyQt.QtWidgets import QSpinBox, QWidget
 
 from ....engine.auditing.advice import Advice
 from ....engine.errors import MapTriageError
@@ -21,7 +21,7 @@ from ...i18n import tr
 from ...result_layers import SHOWS_MAP, add_result
 from ...setup.engine import job
 from ...tasks import EngineTask
-from ...widgets.basic import number, percent, tip
+from ...widgets.basic import combo, number, percent, tip
 from ...widgets.message_bar import MessageBar
 from ..job_runner import JobRunner
 from .dialogs import LeadDialog
@@ -41,9 +41,16 @@ class AuditDialog(LeadDialog):
         add.setValue(self._advice.points if self._advice.code.startswith("add_") else _USUAL_POINTS)
         fields = {"add": tip(add, tr("How many points to add in all."))}
         if len(session.info.sources) > 1:
-            explanation = tr("Give the points to the sheets that are undecided against the target.")
-            fields["undecided"] = tip(QCheckBox(checked=self._advice.code == "add_to_sheets"), explanation)
+            places = [(tr("All sheets"), "map"), (tr("The undecided sheets"), "undecided")]
+            places += [(name, [name]) for name in session.info.sheet_names]
+            fields["sheet"] = combo(places, tr("Where the points are drawn."))
+            fields["sheet"].setCurrentIndex(int(self._advice.code == "add_to_sheets"))
         super().__init__(parent, tr("Add audit points"), fields, act)
+
+    def options(self) -> dict[str, Any]:
+        options = super().options()
+        place = options.pop("sheet", "map")
+        return {**options, "sheet": place if isinstance(place, list) else [], "undecided": place == "undecided"}
 
     def describe(self) -> str:
         advice = self._advice
@@ -113,6 +120,7 @@ class AuditJobs(QObject):
 
     def _ended(self, then: Callable[[dict[str, Any]], None], task: EngineTask) -> None:
         if task.complete and not self._closed:
+            task.warnings.clear()  # They are about the journals and the concerns, which the dock shows already.
             then(task.results[0])
 
     def _show_points(self, result: dict[str, Any]) -> None:

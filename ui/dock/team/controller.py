@@ -6,10 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from qgis.core import QgsGeometry
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
+from ....engine.auditing.acceptance import Acceptance
 from ....engine.errors import MapTriageError
+from ....engine.review.progress_stats import audit_acceptance
 from ....engine.review.session import ReviewSession
 from ....engine.team.changes import LeadChange, lead_changes
 from ....engine.team.concerns import Concern
@@ -25,7 +26,7 @@ from .audit_jobs import AuditDialog, AuditJobs
 from .dialogs import LeadDialog, ReassignDialog, ReopenDialog
 from .stepper import Stepper, item_key
 from .tab import TeamTab
-from .texts import change_text
+from .texts import change_text, verdict_text
 
 _WATCH_MS = 400
 _OVERLAP_SECONDS = 0.1
@@ -44,7 +45,7 @@ class TeamController(QObject):
         show_area: A signal with the WKB of a shape to zoom to.
         sync_wanted: A signal that the colleagues' journals should be read now.
         changed: A signal that the journal has been written to.
-        verdicts_shown: A signal of whether the sheets' verdicts are on the canvas, which the map would cover.
+        verdicts_shown: A signal with the layer of the sheets' verdicts to show in the map's place, or None to end that.
         said: A signal with a text for the status line.
     """
 
@@ -52,7 +53,7 @@ class TeamController(QObject):
     show_area = pyqtSignal(bytes)
     sync_wanted = pyqtSignal()
     changed = pyqtSignal()
-    verdicts_shown = pyqtSignal(bool)
+    verdicts_shown = pyqtSignal(object)
     said = pyqtSignal(str)
 
     def __init__(self, session: ReviewSession, message_bar: MessageBar, parent: QObject | None = None) -> None:
@@ -68,12 +69,14 @@ class TeamController(QObject):
         self._records: ReviewRecords | None = None
         self._figures = TeamFigures([], [], frozenset())
         self._open: list[OpenItem] = []
+        self._judged: tuple[object, Acceptance] | None = None
         self._visited: tuple[OpenItem, int] | None = None
         self._verdicts_at: int | None = None
         self._checked: set[int] = set()
         self._timer = QTimer(self, interval=_WATCH_MS, timeout=self.refresh)
         tab = self.tab
         tab.shown.connect(self._set_watching)
+        tab.sheets.introduce = self._verdict_of
         tab.chosen.connect(self._choose)
         tab.pressed.connect(self._press)
         for view in (tab.people, tab.sheets):
@@ -117,6 +120,7 @@ class TeamController(QObject):
             self._timer.start()
             self.sync_wanted.emit()
             self.refresh()
+            self.tab.sheets.choose(self.tab.sheets.chosen_name)  # The target may have changed on the Progress tab.
         else:
             self._timer.stop()
             self._end_verdicts()
@@ -146,6 +150,15 @@ class TeamController(QObject):
             tab.changes.show_changes(
                 [x for x in changes if name in (None, x.lead, x.reviewer, *x.to)], self._session.units
             )
+
+    def _verdict_of(self, sheet: str) -> str:
+        """Describe a sheet's verdict. It is worked out only for the chosen sheet, and only while that is in view."""
+        review, target = self._session.review, self._session.bookmark.target
+        if self.tab.view != "sheets":
+            return ""
+        if self._judged is None or self._judged[0] != (review.revision, target):
+            self._judged = (review.revision, target), audit_acceptance(review, target)
+        return verdict_text(self._judged[1].of_sheet(review.info.sheet_names.index(sheet)), target)
 
     def _show_item(self) -> None:
         stepper = self._stepper
@@ -224,8 +237,7 @@ class TeamController(QObject):
         """Show all sheets' verdicts in place of the map, unless the lead has gone back to reviewing meanwhile."""
         self._verdicts_at = self._session.bookmark.key
         if self.tab.isVisible():
-            self.verdicts_shown.emit(True)
-            self.show_area.emit(bytes(QgsGeometry.fromRect(layer.extent()).asWkb()))
+            self.verdicts_shown.emit(layer)
         else:
             self._end_verdicts()
 
@@ -234,7 +246,7 @@ class TeamController(QObject):
         if self._verdicts_at is not None:
             self._verdicts_at = None
             self.jobs.hide_verdicts()
-            self.verdicts_shown.emit(False)
+            self.verdicts_shown.emit(None)
 
     def _reopen_concern(self, concern: Concern) -> None:
         sheet = concern.sheets if self.tab.view == "sheets" else None

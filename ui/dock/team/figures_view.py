@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from qgis.core import QgsApplication
@@ -80,6 +80,9 @@ class FiguresView(QWidget):
     """The table and the details of its chosen row. Rows with a concern come first.
 
     The signals ``check``, ``reopen`` and ``clear`` give the concern whose button was pressed.
+
+    Attributes:
+        introduce: Returns what to say of the chosen row under its name, given that name.
     """
 
     check = pyqtSignal(object)
@@ -88,7 +91,8 @@ class FiguresView(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._model, self._name = _FiguresModel(self), ""
+        self._model, self.chosen_name = _FiguresModel(self), ""
+        self.introduce: Callable[[str], str] = lambda _: ""
         self.table = table = QTableView(showGrid=False, wordWrap=False, focusPolicy=Qt.FocusPolicy.NoFocus)
         table.setModel(self._model)
         table.verticalHeader().hide()
@@ -103,7 +107,7 @@ class FiguresView(QWidget):
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         table.setMinimumHeight(self._table_height(_MIN_ROWS))
         table.clicked.connect(lambda index: self.choose(self._model.rows[index.row()].name))
-        self.name, self.details, self.concern_text = label(bold=True), label(), label()
+        self.name, self.introduction, self.details, self.concern_text = label(bold=True), label(), label(), label()
         self.concern_text.setStyleSheet(
             f"background: rgba(230, 159, 0, 50); border-left: 3px solid rgb(230, 159, 0); padding: {GAP}px"
         )
@@ -116,7 +120,9 @@ class FiguresView(QWidget):
             self.buttons[name] = button(text, explanation, lambda name=name: self._press(name))
         self._concern_box = QWidget()
         self._concern_box.setLayout(column(self.concern_text, row(*self.buttons.values())))
-        self.setLayout(column(table, scrolling(column(self.name, self._concern_box, self.details, None))))
+        self.setLayout(
+            column(table, scrolling(column(self.name, self.introduction, self._concern_box, self.details, None)))
+        )
         self.layout().setStretch(0, 1)
         self.layout().setStretch(1, 1)
 
@@ -128,25 +134,27 @@ class FiguresView(QWidget):
     @property
     def chosen(self) -> WorkFigures | None:
         """The chosen row, which is the first until another is clicked."""
-        return next((item for item in self.rows if item.name == self._name), next(iter(self.rows), None))
+        return next((item for item in self.rows if item.name == self.chosen_name), next(iter(self.rows), None))
 
     def show_rows(self, rows: Sequence[WorkFigures]) -> None:
         """Show new figures, and keep the chosen row and the table's scroll position."""
         place = self.table.verticalScrollBar().value()
         self._model.show_rows(sorted(rows, key=lambda item: not item.concerns))
         self.table.setMaximumHeight(self._table_height(max(_MIN_ROWS, len(rows))))
-        self.choose(self._name)
+        self.choose(self.chosen_name)
         self.table.verticalScrollBar().setValue(place)
 
     def choose(self, name: str) -> None:
         """Choose the row with this name, and show its details."""
-        self._name = name
+        self.chosen_name = name
         chosen = self.chosen
         concerns = chosen.concerns if chosen else []
         if chosen:
-            self._name = chosen.name
+            self.chosen_name = chosen.name
             self.table.selectRow(self.rows.index(chosen))
         self.name.setText(chosen.name if chosen else "")
+        self.introduction.setText(self.introduce(chosen.name) if chosen else "")
+        self.introduction.setVisible(bool(self.introduction.text()))
         self.details.setText(figures_text(chosen) if chosen else tr("Nothing is decided yet."))
         self.concern_text.setText("\n".join(message_text(x.code, x.params) for x in concerns[:_MAX_CONCERNS]))
         self._concern_box.setVisible(bool(concerns))

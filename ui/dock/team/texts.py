@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from ....engine.auditing.acceptance import Judgement
 from ....engine.legend import Legend
 from ....engine.store.queue_items import UnitTable
 from ....engine.team.changes import LeadChange
 from ....engine.team.figures import WorkFigures
 from ....engine.team.open_items import OpenItem, Side
 from ...i18n import tr
-from ...widgets.basic import number
+from ...widgets.basic import number, percent
 from ..item_panel import state_names
 
 
@@ -29,6 +30,21 @@ def figures_text(figures: WorkFigures) -> str:
     if figures.points_in_correct:
         lines.append(tr("Audit points that contradict “Correct”: {contradictions} of {points_in_correct}."))
     return "\n".join(lines).format(**values) or tr("Nothing is decided yet.")
+
+
+def verdict_text(judgement: Judgement, target: float) -> str:
+    """Say how a sheet stands against the overall accuracy ``target``, or nothing if it has no verdict yet."""
+    if judgement.verdict is None:
+        return ""
+    text = {
+        "pass": tr("Pass against the target of {target}."),
+        "fail": tr("Fail against the target of {target}."),
+        "undecided": tr("Undecided against the target of {target}."),
+    }[judgement.verdict].format(target=percent(target, 1))
+    if (accuracy := judgement.overall_accuracy) is None:
+        return text
+    figure = tr("Accuracy after correction: {estimate} ({low} to {high}).")
+    return f"{text} {figure.format(**{key: percent(x, 1) for key, x in vars(accuracy).items()})}"
 
 
 def reason_text(item: OpenItem) -> str:

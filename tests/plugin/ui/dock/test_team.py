@@ -100,16 +100,29 @@ def test_a_sheet_is_reassigned_points_are_added_and_verdicts_shown(desktop, path
     assert {unit.reviewer for unit in review_of("kim").units() if unit.sheet == 1} == {"bo"}
     tab.buttons["audit"].click()
     team.dialog.fields["add"].setValue(12)
+    team.dialog.fields["sheet"].setCurrentText("s1")
     team.dialog.confirm.click()
     desktop.wait(lambda: not team.jobs.runner.busy)
-    assert len(desktop.session.points) == 42, desktop.messages
+    assert [point.sheet for point in desktop.session.points.values()][30:] == [1] * 12, desktop.messages
+    auditor = review_of("dee")
+    with auditor.batch():
+        for point in auditor.points():
+            auditor.answer(point.point_id, 20)
+    desktop.controller.sync_other_reviewers()
+    desktop.wait(tab.sheets.introduction.isVisible)
+    assert tab.sheets.introduction.text().startswith(
+        "Fail against the target of 85.0%. Accuracy after correction: 0.0%"
+    )
     tab.buttons["verdicts"].click()
     desktop.wait(lambda: not team.jobs.runner.busy)
     (layer,) = QgsProject.instance().mapLayersByName("Verdicts of the sheets")
     assert ([x["name"] for x in layer.getFeatures()], layer.renderer().classAttribute()) == (["s0", "s1"], "verdict")
+    shown = desktop.controller.review_canvas.overlay, desktop.controller.page.item_panel
+    assert not any(x.isVisible() for x in shown)
+    assert desktop.canvas.extent().contains(layer.extent())
     desktop.controller.page.tabs.setCurrentIndex(0)
     assert not QgsProject.instance().layerTreeRoot().findLayer(layer).isVisible()
-    assert desktop.controller.review_canvas.overlay.isVisible()
+    assert all(x.isVisible() for x in shown)
 
 
 def test_a_teams_review_is_set_up_from_the_start_page(desktop, path, monkeypatch):
