@@ -104,7 +104,8 @@ benchmark-fix-similar: $(READY)
 benchmark-second-opinion: $(READY)
 	$(BIN)/python -m benchmarks.second_opinion
 
-benchmark-learning benchmark-precision benchmark-scale benchmark-variants: benchmark-%: $(READY)
+.PHONY: benchmark-delivery
+benchmark-delivery benchmark-learning benchmark-precision benchmark-scale benchmark-variants: benchmark-%: $(READY)
 	$(BIN)/python -m benchmarks.$*
 
 starter: $(READY)
