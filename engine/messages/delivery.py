@@ -10,10 +10,10 @@ MESSAGES: dict[str, str] = {
     "ids_exhausted": "The field {field} of {path} is too narrow for more ids. Widen it, or name another --id-field.",
     "ids_replaced": "{count} features of {path} had no id in {field}, or the id of a larger feature, and got new ids. "
     "changes.gpkg lists them.",
-    "areas_replaced": "{count} features of {path} that nobody changed had another value in {field} than their area in "
-    "square metres, and got that area.",
-    "edits_unused": "{count} attribute edits are not in the delivery, because their feature was merged into another, or "
-    "because {path} has no such field or the value does not fit it.",
+    "areas_replaced": "{count} features of {path} kept their outline, but their value in {field} was not their area in "
+    "square metres. They got that area.",
+    "edits_unused": "{count} edited values are not in the delivery. Their feature was merged into another, their "
+    "suspected change was not accepted, or they do not fit a field of {path}.",
     "not_squared": "{count} polygons could not be given right angles without changing them too much, and were smoothed.",
     "sheets_not_joined": "The map has too many vertices to join all its sheets, so some polygons end at the edge of "
     "{path}. A larger --min-area leaves fewer vertices.",

@@ -34,7 +34,7 @@ class ApplyOptions(JobOptions):
         False, "Merge each corrected piece of a polygon map with its neighbour of the same class.", added=True
     )
     id_field: str = option("", "The field of the features' ids. New features get new, unique ids in it.", added=True)
-    area_field: str = option("", "The field that gets each feature's ground area, in square metres.", added=True)
+    area_field: str = option("", "The field that gets each feature's area, in square metres.", added=True)
     square: tuple[str, ...] = option(
         (),
         "The classes that get straight edges and right angles, by name or code. Other borders are smoothed.",
