@@ -50,9 +50,9 @@
 <message><source>Models and datasets</source><translation>모델 및 데이터셋</translation></message>
 <message><source>Engine</source><translation>엔진</translation></message>
 <message><source>Apply corrections</source><translation>수정 사항 적용</translation></message>
-<message><source>Writes the map with all reviewers' corrections: a raster for each sheet, the same map as polygons without gaps, the changes with who made them and when, and a final check. The original rasters stay as they are.</source><translation type="unfinished" /></message>
+<message><source>Writes the map with all reviewers' corrections: a raster for each sheet, the same map as polygons without gaps, the changes with who made them and when, and a final check. The original rasters stay as they are.</source><translation>모든 검수자의 수정을 반영한 지도를 씁니다. 도엽별 래스터, 같은 지도의 틈 없는 폴리곤, 누가 언제 바꾸었는지 적힌 변경 내역, 최종 점검 결과가 만들어집니다. 원본 래스터는 그대로 둡니다.</translation></message>
 <message><source>A polygon map gets a corrected copy instead, which keeps its ids, attributes and outlines.</source><translation>폴리곤 지도는 대신 수정본이 만들어지며, ID와 속성, 외곽선이 그대로 유지됩니다.</translation></message>
-<message><source>The minimum mapping unit, the smoothing and the right angles affect the polygons only. Drawn edges stay as they were drawn.</source><translation type="unfinished" /></message>
+<message><source>The minimum mapping unit, the smoothing and the right angles affect the polygons only. Drawn edges stay as they were drawn.</source><translation>최소 지도화 단위, 평활화, 직각화는 폴리곤에만 적용됩니다. 직접 그린 경계는 그린 그대로 남습니다.</translation></message>
 <message><source>Polygon map, if it has moved</source><translation>폴리곤 지도(옮겨진 경우)</translation></message>
 <message><source>Open the results in the project</source><translation>결과를 프로젝트에서 열기</translation></message>
 <message><source>Corrected raster of the first sheet</source><translation>첫 도엽의 수정된 래스터</translation></message>
@@ -60,10 +60,10 @@
 <message><source>Corrected polygons</source><translation>수정된 폴리곤</translation></message>
 <message><source>Changes</source><translation>변경 내역</translation></message>
 <message><source>Changed pixels</source><translation>변경된 픽셀 수</translation></message>
-<message><source>Polygons in the other format</source><translation type="unfinished" /></message>
-<message><source>Final check</source><translation type="unfinished" /></message>
-<message><source>Faults</source><translation type="unfinished" /></message>
-<message><source>Number of faults</source><translation type="unfinished" /></message>
+<message><source>Polygons in the other format</source><translation>다른 형식의 폴리곤</translation></message>
+<message><source>Final check</source><translation>최종 점검</translation></message>
+<message><source>Faults</source><translation>결함</translation></message>
+<message><source>Number of faults</source><translation>결함 수</translation></message>
 <message><source>Add audit points</source><translation type="unfinished" /></message>
 <message><source>accuracy,acceptance,sample,sheet,sequential</source><translation type="unfinished" /></message>
 <message><source>Adds random points to a queue's audit: for the whole map, for the sheets that you name, or for those that are undecided against the target. The accuracy report advises how many.
@@ -697,7 +697,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Your samples are saved, and you can go on later.</source><translation>샘플은 저장되어 있으며 나중에 이어서 할 수 있습니다.</translation></message>
 <message><source>Teach your legend</source><translation>내 범례 가르치기</translation></message>
 <message><source>How many points to add in all.</source><translation type="unfinished" /></message>
-<message><source>Give the points to the sheets that are undecided against the target.</source><translation type="unfinished" /></message>
+<message><source>The undecided sheets</source><translation type="unfinished" /></message>
+<message><source>Where the points are drawn.</source><translation type="unfinished" /></message>
 <message><source>About {count} more points should decide the whole map.</source><translation type="unfinished" /></message>
 <message><source>About {count} more points should decide the {sheets} undecided sheet(s).</source><translation type="unfinished" /></message>
 <message><source>{count} point(s) are still unanswered. Answer them before you add more.</source><translation type="unfinished" /></message>
@@ -797,6 +798,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Errors found in {errors_found} of {reviewed} units.</source><translation type="unfinished" /></message>
 <message><source>Errors found in {errors_found} of {reviewed} units, and expected in {errors_expected}.</source><translation type="unfinished" /></message>
 <message><source>Audit points that contradict “Correct”: {contradictions} of {points_in_correct}.</source><translation type="unfinished" /></message>
+<message><source>Pass against the target of {target}.</source><translation type="unfinished" /></message>
+<message><source>Fail against the target of {target}.</source><translation type="unfinished" /></message>
+<message><source>Undecided against the target of {target}.</source><translation type="unfinished" /></message>
 <message><source>Reviewers disagree</source><translation type="unfinished" /></message>
 <message><source>A correction overlaps earlier work</source><translation type="unfinished" /></message>
 <message><source>Wrong, and not fixed</source><translation type="unfinished" /></message>
@@ -1216,15 +1220,15 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Store the weights as 16-bit floats, at half the size.</source><translation>가중치를 16비트 부동소수점으로 저장하여 크기를 절반으로 줄입니다.</translation></message>
 <message><source>Also write the corrected map as polygons.</source><translation>수정된 지도를 폴리곤으로도 저장합니다.</translation></message>
 <message><source>Minimum mapping unit of the polygons, in square metres (pixels without a CRS).</source><translation>폴리곤의 최소 지도화 단위입니다. 제곱미터로 지정합니다(좌표계가 없으면 픽셀).</translation></message>
-<message><source>Smooth the borders that follow pixels, to within this many metres (pixels without a CRS). Drawn edges stay.</source><translation type="unfinished" /></message>
+<message><source>Smooth the borders that follow pixels, to within this many metres (pixels without a CRS). Drawn edges stay.</source><translation>픽셀을 따라가는 경계를 이 거리(미터, 좌표계가 없으면 픽셀) 안에서 평활화합니다. 직접 그린 경계는 그대로 둡니다.</translation></message>
 <message><source>Also export the reviewed units as a training dataset.</source><translation>검수한 단위를 학습 데이터셋으로도 내보냅니다.</translation></message>
-<message><source>Merge each corrected piece of a polygon map with its neighbour of the same class.</source><translation type="unfinished" /></message>
-<message><source>The field of the features' ids. New features get new, unique ids in it.</source><translation type="unfinished" /></message>
-<message><source>The field that gets each feature's ground area, in square metres.</source><translation type="unfinished" /></message>
-<message><source>The classes that get straight edges and right angles, by name or code. Other borders are smoothed.</source><translation type="unfinished" /></message>
-<message><source>Add fields that say what changed, by whom and when, and name the parent feature. An id field adds them too.</source><translation type="unfinished" /></message>
-<message><source>Write the polygons in this format too, besides the GeoPackage.</source><translation type="unfinished" /></message>
-<message><source>Cut the polygons of a raster map at the edges of its sheets.</source><translation type="unfinished" /></message>
+<message><source>Merge each corrected piece of a polygon map with its neighbour of the same class.</source><translation>폴리곤 지도에서 수정한 조각을 같은 클래스의 이웃과 병합합니다.</translation></message>
+<message><source>The field of the features' ids. New features get new, unique ids in it.</source><translation>피처의 ID가 든 필드입니다. 새 피처는 이 필드에 고유한 새 ID를 받습니다.</translation></message>
+<message><source>The field that gets each feature's area, in square metres.</source><translation>각 피처의 면적을 제곱미터로 기록할 필드입니다.</translation></message>
+<message><source>The classes that get straight edges and right angles, by name or code. Other borders are smoothed.</source><translation>곧은 변과 직각으로 다듬을 클래스의 이름 또는 코드입니다. 나머지 경계는 평활화합니다.</translation></message>
+<message><source>Add fields that say what changed, by whom and when, and name the parent feature. An id field adds them too.</source><translation>무엇을 누가 언제 바꾸었는지와 원래 피처를 알려 주는 필드를 추가합니다. ID 필드를 지정해도 추가됩니다.</translation></message>
+<message><source>Write the polygons in this format too, besides the GeoPackage.</source><translation>GeoPackage와 함께 이 형식으로도 폴리곤을 씁니다.</translation></message>
+<message><source>Cut the polygons of a raster map at the edges of its sheets.</source><translation>래스터 지도의 폴리곤을 도엽 경계에서 자릅니다.</translation></message>
 <message><source>A model. Several with one legend are averaged. Default: the starter model.</source><translation>모델입니다. 범례가 같은 모델을 여럿 주면 평균합니다. 기본값: 기본 제공 모델.</translation></message>
 <message><source>Average the photo with its two mirror images, in about three times the time.</source><translation>영상을 두 거울상과 함께 평균합니다. 시간은 약 세 배 걸립니다.</translation></message>
 <message><source>Measures to write besides risk. Default: all.</source><translation>위험도(risk) 외에 저장할 척도입니다. 기본값: 전부.</translation></message>
@@ -1249,6 +1253,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The accuracy that single classes must reach as well, as in Building=0.9,Road=0.8.</source><translation type="unfinished" /></message>
 <message><source>The accuracy that a class's target applies to: the user's, the producer's or both.</source><translation type="unfinished" /></message>
 <message><source>The sheets that get the points. Default: the whole map.</source><translation type="unfinished" /></message>
+<message><source>Give the points to the sheets that are undecided against the target.</source><translation type="unfinished" /></message>
 <message><source>Your name. The change is saved in that person's journal.</source><translation type="unfinished" /></message>
 <message><source>The half-width that the overall accuracy's interval should have.</source><translation>전체 정확도의 신뢰구간이 가져야 할 반폭입니다.</translation></message>
 <message><source>The language of the report's page.</source><translation type="unfinished" /></message>
@@ -1653,35 +1658,36 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The photos under {path} differ in their CRS or their bands. All are checked, but the dock shows only {other}. Add the others to the QGIS project to see them.</source><translation>{path} 아래의 영상들은 좌표계나 밴드가 서로 다릅니다. 모두 점검에 쓰지만 패널에는 {other}만 표시됩니다. 나머지를 보려면 QGIS 프로젝트에 추가하세요.</translation></message>
 <message><source>The photos have no data for {share} of {path}, so no changes are suspected there. The audit still covers it.</source><translation>{path}의 {share}에는 영상 자료가 없어 그곳의 변화는 찾지 않습니다. 표본 검사에는 여전히 포함됩니다.</translation></message>
 <message><source>{count} of the {total} features of {path} lie outside the photos. They are neither checked nor audited.</source><translation>{path}의 피처 {total}개 중 {count}개가 영상 밖에 있습니다. 이 피처는 점검과 표본 검사에서 모두 빠집니다.</translation></message>
+<message><source>{count} of the {total} features of {path} have no class or no area. They are not checked.</source><translation type="unfinished" /></message>
 <message><source>The polygons of {path} do not cover the ground, so the ground between them is checked and audited as the class {name}. If it was simply not mapped, use --gaps unmapped.</source><translation>{path}의 폴리곤이 지표를 모두 덮지 않으므로 폴리곤 사이를 {name} 클래스로 보고 점검과 표본 검사를 합니다. 단순히 작성하지 않은 곳이라면 --gaps unmapped를 사용하세요.</translation></message>
 <message><source>The photo does not tell these classes apart: {names}. No change from one to the other is suspected, so check them from another source. The audit still covers them.</source><translation>다음 클래스는 영상으로 구별되지 않습니다: {names}. 이 클래스 사이의 변화는 찾지 않으므로 다른 자료로 확인하세요. 표본 검사에는 여전히 포함됩니다.</translation></message>
 <message><source>The class {name} has no look of its own in the photo, so no change from it or to it is suspected. Check it from another source. The audit still covers it.</source><translation>{name} 클래스는 영상에서 고유한 모습이 없어, 이 클래스에서 또는 이 클래스로 바뀐 곳은 찾지 않습니다. 다른 자료로 확인하세요. 표본 검사에는 여전히 포함됩니다.</translation></message>
 <message><source>The map has too few objects of these classes to learn what they look like: {names}. Look at those objects yourself, or add --model.</source><translation>지도에 다음 클래스의 객체가 너무 적어 그 모습을 배울 수 없습니다: {names}. 해당 객체를 직접 확인하거나 --model을 추가하세요.</translation></message>
 <message><source>{path} lies about {pixels} pixels off the photo. It would fit if it were moved by {east} {unit} to the east and {north} {unit} to the north. The check allowed for that, and its outlines fit the map. Check the georeferencing of both.</source><translation>{path} 지도가 영상에서 약 {pixels}픽셀 어긋나 있습니다. 동쪽으로 {east} {unit}, 북쪽으로 {north} {unit} 옮기면 맞습니다. 점검은 이를 감안했으며 윤곽은 지도에 맞춰져 있습니다. 두 자료의 좌표 정보를 확인하세요.</translation></message>
 <message><source>No change is suspected in {path}. The queue holds the objects that the photo confirms least, and the audit measures the map's accuracy.</source><translation>{path}에서 변화가 의심되는 곳이 없습니다. 대기열에는 영상으로 가장 덜 확인되는 객체가 들어 있으며, 표본 검사로 지도의 정확도를 측정합니다.</translation></message>
-<message><source>{field} cannot be both the id field and the area field. Name two fields.</source><translation type="unfinished" /></message>
-<message><source>--{option} applies to the polygons, which are turned off. Leave out one of the two.</source><translation type="unfinished" /></message>
-<message><source>{path} has no field '{field}' for --{option}. Its fields are: {fields}.</source><translation type="unfinished" /></message>
-<message><source>The field {field} of {path} cannot be used for --{option}, because of its type or because it holds the class. Name another field.</source><translation type="unfinished" /></message>
-<message><source>'{field}' cannot be the name of a new field for --{option}. Choose another name.</source><translation type="unfinished" /></message>
-<message><source>The field {field} of {path} is too narrow for more ids. Widen it, or name another --id-field.</source><translation type="unfinished" /></message>
-<message><source>{count} features of {path} had no id in {field}, or the id of a larger feature, and got new ids. changes.gpkg lists them.</source><translation type="unfinished" /></message>
-<message><source>{count} features of {path} that nobody changed had another value in {field} than their area in square metres, and got that area.</source><translation type="unfinished" /></message>
-<message><source>{count} attribute edits are not in the delivery, because their feature was merged into another, or because {path} has no such field or the value does not fit it.</source><translation type="unfinished" /></message>
-<message><source>{count} polygons could not be given right angles without changing them too much, and were smoothed.</source><translation type="unfinished" /></message>
-<message><source>The map has too many vertices to join all its sheets, so some polygons end at the edge of {path}. A larger --min-area leaves fewer vertices.</source><translation type="unfinished" /></message>
-<message><source>The final check found {count} faults in the polygons. {path} lists them.</source><translation type="unfinished" /></message>
-<message><source>The GDAL library of {path} cannot be used to write the format {format}. Leave out --format, and convert the GeoPackage in QGIS.</source><translation type="unfinished" /></message>
-<message><source>{path} cannot hold the field {field}.</source><translation type="unfinished" /></message>
-<message><source>In {path}, the field {field} is named {name}.</source><translation type="unfinished" /></message>
-<message><source>In {path}, the field {field} has the type {new} instead of {old}.</source><translation type="unfinished" /></message>
-<message><source>In {path}, {count} values of the field {field} are shortened, rounded or missing.</source><translation type="unfinished" /></message>
-<message><source>{path} does not keep the alias '{alias}' of the field {field}.</source><translation type="unfinished" /></message>
-<message><source>{path} does not keep the domain '{domain}' of the field {field}.</source><translation type="unfinished" /></message>
-<message><source>In {path}, the curves of {count} features are replaced by short straight segments.</source><translation type="unfinished" /></message>
-<message><source>In {path}, {count} features have lost their Z values.</source><translation type="unfinished" /></message>
-<message><source>In {path}, {count} features have lost their M values.</source><translation type="unfinished" /></message>
-<message><source>{path} numbers its features anew. Use --id-field for ids that stay.</source><translation type="unfinished" /></message>
+<message><source>{field} cannot be both the id field and the area field. Name two fields.</source><translation>{field} 필드를 ID 필드와 면적 필드로 함께 쓸 수 없습니다. 서로 다른 두 필드를 지정하세요.</translation></message>
+<message><source>--{option} applies to the polygons, which are turned off. Leave out one of the two.</source><translation>--{option} 옵션은 폴리곤에 적용되는데 폴리곤 출력이 꺼져 있습니다. 둘 중 하나를 빼세요.</translation></message>
+<message><source>{path} has no field '{field}' for --{option}. Its fields are: {fields}.</source><translation>{path}에 --{option} 옵션으로 지정한 '{field}' 필드가 없습니다. 있는 필드: {fields}.</translation></message>
+<message><source>The field {field} of {path} cannot be used for --{option}, because of its type or because it holds the class. Name another field.</source><translation>{path}의 {field} 필드는 유형이 맞지 않거나 클래스를 담고 있어 --{option} 옵션에 쓸 수 없습니다. 다른 필드를 지정하세요.</translation></message>
+<message><source>'{field}' cannot be the name of a new field for --{option}. Choose another name.</source><translation>'{field}'은(는) --{option} 옵션의 새 필드 이름으로 쓸 수 없습니다. 다른 이름을 고르세요.</translation></message>
+<message><source>The field {field} of {path} is too narrow for more ids. Widen it, or name another --id-field.</source><translation>{path}의 {field} 필드는 길이가 짧아 ID를 더 담을 수 없습니다. 길이를 늘리거나 --id-field 옵션에 다른 필드를 지정하세요.</translation></message>
+<message><source>{count} features of {path} had no id in {field}, or the id of a larger feature, and got new ids. changes.gpkg lists them.</source><translation>{path}의 피처 {count}개는 {field} 필드에 ID가 없거나 더 큰 피처와 ID가 같아 새 ID를 받았습니다. 목록은 changes.gpkg에 있습니다.</translation></message>
+<message><source>{count} features of {path} kept their outline, but their value in {field} was not their area in square metres. They got that area.</source><translation>{path}의 피처 {count}개는 윤곽이 그대로이지만 {field} 필드의 값이 제곱미터 면적과 달랐습니다. 값을 그 면적으로 바꾸었습니다.</translation></message>
+<message><source>{count} edited values are not in the delivery. Their feature was merged into another, their suspected change was not accepted, or they do not fit a field of {path}.</source><translation>편집한 값 {count}개가 납품물에 들어가지 않았습니다. 해당 피처가 다른 피처에 병합되었거나, 의심되는 변화가 수락되지 않았거나, 값이 {path}의 필드에 맞지 않습니다.</translation></message>
+<message><source>{count} polygons could not be given right angles without changing them too much, and were smoothed.</source><translation>폴리곤 {count}개는 직각화하면 모양이 너무 달라져서 대신 평활화했습니다.</translation></message>
+<message><source>The map has too many vertices to join all its sheets, so some polygons end at the edge of {path}. A larger --min-area leaves fewer vertices.</source><translation>꼭짓점이 너무 많아 모든 도엽을 이을 수 없으므로 일부 폴리곤은 {path}의 경계에서 끝납니다. --min-area 값을 키우면 꼭짓점이 줄어듭니다.</translation></message>
+<message><source>The final check found {count} faults in the polygons. {path} lists them.</source><translation>최종 점검에서 폴리곤의 결함 {count}건을 찾았습니다. 목록은 {path}에 있습니다.</translation></message>
+<message><source>The GDAL library of {path} cannot be used to write the format {format}. Leave out --format, and convert the GeoPackage in QGIS.</source><translation>{path}의 GDAL 라이브러리로는 {format} 형식을 쓸 수 없습니다. --format 옵션을 빼고 QGIS에서 GeoPackage를 변환하세요.</translation></message>
+<message><source>{path} cannot hold the field {field}.</source><translation>{path}에는 {field} 필드를 담을 수 없습니다.</translation></message>
+<message><source>In {path}, the field {field} is named {name}.</source><translation>{path}에서는 {field} 필드의 이름이 {name}입니다.</translation></message>
+<message><source>In {path}, the field {field} has the type {new} instead of {old}.</source><translation>{path}에서는 {field} 필드의 유형이 {old} 대신 {new}입니다.</translation></message>
+<message><source>In {path}, {count} values of the field {field} are shortened, rounded or missing.</source><translation>{path}에서는 {field} 필드의 값 {count}개가 잘리거나 반올림되거나 빠졌습니다.</translation></message>
+<message><source>{path} does not keep the alias '{alias}' of the field {field}.</source><translation>{path}에는 {field} 필드의 별칭 '{alias}'이(가) 남지 않습니다.</translation></message>
+<message><source>{path} does not keep the domain '{domain}' of the field {field}.</source><translation>{path}에는 {field} 필드의 도메인 '{domain}'이(가) 남지 않습니다.</translation></message>
+<message><source>In {path}, the curves of {count} features are replaced by short straight segments.</source><translation>{path}에서는 피처 {count}개의 곡선이 짧은 직선 구간으로 바뀌었습니다.</translation></message>
+<message><source>In {path}, {count} features have lost their Z values.</source><translation>{path}에서는 피처 {count}개의 Z 값이 사라졌습니다.</translation></message>
+<message><source>In {path}, {count} features have lost their M values.</source><translation>{path}에서는 피처 {count}개의 M 값이 사라졌습니다.</translation></message>
+<message><source>{path} numbers its features anew. Use --id-field for ids that stay.</source><translation>{path}에서는 피처 번호가 새로 매겨집니다. 바뀌지 않는 ID가 필요하면 --id-field 옵션을 쓰세요.</translation></message>
 <message><source>--audit-per-sheet takes the place of --audit. Give only one of them.</source><translation type="unfinished" /></message>
 <message><source>The audit would have {count} points, and the limit is {limit}. Ask for fewer points.</source><translation type="unfinished" /></message>
 <message><source>{count} points are too few to cover every class of a sheet. Raise --audit-per-sheet to {needed} or more.</source><translation type="unfinished" /></message>
