@@ -32,9 +32,9 @@
 <message><source>These fail and need more correction: {names}.</source><translation>다음 도엽은 불합격이며 더 수정해야 합니다: {names}.</translation></message>
 <message><source>Items that the reviewers left open: {count}.</source><translation>검수자가 미결로 남긴 항목: {count}개.</translation></message>
 <message><source>Some of the review work is worth a second look, as the part on the team explains.</source><translation>일부 검수 작업은 다시 살펴볼 만합니다. ‘팀’ 절을 참고하세요.</translation></message>
-<message><source>The result holds for the map in the state {state} (corrections: {count}).</source><translation type="unfinished" /></message>
-<message><source>These sheets appear too near the target for any practical sample to decide: {sheets}.</source><translation type="unfinished" /></message>
-<message><source>The map appears too near the target for any practical sample to decide.</source><translation type="unfinished" /></message>
+<message><source>The result holds for the map in the state {state} (corrections: {count}).</source><translation>이 결과는 {state} 상태의 지도(수정 {count}건)에 대한 것입니다.</translation></message>
+<message><source>These sheets appear too near the target for any practical sample to decide: {sheets}.</source><translation>다음 도엽은 목표에 너무 가까워 현실적인 크기의 표본으로는 판정하기 어려워 보입니다: {sheets}.</translation></message>
+<message><source>The map appears too near the target for any practical sample to decide.</source><translation>지도가 목표에 너무 가까워 현실적인 크기의 표본으로는 판정하기 어려워 보입니다.</translation></message>
 <message><source>Add audit points to measure it.</source><translation>정확도를 측정하려면 표본점을 추가하세요.</translation></message>
 <message><source>{answered} of the {planned} planned points are answered, so {points} more are needed.</source><translation>계획한 표본점 {planned}개 중 {answered}개에 답했으므로 {points}개가 더 필요합니다.</translation></message>
 <message><source>Add about {points} audit points to reach a verdict.</source><translation>판정을 내리려면 표본점을 약 {points}개 추가하세요.</translation></message>
@@ -42,7 +42,7 @@
 <message><source>More correction, or an agreement, will settle it sooner than more points.</source><translation>표본점을 늘리기보다 더 수정하거나 협의하는 편이 빠릅니다.</translation></message>
 <message><source>The result depends on the unsure answers. Settle them first.</source><translation>결과가 ‘모름’ 답에 따라 달라집니다. 그 답부터 확정하세요.</translation></message>
 <message><source>The verdict stands. An interval of ±{margin} needs about {points} more points.</source><translation>판정은 유효합니다. 구간을 ±{margin}로 좁히려면 표본점이 약 {points}개 더 필요합니다.</translation></message>
-<message><source>{first} and {count} more</source><translation type="unfinished" /></message>
+<message><source>{first} and {count} more</source><translation>{first} 외 {count}매</translation></message>
 <message><source>Overall accuracy</source><translation>전체 정확도</translation></message>
 <message><source>Lower end of its 95% interval</source><translation>95% 신뢰구간 하한</translation></message>
 <message><source>Upper end of its 95% interval</source><translation>95% 신뢰구간 상한</translation></message>
@@ -64,19 +64,20 @@
 <message><source>Final check</source><translation>최종 점검</translation></message>
 <message><source>Faults</source><translation>결함</translation></message>
 <message><source>Number of faults</source><translation>결함 수</translation></message>
-<message><source>Add audit points</source><translation type="unfinished" /></message>
-<message><source>accuracy,acceptance,sample,sheet,sequential</source><translation type="unfinished" /></message>
+<message><source>Add audit points</source><translation>표본점 추가</translation></message>
+<message><source>accuracy,acceptance,sample,sheet,sequential</source><translation>정확도,검수 판정,표본,도엽,축차</translation></message>
 <message><source>Adds random points to a queue's audit: for the whole map, for the sheets that you name, or for those that are undecided against the target. The accuracy report advises how many.
-The old points keep their answers, and the queue file is not changed. The verdicts allow for any number of additions.</source><translation type="unfinished" /></message>
+The old points keep their answers, and the queue file is not changed. The verdicts allow for any number of additions.</source><translation>대기열의 표본 검사에 무작위 표본점을 추가합니다. 지도 전체, 지정한 도엽, 또는 목표 대비 판단이 보류된 도엽에 추가할 수 있습니다. 몇 개가 필요한지는 정확도 보고서가 알려 줍니다.
+기존 표본점의 응답은 유지되며 대기열 파일은 바뀌지 않습니다. 판정은 표본점을 몇 번 추가하더라도 유효합니다.</translation></message>
 <message><source>Review queue</source><translation>검수 대기열</translation></message>
-<message><source>Points added</source><translation type="unfinished" /></message>
-<message><source>Points in the audit</source><translation type="unfinished" /></message>
+<message><source>Points added</source><translation>추가한 표본점 수</translation></message>
+<message><source>Points in the audit</source><translation>표본 검사의 표본점 수</translation></message>
 <message><source>Dataset folder</source><translation>데이터셋 폴더</translation></message>
 <message><source>Or a manifest</source><translation>또는 매니페스트</translation></message>
 <message><source>A CSV with code and name, a QGIS style or a colour map. Type aihub for the paper's legend.</source><translation>code와 name 열이 있는 CSV, QGIS 스타일 또는 색상표입니다. 논문의 범례를 쓰려면 aihub를 입력하세요.</translation></message>
 <message><source>Choose either a dataset folder or a manifest.</source><translation>데이터셋 폴더와 매니페스트 중 하나만 선택하세요.</translation></message>
-<message><source>Number of units</source><translation type="unfinished" /></message>
-<message><source>Number of audit points</source><translation type="unfinished" /></message>
+<message><source>Number of units</source><translation>검수 단위 수</translation></message>
+<message><source>Number of audit points</source><translation>표본점 수</translation></message>
 <message><source>Output folder</source><translation>산출물 폴더</translation></message>
 <message><source>Make an offline bundle</source><translation>오프라인 번들 만들기</translation></message>
 <message><source>Downloads a Python, the engine's packages and its models into one file. “Set up engine” installs that on a computer with no network and no administrator.
@@ -153,17 +154,20 @@ expected-error는 검수 단위에서 예상되는 작업량 대비 오류 면�
 <message><source>Review a polygon map feature by feature</source><translation>폴리곤 지도를 피처별로 검수</translation></message>
 <message><source>Units in the queue</source><translation>대기열의 검수 단위 수</translation></message>
 <message><source>Expected wrong pixels</source><translation>예상 오류 픽셀 수</translation></message>
-<message><source>Reassign work</source><translation type="unfinished" /></message>
+<message><source>Reassign work</source><translation>작업 재배정</translation></message>
 <message><source>Moves open units and audit points to other people: someone's whole share, some sheets, or a part of either. Separate several names with commas.
-The change is saved in your own journal, and can be taken back.</source><translation type="unfinished" /></message>
-<message><source>Reopen a reviewer's items</source><translation type="unfinished" /></message>
+The change is saved in your own journal, and can be taken back.</source><translation>아직 끝나지 않은 검수 단위와 표본점을 다른 사람에게 넘깁니다. 한 사람의 몫 전체, 일부 도엽, 또는 그중 일부를 넘길 수 있습니다. 이름이 여러 개이면 쉼표로 구분하세요.
+변경 내용은 본인의 검수 기록에 저장되며 취소할 수 있습니다.</translation></message>
+<message><source>Reopen a reviewer's items</source><translation>검수자의 항목 다시 열기</translation></message>
 <message><source>Opens one reviewer's decided items again, so that they are reviewed once more. Their corrections stay on the map unless you withdraw them.
-Nothing is deleted. The change is saved in your own journal, and can be taken back.</source><translation type="unfinished" /></message>
+Nothing is deleted. The change is saved in your own journal, and can be taken back.</source><translation>한 검수자가 결정한 항목을 다시 열어 한 번 더 검수하게 합니다. 철회하지 않는 한 그 검수자의 수정은 지도에 남습니다.
+아무것도 삭제되지 않습니다. 변경 내용은 본인의 검수 기록에 저장되며 취소할 수 있습니다.</translation></message>
 <message><source>States the map's accuracy and class areas from the queue's audit, before and after correction, with 95% intervals. It writes one page to attach to a delivery, with JSON and CSV beside it.
-The map and each sheet pass, fail or are undecided once their audit points are answered. A layer shows the sheets by verdict.</source><translation type="unfinished" /></message>
+The map and each sheet pass, fail or are undecided once their audit points are answered. A layer shows the sheets by verdict.</source><translation>대기열의 표본 검사로 수정 전후의 지도 정확도와 클래스별 면적을 95% 신뢰구간과 함께 제시합니다. 납품에 첨부할 보고서 한 부와 JSON 및 CSV 파일을 만듭니다.
+표본점에 모두 답하면 지도 전체와 각 도엽이 합격, 불합격 또는 판단 보류로 판정됩니다. 도엽별 판정은 레이어로도 표시됩니다.</translation></message>
 <message><source>Result against the target</source><translation>목표 대비 결과</translation></message>
-<message><source>Sheets by verdict</source><translation type="unfinished" /></message>
-<message><source>Audit points to add</source><translation type="unfinished" /></message>
+<message><source>Sheets by verdict</source><translation>판정별 도엽</translation></message>
+<message><source>Audit points to add</source><translation>추가할 표본점 수</translation></message>
 <message><source>Segment orthophoto</source><translation>정사영상 분류</translation></message>
 <message><source>land cover,classify,segmentation,uncertainty,neural network</source><translation>land cover,classify,segmentation,uncertainty,neural network,토지피복,분류,영상분할,불확실성,신경망</translation></message>
 <message><source>Maps the land cover of an orthophoto, and how uncertain each pixel is.
@@ -450,10 +454,10 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>A queue's GeoPackage, or the samples.geojson of earlier teaching.</source><translation>대기열의 GeoPackage 또는 이전에 가르친 samples.geojson입니다.</translation></message>
 <message><source>Carry decisions to a new queue…</source><translation>새 대기열로 판정 가져오기…</translation></message>
 <message><source>Choose an old or damaged queue, and build a new one of the same ground that keeps its decisions.</source><translation>이전 대기열이나 손상된 대기열을 골라, 그 판정을 유지하는 같은 지역의 새 대기열을 만듭니다.</translation></message>
-<message><source>Set up a team's review</source><translation type="unfinished" /></message>
-<message><source>Choose several sheets, the reviewers and auditors, and the audit points of each sheet.</source><translation type="unfinished" /></message>
-<message><source>Rank maps for review…</source><translation type="unfinished" /></message>
-<message><source>Check maps against photos…</source><translation type="unfinished" /></message>
+<message><source>Set up a team's review</source><translation>팀 검수 준비</translation></message>
+<message><source>Choose several sheets, the reviewers and auditors, and the audit points of each sheet.</source><translation>여러 도엽, 검수자와 표본 검사자, 도엽당 표본점 수를 선택합니다.</translation></message>
+<message><source>Rank maps for review…</source><translation>지도의 검수 순위 매기기…</translation></message>
+<message><source>Check maps against photos…</source><translation>지도를 영상과 대조하기…</translation></message>
 <message><source>Open a review</source><translation>검수 열기</translation></message>
 <message><source>Queues and samples (*.gpkg *.GPKG *.geojson)</source><translation>대기열 및 샘플 (*.gpkg *.GPKG *.geojson)</translation></message>
 <message><source>Continue {name}</source><translation>{name} 계속</translation></message>
@@ -696,127 +700,127 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Save the model, map all the photos with it, and open the result.</source><translation>모델을 저장하고 그 모델로 모든 영상을 분류한 다음 결과를 엽니다.</translation></message>
 <message><source>Your samples are saved, and you can go on later.</source><translation>샘플은 저장되어 있으며 나중에 이어서 할 수 있습니다.</translation></message>
 <message><source>Teach your legend</source><translation>내 범례 가르치기</translation></message>
-<message><source>How many points to add in all.</source><translation type="unfinished" /></message>
-<message><source>The undecided sheets</source><translation type="unfinished" /></message>
-<message><source>Where the points are drawn.</source><translation type="unfinished" /></message>
-<message><source>About {count} more points should decide the whole map.</source><translation type="unfinished" /></message>
-<message><source>About {count} more points should decide the {sheets} undecided sheet(s).</source><translation type="unfinished" /></message>
-<message><source>{count} point(s) are still unanswered. Answer them before you add more.</source><translation type="unfinished" /></message>
-<message><source>Unsure answers keep the result open. Settle them before you add more points.</source><translation type="unfinished" /></message>
-<message><source>The accuracy is too near the target to be decided at a sane cost. Correct the map further.</source><translation type="unfinished" /></message>
-<message><source>This queue has no audit yet.</source><translation type="unfinished" /></message>
-<message><source>The audit needs no more points.</source><translation type="unfinished" /></message>
-<message><source>The target is {target}, as set on the Progress tab. Added points cannot be taken back.</source><translation type="unfinished" /></message>
-<message><source>Adding audit points</source><translation type="unfinished" /></message>
-<message><source>Judging the sheets</source><translation type="unfinished" /></message>
-<message><source>{added} point(s) were added. The audit now has {points}.</source><translation type="unfinished" /></message>
-<message><source>Sheets: {passed} pass, {failed} fail, {undecided} undecided, {none} without a verdict.</source><translation type="unfinished" /></message>
-<message><source>Take it back</source><translation type="unfinished" /></message>
-<message><source>Reverse the chosen change. Later decisions stay.</source><translation type="unfinished" /></message>
-<message><source>Each of these units holds one of your audit points. Answer those first.</source><translation type="unfinished" /></message>
-<message><source>Unit {number} of {count} that {name} called correct.</source><translation type="unfinished" /></message>
-<message><source>Taken back: {change}</source><translation type="unfinished" /></message>
-<message><source>Units and audit points</source><translation type="unfinished" /></message>
-<message><source>Units</source><translation type="unfinished" /></message>
+<message><source>How many points to add in all.</source><translation>추가할 표본점의 총수입니다.</translation></message>
+<message><source>The undecided sheets</source><translation>판단이 보류된 도엽</translation></message>
+<message><source>Where the points are drawn.</source><translation>표본점을 추출할 곳입니다.</translation></message>
+<message><source>About {count} more points should decide the whole map.</source><translation>표본점을 약 {count}개 추가하면 지도 전체를 판정할 수 있을 것입니다.</translation></message>
+<message><source>About {count} more points should decide the {sheets} undecided sheet(s).</source><translation>표본점을 약 {count}개 추가하면 판단이 보류된 도엽 {sheets}매를 판정할 수 있을 것입니다.</translation></message>
+<message><source>{count} point(s) are still unanswered. Answer them before you add more.</source><translation>아직 답하지 않은 표본점이 {count}개 있습니다. 더 추가하기 전에 먼저 답하세요.</translation></message>
+<message><source>Unsure answers keep the result open. Settle them before you add more points.</source><translation>‘모름’ 응답 때문에 결과가 정해지지 않습니다. 표본점을 추가하기 전에 먼저 처리하세요.</translation></message>
+<message><source>The accuracy is too near the target to be decided at a sane cost. Correct the map further.</source><translation>정확도가 목표에 너무 가까워 합리적인 비용으로는 판정할 수 없습니다. 지도를 더 수정하세요.</translation></message>
+<message><source>This queue has no audit yet.</source><translation>이 대기열에는 아직 표본 검사가 없습니다.</translation></message>
+<message><source>The audit needs no more points.</source><translation>표본점이 더 필요하지 않습니다.</translation></message>
+<message><source>The target is {target}, as set on the Progress tab. Added points cannot be taken back.</source><translation>목표는 진행 상황 탭에서 설정한 {target}입니다. 추가한 표본점은 취소할 수 없습니다.</translation></message>
+<message><source>Adding audit points</source><translation>표본점 추가 중</translation></message>
+<message><source>Judging the sheets</source><translation>도엽 판정 중</translation></message>
+<message><source>{added} point(s) were added. The audit now has {points}.</source><translation>표본점 {added}개를 추가했습니다. 이제 표본점은 {points}개입니다.</translation></message>
+<message><source>Sheets: {passed} pass, {failed} fail, {undecided} undecided, {none} without a verdict.</source><translation>도엽: 합격 {passed}매, 불합격 {failed}매, 판단 보류 {undecided}매, 판정 없음 {none}매.</translation></message>
+<message><source>Take it back</source><translation>변경 취소</translation></message>
+<message><source>Reverse the chosen change. Later decisions stay.</source><translation>선택한 변경을 되돌립니다. 그 뒤의 결정은 유지됩니다.</translation></message>
+<message><source>Each of these units holds one of your audit points. Answer those first.</source><translation>이 검수 단위마다 본인의 표본점이 들어 있습니다. 표본점에 먼저 답하세요.</translation></message>
+<message><source>Unit {number} of {count} that {name} called correct.</source><translation>{name} 님이 ‘맞음’으로 판정한 검수 단위 {count}개 중 {number}번째입니다.</translation></message>
+<message><source>Taken back: {change}</source><translation>취소함: {change}</translation></message>
+<message><source>Units and audit points</source><translation>검수 단위와 표본점</translation></message>
+<message><source>Units</source><translation>검수 단위</translation></message>
 <message><source>Audit points</source><translation>표본점 수</translation></message>
-<message><source>Anyone</source><translation type="unfinished" /></message>
-<message><source>Whose open items move.</source><translation type="unfinished" /></message>
-<message><source>Which kind of item to move.</source><translation type="unfinished" /></message>
-<message><source>How much of those open items moves.</source><translation type="unfinished" /></message>
-<message><source>Reassign</source><translation type="unfinished" /></message>
-<message><source>Choose who gets the items.</source><translation type="unfinished" /></message>
-<message><source>All their units</source><translation type="unfinished" /></message>
-<message><source>Those called correct</source><translation type="unfinished" /></message>
-<message><source>Those under a concern</source><translation type="unfinished" /></message>
-<message><source>Their audit answers</source><translation type="unfinished" /></message>
-<message><source>Stay on the map</source><translation type="unfinished" /></message>
-<message><source>Leave the map</source><translation type="unfinished" /></message>
-<message><source>Whose decided items to open again.</source><translation type="unfinished" /></message>
-<message><source>Which of their items to open again.</source><translation type="unfinished" /></message>
-<message><source>Whether the corrections of reopened units stay on the map.</source><translation type="unfinished" /></message>
-<message><source>They stay whose they are</source><translation type="unfinished" /></message>
-<message><source>Reopen</source><translation type="unfinished" /></message>
-<message><source>Open again: {items}.</source><translation type="unfinished" /></message>
-<message><source>{count} correction(s) will leave the map.</source><translation type="unfinished" /></message>
-<message><source>Nothing is deleted. You can take this back under Changes.</source><translation type="unfinished" /></message>
-<message><source>{name} gets {items}.</source><translation type="unfinished" /></message>
-<message><source>Only the items on this sheet.</source><translation type="unfinished" /></message>
-<message><source>Choose or type a name, or several with commas between them.</source><translation type="unfinished" /></message>
-<message><source>Allow names that are new to this review.</source><translation type="unfinished" /></message>
-<message><source>A warning sign marks work that is worth a second look.</source><translation type="unfinished" /></message>
+<message><source>Anyone</source><translation>누구든</translation></message>
+<message><source>Whose open items move.</source><translation>누구의 남은 항목을 넘길지 정합니다.</translation></message>
+<message><source>Which kind of item to move.</source><translation>넘길 항목의 종류입니다.</translation></message>
+<message><source>How much of those open items moves.</source><translation>남은 항목 중 넘길 비율입니다.</translation></message>
+<message><source>Reassign</source><translation>재배정</translation></message>
+<message><source>Choose who gets the items.</source><translation>항목을 받을 사람을 선택하세요.</translation></message>
+<message><source>All their units</source><translation>모든 검수 단위</translation></message>
+<message><source>Those called correct</source><translation>‘맞음’으로 판정한 것</translation></message>
+<message><source>Those under a concern</source><translation>확인이 필요한 것</translation></message>
+<message><source>Their audit answers</source><translation>표본점 응답</translation></message>
+<message><source>Stay on the map</source><translation>지도에 남김</translation></message>
+<message><source>Leave the map</source><translation>지도에서 뺌</translation></message>
+<message><source>Whose decided items to open again.</source><translation>누가 결정한 항목을 다시 열지 정합니다.</translation></message>
+<message><source>Which of their items to open again.</source><translation>그 사람의 항목 중 다시 열 것입니다.</translation></message>
+<message><source>Whether the corrections of reopened units stay on the map.</source><translation>다시 연 검수 단위의 수정을 지도에 남길지 정합니다.</translation></message>
+<message><source>They stay whose they are</source><translation>담당자 유지</translation></message>
+<message><source>Reopen</source><translation>다시 열기</translation></message>
+<message><source>Open again: {items}.</source><translation>다시 열 항목: {items}.</translation></message>
+<message><source>{count} correction(s) will leave the map.</source><translation>수정 {count}건이 지도에서 빠집니다.</translation></message>
+<message><source>Nothing is deleted. You can take this back under Changes.</source><translation>아무것도 삭제되지 않습니다. 변경 내역에서 취소할 수 있습니다.</translation></message>
+<message><source>{name} gets {items}.</source><translation>{name} 님에게 배정: {items}.</translation></message>
+<message><source>Only the items on this sheet.</source><translation>이 도엽의 항목만 대상으로 합니다.</translation></message>
+<message><source>Choose or type a name, or several with commas between them.</source><translation>이름을 선택하거나 입력하세요. 여러 명이면 쉼표로 구분합니다.</translation></message>
+<message><source>Allow names that are new to this review.</source><translation>이 검수에 처음 나오는 이름을 허용합니다.</translation></message>
+<message><source>A warning sign marks work that is worth a second look.</source><translation>경고 표시는 다시 살펴볼 만한 작업을 뜻합니다.</translation></message>
 <message><source>Done</source><translation>완료</translation></message>
-<message><source>The share of the units and audit points that is decided.</source><translation type="unfinished" /></message>
-<message><source>Pace</source><translation type="unfinished" /></message>
-<message><source>The median time for a unit, in seconds.</source><translation type="unfinished" /></message>
-<message><source>Errors</source><translation type="unfinished" /></message>
-<message><source>The units in which an error was found, and in which one was expected.</source><translation type="unfinished" /></message>
-<message><source>The audit points that contradict “Correct”, of all those in such units.</source><translation type="unfinished" /></message>
-<message><source>{number} s</source><translation type="unfinished" /></message>
-<message><source>Show a unit</source><translation type="unfinished" /></message>
-<message><source>Go to the next of these units, the likeliest to be wrong first.</source><translation type="unfinished" /></message>
-<message><source>Reopen…</source><translation type="unfinished" /></message>
-<message><source>Have these units reviewed again.</source><translation type="unfinished" /></message>
-<message><source>It is fine</source><translation type="unfinished" /></message>
-<message><source>You have checked these units. They count as reviewed again.</source><translation type="unfinished" /></message>
-<message><source>Nothing is decided yet.</source><translation type="unfinished" /></message>
-<message><source>The previous item to settle.</source><translation type="unfinished" /></message>
-<message><source>The next item to settle.</source><translation type="unfinished" /></message>
-<message><source>Show it</source><translation type="unfinished" /></message>
-<message><source>Go to this item on the map.</source><translation type="unfinished" /></message>
-<message><source>The unit is right as the map now shows it.</source><translation type="unfinished" /></message>
-<message><source>Leave it</source><translation type="unfinished" /></message>
-<message><source>Nobody can tell. It stays as it is, and leaves this list.</source><translation type="unfinished" /></message>
-<message><source>Class…</source><translation type="unfinished" /></message>
-<message><source>The class of the whole unit, or the class that you see at the point.</source><translation type="unfinished" /></message>
-<message><source>Your reason (optional)</source><translation type="unfinished" /></message>
-<message><source>{number} of {count}: {reason}</source><translation type="unfinished" /></message>
-<message><source>Nothing to settle.</source><translation type="unfinished" /></message>
-<message><source>One of your unanswered audit points lies here. If you look first, your answer will not be blind.</source><translation type="unfinished" /></message>
-<message><source>Show it anyway</source><translation type="unfinished" /></message>
-<message><source>“{note}”</source><translation type="unfinished" /></message>
-<message><source>This decision holds. What contradicts it is set aside, and can be brought back.</source><translation type="unfinished" /></message>
-<message><source>Keep</source><translation type="unfinished" /></message>
-<message><source>People</source><translation type="unfinished" /></message>
-<message><source>Each person's progress, pace and errors found.</source><translation type="unfinished" /></message>
-<message><source>Sheets</source><translation type="unfinished" /></message>
-<message><source>The same figures for each sheet.</source><translation type="unfinished" /></message>
-<message><source>To settle</source><translation type="unfinished" /></message>
-<message><source>Conflicts, unsure items and errors that are not fixed, with their notes.</source><translation type="unfinished" /></message>
-<message><source>What the leads have reassigned, reopened and settled.</source><translation type="unfinished" /></message>
-<message><source>Show only this person's figures, items and changes.</source><translation type="unfinished" /></message>
-<message><source>Reassign…</source><translation type="unfinished" /></message>
-<message><source>Move open items to other people.</source><translation type="unfinished" /></message>
-<message><source>Have someone's decided items reviewed again. Nothing is deleted.</source><translation type="unfinished" /></message>
-<message><source>Add audit points…</source><translation type="unfinished" /></message>
-<message><source>Draw more points, for the whole map or the undecided sheets.</source><translation type="unfinished" /></message>
-<message><source>Show the verdicts</source><translation type="unfinished" /></message>
-<message><source>Add a layer of the sheets, coloured by pass, fail or undecided.</source><translation type="unfinished" /></message>
-<message><source>To settle ({count})</source><translation type="unfinished" /></message>
-<message><source>Units decided: {units_done} of {units}.</source><translation type="unfinished" /></message>
-<message><source>Audit points answered: {points_done} of {points}.</source><translation type="unfinished" /></message>
-<message><source>Pace: {items_per_hour} items an hour.</source><translation type="unfinished" /></message>
-<message><source>Errors found in {errors_found} of {reviewed} units.</source><translation type="unfinished" /></message>
-<message><source>Errors found in {errors_found} of {reviewed} units, and expected in {errors_expected}.</source><translation type="unfinished" /></message>
-<message><source>Audit points that contradict “Correct”: {contradictions} of {points_in_correct}.</source><translation type="unfinished" /></message>
-<message><source>Pass against the target of {target}.</source><translation type="unfinished" /></message>
-<message><source>Fail against the target of {target}.</source><translation type="unfinished" /></message>
-<message><source>Undecided against the target of {target}.</source><translation type="unfinished" /></message>
-<message><source>Reviewers disagree</source><translation type="unfinished" /></message>
-<message><source>A correction overlaps earlier work</source><translation type="unfinished" /></message>
-<message><source>Wrong, and not fixed</source><translation type="unfinished" /></message>
-<message><source>saw {name}</source><translation type="unfinished" /></message>
-<message><source>corrected to {name}</source><translation type="unfinished" /></message>
-<message><source>{count} unit(s)</source><translation type="unfinished" /></message>
-<message><source>{count} audit point(s)</source><translation type="unfinished" /></message>
-<message><source>{lead} moved {items} of {name}.</source><translation type="unfinished" /></message>
-<message><source>{lead} moved {items}.</source><translation type="unfinished" /></message>
-<message><source>{lead} reopened {items} of {name}.</source><translation type="unfinished" /></message>
-<message><source>{lead} settled audit point {number}.</source><translation type="unfinished" /></message>
-<message><source>{lead} settled rank {number}.</source><translation type="unfinished" /></message>
-<message><source>{lead} found {items} of {name} sound.</source><translation type="unfinished" /></message>
-<message><source>{lead} settled an overlap.</source><translation type="unfinished" /></message>
-<message><source>{count} correction(s) left the map.</source><translation type="unfinished" /></message>
-<message><source>{name} got {count}.</source><translation type="unfinished" /></message>
+<message><source>The share of the units and audit points that is decided.</source><translation>검수 단위와 표본점 중 결정이 끝난 비율입니다.</translation></message>
+<message><source>Pace</source><translation>속도</translation></message>
+<message><source>The median time for a unit, in seconds.</source><translation>검수 단위 하나에 걸린 시간의 중앙값(초)입니다.</translation></message>
+<message><source>Errors</source><translation>오류</translation></message>
+<message><source>The units in which an error was found, and in which one was expected.</source><translation>오류가 발견된 검수 단위 수와 오류가 예상된 검수 단위 수입니다.</translation></message>
+<message><source>The audit points that contradict “Correct”, of all those in such units.</source><translation>‘맞음’으로 판정한 검수 단위의 표본점 중 그 판정과 어긋난 것의 수입니다.</translation></message>
+<message><source>{number} s</source><translation>{number}초</translation></message>
+<message><source>Show a unit</source><translation>단위 보기</translation></message>
+<message><source>Go to the next of these units, the likeliest to be wrong first.</source><translation>이 검수 단위 중 다음 것으로 갑니다. 틀렸을 가능성이 높은 것부터 보여 줍니다.</translation></message>
+<message><source>Reopen…</source><translation>다시 열기…</translation></message>
+<message><source>Have these units reviewed again.</source><translation>이 검수 단위를 다시 검수하게 합니다.</translation></message>
+<message><source>It is fine</source><translation>문제없음</translation></message>
+<message><source>You have checked these units. They count as reviewed again.</source><translation>이 검수 단위를 확인했습니다. 다시 검수한 것으로 집계합니다.</translation></message>
+<message><source>Nothing is decided yet.</source><translation>아직 결정한 것이 없습니다.</translation></message>
+<message><source>The previous item to settle.</source><translation>처리할 이전 항목입니다.</translation></message>
+<message><source>The next item to settle.</source><translation>처리할 다음 항목입니다.</translation></message>
+<message><source>Show it</source><translation>보기</translation></message>
+<message><source>Go to this item on the map.</source><translation>지도에서 이 항목으로 갑니다.</translation></message>
+<message><source>The unit is right as the map now shows it.</source><translation>이 검수 단위는 지금 지도에 표시된 대로 맞습니다.</translation></message>
+<message><source>Leave it</source><translation>그대로 두기</translation></message>
+<message><source>Nobody can tell. It stays as it is, and leaves this list.</source><translation>아무도 판단할 수 없습니다. 그대로 두고 이 목록에서 뺍니다.</translation></message>
+<message><source>Class…</source><translation>클래스…</translation></message>
+<message><source>The class of the whole unit, or the class that you see at the point.</source><translation>검수 단위 전체의 클래스, 또는 표본점에서 보이는 클래스입니다.</translation></message>
+<message><source>Your reason (optional)</source><translation>사유(선택 사항)</translation></message>
+<message><source>{number} of {count}: {reason}</source><translation>{number}/{count}: {reason}</translation></message>
+<message><source>Nothing to settle.</source><translation>처리할 항목이 없습니다.</translation></message>
+<message><source>One of your unanswered audit points lies here. If you look first, your answer will not be blind.</source><translation>아직 답하지 않은 본인의 표본점이 여기에 있습니다. 먼저 보면 블라인드 응답이 아니게 됩니다.</translation></message>
+<message><source>Show it anyway</source><translation>그래도 보기</translation></message>
+<message><source>“{note}”</source><translation>“{note}”</translation></message>
+<message><source>This decision holds. What contradicts it is set aside, and can be brought back.</source><translation>이 결정을 채택합니다. 어긋나는 결정은 제외되며 나중에 되살릴 수 있습니다.</translation></message>
+<message><source>Keep</source><translation>채택</translation></message>
+<message><source>People</source><translation>사람</translation></message>
+<message><source>Each person's progress, pace and errors found.</source><translation>사람별 진행률, 속도, 발견한 오류입니다.</translation></message>
+<message><source>Sheets</source><translation>도엽</translation></message>
+<message><source>The same figures for each sheet.</source><translation>같은 수치를 도엽별로 보여 줍니다.</translation></message>
+<message><source>To settle</source><translation>미결</translation></message>
+<message><source>Conflicts, unsure items and errors that are not fixed, with their notes.</source><translation>의견 충돌, ‘모름’ 항목, 고치지 않은 오류를 메모와 함께 보여 줍니다.</translation></message>
+<message><source>What the leads have reassigned, reopened and settled.</source><translation>팀장이 재배정하거나 다시 열거나 처리한 내역입니다.</translation></message>
+<message><source>Show only this person's figures, items and changes.</source><translation>이 사람의 수치, 항목, 변경만 보여 줍니다.</translation></message>
+<message><source>Reassign…</source><translation>재배정…</translation></message>
+<message><source>Move open items to other people.</source><translation>남은 항목을 다른 사람에게 넘깁니다.</translation></message>
+<message><source>Have someone's decided items reviewed again. Nothing is deleted.</source><translation>누군가 결정한 항목을 다시 검수하게 합니다. 아무것도 삭제되지 않습니다.</translation></message>
+<message><source>Add audit points…</source><translation>표본점 추가…</translation></message>
+<message><source>Draw more points, for the whole map or the undecided sheets.</source><translation>지도 전체 또는 판단이 보류된 도엽에서 표본점을 더 추출합니다.</translation></message>
+<message><source>Show the verdicts</source><translation>판정 보기</translation></message>
+<message><source>Add a layer of the sheets, coloured by pass, fail or undecided.</source><translation>도엽을 합격, 불합격, 판단 보류에 따라 색칠한 레이어를 추가합니다.</translation></message>
+<message><source>To settle ({count})</source><translation>미결({count})</translation></message>
+<message><source>Units decided: {units_done} of {units}.</source><translation>결정한 검수 단위: {units}개 중 {units_done}개.</translation></message>
+<message><source>Audit points answered: {points_done} of {points}.</source><translation>답한 표본점: {points}개 중 {points_done}개.</translation></message>
+<message><source>Pace: {items_per_hour} items an hour.</source><translation>속도: 시간당 {items_per_hour}개 항목.</translation></message>
+<message><source>Errors found in {errors_found} of {reviewed} units.</source><translation>검수 단위 {reviewed}개 중 {errors_found}개에서 오류를 발견했습니다.</translation></message>
+<message><source>Errors found in {errors_found} of {reviewed} units, and expected in {errors_expected}.</source><translation>검수 단위 {reviewed}개 중 {errors_found}개에서 오류를 발견했으며, 예상은 {errors_expected}개였습니다.</translation></message>
+<message><source>Audit points that contradict “Correct”: {contradictions} of {points_in_correct}.</source><translation>‘맞음’과 어긋난 표본점: {points_in_correct}개 중 {contradictions}개.</translation></message>
+<message><source>Pass against the target of {target}.</source><translation>목표 {target} 대비 합격입니다.</translation></message>
+<message><source>Fail against the target of {target}.</source><translation>목표 {target} 대비 불합격입니다.</translation></message>
+<message><source>Undecided against the target of {target}.</source><translation>목표 {target} 대비 판단 보류입니다.</translation></message>
+<message><source>Reviewers disagree</source><translation>검수자 간 의견 충돌</translation></message>
+<message><source>A correction overlaps earlier work</source><translation>이전 작업과 겹치는 수정</translation></message>
+<message><source>Wrong, and not fixed</source><translation>틀렸으나 고치지 않음</translation></message>
+<message><source>saw {name}</source><translation>{name}(으)로 판독</translation></message>
+<message><source>corrected to {name}</source><translation>{name}(으)로 수정</translation></message>
+<message><source>{count} unit(s)</source><translation>검수 단위 {count}개</translation></message>
+<message><source>{count} audit point(s)</source><translation>표본점 {count}개</translation></message>
+<message><source>{lead} moved {items} of {name}.</source><translation>{lead} 님이 {name} 님의 항목을 재배정했습니다({items}).</translation></message>
+<message><source>{lead} moved {items}.</source><translation>{lead} 님이 항목을 재배정했습니다({items}).</translation></message>
+<message><source>{lead} reopened {items} of {name}.</source><translation>{lead} 님이 {name} 님의 항목을 다시 열었습니다({items}).</translation></message>
+<message><source>{lead} settled audit point {number}.</source><translation>{lead} 님이 {number}번 표본점을 처리했습니다.</translation></message>
+<message><source>{lead} settled rank {number}.</source><translation>{lead} 님이 {number}순위 항목을 처리했습니다.</translation></message>
+<message><source>{lead} found {items} of {name} sound.</source><translation>{lead} 님이 {name} 님의 작업에 문제가 없음을 확인했습니다({items}).</translation></message>
+<message><source>{lead} settled an overlap.</source><translation>{lead} 님이 겹치는 작업을 처리했습니다.</translation></message>
+<message><source>{count} correction(s) left the map.</source><translation>수정 {count}건이 지도에서 빠졌습니다.</translation></message>
+<message><source>{name} got {count}.</source><translation>{name} 님이 {count}개를 받았습니다.</translation></message>
 <message><source>Click a thing in the photo to outline it, or right-click the map's object. Shift adds, Alt or Ctrl takes away, and a box narrows.</source><translation type="unfinished" /></message>
 <message><source>Drag around an area.</source><translation>영역 둘레를 드래그합니다.</translation></message>
 <message><source>Click along a road or a creek. The wheel sets the width.</source><translation>도로나 하천을 따라 클릭합니다. 폭은 마우스 휠로 정합니다.</translation></message>
@@ -1036,7 +1040,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Delivered by</source><translation>납품자</translation></message>
 <message><source>Checked by</source><translation>검사자</translation></message>
 <message><source>Accepted by</source><translation>인수자</translation></message>
-<message><source>Appendix</source><translation type="unfinished" /></message>
+<message><source>Appendix</source><translation>부록</translation></message>
 <message><source>Verdict for each sheet</source><translation>도엽별 판정</translation></message>
 <message><source>The review</source><translation>검수</translation></message>
 <message><source>The team's work on each sheet</source><translation>도엽별 팀 작업</translation></message>
@@ -1058,7 +1062,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>the auditor also edited the map ({names}).</source><translation>표본 검사자가 지도도 수정했습니다({names}).</translation></message>
 <message><source>The auditor did not edit the map ({names}).</source><translation>표본 검사자는 지도를 수정하지 않았습니다({names}).</translation></message>
 <message><source>Answers at places that their auditor had already worked on ({count}) were not blind. They are counted, because leaving out the reviewed places would bias the sample. People tend to agree with their own work, so the accuracy after correction may be too high. An auditor who does not review avoids this.</source><translation>검사자가 이미 작업한 곳의 답({count}개)은 지도를 모르는 상태에서 낸 답이 아닙니다. 검수한 곳을 빼면 표본이 편향되므로 계산에는 넣었습니다. 사람은 자기 작업에 동의하기 쉬워서 수정 후 정확도가 실제보다 높을 수 있습니다. 검수하지 않는 사람이 표본 검사를 맡으면 이를 피할 수 있습니다.</translation></message>
-<message><source>Points that were added to single sheets ({count}) count for those sheets, but not in the figures of the whole map, which they would bias.</source><translation type="unfinished" /></message>
+<message><source>Points that were added to single sheets ({count}) count for those sheets, but not in the figures of the whole map, which they would bias.</source><translation>개별 도엽에 추가한 표본점({count}개)은 그 도엽에만 반영하고, 편향을 일으키므로 지도 전체의 수치에는 넣지 않습니다.</translation></message>
 <message><source>Answers given ahead of their turn ({count}) are not counted yet, so that the sample stays random.</source><translation>차례보다 먼저 낸 답({count}개)은 표본의 무작위성을 지키기 위해 아직 세지 않았습니다.</translation></message>
 <message><source>Corrections prompted by audit points ({count}) are in the delivered map, but not in the figures after correction.</source><translation>표본점을 계기로 한 수정({count}건)은 납품 지도에는 들어 있지만 수정 후 수치에는 들어 있지 않습니다.</translation></message>
 <message><source>Accuracy by class</source><translation>클래스별 정확도</translation></message>
@@ -1086,7 +1090,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The sheets are shown side by side, and not where they lie.</source><translation>도엽은 실제 위치가 아니라 나란히 표시했습니다.</translation></message>
 <message><source>The sheets, coloured by their verdicts</source><translation>판정에 따라 색칠한 도엽</translation></message>
 <message><source>The audit was drawn for the whole map, so a sheet may have too few points for a figure or a verdict.</source><translation>표본을 지도 전체에서 뽑았으므로, 도엽에 따라 수치나 판정을 내기에 표본점이 부족할 수 있습니다.</translation></message>
-<message><source>The appendix lists every sheet.</source><translation type="unfinished" /></message>
+<message><source>The appendix lists every sheet.</source><translation>모든 도엽의 결과는 부록에 있습니다.</translation></message>
 <message><source>{first}, and {count} more, which report.json lists</source><translation>{first} 외 {count}개(report.json 참고)</translation></message>
 <message><source>Specification</source><translation>성과 기준</translation></message>
 <message><source>At least {target}</source><translation>{target} 이상</translation></message>
@@ -1158,10 +1162,10 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Names of the reviewers to share the queue among.</source><translation>대기열을 나누어 맡을 검수자의 이름입니다.</translation></message>
 <message><source>Seed of the audit and the random policy.</source><translation>표본 검사와 random 방식의 시드입니다.</translation></message>
 <message><source>An earlier queue of the same ground, whose decisions are carried over.</source><translation>같은 지역의 이전 대기열입니다. 그 판정을 새 대기열로 가져옵니다.</translation></message>
-<message><source>Audit points in each sheet, for a verdict on each. It takes the place of the number for the whole map.</source><translation type="unfinished" /></message>
-<message><source>The audit's strata: class and risk, which needs fewer points, or class alone.</source><translation type="unfinished" /></message>
-<message><source>How units are shared: in turn by rank, by whole sheets, or as one block of neighbours each.</source><translation type="unfinished" /></message>
-<message><source>Names of people who answer the audit points, and edit nothing.</source><translation type="unfinished" /></message>
+<message><source>Audit points in each sheet, for a verdict on each. It takes the place of the number for the whole map.</source><translation>도엽별 판정에 쓸 도엽당 표본점 수입니다. 지도 전체의 표본점 수를 대신합니다.</translation></message>
+<message><source>The audit's strata: class and risk, which needs fewer points, or class alone.</source><translation>표본 검사의 층입니다. 클래스와 위험도로 나누면 표본점이 덜 필요하며, 클래스만으로 나눌 수도 있습니다.</translation></message>
+<message><source>How units are shared: in turn by rank, by whole sheets, or as one block of neighbours each.</source><translation>검수 단위를 나누는 방법입니다. 순위대로 번갈아 나누거나, 도엽째 나누거나, 한 사람에게 이웃한 구역 하나씩을 줍니다.</translation></message>
+<message><source>Names of people who answer the audit points, and edit nothing.</source><translation>표본점에만 답하고 지도는 수정하지 않는 사람의 이름입니다.</translation></message>
 <message><source>Smaller changes than this many of the photo's pixels are left out.</source><translation>영상의 픽셀 수가 이보다 적은 변화는 제외합니다.</translation></message>
 <message><source>Whether the ground between the polygons is a class, as around buildings. auto says so if they stand apart.</source><translation>건물 주변처럼 폴리곤 사이의 지표를 하나의 클래스로 볼지 정합니다. auto는 폴리곤이 서로 떨어져 있으면 그렇게 봅니다.</translation></message>
 <message><source>The photo's bands in the model's order, such as 1,2,3. Default: as in training, else by colour tags.</source><translation>모델의 순서에 맞춘 영상의 밴드입니다(예: 1,2,3). 기본값: 학습 때와 같게, 그 정보가 없으면 색상 태그에 따라 정합니다.</translation></message>
@@ -1250,28 +1254,28 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The measure that the paper policy ranks by.</source><translation>paper 방식에서 순위의 기준이 되는 척도입니다.</translation></message>
 <message><source>How the paper policy sums up a unit's foreground.</source><translation>paper 방식에서 검수 단위의 전경을 요약하는 통계량입니다.</translation></message>
 <message><source>Fixed effort of looking at a unit, counted in pixels.</source><translation>검수 단위 하나를 살펴보는 데 드는 고정 작업량(픽셀로 환산)입니다.</translation></message>
-<message><source>The accuracy that single classes must reach as well, as in Building=0.9,Road=0.8.</source><translation type="unfinished" /></message>
-<message><source>The accuracy that a class's target applies to: the user's, the producer's or both.</source><translation type="unfinished" /></message>
-<message><source>The sheets that get the points. Default: the whole map.</source><translation type="unfinished" /></message>
-<message><source>Give the points to the sheets that are undecided against the target.</source><translation type="unfinished" /></message>
-<message><source>Your name. The change is saved in that person's journal.</source><translation type="unfinished" /></message>
+<message><source>The accuracy that single classes must reach as well, as in Building=0.9,Road=0.8.</source><translation>개별 클래스가 함께 도달해야 하는 정확도입니다. 예: Building=0.9,Road=0.8</translation></message>
+<message><source>The accuracy that a class's target applies to: the user's, the producer's or both.</source><translation>클래스별 목표를 적용할 정확도입니다. 사용자 정확도, 생산자 정확도 또는 둘 다입니다.</translation></message>
+<message><source>The sheets that get the points. Default: the whole map.</source><translation>표본점을 추가할 도엽입니다. 기본값은 지도 전체입니다.</translation></message>
+<message><source>Give the points to the sheets that are undecided against the target.</source><translation>목표 대비 판단이 보류된 도엽에 표본점을 추가합니다.</translation></message>
+<message><source>Your name. The change is saved in that person's journal.</source><translation>본인의 이름입니다. 변경 내용은 그 사람의 검수 기록에 저장됩니다.</translation></message>
 <message><source>The half-width that the overall accuracy's interval should have.</source><translation>전체 정확도의 신뢰구간이 가져야 할 반폭입니다.</translation></message>
-<message><source>The language of the report's page.</source><translation type="unfinished" /></message>
+<message><source>The language of the report's page.</source><translation>보고서의 언어입니다.</translation></message>
 <message><source>Stop at this share of the effort of a full review. 1 reviews all.</source><translation>전체 검수 작업량 중 이 비율에 이르면 멈춥니다. 1이면 모두 검수합니다.</translation></message>
 <message><source>The share of units that the simulated reviewer misjudges.</source><translation>모의 검수자가 잘못 판정하는 검수 단위의 비율입니다.</translation></message>
 <message><source>Review the copy in active-learning order. The curves show both orders anyway.</source><translation>사본을 학습 순서로 검수합니다. 곡선에는 어느 경우든 두 순서가 모두 나옵니다.</translation></message>
 <message><source>Keys and clicks for the reviewer who uses the real tools. 0 leaves them out.</source><translation type="unfinished" /></message>
 <message><source>Let that reviewer outline with SAM, if it is installed.</source><translation type="unfinished" /></message>
-<message><source>Why you do this. It is saved with the change.</source><translation type="unfinished" /></message>
-<message><source>Take back the latest such change instead, or the latest about the reviewer.</source><translation type="unfinished" /></message>
-<message><source>Whose open items to move. Default: anyone's.</source><translation type="unfinished" /></message>
-<message><source>Who gets the items. Several people get equal parts.</source><translation type="unfinished" /></message>
-<message><source>Move only the items on these sheets.</source><translation type="unfinished" /></message>
-<message><source>The share of those items to move, such as 0.5 for half.</source><translation type="unfinished" /></message>
-<message><source>How many of those items to move, in place of a share.</source><translation type="unfinished" /></message>
-<message><source>What to reopen: every unit, those called correct, those under a concern, or the audit answers.</source><translation type="unfinished" /></message>
-<message><source>Reopen only the items on these sheets.</source><translation type="unfinished" /></message>
-<message><source>Who gets the reopened items. Default: they stay whose they are.</source><translation type="unfinished" /></message>
+<message><source>Why you do this. It is saved with the change.</source><translation>이 작업의 사유입니다. 변경 내용과 함께 저장됩니다.</translation></message>
+<message><source>Take back the latest such change instead, or the latest about the reviewer.</source><translation>새로 변경하지 않고 가장 최근의 같은 종류 변경을 취소합니다. 검수자를 지정하면 그 검수자에 관한 최근 변경을 취소합니다.</translation></message>
+<message><source>Whose open items to move. Default: anyone's.</source><translation>누구의 남은 항목을 넘길지 정합니다. 기본값은 모든 사람입니다.</translation></message>
+<message><source>Who gets the items. Several people get equal parts.</source><translation>항목을 받을 사람입니다. 여러 명이면 똑같이 나눕니다.</translation></message>
+<message><source>Move only the items on these sheets.</source><translation>이 도엽의 항목만 넘깁니다.</translation></message>
+<message><source>The share of those items to move, such as 0.5 for half.</source><translation>그 항목 중 넘길 비율입니다. 절반이면 0.5입니다.</translation></message>
+<message><source>How many of those items to move, in place of a share.</source><translation>비율 대신 지정하는, 넘길 항목의 수입니다.</translation></message>
+<message><source>What to reopen: every unit, those called correct, those under a concern, or the audit answers.</source><translation>다시 열 대상입니다. 모든 검수 단위, ‘맞음’으로 판정한 것, 확인이 필요한 것, 표본점 응답 중에서 고릅니다.</translation></message>
+<message><source>Reopen only the items on these sheets.</source><translation>이 도엽의 항목만 다시 엽니다.</translation></message>
+<message><source>Who gets the reopened items. Default: they stay whose they are.</source><translation>다시 연 항목을 받을 사람입니다. 기본값은 담당자를 그대로 두는 것입니다.</translation></message>
 <message><source>Carrying the decisions</source><translation>결정 이어받는 중</translation></message>
 <message><source>Checking the class rasters</source><translation>클래스 래스터 확인 중</translation></message>
 <message><source>Checking the dataset</source><translation>데이터셋 확인 중</translation></message>
@@ -1600,30 +1604,30 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The decision {value} is not revoked, so there is nothing to restore.</source><translation>결정 {value}은(는) 철회되지 않았으므로 복원할 것이 없습니다.</translation></message>
 <message><source>Added audit points cannot be taken back, since the sample could then be drawn again until it passes. Add them outside any group.</source><translation>추가한 표본점은 되돌릴 수 없습니다. 되돌릴 수 있으면 합격할 때까지 표본을 다시 뽑을 수 있기 때문입니다. 그룹 밖에서 추가하세요.</translation></message>
 <message><source>The journals of {path} have {count} decision(s) at audit points that were added in a journal that is not here. They are kept, but the answers do not count. Copy the journal of whoever added the points into the queue's folder. If it is lost, revoke those decisions.</source><translation>{path}의 검수 기록에, 여기에 없는 검수 기록에서 추가된 표본점에 대한 결정이 {count}건 있습니다. 결정은 보존되지만 그 판독은 집계되지 않습니다. 표본점을 추가한 사람의 검수 기록을 대기열 폴더에 복사하세요. 잃어버렸다면 그 결정들을 철회하세요.</translation></message>
-<message><source>--assign {value} shares the units among named people. Name them with --reviewers.</source><translation type="unfinished" /></message>
-<message><source>{name} is named as a reviewer and as an auditor, but an auditor edits nothing. Keep the name in one of --reviewers and --auditors.</source><translation type="unfinished" /></message>
-<message><source>There are too few sheets for everyone, so these people get no units: {names}. Use --assign block to divide the sheets.</source><translation type="unfinished" /></message>
-<message><source>Nobody is named. Give a person's name with --{option}.</source><translation type="unfinished" /></message>
-<message><source>--share and --count both say how much to move. Give one of them.</source><translation type="unfinished" /></message>
-<message><source>Nobody called '{name}' has a share or a decision in this review. Choose from: {names}.</source><translation type="unfinished" /></message>
-<message><source>'{name}' is new to this review, whose people are: {names}. Correct the spelling, or add --new to take on a new colleague.</source><translation type="unfinished" /></message>
-<message><source>The queue has no sheet called '{name}'. Choose from: {names}.</source><translation type="unfinished" /></message>
-<message><source>The items are {name}'s already. Name someone else with --to.</source><translation type="unfinished" /></message>
-<message><source>{name} is an auditor, and gets no units. Name a reviewer with --to, or move only audit points.</source><translation type="unfinished" /></message>
-<message><source>{name} edits the map, and this queue keeps its audit points for auditors. Name an auditor with --to, or move only units.</source><translation type="unfinished" /></message>
-<message><source>No open item matches, so nothing was moved. Check the person and the sheets. Items that are decided must be reopened first.</source><translation type="unfinished" /></message>
-<message><source>--count asks for {count} items, but only {available} open ones match. Give a smaller number.</source><translation type="unfinished" /></message>
-<message><source>No decision of {name} matches, so nothing was reopened. Check the sheets and what to reopen. Another lead may have reopened them already.</source><translation type="unfinished" /></message>
-<message><source>There is no such change to take back. Check the name, and whether another lead has taken it back already.</source><translation type="unfinished" /></message>
-<message><source>This item has been settled or decided again since you read it, so nothing was saved. Look at it again.</source><translation type="unfinished" /></message>
-<message><source>Nothing was done, because a job is running. Try again when it has ended.</source><translation type="unfinished" /></message>
-<message><source>'{name}' has no decision on this item. Choose from: {names}.</source><translation type="unfinished" /></message>
-<message><source>An item is settled in one way. Give either whose decision to keep, a verdict on a unit, or a class.</source><translation type="unfinished" /></message>
-<message><source>A conflict cannot stay as it is. Say whose decision to keep, or give your own.</source><translation type="unfinished" /></message>
-<message><source>Overlapping work is settled by keeping one of its two decisions. Say whose.</source><translation type="unfinished" /></message>
-<message><source>Worth a look: {name} called {passed} of {count} units correct, where a careful review would be expected to find errors in about {expected}. Check a few of them.</source><translation type="unfinished" /></message>
-<message><source>Worth a look: {name} called {passed} of {count} units correct at about {seconds} s each, where a careful review would be expected to find errors in about {expected}. Check a few of them.</source><translation type="unfinished" /></message>
-<message><source>Worth a look: at {contradictions} of {count} audit points in units that {name} called correct, the auditor saw another class than the map's. Check a few of those units.</source><translation type="unfinished" /></message>
+<message><source>--assign {value} shares the units among named people. Name them with --reviewers.</source><translation>--assign {value} 옵션은 지정한 사람들에게 검수 단위를 나눕니다. --reviewers로 이름을 지정하세요.</translation></message>
+<message><source>{name} is named as a reviewer and as an auditor, but an auditor edits nothing. Keep the name in one of --reviewers and --auditors.</source><translation>{name} 님이 검수자와 표본 검사자로 모두 지정되었지만 표본 검사자는 수정하지 않습니다. --reviewers와 --auditors 중 한 곳에만 이름을 남기세요.</translation></message>
+<message><source>There are too few sheets for everyone, so these people get no units: {names}. Use --assign block to divide the sheets.</source><translation>도엽이 부족하여 다음 사람은 검수 단위를 받지 못합니다: {names}. 도엽을 나누려면 --assign block을 쓰세요.</translation></message>
+<message><source>Nobody is named. Give a person's name with --{option}.</source><translation>지정한 사람이 없습니다. --{option} 옵션으로 이름을 지정하세요.</translation></message>
+<message><source>--share and --count both say how much to move. Give one of them.</source><translation>--share와 --count는 둘 다 넘길 양을 정합니다. 하나만 지정하세요.</translation></message>
+<message><source>Nobody called '{name}' has a share or a decision in this review. Choose from: {names}.</source><translation>이 검수에 '{name}' 이름으로 배정된 몫이나 결정이 없습니다. 다음 중에서 선택하세요: {names}.</translation></message>
+<message><source>'{name}' is new to this review, whose people are: {names}. Correct the spelling, or add --new to take on a new colleague.</source><translation>'{name}' 이름은 이 검수에 처음 나옵니다. 현재 인원: {names}. 철자를 고치거나, 새 동료를 넣으려면 --new를 추가하세요.</translation></message>
+<message><source>The queue has no sheet called '{name}'. Choose from: {names}.</source><translation>대기열에 '{name}' 도엽이 없습니다. 다음 중에서 선택하세요: {names}.</translation></message>
+<message><source>The items are {name}'s already. Name someone else with --to.</source><translation>이미 {name} 님의 항목입니다. --to로 다른 사람을 지정하세요.</translation></message>
+<message><source>{name} is an auditor, and gets no units. Name a reviewer with --to, or move only audit points.</source><translation>{name} 님은 표본 검사자이므로 검수 단위를 받지 않습니다. --to로 검수자를 지정하거나 표본점만 넘기세요.</translation></message>
+<message><source>{name} edits the map, and this queue keeps its audit points for auditors. Name an auditor with --to, or move only units.</source><translation>{name} 님은 지도를 수정하는 사람이며, 이 대기열의 표본점은 표본 검사자만 맡습니다. --to로 표본 검사자를 지정하거나 검수 단위만 넘기세요.</translation></message>
+<message><source>No open item matches, so nothing was moved. Check the person and the sheets. Items that are decided must be reopened first.</source><translation>조건에 맞는 남은 항목이 없어 아무것도 넘기지 않았습니다. 사람과 도엽을 확인하세요. 이미 결정한 항목은 먼저 다시 열어야 합니다.</translation></message>
+<message><source>--count asks for {count} items, but only {available} open ones match. Give a smaller number.</source><translation>--count로 항목 {count}개를 요청했지만 조건에 맞는 남은 항목은 {available}개뿐입니다. 더 작은 수를 지정하세요.</translation></message>
+<message><source>No decision of {name} matches, so nothing was reopened. Check the sheets and what to reopen. Another lead may have reopened them already.</source><translation>조건에 맞는 {name} 님의 결정이 없어 아무것도 다시 열지 않았습니다. 도엽과 다시 열 대상을 확인하세요. 다른 팀장이 이미 다시 열었을 수도 있습니다.</translation></message>
+<message><source>There is no such change to take back. Check the name, and whether another lead has taken it back already.</source><translation>취소할 변경이 없습니다. 이름이 맞는지, 다른 팀장이 이미 취소하지 않았는지 확인하세요.</translation></message>
+<message><source>This item has been settled or decided again since you read it, so nothing was saved. Look at it again.</source><translation>읽은 뒤에 이 항목이 처리되었거나 다시 결정되어 아무것도 저장하지 않았습니다. 다시 살펴보세요.</translation></message>
+<message><source>Nothing was done, because a job is running. Try again when it has ended.</source><translation>다른 작업이 실행 중이어서 아무것도 하지 않았습니다. 끝난 뒤에 다시 시도하세요.</translation></message>
+<message><source>'{name}' has no decision on this item. Choose from: {names}.</source><translation>이 항목에는 '{name}' 님의 결정이 없습니다. 다음 중에서 선택하세요: {names}.</translation></message>
+<message><source>An item is settled in one way. Give either whose decision to keep, a verdict on a unit, or a class.</source><translation>항목은 한 가지 방법으로만 처리합니다. 채택할 결정, 검수 단위의 판정, 클래스 중 하나만 지정하세요.</translation></message>
+<message><source>A conflict cannot stay as it is. Say whose decision to keep, or give your own.</source><translation>의견 충돌은 그대로 둘 수 없습니다. 누구의 결정을 채택할지 정하거나 직접 결정하세요.</translation></message>
+<message><source>Overlapping work is settled by keeping one of its two decisions. Say whose.</source><translation>겹치는 작업은 두 결정 중 하나를 채택하여 처리합니다. 누구의 결정인지 지정하세요.</translation></message>
+<message><source>Worth a look: {name} called {passed} of {count} units correct, where a careful review would be expected to find errors in about {expected}. Check a few of them.</source><translation>확인해 볼 만합니다: {name} 님이 검수 단위 {count}개 중 {passed}개를 ‘맞음’으로 판정했습니다. 꼼꼼히 검수하면 약 {expected}개에서 오류가 나올 것으로 예상됩니다. 몇 개를 확인해 보세요.</translation></message>
+<message><source>Worth a look: {name} called {passed} of {count} units correct at about {seconds} s each, where a careful review would be expected to find errors in about {expected}. Check a few of them.</source><translation>확인해 볼 만합니다: {name} 님이 검수 단위 {count}개 중 {passed}개를 하나에 약 {seconds}초씩 보고 ‘맞음’으로 판정했습니다. 꼼꼼히 검수하면 약 {expected}개에서 오류가 나올 것으로 예상됩니다. 몇 개를 확인해 보세요.</translation></message>
+<message><source>Worth a look: at {contradictions} of {count} audit points in units that {name} called correct, the auditor saw another class than the map's. Check a few of those units.</source><translation>확인해 볼 만합니다: {name} 님이 ‘맞음’으로 판정한 검수 단위의 표본점 {count}개 중 {contradictions}개에서 표본 검사자가 지도와 다른 클래스를 보았습니다. 그 검수 단위 몇 개를 확인해 보세요.</translation></message>
 <message><source>{path} was written by another job while this one ran, and was not replaced. Choose another output, or run this job again.</source><translation>이 작업이 실행되는 동안 다른 작업이 {path}을(를) 기록했으므로 덮어쓰지 않았습니다. 다른 출력을 선택하거나 이 작업을 다시 실행하세요.</translation></message>
 <message><source>{path} is missing or damaged, and its journals cannot be shown to fit the new queue. Build it from the same map and options as before, or name it with --carry to take its corrections over.</source><translation>{path}이(가) 없거나 손상되었고, 그 저널이 새 대기열에 맞는지 확인할 수 없습니다. 이전과 같은 지도와 옵션으로 만들거나, --carry로 지정하여 수정 사항을 이어받으세요.</translation></message>
 <message><source>{path} equals a queue that was lost, so that queue's {count} decision(s) apply again.</source><translation>{path}은(는) 유실된 대기열과 같으므로 그 대기열의 결정 {count}개가 다시 적용됩니다.</translation></message>
@@ -1688,20 +1692,20 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>In {path}, {count} features have lost their Z values.</source><translation>{path}에서는 피처 {count}개의 Z 값이 사라졌습니다.</translation></message>
 <message><source>In {path}, {count} features have lost their M values.</source><translation>{path}에서는 피처 {count}개의 M 값이 사라졌습니다.</translation></message>
 <message><source>{path} numbers its features anew. Use --id-field for ids that stay.</source><translation>{path}에서는 피처 번호가 새로 매겨집니다. 바뀌지 않는 ID가 필요하면 --id-field 옵션을 쓰세요.</translation></message>
-<message><source>--audit-per-sheet takes the place of --audit. Give only one of them.</source><translation type="unfinished" /></message>
-<message><source>The audit would have {count} points, and the limit is {limit}. Ask for fewer points.</source><translation type="unfinished" /></message>
-<message><source>{count} points are too few to cover every class of a sheet. Raise --audit-per-sheet to {needed} or more.</source><translation type="unfinished" /></message>
-<message><source>The audit is stratified by class alone, as that of {path} is, so that its answers still count.</source><translation type="unfinished" /></message>
-<message><source>Say how many points to add, as in --add 100. The report advises a number.</source><translation type="unfinished" /></message>
-<message><source>--sheet names the sheets that get the points, and --undecided finds them. Give only one.</source><translation type="unfinished" /></message>
-<message><source>{path} has no sheet called '{value}'. Its sheets are: {choices}.</source><translation type="unfinished" /></message>
-<message><source>No sheet of {path} is undecided against a target of {target}, so no point was added. A sheet has a verdict once all its points are answered. Check --target, or name a sheet with --sheet.</source><translation type="unfinished" /></message>
-<message><source>Only {left} pixels of {path} are left to audit there, so {count} points cannot be added. Ask for fewer.</source><translation type="unfinished" /></message>
-<message><source>The audit of {queue} is stratified by the risk in {path}, which is missing or has changed. Put the original raster back to add points.</source><translation type="unfinished" /></message>
-<message><source>{path} no longer has the pixels that the audit's strata were made from. Put the original rasters back, and try again.</source><translation type="unfinished" /></message>
-<message><source>Audit points were added to separate copies of {path}, by {first} and by {second}, and the journals were then joined. Only those of {first} count, and an answer that may be about either place counts as unsure. Add points in one shared folder.</source><translation type="unfinished" /></message>
-<message><source>The audit points that {reviewer} added to {path} cannot be read. Restore that reviewer's journal from a backup.</source><translation type="unfinished" /></message>
-<message><source>'{value}' is not a class's target. Write a class and an accuracy from 0.01 to 0.9999, as in Building=0.9, and name each class once.</source><translation type="unfinished" /></message>
+<message><source>--audit-per-sheet takes the place of --audit. Give only one of them.</source><translation>--audit-per-sheet는 --audit를 대신합니다. 둘 중 하나만 지정하세요.</translation></message>
+<message><source>The audit would have {count} points, and the limit is {limit}. Ask for fewer points.</source><translation>표본점이 {count}개가 되어 한도인 {limit}개를 넘습니다. 더 적게 요청하세요.</translation></message>
+<message><source>{count} points are too few to cover every class of a sheet. Raise --audit-per-sheet to {needed} or more.</source><translation>표본점 {count}개로는 도엽의 모든 클래스를 다룰 수 없습니다. --audit-per-sheet를 {needed} 이상으로 올리세요.</translation></message>
+<message><source>The audit is stratified by class alone, as that of {path} is, so that its answers still count.</source><translation>기존 응답이 계속 유효하도록 {path}의 표본 검사처럼 클래스만으로 층을 나눕니다.</translation></message>
+<message><source>Say how many points to add, as in --add 100. The report advises a number.</source><translation>--add 100처럼 추가할 표본점 수를 지정하세요. 필요한 수는 보고서가 알려 줍니다.</translation></message>
+<message><source>--sheet names the sheets that get the points, and --undecided finds them. Give only one.</source><translation>--sheet는 표본점을 추가할 도엽을 지정하고 --undecided는 그 도엽을 자동으로 찾습니다. 하나만 지정하세요.</translation></message>
+<message><source>{path} has no sheet called '{value}'. Its sheets are: {choices}.</source><translation>{path}에 '{value}' 도엽이 없습니다. 도엽 목록: {choices}.</translation></message>
+<message><source>No sheet of {path} is undecided against a target of {target}, so no point was added. A sheet has a verdict once all its points are answered. Check --target, or name a sheet with --sheet.</source><translation>{path}에는 목표 {target} 대비 판단이 보류된 도엽이 없어 표본점을 추가하지 않았습니다. 도엽은 표본점에 모두 답해야 판정됩니다. --target을 확인하거나 --sheet로 도엽을 지정하세요.</translation></message>
+<message><source>Only {left} pixels of {path} are left to audit there, so {count} points cannot be added. Ask for fewer.</source><translation>{path}의 해당 범위에는 검사할 픽셀이 {left}개만 남아 표본점 {count}개를 추가할 수 없습니다. 더 적게 요청하세요.</translation></message>
+<message><source>The audit of {queue} is stratified by the risk in {path}, which is missing or has changed. Put the original raster back to add points.</source><translation>{queue}의 표본 검사는 {path}의 위험도로 층을 나누었는데, 이 파일이 없거나 바뀌었습니다. 표본점을 추가하려면 원래 래스터를 되돌려 놓으세요.</translation></message>
+<message><source>{path} no longer has the pixels that the audit's strata were made from. Put the original rasters back, and try again.</source><translation>{path}의 픽셀이 표본 검사의 층을 만들 때와 다릅니다. 원래 래스터를 되돌려 놓고 다시 시도하세요.</translation></message>
+<message><source>Audit points were added to separate copies of {path}, by {first} and by {second}, and the journals were then joined. Only those of {first} count, and an answer that may be about either place counts as unsure. Add points in one shared folder.</source><translation>{first} 님과 {second} 님이 {path}의 서로 다른 사본에 표본점을 추가한 뒤 검수 기록이 합쳐졌습니다. {first} 님의 표본점만 반영하며, 어느 위치에 대한 것인지 알 수 없는 응답은 ‘모름’으로 처리합니다. 표본점은 하나의 공유 폴더에서 추가하세요.</translation></message>
+<message><source>The audit points that {reviewer} added to {path} cannot be read. Restore that reviewer's journal from a backup.</source><translation>{reviewer} 님이 {path}에 추가한 표본점을 읽을 수 없습니다. 그 검수자의 검수 기록을 백업에서 복원하세요.</translation></message>
+<message><source>'{value}' is not a class's target. Write a class and an accuracy from 0.01 to 0.9999, as in Building=0.9, and name each class once.</source><translation>'{value}' 값은 클래스별 목표가 아닙니다. Building=0.9처럼 클래스와 0.01에서 0.9999 사이의 정확도를 쓰고, 각 클래스는 한 번만 지정하세요.</translation></message>
 <message><source>{path} gives no stratum, so each point's mapped class is taken as its stratum. If the sample was drawn in other strata, add a column called stratum.</source><translation>{path}에 층이 없어 각 점의 지도 클래스를 층으로 사용합니다. 다른 층에서 표본을 추출했다면 stratum 열을 추가하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is left out as a total, but it is not the sum of the other rows. If it is a stratum, rename it. Otherwise check that no stratum is missing.</source><translation>{path}, {line}행: '{value}'을(를) 합계로 보고 제외했지만 다른 행의 합과 다릅니다. 층이라면 이름을 바꾸고, 아니라면 빠진 층이 없는지 확인하세요.</translation></message>
 <message><source>{path}, line {line}: '{value}' is counted as a stratum, although it has no point and equals the sum of the other rows. If it is a total, remove that row.</source><translation>{path}, {line}행: '{value}'은(는) 표본점이 없고 다른 행의 합과 같지만 층으로 계산했습니다. 합계라면 그 행을 삭제하세요.</translation></message>
