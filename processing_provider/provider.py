@@ -7,6 +7,7 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .. import __version__
+from ..engine.runtime.launcher import stop_idle_engine
 from ..ui.i18n import ICON, tr
 from ..ui.setup.engine import PYTHON_SETTING
 from .apply import ApplyAlgorithm
@@ -58,6 +59,7 @@ class MapTriageProvider(QgsProcessingProvider):
 
     def unload(self) -> None:
         ProcessingConfig.removeSetting(PYTHON_SETTING)
+        stop_idle_engine()
 
     def loadAlgorithms(self) -> None:
         for algorithm in (

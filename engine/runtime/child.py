@@ -13,7 +13,7 @@ OLDEST_PYTHON = (3, 11)
 
 
 def main() -> int:
-    """Load the plugin's folder as ``maptriage``, and return the exit status of serving one job.
+    """Load the plugin's folder as ``maptriage``, and return the exit status of serving jobs.
 
     With ``--server``, it runs the engine server instead.
     """

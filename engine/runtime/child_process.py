@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import subprocess
+import subprocess  # nosec B404
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +26,8 @@ def start_child(
     ``proxy`` holds more environment variables. If the process cannot start, this raises ``engine_start``.
     """
     try:
-        return subprocess.Popen(
+        # The arguments are a list, and no shell interprets them.
+        return subprocess.Popen(  # nosec B603
             [python, "-I", "-u", "-X", "utf8", str(_CHILD), *flags],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

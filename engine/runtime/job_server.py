@@ -1,14 +1,16 @@
-"""The child process's side of a job: read one request, run it, and end when the parent closes the pipe or dies."""
+"""The child process's side of a job: read a request, run it, and end when the parent closes the pipe or dies."""
 
 from __future__ import annotations
 
+import gc
 import json
 import os
+import queue
 import threading
 import time
 from contextlib import suppress
 from importlib import import_module
-from typing import TextIO
+from typing import Any, TextIO
 
 from ..errors import Cancelled, MapTriageError, import_failure
 from ..files.atomic import discard_unfinished
@@ -31,22 +33,36 @@ class _ChildEvents(EventWriter):
 
 
 def serve() -> int:
-    """Run the request on the first line of standard input, and return the exit status.
+    """Run the requests on the lines of standard input, and return the exit status.
 
-    The request is ``{"job": name, "arguments": {…}}``. Events go to standard output as JSON lines.
+    A request is ``{"job": name, "arguments": {…}}``. Events go to standard output as JSON lines. The process waits for
+    another request only if this one succeeds and has ``"stay": true``.
     """
-    requests, answers = private_pipes()
+    pipe, answers = private_pipes()
     events = _ChildEvents(os.fdopen(answers, "w", encoding="utf-8"))
-    with os.fdopen(requests, encoding="utf-8", closefd=False) as stream:
-        request = json.loads(stream.readline())
-    threading.Thread(target=_exit_when_pipe_closes, args=(requests, events.stop), daemon=True).start()
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_read_requests, args=(pipe, requests, events.stop), daemon=True).start()
+    skip_final_collection()
+    while line := requests.get():
+        request = json.loads(line)
+        if (status := _run(request, events)) or not request.get("stay"):
+            return status
+    return 0
+
+
+def _run(request: dict[str, Any], events: _ChildEvents) -> int:
+    """Run one request, write its last event, and return its exit status."""
     # In Processing the user names each of a photo's rasters. The other jobs are the public ones.
     module, function = ("..jobs.segment", "segment_to") if request["job"] == "segment" else ("..", request["job"])
-    skip_final_collection()
     try:
         with collector_paused():
             job = getattr(import_module(module, __package__), function)
-        events.result(job(**request["arguments"], feedback=events))
+        result = job(**request["arguments"], feedback=events)
+        if request.get("stay"):
+            # This closes any file that only a cycle holds, before QGIS opens it. What survives is not searched again.
+            gc.collect()
+            gc.freeze()
+        events.result(result)
     except ImportError as error:
         events.error(import_failure(error))
         return 2
@@ -58,11 +74,16 @@ def serve() -> int:
     return 0
 
 
-def _exit_when_pipe_closes(requests: int, stop: threading.Event) -> None:
-    """Cancel the job when the request pipe closes. After the grace period, remove its temporary files and exit."""
+def _read_requests(pipe: int, requests: queue.SimpleQueue[bytes], stop: threading.Event) -> None:
+    """Pass on each line of the pipe. When it closes, cancel the job, and after the grace period clean up and exit."""
+    rest = b""
     with suppress(OSError):
-        os.read(requests, 1)
+        while chunk := os.read(pipe, 2**16):
+            *lines, rest = (rest + chunk).split(b"\n")
+            for line in lines:
+                requests.put(line)
     stop.set()
+    requests.put(b"")
     time.sleep(GRACE_SECONDS)
     discard_unfinished()
     os._exit(CANCELLED_STATUS)

@@ -1,7 +1,9 @@
 import json
 import os
+import signal
 import subprocess
 import sys
+import time
 import venv
 
 import pytest
@@ -10,7 +12,8 @@ import samples
 from samples import Recorder, listing, refused, write
 
 from maptriage.engine import Cancelled
-from maptriage.engine.runtime.launcher import launch
+from maptriage.engine.runtime import launcher
+from maptriage.engine.runtime.launcher import launch, stop_idle_engine
 
 
 def request(photo, folder, small):
@@ -82,3 +85,53 @@ def test_the_child_ends_when_its_parent_is_gone(large, small, root, tmp_path):
         next(line for line in child.stdout if "Segmenting" in line)
     # Leaving the block closed both pipes, as the parent's death does.
     assert (child.returncode, listing(tmp_path)) == (130, ["large.tif"])
+
+
+def is_alive(process_id):
+    try:
+        os.kill(process_id, 0)
+    except ProcessLookupError:
+        return False
+    return True
+
+
+@pytest.mark.skipif(os.name == "nt", reason="A shell script records the process ids.")
+def test_jobs_share_a_process_until_it_fails_dies_is_cancelled_or_idles(photo, tmp_path, monkeypatch):
+    python = script(tmp_path / "python", f'echo $$ >> "{tmp_path}/ids"; exec "{sys.executable}" "$@"')
+
+    def started_after(name, image=photo, feedback=None):
+        """Map a photo with the starter model, and return the ids of all processes so far."""
+        result = launch(python, "segment", request(image, tmp_path / name, {"passes": 2}), feedback or Recorder())
+        assert samples.read(result["classes"]).shape[1:] == samples.read(image).shape[1:]
+        return [int(line) for line in (tmp_path / "ids").read_text().split()]
+
+    (first,) = started_after("a")
+    other = write(tmp_path / "other.tif", samples.scene(40, 50)[0])
+    assert started_after("b", other) == [first]
+    with pytest.raises(Cancelled):
+        started_after("c", feedback=Recorder(cancel_at=0))
+    assert not is_alive(first)
+
+    second = started_after("d")[-1]
+    with refused("missing_file"):
+        started_after("e", tmp_path / "gone.tif")
+    assert not is_alive(second)
+
+    third = started_after("f")[-1]
+    os.kill(third, signal.SIGKILL)
+    os.waitpid(third, 0)
+    fourth = started_after("g")[-1]
+    monkeypatch.setenv("A_SETTING", "changed")
+    monkeypatch.setattr(launcher, "IDLE_SECONDS", 0.01)
+    ids = started_after("h")
+    assert (ids[:4], len(set(ids)), is_alive(fourth)) == ([first, second, third, fourth], 5, False)
+    deadline = time.monotonic() + 60
+    while is_alive(ids[-1]) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not is_alive(ids[-1])
+
+
+@pytest.fixture(autouse=True)
+def no_process_left():
+    yield
+    stop_idle_engine()
