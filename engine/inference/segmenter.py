@@ -22,7 +22,7 @@ from ..rasters.bands import band_warnings, choose_bands
 from ..rasters.fill_values import FillValues
 from ..rasters.grid import Grid
 from ..rasters.photo import ImageStats, Photo
-from ..rasters.reading import open_raster, read_tags
+from ..rasters.reading import by_windows, one_pass, open_raster, read_tags, strips
 from ..rasters.tags import KINDS, Tags, sibling
 from ..rasters.value_range import MAX_NEGATIVE_SHARE
 from ..rasters.writing import is_whole
@@ -103,8 +103,9 @@ class Segmenter:
             )
             reading = progress.part(0, 0.02, f"Reading {image.name}")
             photo = replace(Photo.of(dataset, bands, options.alpha), fill=self._fill)
-            photo = photo.without_collar(options.collar, reading.part(0, 0.5), output_grid.box)
-            stats = photo.compute_stats(reading.part(0.5, 1), output_grid.box)
+            with one_pass(dataset, strips(photo.shape)[0].height):
+                photo = photo.without_collar(options.collar, reading.part(0, 0.5), output_grid.box)
+                stats = photo.compute_stats(reading.part(0.5, 1), output_grid.box)
             if not stats.valid_pixels:
                 raise MapTriageError("no_valid_pixels", path=image)
             photo = self.model.scaled(photo, stats.full_scale, options.max_value)
@@ -143,7 +144,12 @@ class Segmenter:
                 outputs = OutputRasters(image, output_grid.grid, targets, tags, self.model.legend, temperature, options)
                 source = PlacedPhoto.of(ResampledPhoto(photo, output_grid), self.model.models)
                 replaced = [path for kind, path in targets.items() if kind in (*needed, "photo")]
-                with together(replaced, [stale] if stale else []), _copied(image, targets.get("photo")):
+                rows = math.ceil(options.window * output_grid.box.height / output_grid.grid.shape[0])
+                with (
+                    together(replaced, [stale] if stale else []),
+                    _copied(image, targets.get("photo")),
+                    by_windows([dataset], rows),
+                ):
                     outputs.write(stitch(source, self.predictor, options, part), part)
             elif "photo" in targets and not targets["photo"].exists():
                 with _copied(image, targets["photo"]):

@@ -87,8 +87,10 @@ def stitch(
     overlap = options.overlap
     rows, cols = (spans(length, options.window, overlap) for length in photo.shape)
     cells = list(product(rows, cols))
-    below: dict[Span, np.ndarray | None] = {}
+    below: dict[Span, np.ndarray] = {}
     right: np.ndarray | None = None
+    # One array holds the whole row of overlaps. Many small ones would keep the heap from reusing its large blocks.
+    strip: np.ndarray | None = None
     for row, col, channels, valid in _predictions(photo, predict, cells, options.batch_size, progress):
         height, width = row.settled - row.start, col.settled - col.start
         block = Window(col.start, row.start, width, height)
@@ -97,7 +99,10 @@ def stitch(
         # A window with no valid pixel is skipped. Its neighbours' overlaps with it are invalid too.
         if channels is not None:
             right = _blend(channels.swapaxes(1, 2), col, overlap, left)
-            below[col] = _blend(channels[:, :, :width], row, overlap, above)
+            if (lower := _blend(channels[:, :, :width], row, overlap, above)) is not None:
+                strip = np.empty((*lower.shape[:2], photo.shape[1]), lower.dtype) if strip is None else strip
+                below[col] = strip[:, :, col.start : col.settled]
+                below[col][:] = lower
         valid = valid[:height, :width]
         yield Block(block, channels[:, :height, :width] if channels is not None and valid.any() else None, valid)
 

@@ -153,7 +153,7 @@ class _Reader:
             dilated = stage == 3 and self.card.architecture == "deeplabv3plus"
             for block in range(count):
                 stride = 2 if stage and not block and not dilated else 1
-                # Where the stride is replaced by dilation, timm leaves the first 3 × 3 convolution undilated.
+                # Where the stride is replaced by dilation, timm leaves the first convolution undilated.
                 dilations = 1 + (dilated and not (from_timm and not block)), 1 + dilated
                 name = f"{prefix}layer{stage + 1}.{block}"
                 latest = self._residual_block(name, latest, 64 << stage, convolutions, stride, dilations)

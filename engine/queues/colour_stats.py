@@ -28,11 +28,15 @@ class PhotoColours:
 
     The photo is used only if it has no palette, and is on the sheet's grid or on the grid that the sheet was cut or
     resampled from. It stays open until ``files`` is closed.
+
+    Attributes:
+        dataset: The photo, or None if it is unusable.
+        scale: The photo's rows for each row of the sheet, or 1 if they are fewer.
     """
 
     def __init__(self, sheet: Sheet, classes: DatasetReader, files: ExitStack) -> None:
-        self._shape = sheet.grid.shape
-        self._dataset: DatasetReader | None = None
+        self._shape, self.scale = sheet.grid.shape, 1.0
+        self.dataset: DatasetReader | None = None
         if sheet.photo is None:
             return
         with suppress(MapTriageError):
@@ -41,15 +45,16 @@ class PhotoColours:
             if box is None:
                 require_same_grid(dataset, classes)
             self._box = box or Window(0, 0, dataset.width, dataset.height)
+            self.scale = max(1.0, self._box.height / self._shape[0])
             self._bands = choose_bands(dataset, RGB if dataset.count >= len(RGB) else ("gray",), ())
-            self._dataset = dataset if palette_of(dataset) is None else None
+            self.dataset = dataset if palette_of(dataset) is None else None
 
     def read(self, window: Window) -> np.ndarray | None:
         """Return red, green and blue at the ``SAMPLED`` pixels of ``window``, or None if the photo is unusable.
 
         The shape is (3, rows, columns), and nodata is NaN. A grey photo gives three equal bands.
         """
-        if self._dataset is None:
+        if self.dataset is None:
             return None
         box = self._box
         row_scale, col_scale = box.height / self._shape[0], box.width / self._shape[1]
@@ -57,14 +62,14 @@ class PhotoColours:
         photo_window = Window(left, top, window.width * col_scale, window.height * row_scale)
         try:
             bands = read(
-                self._dataset, self._bands, photo_window, out_shape=(len(self._bands), window.height, window.width)
+                self.dataset, self._bands, photo_window, out_shape=(len(self._bands), window.height, window.width)
             )
         except MapTriageError:
-            self._dataset = None
+            self.dataset = None
             return None
         values = bands[(slice(None), *SAMPLED)].astype(np.float32)
-        if self._dataset.nodata is not None:
-            values[:, (values == self._dataset.nodata).all(axis=0)] = np.nan
+        if self.dataset.nodata is not None:
+            values[:, (values == self.dataset.nodata).all(axis=0)] = np.nan
         return np.broadcast_to(values, (len(RGB), *values.shape[1:]))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from ..prefetch import prefetch_map
 from ..progress import Progress
 from ..rasters.classes import ClassRaster
 from ..rasters.grid import require_same_grid
-from ..rasters.reading import gdal_settings, open_raster, read
+from ..rasters.reading import by_windows, open_raster, read
 from .colour_stats import PhotoColours
 from .policies import class_boundaries
 
@@ -61,9 +62,11 @@ def read_pixel_blocks(
         bands = _measure_bands(uncertainty, reader.raster.dataset, needed)
         runner_up_raster = ClassRaster(runner_up, sheet.legend) if runner_up else None
         photo = PhotoColours(sheet, reader.raster.dataset, files)
+        datasets = reader.raster.dataset, uncertainty, runner_up, photo.dataset
+        rows = math.ceil(max((window.height for window in windows), default=0) * photo.scale)
 
         def read_block(window: Window) -> PixelBlock:
-            with gdal_settings():
+            with by_windows(datasets, rows):
                 indices, boundary = _read_with_boundaries(reader.raster, window)
                 indices = reader.mask_overlap(window, indices)
                 measures = {

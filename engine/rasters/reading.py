@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,9 @@ from .missing_crs import adopt_prj
 from .tags import Tags
 
 _SCAN_PIXELS = 2**21
+_LARGEST_TILE = 512**2
 _CACHE_BYTES = 256 * 2**20
+_SMALL_CACHE_BYTES = 24 * 2**20
 
 # Ordinary photos trigger both warnings, and this package handles both cases.
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
@@ -53,6 +55,22 @@ def one_pass(dataset: DatasetReader, rows: int) -> rasterio.Env:
     needed = pixels * sum(np.dtype(dtype).itemsize for dtype in dataset.dtypes)
     # A virtual raster does not show the blocks of its sources.
     return rasterio.Env(GDAL_CACHEMAX=min(needed, _CACHE_BYTES) if dataset.driver == "GTiff" else _CACHE_BYTES)
+
+
+def by_windows(datasets: Iterable[DatasetReader | None], rows: int) -> rasterio.Env:
+    """Return a GDAL environment for going through rasters in windows, row by row, that are ``rows`` high.
+
+    A tiled GeoTIFF needs only the tiles around a window, so the memory does not grow with its size. One in strips needs
+    a whole row of windows, and any other format gets the full cache.
+    """
+    needed = _SMALL_CACHE_BYTES
+    for dataset in filter(None, datasets):
+        (height, width), depth = dataset.block_shapes[0], sum(np.dtype(dtype).itemsize for dtype in dataset.dtypes)
+        if dataset.driver != "GTiff":
+            needed += _CACHE_BYTES
+        elif width >= dataset.width or height * width > _LARGEST_TILE:
+            needed += (rows + 2 * height) * dataset.width * (depth + dataset.count)
+    return rasterio.Env(GDAL_CACHEMAX=min(needed, _CACHE_BYTES), GDAL_PNG_WHOLE_IMAGE_OPTIM="NO")
 
 
 @contextmanager
