@@ -98,7 +98,7 @@ def ground_areas(frame):
     return [Geod(ellps="GRS80").geometry_area_perimeter(shape)[0] for shape in shapes]
 
 
-def check_delivery(result, extent):
+def check_delivery(result, extent, slack=1e-3):
     """Check what holds for every delivery, and return its polygons in the CRS of the rasters."""
     frame = pyogrio.read_dataframe(result.polygons, layer=0)
     assert frame.is_valid.all()
@@ -107,7 +107,7 @@ def check_delivery(result, extent):
     assert frame["key"].notna().all()
     np.testing.assert_allclose(frame["m2"], ground_areas(frame), rtol=1e-4, atol=1e-3)
     frame = frame.to_crs(2154)
-    assert frame.area.sum() == pytest.approx(extent, abs=1e-3)
+    assert frame.area.sum() == pytest.approx(extent, abs=slack)
     assert result.check.faults == result.check.too_small, result.check.page.read_text()
     for layer in ("changes", "drawn", "features"):
         assert pyogrio.read_dataframe(result.changes, layer=layer).is_valid.all()
@@ -161,3 +161,21 @@ def test_a_polygon_map_is_delivered_as_a_coverage_that_agrees_with_its_raster(tm
     old_areas = old.explode().area.to_numpy()
     for area in frame.explode().area:
         assert area > options["min_area"] * 0.99 or np.isclose(old_areas, area, atol=1e-3).any()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_sheets_on_different_grids_are_delivered_as_one_coverage(tmp_path, legend, seed):
+    rng, sheets, footprints = np.random.default_rng(seed), [], []
+    for number, left in enumerate((0, rng.uniform(18, 30))):
+        turn = Affine.rotation(rng.choice([0, 7]) * number) * Affine.scale(rng.choice([0.6, 1, 1.7]))
+        transform = maps.TRANSFORM * Affine.translation(left, rng.uniform(0, 3)) * (turn if number else Affine.scale(1))
+        codes = CODES[ndimage.gaussian_filter(rng.random((3, 30, 30)), (0, 2, 2)).argmax(axis=0)]
+        sheets.append(write(tmp_path / f"{number}.tif", codes, transform=transform))
+        footprints.append(shapely.Polygon([transform * corner for corner in ((0, 0), (30, 0), (30, 30), (0, 30))]))
+    path = queue(sheets, tmp_path / "q.gpkg", legend=legend, policy="random", tile_size=16, audit=0).queue
+    edit_at_random(path, rng)
+    options = generalisation(rng) if seed % 2 else {}
+    result = apply(path, tmp_path / "out", id_field="key", area_field="m2", **options)
+    # Where the sheets' outer edges cross, a wedge may be missing whose pixels' centres lie under the earlier sheet.
+    whole = shapely.union_all(footprints)
+    assert check_delivery(result, whole.area, slack=0.25).union_all().covers(whole.buffer(-0.4))
