@@ -59,8 +59,9 @@ class CorrectionIndex:
 
     def _numbers_near(self, bounds: Bounds) -> list[int]:
         if new := self.rows[len(self._bounds) :]:
-            self._bounds = np.concatenate([self._bounds, [self._parsed(row)[1] for row in new]])
-        intersects = (self._bounds[:, :2] <= bounds[2:]).all(axis=1) & (self._bounds[:, 2:] >= bounds[:2]).all(axis=1)
+            self._bounds = np.asfortranarray(np.concatenate([self._bounds, [self._parsed(row)[1] for row in new]]))
+        left, bottom, right, top = self._bounds.T
+        intersects = (left <= bounds[2]) & (bottom <= bounds[3]) & (right >= bounds[0]) & (top >= bounds[1])
         return list(np.flatnonzero(intersects).tolist())
 
     def _parsed(self, row: Decision) -> tuple[Shape, Bounds]:

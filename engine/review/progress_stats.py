@@ -159,9 +159,9 @@ def class_at(review: ReviewState, point: AuditPoint, prompted: bool) -> int:
 
     With ``prompted``, the corrections that audit points prompted are applied too.
     """
-    fixes = fixes_at(review, point, lambda row: prompted or row.point_id is None)
-    mapped = np.full((1, 1), review.info.legend.codes.index(point.stratum), np.uint8)
-    return int(correct(mapped, (0, 0, 1, 1), fixes)[0][0, 0])
+    fixes = list(fixes_at(review, point, lambda row: prompted or row.point_id is None))
+    mapped = review.info.legend.codes.index(point.stratum)
+    return int(correct(np.full((1, 1), mapped, np.uint8), (0, 0, 1, 1), fixes)[0][0, 0]) if fixes else mapped
 
 
 def fixes_at(review: ReviewState, point: AuditPoint, wanted: Callable[[Decision], bool]) -> Iterator[Correction]:
