@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,10 +20,10 @@ from ..legend import NO_CLASS
 from ..mosaic.reader import open_mosaic_sheet
 from ..rasters.pixel_area import pixel_size
 from ..store.corrections import correct
-from .sheet_layer import VERDICT_COLOURS
+from .sheet_layer import VERDICT_COLOURS, VERDICTS
 
 CHANGE_COLOUR = "#c2007a"
-VERDICT_MARKS: Mapping[str | None, str] = {"pass": "✓", "fail": "✗", "undecided": "?", None: ""}
+VERDICT_MARKS = dict(zip(VERDICTS, ("✓", "✗", "?", "")))
 """The symbols that tell the verdicts apart on paper without colour."""
 _SIDE = 900
 _INCHES = 4.6

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -18,12 +18,8 @@ from ..vectors.writing import write_geopackage
 from .sheet_results import SheetVerdict
 
 LAYER = "sheets"
-VERDICT_COLOURS: Mapping[str | None, str] = {
-    "pass": "#8fd3ae",
-    "fail": "#f09a90",
-    "undecided": "#ffd98a",
-    None: "#e5e7eb",
-}
+VERDICTS = ("pass", "fail", "undecided", None)
+VERDICT_COLOURS = dict(zip(VERDICTS, ("#8fd3ae", "#f09a90", "#ffd98a", "#e5e7eb")))
 _TEXTS = ("name", "verdict", "advice", "map_state")
 _STYLES_TABLE = (
     "CREATE TABLE layer_styles (id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, f_table_catalog TEXT(256), "
