@@ -20,7 +20,7 @@ RISK_RANGE = (0.03, 0.5)
 """The range that a cell's expected error rate is held in, whatever the model says."""
 DISTRUST = 0.2
 """The weight of the map's mean risk in each cell's expected error rate, which allows for a confidently wrong model."""
-REVIEW_WEIGHT = 0.2
+REVIEW_WEIGHT = 0.4
 """The weight of the map after a review of its riskiest tiles, against that of the map as it is."""
 MIN_POINTS = 4
 """A stratum is divided only if each part would get this many points."""
