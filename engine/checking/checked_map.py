@@ -41,7 +41,7 @@ from .suspects import FILE, ChangeUnits, Findings
 
 _COVERED = 0.995
 """The share of a sheet from which one photo is enough to show under it."""
-_METHOD = 1
+_METHOD = 2
 """The version of the method. It is part of the signature, so that older findings do not count as up to date."""
 
 

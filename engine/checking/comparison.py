@@ -117,7 +117,8 @@ def _learn(
     progress.report(0.1)
     task, labels, own_folds = Task(count, sizes), examples.labels.numpy(), folds.at(owners, examples.places.numpy())
     fitting = tune(task, examples).kernel(task), settings.noise, settings.centres, progress.part(0.4, 1)
-    classifiers, held_out = fit_folds(examples, own_folds, count, *fitting)
+    buffered = folds.buffered(owners, examples.places.numpy(), labels)
+    classifiers, held_out = fit_folds(examples, own_folds, count, *fitting, buffered)
     taught = known = classifiers.taught.numpy()
     if mixture:
         mixture, known = mixture.fitted(held_out, opinions, labels), taught | mixture.paired

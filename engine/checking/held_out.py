@@ -64,7 +64,14 @@ class FoldClassifiers:
 
 
 def fit_folds(
-    examples: Examples, folds: np.ndarray, classes: int, kernel: Kernel, noise: float, centres: int, progress: Progress
+    examples: Examples,
+    folds: np.ndarray,
+    classes: int,
+    kernel: Kernel,
+    noise: float,
+    centres: int,
+    progress: Progress,
+    buffered: np.ndarray | None = None,
 ) -> tuple[FoldClassifiers, np.ndarray]:
     """Fit the classifiers, and return them with each example's held-out probabilities.
 
@@ -76,6 +83,7 @@ def fit_folds(
         noise: The variance of the noise in a label. The higher it is, the less a wrong label is learned.
         centres: The most centres.
         progress: Receives progress and allows cancelling.
+        buffered: Whether a fold's fit leaves out an example of another fold too, of shape (example, fold).
     """
     chosen = examples[np.sort(np.random.default_rng(0).permutation(len(examples))[:centres])]
     basis, size = (chosen.features, chosen.places), max(1, _CHUNK_VALUES // len(chosen))
@@ -85,21 +93,27 @@ def fit_folds(
         [kernel(*part, *basis) for part in zip(examples.features.split(size), examples.places.split(size))]
     )
     cross = torch.linalg.solve_triangular(root.T, cross, upper=True, left=False)
-    targets, members = functional.one_hot(examples.labels, classes).float(), [folds == fold for fold in range(FOLDS)]
-    grams = [cross[own].T @ cross[own] for own in progress.part(0, 0.5).over(members)]
-    total, weights = sum(grams, noise * torch.eye(len(chosen))), torch.zeros(len(chosen), FOLDS, classes)
-    taught = torch.stack([targets[~own].sum(dim=0) > 0 for own in members])
+    targets, members = functional.one_hot(examples.labels, classes).float(), folds[:, None] == np.arange(FOLDS)
+    unseen = members if buffered is None else members | buffered
+    # Examples that are left out of the same fits share one Gram matrix, so each example is multiplied only once.
+    patterns, pattern_of = np.unique(unseen, axis=0, return_inverse=True)
+    grams, weights = noise * torch.eye(len(chosen)).repeat(FOLDS, 1, 1), torch.zeros(len(chosen), FOLDS, classes)
+    for number in progress.part(0, 0.5).over(range(len(patterns))):
+        rows = cross[pattern_of == number]
+        gram = rows.T @ rows
+        for fold in np.flatnonzero(~patterns[number]):
+            grams[fold] += gram
+    taught = torch.stack([targets[~own].sum(dim=0) > 0 for own in unseen.T])
     priors, scores = taught / taught.sum(dim=1, keepdim=True).clamp(min=1), torch.zeros_like(targets)
     for fold in progress.part(0.5, 1).over(range(FOLDS)):
-        own, residuals = members[fold], (targets - priors[fold]) * torch.from_numpy(~members[fold])[:, None]
-        weights[:, fold] = torch.linalg.solve(total - grams[fold], cross.T @ residuals)
+        own, residuals = members[:, fold], (targets - priors[fold]) * torch.from_numpy(~unseen[:, fold])[:, None]
+        weights[:, fold] = torch.linalg.solve(grams[fold], cross.T @ residuals)
         scores[own] = cross[own] @ weights[:, fold] + priors[fold]
     weights = torch.linalg.solve_triangular(root.T, weights.flatten(1), upper=True).view_as(weights)
     bias = UNTAUGHT * ~taught[folds]
     scale = _calibrated_scale(scores, bias, examples.labels)
-    return FoldClassifiers(kernel, basis, weights, priors, taught, scale), (scores * scale + bias).softmax(
-        dim=1
-    ).numpy()
+    held_out = (scores * scale + bias).softmax(dim=1).numpy()
+    return FoldClassifiers(kernel, basis, weights, priors, taught, scale), held_out
 
 
 def _calibrated_scale(scores: Tensor, bias: Tensor, labels: Tensor) -> float:

@@ -21,6 +21,7 @@ class Hyperparameters:
         largest_object: The pixels up to which an object is always held out whole.
         dominant_share: The share of its class from which a larger object is held out square by square. The class could
             not be learned without it.
+        buffer: The pixels around a held-out square in which such an object teaches nothing either.
         margin: A pixel is disputed where another class leads its mapped class by more than this.
         narrowest: The width in pixels below which a disputed strip is a sliver, and no change. It is odd.
         least_likelihood: The likelihood from which a change is suspected.
@@ -36,6 +37,7 @@ class Hyperparameters:
     object_weights: tuple[float, float, float, float] = (1.0, 0.2, 0.2, 0.2)
     largest_object: int = 50_000
     dominant_share: float = 1 / 3
+    buffer: int = 64
     margin: float = -0.05
     narrowest: int = 5
     least_likelihood: float = 0.04

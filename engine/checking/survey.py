@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import torch
@@ -15,11 +16,13 @@ from ..teaching.cross_validation import deal_squares
 from ..teaching.examples import Examples
 from .held_out import FOLDS
 from .hyperparameters import Hyperparameters
-from .regions import Overlaps, RegionSums, border_lengths, positions_in
+from .regions import Overlaps, RegionSums, border_lengths, positions_in, sum_rows
 from .sheet import ComparedSheet, grown, in_cells, moved
 
-_SQUARE_SIDES = (256, 128, 64)
-"""The sides in pixels of the squares that are dealt out to the folds. The first that gives enough squares is used."""
+_SQUARE_SIDES = {256: 24, 128: 8, 64: 0}
+"""The sides in pixels of the squares that are dealt out to the folds, each with the number that the map must fill."""
+_LEAST_LEFT = 0.2
+"""The share of a class's examples that the buffers must leave to a fold's fit. If they do not, it keeps them all."""
 
 
 @dataclass(frozen=True)
@@ -85,14 +88,15 @@ class Folds:
 
     The ground is cut into squares, which are dealt out to the folds. An object is wholly in the fold of the square that
     has its centroid, so it never trains its own judge. Only a large object that makes up much of its class, such as
-    the ground between all the buildings, is instead held out square by square.
+    the ground between all the buildings, is instead held out square by square, with a buffer around each square.
     """
 
     def __init__(
         self, sheets: Sequence[ComparedSheet], objects: MapObjects, found: Survey, settings: Hyperparameters
     ) -> None:
         pixels = found.sums.pixels
-        self._side = next((x for x in _SQUARE_SIDES if pixels.sum() >= 4 * FOLDS * x * x), _SQUARE_SIDES[-1])
+        self._side = next(side for side, least in _SQUARE_SIDES.items() if pixels.sum() >= least * side**2)
+        self._buffer = min(settings.buffer, self._side / 2)
         class_pixels = np.bincount(objects.classes, pixels)[objects.classes]
         is_large = pixels > min(settings.largest_object, pixels.sum() / 4)
         self.is_cut = is_large & (pixels > settings.dominant_share * class_pixels)
@@ -121,6 +125,19 @@ class Folds:
     def at(self, objects: np.ndarray, places: np.ndarray) -> np.ndarray:
         """Return the folds of places (row, 2) on the given objects."""
         return np.asarray(self._folds[positions_in(self._known, self.squares(objects, places))])
+
+    def buffered(self, objects: np.ndarray, places: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Return whether each example lies in the buffer around a fold's squares, of shape (example, fold).
+
+        Without the buffers, one half of a new building on the edge of a square would teach that the other is ground.
+        """
+        is_near, cut = np.zeros((len(objects), FOLDS), bool), np.flatnonzero(self.is_cut[objects])
+        for corner in product((-self._buffer, self._buffer), repeat=2):
+            squares = positions_in(self._known, self._squares(places[cut] + corner))
+            is_near[cut[squares >= 0], self._folds[squares[squares >= 0]]] = True
+        is_other = self.at(objects, places)[:, None] != np.arange(FOLDS)
+        before, left = (sum_rows(x.astype(float), labels, labels.max() + 1) for x in (is_other, is_other & ~is_near))
+        return np.asarray(is_near & (left >= _LEAST_LEFT * before)[labels])
 
 
 def draw_examples(

@@ -14,8 +14,11 @@ from scipy import ndimage
 from maptriage.engine.active_learning.repeats import RepeatedAlarms
 from maptriage.engine.checking.class_pairing import model_class_names, propose_pairs
 from maptriage.engine.checking.held_out import FOLDS, fit_folds
+from maptriage.engine.checking.hyperparameters import DEFAULTS
 from maptriage.engine.checking.model_opinion import Mixture
-from maptriage.engine.checking.regions import BlockLabeller
+from maptriage.engine.checking.object_classifier import ObjectClassifier
+from maptriage.engine.checking.regions import BlockLabeller, RegionSums
+from maptriage.engine.checking.separability import separability
 from maptriage.engine.legend import NO_CLASS
 from maptriage.engine.models.taught.classifier import Kernel
 from maptriage.engine.progress import Progress
@@ -39,20 +42,38 @@ def test_labelling_in_blocks_finds_the_regions_that_scipy_finds(seed, side):
         assert len(set(zip(expected[keys == key], region_of[pieces[keys == key]]))) == count == sum(region_keys == key)
 
 
-def test_a_fold_is_predicted_as_by_a_ridge_regression_without_it_whatever_its_labels():
-    generator, kernel = (
-        torch.Generator().manual_seed(0),
-        Kernel(torch.ones(4), torch.tensor([0.4, 0.05, 0.02, 99, 250])),
-    )
+def test_a_fold_is_predicted_as_by_a_ridge_regression_without_it_and_its_buffer():
+    generator = torch.Generator().manual_seed(0)
+    kernel = Kernel(torch.ones(4), torch.tensor([0.4, 0.05, 0.02, 99, 250]))
     features, places = torch.randn(120, 4, generator=generator), 500 * torch.rand(120, 2, generator=generator)
     labels, folds = features[:, :3].argmax(dim=1), np.arange(120) % FOLDS
     covariance, own = kernel(features, places, features, places).double().numpy(), folds == 2
-    weights = np.linalg.solve(covariance[~own][:, ~own] + 0.5 * np.eye(100), np.eye(3)[labels[~own]] - 1 / 3)
-    for given_labels in (labels, torch.where(torch.from_numpy(own), (labels + 1) % 3, labels)):
+    buffered = np.random.default_rng(0).random((120, FOLDS)) < 0.3
+    seen = ~own & ~buffered[:, 2]
+    weights = np.linalg.solve(covariance[seen][:, seen] + 0.5 * np.eye(sum(seen)), np.eye(3)[labels[seen]] - 1 / 3)
+    for given_labels in (labels, torch.where(torch.from_numpy(seen), labels, (labels + 1) % 3)):
         examples = Examples(features, places, given_labels, torch.arange(120))
-        classifiers, _ = fit_folds(examples, folds, 3, kernel, 0.5, 120, Progress.of(None))
+        classifiers, _ = fit_folds(examples, folds, 3, kernel, 0.5, 120, Progress.of(None), buffered)
         scores = classifiers.scores(features[own], places[own])[:, 2].numpy()
-        assert scores == pytest.approx(covariance[own][:, ~own] @ weights + 1 / 3, abs=0.02)
+        assert scores == pytest.approx(covariance[own][:, seen] @ weights + 1 / 3, abs=0.02)
+
+
+def test_objects_that_all_look_the_same_can_be_fitted():
+    generator, classes, count = np.random.default_rng(0), np.arange(60) % 2, 60
+    places = generator.uniform(0, 500, (count, 2))
+    moments = 400 * np.column_stack([np.ones(count), places, places**2, places.prod(axis=1)])
+    colours = 400 * np.tile([3000.0, 9e6], (count, 1)) + generator.normal(0, 1, (count, 2))
+    sums = RegionSums(moments, np.ones((count, 4), np.float32), colours, np.full((count, 3), 30, np.float32))
+    folds = np.arange(count) // 10
+    classifier = ObjectClassifier(sums, (classes, folds), 2, torch.ones(4), DEFAULTS, Progress.of(None))
+    assert classifier.probabilities(sums, folds, np.full((count, 2), 0.5)) == pytest.approx(0.5, abs=0.25)
+
+
+@pytest.mark.parametrize(("objects", "twins"), [(12, [(0, 1)]), (5, [])])
+def test_a_class_that_is_always_taken_for_another_is_unclear_unless_its_few_objects_may_be_wrong(objects, twins):
+    labels = np.repeat([0, 1, 2], [30, objects, 30])
+    probabilities = np.array([[0.9, 0.05, 0.05], [0.7, 0.25, 0.05], [0.05, 0.05, 0.9]])[labels]
+    assert separability(probabilities, labels, np.arange(len(labels)), DEFAULTS.least_separation).twins == twins
 
 
 def test_a_model_argues_only_between_classes_that_it_tells_apart():
