@@ -101,6 +101,14 @@ benchmark-fix-similar: $(READY)
 	$(BIN)/python -m benchmarks.fix_similar scene6
 	$(BIN)/python -m benchmarks.fix_similar val --most-actions 200
 
+.PHONY: benchmark-check benchmark-check-scale
+benchmark-check: $(READY)
+	$(BIN)/python -m benchmarks.checking
+
+# With RELEASE, a folder that has the package maptriage of release 0.2.0, it also times that release.
+benchmark-check-scale: $(READY)
+	$(BIN)/python -m benchmarks.check_scale $${RELEASE:+--release "$$RELEASE"}
+
 benchmark-second-opinion: $(READY)
 	$(BIN)/python -m benchmarks.second_opinion
 
