@@ -369,6 +369,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{item}: relabelled as {name}</source><translation>{item}: {name}(으)로 변경</translation></message>
 <message><source>{item}: {name} accepted</source><translation>{item}: {name} 추천 수락</translation></message>
 <message><source>{item}: {fields} edited</source><translation>{item}: {fields} 편집</translation></message>
+<message><source>{item}: finished</source><translation type="unfinished" /></message>
 <message><source>Answered</source><translation>판독함</translation></message>
 <message><source>a decision revoked</source><translation>결정 철회</translation></message>
 <message><source>a decision restored</source><translation>결정 복원</translation></message>
@@ -961,7 +962,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>“{label}” switched off</source><translation>“{label}” 끄기</translation></message>
 <message><source>Segment Orthophoto…</source><translation>정사영상 분류…</translation></message>
 <message><source>Build Review Queue…</source><translation>검수 대기열 만들기…</translation></message>
-<message><source>Check a Map…</source><translation type="unfinished" /></message>
+<message><source>Check a Map…</source><translation>지도 점검…</translation></message>
 <message><source>Apply Corrections…</source><translation>수정 사항 적용…</translation></message>
 <message><source>Accuracy Report…</source><translation>정확도 보고서…</translation></message>
 <message><source>Style Selected Layers</source><translation>선택한 레이어에 스타일 적용</translation></message>
@@ -1662,7 +1663,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The photos under {path} differ in their CRS or their bands. All are checked, but the dock shows only {other}. Add the others to the QGIS project to see them.</source><translation>{path} 아래의 영상들은 좌표계나 밴드가 서로 다릅니다. 모두 점검에 쓰지만 패널에는 {other}만 표시됩니다. 나머지를 보려면 QGIS 프로젝트에 추가하세요.</translation></message>
 <message><source>The photos have no data for {share} of {path}, so no changes are suspected there. The audit still covers it.</source><translation>{path}의 {share}에는 영상 자료가 없어 그곳의 변화는 찾지 않습니다. 표본 검사에는 여전히 포함됩니다.</translation></message>
 <message><source>{count} of the {total} features of {path} lie outside the photos. They are neither checked nor audited.</source><translation>{path}의 피처 {total}개 중 {count}개가 영상 밖에 있습니다. 이 피처는 점검과 표본 검사에서 모두 빠집니다.</translation></message>
-<message><source>{count} of the {total} features of {path} have no class or no area. They are not checked.</source><translation type="unfinished" /></message>
+<message><source>{count} of the {total} features of {path} have no class or no area. They are not checked.</source><translation>{path}의 피처 {total}개 중 {count}개는 클래스가 없거나 면적이 없습니다. 이 피처는 점검하지 않습니다.</translation></message>
 <message><source>The polygons of {path} do not cover the ground, so the ground between them is checked and audited as the class {name}. If it was simply not mapped, use --gaps unmapped.</source><translation>{path}의 폴리곤이 지표를 모두 덮지 않으므로 폴리곤 사이를 {name} 클래스로 보고 점검과 표본 검사를 합니다. 단순히 작성하지 않은 곳이라면 --gaps unmapped를 사용하세요.</translation></message>
 <message><source>The photo does not tell these classes apart: {names}. No change from one to the other is suspected, so check them from another source. The audit still covers them.</source><translation>다음 클래스는 영상으로 구별되지 않습니다: {names}. 이 클래스 사이의 변화는 찾지 않으므로 다른 자료로 확인하세요. 표본 검사에는 여전히 포함됩니다.</translation></message>
 <message><source>The class {name} has no look of its own in the photo, so no change from it or to it is suspected. Check it from another source. The audit still covers it.</source><translation>{name} 클래스는 영상에서 고유한 모습이 없어, 이 클래스에서 또는 이 클래스로 바뀐 곳은 찾지 않습니다. 다른 자료로 확인하세요. 표본 검사에는 여전히 포함됩니다.</translation></message>
