@@ -21,7 +21,7 @@ from ..models.sources import CONFIG, LIBRARY_WEIGHTS, HubSource
 from ..options import BundleOptions
 from ..outlining import sam_files
 from ..progress import Feedback, Progress
-from ..runtime.bundle_file import MODELS, PYTHON, Manifest, write_bundle
+from ..runtime.bundle_file import MODELS, PYTHON, Manifest, open_bundle, write_bundle
 from ..runtime.engine_dir import REQUIREMENTS, long_path, require_room, requirements_digest
 from ..runtime.package_tools import CONDA_PYTHON, PackageTools
 from ..runtime.platforms import OLDEST_MACOS, PLATFORMS, Platform, this_platform
@@ -93,6 +93,8 @@ def bundle(out: AnyPath, *, feedback: Feedback | None = None, **options: Any) ->
                 files.update(_files_in(folder / part_of_cache, f"{MODELS}/{folder.name}/{part_of_cache}"))
         manifest = Manifest(__version__, system, settings.build, requirements_digest())
         write_bundle(temporary, manifest, files, progress.part(0.7, 1, f"Writing {target.name}"))
+        with open_bundle(temporary):  # What the set-up would refuse is refused here, where it can be made again.
+            progress.report(1)
     progress.finish()
     return BundleResult(target, system, settings.build, list(models), round(target.stat().st_size / 1e6))
 

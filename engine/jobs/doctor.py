@@ -38,7 +38,7 @@ class DoctorResult:
         python: The path of the Python interpreter that runs the engine.
         versions: The versions of MapTriage, Python, the main libraries, GDAL and PROJ, by name.
         device: The device that jobs use by default, ``cpu`` or ``cuda``.
-        precision: The precision that jobs use by default, ``fp32`` or ``bf16``.
+        precision: The precision that the starter model runs in by default, ``fp32`` or ``bf16``.
         cuda: The name of the GPU, or the reason why none is in use.
         self_test_seconds: The duration of the self-test.
         report: All of this as text for a bug report, together with the operating system.
@@ -73,9 +73,9 @@ def doctor(*, feedback: Feedback | None = None) -> DoctorResult:
         import rasterio
         import torch
 
-        from ..inference.devices import Device
+        from ..inference.ensemble import Ensemble
 
-        device = Device.choose(SegmentOptions())
+        device = Ensemble([], SegmentOptions(), Progress.of(None)).device
         seconds = _self_test(progress.part(0.5, 1, "Running the self-test"))
     except (ImportError, OSError) as error:  # torch raises OSError for a library that will not load.
         with naming_missing_runtime(sys.executable):
@@ -128,9 +128,14 @@ def _why_no_cuda() -> str:
 
 
 def _self_test(progress: Progress) -> float:
-    """Run the ``run`` job on a photo of random pixels, check its outputs, and return the seconds that this took."""
+    """Run the ``run`` job on a photo of random pixels, check its outputs, and return the seconds that this took.
+
+    On a CPU that job needs no torch, so a small encoder is run in torch as well.
+    """
     import numpy as np
     import rasterio
+    import torch
+    from segmentation_models_pytorch.encoders import get_encoder
 
     from .run import run
 
@@ -145,6 +150,8 @@ def _self_test(progress: Progress) -> float:
         with rasterio.open(result.sheets[0].uncertainty) as raster:
             risk = raster.read(1)
             passed = raster.crs.to_epsg() == 32652 and ((risk >= 0) & (risk <= 1)).all() and result.pixels == _SIDE**2
-    if not passed:
+    with torch.inference_mode():
+        features = get_encoder("resnet18", weights=None).eval()(torch.ones(1, 3, 32, 32))[-1]
+    if not (passed and features.isfinite().all()):
         raise MapTriageError("self_test", path=sys.executable)
     return time.perf_counter() - start

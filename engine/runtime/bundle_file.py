@@ -27,7 +27,7 @@ FORMAT_VERSION = 1
 MANIFEST, PYTHON, MODELS = "bundle.json", "python", "models"
 MOST_FILES, MOST_BYTES = 200_000, 40 * 10**9
 MOST_EXPANSION = 20
-"""How many times larger than the bundle its content may be. A real one's is about three times as large."""
+"""How many times larger than the bundle its content may be. A real one's is two or three times as large."""
 _MANIFEST_BYTES, _CHUNK_BYTES = 2**16, 2**22
 _PLACE = re.compile(rf"{PYTHON}/.+|{MODELS}/models--[^/]+/.+")
 _UNSAFE_PART = re.compile(r'^$|[. ]$|[\x00-\x1f\\:*?"<>|]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
@@ -75,31 +75,46 @@ class BundleReader:
         """Return how many bytes ``PYTHON`` or ``MODELS`` takes when it is unpacked."""
         return sum(entry.file_size for entry in self._section(section))
 
-    def unpack(self, section: str, folder: Path, progress: Progress) -> None:
-        """Unpack ``PYTHON`` or ``MODELS`` into a folder. A file that exists is kept, and none is left half written."""
-        total, done = self.size(section) or 1, 0
+    def unpack_python(self, folder: Path, progress: Progress) -> None:
+        """Unpack the Python into a new folder, which the caller deletes if this fails."""
+        for entry, target, part in self._targets(PYTHON, folder, progress):
+            self._write(entry, target, part)
+
+    def unpack_models(self, cache: Path, progress: Progress) -> None:
+        """Add the models' files to the hub's cache. A file that exists is kept, and none is left half written."""
+        for entry, target, part in self._targets(MODELS, cache, progress):
+            if not os.path.lexists(target):
+                partial = target.with_name(f"{target.name}.incomplete")
+                with writing(target):
+                    try:
+                        self._write(entry, partial, part)
+                        partial.replace(target)
+                    finally:
+                        partial.unlink(missing_ok=True)
+
+    def _targets(
+        self, section: str, folder: Path, progress: Progress
+    ) -> Iterator[tuple[zipfile.ZipInfo, Path, Progress]]:
+        """Yield each file of a section with its path, whose folder has been made, and its part of the progress."""
+        total, done, made = self.size(section) or 1, 0, set()
         for entry in self._section(section):
             target = long_path(folder.joinpath(*entry.filename.split("/")[1:]))
-            if not os.path.lexists(target):
-                self._unpack_file(entry, target, progress.part(done / total, (done + entry.file_size) / total))
+            if target.parent not in made:
+                with writing(target):
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                made.add(target.parent)
+            yield entry, target, progress.part(done / total, (done + entry.file_size) / total)
             done += entry.file_size
 
-    def _unpack_file(self, entry: zipfile.ZipInfo, target: Path, progress: Progress) -> None:
-        partial = target.with_name(f"{target.name}.partial")
+    def _write(self, entry: zipfile.ZipInfo, target: Path, progress: Progress) -> None:
+        """Write one file. zipfile gives no more than its stated size, and checks its CRC at the end."""
         with writing(target):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                # zipfile gives no more than the stated size, and checks the CRC at the end.
-                with self._archive.open(entry) as source, partial.open("wb") as copy:
-                    while chunk := source.read(_CHUNK_BYTES):
-                        progress.report(copy.tell() / entry.file_size)
-                        copy.write(chunk)
-                if entry.external_attr >> 16 & stat.S_IXUSR:
-                    partial.chmod(partial.stat().st_mode | stat.S_IXUSR)
-                partial.replace(target)
-            except BaseException:
-                partial.unlink(missing_ok=True)
-                raise
+            with self._archive.open(entry) as source, target.open("wb") as copy:
+                while chunk := source.read(_CHUNK_BYTES):
+                    progress.report(copy.tell() / entry.file_size)
+                    copy.write(chunk)
+            if os.name == "posix" and entry.external_attr >> 16 & stat.S_IXUSR:
+                target.chmod(target.stat().st_mode | stat.S_IXUSR)
 
     def _section(self, section: str) -> Sequence[zipfile.ZipInfo]:
         return [entry for entry in self._files if entry.filename.startswith(f"{section}/")]

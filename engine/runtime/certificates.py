@@ -13,7 +13,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT")
+FILE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT")
+VARIABLES = (*FILE_VARIABLES, "SSL_CERT_DIR")
 
 
 def without_qgis_certificates(variables: Mapping[str, str]) -> dict[str, str]:
@@ -34,10 +35,7 @@ def _is_inside(path: str, folder: str) -> bool:
 
 
 def write_trusted_certificates(target: Path) -> None:
-    """Write the certificates that this Python trusts to a PEM file. On Windows they include the system's store.
-
-    This is for pip before version 24.2, which otherwise knows only a list of its own.
-    """
+    """Write the certificates that this Python trusts to a PEM file. On Windows they include the system's store."""
     context = ssl.create_default_context()
     # OpenSSL reads a folder of certificates only when it needs one of them.
     folder = ssl.get_default_verify_paths().capath

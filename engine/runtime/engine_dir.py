@@ -16,6 +16,7 @@ from pathlib import Path
 from ..errors import MapTriageError
 from ..files.atomic import staged, writing
 from .interpreter import base_folder
+from .launcher import stop_idle_engine
 
 FORMAT_VERSION = 1
 REQUIREMENTS = Path(__file__).parents[2] / "resources" / "requirements.txt"
@@ -110,6 +111,7 @@ class EngineDir:
     def remove(self) -> None:
         """Uninstall the engine. A Python that the user manages is forgotten, but not deleted."""
         with self.locked():
+            stop_idle_engine()
             for folder in self._folders():
                 with writing(folder):
                     (folder / "engine.json").unlink(missing_ok=True)

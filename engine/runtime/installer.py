@@ -18,7 +18,7 @@ from .bundle_file import MODELS, PYTHON, open_bundle
 from .engine_dir import REQUIREMENTS, EngineDir, EngineRecord, require_room, requirements_digest
 from .environments import EnvironmentMaker, is_qgis_on_windows, unfitness
 from .interpreter import named_python
-from .launcher import launch
+from .launcher import launch, stop_idle_engine
 from .package_tools import PackageTools
 from .platforms import this_platform
 from .torch_builds import Build, builds_to_try
@@ -105,12 +105,12 @@ class Installer:
                 progress.warn(MapTriageError("bundle_outdated", path=path, version=manifest.maptriage))
             with self._new_environment() as environment:
                 require_room(self.engine_dir.folder, reader.size(PYTHON) / 1e9)
-                reader.unpack(PYTHON, environment, progress.part(0, 0.75, "Unpacking the bundle"))
+                reader.unpack_python(environment, progress.part(0, 0.75, "Unpacking the bundle"))
                 python = named_python(str(environment))
                 if reader.size(MODELS):
                     cache = self._hub_cache(python)
                     require_room(cache, reader.size(MODELS) / 1e9)
-                    reader.unpack(MODELS, cache, progress.part(0.75, 0.8, "Unpacking the bundle"))
+                    reader.unpack_models(cache, progress.part(0.75, 0.8, "Unpacking the bundle"))
                 record = EngineRecord(python, manifest.pins, manifest.build, bundle=str(path))
                 return self._test_and_adopt(record, progress.part(0.8, 1))
 
@@ -134,6 +134,7 @@ class Installer:
         progress.part(0, 1, "Running the self-test").report(0)
         with naming_missing_runtime(record.python):
             result = launch(record.python, "doctor", {}, _CancelOnly(self.feedback))
+        stop_idle_engine()  # Windows cannot delete the old environment while a process runs from it.
         self.engine_dir.adopt(record)
         self.log(result["report"])
         progress.finish()

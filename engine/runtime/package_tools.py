@@ -19,7 +19,7 @@ from ..errors import MapTriageError
 from ..files.atomic import writing
 from ..progress import Feedback, Progress
 from . import conda_python
-from .certificates import write_trusted_certificates
+from .certificates import FILE_VARIABLES, write_trusted_certificates
 from .interpreter import child_environment
 from .platforms import OLDEST_MACOS
 from .subprocesses import pip_commands, run_tool  # nosec B404
@@ -53,6 +53,7 @@ class PackageTools:
     proxy: Mapping[str, str] = field(default_factory=dict)
     mirror: str = ""
     _pip_variables: dict[str, str] = field(default_factory=dict, init=False)
+    _certificate_variables: dict[str, str] = field(default_factory=dict, init=False)
     _uv_variables: dict[str, str] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -122,21 +123,27 @@ class PackageTools:
                 self._uv_variables["SSL_CERT_FILE"] = str(Path(settings["cert"]).expanduser())
 
     def _run_pip(self, arguments: Sequence[object], progress: Progress) -> None:
-        """Run pip. If it does not trust the index, try again with the system's certificates, which an old pip lacks."""
         pip, variables = self._pip
+        self._run_step([*pip, *arguments, *_PIP_FLAGS], {**variables, **self._pip_variables}, progress)
+
+    def _run_step(self, command: Sequence[object], variables: Mapping[str, str], progress: Progress) -> None:
+        """Run a tool. If it does not trust the server, give it and all later ones the certificates that QGIS trusts.
+
+        An old pip does not read the system's store, and some offices add their certificate only to QGIS's list.
+        """
         try:
-            self._run_step([*pip, *arguments, *_PIP_FLAGS], {**variables, **self._pip_variables}, progress)
+            self._run_once(command, {**variables, **self._certificate_variables}, progress)
         except MapTriageError as error:
-            if error.code != "setup_certificate" or "PIP_CERT" in self._pip_variables:
+            if error.code != "setup_certificate" or self._certificate_variables or "revoked" in str(error).lower():
                 raise
             trusted = self.folder / "downloads" / "certificates.pem"
             with writing(trusted):
                 trusted.parent.mkdir(exist_ok=True)
                 write_trusted_certificates(trusted)
-            self._pip_variables.update(dict.fromkeys(("PIP_CERT", "REQUESTS_CA_BUNDLE"), str(trusted)))
-            self._run_pip(arguments, progress)
+            self._certificate_variables = dict.fromkeys(FILE_VARIABLES, str(trusted))
+            self._run_step(command, variables, progress)
 
-    def _run_step(self, command: Sequence[object], variables: Mapping[str, str], progress: Progress) -> None:
+    def _run_once(self, command: Sequence[object], variables: Mapping[str, str], progress: Progress) -> None:
         """Run a tool, and raise ``setup_certificate`` or ``setup_failed`` with its last lines if it fails.
 
         Progress is the share of the announced bytes that uv has received.

@@ -7,9 +7,18 @@ from typing import Any
 
 import processing
 from qgis.gui import QgsFileWidget
-from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtGui import QFontDatabase
-from qgis.PyQt.QtWidgets import QApplication, QDialog, QFormLayout, QLineEdit, QMessageBox, QPlainTextEdit, QWidget
+from qgis.PyQt.QtWidgets import (
+    QApplication,
+    QDialog,
+    QGridLayout,
+    QLabel,
+    QLineEdit,
+    QMessageBox,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from ...engine.errors import MapTriageError
 from ...engine.runtime.engine_dir import REQUIREMENTS, EngineRecord
@@ -71,11 +80,14 @@ class SetupDialog(QDialog):
             tr("Make one file that installs the engine on computers with no network. It needs the engine here."),
             lambda: processing.execAlgorithmDialog("maptriage:bundle"),
         )
-        self._form, self._choices = QFormLayout(), QWidget()
-        self._form.setContentsMargins(0, 4, 0, 0)
-        self._form.addRow(tr("Engine"), self.source)
+        self.explanation.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        # A form layout would leave a gap for each hidden row.
+        form, self._choices = QGridLayout(), QWidget()
+        form.setContentsMargins(0, 4, 0, 0)
+        form.setColumnStretch(1, 1)
         self._sources_of: dict[QWidget, tuple[str, ...]] = {}
         for text, field, shown_for in (
+            (tr("Engine"), self.source, tuple(source for _, source in sources)),
             (tr("Build of torch"), self.build, ("download",)),
             (tr("Python"), self.python, ("download", "wheels", "existing")),
             (labels()["mirror"], self.mirror, ("download",)),
@@ -83,9 +95,12 @@ class SetupDialog(QDialog):
             (tr("Offline bundle"), self.bundle, ("bundle",)),
             (tr("Folder of wheels"), self.wheels, ("wheels",)),
         ):
-            self._form.addRow(text, field)
-            self._sources_of[field] = shown_for
-        self._choices.setLayout(self._form)
+            line, name = form.rowCount(), QLabel(text)
+            name.setBuddy(field)
+            for place, widget in enumerate((name, field)):
+                form.addWidget(widget, line, place)
+                self._sources_of[widget] = shown_for
+        self._choices.setLayout(form)
         introduction = tr(
             "Mapping a photo and exporting a review need the engine. It runs in a Python of its own, so QGIS's is not "
             "changed. Reviewing a queue works without it."
@@ -130,7 +145,6 @@ class SetupDialog(QDialog):
         source, record, idle = self.source.currentData(), engine_dir().record(), self.jobs.task is None
         for field, sources in self._sources_of.items():
             field.setVisible(source in sources)
-            self._form.labelForField(field).setVisible(source in sources)
         anyone = tr("Any that is installed, or QGIS's own")
         self.python.lineEdit().setPlaceholderText("" if source == "existing" else anyone)
         try:

@@ -45,7 +45,7 @@ def qgis(tmp_path, monkeypatch):
     root, source = tmp_path / "QGIS 3.44", Path(sys.base_prefix)
     python, unused = root / "apps/Python312", shutil.ignore_patterns("site-packages", "test")
     for name in ("Lib", "DLLs"):
-        shutil.copytree(source / name, python / name, ignore=unused)
+        shutil.copytree(source / name, python / name, ignore=unused, copy_function=shutil.copyfile)
     (root / "bin").mkdir()
     for path in [source / "python.exe", *source.glob("*.dll"), *source.glob("Library/bin/*.dll")]:
         # Under Wine, the C runtime that belongs to Windows must lie beside Python.

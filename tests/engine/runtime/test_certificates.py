@@ -40,6 +40,16 @@ def test_pip_uv_and_the_conda_client_trust_the_office(office, directory, wheels,
         Installer(directory, Recorder(), print).install("default", mirror=f"{office}/simple")
 
 
+def test_a_certificate_that_was_added_only_to_qgis_list_is_trusted(
+    office, directory, no_self_test, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("SSL_CERT_DIR")
+    with (tmp_path / "OSGeo4W/root.pem").open("a") as public:
+        public.write((tmp_path / "office/root.pem").read_text())
+    Installer(directory, Recorder(), print).install("default", sys.executable, mirror=f"{office}/simple")
+    assert directory.record()
+
+
 def test_the_hubs_client_trusts_the_office_in_the_engines_environment(office, wheels, monkeypatch):
     (wheels / "config.json").write_text("{}")
     monkeypatch.setenv("HF_ENDPOINT", office)
