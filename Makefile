@@ -59,6 +59,11 @@ test-windows: $(READY)
 test-install: plugin
 	scripts/qgis-python -m pytest -s tests/plugin/install_for_real.py
 
+# The same under Wine, from the default index and from an offline bundle.
+.PHONY: test-install-windows
+test-install-windows: $(READY)
+	@scripts/windows-python -m pytest -s tests/engine/runtime/setup_for_real.py -p no:cacheprovider
+
 plugin: $(READY)
 	$(BIN)/python -m scripts.plugin_zip dist
 
