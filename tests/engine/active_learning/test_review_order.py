@@ -199,7 +199,7 @@ def test_the_simulation_follows_the_same_order_as_a_session(path, tmp_path):
     decided = [row.unit_id for row in Review(result.queue, "ana").decisions() if row.unit_id and not row.point_id]
     shown = review_items(open_session(path), 64)
     assert decided == shown
-    shares = json.loads((tmp_path / "out" / "simulation.json").read_text())["capture_at_20"]
+    shares = json.loads((tmp_path / "out" / "simulation.json").read_bytes())["capture_at_20"]
     assert shares["fixed"] == 0
     assert (
         count_wrong(shown[:51]) <= shares["learning"] * (MAPPED != TRUE).sum() + 1e-9 <= count_wrong(shown[:52]) + 1e-6

@@ -184,5 +184,7 @@ def test_from_photos_to_a_report(cli, flags, tmp_path, monkeypatch):
     words = ("estimate", "map/sample.csv", "--strata", "map/strata.csv")
     assert "Producer's accuracy" in cli(*words)[1]
     estimated = json.loads(cli(*words, "--json")[1].splitlines()[-1])
-    assert estimated["overall_accuracy"] == json.loads(Path("map/report.json").read_text())["after"]["overall_accuracy"]
+    assert (
+        estimated["overall_accuracy"] == json.loads(Path("map/report.json").read_bytes())["after"]["overall_accuracy"]
+    )
     assert list(estimated["classes"]["Road"]["area_share"]) == ["estimate", "se", "low", "high"]

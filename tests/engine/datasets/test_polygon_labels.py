@@ -55,6 +55,6 @@ def test_an_unclear_field_and_an_unknown_class_are_refused(photo, legend, tmp_pa
 
 def test_polygons_in_a_wrong_crs_do_not_pass_for_background(dataset, legend, tmp_path):
     path = layer(tmp_path / "a.geojson", code=[20, 70, 20])
-    path.write_text(re.sub(r'"crs".*\n', "", path.read_text()))
+    path.write_text(re.sub(r'"crs".*\n', "", path.read_text("utf-8")))
     with refused("labels_astray", "EPSG:4326"):
         train(dataset, legend, tmp_path / "model", labels=str(path), uncovered="background", pretrained=False)

@@ -108,7 +108,7 @@ def check_delivery(result, extent, slack=1e-3):
     np.testing.assert_allclose(frame["m2"], ground_areas(frame), rtol=1e-4, atol=1e-3)
     frame = frame.to_crs(2154)
     assert frame.area.sum() == pytest.approx(extent, abs=slack)
-    assert result.check.faults == result.check.too_small, result.check.page.read_text()
+    assert result.check.faults == result.check.too_small, result.check.page.read_text("utf-8")
     for layer in ("changes", "drawn", "features"):
         assert pyogrio.read_dataframe(result.changes, layer=layer).is_valid.all()
     times = set(pyogrio.read_dataframe(result.changes, layer="drawn")["time"])

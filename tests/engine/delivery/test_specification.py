@@ -235,13 +235,13 @@ def test_the_final_check_finds_the_faults_of_a_bad_map(tmp_path):
     check = apply(path, tmp_path / "out", min_area=2, feedback=feedback).check
     counts = {"invalid": 1, "gaps": 1, "overlaps": 1, "unmatched_edges": 1, "too_small": 1, "repeated_ids": 0}
     assert counts.items() <= vars(check).items()
-    assert counts.items() <= json.loads(check.data.read_text()).items()
+    assert counts.items() <= json.loads(check.data.read_bytes()).items()
     assert (check.passed, feedback.warnings) == (False, ["final_check_failed"])
     faults = table(check.layer, "faults").set_index("fault")
     assert faults.geometry["gaps"].within(box(5, 5, 9, 9))
     assert faults.loc[["gaps", "overlaps"], "area"].round(1).tolist() == [4, 1]
     assert faults.loc[["invalid", "unmatched_edges", "too_small"], "feature_id"].tolist() == [5, 1, 4]
-    assert "Self-intersection" in check.page.read_text()
+    assert "Self-intersection" in check.page.read_text("utf-8")
     assert apply(path, tmp_path / "out", min_area=2).check == check
 
 

@@ -26,7 +26,7 @@ def worked(tmp_path_factory):
     (folder / "legend.csv").write_text("code,name,background\n0,Land,yes\n1,Road,\n")
     with predictions.without_report():
         result = evaluate(folder, folder / "out", predictions=folder / "ours", tile_size=20, replicates=0)
-    return json.loads(result.metrics.read_text())["models"][0]
+    return json.loads(result.metrics.read_bytes())["models"][0]
 
 
 def test_the_reference_conditioned_review_costs_foreground_area(worked):

@@ -17,7 +17,7 @@ def test_a_model_and_its_stored_predictions_score_alike(dataset, small, model, t
     shutil.copytree(dataset / "val", tmp_path / "only/test")
     segment(tmp_path / "only/test/image/2.tif", tmp_path / "stored", probabilities=True, **small)
     result = evaluate(tmp_path / "only", tmp_path / "out", predictions=tmp_path / "stored", tile_size=32, **small)
-    whole = json.loads(result.metrics.read_text())
+    whole = json.loads(result.metrics.read_bytes())
     live, stored = whole["models"]
     assert live["confusion"] == stored["confusion"]
     for key in ("ece", "ece_calibrated", "nll", "auroc", "ause"):
@@ -48,7 +48,7 @@ def test_a_perfect_map_of_one_class_has_defined_results(legend, tmp_path):
     write(tmp_path / "ours/a.tif", np.eye(3, dtype=np.float32)[0, :, None, None] * np.ones((40, 40), np.float32))
     feedback = Recorder()
     result = evaluate(tmp_path, tmp_path / "out", predictions=tmp_path / "ours", tile_size=16, feedback=feedback)
-    (found,) = json.loads(result.metrics.read_text())["models"]
+    (found,) = json.loads(result.metrics.read_bytes())["models"]
     assert [found[key] for key in ("miou_all", "overall_accuracy", "ece", "nll")] == [1, 1, 0, 0]
     assert (found["kappa"], found["miou_gt_fg"], found["auroc"]["msp"], found["ece_calibrated"]) == (None,) * 4
     assert (found["classes"]["Road"]["iou"], found["ause"]["msp"]) == (None, 0)
@@ -106,7 +106,7 @@ def test_flips_and_the_ensemble_are_compared_with_their_baselines(dataset, small
     other = samples.model(tmp_path / "other", architecture="deeplabv3plus")
     options = {**small, "model": [model, other], "partition": "val", "tile_size": 32, "replicates": 20}
     result = evaluate(dataset, tmp_path / "out", flips=True, ensemble=True, **options)
-    whole = json.loads(result.metrics.read_text())
+    whole = json.loads(result.metrics.read_bytes())
     models = {entry["name"]: entry for entry in whole["models"]}
     best = max((model.name, "other"), key=lambda name: models[name]["miou_all"])
     pairs = [(f"{model.name} + flips", model.name), ("other + flips", "other"), ("ensemble", best)]

@@ -141,7 +141,7 @@ def test_user_text_is_escaped_in_html_and_csv(tmp_path):
     for path in (tmp_path / "out").glob("*.csv"):
         cells = [cell for row in csv.reader(path.read_text(encoding="utf-8-sig").splitlines()) for cell in row]
         assert not [cell for cell in cells if cell.startswith(("=", "@"))]
-    assert list(json.loads((tmp_path / "out/report.json").read_text())["after"]["classes"]) == names
+    assert list(json.loads((tmp_path / "out/report.json").read_bytes())["after"]["classes"]) == names
     assert set(estimate(tmp_path / "out/sample.csv", tmp_path / "out/strata.csv").classes) == set(names)
 
 

@@ -40,7 +40,7 @@ def names_mapped(photo, model, **options):
     """Return the name of the class that ``segment`` gives each pixel, and its warnings."""
     recorder, options = samples.Recorder(), {"passes": 0, "overwrite": True, **CPU, **options}
     (sheet,) = segment(photo, photo.parent / "map", model=[model], feedback=recorder, **options).sheets
-    names = {item["code"]: item["name"] for item in json.loads((model / "card.json").read_text())["legend"]}
+    names = {item["code"]: item["name"] for item in json.loads((model / "card.json").read_bytes())["legend"]}
     return np.vectorize(names.get)(samples.read(sheet.classes, 1)), recorder.warnings
 
 
@@ -69,7 +69,7 @@ def test_a_few_points_map_the_photo_without_seams(taught):
 def test_the_model_is_plain_data_with_its_samples_and_a_format_that_older_releases_refuse(taught):
     folder = taught[2].model
     card, tensors = (
-        json.loads((folder / "card.json").read_text()),
+        json.loads((folder / "card.json").read_bytes()),
         safetensors.torch.load_file(folder / "model.safetensors"),
     )
     assert samples.listing(folder) == ["card.json", "model.safetensors"]

@@ -72,7 +72,7 @@ def test_a_format_is_read_as_a_legend_and_as_a_sidecar(name, text, tmp_path):
     ids=["ranges", "bins", "arcgis", "rows"],
 )
 def test_the_values_of_an_attribute_table(text, expected, tmp_path):
-    (path := tmp_path / "map.tif.aux.xml").write_text(text)
+    (path := tmp_path / "map.tif.aux.xml").write_text(text, "utf-8")
     legend = find_legend(path)
     assert (legend.names, [(x.code, *x.aliases) for x in legend.classes]) == (["A", "B"], expected)
     firsts = [codes[0] for codes in expected]

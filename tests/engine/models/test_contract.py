@@ -50,7 +50,7 @@ def test_it_trains_calibrates_segments_and_evaluates(architecture, dataset, lege
     trained = train(dataset, legend, tmp_path / "trained", **options)
     assert trained.validation_miou > 0.6
     assert "Validation mIoU" in trained.curve.read_text(encoding="utf-8")
-    assert str(tmp_path) not in (trained.model / CARD).read_text()
+    assert str(tmp_path) not in (trained.model / CARD).read_text("utf-8")
     calibrated = calibrate(dataset, trained.model, tmp_path / "calibrated", **samples.SMALL)
     assert calibrated.nll_after <= calibrated.nll_before
 
@@ -133,7 +133,7 @@ def test_a_wrong_backbone_is_refused(dataset, legend, tmp_path):
 
 def test_a_card_cannot_name_code_or_a_huge_network(tmp_path):
     folder = samples.model(tmp_path, architecture="segformer")
-    card = json.loads((folder / CARD).read_text())
+    card = json.loads((folder / CARD).read_bytes())
     card["config"].update(auto_map={"AutoModel": "evil.Model"}, attn_implementation="someone/kernel")
     (folder / CARD).write_text(json.dumps(card))
     config = load_model(folder).network.body.config

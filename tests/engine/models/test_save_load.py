@@ -20,7 +20,7 @@ def copy(model, tmp_path):
 
 
 def edit_card(folder, **changes):
-    (folder / CARD).write_text(json.dumps({**json.loads((folder / CARD).read_text()), **changes}))
+    (folder / CARD).write_text(json.dumps({**json.loads((folder / CARD).read_bytes()), **changes}))
     return folder
 
 

@@ -231,7 +231,7 @@ def test_a_models_scale_holds_only_for_photos_of_its_depth(
     values, trained, scale, warnings, model, segment_photo, tmp_path
 ):
     card = shutil.copytree(model, tmp_path / "model") / "card.json"
-    card.write_text(json.dumps({**json.loads(card.read_text()), "full_scales": {values.dtype.name: trained}}))
+    card.write_text(json.dumps({**json.loads(card.read_bytes()), "full_scales": {values.dtype.name: trained}}))
     found = segment_photo(write(tmp_path / "a.tif", values), model=card.parent)
     assert (found.settings["max_value"], found.warnings) == (scale, warnings)
 

@@ -84,7 +84,7 @@ def test_a_file_that_someone_else_changed_is_kept(tmp_path):
 )
 def test_a_damaged_or_foreign_file_is_refused(tmp_path, damage):
     path = saved(tmp_path).path
-    path.write_text(damage(path.read_text()))
+    path.write_text(damage(path.read_text("utf-8")), "utf-8")
     with refused("not_dock_samples"):
         SampleDocument.open(path)
 

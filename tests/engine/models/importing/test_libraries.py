@@ -39,7 +39,7 @@ SMP = {
 
 
 def edit(path, **changes):
-    path.write_text(json.dumps({**json.loads(path.read_text()), **changes}))
+    path.write_text(json.dumps({**json.loads(path.read_bytes()), **changes}))
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +93,7 @@ def test_segformer_follows_its_image_processor(steps, segformer, saved, tmp_path
     assert (result.classes, result.dropout, feedback.warnings) == (list(foreign.NAMES.values()), 0.1, [])
     imported = load_model(result.model)
     assert (imported.hash, imported.legend.background) == (load_model(saved).hash, 0)
-    assert str(tmp_path) not in (result.model / CARD).read_text()
+    assert str(tmp_path) not in (result.model / CARD).read_text("utf-8")
 
 
 def test_the_optimised_passes_of_a_segformer_are_the_plain_ones(saved, tmp_path):
@@ -108,7 +108,7 @@ def test_mask2former_in_shards_gets_passes_and_a_note(tmp_path):
     feedback = Recorder()
     assert read(segmented(out, tmp_path, passes=2, feedback=feedback).uncertainty, "bald").max() > 0
     assert "no_head_dropout" in feedback.warnings
-    assert "no dropout before its last layer" in json.loads((out / CARD).read_text())["importing"]["notes"][0]
+    assert "no dropout before its last layer" in json.loads((out / CARD).read_bytes())["importing"]["notes"][0]
 
 
 def test_a_legend_follows_the_outputs_or_their_names(saved, legend, tmp_path):
