@@ -69,7 +69,7 @@ def advise(
     costs = {look: cost for look in ahead if 0 < (cost := min(looks.lacking(look), room)) <= max(SANE_POINTS, points)}
     is_wide = any(now.accuracy is None or _width(now.accuracy) > _ROUGH_WIDTH for now, _ in undecided)
     if is_rough := points < TRIAL_POINTS or (is_wide and points < SANE_POINTS):
-        first = next((look for look in costs if looks.size(look) >= TRIAL_POINTS), ahead[-1])
+        first = next((look for look in costs if looks.size(look) >= max(TRIAL_POINTS, 2 * points)), ahead[-1])
         costs = {look: x for look, x in costs.items() if look <= first or looks.size(look) <= _TRIAL_GROWTH * points}
     # One target that fails decides the region, but a pass needs them all.
     below = [(now, last) for now, last in undecided if now.accuracy and now.accuracy.estimate < now.target.value]
@@ -82,7 +82,7 @@ def advise(
         return Advice("settle_unsure")
     if is_rough:
         for look, cost in costs.items():
-            if looks.size(look) >= TRIAL_POINTS or cost == room:
+            if look == first or cost == room:
                 return Advice("add_points", cost)
     return Advice("too_near")
 

@@ -118,8 +118,10 @@ def verdict_map(layout: SheetLayout, names: Sequence[str], verdicts: Sequence[st
         axes = _map_axes(figure.add_axes((0, 0, 1, 1)), layout, [VERDICT_COLOURS[verdict] for verdict in verdicts])
         for outline, name, verdict in zip(layout.outlines if len(names) <= _MOST_MARKED else (), names, verdicts):
             points = np.ptp(outline, axis=0).min() * _INCHES * 72 / _SIDE
-            size = min(11, points / (5 if len(names) <= _MOST_NAMED else 1.6))
-            lines = [short(name, int(1.6 * points / size))] if len(names) <= _MOST_NAMED else []
+            size, lines = min(11, points / 1.6), []
+            if len(names) <= _MOST_NAMED:
+                size = min(points / 5, np.clip(1.5 * points / max(map(len, names)), 11, 20))
+                lines = [short(name, int(1.6 * points / size))]
             text = "\n".join(filter(None, [*lines, VERDICT_MARKS[verdict]]))
             axes.text(*(outline.min(axis=0) + outline.max(axis=0)) / 2, text, size=size, ha="center", va="center")
         return svg(figure)

@@ -14,6 +14,7 @@ from samples import refused
 
 from maptriage.engine import Review, estimate, queue, report
 from maptriage.engine.auditing.acceptance import Acceptance
+from maptriage.engine.auditing.advice import Advice
 from maptriage.engine.export.corrected_map import CorrectedMap
 from maptriage.engine.jobs.audit import audit
 from maptriage.engine.options.reporting import AcceptanceOptions
@@ -118,6 +119,37 @@ def test_following_the_advice_decides_the_undecided_sheet(tmp_path):
         audit(area.queue, add=10, undecided=True)
     near = area.judge().sheets[2].overall_accuracy.estimate
     assert area.judge(target=near).sheets[2].advice.code == "too_near"
+
+
+def test_a_rough_estimate_is_advised_a_modest_step_and_is_never_too_near(tmp_path):
+    area = Area(tmp_path, rates=(0.2,), audit=30)
+    area.answer()
+    found = area.judge().whole_map.overall_accuracy.estimate
+    assert [area.judge(target=found + gap).advice for gap in (0, -0.03)] == [Advice("add_points", 90)] * 2
+    audit(area.queue, add=90)
+    area.answer()
+    whole = area.judge(class_targets="Road=0.5").whole_map
+    assert area.judge(target=whole.overall_accuracy.estimate).advice.code == "too_near"
+    road = whole.class_targets[0].accuracy
+    assert road.high - road.low > 0.2
+    assert area.judge(target=0.5, class_targets=f"Road={road.estimate}").advice == Advice("add_points", 120)
+
+
+def test_the_tables_of_many_sheets_follow_the_signatures(tmp_path):
+    places = ({"transform": from_origin(650000 + 8 * number, 6860000, 0.5, 0.5)} for number in range(13))
+    codes = np.full((16, 16), 10, np.uint8)
+    paths = [samples.write(tmp_path / f"s{n:02}_classes.tif", codes, **place) for n, place in enumerate(places)]
+    (tmp_path / "legend.csv").write_text(samples.LEGEND_CSV)
+    path = queue(paths, tmp_path / "queue.gpkg", legend=tmp_path / "legend.csv", audit_per_sheet=8).queue
+    review = Review(path, "ana")
+    with review.batch():
+        for point in review.points():
+            review.answer(point.point_id, 20)
+    result = report(path, tmp_path / "out")
+    body, _, appendix = result.page.read_text(encoding="utf-8").partition("Signatures")
+    assert "need more correction: s00, s01, s02, s03, s04 and 8 more." in body
+    assert f"holds for the map in the state {result.audit.map_state.id}" in body
+    assert (body.count("<th>s12"), appendix.count("<th>s12")) == (0, 3)
 
 
 def test_a_class_target_can_fail_a_sheet_that_is_accurate_enough(tmp_path):

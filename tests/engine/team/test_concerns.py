@@ -9,7 +9,7 @@ import samples
 import shapely
 
 from benchmarks import concerns
-from benchmarks.team_maps import SimulatedTeam, invented_map
+from benchmarks.team_maps import SimulatedTeam, invented_map, sheet_of
 from maptriage.engine import Review, Team, report
 from maptriage.engine.team.evidence import Stretch, careless_stretches, too_many_contradictions
 
@@ -44,6 +44,7 @@ def test_the_report_has_each_persons_and_sheets_figures(queue_of):
     assert [x.reviewed for x in cho.sheets] == np.bincount([unit.sheet for unit in passed]).tolist()
     assert [(x.name, x.units, len(x.concerns)) for x in result.sheet_work] == [("west", 64, 1), ("동쪽", 64, 1)]
     assert result.effort.curve["effort"][-1] == pytest.approx(28 / 128)
+    assert result.page.read_text(encoding="utf-8").count('<tr class="part"><th>동쪽') == 3
     stored = json.loads((path.parent / "report" / "report.json").read_text(encoding="utf-8"))
     assert stored["reviewers"][2]["concerns"][0]["message"] == str(concern)
 
@@ -99,6 +100,12 @@ def test_only_the_careless_stretch_is_doubted():
     careful = [True, True, False, True] * 10
     found = np.array([*careful, *[False] * 25, *careful])
     assert careless_stretches(found, np.full(105, 0.5), np.full(105, np.nan)) == [Stretch(40, 65)]
+
+
+def test_colleagues_on_other_sheets_show_what_an_overconfident_model_hides(tmp_path):
+    known = invented_map(tmp_path, [sheet_of(0.04, 6)] * 3, 9)
+    team = SimulatedTeam(known, [concerns.SLOW_STAMPING, concerns.CAREFUL, concerns.CAREFUL], "sheet")
+    assert concerns.passing_rate(team, runs=10) >= 0.9
 
 
 def test_simulated_reviewers_are_told_apart(tmp_path):
