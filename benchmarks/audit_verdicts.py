@@ -1,4 +1,4 @@
-"""``python -m benchmarks.audit_verdicts``: the audit's coverage, false passes and cost, on invented maps."""
+"""``make benchmark-audit``: the audit's coverage, false passes and cost, on invented maps."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ MAPS = 20
 AUDITS = 4000
 LOOKS = 12
 """The last of these has 48 times the points of the first. The later ones together may add 0.2% of false passes."""
-_RISKS = np.repeat((np.array([0, *RISK_EDGES]) + [*RISK_EDGES, 0.7]) / 2, 2)
+_RISKS = np.repeat(np.add([0, *RISK_EDGES], [*RISK_EDGES, 0.7]) / 2, 2)
 _PIXELS = 1e9
 
 
@@ -133,7 +133,7 @@ def report() -> Iterator[str]:
         covered.append([shape, *(_mean_and(values, min(values)) for values in held)])
         passed.append([shape])
         for method, points in (("risk", 50), ("risk", 200), ("class", 200)):
-            rates = [false_passes(design_for(*x, method, points), rng, AUDITS, LOOKS) for x in maps[::4]]
+            rates = [false_passes(design_for(*x, method, points), rng, AUDITS, LOOKS) for x in maps[::2]]
             passed[-1].append(_mean_and(rates, max(rates)))
         few, many = (design_for(*random_map(rng, shape, count), "risk", 100, per_sheet=True) for count in (3, 20))
         sizes, errors, legend = random_map(rng, shape, 8)

@@ -1,4 +1,4 @@
-"""``python -m benchmarks.audit_worth QUEUE...``: what an audit point is worth in the design by class and risk.
+"""``make benchmark-audit``: what an audit point is worth in the design by class and risk.
 
 Each queue is a default one, of tiles, on a single Dubai scene. A simulated review corrects every error in its first
 tiles, up to a fifth of the effort. An unlabelled pixel is taken to be as often wrong as the others in its cell.
@@ -7,6 +7,7 @@ tiles, up to a fifth of the effort. An unlabelled pixel is taken to be as often 
 from __future__ import annotations
 
 import argparse
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +25,8 @@ from maptriage.engine.progress import Progress
 from maptriage.engine.store.queue_info import read_info
 from maptriage.engine.store.queue_items import reading
 
-from . import scenes, scoring
+from . import scoring
+from .audit_scenes import default_queue, labels_of, parse_scenes
 from .audit_simulation import design_for, intervals
 from .audit_verdicts import deciding_looks
 from .markdown import table
@@ -52,7 +54,7 @@ def read_scene(queue: Path) -> Scene:
     """Compare the map of a queue with the labels of its scene."""
     info, quiet = read_info(queue), Progress.of(None)
     name, mosaic = info.sheet_names[0], Mosaic(gather_sheets([queue.parent / info.sources[0].classes], [], [], None))
-    truth = scoring.band(next((scenes.DATA / "dubai").glob(f"*/label/{name}.tif")))
+    truth = scoring.band(labels_of(name))
     with reading(queue) as connection:
         statement = "SELECT row_off, col_off, height, width, pixels FROM queue ORDER BY rank"
         units = np.array(connection.execute(statement).fetchall())
@@ -95,7 +97,7 @@ def with_accuracy(scene: Scene, accuracy: float) -> np.ndarray:
 
 def points_to_decide(scene: Scene, errors: np.ndarray, method: str, z: float) -> int:
     """Return the size of a single sample that decides the map rightly in ``POWER`` of the audits."""
-    rng, low, high = np.random.default_rng(0), 20, 1200
+    rng, low, high = np.random.default_rng(0), 20, 1000
     while high - low > 0.03 * high:
         middle = round((low * high) ** 0.5)
         design = design_for(scene.sizes, errors, scene.legend, method, middle)
@@ -133,11 +135,11 @@ def report(queues: list[Path]) -> Iterator[str]:
             for scene, errors in ((scene, with_accuracy(scene, accuracy)) for scene in maps)
         ]
         rows.append([f"{accuracy:.0%}", *(f"{cost:.0f}" for cost in np.mean(costs, axis=0))])
-    yield from table(["Accuracy", "Release 0.2.0", "By class", "By class and risk", f"Adding from {START}"], *rows)
+    yield from table(["Accuracy", "By class, no looks", "By class", "By risk", f"Adding from {START}"], *rows)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("queues", nargs="+", type=Path, help="The queue.gpkg of `maptriage run` on each scene.")
-    scenes.require_data(parser)
-    print("\n".join(report(parser.parse_args().queues)))
+    arguments = parse_scenes(argparse.ArgumentParser(description=__doc__))
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = arguments.folder or Path(temporary)
+        print("\n".join(report([default_queue(folder, name) for name in arguments.scenes])))

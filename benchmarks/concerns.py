@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import argparse
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from maptriage.engine import segment
-
+from .audit_scenes import default_queue, labels_of, parse_scenes
 from .markdown import table
-from .scenes import DATA, require_data
 from .team_maps import NAMES, Habit, KnownMap, SimulatedTeam, invented_map, sheet_of
 
 WITHIN = 30
 LOOKS = (10, 30, 60, 100)
 """The numbers of units a person after which the figures are worked out. Each test covers every shorter review too."""
 CAREFUL, QUICK, STAMPING, SLOW_STAMPING = Habit(), Habit(0.6), Habit(0.6, 0), Habit(12, 0)
+WAYS = ((3, "turn"), (3, "block"), (1, "turn"))
+"""The size of each simulated team, and how its units are shared."""
 USUAL = sheet_of(0.15)
 INVENTED = {
     "Calibrated": [USUAL] * 3,
@@ -50,45 +50,35 @@ def careful_rate(team: SimulatedTeam, runs: int, people: int | None = None) -> f
 
 def map_row(known: KnownMap, runs: int) -> list[str]:
     """Return the rates of a map: of reviewers who pass everything, and then of careful ones."""
-    passing = [
-        SimulatedTeam(known, habits, assign)
-        for first in (STAMPING, SLOW_STAMPING)
-        for habits, assign in (
-            ([first, CAREFUL, CAREFUL], "turn"),
-            ([first, CAREFUL, CAREFUL], "block"),
-            ([first], "turn"),
-        )
-    ]
-    careful = [SimulatedTeam(known, [CAREFUL] * size, way) for size, way in ((3, "turn"), (3, "block"), (1, "turn"))]
-    return [f"{passing_rate(team, runs):.0%}" for team in passing] + [f"{careful_rate(x, runs):.1%}" for x in careful]
+    cells = []
+    for first in (STAMPING, SLOW_STAMPING, CAREFUL):
+        teams = [SimulatedTeam(known, [first, CAREFUL, CAREFUL][:size], way) for size, way in WAYS]
+        rates = (f"{careful_rate(x, runs):.1%}" if first is CAREFUL else f"{passing_rate(x, runs):.0%}" for x in teams)
+        cells.append(", ".join(rates))
+    return cells
 
 
-def real_maps(folder: Path, partition: str) -> dict[str, KnownMap]:
-    """Return the queues of a partition's scenes, as mapped by the starter. Maps that are in ``folder`` are used."""
-    photos = sorted((DATA / "dubai" / partition / "image").glob("*.tif"))
-    classes = [folder / f"{photo.stem}_classes.tif" for photo in photos]
-    if not all(path.exists() for path in classes):
-        segment(photos, folder)
-    labels = [DATA / "dubai" / partition / "label" / photo.name for photo in photos]
-    units: dict[str, dict[str, object]] = {
-        "tiles of 256": {},
-        "tiles of 128": {"tile_size": 128},
-        "polygons": {"unit": "polygon"},
-    }
+def real_maps(folder: Path, scenes: Sequence[str]) -> dict[str, KnownMap]:
+    """Return queues of the scenes together, as mapped by the starter. Maps that are in ``folder`` are used."""
+    classes = [default_queue(folder, name).with_name(f"{name}_classes.tif") for name in scenes]
+    labels = list(map(labels_of, scenes))
+    units: dict[str, dict[str, object]] = {"tiles": {}, "polygons": {"unit": "polygon"}}
     return {
-        f"Dubai {partition}, {name}": KnownMap.build(folder / f"{partition} {name}.gpkg", classes, labels, **options)
+        f"Dubai, {name}": KnownMap.build(folder / f"{' '.join(scenes)} {name}.gpkg", classes, labels, **options)
         for name, options in units.items()
     }
 
 
-def report(folder: Path, partition: str, runs: int, invented: bool) -> Iterator[str]:
+def report(folder: Path, scenes: Sequence[str], runs: int, invented: bool) -> Iterator[str]:
     """Yield the tables as lines of Markdown."""
-    maps = real_maps(folder, partition)
+    maps = real_maps(folder, scenes)
     if invented:
         maps.update({name: invented_map(folder / name, sheets) for name, sheets in INVENTED.items()})
         maps["No risk raster"] = invented_map(folder / "no risk", [USUAL] * 3, with_risk=False)
-    ways = [f"{who}, {way}" for who in ("0.6 s", "12 s", "Careful") for way in ("turn", "block", "alone")]
-    yield from table(["Map", *ways], *([name, *map_row(known, runs)] for name, known in maps.items()))
+    heading = ["In turn, in blocks, alone", "Passes all at 0.6 s", "Passes all at 12 s", "Careful"]
+    yield from table(heading, *([name, *map_row(known, runs)] for name, known in maps.items()))
+    quick = SimulatedTeam(maps["Dubai, tiles"], [QUICK] * min(len(scenes), len(NAMES)), "sheet")
+    yield f"Careful at 0.6 s, each on a Dubai scene of their own: {careful_rate(quick, runs):.1%}.\n"
     if invented:
         rows = []
         for name, sheet in EASY_SHEETS.items():
@@ -103,12 +93,9 @@ def report(folder: Path, partition: str, runs: int, invented: bool) -> Iterator[
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--partition", choices=("val", "test"), default="val", help="tune on val only")
-    parser.add_argument("--runs", type=int, default=200, help="simulated reviews for each figure")
-    parser.add_argument("--folder", type=Path, help="where maps and queues are kept between calls")
+    parser.add_argument("--runs", type=int, default=60, help="simulated reviews for each figure")
     parser.add_argument("--real-only", action="store_true", help="leave out the invented maps")
-    arguments = parser.parse_args()
-    require_data(parser)
+    arguments = parse_scenes(parser)
     with tempfile.TemporaryDirectory() as temporary:
         kept = arguments.folder or Path(temporary)
-        print("\n".join(report(kept, arguments.partition, arguments.runs, not arguments.real_only)))
+        print("\n".join(report(kept, arguments.scenes, arguments.runs, not arguments.real_only)))

@@ -1,4 +1,4 @@
-"""``python -m benchmarks.intervals``: how often the audit's intervals hold the truth, on random shapes of map."""
+"""``make benchmark-audit``: how often the audit's intervals hold the truth, on random shapes of map."""
 
 from __future__ import annotations
 

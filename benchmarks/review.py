@@ -10,7 +10,7 @@ import numpy as np
 
 from maptriage.engine import apply, queue, simulate
 from maptriage.engine.auditing.accuracy import UNSURE, assess_accuracy
-from maptriage.engine.auditing.allocation import interleave
+from maptriage.engine.auditing.allocation import allocate, interleave
 from maptriage.engine.auditing.estimators import StratifiedSample
 from maptriage.engine.store.queue_info import QueueInfo, read_info
 
@@ -84,7 +84,7 @@ def _pixels(paths: Sequence[Path]) -> np.ndarray:
 
 
 def _coverage(info: QueueInfo, strata: np.ndarray, mapped: np.ndarray, truth: np.ndarray) -> dict[str, Coverage]:
-    """Simulate many audits with the queue's allocation and order. An unlabelled pixel counts as an unsure answer.
+    """Simulate many audits of the queue's size, stratified by class. An unlabelled pixel counts as an unsure answer.
 
     This assumes that the scenes' class codes equal their class indices, and that all pixels have the same area.
     """
@@ -95,6 +95,7 @@ def _coverage(info: QueueInfo, strata: np.ndarray, mapped: np.ndarray, truth: np
     points, pixels = np.zeros((2, len(legend)), int)
     for stratum in info.strata:
         points[stratum.code], pixels[stratum.code] = stratum.points, stratum.pixels
+    points = allocate(points.sum(), pixels * 1.0, pixels, legend.background)
     order, members = interleave(points), [np.flatnonzero(strata == code) for code in legend.codes]
     covered = np.zeros((len(_FIGURES), 2))
     for _ in range(AUDITS):

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import argparse
 import json
+import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 import rasterio
 import shapely
 
-from maptriage.engine import Review, queue, report
+from maptriage.engine import Review, audit, queue, report
 
 from .markdown import table
 
@@ -62,6 +63,13 @@ def review_all(path: Path) -> None:
                 review.answer(point.point_id, (point.stratum + 2 * is_wrong) % len(NAMES), seconds=5)
 
 
+def timed(job: Callable[[], object]) -> tuple[float, float]:
+    """Run a job, and return its seconds on the clock and on the CPU."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    job()
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
 def measure(folder: Path) -> Iterator[str]:
     """Make the review in ``folder`` unless it is there, time the tab and the report, and yield lines of Markdown."""
     if not (path := folder / "queue.gpkg").exists():
@@ -74,9 +82,9 @@ def measure(folder: Path) -> Iterator[str]:
         script = Path(__file__).with_name("team_tab_desktop.py").resolve()
         subprocess.run(["scripts/qgis-python", "-m", "scripts.desktop", script, name], check=True)
         times = json.loads(Path(name, "report.json").read_text())
-        start = time.perf_counter(), time.process_time()
-        report(path, Path(name, "report"))
-        times["Writing the report"] = time.perf_counter() - start[0], time.process_time() - start[1]
+        times["Writing the report"] = timed(lambda: report(path, Path(name, "report")))
+        copy = shutil.copytree(folder, Path(name, "copy")) / path.name
+        times["Adding 6,000 points to the undecided sheets"] = timed(lambda: audit(copy, add=6000, undecided=True))
     decided, answers = len(PEOPLE) * UNITS_EACH, SHEETS * POINTS_PER_SHEET
     yield f"{SHEETS * ACROSS**2:,} units, {decided:,} of them decided, and {answers:,} audit answers.\n"
     yield from table(["Step", "Seconds", "CPU seconds"], *([x, f"{a:.2f}", f"{b:.2f}"] for x, (a, b) in times.items()))
