@@ -121,6 +121,18 @@ benchmark-second-opinion: $(READY)
 benchmark-delivery benchmark-learning benchmark-precision benchmark-scale benchmark-variants: benchmark-%: $(READY)
 	$(BIN)/python -m benchmarks.$*
 
+.PHONY: benchmark-audit benchmark-team
+benchmark-audit: $(READY)
+	$(BIN)/python -m benchmarks.audit_verdicts
+	$(BIN)/python -m benchmarks.audit_classes
+	$(BIN)/python -m benchmarks.intervals
+	$(BIN)/python -m benchmarks.audit_worth
+
+benchmark-team: $(READY)
+	scripts/need-xvfb
+	$(BIN)/python -m benchmarks.concerns
+	$(BIN)/python -m benchmarks.team_tab
+
 starter: $(READY)
 	$(BIN)/python -m scripts.starter
 
