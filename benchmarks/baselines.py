@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from maptriage.engine.inference.devices import Device
-from maptriage.engine.inference.window_predictor import WindowPredictor
+from maptriage.engine.inference.window_predictor import Corner, WindowPredictor
 from maptriage.engine.models.network import Network
 
 
@@ -40,7 +40,7 @@ class Stock(WindowPredictor):
         scores = torch.einsum("qc,qhw->chw", output.class_queries_logits[0].softmax(dim=1)[:, :-1], large.sigmoid())
         return scores / scores.sum(dim=0)
 
-    def start(self, windows: np.ndarray) -> Callable[[], np.ndarray]:
+    def start(self, windows: np.ndarray, corners: Sequence[Corner] = ()) -> Callable[[], np.ndarray]:
         """Run all passes over one window, and return a function that gives the same channels as ``Predictor``."""
         passes = torch.stack([self.forward(windows) for _ in range(self.passes)])
         mean = passes.mean(dim=0)

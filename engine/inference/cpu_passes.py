@@ -22,9 +22,18 @@ _STRIP_VALUES = 2**17
 """How many floats to work on at once, which is about half of a core's cache."""
 _PRODUCT_SIZE = 2**18 * 3 // 2
 """The most multiplications in one matrix product. OpenBLAS would start threads of its own for a larger one."""
-_LOWEST_LOGIT = np.float32(-35)
-"""The floor under logits, relative to the highest. It keeps out denormal numbers, which are slow on many processors."""
+_LINE = 16
+"""The floats in a line of the cache. Rows start on such lines, which makes vector instructions a fifth faster."""
+_LOWEST, _HIGHEST = np.float32(-35), np.float32(35)
+"""The limits of a centred logit. They keep out infinite numbers, and denormal ones, which many processors are slow at."""
+_LEAST_TOTAL = 1e-4
 _drawing = threading.Lock()
+
+_Logits = tuple[np.ndarray, np.ndarray]
+"""A strip's logits of the first class (row, column), and of the others (pass, class, row, column).
+
+Pass 0 has dropout off. Each pixel's logits are centred by the highest of that pass. The last columns may be spare.
+"""
 
 
 class WindowStatistics(NamedTuple):
@@ -46,10 +55,10 @@ def dropout_mask(seed: int, shape: tuple[int, ...], rate: float) -> np.ndarray:
 
 
 @lru_cache(maxsize=12)
-def _packed_masks(count: int, shape: tuple[int, int, int], rate: float, pitch: int, radius: int) -> np.ndarray:
-    """Return the masks of seeds 1 to ``count`` as bits, in the layout of ``_padded`` after an axis for the pass."""
+def _packed_masks(count: int, shape: tuple[int, int, int], rate: float, radius: int) -> list[np.ndarray]:
+    """Return the masks of seeds 1 to ``count`` as bits, in the layout of ``_padded``."""
     masks = (dropout_mask(seed, shape, rate) for seed in range(1, count + 1))
-    return np.stack([np.packbits(_padded(mask, 0, shape[1], pitch, radius), axis=2) for mask in masks])
+    return [np.packbits(_padded(mask, 0, shape[1], shape[2] + radius, radius), axis=2) for mask in masks]
 
 
 def _padded(values: np.ndarray, top: int, bottom: int, pitch: int, radius: int) -> np.ndarray:
@@ -64,6 +73,12 @@ def _padded(values: np.ndarray, top: int, bottom: int, pitch: int, radius: int) 
     return rows
 
 
+def _aligned(*shape: int) -> np.ndarray:
+    """Return an empty float32 array that starts on a line of the cache."""
+    memory = np.empty(math.prod(shape) + _LINE, np.float32)
+    return memory[-memory.ctypes.data // 4 % _LINE :][: math.prod(shape)].reshape(shape)
+
+
 class HeadPasses:
     """Computes the pass with dropout off and ``count`` MC-dropout passes of a head. Threads may share an instance."""
 
@@ -71,82 +86,92 @@ class HeadPasses:
         self._rate, self._count = rate, count
         self._classes, self._depth, self._side = head.weight.shape[:3]
         differences = head.weight[1:] - head.weight[:1]
-        # One product covers all the kernel's rows. Its columns come out side by side, and are shifted and added.
+        # One product covers all the kernel's rows. Its columns come out one after another, and are shifted and added.
         self._weight = differences.transpose(3, 0, 2, 1).reshape(-1, self._side * self._depth)
         self._kept_weight = self._weight / np.float32(1 - rate)
-        self._bias = (head.bias - head.bias[0])[:, None]
+        self._bias = (head.bias[1:] - head.bias[0])[:, None, None]
 
-    def __call__(self, features: np.ndarray, shape: tuple[int, ...]) -> WindowStatistics:
+    def __call__(
+        self, features: np.ndarray, shape: tuple[int, ...], corner: tuple[int, int] = (0, 0)
+    ) -> WindowStatistics:
         """Return the statistics for features (channel, row, column) of a window whose height and width are ``shape``.
 
-        Coarser features give logits that are upsampled bilinearly, with aligned corners.
+        They start at the row and column ``corner``. Coarser features give logits that are upsampled bilinearly, with
+        aligned corners.
         """
-        strips = self._logits(features)
-        if features.shape[1:] != shape:
-            strips = _upsampled(np.concatenate([each[..., : features.shape[2]].copy() for each in strips], 1), shape)
-        single, mean, variance = np.empty((3, self._classes, *shape), np.float32)
-        entropy, top = np.empty(shape, np.float32), 0
-        scratch = np.empty((2, 0), np.float32)
-        for strip in strips:
-            rows = max(1, _STRIP_VALUES // strip[:, 0].size)
-            if not scratch.size:
-                scratch = np.empty((2, rows * strip[:, 0].size), np.float32)
-            for start in range(0, strip.shape[1], rows):
-                logits = strip[:, start : start + rows]
-                done = slice(top, top + logits.shape[1])
-                *parts, entropy[done] = (each[..., : shape[1]] for each in _reduced(logits, scratch))
-                single[:, done], mean[:, done], variance[:, done] = (part.swapaxes(0, 1) for part in parts)
-                top = done.stop
-        return WindowStatistics(single, mean, variance, entropy)
+        width, coarse = features.shape[2], features.shape[1:] != shape
+        top, left = (0, 0) if coarse else (corner[0], max(0, corner[1] - 1) // _LINE * _LINE)
+        strips, pitch = self._logits(features, top, left), self._layout(width - left)[0]
+        if coarse:
+            parts = zip(*([part[..., :width].copy() for part in strip] for strip in strips))
+            strips, pitch = zip(*(_upsampled(np.concatenate(x, axis=-2), shape) for x in parts)), shape[1]
+        reduction = _Reduction(self._count, self._classes, (shape[0] - top) * pitch)
+        for first, others in strips:
+            reduction.add(first.ravel(), others.reshape(*others.shape[:2], first.size))
+        wanted = ..., slice(corner[0] - top, None), slice(corner[1] - left, shape[1] - left)
+        return WindowStatistics(*(x.reshape(*x.shape[:-1], -1, pitch)[wanted] for x in reduction.statistics))
 
-    def _logits(self, features: np.ndarray) -> Iterator[np.ndarray]:
-        """Yield strips of logits (pass, row, class, column) with some spare columns. Pass 0 has dropout off."""
-        (depth, height, width), radius, others = features.shape, self._side // 2, self._classes - 1
-        parts = math.ceil((width + 16) * max(1, self._weight.size) / _PRODUCT_SIZE)
-        columns = math.ceil((width + 2 * radius) / parts / 16) * 16
-        pitch = parts * columns
-        rows = min(height, max(1, 8 * radius, _STRIP_VALUES // (depth * pitch)))
+    def _layout(self, width: int) -> tuple[int, int]:
+        """Return the length of a padded row, and the number of its columns in one matrix product."""
+        parts = math.ceil((width + _LINE) * max(1, self._weight.size) / _PRODUCT_SIZE)
+        columns = math.ceil((width + self._side - 1) / parts / _LINE) * _LINE
+        return math.ceil((width + self._side - 1) / columns) * columns, columns
+
+    def _logits(self, features: np.ndarray, start: int, left: int) -> Iterator[_Logits]:
+        """Yield the logits at the features' resolution in strips, each of which overwrites the one before.
+
+        They begin at the row ``start``. The features are cut off at the column ``left``, a multiple of 8.
+        """
+        (depth, height, width), radius = features.shape, self._side // 2
+        pitch, columns = self._layout(width - left)
+        rows = min(height - start, max(1, 8 * radius, _STRIP_VALUES // (depth * pitch)))
         with _drawing:
-            masks = _packed_masks(self._count, (depth, height, width), self._rate, pitch, radius) if self._count else ()
-        kept = np.empty((rows + 2 * radius, depth, pitch), np.float32)
-        products = np.empty((rows, self._side, others * pitch), np.float32)
-        logits = np.empty((1 + self._count, rows, self._classes * pitch), np.float32)
+            masks = _packed_masks(self._count, (depth, height, width), self._rate, radius)
+        kept, strip = _aligned(rows + 2 * radius, depth, pitch), (self._classes - 1, rows, pitch)
+        products, logits = _aligned(self._side, math.prod(strip)), _aligned(1 + self._count, *strip)
         # Neighbouring rows follow each other in memory, so these overlapping views are the convolution's patches.
-        layout = (rows, parts, self._side * depth, columns), (kept.strides[0], 4 * columns, 4 * pitch, 4)
+        layout = (rows, pitch // columns, self._side * depth, columns), (kept.strides[0], 4 * columns, 4 * pitch, 4)
         patches = as_strided(kept, *layout, writeable=False)
-        outputs = products.reshape(rows, len(self._weight), parts, columns).swapaxes(1, 2)
-        bias, span = self._bias.repeat(pitch, axis=1).ravel(), max(0, others * pitch - 2 * radius)
-        for top in range(0, height, rows):
+        outputs = products.reshape(len(self._weight), rows, pitch // columns, columns).transpose(1, 2, 0, 3)
+        span = max(0, products.shape[1] - 2 * radius)
+
+        def convolve(weight: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
+            np.matmul(weight, patches, out=outputs)
+            flat = np.add(products[0], offsets.ravel(), out=out.ravel())[:span]
+            for shift in range(1, self._side):
+                flat += products[shift, shift : shift + span]
+
+        bias = np.broadcast_to(self._bias, strip).copy()
+        for top in range(start, height, rows):
             size = min(rows, height - top)
-            values = _padded(features, top, top + size, pitch, radius)
-            for number, out in enumerate(logits[:, :size, pitch : pitch + span]):
-                if number:
-                    mask = np.unpackbits(masks[number - 1][top : top + len(values)]).view(bool).reshape(values.shape)
-                    np.multiply(values, mask, out=kept[: len(values)])
-                else:
-                    kept[: len(values)] = values
-                np.matmul(self._kept_weight if number else self._weight, patches[:size], out=outputs[:size])
-                np.add(products[:size, 0, :span], bias[pitch : pitch + span], out=out)
-                for shift in range(1, self._side):
-                    out += products[:size, shift, shift : shift + span]
-            logits[..., :pitch], logits[..., pitch + span :] = 0, 0
-            yield logits[:, :size].reshape(len(logits), size, self._classes, pitch)
+            values = _padded(features[..., left:], top, top + size, pitch, radius)
+            kept[: len(values)], kept[len(values) :] = values, 0
+            convolve(self._weight, bias, logits[0])
+            first = -logits[0].max(axis=0, initial=0)
+            logits[0] += first
+            offsets = bias + first
+            for bits, out in zip(masks, logits[1:]):
+                mask = np.unpackbits(bits[top : top + len(values), :, left // 8 :], axis=2, count=pitch).view(bool)
+                np.multiply(values, mask, out=kept[: len(values)])
+                convolve(self._kept_weight, offsets, out)
+            yield first[:size], logits[:, :, :size]
 
 
-def _upsampled(logits: np.ndarray, shape: tuple[int, ...]) -> Iterator[np.ndarray]:
-    """Yield logits (pass, row, class, column) upsampled to ``shape``, in the strips between one row and the next."""
-    (above, downwards), (left, rightwards) = map(_interpolation, logits.shape[1::2], shape)
+def _upsampled(values: np.ndarray, shape: tuple[int, ...]) -> Iterator[np.ndarray]:
+    """Yield values (..., row, column) upsampled to ``shape``, in the strips between one of their rows and the next."""
+    (above, downwards), (left, rightwards) = map(_interpolation, values.shape[-2:], shape)
+    repeats = np.bincount(left)
 
     def widened(row: int) -> np.ndarray:
-        line = logits[:, row, None]
-        steps = np.diff(line, append=line[..., -1:]).take(left, axis=3)
+        line = values[..., row, None, :]
+        steps = np.diff(line, append=line[..., -1:]).repeat(repeats, axis=-1)
         steps *= rightwards
-        return np.add(steps, line.take(left, axis=3), out=steps)
+        return np.add(steps, line.repeat(repeats, axis=-1), out=steps)
 
     lower = widened(0)
-    for row in range(logits.shape[1]):
-        upper, lower = lower, widened(min(row + 1, logits.shape[1] - 1))
-        strip = (lower - upper) * downwards[above == row, None, None]
+    for row in range(values.shape[-2]):
+        upper, lower = lower, widened(min(row + 1, values.shape[-2] - 1))
+        strip = (lower - upper) * downwards[above == row, None]
         yield np.add(strip, upper, out=strip)
 
 
@@ -156,21 +181,50 @@ def _interpolation(length: int, out_length: int) -> tuple[np.ndarray, np.ndarray
     return places.astype(int), (places % 1).astype(np.float32)
 
 
-def _reduced(raw: np.ndarray, scratch: np.ndarray) -> WindowStatistics:
-    """Reduce logits (pass, row, class, column) in the two rows of ``scratch``. The results have their rows first."""
-    count = len(raw) - 1
-    logits, probabilities = (each[: raw.size].reshape(raw.shape) for each in scratch)
-    np.subtract(raw, raw.max(axis=2, keepdims=True), out=logits)
-    np.exp(logits.clip(_LOWEST_LOGIT, np.float32(0), out=logits), out=probabilities)
-    totals = probabilities.sum(axis=2)
-    probabilities *= np.reciprocal(totals)[:, :, None]
-    single, passes = probabilities[0], probabilities[1:]
-    if not count:
-        return WindowStatistics(single, single, np.zeros_like(single), totals[0])
-    # The entropy of a softmax is the logarithm of its total less the mean logit.
-    entropy = np.log(totals[1:]).sum(axis=0) - np.einsum("prkw,prkw->rw", passes, logits[1:])
-    # Deviations from the single pass keep their precision where the spread is tiny.
-    passes -= single
-    shift = passes.sum(axis=0) / count
-    variance = np.einsum("prkw,prkw->rkw", passes, passes) / count - shift * shift
-    return WindowStatistics(single, single + shift, variance, entropy / count)
+class _Reduction:
+    """Turns the logits of a window into its ``statistics``, whose last axis has all its pixels in a row."""
+
+    def __init__(self, count: int, classes: int, pixels: int) -> None:
+        self.statistics = WindowStatistics(*_aligned(3, classes, pixels), _aligned(pixels))
+        self._count, self._done = count, 0
+        self._step = max(1, 2 * _STRIP_VALUES // ((1 + count) * classes * _LINE)) * _LINE
+        self._scratch = _aligned((1 + count) * classes * self._step)
+
+    def add(self, first: np.ndarray, others: np.ndarray) -> None:
+        """Reduce the next pixels' logits of the first class, and of the others (pass, class, pixel)."""
+        step = math.ceil(len(first) / math.ceil(len(first) / self._step) / _LINE) * _LINE
+        for start in range(0, len(first), step):
+            self._reduce(first[None, start : start + step], others[..., start : start + step])
+
+    def _reduce(self, first: np.ndarray, others: np.ndarray) -> None:
+        count, pixels = self._count, first.shape[1]
+        single, mean, variance, entropy = (x[..., self._done : self._done + pixels] for x in self.statistics)
+        self._done += pixels
+        shares = self._scratch[: (1 + count) * single.size].reshape(-1, 1 + count, pixels)
+        others = others.swapaxes(0, 1)
+        totals = _exponentials(first, others, shares)
+        if not _LEAST_TOTAL < totals.min() <= totals.max() < np.exp(_HIGHEST - 1):
+            # Some pass is far from the one with dropout off, so each is centred by its own highest logit.
+            highest = np.maximum(first, others.max(axis=0))
+            first, others = first - highest, others - highest
+            totals = _exponentials(first, others, shares)
+        shares *= np.reciprocal(totals)
+        single[:] = shares[:, 0]
+        if not count:
+            mean[:], variance[:], entropy[:] = single, 0, 0
+            return
+        # The entropy of a softmax is the logarithm of its total less the mean logit.
+        entropies = np.log(totals[1:]) - shares[0, 1:] * first[-count:]
+        entropy[:] = (entropies.sum(axis=0) - np.einsum("kpn,kpn->n", shares[1:, 1:], others[:, 1:])) / count
+        # Deviations from the single pass keep their precision where the spread is tiny.
+        deviations = np.subtract(shares[:, 1:], single[:, None], out=shares[:, 1:])
+        shift = deviations.sum(axis=1) / count
+        np.add(single, shift, out=mean)
+        np.subtract(np.einsum("kpn,kpn->kn", deviations, deviations) / count, shift * shift, out=variance)
+
+
+def _exponentials(first: np.ndarray, others: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """Write the logits' exponentials into ``out`` (class, pass, pixel), and return their sums over the classes."""
+    out[0] = np.exp(first.clip(_LOWEST, _HIGHEST))
+    np.exp(others.clip(_LOWEST, _HIGHEST, out=out[1:]), out=out[1:])
+    return np.asarray(out.sum(axis=0))

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..models.layer_graph import PIXELS, Layer, LayerGraph
-from ..models.onnx_writer import GraphWriter
-from .onnx_trunk import convolution_attributes, finished_model, weightless_node
+from ..models.onnx_writer import GraphWriter, integers
+from .fp32_graph import convolution_attributes, finished_model, interleaved, weightless_node
 
 _DEVIATIONS = 7.0
 """How many standard deviations above its mean a channel's range ends. It was chosen on the train and val scenes."""
@@ -58,9 +58,9 @@ def int8_model(graph: LayerGraph) -> bytes:
     last = values[graph.trunk[-1].name]
     real = last.name
     if last.width > len(last.steps):
-        real = writer.node("Slice", real, *(np.array([each], np.int64) for each in (0, len(last.steps), 1)))
+        real = writer.node("Slice", real, integers(0), integers(len(last.steps)), integers(1))
     features = writer.node("DequantizeLinear", real, last.steps.astype(np.float32), axis=1)
-    return finished_model(writer, graph, features)
+    return finished_model(writer, graph, features, {})
 
 
 def _training_moments(graph: LayerGraph) -> dict[str, np.ndarray]:
@@ -110,14 +110,18 @@ def _quantised_pixels(writer: GraphWriter, graph: LayerGraph) -> _Value:
     lowest, highest = min(0, -mean.max()), max(0, 1 - mean.min())
     steps, zero = (highest - lowest) / 255 / std, round(255 * lowest / (lowest - highest))
     zeros, bands = np.full(len(steps), zero, np.uint8), len(steps)
-    integers = writer.node("QuantizeLinear", PIXELS, steps.astype(np.float32), zeros, axis=1)
-    padded = writer.node("Pad", integers, np.array([0, 0, 0, 0, 0, -bands % 4, 0, 0], np.int64))
+    quantised = writer.node("QuantizeLinear", PIXELS, steps.astype(np.float32), zeros, axis=1)
+    padded = writer.node("Pad", quantised, integers(0, 0, 0, 0, 0, -bands % 4, 0, 0))
     return _Value(padded, steps, zero, np.arange(bands), bands + -bands % 4)
 
 
 def _weightless(writer: GraphWriter, layer: Layer, inputs: list[_Value]) -> _Value:
     if layer.kind == "mean":
         name = writer.node("com.microsoft.QLinearGlobalAveragePool", *inputs[0].operand, *inputs[0].operand[1:])
+    elif layer.kind == "nearest":  # Copying whole pixels is several times as fast as Resize is on integers.
+        pixels = writer.node("Transpose", inputs[0].name, perm=[0, 2, 3, 1])
+        doubled = interleaved(writer, [writer.node("Concat", pixels, pixels, axis=3)] * 2, inputs[0].width)
+        name = writer.node("Transpose", doubled, perm=[0, 3, 1, 2])
     else:
         name = weightless_node(writer, layer.kind, [value.name for value in inputs])
     starts = np.cumsum([0, *(value.width for value in inputs)])
@@ -138,16 +142,16 @@ def _convolution(
     weight[real] = layer.weight * source.steps.reshape(along).astype(np.float32) / steps.reshape(-1, 1, 1, 1)
     bias, means = np.zeros(width), np.zeros(source.width)
     bias[channels], means[source.channels] = layer.bias / steps, input_means / source.steps
-    integers, scales = quantised_weights(weight, np.abs(bias) / 2**24)
+    rounded, scales = quantised_weights(weight, np.abs(bias) / 2**24)
     # Rounding the weights shifts each output by an amount that the means of the inputs predict.
-    errors = (weight - integers * scales[:, None, None, None]).sum(axis=(2, 3), keepdims=True)
+    errors = (weight - rounded * scales[:, None, None, None]).sum(axis=(2, 3), keepdims=True)
     bias += (errors * means.reshape(along)).sum(axis=(1, 2, 3))
     zero = 0 if layer.relu else 128
     # What is added to a shortcut may be negative, so it takes steps of 2 to have the same reach on both sides of 0.
     own = (np.float32(2), np.uint8(128)) if inputs[1:] else (_ONE, np.uint8(zero))
     operands = (
         *source.operand,
-        integers,
+        rounded,
         scales,
         np.zeros(width, np.int8),
         *own,

@@ -28,7 +28,7 @@ def int8_warnings(photo: ResampledPhoto, models: OnnxModels, path: Path) -> Iter
 
     That happens where a model's values leave the ranges that they had in training, or a photo is very dark.
     """
-    from .onnx_trunk import OnnxTrunk, fp32_model
+    from .onnx_trunk import OnnxTrunk
 
     height, width = (min(_SIDE, side) // SIDE_MULTIPLE * SIDE_MULTIPLE for side in photo.shape)
     if height * width < _LEAST_PIXELS:
@@ -38,7 +38,7 @@ def int8_warnings(photo: ResampledPhoto, models: OnnxModels, path: Path) -> Iter
         return
     changed = 0.0
     for graph, quantised in zip(models.graphs, models.trunks):
-        head, trunks = HeadPasses(graph.head, 0, 0), (quantised, OnnxTrunk(graph, fp32_model(graph), models.threads))
+        head, trunks = HeadPasses(graph.head, 0, 0), (quantised, OnnxTrunk(graph, "fp32", models.threads))
         first, second = (head(trunk(pixels), valid.shape).single.argmax(axis=0) for trunk in trunks)
         changed = max(changed, float(np.mean((first != second)[valid])))
     if changed > _MOST_CHANGED:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 
 import numpy as np
 
@@ -14,10 +15,9 @@ from ..models.layer_graph import LayerGraph
 from ..options import InferenceOptions
 from .cpu_passes import HeadPasses, WindowStatistics
 from .devices import Device, cpu_threads
-from .int8 import int8_model
-from .onnx_trunk import OnnxTrunk, fp32_model
+from .onnx_trunk import OnnxTrunk
 from .uncertainty import entropy
-from .window_predictor import FLIPS, Pending, WindowPredictor
+from .window_predictor import FLIPS, Corner, Pending, WindowPredictor
 
 _PIXELS_AT_ONCE = 4 * 512**2
 """The most pixels that are computed at once for every eight cores, which bounds the memory."""
@@ -37,8 +37,7 @@ class OnnxModels:
         fitting = _PIXELS_AT_ONCE * (2 if cores > 8 else 1) // options.window**2
         self.workers = max(1, min(cores, options.batch_size or fitting))
         self.threads = cores - self.workers + 1
-        write = int8_model if options.precision == "int8" else fp32_model
-        self.trunks = [OnnxTrunk(graph, write(graph), self.threads) for graph in graphs]
+        self.trunks = [OnnxTrunk(graph, self.device.precision, self.threads) for graph in graphs]
 
     def predictor(self, passes: int, flips: bool) -> OnnxPredictor:
         """Return a predictor that makes ``passes`` MC passes for each model and flip."""
@@ -59,26 +58,29 @@ class OnnxPredictor(WindowPredictor):
         self._pool = ThreadPoolExecutor(models.workers) if models.workers > 1 else None
         self.lookahead = models.workers if self._pool else 0
 
-    def start(self, windows: np.ndarray) -> Pending:
+    def start(self, windows: np.ndarray, corners: Sequence[Corner] = ()) -> Pending:
+        tasks = list(zip(windows, corners if corners and len(self._flips) == 1 else repeat((0, 0))))
         if not self._pool:
-            return lambda: [self._summary(window) for window in windows]
-        futures = [self._pool.submit(self._summary, window) for window in windows]
+            return lambda: [self._summary(*task) for task in tasks]
+        futures = [self._pool.submit(self._summary, *task) for task in tasks]
         return lambda: [future.result() for future in futures]
 
-    def _summary(self, window: np.ndarray) -> np.ndarray:
-        """Return the channels of ``moments.summarise`` for one window."""
+    def _summary(self, window: np.ndarray, corner: Corner) -> np.ndarray:
+        """Return the channels of ``moments.summarise`` for one window, from ``corner`` on."""
         views = []
         for trunk, head, order in self._members:
             for axes in self._flips:
-                *by_class, entropies = head(trunk(np.flip(window, axes)), window.shape[1:])
+                *by_class, entropies = head(trunk(np.flip(window, axes)), window.shape[1:], corner)
                 ordered = by_class if order == sorted(order) else [each[order] for each in by_class]
                 views.append(WindowStatistics(*(np.flip(each, axes) for each in (*ordered, entropies))))
         single, mean, variance, mean_entropy = _pooled(views)
-        if not self._passes:
-            return single
-        mean = mean.clip(np.float32(0), np.float32(1), out=mean)
-        bald, spread = entropy(mean) - mean_entropy, variance.max(axis=0)
-        return np.concatenate([single, mean, bald.clip(0)[None], np.sqrt(spread.clip(0))[None]])
+        channels = np.empty((2 * len(single) + 2 if self._passes else len(single), *window.shape[1:]), np.float32)
+        wanted = channels[:, corner[0] :, corner[1] :]
+        wanted[: len(single)] = single
+        if self._passes:
+            mean = mean.clip(np.float32(0), np.float32(1), out=wanted[len(single) : -2])
+            wanted[-2:] = (entropy(mean) - mean_entropy).clip(0), np.sqrt(variance.max(axis=0).clip(0))
+        return channels
 
 
 def _pooled(views: Sequence[WindowStatistics]) -> WindowStatistics:

@@ -17,7 +17,7 @@ from .batching import BatchRunner, CudaBatchRunner
 from .devices import Device
 from .mc_dropout import DropoutPasses
 from .moments import Moments, average, summarise
-from .window_predictor import FLIPS, SIDE_MULTIPLE, Pending, WindowPredictor
+from .window_predictor import FLIPS, SIDE_MULTIPLE, Corner, Pending, WindowPredictor
 
 
 class Predictor(WindowPredictor):
@@ -44,7 +44,7 @@ class Predictor(WindowPredictor):
     def batch_size(self, pixels: int) -> int:
         return self._batch_runner.batch_size(pixels)
 
-    def start(self, windows: np.ndarray) -> Pending:
+    def start(self, windows: np.ndarray, corners: Sequence[Corner] = ()) -> Pending:
         return self._batch_runner.start(windows)
 
     @torch.inference_mode()

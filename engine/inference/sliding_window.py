@@ -147,7 +147,7 @@ def _start(
     photo: Photo | ResampledPhoto, predict: WindowPredictor, cells: list[tuple[Span, Span]]
 ) -> Iterator[_Prediction]:
     """Read a batch of windows and start predicting it. The returned iterator waits for the results."""
-    batch, inputs, margin = [], [], predict.margin
+    batch, inputs, corners, margin = [], [], [], predict.margin
     for row, col in cells:
         pixels, valid = _read_with_margin(photo, row, col, margin)
         used = tuple(slice(x.start - x.read_start + margin, x.end - x.read_start + margin) for x in (row, col))
@@ -155,7 +155,8 @@ def _start(
         if valid[used].any():
             padding = [(0, 0)] + [(0, -side % predict.side_multiple) for side in valid.shape]
             inputs.append(np.pad(pixels, padding, mode="symmetric"))
-    pending = predict.start(np.stack(inputs)) if inputs else None
+            corners.append((used[0].start, used[1].start))
+    pending = predict.start(np.stack(inputs), corners) if inputs else None
 
     def results() -> Iterator[_Prediction]:
         outputs = iter(pending() if pending else ())

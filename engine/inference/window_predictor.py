@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -12,6 +12,8 @@ SIDE_MULTIPLE = 32
 """Windows are padded to a multiple of this many pixels, which most networks require."""
 FLIPS = ((), (-1,), (-2,))
 """The axes to reverse for test-time flips: none, left to right, and top to bottom."""
+Corner = tuple[int, int]
+"""A row and a column of a window."""
 Pending = Callable[[], Iterable[np.ndarray]]
 """A function that waits for a batch, and returns the result of each of its windows."""
 
@@ -37,8 +39,11 @@ class WindowPredictor:
         """Return how many windows of ``pixels`` pixels each the next batch should hold."""
         return 1
 
-    def start(self, windows: np.ndarray) -> Pending:
-        """Start to predict windows as ``__call__`` takes them. A GPU or other threads may work in the meantime."""
+    def start(self, windows: np.ndarray, corners: Sequence[Corner] = ()) -> Pending:
+        """Start to predict windows as ``__call__`` takes them. A GPU or other threads may work in the meantime.
+
+        ``corners`` may give the first pixel that is wanted of each window. Results above it or to its left mean nothing.
+        """
         raise NotImplementedError
 
     def __call__(self, windows: np.ndarray) -> np.ndarray:

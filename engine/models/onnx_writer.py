@@ -14,6 +14,11 @@ _OPERATOR_SETS = {"": 17, "com.microsoft": 1}
 _TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7}
 
 
+def integers(*values: int) -> np.ndarray:
+    """Return the constant that an operator takes for a shape or for axes."""
+    return np.array(values, np.int64)
+
+
 class GraphWriter:
     """Collects the nodes of a graph, in the order in which they run."""
 
@@ -31,13 +36,15 @@ class GraphWriter:
         self._parts.append(_field(1, node + _field(5, *(_attribute(*item) for item in attributes.items()))))
         return output
 
-    def serialised(self, inputs: Mapping[str, Sequence[int | str]], outputs: Sequence[str]) -> bytes:
-        """Return the model. ``inputs`` has each input's shape, with a name for a free side. All are float32."""
+    def serialised(self, inputs: Mapping[str, tuple[str, Sequence[int | str]]], outputs: Sequence[str]) -> bytes:
+        """Return the model. ``inputs`` has each one's type and shape, with names for free sides. Outputs are float32."""
         tensor = _field(1, _TYPES["float32"])
         parts = [*self._parts, _field(2, "graph")]
-        for name, shape in inputs.items():
+        for name, (dtype, shape) in inputs.items():
             sides = _field(1, *(_field(2 if isinstance(side, str) else 1, side) for side in shape))
-            parts.append(_field(11, _field(1, name) + _field(2, _field(1, tensor + _field(2, sides)))))
+            parts.append(
+                _field(11, _field(1, name) + _field(2, _field(1, _field(1, _TYPES[dtype]) + _field(2, sides))))
+            )
         parts += [_field(12, _field(1, name) + _field(2, _field(1, tensor))) for name in outputs]
         sets = (_field(1, domain) + _field(2, version) for domain, version in _OPERATOR_SETS.items())
         start = _field(1, _IR_VERSION) + _field(8, *sets) + _varint(7 << 3 | 2) + _varint(sum(map(len, parts)))

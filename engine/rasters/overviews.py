@@ -62,9 +62,9 @@ class FirstOverview:
             self._scratch.write(total.tobytes())
         self._scratch.flush()
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, threads: int) -> None:
         """Write the means into the reserved overview of the closed raster at ``path``."""
-        with rasterio.open(path, "r+", overview_level=0) as target, np.errstate(invalid="ignore"):
+        with rasterio.open(path, "r+", overview_level=0, num_threads=threads) as target, np.errstate(invalid="ignore"):
             for block in blocks(self._shape, *np.multiply(target.block_shapes[0], (1, 8)).tolist()):
                 sums = np.stack([self._read(row, block.col_off, block.width) for row in range(*block.toranges()[0])])
                 means = np.moveaxis(sums[:, :, 0] / sums[:, :, 1], 2, 0)

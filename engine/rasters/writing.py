@@ -24,6 +24,7 @@ from .mantissa import round_mantissa
 
 _GDAL_ERRORS = (RasterioError, CPLE_BaseError)
 _SMALLEST_OVERVIEW = 256
+_LEAST_CACHE_BYTES = 24 * 2**20
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,9 @@ class Bands:
 class RasterWriter:
     """A writer of windows into the GeoTIFF that ``new_raster`` has opened."""
 
-    def __init__(self, dataset: DatasetWriter, bands: Bands, target: Path, overview: overviews.FirstOverview | None) -> None:
+    def __init__(
+        self, dataset: DatasetWriter, bands: Bands, target: Path, overview: overviews.FirstOverview | None
+    ) -> None:
         self._overview = overview
         self._dataset = dataset
         self._bands = bands
@@ -72,10 +75,11 @@ class RasterWriter:
     def write(self, window: Window, values: np.ndarray | None, valid: np.ndarray) -> None:
         """Write ``values``, bands first, where ``valid`` is True, and nodata elsewhere. None writes only nodata."""
         bands = self._bands
-        block = np.full((len(bands.names), *valid.shape), bands.nodata, bands.dtype)
+        block = np.empty((len(bands.names), *valid.shape), bands.dtype)
         if values is not None:
-            stored = round_mantissa(values, bands.mantissa_bits) if bands.dtype == "float32" else values
-            np.copyto(block, stored, casting="unsafe", where=valid)
+            block[:] = round_mantissa(values, bands.mantissa_bits) if bands.dtype == "float32" else values
+        if values is None or not valid.all():
+            np.copyto(block, np.array(bands.nodata, bands.dtype), where=values is None or ~valid)
         with writing(self._target, *_GDAL_ERRORS):
             self._dataset.write(block, window=window)
             if self._overview:
@@ -150,14 +154,15 @@ def new_raster(
             yield RasterWriter(dataset, bands, target, overview)
         # GDAL crashes if it builds overviews on a file whose last tiles could not be written.
         _require_whole(temp_path, target, levels=0)
-        # Further threads would not reuse the memory that the job has freed, and so add a second cache to its peak.
-        with writing(target, *_GDAL_ERRORS):
+        # GDAL builds overviews in strips of the full width, so its cache must hold a few rows of tiles.
+        cache = max(_LEAST_CACHE_BYTES, 3 * tile * width * np.dtype(bands.dtype).itemsize)
+        with writing(target, *_GDAL_ERRORS), rasterio.Env(GDAL_CACHEMAX=cache):
             if overview:
-                overview.write(temp_path)
+                overview.write(temp_path, threads)
                 for level in range(1, len(factors)):
                     overviews.fill(temp_path, level)
             else:
-                with rasterio.open(temp_path, "r+") as dataset:
+                with rasterio.open(temp_path, "r+", num_threads=threads) as dataset:
                     dataset.build_overviews(factors, Resampling.mode)
     _require_whole(temp_path, target)
 

@@ -21,9 +21,12 @@ class WindowMean:
     def __init__(self, lookahead):
         self.lookahead = lookahead
 
-    def start(self, windows):
+    def start(self, windows, corners):
         assert windows.shape[2] % 32 == windows.shape[3] % 32 == 0
-        return lambda: np.concatenate([windows, np.ones_like(windows) * windows[:, :, :1, :1]], axis=1)
+        results = np.concatenate([windows, np.ones_like(windows) * windows[:, :, :1, :1]], axis=1)
+        for result, (top, left) in zip(results, corners, strict=True):
+            result[:, :top] = result[:, :, :left] = np.nan
+        return lambda: results
 
 
 def stitched(pixels, valid, lookahead, **options):
