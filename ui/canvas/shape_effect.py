@@ -32,7 +32,7 @@ class ShapeEffect:
         counts: Those pixels by their present class index.
         in_finished: How many of them lie in another item that has been called correct or was corrected.
         in_fixes: How many of them an earlier correction has changed.
-        off_screen: How many of them lie outside the view.
+        off_screen: Those of them that lie outside the view, by their present class index.
         replaced: The class index of the object whose outline is replaced, or None.
         erasures: The corrections that give the rest of that object to its surroundings. Its pixels count in the three
             warnings too.
@@ -42,7 +42,7 @@ class ShapeEffect:
     counts: np.ndarray = field(default_factory=lambda: np.zeros(NO_CLASS))
     in_finished: float = 0
     in_fixes: float = 0
-    off_screen: float = 0
+    off_screen: np.ndarray = field(default_factory=lambda: np.zeros(NO_CLASS))
     replaced: int | None = None
     erasures: list[ShapeFix] = field(default_factory=list)
     previews: list[tuple[SheetReader, Box, np.ndarray]] = field(default_factory=list)
@@ -52,10 +52,13 @@ class ShapeEffect:
         """The number of pixels that go to the surroundings of the replaced object."""
         return sum(fix.changed_pixels or 0 for fix in self.erasures)
 
-    @property
-    def is_out_of_view(self) -> bool:
-        """Whether so much lies outside the view that the reviewer has not seen what would change."""
-        return bool(self.off_screen > MOST_OFF_SCREEN * (self.counts.sum() + self.rest))
+    def is_out_of_view(self, index: int) -> bool:
+        """Return whether so much of what the class ``index`` would change lies outside the view that it is unseen.
+
+        Pixels that have that class already do not count, so a river may leave the view if only a spot in it is wrong.
+        """
+        changes = (np.arange(NO_CLASS) != index) | (self.replaced == index)
+        return bool(self.off_screen[changes].sum() > MOST_OFF_SCREEN * (self.counts[changes].sum() + self.rest))
 
 
 def measure_shape(
@@ -95,7 +98,7 @@ def measure_shape(
         effect.in_fixes += weight * np.count_nonzero(changed & is_fixed)
         if view:
             on_screen = Shape.from_wkb(view).transformed(to_window).cover((0, 0, *size))
-            effect.off_screen += weight * np.count_nonzero(changed & ~on_screen)
+            effect.off_screen += weight * np.bincount(classes[changed & ~on_screen], minlength=NO_CLASS)
         effect.previews.append((sheet, box, preview))
     return effect
 

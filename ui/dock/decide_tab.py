@@ -14,6 +14,8 @@ from .key_button import KeyButton
 from .shortcuts import Shortcuts
 from .tool_row import ToolRow
 
+_LEAST_CLASS_ROWS = 3
+
 
 def _explanations(keys: Shortcuts) -> dict[str, str]:
     """Return the tooltip of each command that has a button on this tab."""
@@ -67,7 +69,7 @@ class DecideTab(QWidget):
         caption = label(tr("Map colours"))
         caption.setWordWrap(False)
         classes = scrolling(column(grid, None))
-        classes.setMinimumHeight(2 * (buttons["next"].sizeHint().height() + 2))
+        classes.setMinimumHeight(min(grid.rowCount(), _LEAST_CLASS_ROWS) * (buttons["next"].sizeHint().height() + 2))
         layout = column(
             row(*map(buttons.get, ("correct", "wrong", "unsure"))),
             self.tools,

@@ -83,4 +83,9 @@ class SuggestionBar(PreviewBar):
         super().__init__(PROPOSAL_COLOUR)
         self.accept = KeyButton(keys, "accept", tr("Relabel the outlined area as suggested."), tr("Accept"))
         self.reject = KeyButton(keys, "deselect", tr("Change nothing, and never suggest this again."), tr("Reject"))
-        self.setLayout(padded(column(self.text, self.warning, row(self.accept, self.reject))))
+        # The buttons stand beside the text, which leaves more of a short screen to the classes.
+        buttons = column(self.accept, self.reject)
+        buttons.setSpacing(1)
+        line = row(self.text, buttons)
+        line.setStretch(0, 1)
+        self.setLayout(padded(column(line, self.warning)))

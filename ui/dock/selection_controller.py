@@ -126,7 +126,8 @@ class SelectionController(QObject):
             return False
         self.builder.settle()
         shape, view = self._revealed or (None, self._canvas.canvas.mapSettings().extent())
-        if (effect := self.effect) and effect.is_out_of_view and shape is not self._canvas.selection:
+        index = self._session.info.legend.codes.index(code)
+        if (effect := self.effect) and effect.is_out_of_view(index) and shape is not self._canvas.selection:
             self._revealed = self._canvas.selection, view
             shapes = [self._canvas.selection, *(geometry_of(fix.wkb) for fix in effect.erasures)]
             self._canvas.reveal(QgsGeometry.collectGeometry([QgsGeometry.fromRect(x.boundingBox()) for x in shapes]))

@@ -51,7 +51,7 @@ def warning_text(session: ReviewSession, effect: ShapeEffect | None) -> str:
     warnings = (
         (effect.in_finished, tr("{area} in finished items")),
         (effect.in_fixes, tr("{area} in earlier fixes")),
-        (effect.off_screen, tr("{area} outside the view")),
+        (effect.off_screen.sum(), tr("{area} outside the view")),
     )
     found = [text.format(area=_area(session, pixels)) for pixels, text in warnings if pixels]
     return tr("Includes {places}.").format(places=", ".join(found)) if found else ""

@@ -87,7 +87,7 @@ class SuggestionController(QObject):
         """
         if (suggestion := self._shown_for(GLANCE_SECONDS)) is None:
             return None
-        if self._effect.is_out_of_view:
+        if self._effect.is_out_of_view(self._session.info.legend.codes.index(suggestion.new_class)):
             self._canvas.reveal(geometry_of(suggestion.wkb))
             return None
         is_saved = self._rules.accept(suggestion, note)

@@ -49,6 +49,8 @@ def describe_row(session: ReviewSession, row: Decision, with_classes: bool = Tru
         return text.format(item=item, name=session.info.legend.name_of(row.new_class))
     if row.kind == "attributes":
         return tr("{item}: {fields} edited").format(item=item, fields=", ".join(row.data.get("values", ())))
+    if row.verdict == "correct" and session.review.unit_verdicts.get(row.unit_id or 0) == "corrected":
+        return tr("{item}: finished").format(item=item)
     return f"{item}: {_outcome(row, with_classes)}"
 
 

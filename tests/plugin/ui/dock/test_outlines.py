@@ -136,6 +136,27 @@ def test_a_selection_warns_of_earlier_work_and_only_follows_the_click(server, de
     assert saved(desktop)[0] == ("shape", "outlined", 96)
 
 
+@pytest.mark.parametrize(("key", "is_held"), [("1", False), ("2", True)])
+def test_a_class_waits_only_if_what_it_changes_is_out_of_view(key, is_held, server, desktop):
+    """The outline is a patch of Forest, with a strip of Land that runs far out of the view."""
+    desktop.session.go_to(1)
+    desktop.controller.review_canvas.show_item()
+    desktop.settle()
+    desktop.click(16, 16)
+    shapes = [QgsGeometry() for _ in range(41)]
+    for shape, square in zip(shapes, [(12, 8, 4), *((8, 8 * step, 0) for step in range(40))]):
+        shape.fromWkb(server.square(*square))
+    server.outline(bytes(QgsGeometry.unaryUnion(shapes).asWkb()))
+    assert "outside the view" in desktop.controller.page.selection_bar.warning.text()
+    desktop.press(key)
+    assert saved(desktop) == ([] if is_held else [("shape", "outlined", 96)])
+    if is_held:
+        assert desktop.controller.review_canvas.view().contains(desktop.controller.review_canvas.selection)
+        desktop.press(key)
+    desktop.press("c")
+    assert (len(saved(desktop)), desktop.controller.page.status.text()[-10:]) == (2, ": finished")
+
+
 def test_the_server_is_told_which_items_come_next(server, desktop):
     desktop.controller.page.list_tab.learning.click()
     server.requests.clear()
