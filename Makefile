@@ -117,8 +117,9 @@ benchmark-check-scale: $(READY)
 benchmark-second-opinion: $(READY)
 	$(BIN)/python -m benchmarks.second_opinion
 
-.PHONY: benchmark-delivery
-benchmark-delivery benchmark-learning benchmark-precision benchmark-scale benchmark-variants: benchmark-%: $(READY)
+.PHONY: benchmark-delivery benchmark-release
+benchmark-delivery benchmark-learning benchmark-precision benchmark-release benchmark-scale benchmark-variants: \
+		benchmark-%: $(READY)
 	$(BIN)/python -m benchmarks.$*
 
 .PHONY: benchmark-audit benchmark-team
