@@ -12,8 +12,8 @@ from torch import nn
 
 from maptriage.engine.models.network import Network
 
-CLASSES = 11
-LEGEND = [{"code": code, "name": f"Class {code}"} for code in range(1, CLASSES + 1)]
+from .scenes import LEGEND
+
 _CLASSES = {"segformer": ("segformer", "SegFormer"), "mask2former": ("mask2former", "Mask2Former")}
 _LOGIT_STD = 4.0
 """The standard deviation to give the logits, which is about that of a trained network."""

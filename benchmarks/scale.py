@@ -1,4 +1,4 @@
-"""``make benchmark-scale``: time, peak memory and disk of each command on one sheet, from small to very large."""
+"""``make benchmark-scale``: time, peak memory and disk of each command on one sheet, small and large."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from . import scenes
 from .markdown import table
 from .processes import Run, run
 
-COLUMNS = ("Megapixels", "`segment`", "Tile queue", "Polygon queue", "`apply`", "Bytes per pixel and measure")
+COLUMNS = ("Megapixels", "`run`", "Tile queue", "Polygon queue", "`apply`", "Bytes per pixel and measure")
 _COMMAND = Path(sys.executable).with_name("maptriage")
 _CORRECTIONS = 1000
 
@@ -31,7 +31,7 @@ def measure(megapixels: float, folder: Path) -> tuple[list[Run], float]:
     photo = scenes.write(folder / "photo.tif", scenes.real(), (side, side))
     classes, polygons = folder / "photo_classes.tif", folder / "polygons.gpkg"
     runs = [
-        run(_COMMAND, "segment", photo, "--out", folder),
+        run(_COMMAND, "run", photo, "--out", folder),
         run(_COMMAND, "queue", classes, "--out", folder / "tiles.gpkg"),
         run(_COMMAND, "queue", classes, "--out", polygons, "--unit", "polygon"),
     ]
@@ -56,7 +56,7 @@ def report(sizes: list[float]) -> Iterator[str]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megapixels", nargs="+", type=float, default=[40, 100, 400])
+    parser.add_argument("--megapixels", nargs="+", type=float, default=[9, 94])
     scenes.require_data(parser)
     for line in report(parser.parse_args().megapixels):
         print(line, flush=True)

@@ -14,6 +14,8 @@ from rasterio.windows import Window
 DATA = Path(os.environ.get("MAPTRIAGE_DATA", "../shared/data"))
 DENSE = DATA / "dubai" / "val" / "image" / "scene2.tif"
 """A scene that is entirely urban, which is the most costly kind to store and to polygonize."""
+LEGEND = [{"code": code, "name": f"Class {code}"} for code in range(1, 12)]
+"""Eleven classes, as in the paper."""
 _TILE = 512
 
 

@@ -1,7 +1,7 @@
 """``make bench``: time the engine's 20 MC passes against 20 whole forward passes and against a single one.
 
-It covers the paper's four networks, and needs only torch, the model libraries and rasterio. Without the real data, it
-generates a photo.
+It covers the paper's four networks, and needs only torch, the model libraries and rasterio. Without ONNX Runtime,
+everything runs in torch. Without the real data, it generates a photo.
 """
 
 from __future__ import annotations
@@ -11,7 +11,6 @@ import json
 import sys
 import tempfile
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 
 from maptriage.engine.options import ARCHITECTURES, SegmentOptions
@@ -23,9 +22,10 @@ from .processes import run
 CONTENDERS = {
     "paper": "The paper's way",
     "forward": "One stock forward",
-    "onnxruntime": "One onnxruntime forward on the CPU",
+    "onnxruntime": "One ONNX Runtime forward on the CPU",
     "ours_fp32": "Ours, fp32",
-    "ours": "Ours",
+    "ours_bf16": "Ours, bf16",
+    "ours_int8": "Ours, int8",
 }
 COLUMNS = ("Network", "Way", "s per window", "Mpx/s", "× the paper's way", "Stock forwards", "Peak GB", "Start-up, s")
 _STRIDE = SegmentOptions.window - SegmentOptions.overlap
@@ -34,27 +34,24 @@ _STRIDE = SegmentOptions.window - SegmentOptions.overlap
 def measure(folder: Path, architecture: str, device: str, small: bool) -> Iterator[list[str]]:
     """Time each method on the photo in ``folder``, and yield a row of the table for each."""
 
-    def run_step(name: str) -> tuple[dict[str, float], float, list[str]]:
+    def run_step(name: str) -> tuple[dict[str, float], float]:
         done = run(
             sys.executable, "-m", "benchmarks.contenders", name, folder, architecture, device, *["--small"] * small
         )
-        return json.loads(done.lines[-1]), done.gigabytes, done.lines[:-1]
+        return json.loads(done.lines[-1]), done.gigabytes
 
     run_step("weights")
-    if onnx := architecture == "unet" and all(map(find_spec, ("onnx", "onnxruntime"))):
-        run_step("export")
-    found = {name: run_step(name) for name in CONTENDERS if onnx or name != "onnxruntime"}
+    found = {name: run_step(name) for name in json.loads((folder / "setup.json").read_text())["contenders"]}
     paper, forward = (found[name][0]["seconds"] for name in ("paper", "forward"))
-    for name, (times, gigabytes, printed) in found.items():
+    for name, (times, gigabytes) in found.items():
         seconds = times["seconds"]
-        label = f"Ours: {printed[-1]}" if name == "ours" else CONTENDERS[name]
         rates = (
             f"{seconds:.3g}",
             f"{_STRIDE**2 / 1e6 / seconds:.3g}",
             f"{paper / seconds:.1f}",
             f"{seconds / forward:.2f}",
         )
-        yield [architecture, label, *rates, f"{gigabytes:.2f}", f"{times['start_up']:.1f}"]
+        yield [architecture, CONTENDERS[name], *rates, f"{gigabytes:.2f}", f"{times['start_up']:.1f}"]
 
 
 def main() -> None:
@@ -71,7 +68,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scenes.write(Path(folder, "photo.tif"), scenes.real() if real else scenes.generated(), (side, side))
         print(f"{side} pixels a side of {scenes.DENSE.name if real else 'generated ground'}.", end=" ")
-        print("On a CPU, the paper's way is timed on two windows.\n")
+        print("On a CPU, the paper's way is timed on one window.\n")
         print(*list(table(COLUMNS))[:2], sep="\n")
         for architecture in arguments.only:
             for row in measure(Path(folder), architecture, arguments.device, arguments.small):

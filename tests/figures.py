@@ -68,8 +68,11 @@ def test_a_second_opinion_finds_most_of_the_changed_area_early(data, tmp_path):
     assert mean(trial.found for scene in trials.values() for trial in scene) >= 0.6
 
 
-@pytest.mark.skipif(not native_bf16(cuda=False), reason="The default precision is fp32 on this CPU.")
-def test_the_default_precision_agrees_with_fp32(data, tmp_path):
-    found = precision.measure(data / "dubai/test", tmp_path)
-    assert found.pixels >= 0.995
-    assert max(map(abs, found.aurocs.values())) <= 0.002
+def test_bf16_and_int8_agree_with_fp32(data, tmp_path):
+    """bf16 is left out where the CPU would emulate it."""
+    found = precision.measure(data / "dubai/test", tmp_path, ["int8", *["bf16"] * native_bf16(cuda=False)])
+    assert found["int8"].least_pixels >= 0.99
+    assert max(abs(found["int8"].aurocs["risk"]), abs(found["int8"].found)) < 0.005
+    if "bf16" in found:
+        assert found["bf16"].pixels >= 0.995
+        assert max(map(abs, found["bf16"].aurocs.values())) <= 0.002

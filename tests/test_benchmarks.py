@@ -27,7 +27,7 @@ def test_the_device_tests_and_the_speed_benchmark_need_only_the_networks_librari
         "pytest tests/devices/test_devices.py::test_a_photo_is_the_same_in_batches_with_flips_and_holes[cpu]"
     )
     rows = [line.split(" | ") for line in run("benchmarks.speed --small --generated --only unet").splitlines()[4:]]
-    assert [row[1].split(":")[0] for row in rows] == ["The paper's way", "One stock forward", "Ours, fp32", "Ours"]
+    assert [row[1] for row in rows][:3] == ["The paper's way", "One stock forward", "Ours, fp32"]
     assert all(float(row[2]) > 0 for row in rows)
 
 

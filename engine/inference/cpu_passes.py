@@ -25,7 +25,7 @@ _PRODUCT_SIZE = 2**18 * 3 // 2
 _LINE = 16
 """The floats in a line of the cache. Rows start on such lines, which makes vector instructions a fifth faster."""
 _LOWEST, _HIGHEST = np.float32(-35), np.float32(35)
-"""The limits of a centred logit. They keep out infinite numbers, and denormal ones, which many processors are slow at."""
+"""The limits of a centred logit. They keep out infinite numbers, and denormal ones, which are often slow."""
 _LEAST_TOTAL = 1e-4
 _drawing = threading.Lock()
 

@@ -33,7 +33,7 @@ class Ensemble:
     """One or more models that are loaded, optimised for a device and used as a single model.
 
     Without ``sources`` it loads the starter model. On a CPU, U-Nets and DeepLabV3+ networks on a ResNet run in ONNX
-    Runtime, in fp32 or int8. If bf16 is asked for, or one of the models is of another kind, all run in torch.
+    Runtime, in fp32, or U-Nets in int8. If bf16 is asked for, or one of the models is of another kind, all run in torch.
 
     Attributes:
         models: The loaded models.
@@ -61,6 +61,8 @@ class Ensemble:
             self.onnx = _onnx_models(self.models, options) if name == "cpu" and options.precision != "bf16" else None
             if self.onnx:
                 self.device, self.parameters = self.onnx.device, sum(graph.parameters for graph in self.onnx.graphs)
+                if options.precision == "int8" != self.device.precision:
+                    progress.warn(MapTriageError("int8_unused", precision=self.device.precision))
             else:
                 self.parameters = sum(each.numel() for model in self.models for each in model.network.parameters())
                 self.device = Device.for_torch(name, options.precision, progress)

@@ -1,4 +1,4 @@
-"""Quantising a trunk to 8-bit integers, from its weights alone.
+"""Quantising the trunk of a U-Net to 8-bit integers, from its weights alone.
 
 Each channel's range follows from the mean and the deviation that its batch norm recorded in training. No photo is
 looked at, so a window's result does not depend on the sheet, the batch or the worker. The channels' scales are folded
@@ -45,6 +45,11 @@ class _Value:
         return self.name, _ONE, np.uint8(self.zero)
 
 
+def can_quantise(graph: LayerGraph) -> bool:
+    """Return whether a batch norm follows every convolution. DeepLabV3+ has some without, whose ranges are unknown."""
+    return all(layer.moments is not None for layer in graph.trunk if layer.kind == "convolution")
+
+
 def int8_model(graph: LayerGraph) -> bytes:
     """Return the trunk as an ONNX model whose convolutions run on integers. Its input and output are floats."""
     writer, moments = GraphWriter(), _training_moments(graph)
@@ -68,14 +73,10 @@ def _training_moments(graph: LayerGraph) -> dict[str, np.ndarray]:
     found = {PIXELS: np.array([0.0, 1.0, 0.0])[:, None].repeat(len(graph.card.bands), axis=1)}
     for layer in graph.trunk:
         inputs = [found[name] for name in layer.inputs]
-        if layer.kind != "convolution":
+        if layer.moments is None:
             found[layer.name] = np.concatenate(inputs, axis=1)
             continue
-        if layer.moments is None:
-            taps = layer.weight.reshape(len(layer.weight), -1)
-            mean, deviation = inputs[0][0] * taps.sum(axis=1), inputs[0][1] * np.abs(taps).sum(axis=1)
-        else:
-            mean, deviation = layer.moments.astype(float)
+        mean, deviation = layer.moments.astype(float)
         if inputs[1:]:
             mean, deviation = mean + inputs[1][0], np.hypot(deviation, inputs[1][1])
         deviation = np.maximum(deviation, 1e-6)
@@ -116,9 +117,7 @@ def _quantised_pixels(writer: GraphWriter, graph: LayerGraph) -> _Value:
 
 
 def _weightless(writer: GraphWriter, layer: Layer, inputs: list[_Value]) -> _Value:
-    if layer.kind == "mean":
-        name = writer.node("com.microsoft.QLinearGlobalAveragePool", *inputs[0].operand, *inputs[0].operand[1:])
-    elif layer.kind == "nearest":  # Copying whole pixels is several times as fast as Resize is on integers.
+    if layer.kind == "nearest":  # Copying whole pixels is several times as fast as Resize is on integers.
         pixels = writer.node("Transpose", inputs[0].name, perm=[0, 2, 3, 1])
         doubled = interleaved(writer, [writer.node("Concat", pixels, pixels, axis=3)] * 2, inputs[0].width)
         name = writer.node("Transpose", doubled, perm=[0, 3, 1, 2])
@@ -133,48 +132,34 @@ def _convolution(
     writer: GraphWriter, layer: Layer, inputs: list[_Value], steps: np.ndarray, input_means: np.ndarray
 ) -> _Value:
     """Add a convolution and its addition. The ReLU is the clipping at a zero point of 0."""
-    source, depthwise = inputs[0], layer.groups > 1
-    channels = source.channels if depthwise else np.arange(len(steps))
-    width = source.width if depthwise else len(steps) + -len(steps) % _CHANNEL_BLOCK
-    along = (-1, 1, 1, 1) if depthwise else (1, -1, 1, 1)
-    weight = np.zeros((width, 1 if depthwise else source.width, *layer.weight.shape[2:]), np.float32)
-    real = (channels, slice(None)) if depthwise else np.ix_(channels, source.channels)
-    weight[real] = layer.weight * source.steps.reshape(along).astype(np.float32) / steps.reshape(-1, 1, 1, 1)
-    bias, means = np.zeros(width), np.zeros(source.width)
-    bias[channels], means[source.channels] = layer.bias / steps, input_means / source.steps
+    source, count = inputs[0], len(steps)
+    width = count + -count % _CHANNEL_BLOCK
+    weight = np.zeros((width, source.width, *layer.weight.shape[2:]), np.float32)
+    weight[:count, source.channels] = layer.weight * (source.steps / steps[:, None]).astype(np.float32)[..., None, None]
+    bias = np.pad(layer.bias / steps, (0, width - count))
     rounded, scales = quantised_weights(weight, np.abs(bias) / 2**24)
     # Rounding the weights shifts each output by an amount that the means of the inputs predict.
-    errors = (weight - rounded * scales[:, None, None, None]).sum(axis=(2, 3), keepdims=True)
-    bias += (errors * means.reshape(along)).sum(axis=(1, 2, 3))
+    errors = (weight - rounded * scales[:, None, None, None]).sum(axis=(2, 3))
+    bias += (errors[:, source.channels] * (input_means / source.steps)).sum(axis=1)
     zero = 0 if layer.relu else 128
     # What is added to a shortcut may be negative, so it takes steps of 2 to have the same reach on both sides of 0.
     own = (np.float32(2), np.uint8(128)) if inputs[1:] else (_ONE, np.uint8(zero))
-    operands = (
-        *source.operand,
-        rounded,
-        scales,
-        np.zeros(width, np.int8),
-        *own,
-        np.rint(bias / scales).astype(np.int32),
-    )
-    name = writer.node(
-        "QLinearConv", *operands, **{**convolution_attributes(layer), "group": width if depthwise else 1}
-    )
+    weights, bias = (rounded, scales, np.zeros(width, np.int8)), np.rint(bias / scales).astype(np.int32)
+    name = writer.node("QLinearConv", *source.operand, *weights, *own, bias, **convolution_attributes(layer))
     if inputs[1:]:
         name = writer.node("com.microsoft.QLinearAdd", name, *own, *inputs[1].operand, _ONE, np.uint8(zero))
-    return _Value(name, steps, zero, channels, width)
+    return _Value(name, steps, zero, np.arange(count), width)
 
 
 def quantised_weights(weight: np.ndarray, least_scales: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Round kernels (output, input, row, column) to int8, and return them with the scale of each output.
+    """Round kernels (output, input, row, column) of an even number of inputs to int8, with each output's scale.
 
     Neighbouring pixels are alike, so each tap's rounding error is made up for by the taps that follow, as in GPTQ.
 
     An x86 processor without VNNI adds the products of two neighbouring inputs in 16 bits, which saturate. So the sum
     of those two weights is kept within 128, and every processor computes the same integers.
     """
-    paired, side = weight.shape[1] > 1, weight.shape[2]
-    sums = weight[:, ::2] + weight[:, 1::2] if paired else weight
+    sums, side = weight[:, ::2] + weight[:, 1::2], weight.shape[2]
     largest = np.maximum(*(np.abs(values).max(axis=(1, 2, 3)) for values in (weight, sums)))
     scales = np.maximum(largest / 127, least_scales.clip(1e-12)).astype(np.float32)
     along = _CORRELATION ** np.abs(np.subtract.outer(np.arange(side), np.arange(side)))
@@ -182,8 +167,7 @@ def quantised_weights(weight: np.ndarray, least_scales: np.ndarray) -> tuple[np.
     taps = np.moveaxis(weight.reshape(*weight.shape[:2], -1) / scales[:, None, None], 2, 0).copy()
     for number, exact in enumerate(taps):
         rounded = np.rint(exact).clip(-127, 127)
-        if paired:
-            rounded[:, 1::2] = rounded[:, 1::2].clip(-128 - rounded[:, ::2], 128 - rounded[:, ::2])
+        rounded[:, 1::2] = rounded[:, 1::2].clip(-128 - rounded[:, ::2], 128 - rounded[:, ::2])
         taps[number + 1 :] -= feedback[number + 1 :, number, None, None] / feedback[number, number] * (exact - rounded)
         taps[number] = rounded
     return np.moveaxis(taps, 0, 2).reshape(weight.shape).astype(np.int8), scales

@@ -15,6 +15,7 @@ from ..models.layer_graph import LayerGraph
 from ..options import InferenceOptions
 from .cpu_passes import HeadPasses, WindowStatistics
 from .devices import Device, cpu_threads
+from .int8 import can_quantise
 from .onnx_trunk import OnnxTrunk
 from .uncertainty import entropy
 from .window_predictor import FLIPS, Corner, Pending, WindowPredictor
@@ -24,7 +25,7 @@ _PIXELS_AT_ONCE = 4 * 512**2
 
 
 class OnnxModels:
-    """The trunks of one or more models in ONNX Runtime, in int8 if the options ask for it and otherwise in fp32.
+    """The trunks of one or more models in ONNX Runtime, in int8 if that is wanted and possible, or else in fp32.
 
     Attributes:
         workers: How many windows are computed at once.
@@ -32,7 +33,8 @@ class OnnxModels:
     """
 
     def __init__(self, graphs: Sequence[LayerGraph], options: InferenceOptions) -> None:
-        self.graphs, self.device = graphs, Device("cpu", "int8" if options.precision == "int8" else "fp32")
+        quantised = options.precision == "int8" and all(map(can_quantise, graphs))
+        self.graphs, self.device = graphs, Device("cpu", "int8" if quantised else "fp32")
         cores = cpu_threads()
         fitting = _PIXELS_AT_ONCE * (2 if cores > 8 else 1) // options.window**2
         self.workers = max(1, min(cores, options.batch_size or fitting))

@@ -42,7 +42,7 @@ class WindowPredictor:
     def start(self, windows: np.ndarray, corners: Sequence[Corner] = ()) -> Pending:
         """Start to predict windows as ``__call__`` takes them. A GPU or other threads may work in the meantime.
 
-        ``corners`` may give the first pixel that is wanted of each window. Results above it or to its left mean nothing.
+        ``corners`` may give the first pixel that is wanted of each window. Results above or left of it mean nothing.
         """
         raise NotImplementedError
 

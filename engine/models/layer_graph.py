@@ -8,10 +8,12 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .card import ModelCard
+if TYPE_CHECKING:
+    from .card import ModelCard
 
 PIXELS = "pixels"
 """The name of the graph's input, which is the normalised window."""

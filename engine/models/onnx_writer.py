@@ -37,7 +37,7 @@ class GraphWriter:
         return output
 
     def serialised(self, inputs: Mapping[str, tuple[str, Sequence[int | str]]], outputs: Sequence[str]) -> bytes:
-        """Return the model. ``inputs`` has each one's type and shape, with names for free sides. Outputs are float32."""
+        """Return the model, whose outputs are float32. Each input has a type and a shape with names for free sides."""
         tensor = _field(1, _TYPES["float32"])
         parts = [*self._parts, _field(2, "graph")]
         for name, (dtype, shape) in inputs.items():
