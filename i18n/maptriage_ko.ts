@@ -237,9 +237,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>On the map: {value}</source><translation>지도의 원래 값: {value}</translation></message>
 <message><source>empty</source><translation>비어 있음</translation></message>
 <message><source>Decisions wait until the export or the remap has ended, so that none is left out.</source><translation>빠지는 결정이 없도록, 내보내기나 다시 분류가 끝날 때까지 결정할 수 없습니다.</translation></message>
-<message><source>{feature}: {field} saved.</source><translation type="unfinished" /></message>
+<message><source>{feature}: {field} saved.</source><translation>{feature}: {field} 값을 저장했습니다.</translation></message>
 <message><source>Nothing was saved.</source><translation>아무것도 저장되지 않았습니다.</translation></message>
-<message><source>New feature, cut from feature {number}</source><translation type="unfinished" /></message>
+<message><source>New feature, cut from feature {number}</source><translation>피처 {number}에서 분리되는 새 피처</translation></message>
 <message><source>Feature {number}</source><translation>피처 {number}</translation></message>
 <message><source>{path} has moved or is gone. Your decisions are safe.</source><translation>{path} 파일이 이동되었거나 없어졌습니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
 <message><source>{path} is damaged, or is not the file that this queue was built on. Your decisions are safe.</source><translation>{path} 파일이 손상되었거나, 이 대기열을 만들 때 사용한 파일이 아닙니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
@@ -369,7 +369,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{item}: relabelled as {name}</source><translation>{item}: {name}(으)로 변경</translation></message>
 <message><source>{item}: {name} accepted</source><translation>{item}: {name} 추천 수락</translation></message>
 <message><source>{item}: {fields} edited</source><translation>{item}: {fields} 편집</translation></message>
-<message><source>{item}: finished</source><translation type="unfinished" /></message>
+<message><source>{item}: finished</source><translation>{item}: 완료</translation></message>
 <message><source>Answered</source><translation>판독함</translation></message>
 <message><source>a decision revoked</source><translation>결정 철회</translation></message>
 <message><source>a decision restored</source><translation>결정 복원</translation></message>
@@ -440,6 +440,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Beside the photo</source><translation>영상과 같은 폴더</translation></message>
 <message><source>Only the part in view</source><translation>화면에 보이는 부분만</translation></message>
 <message><source>Map what the canvas shows now.</source><translation>지금 캔버스에 보이는 부분을 분류합니다.</translation></message>
+<message><source>Map faster (int8)</source><translation type="unfinished" /></message>
+<message><source>Compute with 8-bit integers on the CPU. About one pixel in two hundred gets another class.</source><translation type="unfinished" /></message>
 <message><source>The ground size of a pixel to map at. Automatic is the model's, else the photo's.</source><translation>분류에 사용할 픽셀의 지상 크기입니다. “자동”은 모델의 해상도를, 없으면 영상의 해상도를 사용합니다.</translation></message>
 <message><source>Automatic</source><translation>자동</translation></message>
 <message><source>Tiles</source><translation>타일</translation></message>
@@ -579,7 +581,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Outlining…</source><translation>윤곽선을 찾는 중…</translation></message>
 <message><source>The engine stopped, so the click selected the map's object. The next click starts it again.</source><translation>엔진이 멈춰 지도의 객체를 선택했습니다. 다음 클릭에서 엔진이 다시 시작됩니다.</translation></message>
 <message><source>Without the engine, a click selects the map's object.</source><translation>엔진이 없으면 클릭은 지도의 객체를 선택합니다.</translation></message>
-<message><source>Click a thing in the photo, or right-click the map's object. Then press the class.</source><translation type="unfinished" /></message>
+<message><source>Click a thing in the photo, or right-click the map's object. Then press the class.</source><translation>영상에서 대상을 클릭하거나 지도의 객체를 오른쪽 클릭한 다음, 클래스를 누르세요.</translation></message>
 <message><source>Drag around an area, then press the class. A click still outlines.</source><translation>영역 둘레를 드래그한 다음 클래스를 누르세요. 클릭하면 그대로 윤곽선을 찾습니다.</translation></message>
 <message><source>Click along the middle, set the width with the wheel, then press the class.</source><translation>중심선을 따라 클릭하고 휠로 폭을 정한 다음 클래스를 누르세요.</translation></message>
 <message><source>Click both ends of one side and then the opposite side. Then press the class.</source><translation>한 변의 양 끝과 맞은편 변을 차례로 클릭한 다음 클래스를 누르세요.</translation></message>
@@ -822,7 +824,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{lead} settled an overlap.</source><translation>{lead} 님이 겹치는 작업을 처리했습니다.</translation></message>
 <message><source>{count} correction(s) left the map.</source><translation>수정 {count}건이 지도에서 빠졌습니다.</translation></message>
 <message><source>{name} got {count}.</source><translation>{name} 님이 {count}개를 받았습니다.</translation></message>
-<message><source>Click a thing in the photo to outline it, or right-click the map's object. Shift adds, Alt or Ctrl takes away, and a box narrows.</source><translation type="unfinished" /></message>
+<message><source>Click a thing in the photo to outline it, or right-click the map's object. Shift adds, Alt or Ctrl takes away, and a box narrows.</source><translation>영상에서 대상을 클릭해 윤곽선을 찾거나, 지도의 객체를 오른쪽 클릭하세요. Shift는 더하고, Alt나 Ctrl은 빼며, 상자는 범위를 좁힙니다.</translation></message>
 <message><source>Drag around an area.</source><translation>영역 둘레를 드래그합니다.</translation></message>
 <message><source>Click along a road or a creek. The wheel sets the width.</source><translation>도로나 하천을 따라 클릭합니다. 폭은 마우스 휠로 정합니다.</translation></message>
 <message><source>Draw a rectangle at any angle with three clicks.</source><translation>세 번 클릭하여 원하는 각도의 직사각형을 그립니다.</translation></message>
@@ -968,8 +970,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Style Selected Layers</source><translation>선택한 레이어에 스타일 적용</translation></message>
 <message><source>Open Sample Processing Model…</source><translation>예제 공간 처리 모델 열기…</translation></message>
 <message><source>Set Up Engine…</source><translation>엔진 설치…</translation></message>
-<message><source>The sample model cannot be saved as {path}: {cause}</source><translation type="unfinished" /></message>
-<message><source>The sample is under Models in the Processing Toolbox. Right-click it there to edit it.</source><translation type="unfinished" /></message>
+<message><source>The sample model cannot be saved as {path}: {cause}</source><translation>예제 모델을 {path}(으)로 저장할 수 없습니다: {cause}</translation></message>
+<message><source>The sample is under Models in the Processing Toolbox. Right-click it there to edit it.</source><translation>예제 모델은 공간 처리 툴박스의 모델 아래에 있습니다. 편집하려면 거기에서 오른쪽 클릭하세요.</translation></message>
 <message><source>Select a layer that MapTriage wrote.</source><translation>MapTriage가 만든 레이어를 선택하세요.</translation></message>
 <message><source>MapTriage Engine</source><translation>MapTriage 엔진</translation></message>
 <message><source>Download it</source><translation>다운로드</translation></message>
@@ -1439,7 +1441,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>CUDA was asked for, but torch finds no usable GPU. Use --device cpu. maptriage doctor says why.</source><translation type="unfinished" /></message>
 <message><source>CUDA was asked for, but the GPU cannot be used ({cause}). Set --device to cpu. maptriage doctor says why.</source><translation type="unfinished" /></message>
 <message><source>The GPU cannot be used ({cause}), so the CPU does the work. maptriage doctor says why.</source><translation type="unfinished" /></message>
-<message><source>int8 is not used, and the network runs in {precision}. It serves for mapping with the starter model, or with a U-Net or a DeepLabV3+ on a ResNet.</source><translation type="unfinished" /></message>
+<message><source>int8 is not used, and the network runs in {precision}. It serves for mapping with the starter model, or with another U-Net on a ResNet that you have trained or imported.</source><translation type="unfinished" /></message>
 <message><source>In the middle of {path}, int8 changes the class of {share} of the pixels. It does not suit this model or photo, so leave --precision out.</source><translation type="unfinished" /></message>
 <message><source>int8 runs only on the CPU. Leave out --precision or --device.</source><translation type="unfinished" /></message>
 <message><source>There is not enough memory. Lower --batch-size, or the size of the window or crop.</source><translation>메모리가 부족합니다. --batch-size 값이나 윈도 또는 크롭의 크기를 줄이세요.</translation></message>
