@@ -177,7 +177,7 @@ def _judge_pixels(
         rivals, mean = around.masked_fill(is_same, 0), (centres[part][:, None] @ around)[:, 0]
         leads[own] = ((around * is_same).sum(dim=2) - rivals.amax(dim=2)).numpy()
         probabilities[own], others[own] = mean.numpy(), mean.masked_fill(is_same[:, 0], -1).argmax(dim=1).numpy()
-    # A class that its fold's classifier never saw is neither confirmed nor disputed.
+    # A class that its fold's classifier never saw counts as a tie, which is the weakest kind of dispute.
     leads[~judge.known[folds, mapped]] = 0
     by_pixel = np.einsum("cpn,cpn->cp", edges.upsampling.flatten(0, 1).numpy(), leads[overlaps.of_pixel])
     return probabilities, by_row(by_pixel, tile.objects.shape), by_row(others[overlaps.of_pixel], tile.objects.shape)

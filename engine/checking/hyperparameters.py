@@ -22,7 +22,8 @@ class Hyperparameters:
         dominant_share: The share of its class from which a larger object is held out square by square. The class could
             not be learned without it.
         buffer: The pixels around a held-out square in which such an object teaches nothing either.
-        margin: A pixel is disputed where another class leads its mapped class by more than this.
+        margin: A pixel is disputed where another class leads its mapped class by more than this. It is negative, so
+            that a change which the classifier is unsure of in places still forms one part.
         narrowest: The width in pixels below which a disputed strip is a sliver, and no change. It is odd.
         least_likelihood: The likelihood from which a change is suspected.
         least_separation: The held-out area under the ROC curve below which two classes cannot be told apart.
@@ -38,7 +39,7 @@ class Hyperparameters:
     largest_object: int = 50_000
     dominant_share: float = 1 / 3
     buffer: int = 64
-    margin: float = -0.05
+    margin: float = -0.2
     narrowest: int = 5
     least_likelihood: float = 0.04
     least_separation: float = 0.66

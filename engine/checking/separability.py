@@ -14,7 +14,7 @@ _MANY_GROUPS, _MANY_SHARE = 8, 0.05
 """A class with this many groups, and this share of all, is too large for its wrong labels to make it seem unclear."""
 _DOUBT_OF_FEW = 0.1
 """How much lower the separation of a smaller class must be."""
-_MOSTLY = 2 / 3
+_MOSTLY = 0.85
 """A large class looks like another if more than this share of it is taken for that one, whatever their separation."""
 
 
