@@ -707,7 +707,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The undecided sheets</source><translation>판단이 보류된 도엽</translation></message>
 <message><source>Where the points are drawn.</source><translation>표본점을 추출할 곳입니다.</translation></message>
 <message><source>About {count} more points should decide the whole map.</source><translation>표본점을 약 {count}개 추가하면 지도 전체를 판정할 수 있을 것입니다.</translation></message>
-<message><source>About {count} more points should decide the {sheets} undecided sheet(s).</source><translation>표본점을 약 {count}개 추가하면 판단이 보류된 도엽 {sheets}매를 판정할 수 있을 것입니다.</translation></message>
+<message><source>About {count} more points should decide {sheets} of the undecided sheets.</source><translation>표본점을 약 {count}개 추가하면 판단이 보류된 도엽 중 {sheets}매를 판정할 수 있을 것입니다.</translation></message>
 <message><source>{count} point(s) are still unanswered. Answer them before you add more.</source><translation>아직 답하지 않은 표본점이 {count}개 있습니다. 더 추가하기 전에 먼저 답하세요.</translation></message>
 <message><source>Unsure answers keep the result open. Settle them before you add more points.</source><translation>‘모름’ 응답 때문에 결과가 정해지지 않습니다. 표본점을 추가하기 전에 먼저 처리하세요.</translation></message>
 <message><source>The accuracy is too near the target to be decided at a sane cost. Correct the map further.</source><translation>정확도가 목표에 너무 가까워 합리적인 비용으로는 판정할 수 없습니다. 지도를 더 수정하세요.</translation></message>
