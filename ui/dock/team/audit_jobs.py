@@ -56,7 +56,7 @@ class AuditDialog(LeadDialog):
         advice = self._advice
         text = {
             "add_points": tr("About {count} more points should decide the whole map."),
-            "add_to_sheets": tr("About {count} more points should decide the {sheets} undecided sheet(s)."),
+            "add_to_sheets": tr("About {count} more points should decide {sheets} of the undecided sheets."),
             "answer_points": tr("{count} point(s) are still unanswered. Answer them before you add more."),
             "settle_unsure": tr("Unsure answers keep the result open. Settle them before you add more points."),
             "too_near": tr(
