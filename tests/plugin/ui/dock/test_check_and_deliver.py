@@ -109,6 +109,8 @@ def test_a_demolished_building_is_found_accepted_and_delivered(desktop, project,
     assert not is_shown(project)
     assert not is_shown(named("Suspected changes"))
     desktop.press("Return")
+    # The next item may be an audit point, at which the delivery would stay hidden.
+    desktop.dock.keys.pressed.emit("previous")
 
     desktop.dock.keys.pressed.emit("finish")
     dialog = desktop.dock.export_flow.dialog
@@ -122,7 +124,7 @@ def test_a_demolished_building_is_found_accepted_and_delivered(desktop, project,
     delivered = named("cover_corrected.gpkg")
     assert not desktop.session.blind
     assert is_shown(delivered)
-    desktop.dock.keys.pressed.emit("previous")
+    desktop.dock.keys.pressed.emit("next")
     assert not is_shown(delivered)
     desktop.dock.message_bar.withdraw("warnings")
     desktop.remedy()
