@@ -33,7 +33,7 @@ class Ensemble:
     """One or more models that are loaded, optimised for a device and used as a single model.
 
     Without ``sources`` it loads the starter model. On a CPU, U-Nets and DeepLabV3+ networks on a ResNet run in ONNX
-    Runtime, in fp32, or U-Nets in int8. If bf16 is asked for, or one of the models is of another kind, all run in torch.
+    Runtime in fp32, and U-Nets in int8 too. With bf16, or if one of the models is of another kind, all run in torch.
 
     Attributes:
         models: The loaded models.

@@ -81,10 +81,15 @@ class MapPhotoForm(QWidget):
             box = self._canvas.mapSettings().outputExtentToLayerExtent(layer, self._canvas.extent())
         QgsSettings().setValue(_MODEL, self.chosen_model or "")
         resolution, place = self.resolution.value() or None, self.folder.filePath().strip()
-        return PhotoChoice(layer, box, resolution, self.unit.currentData(), self.chosen_model, place)
+        unit, int8 = self.unit.currentData(), self.int8.isChecked()
+        return PhotoChoice(layer, box, resolution, unit, self.chosen_model, place, int8)
 
     def _make_options(self) -> QWidget:
         self.in_view = tip(QCheckBox(tr("Only the part in view")), tr("Map what the canvas shows now."))
+        self.int8 = tip(
+            QCheckBox(tr("Map faster (int8)")),
+            tr("Compute with 8-bit integers on the CPU. About one pixel in two hundred gets another class."),
+        )
         self.resolution = tip(
             QgsDoubleSpinBox(), tr("The ground size of a pixel to map at. Automatic is the model's, else the photo's.")
         )
@@ -96,5 +101,5 @@ class MapPhotoForm(QWidget):
         self.folder = folder_field(tr("The map, the queue and your decisions go here."))
         options = QWidget()
         fields = (tr("Resolution"), self.resolution), (tr("Review by"), self.unit), (tr("Save in"), self.folder)
-        options.setLayout(column(self.in_view, form(*fields)))
+        options.setLayout(column(self.in_view, self.int8, form(*fields)))
         return options

@@ -29,6 +29,7 @@ class PhotoChoice:
         unit: ``tile`` or ``polygon``.
         model: The model, or None for the starter.
         place: The folder for the results. A relative one starts beside the photo.
+        int8: Whether to map with ``precision="int8"``. That map has a folder of its own.
 
     Raises:
         MapTriageError: The layer is invalid, or no folder for it is known and can be written to.
@@ -42,11 +43,13 @@ class PhotoChoice:
         unit: str,
         model: str | None,
         place: str,
+        int8: bool = False,
     ) -> None:
         if not layer.isValid():
             raise MapTriageError("missing_file", path=layer.name())
         self.notices: list[MapTriageError] = []
         self._place = results_folder([layer], place, self.notices.append)
+        self._precision = {"precision": "int8"} if int8 else {}
         self._layer, self._box, self._unit, self.model = layer, box, unit, model
         self._file, self._stem = None if needs_export(layer) else engine_file(layer), file_stem(layer)
         self._options: dict[str, Any] = {"resolution": resolution}
@@ -68,7 +71,8 @@ class PhotoChoice:
         Raises:
             MapTriageError: The layer cannot be exported, or there is no engine.
         """
-        folder, options = self._place / f"{self._name}_{self._unit}_review", {"model": self.model, **self._options}
+        folder = self._place / "_".join([self._name, *self._precision.values(), self._unit, "review"])
+        options = {"model": self.model, **self._options, **self._precision}
         if self._file:
             return [self._announced(job("run", {"images": [self._file], "out": folder, "unit": self._unit, **options}))]
         export, kinds = self._export(), ("classes", "runner_up", "uncertainty", "photo")

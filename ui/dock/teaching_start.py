@@ -15,7 +15,7 @@ from ..canvas.sheet_reader import SheetReaders
 from ..styles import raster_tags
 
 TEACHING_SUFFIX = "_teaching"
-_REVIEW_FOLDER = re.compile(r"(.+)_(tile|polygon)_review")
+_REVIEW_FOLDER = re.compile(r"(.+?)(?:_int8)?_(tile|polygon)_review")
 _KEPT_OPTIONS = ("nodata", "extent", "resolution")
 
 

@@ -105,3 +105,13 @@ def test_the_part_in_view_of_a_foreign_format_is_reviewed(desktop, make_photo, t
     assert photo.extent().contains(seen.buffered(-0.001))
     assert seen.buffered(0.21).contains(photo.extent())
     assert photo.rasterUnitsPerPixelX() == pytest.approx(layer.rasterUnitsPerPixelX())
+
+
+def test_a_photo_can_be_mapped_in_int8(desktop, make_photo, tmp_path):
+    QgsProject.instance().addMapLayer(QgsRasterLayer(str(make_photo(tmp_path / "a.tif", 64, 96)), "a"))
+    page = desktop.dock.start_page.map_photo
+    page.int8.setChecked(True)
+    page.start.click()
+    desktop.wait(lambda: desktop.dock.overview or desktop.messages)
+    tags = gdal.Open(str(tmp_path / "a_int8_tile_review" / "a_classes.tif")).GetMetadata()
+    assert '"precision":"int8"' in "".join(tags.values()).replace(" ", "")
