@@ -106,6 +106,18 @@ benchmark-fix-similar: $(READY)
 	$(BIN)/python -m benchmarks.fix_similar scene6
 	$(BIN)/python -m benchmarks.fix_similar val --most-actions 200
 
+.PHONY: benchmark-outlines benchmark-outline-latency benchmark-suggestions benchmark-effort
+benchmark-outlines benchmark-outline-latency benchmark-effort: export MAPTRIAGE_SAM ?= facebook/sam2.1-hiera-tiny
+benchmark-outlines benchmark-suggestions: benchmark-%: $(READY)
+	$(BIN)/python -m benchmarks.$*
+
+benchmark-outline-latency: $(READY)
+	$(BIN)/python -m benchmarks.outlines_latency
+
+benchmark-effort: $(READY)
+	$(BIN)/python -m benchmarks.effort val
+	$(BIN)/python -m benchmarks.effort test --chart docs/images/effort.svg
+
 .PHONY: benchmark-check benchmark-check-scale
 benchmark-check: $(READY)
 	$(BIN)/python -m benchmarks.checking

@@ -117,6 +117,7 @@ def labels() -> dict[str, str]:
         "mirror": tr("Package mirror"),
         "channel": tr("Conda channel for Python"),
         "sam": tr("Outline with SAM if it is installed"),
+        "proposals": tr("Also simulate suggestions and Fix similar"),
         "dissolve": tr("Merge corrected pieces with their neighbours"),
         "id_field": tr("Id field"),
         "area_field": tr("Area field"),

@@ -25,3 +25,6 @@ class SimulateOptions(JobOptions):
         added=True,
     )
     sam: bool = option(True, "Let that reviewer outline with SAM, if it is installed.", added=True)
+    proposals: bool = option(
+        False, "Also give that reviewer suggestions and Fix similar, which takes several times as long.", added=True
+    )
