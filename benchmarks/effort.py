@@ -9,30 +9,28 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from maptriage.engine.html.svg import COLOURS, GREY, drawing, svg
-from maptriage.engine.options import SimulateOptions
 from maptriage.engine.progress import Progress
-from maptriage.engine.simulation.action_curves import RELEASED_TOOLS, SAM, PaidTrial, plot_actions
+from maptriage.engine.simulation.action_curves import RELEASED_TOOLS, PaidTrial, plot_actions
 
 from .fix_similar import ZoomedOutReviewer
 from .markdown import table
 from .scenes import require_data
 from .trials import PARTITIONS, paid_trial, starter_map
 
-ACTIONS = SimulateOptions.actions
-WITH_SAM, WITHOUT_SAM, RELEASED, ZOOMED_OUT = "Today, with SAM", "Today, without SAM", "0.2.0", "0.2.0, zoomed out"
+ACTIONS = 200
+ALL_TOOLS, RELEASED, ZOOMED_OUT = "All tools", "Tools of 0.2.0", "Tools of 0.2.0, zoomed out"
 Curves = Mapping[str, list[float]]
 """The share of errors that is gone after each number of actions, by the toolset's name."""
 
 
 def measure(trial: PaidTrial, actions: int) -> Curves:
-    """Review a scene with each toolset, as ``simulate`` does. The row with SAM is left out if it is not installed."""
+    """Review a scene with each toolset, as ``simulate`` does. SAM takes part if it is installed."""
     progress, curves = Progress.of(None), {}
     tools = trial.available_tools(True, progress)
-    offline = [tool for tool in tools if tool != SAM]
-    toolsets = {WITH_SAM: tools, WITHOUT_SAM: offline, RELEASED: RELEASED_TOOLS, ZOOMED_OUT: RELEASED_TOOLS}
-    for name, chosen in list(toolsets.items())[SAM not in tools :]:
+    print("Tools:", ", ".join(tools), file=sys.stderr)
+    for name, chosen in {ALL_TOOLS: tools, RELEASED: RELEASED_TOOLS, ZOOMED_OUT: RELEASED_TOOLS}.items():
         with trial.reviewer(chosen, actions, progress) as reviewer:
-            (ZoomedOutReviewer(reviewer.review) if name == ZOOMED_OUT else reviewer).work()
+            (ZoomedOutReviewer(reviewer.review) if name == ZOOMED_OUT else reviewer).work(pace=trial.pace)
         curves[name], review = trial.shares(reviewer.review, actions), reviewer.review
         removed = {tool: f"{pixels / trial.comparison.wrong:.1%}" for tool, pixels in review.removed.items()}
         gains = reviewer.suggestions.gains if reviewer.suggestions else []
@@ -53,7 +51,7 @@ def report(scenes: Mapping[str, Curves], actions: int) -> Iterator[str]:
 
 def chart(scenes: Mapping[str, Curves]) -> bytes:
     """Return the curves of each scene side by side, as SVG on white."""
-    colours = {WITH_SAM: COLOURS[0], WITHOUT_SAM: COLOURS[4], RELEASED: COLOURS[1], ZOOMED_OUT: GREY}
+    colours = {ALL_TOOLS: COLOURS[0], RELEASED: COLOURS[1], ZOOMED_OUT: GREY}
     with drawing(4.4 * len(scenes), 3.2) as figure:
         for axes, (scene, curves) in zip(figure.subplots(1, len(scenes), squeeze=False)[0], scenes.items()):
             plot_actions(axes, f"{scene}: errors removed (simulated)", curves, [colours[name] for name in curves])

@@ -64,7 +64,7 @@ class Scored:
 
     @property
     def _as_object(self) -> np.ndarray:
-        """In Dubai's labels, all land and all roads are one object each, so a match with so large a mask is no merit."""
+        """In Dubai's labels, all land and all roads are one object each, so matching so large a mask is no merit."""
         is_thing = (self.source in SHARP_SOURCES) | (self.areas < _LARGEST_THING)
         return np.asarray(_OBJECT_WORTH * self.object_ious * is_thing)
 

@@ -1,4 +1,4 @@
-"""How long a click takes in the real engine server while it encodes ahead, and how often SAM is ready on arrival.
+"""``make benchmark-outline-latency``: how long a click takes in the engine server, and how often SAM is ready.
 
 A simulated reviewer walks a queue's first items at a steady pace. It clicks once on arrival, and then at random places
 and times. The server gets the same requests for the next items as the dock sends. This needs Linux.
@@ -94,7 +94,7 @@ def report(path: Path, python: str, items: int, seconds: float) -> Iterator[str]
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--queue", type=Path, help="default: the middle of scene 2, as the starter maps it")
-    parser.add_argument("--items", type=int, default=25)
+    parser.add_argument("--items", type=int, default=20)
     parser.add_argument("--seconds", type=float, default=8, help="the time on each item")
     parser.add_argument("--fp32", action="store_true", help="as on a CPU without bf16")
     arguments = parser.parse_args()

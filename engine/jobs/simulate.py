@@ -52,9 +52,9 @@ class SimulateResult:
         met_pixels: The number of wrong pixels in those units.
         fixed_pixels: The number of those pixels that were corrected.
         skipped: Whether the files were already up to date, so that nothing was written.
-        tools: The tools that the reviewer who pays for each key and click had. They are ``objects``, ``unit keys`` and
-            ``drawing``, and where the photo and the machine allow, ``outlines``, ``fix similar``, ``suggestions`` and
-            ``sam``. It is empty if ``actions`` is 0.
+        tools: The tools that the reviewer who pays for each key and click had. They are ``objects``, ``unit keys``,
+            ``drawing`` and ``lasso``, and where the photo, the machine and the options allow, ``outlines``,
+            ``fix similar``, ``suggestions`` and ``sam``. It is empty if ``actions`` is 0.
         removed_by_actions: The share of all wrong pixels that this reviewer has removed after 0, 1, 2 and up to
             ``actions`` keys and clicks. The keys are ``current`` (with those tools), ``released`` (with the tools of
             release 0.2.0) and ``random`` (with those tools, in a random order). Spoiled pixels count against it.
@@ -117,7 +117,8 @@ def simulate(
         comparing = progress.part(0.05, 0.6, "Comparing with the reference")
         comparison = compare_with_reference(corrected, references, units, points, comparing, settings.nodata)
         trial = PaidTrial(corrected, references, settings.nodata, units, comparison)
-        tools = trial.available_tools(settings.sam, progress.part(0.6, 0.6)) if settings.actions else []
+        loading = progress.part(0.6, 0.6)
+        tools = trial.available_tools(settings.sam, loading, settings.proposals) if settings.actions else []
     decided = simulate_decisions(units, comparison.unit_truths, corrected.info, settings.mistakes)
     learning = learning_order(corrected.queue, corrected.info, decided, progress.part(0.6, 0.7, "Learning"))
     counts = {

@@ -58,6 +58,24 @@ def find_candidates(click: Click, logits: np.ndarray) -> list[Candidate]:
     return found
 
 
+def uncut(click: Click, candidates: list[Candidate], offered: list[Candidate]) -> Candidate | None:
+    """Return the candidate that follows the photo alone, and best matches the largest offered one of a single class.
+
+    The reviewer can always limit an outline to the clicked class, but cannot widen one that is limited. None is
+    returned if no such outline is offered, or its match is offered too.
+    """
+    whole = [each for each in candidates if not each.in_class and (click.sam is None or each.kind == "sam")]
+    if not (whole and (cut := [each.mask for each in offered if each.in_class])):
+        return None
+    largest = max(cut, key=np.count_nonzero)
+
+    def overlap(each: Candidate) -> float:
+        return np.count_nonzero(each.mask & largest) / np.count_nonzero(each.mask & click.same_class | largest)
+
+    best = max(whole, key=overlap)
+    return None if any(each is best for each in offered) else best
+
+
 def _of_sam(click: Click) -> Iterator[Candidate]:
     for logits, iou in zip(*click.sam) if click.sam else ():
         mask = logits > 0

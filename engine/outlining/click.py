@@ -96,7 +96,7 @@ class Click:
             broad,
             np.log(self.geodesic + 2 * _TINY),
             np.abs(picture.broad[0] - picture.broad[0][here]),
-            np.linalg.norm(picture.broad[1:3] - picture.broad[1:3, *here, None, None], axis=0),
+            np.linalg.norm(picture.broad[1:3] - picture.broad[1:3, here[0], here[1], None, None], axis=0),
             picture.broad[4],
             same,
             in_object,
@@ -124,7 +124,7 @@ class Click:
         return [risk, alike, (classes == other) & has_other, risk[here], float(known)]
 
     def _sam_features(self) -> list[np.ndarray | float]:
-        """Return SAM's logits from its smallest mask to its largest, and their predicted IoUs. They are 0 without it."""
+        """Return SAM's logits from its smallest mask to its largest, and their predicted IoUs, or else zeros."""
         if self.sam is None:
             return [0.0] * (2 * SAM_MASKS + 1)
         logits, ious = self.sam

@@ -69,7 +69,7 @@ def continued(mask: np.ndarray, ratio: int, wider: Picture, allowed: np.ndarray)
 def _likeness(wider: Picture, middle: tuple[slice, slice], share: np.ndarray) -> np.ndarray:
     """Return for each pixel how much more usual its colour is inside the mask than around it, from 0 to 1."""
     inside, outside = share >= min(0.9, share.max()), (share == 0) & wider.valid[middle]
-    centre = np.median(wider.colours[:, *middle][:, inside], axis=1).astype(np.float32)
+    centre = np.median(wider.colours[:, middle[0], middle[1]][:, inside], axis=1).astype(np.float32)
     bins = ((wider.colours - centre[:, None, None]) / _BIN + _BINS / 2).clip(0, _BINS - 1).astype(np.int16)
     colour = (bins[0] * _BINS + bins[1]) * _BINS + bins[2]
     histograms = (

@@ -13,7 +13,7 @@ from ..files.paths import AnyPath, AnyPaths, absolute, path_list
 from ..progress import Feedback, Progress
 from ..store.queue_items import read_unit
 from .outliner import Outliner
-from .prompts import MAP, Prompt
+from .prompts import MAP, MAX_OUTLINES, Prompt
 
 
 def outlines_at(
@@ -31,9 +31,9 @@ def outlines_at(
 ) -> list[bytes]:
     """Return up to four outlines of what the photo shows at a point, the likeliest first.
 
-    These are the outlines that a click gives in the dock. They come from SAM 2 if ``MAPTRIAGE_SAM`` names a folder or a
-    hub id, or if it has been downloaded before. Otherwise they are grown over similar pixels, and the network is never
-    used. Where there is no photo, the only outline is that of the map's own object.
+    These are the first outlines that a click gives in the dock. They come from SAM 2 if ``MAPTRIAGE_SAM`` names a
+    folder or a hub id, or if it has been downloaded before. Otherwise they are grown over similar pixels, and nothing
+    is downloaded. Where there is no photo, the only outline is that of the map's own object.
 
     The first call near a place takes a few seconds with SAM. Further calls there take about a tenth of a second.
 
@@ -66,7 +66,7 @@ def outlines_at(
     if unit_id is not None:
         prompt = replace(prompt, sheet=read_unit(path, unit_id).sheet)
     outlines = outliner.outlines(prompt, Progress.of(feedback)).outlines
-    return [outline.wkb for outline in outlines if outline.source != MAP or len(outlines) == 1]
+    return [outline.wkb for outline in outlines if outline.source != MAP or len(outlines) == 1][:MAX_OUTLINES]
 
 
 @lru_cache(maxsize=2)

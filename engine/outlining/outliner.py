@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
@@ -17,7 +17,7 @@ from ..export.object_lookup import MAX_RADIUS, trace_object
 from ..geometry.boxes import overlap
 from ..progress import Progress
 from ..rasters.reading import gdal_settings
-from .candidates import Candidate, find_candidates
+from .candidates import Candidate, find_candidates, uncut
 from .click import Click
 from .continuation import continued, reaches_edge
 from .frames import CORE, MAX_STEP, SIDE, Frame
@@ -117,7 +117,7 @@ class Outliner:
     def prepare(self, places: Sequence[tuple[int, Sequence[float]]], progress: Progress) -> bool:
         """Read and encode ahead of the clicks in ``places``, and return whether SAM is in use.
 
-        Each place is a sheet's index and bounds in the queue's CRS. The first is the most urgent. Nothing is downloaded.
+        Each place is a sheet's index and bounds in the queue's CRS, the most urgent first. Nothing is downloaded.
         """
         with gdal_settings():
             # The main frames of the next places come before the lesser frames of this one.
@@ -223,15 +223,22 @@ class Outliner:
     def _of_photo(self, click: Click, box: shapely.Polygon | None, wait: bool) -> tuple[list[Outline], bool]:
         """Return the outlines that the photo suggests, and whether each was followed as far as it can be."""
         logits = fitted("cells")(click.features())
-        candidates = ranked(click, find_candidates(click, logits), logits, boxed=box is not None)
-        found, final, sheet = [], True, click.picture.frame.sheet
-        for candidate in islice(candidates, 2 * MAX_OUTLINES):
+        candidates = find_candidates(click, logits)
+        found, offered, final, sheet = [], list[Candidate](), True, click.picture.frame.sheet
+
+        def in_turn() -> Iterator[Candidate]:
+            for candidate in islice(ranked(click, candidates, logits, boxed=box is not None), 2 * MAX_OUTLINES):
+                yield candidate
+                if len(offered) == MAX_OUTLINES:
+                    break
+            yield from filter(None, [uncut(click, candidates, offered)])
+
+        for candidate in in_turn():
             shape, is_whole = self._followed(click, candidate, wait)
             shape, final = repaired(shape & box) if box else shape, final and is_whole
             if shape.area >= 1:
                 found.append(self._outline(sheet, shape, SIMILAR if click.sam is None else SAM))
-            if len(found) == MAX_OUTLINES:
-                break
+                offered.append(candidate)
         return found, final
 
     def _followed(self, click: Click, candidate: Candidate, wait: bool) -> tuple[shapely.Geometry, bool]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 MAX_OUTLINES = 4
-"""The most outlines that are read from the photo for one click."""
+"""The most outlines that are ranked for one click."""
 SAM, SIMILAR, MAP = "sam", "similar", "map"
 
 
@@ -53,8 +53,8 @@ class Outlines:
     """The answer to a click.
 
     Attributes:
-        outlines: Up to ``MAX_OUTLINES`` from the photo, the likeliest first, and then the map's own object. There is
-            always at least one.
+        outlines: Up to ``MAX_OUTLINES`` from the photo, the likeliest first. One more may follow, which is not limited
+            to the clicked class where they are, and then the map's own object. There is always at least one.
         mapped: The code of the class that the corrected map has at the click.
         final: False if waiting would give a better answer, for example because SAM has not encoded the place yet.
         large_object: True if the map's own object is left out, because it is too large to trace at once.

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import heapq
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -37,14 +38,14 @@ from .ground_truth import ReferenceComparison
 from .outline_clicks import TOOL as OUTLINES
 from .outline_clicks import OutlineClicks
 from .paid_review import PaidReview
-from .paying_reviewer import HAND_TOOLS, LEAST_PATIENCE, PayingReviewer
+from .paying_reviewer import HAND_TOOLS, LASSO, LEAST_PATIENCE, PayingReviewer
 from .previews import FIX_SIMILAR, SUGGESTIONS, SimilarAnswers, SuggestionAnswers
 from .reviewer import REVIEWER
 
 SAM = "sam"
 RELEASED_TOOLS = tuple(HAND_TOOLS.values())
 """The tools of release 0.2.0."""
-LABELS = {"current": "Today's tools", "released": "Tools of 0.2.0", "random": "Today's tools, random order"}
+LABELS = {"current": "Current tools", "released": "Tools of 0.2.0", "random": "Current tools, random order"}
 _ACTIONS_PER_FIX = 6
 """About what one error takes, with the keys that move on and the tries that fail."""
 
@@ -67,23 +68,32 @@ class PaidTrial:
     units: Sequence[Unit]
     comparison: ReferenceComparison
 
-    def available_tools(self, sam: bool, progress: Progress) -> list[str]:
-        """Return the tools that this queue and this machine allow. SAM is loaded if it is wanted and installed."""
+    def available_tools(self, sam: bool, progress: Progress, proposals: bool = True) -> list[str]:
+        """Return the tools that this queue and this machine allow. SAM is loaded if it is wanted and installed.
+
+        Without ``proposals``, Fix similar and the suggestions that must be computed are left out.
+        """
         info, folder = self.corrected.info, self.corrected.queue.parent
         has_photo = any(source.photo and absolute(folder / source.photo).exists() for source in info.sources)
-        tools = [*RELEASED_TOOLS, *([OUTLINES, FIX_SIMILAR] if has_photo else [])]
-        if has_photo or is_check_queue(info) or self._has_second_opinion():
+        tools = [*RELEASED_TOOLS, LASSO, *[OUTLINES] * has_photo, *[FIX_SIMILAR] * (has_photo and proposals)]
+        if is_check_queue(info) or (proposals and (has_photo or self._has_second_opinion())):
             tools.append(SUGGESTIONS)
         return [*tools, SAM] if has_photo and sam and SHARED.load(progress) else tools
 
-    def patience(self, actions: int) -> float:
+    def patience(self, actions: int, finished: Container[int] = ()) -> float:
         """Return the pixels that an action must remove, which is what it gains on the smallest error worth fixing.
 
-        The actions suffice for so many of the largest errors. Each unit takes one, so only the first are in reach.
+        The actions suffice for so many of the largest errors in the units whose ids are not ``finished``. Each unit
+        takes one, so only the first are in reach.
         """
-        truths = (self.comparison.unit_truths[unit.unit_id] for unit in self.units[:actions])
+        ids = islice((unit.unit_id for unit in self.units if unit.unit_id not in finished), actions)
+        truths = (self.comparison.unit_truths[unit_id] for unit_id in ids)
         sizes = heapq.nlargest(-(-actions // _ACTIONS_PER_FIX), (size for x in truths for *_, size in x.fixes))
         return max(min(sizes, default=0) / _ACTIONS_PER_FIX, LEAST_PATIENCE)
+
+    def pace(self, review: PaidReview) -> float:
+        """Return the patience at which a review's remaining actions last for its remaining units."""
+        return self.patience(review.actions_left, review.session.review.unit_verdicts)
 
     @contextmanager
     def reviewer(self, tools: Sequence[str], actions: int, progress: Progress) -> Iterator[PayingReviewer]:
@@ -112,7 +122,7 @@ class PaidTrial:
         curves = {}
         for name, chosen, order, part in runs:
             with self.reviewer(chosen, actions, part) as reviewer:
-                reviewer.work(order)
+                reviewer.work(order, self.pace)
             curves[name] = self.shares(reviewer.review, actions)
         return curves
 
@@ -148,6 +158,7 @@ def _equipped(review: PaidReview, tools: Sequence[str]) -> PayingReviewer:
         OutlineClicks(review, Outliner(queue, sam=SAM in tools)) if OUTLINES in tools else None,
         SuggestionAnswers(review, suggester) if SUGGESTIONS in tools else None,
         SimilarAnswers(review, finder) if finder and FIX_SIMILAR in tools else None,
+        LASSO in tools,
     )
 
 

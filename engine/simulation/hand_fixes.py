@@ -1,10 +1,12 @@
 """The corrections in a view whose result a reviewer knows beforehand, each with its cost in keys and clicks.
 
-These are the tools of release 0.2.0: the map's objects, the keys for a whole unit, and shapes drawn corner by corner.
+These are the lasso, and the tools of release 0.2.0: the map's objects, the keys for a whole unit, and shapes that are
+drawn corner by corner.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -27,6 +29,10 @@ LARGEST_ERRORS = 12
 """How many of a view's errors the reviewer considers at once."""
 _TOLERANCES = (2, 5, 12, 30)
 """How far, in pixels, a drawn shape may stray from the error's outline. The best for its cost is taken."""
+_STROKE = 64
+"""Each so many pixels of a lasso's stroke count as one action, since a drag takes longer than a click."""
+_CURVES = (3, 8, 20)
+"""The radii, in pixels, of the tightest bends that a careful, a usual and a quick stroke follow."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +40,11 @@ class HandFix:
     """A correction in pixel coordinates. Classes are indices.
 
     Attributes:
-        kind: ``object``, ``unit`` or ``drawn``.
+        kind: ``object``, ``unit``, ``drawn`` or ``lasso``.
         shape: The area.
         new: The new class.
         only: The only class that it changes, or None.
-        cost: Its keys and clicks.
+        cost: Its keys and clicks, without those that switch a tool or an option that stays on.
         gain: The wrong pixels that it makes right, less the right pixels that it makes wrong.
     """
 
@@ -112,6 +118,25 @@ def drawn_fixes(compared: ComparedMap, view: Box, patience: float) -> Iterator[H
                 options.append(_fix("drawn", drawn, pairs, new, old, cost + ONLY_COST))
         if options:
             yield max(options, key=lambda fix: fix.gain - patience * fix.cost)
+
+
+def lasso_fixes(compared: ComparedMap, view: Box, patience: float) -> Iterator[HandFix]:
+    """Yield the best freehand stroke around each of the largest errors. It is smooth, and strays by up to 2 pixels."""
+    frame = shapely.box(view[1], view[0], view[3], view[2])
+    labels, largest = largest_errors(compared, view, compared.errors(view), 2 * patience)
+    for label, outline in _outlines(labels, largest, view):
+        new, options = int(compared.read(view)[1][labels == label][0]), list[HandFix]()
+        shell = shapely.Polygon(outline.exterior).simplify(1)
+        rounded = [shell.buffer(r, 3).buffer(-2 * r, 3).buffer(r, 3) for r in _CURVES]
+        for part in shapely.get_parts(shapely.intersection([shell.convex_hull, *rounded], frame)):
+            if part.area < 2 * patience:
+                continue
+            stroke = shapely.Polygon(part.exterior).simplify(_TOLERANCES[0])
+            cost, pairs = 1 + math.ceil(stroke.length / _STROKE), compared.pairs(drawn := Shape.from_wkb(stroke.wkb))
+            commonest = int(pairs[:NO_CLASS].sum(axis=1).argmax())
+            options += [_fix("lasso", drawn, pairs, new, only, cost) for only in (None, commonest)]
+        if options:
+            yield max(options, key=lambda fix: fix.gain - patience * (fix.cost + (fix.only is not None) / 2))
 
 
 def largest_errors(compared: ComparedMap, view: Box, wrong: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:

@@ -50,9 +50,14 @@ class PaidReview:
         self.has_left = self.has_selection = self.is_only_on = False
         self.selecting: tuple[int, int | None] | None = None
 
+    @property
+    def actions_left(self) -> int:
+        """The keys and clicks that may still be spent."""
+        return self._most_actions - self.spent.total()
+
     def pay(self, tool: str, actions: int) -> None:
         """Count keys or clicks. ``OutOfActionsError`` is raised if too few are left."""
-        if self.spent.total() + actions > self._most_actions:
+        if actions > self.actions_left:
             raise OutOfActionsError
         self.spent[tool] += actions
         self._bar.report(share := self.spent.total() / self._most_actions)

@@ -14,10 +14,10 @@ from .signals import STEP, UnitSignals
 from .surroundings import Surroundings
 from .weights import FITTED, Weights
 
-LEAST_CHANCE = 0.45
+LEAST_CHANCE = 0.34
 """The estimated chance of improving the map that a suggestion needs. It was chosen on the val scene.
 
-It is a floor: most suggestions are well above it, and one that fails there loses fewer pixels than a good one gains.
+The estimate runs low there, where about seven in ten of the patches just above this floor improve the map.
 """
 _MOST_PATCHES = 8
 """How many of a unit's likely patches get a mask. Only the best is shown, unless it cannot be outlined."""

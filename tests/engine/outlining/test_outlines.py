@@ -20,7 +20,7 @@ from maptriage.engine.outlining.prompts import Prompt
 from maptriage.engine.outlining.tracing import trace
 
 ROOF, BARN, SHED, POND = (TRANSFORM * place for place in ((95, 84), (95, 254), (150, 260), (520, 300)))
-CORNER = np.s_[:160, :200]
+CORNER = np.s_[..., :160, :200]
 
 
 class Warnings(Feedback):
@@ -111,7 +111,7 @@ def unplaced(path, photo):
 
 @pytest.mark.parametrize("write", [sixteen_bit_with_blue_first, reflectance, grey, finer, in_degrees, unplaced])
 def test_any_kind_of_photo_gives_the_roof(tmp_path, corner, scene, write):
-    photo = write(tmp_path / "photo.tif", scene[0][:, *CORNER])
+    photo = write(tmp_path / "photo.tif", scene[0][CORNER])
     assert iou(outlines_at(corner, *ROOF, photos=photo)[0], placed(THINGS["roof"])) > 0.88
 
 
@@ -124,7 +124,7 @@ def test_any_kind_of_photo_gives_the_roof(tmp_path, corner, scene, write):
     ],
 )
 def test_any_grid_gives_the_roof(tmp_path, scene, place):
-    files = [samples.write(tmp_path / f"{number}.tif", x[..., *CORNER], **place) for number, x in enumerate(scene)]
+    files = [samples.write(tmp_path / f"{number}.tif", x[CORNER], **place) for number, x in enumerate(scene)]
     outlines = outlines_at(ponds.build(tmp_path, files[1:], files[:1]), *place["transform"] * (95, 84))
     assert iou(outlines[0], placed(THINGS["roof"], place["transform"])) > 0.85
 
@@ -133,8 +133,8 @@ def test_sheets_without_georeferencing_are_told_apart_by_a_unit(tmp_path, scene)
     def write(name, values):
         return samples.write(tmp_path / name, values, crs=None, transform=None)
 
-    parts = {"a": np.s_[200:360, :200], "b": CORNER}
-    maps, photos = ([write(f"{x}{kind}.tif", scene[kind][..., *part]) for x, part in parts.items()] for kind in (1, 0))
+    parts = {"a": np.s_[..., 200:360, :200], "b": CORNER}
+    maps, photos = ([write(f"{x}{kind}.tif", scene[kind][part]) for x, part in parts.items()] for kind in (1, 0))
     path = ponds.build(tmp_path, maps, photos)
     with pytest.raises(MapTriageError, match="Name the unit"):
         outlines_at(path, 95, -84)
@@ -143,7 +143,7 @@ def test_sheets_without_georeferencing_are_told_apart_by_a_unit(tmp_path, scene)
 
 
 def test_no_outline_covers_nodata_and_a_click_there_gives_the_maps_object(tmp_path, corner, scene):
-    pixels = scene[0][:, *CORNER] * (np.arange(200) >= 70)
+    pixels = scene[0][CORNER] * (np.arange(200) >= 70)
     photo, blank = samples.write(tmp_path / "photo.tif", pixels, nodata=0), placed(shapely.box(0, 0, 69, 160))
     assert not shapely.intersects(shapely.from_wkb(outlines_at(corner, *ROOF, photos=photo)), blank).any()
     (only,) = outlines_at(corner, *TRANSFORM * (65, 75), photos=photo)
@@ -166,6 +166,15 @@ def test_more_points_and_a_box_steer_the_outlines(path):
     assert box.buffer(1e-6).covers(shapely.from_wkb(boxed)).all()
     assert iou(boxed[0], placed(THINGS["barn"]) & box) > 0.9
     assert iou(outlines_at(path, *POND, box=placed(THINGS["pond"]).buffer(9).bounds)[0], placed(THINGS["pond"])) > 0.9
+
+
+def test_the_thing_is_on_offer_whole_where_the_map_has_other_classes_inside_it(tmp_path, scene):
+    rows, cols = np.ogrid[:160, :200]
+    codes = np.where((np.hypot(rows - 72, cols - 68) < 9), np.uint8(ponds.WATER), np.uint8(ponds.LAND))
+    files = samples.write(tmp_path / "map.tif", codes), samples.write(tmp_path / "photo.tif", scene[0][CORNER])
+    found = Outliner(ponds.build(tmp_path, files[:1], files[1:])).outlines(Prompt(*ROOF)).outlines
+    roofs = [x.wkb for x in found if iou(x.wkb, placed(THINGS["roof"])) > 0.85]
+    assert shapely.contains_xy(shapely.from_wkb(roofs), *TRANSFORM * (68, 72)).any()
 
 
 @pytest.mark.parametrize(

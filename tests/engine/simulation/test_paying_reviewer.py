@@ -44,6 +44,35 @@ def test_the_costs_of_a_worked_example(tmp_path):
     assert trial.shares(reviewer.review, 10) == pytest.approx([0] * 3 + [5 / 6] * 6 + [1] * 2)
 
 
+def test_a_lasso_costs_its_key_once_and_each_stroke_by_its_length(tmp_path):
+    mapped, (rows, cols) = np.full((128, 256), 10, np.uint8), np.ogrid[:128, :256]
+    truth = mapped.copy()
+    truth[np.hypot(rows - 64, cols - 60) < 28], truth[np.hypot(rows - 64, cols - 190) < 18] = 20, 70
+    path = maps.build(tmp_path, mapped, tile_size=256, audit=0)
+    trial = trial_of(path, [samples.write(tmp_path / "labels.tif", truth)])
+    with trial.reviewer([*RELEASED_TOOLS, "lasso"], 20, PROGRESS) as reviewer:
+        reviewer.review.patience = 100
+        reviewer.work()
+    # The strokes are about 176 and 113 pixels long, and each is followed by its class.
+    assert [actions for actions, _ in reviewer.review.curve[:3]] == [0, 1 + 3 + 1, 5 + 2 + 1]
+    assert 0.85 < reviewer.review.curve[2][1] / trial.comparison.wrong < 1
+
+
+def test_the_pace_follows_the_actions_and_the_units_that_are_left(tmp_path):
+    mapped = np.full((64, 192), 10, np.uint8)
+    truth = mapped.copy()
+    truth[:60, :60], truth[:30, 70:110], truth[:20, 130:160] = 20, 20, 20
+    path = maps.build(tmp_path, mapped, tile_size=64, audit=0)
+    trial = trial_of(path, [samples.write(tmp_path / "labels.tif", truth)])
+    with trial.reviewer(RELEASED_TOOLS, 12, PROGRESS) as reviewer:
+        review = reviewer.review
+        assert trial.pace(review) == 1200 / 6
+        review.pay("drawing", 6)
+        assert trial.pace(review) == 3600 / 6
+        review.session.review.decide(1, "wrong")
+        assert trial.pace(review) == 1200 / 6
+
+
 class ScriptedOutliner:
     def __init__(self, *boxes):
         self.found = [Outline(maps.box(*box).wkb, "sam", (box[2] - box[0]) * (box[3] - box[1])) for box in boxes]
@@ -102,8 +131,8 @@ def test_simulate_plots_the_errors_removed_with_and_without_a_photo(tmp_path):
     labels = samples.write(tmp_path / "labels.tif", np.where(is_roof, np.uint8(roofs.BUILDING), codes))
     image = samples.write(tmp_path / "photo.tif", photo)
     path, out = maps.build(tmp_path / "job", mapped, roofs.LEGEND, tile_size=96, audit=0, image=image), tmp_path / "out"
-    result = simulate(path, labels, out, actions=12, sam=False)
-    assert result.tools == [*RELEASED_TOOLS, "outlines", "fix similar", "suggestions"]
+    result = simulate(path, labels, out, actions=12, sam=False, proposals=True)
+    assert result.tools == [*RELEASED_TOOLS, "lasso", "outlines", "fix similar", "suggestions"]
     curves = result.removed_by_actions
     assert curves["current"][2] > 0.2
     assert curves["current"][12] > 0.7 > 0.5 >= curves["released"][12] > 0
@@ -113,11 +142,13 @@ def test_simulate_plots_the_errors_removed_with_and_without_a_photo(tmp_path):
     assert [float(row["removed_random"]) for row in rows] == pytest.approx(curves["random"])
     assert json.loads((out / "simulation.json").read_bytes())["removed_by_actions"] == curves
     assert "without SAM" in (out / "actions.svg").read_text(encoding="utf-8")
-    again = simulate(path, labels, out, actions=12, sam=False)
+    again = simulate(path, labels, out, actions=12, sam=False, proposals=True)
     assert (again.skipped, again.removed_by_actions) == (True, curves)
 
+    assert simulate(path, labels, out, actions=2).tools == [*RELEASED_TOOLS, "lasso", "outlines"]
+
     image.unlink()
-    assert simulate(path, labels, out, actions=12).tools == list(RELEASED_TOOLS)
+    assert simulate(path, labels, out, actions=2, proposals=True).tools == [*RELEASED_TOOLS, "lasso"]
     assert simulate(path, labels, out, actions=0).removed_by_actions == {}
     assert not (out / "actions.csv").exists()
 
@@ -135,7 +166,7 @@ def test_a_second_opinion_fixes_a_missed_object_with_one_key_and_no_photo(tmp_pa
     )
     trial = trial_of(path.queue, [samples.write(tmp_path / "labels.tif", samples.CODES[truth], **place)])
     tools = trial.available_tools(True, PROGRESS)
-    assert tools == [*RELEASED_TOOLS, "suggestions"]
+    assert tools == [*RELEASED_TOOLS, "lasso", "suggestions"]
     curves = trial.curves(tools, 6, PROGRESS)
     assert curves["current"][1] > 0.95
     assert curves["released"][5:] == [0, 1]
