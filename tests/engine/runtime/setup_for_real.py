@@ -66,11 +66,13 @@ def qgis(tmp_path, monkeypatch):
         "HF_HOME": tmp_path / "홍길동/hub",
         "UV_PYTHON_DOWNLOADS": "never",
         "PYTHONUTF8": "1",
-        # Wine 8 cannot answer this module's queries, and Python does without it.
-        "WINEDLLOVERRIDES": os.environ.get("WINEDLLOVERRIDES", "") + ";_wmi.pyd=",
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, str(value))
+    if "WINEPREFIX" in os.environ:
+        # Wine 8 cannot answer the queries of this module in the bundle's Python, which does without it.
+        key = r"HKCU\Software\Wine\DllOverrides"
+        subprocess.run(["reg", "add", key, "/v", "*_wmi.pyd", "/d", "", "/f"], check=True, capture_output=True)
     return root
 
 
