@@ -6,7 +6,7 @@ MESSAGES = {
     "says why.",
     "cuda_fallback": "The GPU cannot be used ({cause}), so the CPU does the work. maptriage doctor says why.",
     "int8_unused": "int8 is not used, and the network runs in {precision}. It serves for mapping with the starter "
-    "model, or with another U-Net on a ResNet that you have trained or imported.",
+    "model, a taught model, or a U-Net on a ResNet.",
     "int8_differs": "In the middle of {path}, int8 changes the class of {share} of the pixels. It does not suit this "
     "model or photo, so leave --precision out.",
     "int8_on_cuda": "int8 runs only on the CPU. Leave out --precision or --device.",
