@@ -7,7 +7,7 @@ from typing import Any
 
 from qgis.core import QgsProject, QgsRasterLayer, QgsVectorLayer
 
-from .canvas.source_map import source_map
+from .source_map import source_map
 from .styles import style_layer
 
 SHOWS_MAP = "maptriage/shows_map"

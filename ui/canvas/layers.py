@@ -14,9 +14,9 @@ from qgis.PyQt.QtCore import QObject, pyqtSignal
 from ...engine.errors import MapTriageError
 from ...engine.store.queue_info import read_legend_of
 from ..result_layers import SHOWS_MAP
+from ..source_map import source_map
 from ..styles import file_of, raster_tags
 from .sheet_reader import MissingRasterError, SheetReaders
-from .source_map import source_map
 
 MAX_PHOTOS = 8
 # These are layer properties, so that they persist in a project that is saved during a review.

@@ -12,9 +12,9 @@ from ...engine.geometry.boxes import Bounds
 from ...engine.geometry.regions import dilated
 from ...engine.geometry.snapping import Snap, border_corners, edges_of, snap_to_edges
 from ...engine.review.state import ReviewState
+from ..source_map import source_polygons
 from .crs_transform import CanvasTransform
 from .sheet_reader import MissingRasterError, SheetReader
-from .source_map import source_polygons
 
 _VECTOR_TOLERANCE, _RASTER_TOLERANCE = 8, 4
 """In screen pixels. A raster's borders are everywhere and often wrong, so they pull less."""

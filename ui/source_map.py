@@ -7,10 +7,10 @@ from pathlib import Path
 
 from qgis.core import QgsCoordinateReferenceSystem, QgsFeatureRequest, QgsProject, QgsRectangle, QgsVectorLayer
 
-from ...engine.errors import MapTriageError
-from ...engine.geometry.boxes import Bounds
-from ...engine.geometry.polygons import Shape
-from ..styles import raster_tags
+from ..engine.errors import MapTriageError
+from ..engine.geometry.boxes import Bounds
+from ..engine.geometry.polygons import Shape
+from .styles import raster_tags
 
 _MAP_FILE = "map"
 _MOST_FEATURES = 5000
