@@ -65,8 +65,7 @@ class Ensemble:
                     progress.warn(MapTriageError("int8_unused", precision=self.device.precision))
             else:
                 self.parameters = sum(each.numel() for model in self.models for each in model.network.parameters())
-                self.device = Device.for_torch(name, options.precision, progress)
-                self._networks = _fused_networks(self.models, self.device)
+                self._networks, self.device = _torch_networks(self.models, name, options.precision, progress)
             keep_freed_memory()
         self.legend, self.folder = first.legend, first.folder
         stated = {
@@ -143,10 +142,26 @@ def _onnx_models(models: Sequence[Model], options: InferenceOptions) -> OnnxMode
     return OnnxModels([graph for graph in graphs if graph], options)
 
 
-def _fused_networks(models: Sequence[Model], device: Device) -> list[Network]:
+def _torch_networks(
+    models: Sequence[Model], name: str, precision: str, progress: Progress
+) -> tuple[list[Network], Device]:
+    """Optimise the models' networks for the device ``name``, and return them with the precision that they got."""
     from .layer_fusion import fuse_for_inference
 
-    return [fuse_for_inference(model.network, device) for model in models]
+    networks = [model.network for model in models]
+    quantised = precision == "int8" and _quantise_taught(networks)
+    device = Device(name, "int8") if quantised else Device.for_torch(name, precision, progress)
+    return [fuse_for_inference(network, device) for network in networks], device
+
+
+def _quantise_taught(networks: Sequence[Network]) -> bool:
+    """If all the networks are taught and allow it, make them use int8. Return whether that was done."""
+    from .taught_int8 import has_quantisable_unet, quantise_unet
+
+    if possible := all(map(has_quantisable_unet, networks)):
+        for network in networks:
+            quantise_unet(network)
+    return possible
 
 
 def _require_compatible(model: Model, first: Model) -> None:

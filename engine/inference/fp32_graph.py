@@ -16,12 +16,12 @@ _MERGED_TAPS = np.array([[[1, 0, 0], [0, 1, 1]], [[1, 1, 0], [0, 0, 1]]], np.flo
 """For an even and an odd pixel after upsampling, which of a kernel's taps fall on each of two coarse pixels."""
 
 
-def fp32_model(graph: LayerGraph) -> bytes:
-    """Return the trunk as an ONNX model that takes one window of any size, and the ``index_inputs`` for that."""
+def fp32_model(graph: LayerGraph, outputs: Sequence[str]) -> bytes:
+    """Return the trunk as an ONNX model that gives these layers for one window and its ``index_inputs``."""
     trunk = _Trunk(graph)
     for layer in graph.trunk:
         trunk.add(layer)
-    return finished_model(trunk.writer, graph, trunk.channels_first(graph.trunk[-1].name), trunk.indices)
+    return finished_model(trunk.writer, graph, [trunk.channels_first(name) for name in outputs], trunk.indices)
 
 
 def index_inputs(height: int, width: int) -> dict[str, np.ndarray]:
@@ -114,10 +114,10 @@ class _Trunk:
         return output
 
 
-def finished_model(writer: GraphWriter, graph: LayerGraph, output: str, indices: Mapping[str, int]) -> bytes:
+def finished_model(writer: GraphWriter, graph: LayerGraph, outputs: Sequence[str], indices: Mapping[str, int]) -> bytes:
     """Return the model that takes one window of any size. ``indices`` has the rank of each further input."""
     inputs = {name: ("int64", [f"{name} {axis}" for axis in range(rank)]) for name, rank in indices.items()}
-    return writer.serialised({PIXELS: ("float32", (1, len(graph.card.bands), "height", "width")), **inputs}, [output])
+    return writer.serialised({PIXELS: ("float32", (1, len(graph.card.bands), "height", "width")), **inputs}, outputs)
 
 
 def interleaved(writer: GraphWriter, rows: Sequence[str], depth: int) -> str:

@@ -8,6 +8,7 @@ into the weights, and every value in the graph counts in steps of 1.
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,8 +51,8 @@ def can_quantise(graph: LayerGraph) -> bool:
     return all(layer.moments is not None for layer in graph.trunk if layer.kind == "convolution")
 
 
-def int8_model(graph: LayerGraph) -> bytes:
-    """Return the trunk as an ONNX model whose convolutions run on integers. Its input and output are floats."""
+def int8_model(graph: LayerGraph, outputs: Sequence[str]) -> bytes:
+    """Return the trunk as an ONNX model whose convolutions run on integers. It gives these layers as floats."""
     writer, moments = GraphWriter(), _training_moments(graph)
     steps, values = _steps(graph, moments), {PIXELS: _quantised_pixels(writer, graph)}
     for layer in graph.trunk:
@@ -60,12 +61,13 @@ def int8_model(graph: LayerGraph) -> bytes:
             values[layer.name] = _convolution(writer, layer, inputs, steps[layer.name], moments[layer.inputs[0]][0])
         else:
             values[layer.name] = _weightless(writer, layer, inputs)
-    last = values[graph.trunk[-1].name]
-    real = last.name
-    if last.width > len(last.steps):
-        real = writer.node("Slice", real, integers(0), integers(len(last.steps)), integers(1))
-    features = writer.node("DequantizeLinear", real, last.steps.astype(np.float32), axis=1)
-    return finished_model(writer, graph, features, {})
+    return finished_model(writer, graph, [_dequantised(writer, values[name]) for name in outputs], {})
+
+
+def _dequantised(writer: GraphWriter, value: _Value) -> str:
+    name, count = value.name, len(value.steps)
+    real = writer.node("Slice", name, integers(0), integers(count), integers(1)) if value.width > count else name
+    return writer.node("DequantizeLinear", real, value.steps.astype(np.float32), axis=1)
 
 
 def _training_moments(graph: LayerGraph) -> dict[str, np.ndarray]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import onnxruntime
@@ -15,13 +16,13 @@ from .int8 import int8_model
 class OnnxTrunk:
     """A trunk's session in fp32 or int8, which computes a window with ``threads`` threads. It is thread-safe."""
 
-    def __init__(self, graph: LayerGraph, precision: str, threads: int) -> None:
+    def __init__(self, graph: LayerGraph, precision: str, threads: int, outputs: Sequence[str] = ()) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
         options.intra_op_num_threads = threads
         # Its threads would keep spinning while numpy computes the passes.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        content = int8_model(graph) if precision == "int8" else fp32_model(graph)
+        content = (int8_model if precision == "int8" else fp32_model)(graph, outputs or graph.decoder_stages[-1:])
         self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"], enable_fallback=False)
         self._input_names = [each.name for each in self._session.get_inputs()]
         stated = graph.card.normalisation
@@ -29,9 +30,13 @@ class OnnxTrunk:
 
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
         """Return the features (channel, row, column) of pixels (band, row, column) in 0–1."""
+        return self.layers(pixels)[-1]
+
+    def layers(self, pixels: np.ndarray) -> list[np.ndarray]:
+        """Return the layers that ``outputs`` named, in the same shape. By default that is only the last."""
         inputs = {PIXELS: ((pixels - self._mean) / self._std)[None], **index_inputs(*pixels.shape[1:])}
         try:
-            return np.asarray(self._session.run(None, {name: inputs[name] for name in self._input_names})[0][0])
+            return [each[0] for each in self._session.run(None, {name: inputs[name] for name in self._input_names})]
         except Exception as error:  # Each of ONNX Runtime's errors derives directly from Exception.
             if re.search(r"bad.alloc|Failed to allocate", str(error)):
                 raise MemoryError from error

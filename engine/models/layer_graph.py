@@ -54,12 +54,17 @@ class Layer:
 
 @dataclass(frozen=True)
 class LayerGraph:
-    """A network as its ``trunk``, whose last output goes through dropout, and the convolution of its ``head``."""
+    """A network as its ``trunk``, whose last output goes through dropout, and the convolution of its ``head``.
+
+    ``encoder_stages`` names the outputs of the stem and of each stage, and ``decoder_stages`` those of the decoder.
+    """
 
     card: ModelCard
     trunk: list[Layer]
     head: Layer
     parameters: int
+    encoder_stages: list[str]
+    decoder_stages: list[str]
 
 
 def resnet_layout(card: ModelCard) -> tuple[int, tuple[int, ...]] | None:
@@ -79,14 +84,16 @@ def layer_graph(card: ModelCard, weights: Mapping[str, np.ndarray]) -> LayerGrap
     """
     reader = _Reader(card, weights)
     stages = reader.encoder()
-    features = reader.unet_decoder(stages) if card.architecture == "unet" else reader.deeplab_decoder(stages)
-    side = 3 if card.architecture == "unet" else 1
+    decoded = reader.unet_decoder(stages) if card.architecture == "unet" else [reader.deeplab_decoder(stages)]
+    features, side = decoded[-1], 3 if card.architecture == "unet" else 1
     weight = reader.take("segmentation_head.0.weight", len(card.legend), reader.widths[features], side, side)
     head = Layer("logits", "convolution", (features,), weight, reader.take("segmentation_head.0.bias", len(weight)))
     if extra := [name for name in reader.unread if not name.endswith(".num_batches_tracked")]:
         raise ValueError(f"{extra[0]} is no part of the network")
     learned = [name for name in weights if name.endswith((".weight", ".bias"))]
-    return LayerGraph(card, reader.used_by(features), head, sum(weights[name].size for name in learned))
+    return LayerGraph(
+        card, reader.used_by(features), head, sum(weights[name].size for name in learned), stages, decoded
+    )
 
 
 class _Reader:
@@ -178,15 +185,16 @@ class _Reader:
             latest = self.convolution(f"{name}.conv{number}", f"{name}.bn{number}", inputs, *shape)
         return latest
 
-    def unet_decoder(self, stages: list[str]) -> str:
-        latest, *skips = stages[::-1]
+    def unet_decoder(self, stages: list[str]) -> list[str]:
+        (latest, *skips), outputs = stages[::-1], []
         for number, width in enumerate(self.card.decoder_channels):
             latest = self.plain("nearest", latest)
             if number < len(skips):
                 latest = self.plain("concatenation", latest, skips[number])
             for name in (f"decoder.blocks.{number}.conv1", f"decoder.blocks.{number}.conv2"):
                 latest = self.convolution(f"{name}.0", f"{name}.1", (latest,), width, 3)
-        return latest
+            outputs.append(latest)
+        return outputs
 
     def deeplab_decoder(self, stages: list[str]) -> str:
         deepest, (width,), aspp = stages[-1], self.card.decoder_channels, "decoder.aspp.0"

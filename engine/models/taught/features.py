@@ -7,7 +7,8 @@ format, because saved models hold features that were computed with them.
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 import torch
 from torch import Tensor, nn
@@ -46,10 +47,12 @@ class FeatureExtractor(nn.Module):
 
     Attributes:
         sizes: The number of features in each block, in their order.
+        unet_layers: A faster way to get the starter's layers from its pixels, if one has been set.
     """
 
     gains: Tensor
     context_scales: Tensor
+    unet_layers: Callable[[Tensor], tuple[list[Tensor], list[Tensor]]] | None = None
 
     def __init__(self, bands: int, starter: Network, base: Network | None, base_bands: list[int]) -> None:
         super().__init__()
@@ -83,8 +86,8 @@ class FeatureExtractor(nn.Module):
         cells = pixels.shape[2] // CELL, pixels.shape[3] // CELL
         bright = pixels * self.gains
         rgb = bright[:, :3] if pixels.shape[1] >= 3 else bright[:, :1].expand(-1, 3, -1, -1)
-        encoded, decoded = _unet_layers(self.starter, rgb.clamp(max=1))
-        layers = [decoded[1:], decoded[:1], encoded[2:3], encoded[3:]]
+        encoded, decoded = (self.unet_layers or partial(_unet_layers, self.starter))(rgb.clamp(max=1))
+        layers = [decoded[1:], decoded[:1], encoded[:1], encoded[1:]]
         blocks = dict(zip(LOCAL_BLOCKS[2:], layers))
         if self.base_classes:
             hidden = self.base.trunk(pixels[:, self.base_bands]) if self.base else (decoded[-1],)
@@ -119,12 +122,12 @@ class FeatureExtractor(nn.Module):
 
 
 def _unet_layers(network: Network, pixels: Tensor) -> tuple[list[Tensor], list[Tensor]]:
-    """Return the outputs of a U-Net's encoder stages and of its decoder's, each in the order in which they run."""
+    """Return the outputs of a U-Net's encoder stages after the stem, and of its decoder's, in the order of running."""
     encoded = network.body.encoder(network.normalise(pixels))
     decoded = [network.body.decoder.center(encoded[-1])]
     for block, skipped in zip(network.body.decoder.blocks, encoded[-2::-1]):
         decoded.append(block(decoded[-1], *skipped.shape[2:], None if skipped is encoded[0] else skipped))
-    return encoded, decoded[1:]
+    return encoded[2:], decoded[1:]
 
 
 def _on_cells(values: Tensor, cells: tuple[int, int]) -> Tensor:

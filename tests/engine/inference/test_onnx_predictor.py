@@ -160,10 +160,28 @@ def test_no_pair_of_int8_weights_can_saturate_sixteen_bits():
     np.testing.assert_allclose(rounded * scales[:, None, None, None], weight, rtol=0.03)
 
 
-def test_the_starter_and_a_taught_model_import_only_the_libraries_that_they_use(town, tmp_path):
-    pixels, codes = samples.scene(64, 64)
-    photo, labels = samples.write(tmp_path / "photo.tif", pixels), samples.write(tmp_path / "labels.tif", codes)
-    taught = teach(photo, labels, tmp_path / "taught").model
+@pytest.fixture(scope="module")
+def taught(tmp_path_factory):
+    """A photo, and a model that was taught on it."""
+    folder, (pixels, codes) = tmp_path_factory.mktemp("taught"), samples.scene(64, 64)
+    photo, labels = samples.write(folder / "photo.tif", pixels), samples.write(folder / "labels.tif", codes)
+    return photo, teach(photo, labels, folder / "model").model
+
+
+def test_a_taught_model_maps_nearly_the_same_in_int8(taught, tmp_path):
+    feedback = Recorder()
+    exact, quantised = (
+        segment(
+            taught[0], tmp_path / name, model=taught[1], precision=name, flips=True, feedback=feedback, **QUICK
+        ).sheets[0]
+        for name in ("fp32", "int8")
+    )
+    assert (precision_of(quantised), feedback.warnings) == ("int8", [])
+    assert np.mean(read(exact.classes) == read(quantised.classes)) >= 0.99
+    assert 0 < np.abs(read(exact.uncertainty) - read(quantised.uncertainty)).mean() < 0.03
+
+
+def test_the_starter_and_a_taught_model_import_only_the_libraries_that_they_use(taught):
     script = """
 import sys
 from maptriage.engine import segment
@@ -172,7 +190,7 @@ for number, model in enumerate(([], [sys.argv[2]])):
     segment(sys.argv[1], f"{sys.argv[1]}.{number}", model=model, device="cpu", passes=2)
     print(*large & set(sys.modules))
 """
-    assert subprocess.check_output([sys.executable, "-c", script, photo, taught], text=True).split("\n")[:2] == [
+    assert subprocess.check_output([sys.executable, "-c", script, *taught], text=True).split("\n")[:2] == [
         "",
         "torch",
     ]
