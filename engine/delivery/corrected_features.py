@@ -214,7 +214,7 @@ class CorrectedFeatures:
                 self.removed.append(row)
             for place, (index, shape) in enumerate(found):
                 is_new = place > 0 or not has_heir
-                is_reshaped = is_new or not _are_same(shape, old)
+                is_reshaped = is_new or not (_are_same(shape, old) and _have_one_outline(shape, old))
                 if is_reshaped or index != own:
                     self.features.append(
                         Feature(row if row >= 0 else None, is_new, index, shape if is_reshaped else old, is_reshaped)
@@ -252,3 +252,11 @@ def _are_same(shapes: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.asarray(
         (np.abs(shapely.area(shapes) - areas) <= slack) & (shift * areas <= slack * shapely.length(others))
     )
+
+
+def _have_one_outline(one: shapely.Geometry, other: shapely.Geometry) -> bool:
+    """Return whether each polygon's vertices lie on the other's outline, which shows a notch too small for its area."""
+    outlines = shapely.boundary([one, other])
+    shapely.prepare(outlines)
+    vertices = (shapely.points(shapely.get_coordinates(shape)) for shape in (other, one))
+    return all(shapely.dwithin(line, points, 10 * TOLERANCE).all() for line, points in zip(outlines, vertices))

@@ -13,12 +13,15 @@ from ..geometry.polygons import Transform
 from ..progress import Progress
 from ..vectors.rasterize import hold_pixels
 from ..vectors.reading import clipped, polygon_parts, without_overlaps
+from .nodes import split_lines
 from .specification import Specification
 
 _PRECISION = 1e-6
 """The grid size in pixels that overlays are rounded to. It closes thin gaps between edges that should coincide."""
 _LEAST_STRIP = 500
 """A piece whose area is less than its perimeter times this many grid sizes comes from rounding, not from drawing."""
+_SNAP = 1e-3
+"""A drawn vertex within this many pixels of a feature's edge lies on it. It would otherwise cut that edge twice."""
 _Correction = tuple[shapely.Geometry, int | None, int]
 """A correction's shape, the class index that it is limited to or None, and its new class index."""
 
@@ -79,6 +82,8 @@ def find_edits(
     numbers = np.unique(np.concatenate([item.numbers for item in outlines]))
     is_drawn = np.isin(numbers, np.concatenate([item.numbers[item.is_drawn] for item in outlines]))
     areas = clipped(spec.areas[numbers], shapely.union_all(footprints))
+    if spec.shares_nodes:
+        areas[is_drawn] = _snapped(areas[is_drawn], shapes, pixel_sizes.min())
     corrections: list[_Correction] = [
         (shape, None if row.from_class is None else codes.index(row.from_class), codes.index(row.new_class or 0))
         for shape, row in zip(areas, (corrected.corrections[number] for number in numbers))
@@ -100,6 +105,20 @@ def find_edits(
     cutting = _cutting_outlines([(cut, indices[key]) for key, (cut, _) in cuts.items()], areas[is_drawn])
     edits = (_edit(key, shapes[key], cut, cutting, precision) for key, (cut, precision) in cuts.items())
     return [edit for edit in edits if edit.strips or set(edit.parts) - {indices[edit.feature]}]
+
+
+def _snapped(drawn: np.ndarray, features: np.ndarray, pixel_size: float) -> np.ndarray:
+    """Return the ``drawn`` shapes with each vertex that all but lies on an edge of a feature moved onto that edge."""
+    coordinates, reach = shapely.get_coordinates(drawn), _SNAP * pixel_size
+    points = shapely.points(coordinates)
+    edges = split_lines(features[np.unique(shapely.STRtree(features).query(points)[1])])
+    (point, edge), distances = shapely.STRtree(edges).query_nearest(points, reach, True, all_matches=False)
+    point, edge = (each[distances > _PRECISION * pixel_size / 4] for each in (point, edge))
+    if not len(point):
+        return drawn
+    coordinates[point] = shapely.get_coordinates(shapely.shortest_line(edges[edge], points[point]))[::2]
+    moved = shapely.set_coordinates(drawn.copy(), coordinates)
+    return np.where(shapely.is_valid(moved), moved, drawn)
 
 
 def _changed_regions(

@@ -194,6 +194,15 @@ def test_a_drawing_stays_whole_where_it_clips_a_parcel_between_pixel_centres(tmp
     assert after.geometry[6].hausdorff_distance(drawn) < 1e-6
 
 
+@pytest.mark.parametrize("depth", [0, 1e-6, 2e-5, 5e-3])
+def test_a_drawn_corner_that_barely_enters_a_neighbour_leaves_a_valid_coverage(tmp_path, depth):
+    source = save(parcels(), tmp_path / "map.gpkg")
+    path = queue(source, tmp_path / "q.gpkg", probability_raster=probabilities(tmp_path), audit=0).queue
+    corners = [(8, 10.2), (14, 4.2), (20 + depth, 10.2), (14, 16.2)]
+    Review(path, "ana").draw(shapely.Polygon([TRANSFORM * corner for corner in corners]), "Forest")
+    assert delivered(path, tmp_path, dissolve=True).area.sum() == pytest.approx(600, abs=1e-7)
+
+
 def test_the_objects_of_a_raster_map_are_listed_by_what_happened_to_them(tmp_path):
     shapes = box(2, 2, 10, 10), box(20, 2, 28, 10), box(40, 2, 48, 10)
     path = maps.build(tmp_path, codes_of(*shapes, values=(20,) * 3))
