@@ -88,7 +88,7 @@ class MapPhotoForm(QWidget):
         self.in_view = tip(QCheckBox(tr("Only the part in view")), tr("Map what the canvas shows now."))
         self.int8 = tip(
             QCheckBox(tr("Map faster (int8)")),
-            tr("Compute with 8-bit integers on the CPU. About one pixel in two hundred gets another class."),
+            tr("Compute with 8-bit integers on the CPU. Up to 1% of the pixels get another class."),
         )
         self.resolution = tip(
             QgsDoubleSpinBox(), tr("The ground size of a pixel to map at. Automatic is the model's, else the photo's.")
