@@ -440,8 +440,8 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Beside the photo</source><translation>영상과 같은 폴더</translation></message>
 <message><source>Only the part in view</source><translation>화면에 보이는 부분만</translation></message>
 <message><source>Map what the canvas shows now.</source><translation>지금 캔버스에 보이는 부분을 분류합니다.</translation></message>
-<message><source>Map faster (int8)</source><translation type="unfinished" /></message>
-<message><source>Compute with 8-bit integers on the CPU. About one pixel in two hundred gets another class.</source><translation type="unfinished" /></message>
+<message><source>Map faster (int8)</source><translation>더 빠르게 분류(int8)</translation></message>
+<message><source>Compute with 8-bit integers on the CPU. Up to 1% of the pixels get another class.</source><translation>CPU에서 8비트 정수로 계산합니다. 픽셀의 최대 1%가 다른 클래스로 분류됩니다.</translation></message>
 <message><source>The ground size of a pixel to map at. Automatic is the model's, else the photo's.</source><translation>분류에 사용할 픽셀의 지상 크기입니다. “자동”은 모델의 해상도를, 없으면 영상의 해상도를 사용합니다.</translation></message>
 <message><source>Automatic</source><translation>자동</translation></message>
 <message><source>Tiles</source><translation>타일</translation></message>
@@ -936,6 +936,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Package mirror</source><translation>패키지 미러</translation></message>
 <message><source>Conda channel for Python</source><translation>Python용 conda 채널</translation></message>
 <message><source>Outline with SAM if it is installed</source><translation>SAM이 설치되어 있으면 윤곽 추출에 사용</translation></message>
+<message><source>Also simulate suggestions and Fix similar</source><translation type="unfinished" /></message>
 <message><source>Classes with right angles</source><translation>직각화하는 클래스</translation></message>
 <message><source>Format of the polygons</source><translation>폴리곤의 형식</translation></message>
 <message><source>Cut the polygons at the sheets' edges</source><translation>도엽 경계에서 폴리곤 자르기</translation></message>
@@ -1153,7 +1154,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>The pixel value of full brightness. Default: as in training, else from the data.</source><translation>최대 밝기에 해당하는 픽셀 값입니다. 기본값: 학습 때와 같게, 그 정보가 없으면 데이터에 따라 정합니다.</translation></message>
 <message><source>Whether an alpha band masks the photo. auto tells it from infrared.</source><translation>알파 밴드로 영상을 마스킹할지 정합니다. auto는 알파 밴드와 적외선 밴드를 자동으로 구별합니다.</translation></message>
 <message><source>Where the network runs. auto prefers CUDA.</source><translation>신경망을 실행할 장치입니다. auto는 CUDA를 우선 사용합니다.</translation></message>
-<message><source>Arithmetic of the network. int8 is the fastest on a CPU, and changes under 1% of the pixels.</source><translation type="unfinished" /></message>
+<message><source>Arithmetic of the network. int8 is the fastest on a CPU, and changes under 1% of the pixels.</source><translation>신경망의 연산 정밀도입니다. CPU에서는 int8이 가장 빠르며, 바뀌는 픽셀은 1% 미만입니다.</translation></message>
 <message><source>Whether a black or white border that no mask marks is left out. keep maps it.</source><translation>마스크로 표시되지 않은 검은색 또는 흰색 가장자리를 제외할지 정합니다. keep은 가장자리도 분류합니다.</translation></message>
 <message><source>A polygon map's field with the class's code or name. Default: class, code or label.</source><translation>폴리곤 지도에서 클래스의 코드나 이름이 든 필드입니다. 기본값: class, code 또는 label.</translation></message>
 <message><source>Values of the map that mean no data, such as 0, -9999 or black.</source><translation>지도에서 자료 없음을 뜻하는 값입니다(예: 0, -9999, black).</translation></message>
@@ -1175,7 +1176,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>MC-dropout passes. 0 gives the single pass with dropout off.</source><translation>MC 드롭아웃 반복 횟수입니다. 0이면 드롭아웃을 끄고 한 번만 실행합니다.</translation></message>
 <message><source>Side of the windows that the network sees, in pixels.</source><translation>신경망에 입력하는 윈도 한 변의 길이(픽셀)입니다.</translation></message>
 <message><source>Pixels over which neighbouring windows are blended.</source><translation>이웃한 윈도를 겹쳐서 혼합하는 너비(픽셀)입니다.</translation></message>
-<message><source>Windows that are computed at once. Default: what suits the CPU or fits the GPU.</source><translation type="unfinished" /></message>
+<message><source>Windows that are computed at once. Default: what suits the CPU or fits the GPU.</source><translation>한 번에 계산하는 윈도 수입니다. 기본값: CPU에 알맞거나 그래픽 카드에 들어가는 만큼.</translation></message>
 <message><source>A regular expression that finds (?P&lt;sheet&gt;…) and (?P&lt;region&gt;…) in file names. AI Hub names need none.</source><translation>파일 이름에서 (?P&lt;sheet&gt;…) 및 (?P&lt;region&gt;…) 그룹을 찾는 정규 표현식입니다. AI Hub 파일 이름에는 필요 없습니다.</translation></message>
 <message><source>Make sheets of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 도엽으로 삼습니다.</translation></message>
 <message><source>Make regions of squares of this many metres.</source><translation>한 변이 이 길이(미터)인 정사각형을 권역으로 삼습니다.</translation></message>
@@ -1269,6 +1270,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Review the copy in active-learning order. The curves show both orders anyway.</source><translation>사본을 학습 순서로 검수합니다. 곡선에는 어느 경우든 두 순서가 모두 나옵니다.</translation></message>
 <message><source>Keys and clicks for the reviewer who uses the real tools. 0 leaves them out.</source><translation type="unfinished" /></message>
 <message><source>Let that reviewer outline with SAM, if it is installed.</source><translation type="unfinished" /></message>
+<message><source>Also give that reviewer suggestions and Fix similar, which takes several times as long.</source><translation type="unfinished" /></message>
 <message><source>Why you do this. It is saved with the change.</source><translation>이 작업의 사유입니다. 변경 내용과 함께 저장됩니다.</translation></message>
 <message><source>Take back the latest such change instead, or the latest about the reviewer.</source><translation>새로 변경하지 않고 가장 최근의 같은 종류 변경을 취소합니다. 검수자를 지정하면 그 검수자에 관한 최근 변경을 취소합니다.</translation></message>
 <message><source>Whose open items to move. Default: anyone's.</source><translation>누구의 남은 항목을 넘길지 정합니다. 기본값은 모든 사람입니다.</translation></message>
@@ -1438,12 +1440,12 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} does not name its classes, so they are numbered from 0. To name them, run maptriage import-model with --legend.</source><translation>{path}에 클래스 이름이 없어 0부터 번호를 붙입니다. 이름을 붙이려면 maptriage import-model에 --legend 옵션을 주세요.</translation></message>
 <message><source>The seg_thresh of {path} is '{value}', which is not between 0 and 1, so the likeliest class is taken. Correct the model's metadata.</source><translation>{path}의 seg_thresh '{value}'이(가) 0과 1 사이가 아니어서 확률이 가장 높은 클래스를 택합니다. 모델의 메타데이터를 고치세요.</translation></message>
 <message><source>The outputs of {path} are not probabilities that sum to 1, so they are made into such. The likeliest class stays the same. Run maptriage calibrate before you rely on risk.</source><translation>{path}의 출력은 합이 1인 확률이 아니어서 그런 확률로 바꿉니다. 가장 유력한 클래스는 그대로입니다. 위험도를 믿기 전에 maptriage calibrate를 실행하세요.</translation></message>
-<message><source>CUDA was asked for, but torch finds no usable GPU. Use --device cpu. maptriage doctor says why.</source><translation type="unfinished" /></message>
-<message><source>CUDA was asked for, but the GPU cannot be used ({cause}). Set --device to cpu. maptriage doctor says why.</source><translation type="unfinished" /></message>
-<message><source>The GPU cannot be used ({cause}), so the CPU does the work. maptriage doctor says why.</source><translation type="unfinished" /></message>
-<message><source>int8 is not used, and the network runs in {precision}. It serves for mapping with the starter model, or with another U-Net on a ResNet that you have trained or imported.</source><translation type="unfinished" /></message>
-<message><source>In the middle of {path}, int8 changes the class of {share} of the pixels. It does not suit this model or photo, so leave --precision out.</source><translation type="unfinished" /></message>
-<message><source>int8 runs only on the CPU. Leave out --precision or --device.</source><translation type="unfinished" /></message>
+<message><source>CUDA was asked for, but torch finds no usable GPU. Use --device cpu. maptriage doctor says why.</source><translation>CUDA를 요청했지만 torch가 사용할 수 있는 그래픽 카드를 찾지 못했습니다. --device cpu를 쓰세요. 원인은 maptriage doctor가 알려 줍니다.</translation></message>
+<message><source>CUDA was asked for, but the GPU cannot be used ({cause}). Set --device to cpu. maptriage doctor says why.</source><translation>CUDA를 요청했지만 그래픽 카드를 사용할 수 없습니다({cause}). --device를 cpu로 설정하세요. 원인은 maptriage doctor가 알려 줍니다.</translation></message>
+<message><source>The GPU cannot be used ({cause}), so the CPU does the work. maptriage doctor says why.</source><translation>그래픽 카드를 사용할 수 없어({cause}) CPU로 작업합니다. 원인은 maptriage doctor가 알려 줍니다.</translation></message>
+<message><source>int8 is not used, and the network runs in {precision}. It serves for mapping with the starter model, a taught model, or a U-Net on a ResNet.</source><translation>int8을 쓰지 않고 신경망을 {precision}(으)로 실행합니다. int8은 기본 제공 모델, 가르친 모델 또는 ResNet 기반 U-Net으로 분류할 때 쓸 수 있습니다.</translation></message>
+<message><source>In the middle of {path}, int8 changes the class of {share} of the pixels. It does not suit this model or photo, so leave --precision out.</source><translation>{path}의 가운데 부분에서 int8이 픽셀 {share}의 클래스를 바꿉니다. 이 모델이나 영상에는 맞지 않으니 --precision을 빼세요.</translation></message>
+<message><source>int8 runs only on the CPU. Leave out --precision or --device.</source><translation>int8은 CPU에서만 실행됩니다. --precision 또는 --device를 빼세요.</translation></message>
 <message><source>There is not enough memory. Lower --batch-size, or the size of the window or crop.</source><translation>메모리가 부족합니다. --batch-size 값이나 윈도 또는 크롭의 크기를 줄이세요.</translation></message>
 <message><source>The measure {measure} needs MC passes. Raise --passes, or leave the measure out.</source><translation>{measure} 척도에는 MC 드롭아웃 반복이 필요합니다. --passes 값을 늘리거나 이 척도를 빼세요.</translation></message>
 <message><source>{path} is a closed graph with no place for dropout, so mc_msp, mc_entropy, bald and std are missing. For those, import the model as its own library saved it.</source><translation>{path}: 드롭아웃을 넣을 수 없는 닫힌 그래프여서 mc_msp, mc_entropy, bald, std가 없습니다. 이 값이 필요하면 원래 라이브러리가 저장한 모델을 가져오세요.</translation></message>
