@@ -9,6 +9,7 @@ from qgis.core import (
     QgsPointXY,
     QgsProject,
     QgsRasterLayer,
+    QgsRectangle,
     QgsSnappingConfig,
     QgsTolerance,
     QgsVectorLayer,
@@ -19,6 +20,7 @@ from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtWidgets import QAction, QDockWidget, QPushButton
 from qgis.utils import iface, plugins, unloadPlugin
 
+from maptriage.engine.geometry.polygons import Shape
 from scripts.desktop_driver import OUT, action, arrange, canvas, click, drawn, pause, run, shot, until, window, xdotool
 
 project = QgsProject.instance()
@@ -33,6 +35,17 @@ def press(key):
     yield from until(lambda: len(rows) > count, 20)
 
 
+def reject_suggestions_of(code):
+    """The key of a suggested class would accept the suggestion, and not relabel the item."""
+    suggestions = dock.controller.previews.suggestions
+    while True:
+        yield from until(lambda: dock.controller.review_canvas.settled and not suggestions.waiting)
+        if not suggestions.shown or suggestions.shown.new_class != code:
+            return
+        yield from until(lambda: suggestions.seen)
+        yield from press("Escape")
+
+
 def settled(name=None):
     yield from until(lambda: dock.controller.review_canvas.settled)
     yield from drawn()
@@ -45,6 +58,24 @@ def illustrate(name, widget=window):
     if folder := os.environ.get("MAPTRIAGE_SCREENSHOTS"):
         Path(folder).mkdir(exist_ok=True)
         assert widget.grab().save(str(Path(folder, f"{name}.jpg")), quality=70)
+
+
+def illustrate_outline():
+    """Click a roof of the real photo that the map has missed, and return to the item."""
+    controller, roof = dock.controller, QgsPointXY(320868, 2777324)
+    session, builder, key = controller.session, controller.previews.selection.builder, controller.session.bookmark.key
+    outlines = (
+        (unit.unit_id, Shape.from_wkb(session.review.geometry(unit.unit_id))) for unit in session.review.units()
+    )
+    visit = controller.history.visit.emit
+    visit(next(unit_id for unit_id, shape in outlines if QgsRectangle(*shape.bounds()).contains(roof)))
+    yield from settled()
+    yield from click(canvas.viewport(), canvas.getCoordinateTransform().transform(roof).toQPointF().toPoint())
+    yield from until(lambda: builder.last.choice.current and builder.last.choice.current.source == "sam", 600)
+    yield from settled("outline")
+    illustrate("outline")
+    visit(key)
+    yield from settled()
 
 
 def snapping_guide(corners):
@@ -110,6 +141,8 @@ def review():
     session, page, done = dock.controller.session, dock.controller.page, {}
     assert session.unit.rank == 1
     yield from settled("unit")
+    if "MAPTRIAGE_SCREENSHOTS" in os.environ:
+        yield from illustrate_outline()
     xdotool("key", "v")
     yield from settled("uncertainty")
     illustrate("uncertainty")
@@ -121,6 +154,7 @@ def review():
     xdotool("type", "ecw2 n")
     xdotool("key", "Return")
     yield from pause()
+    yield from reject_suggestions_of(session.info.legend.codes[4])
     yield from press("5")
 
     done["drawn"] = yield from draw_a_fix()

@@ -1,10 +1,11 @@
-"""The real desktop. If MAPTRIAGE_SCREENSHOTS names a folder, a real photo is used and the pictures are kept there."""
+"""The real desktop.
+
+If MAPTRIAGE_SCREENSHOTS names a folder, a real photo and SAM are used, and the manual's pictures are kept there.
+"""
 
 import json
 import os
-import shutil
 import sqlite3
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -21,13 +22,18 @@ KEEP = os.environ.get("MAPTRIAGE_SCREENSHOTS")
 
 
 @pytest.fixture
-def desktop(request, make_photo, tmp_path):
+def desktop(request, make_photo, warm_python, monkeypatch, tmp_path):
     """Runs one of the desktop scripts on a photo of the given size, and gives its report."""
     photo = tmp_path / "orthophoto.tif"
+    # The warm engine keeps the environment that it started in, where SAM is off.
+    monkeypatch.setenv(
+        *(("MAPTRIAGE_SAM", "facebook/sam2.1-hiera-tiny") if KEEP else ("MAPTRIAGE_PYTHON", warm_python))
+    )
 
     def run(script, *size):
         if size and KEEP:
-            shutil.copyfile(request.getfixturevalue("data") / "dubai" / "test" / "image" / "scene5.tif", photo)
+            scene = request.getfixturevalue("data") / "dubai" / "test" / "image" / "scene5.tif"
+            gdal.Translate(str(photo), str(scene), srcWin=[256, 1792, 1280, 1280])
         elif size:
             make_photo(photo, *size)
         return run_desktop(Path(__file__).with_name(script), tmp_path)
@@ -60,7 +66,7 @@ def test_the_menu_leads_to_styled_layers_over_the_photo(desktop, tmp_path):
 
 
 def test_a_review_by_key_and_mouse_survives_a_kill_and_exports_its_corrections(desktop, tmp_path):
-    before = desktop("desktop_review.py", 1024, 1280)
+    before = desktop("desktop_review.py", 768, 768)
     assert before["fits"]
     assert before["clashes"] == ["Ctrl+Shift+Z", "Ctrl+Z"], f"in QGIS {Qgis.QGIS_VERSION}"
     after = desktop("desktop_review.py")
@@ -104,10 +110,7 @@ def rasterized(outline, like):
     return raster.ReadAsArray() == 1
 
 
-def test_every_tool_gives_the_corrected_raster_exactly_what_it_previewed(
-    desktop, module, warm_python, monkeypatch, tmp_path
-):
-    monkeypatch.setenv("MAPTRIAGE_PYTHON", warm_python)
+def test_every_tool_gives_the_corrected_raster_exactly_what_it_previewed(desktop, module, warm_python, tmp_path):
     (photo, codes, is_roof), legend = roofs.scene(), [roofs.LAND, roofs.BUILDING, roofs.FOREST]
     codes[100:146, 104:146] = roofs.FOREST
     (tmp_path / "legend.csv").write_text(roofs.LEGEND)
@@ -147,11 +150,11 @@ def test_every_tool_gives_the_corrected_raster_exactly_what_it_previewed(
     assert polygon[[0, 3]].tolist() == rectangle[:2].tolist(), "the polygon has not snapped to the rectangle"
 
 
-def test_the_zip_installs_and_reviews_without_an_engine(root, make_photo, engine_python, tmp_path, monkeypatch):
+def test_the_zip_installs_and_reviews_without_an_engine(root, module, make_photo, warm_python, tmp_path, monkeypatch):
     """In Korean, except for the manual's picture."""
     photo = make_photo(tmp_path / "orthophoto.tif", 400, 500)
-    command = [Path(engine_python).with_name("maptriage"), "run", photo, "--out", tmp_path / "job", "--passes", "0"]
-    subprocess.run([*command, "--tile-size", "64", "--audit", "60"], env={"OMP_NUM_THREADS": "1"}, check=True)
+    options = {"images": [photo], "out": tmp_path / "job", "passes": 0, "tile_size": 64, "audit": 60}
+    module("engine.runtime.launcher").launch(warm_python, "run", options, module("engine.progress").Feedback())
     monkeypatch.delenv("MAPTRIAGE_PYTHON")
     monkeypatch.setenv("DESKTOP_ZIP", str(max(root.glob("dist/*.zip"), key=os.path.getmtime)))
     script = Path(__file__).with_name("desktop_zip.py")
@@ -162,10 +165,7 @@ def test_the_zip_installs_and_reviews_without_an_engine(root, make_photo, engine
     keep(tmp_path / "setup.png", "setup.jpg")
 
 
-def test_a_new_legend_is_taught_mapped_and_reviewed_although_the_server_is_killed(
-    desktop, make_photo, warm_python, monkeypatch, tmp_path
-):
-    monkeypatch.setenv("MAPTRIAGE_PYTHON", warm_python)
+def test_a_new_legend_is_taught_mapped_and_reviewed_although_the_server_is_killed(desktop, make_photo, tmp_path):
     truth = np.repeat([0, 1, 2], 80)[None].repeat(160, axis=0)
     pixels = np.random.default_rng(0).integers(20, 50, (3, 160, 240)) + 90 * (truth == np.c_[[2, 1, 0]][..., None])
     photo = gdal.Open(str(make_photo(tmp_path / "orthophoto.tif", 160, 240)), gdal.GA_Update)
