@@ -8,6 +8,8 @@ ROOT = Path(__file__).parents[1]
 SLOWEST = ("test_cluster.py", "test_benchmarks.py", "test_packaging.py", "test_commands.py", "test_launcher.py")
 # No test may depend on whether this machine has downloaded SAM.
 os.environ["MAPTRIAGE_SAM"] = "off"
+# Some tests open ONNX Runtime themselves, and it would report to its makers.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Collecting the tests imports torch and its like, whose objects the garbage collector need never search.
 gc.disable()
 
