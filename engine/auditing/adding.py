@@ -67,7 +67,8 @@ class RoundPlanner:
     def for_sheets(self, count: int, weights: Mapping[int, float], sizes: CellSizes) -> RoundPlan:
         """Plan ``count`` points for some sheets, in proportion to their ``weights``. ``sizes`` has their cells."""
         design, legend, names = self._plan.design, self._info.legend, self._info.sheet_names
-        by_sheet, parts, members = design.strata_by_sheet(len(names)), [], []
+        by_sheet, members = design.strata_by_sheet(len(names)), []
+        parts: list[Split] = []
         for sheet in weights:
             members.append(np.arange(len(by_sheet[sheet])) + len(parts))
             for index in by_sheet[sheet]:

@@ -79,7 +79,8 @@ def answered_rows(
             Otherwise the sample would measure its own repairs.
     """
     answers = counted_answers(points, decisions, groups_of(plan.design.strata)[plan.point_strata].tolist())
-    index_of = {None: UNSURE, **{code: index for index, code in enumerate(info.legend.codes)}}
+    index_of: dict[int | None, int] = {code: index for index, code in enumerate(info.legend.codes)}
+    index_of[None] = UNSURE
     rows = []
     for point in points:
         if point.point_id in answers:

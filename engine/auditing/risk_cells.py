@@ -56,8 +56,9 @@ class AuditBlock:
     def bands(self, risk_edges: list[float]) -> np.ndarray:
         """Return the number of each pixel's risk band."""
         bands = np.zeros(len(self.indices), np.uint8)
-        for edge in risk_edges if self.risk is not None else ():
-            bands += self.risk >= np.float32(edge)
+        if self.risk is not None:
+            for edge in risk_edges:
+                bands += self.risk >= np.float32(edge)
         return bands
 
     def per_pixel(self, tile_values: np.ndarray) -> np.ndarray:
@@ -142,7 +143,8 @@ def _measure(
         head_level = int(np.abs(from_level - HEAD_SHARE * from_level[0]).argmin())
     cells = np.zeros((3, len(mosaic.sheets), classes, 2 * shape[2] if with_risk else 1))
     for number, ((levels, indices, bands), values) in by_sheet.items():
-        np.add.at(cells[:, number], (slice(None), indices, 2 * bands + (levels >= head_level) * with_risk), values)
+        for total, part_values in zip(cells[:, number], values):
+            np.add.at(total, (indices, 2 * bands + (levels >= head_level) * with_risk), part_values)
     return CellSizes(list(edges), head_level, cells[0].astype(np.int64), cells[1], cells[2]), class_areas
 
 

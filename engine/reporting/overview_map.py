@@ -103,7 +103,7 @@ def class_and_change_maps(
     for image in (palette[classes], pale)[: 1 + bool(changed)]:
         with drawing(*_inches(layout), fit=False) as figure:
             axes = _map_axes(figure.add_axes((0, 0, 1, 1)), layout, "none")
-            axes.imshow(image.astype(np.uint8), extent=(0, *layout.shape[::-1], 0), interpolation="none")
+            axes.imshow(image.astype(np.uint8), extent=(0, layout.shape[1], layout.shape[0], 0), interpolation="none")
             if image is pale:
                 axes.plot(*dots.T, "o", color=CHANGE_COLOUR, markersize=2, markeredgewidth=0, rasterized=True)
             else:
@@ -123,7 +123,8 @@ def verdict_map(layout: SheetLayout, names: Sequence[str], verdicts: Sequence[st
                 size = min(points / 5, np.clip(1.5 * points / max(map(len, names)), 11, 20))
                 lines = [short(name, int(1.6 * points / size))]
             text = "\n".join(filter(None, [*lines, VERDICT_MARKS[verdict]]))
-            axes.text(*(outline.min(axis=0) + outline.max(axis=0)) / 2, text, size=size, ha="center", va="center")
+            x, y = (outline.min(axis=0) + outline.max(axis=0)) / 2
+            axes.text(x, y, text, size=size, ha="center", va="center")
         return svg(figure)
 
 
@@ -153,7 +154,7 @@ def _reduced_sheet(corrected: CorrectedMap, index: int, size: int) -> tuple[np.n
         replace(item, shape=item.shape.transformed(lambda xs, ys: (xs * scale[0], ys * scale[1])))
         for item in corrected.corrector(index).near(Window(0, 0, *shape[::-1]))
     ]
-    after, changed_by = correct(before, (0, 0, *before.shape), corrections)
+    after, changed_by = correct(before, (0, 0, before.shape[0], before.shape[1]), corrections)
     return after, changed_by >= 0, scale
 
 

@@ -100,7 +100,7 @@ def _loose_ends(result: ReportResult, tr: Translate) -> list[str]:
 
 def _state(result: ReportResult, tr: Translate) -> list[str]:
     state = result.audit.map_state
-    if state is None or not any(sheet.verdict for sheet in (result.audit, *result.sheets)):
+    if state is None or not (result.audit.verdict or any(sheet.verdict for sheet in result.sheets)):
         return []
     text = tr(
         "The result holds for the map in the state {state} (corrections: {count}).",

@@ -29,7 +29,7 @@ _MAX_UNCONFIRMED = 0.21
 _EASY_RISKS = (0.06, 0.1)
 """Without such colleagues, nothing is demanded up to the first of these risks, and all only from the second."""
 _MAX_FROM_ELSEWHERE = 0.35
-"""The most that is demanded on the strength of what colleagues found in no riskier units of other sheets or blocks."""
+"""The most that colleagues' finds on other sheets or blocks can demand. A unit of low risk has a lower limit."""
 
 
 @dataclass(frozen=True)
@@ -85,18 +85,20 @@ def find_chances(units: JudgedUnits, person: int, audit_factors: np.ndarray) -> 
     slopes = np.where(units.is_tile, _TILE_SLOPE, _POLYGON_SLOPE)
     risks = np.nan_to_num(units.risks) * audit_factors[units.sheets]
     model = (slopes * (risks - _HARMLESS_RISK)).clip(0, _MAX_MODEL_CHANCE)
-    calibration = min(1.0, (found[~own].sum() + _PRIOR_UNITS) / (model[~own].sum() + _PRIOR_UNITS))
+    calibration = (found[~own].sum() + _PRIOR_UNITS) / (model[~own].sum() + _PRIOR_UNITS)
     rate, weight = _colleagues_rate(units.by_risk, np.zeros(len(own), int), own, found)
     ceiling = _MAX_RAISE * model[own] * audit_factors[units.sheets[own]]
-    anywhere = weight * np.minimum(rate, ceiling) + (1 - weight) * calibration * model[own]
-    trust = audit_factors[units.sheets[own]] ** 2 * np.interp(risks[own], (_HARMLESS_RISK, _EASY_RISKS[0]), (0, 1))
-    elsewhere = trust * weight * rate
+    anywhere = weight * np.minimum(rate, ceiling) + (1 - weight) * min(1, calibration) * model[own]
+    # A unit of low risk is taken to be easy, unless colleagues find more errors than the model expects.
+    is_hard = np.interp(risks[own] * min(_MAX_RAISE, calibration), _EASY_RISKS, (0, 1))
+    elsewhere = is_hard * audit_factors[units.sheets[own]] ** 2 * weight * rate
     rate, weight = _colleagues_rate(units.by_area, units.areas, own, found)
     best = weight * rate + (1 - weight) * anywhere
     habit = _own_strictness(found[own], best)
     confirmed = _lowered(rate * habit.clip(min=0.5))
     unconfirmed = _lowered(anywhere * habit).clip(max=_MAX_UNCONFIRMED) * np.interp(risks[own], _EASY_RISKS, (0, 1))
-    unconfirmed = np.maximum(unconfirmed, _lowered(elsewhere * habit).clip(max=_MAX_FROM_ELSEWHERE))
+    most = np.minimum(_MAX_FROM_ELSEWHERE, _MAX_RAISE * risks[own])
+    unconfirmed = np.maximum(unconfirmed, np.minimum(_lowered(elsewhere * habit), most))
     least = weight * confirmed + (1 - weight) * unconfirmed
     without_risk = weight * rate + (1 - weight) * (np.nan if own.all() else found[~own].mean())
     return np.where(np.isnan(units.risks[own]), without_risk, best), least
@@ -129,4 +131,4 @@ def _own_strictness(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
 
 
 def _lowered(chances: np.ndarray) -> np.ndarray:
-    return (_TOLERANCE * chances - _MARGIN).clip(min=0)
+    return np.asarray((_TOLERANCE * chances - _MARGIN).clip(min=0))

@@ -9,7 +9,7 @@ import samples
 import shapely
 
 from benchmarks import concerns
-from benchmarks.team_maps import SimulatedTeam, invented_map, sheet_of
+from benchmarks.team_maps import SimulatedTeam, invented_map
 from maptriage.engine import Review, Team, report
 from maptriage.engine.team.evidence import Stretch, careless_stretches, too_many_contradictions
 
@@ -103,7 +103,7 @@ def test_only_the_careless_stretch_is_doubted():
 
 
 def test_colleagues_on_other_sheets_show_what_an_overconfident_model_hides(tmp_path):
-    known = invented_map(tmp_path, [sheet_of(0.04, 6)] * 3, 9)
+    known = invented_map(tmp_path, concerns.INVENTED["Three times too sure"])
     team = SimulatedTeam(known, [concerns.SLOW_STAMPING, concerns.CAREFUL, concerns.CAREFUL], "sheet")
     assert concerns.passing_rate(team, runs=10) >= 0.9
 

@@ -14,7 +14,7 @@ from qgis.PyQt.QtWidgets import QSpinBox, QWidget
 from ....engine.auditing.advice import Advice
 from ....engine.errors import MapTriageError
 from ....engine.files.atomic import unused_folder
-from ....engine.options.reporting import MAX_AUDIT_POINTS
+from ....engine.options.queues import MAX_AUDIT_POINTS
 from ....engine.review.progress_stats import audit_acceptance
 from ....engine.review.session import ReviewSession
 from ...i18n import tr
@@ -41,8 +41,8 @@ class AuditDialog(LeadDialog):
         add.setValue(self._advice.points if self._advice.code.startswith("add_") else _USUAL_POINTS)
         fields = {"add": tip(add, tr("How many points to add in all."))}
         if len(session.info.sources) > 1:
-            places = [(tr("All sheets"), "map"), (tr("The undecided sheets"), "undecided")]
-            places += [(name, [name]) for name in session.info.sheet_names]
+            sheets = [(name, [name]) for name in session.info.sheet_names]
+            places = [(tr("All sheets"), "map"), (tr("The undecided sheets"), "undecided"), *sheets]
             fields["sheet"] = combo(places, tr("Where the points are drawn."))
             fields["sheet"].setCurrentIndex(int(self._advice.code == "add_to_sheets"))
         super().__init__(parent, tr("Add audit points"), fields, act)

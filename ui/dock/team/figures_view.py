@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from qgis.core import QgsApplication
@@ -117,7 +118,7 @@ class FiguresView(QWidget):
             "clear": (tr("It is fine"), tr("You have checked these units. They count as reviewed again.")),
         }
         for name, (text, explanation) in self.buttons.items():
-            self.buttons[name] = button(text, explanation, lambda name=name: self._press(name))
+            self.buttons[name] = button(text, explanation, partial(self._press, name))
         self._concern_box = QWidget()
         self._concern_box.setLayout(column(self.concern_text, row(*self.buttons.values())))
         self.setLayout(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from qgis.PyQt.QtCore import Qt, pyqtSignal
@@ -64,7 +65,7 @@ class TeamTab(QWidget):
             ),
         }
         self.buttons = {
-            name: button(text, explanation, lambda name=name: self.pressed.emit(name))
+            name: button(text, explanation, partial(self.pressed.emit, name))
             for name, (text, explanation) in actions.items()
         }
         top = row(self.reviewer, self.buttons["reassign"], self.buttons["reopen"])
