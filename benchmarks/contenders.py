@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from maptriage.engine.models.onnx_session import cpu_session
+
 from . import scenes
 from .scenes import LEGEND
 
@@ -169,11 +171,7 @@ def export(body: Any, window: np.ndarray, path: Path) -> None:
 
 def bare_forward(path: Path, window: np.ndarray, threads: int) -> Callable[[], float]:
     """Prepare one forward pass of an exported network in ONNX Runtime, and return a function that times it."""
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    session = cpu_session(path.read_bytes(), threads, spinning=True)
     return _repeated(lambda: session.run(None, {session.get_inputs()[0].name: window}))
 
 

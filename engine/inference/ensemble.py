@@ -17,11 +17,11 @@ from ..progress import Progress
 from ..rasters.photo import Photo
 from ..rasters.value_range import scale_for
 from .devices import Device, device_name, keep_freed_memory, memory_guard
+from .onnx_predictor import OnnxModels
 from .window_predictor import WindowPredictor
 
 if TYPE_CHECKING:
     from ..models.network import Network
-    from .onnx_predictor import OnnxModels
 
 MAX_MODELS = 12
 _INPUT_FIELDS = ("bands", "band_numbers", "full_scales", "resolution")
@@ -137,8 +137,6 @@ def _onnx_models(models: Sequence[Model], options: InferenceOptions) -> OnnxMode
     graphs = list(takewhile(bool, (model.layer_graph() for model in models)))
     if len(graphs) < len(models):
         return None
-    from .onnx_predictor import OnnxModels
-
     return OnnxModels([graph for graph in graphs if graph], options)
 
 

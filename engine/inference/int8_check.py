@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from rasterio.windows import Window
 
 from ..errors import MapTriageError
 from .cpu_passes import HeadPasses
+from .onnx_predictor import OnnxModels
+from .onnx_trunk import OnnxTrunk
 from .output_grid import ResampledPhoto
 from .window_predictor import SIDE_MULTIPLE
-
-if TYPE_CHECKING:
-    from .onnx_predictor import OnnxModels
 
 _SIDE = 256
 _LEAST_PIXELS = 64**2
@@ -28,8 +26,6 @@ def int8_warnings(photo: ResampledPhoto, models: OnnxModels, path: Path) -> Iter
 
     That happens where a model's values leave the ranges that they had in training, or a photo is very dark.
     """
-    from .onnx_trunk import OnnxTrunk
-
     height, width = (min(_SIDE, side) // SIDE_MULTIPLE * SIDE_MULTIPLE for side in photo.shape)
     if height * width < _LEAST_PIXELS:
         return

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-import onnxruntime
 
 from ..models.layer_graph import PIXELS, LayerGraph
+from ..models.onnx_session import cpu_session
 from .fp32_graph import fp32_model, index_inputs
 from .int8 import int8_model
 
@@ -17,13 +17,8 @@ class OnnxTrunk:
     """A trunk's session in fp32 or int8, which computes a window with ``threads`` threads. It is thread-safe."""
 
     def __init__(self, graph: LayerGraph, precision: str, threads: int, outputs: Sequence[str] = ()) -> None:
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        options.intra_op_num_threads = threads
-        # Its threads would keep spinning while numpy computes the passes.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         content = (int8_model if precision == "int8" else fp32_model)(graph, outputs or graph.decoder_stages[-1:])
-        self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"], enable_fallback=False)
+        self._session = cpu_session(content, threads)
         self._input_names = [each.name for each in self._session.get_inputs()]
         stated = graph.card.normalisation
         self._mean, self._std = np.array([stated.mean, stated.std], np.float32)[..., None, None]

@@ -17,6 +17,7 @@ from ..errors import MapTriageError
 from .card import ModelCard
 from .network import Features, Network
 from .onnx_file import metadata, self_contained, stated_threshold
+from .onnx_session import cpu_session
 
 _INPUT_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(double)": np.float64}
 _TRIAL_SIDE = 256
@@ -35,20 +36,10 @@ class Graph:
     """
 
     def __init__(self, content: bytes, path: Path) -> None:
-        import onnxruntime
-
         self.path = path
         self.content = self_contained(content, path.parent)
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        options.intra_op_num_threads = torch.get_num_threads()
-        options.add_session_config_entry("session.load_model_format", "ONNX")
-        # Its threads would keep spinning while torch computes the measures.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         with self._running():
-            self._session = onnxruntime.InferenceSession(
-                self.content, options, ["CPUExecutionProvider"], enable_fallback=False
-            )
+            self._session = cpu_session(self.content, torch.get_num_threads())
         inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
         if len(inputs) != 1 or len(outputs) != 1:
             raise ValueError(f"it has {len(inputs)} inputs and {len(outputs)} outputs, and needs one of each")
@@ -135,6 +126,8 @@ class Graph:
         """Turn an error inside the block into a ``MapTriageError`` that names the model's file."""
         try:
             yield
+        except ImportError:
+            raise
         except Exception as error:  # Each of ONNX Runtime's errors derives directly from Exception.
             cause = re.sub(r"^\[ONNXRuntimeError\] : \d+ : \w+ : ", "", " ".join(str(error).split()))[:200]
             raise MapTriageError("onnx_failed", path=self.path, cause=cause) from error

@@ -181,16 +181,16 @@ def test_a_taught_model_maps_nearly_the_same_in_int8(taught, tmp_path):
     assert 0 < np.abs(read(exact.uncertainty) - read(quantised.uncertainty)).mean() < 0.03
 
 
-def test_the_starter_and_a_taught_model_import_only_the_libraries_that_they_use(taught):
+def test_the_starter_and_a_taught_model_import_only_what_they_use_and_without_telemetry(taught):
     script = """
-import sys
+import os, sys
+os.environ.pop("ORT_DISABLE_TELEMETRY", None)
 from maptriage.engine import segment
 large = {"torch", "segmentation_models_pytorch", "timm", "torchvision", "transformers", "scipy", "pyogrio"}
 for number, model in enumerate(([], [sys.argv[2]])):
     segment(sys.argv[1], f"{sys.argv[1]}.{number}", model=model, device="cpu", passes=2)
     print(*large & set(sys.modules))
+print(os.environ["ORT_DISABLE_TELEMETRY"])
 """
-    assert subprocess.check_output([sys.executable, "-c", script, *taught], text=True).split("\n")[:2] == [
-        "",
-        "torch",
-    ]
+    printed = subprocess.check_output([sys.executable, "-c", script, *taught], text=True)
+    assert printed.splitlines() == ["", "torch", "1"]
