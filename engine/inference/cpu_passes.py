@@ -166,7 +166,8 @@ def _upsampled(values: np.ndarray, shape: tuple[int, ...]) -> Iterator[np.ndarra
         line = values[..., row, None, :]
         steps = np.diff(line, append=line[..., -1:]).repeat(repeats, axis=-1)
         steps *= rightwards
-        return np.add(steps, line.repeat(repeats, axis=-1), out=steps)
+        steps += line.repeat(repeats, axis=-1)
+        return np.asarray(steps)
 
     lower = widened(0)
     for row in range(values.shape[-2]):
@@ -185,7 +186,8 @@ class _Reduction:
     """Turns the logits of a window into its ``statistics``, whose last axis has all its pixels in a row."""
 
     def __init__(self, count: int, classes: int, pixels: int) -> None:
-        self.statistics = WindowStatistics(*_aligned(3, classes, pixels), _aligned(pixels))
+        single, mean, variance = _aligned(3, classes, pixels)
+        self.statistics = WindowStatistics(single, mean, variance, _aligned(pixels))
         self._count, self._done = count, 0
         self._step = max(1, 2 * _STRIP_VALUES // ((1 + count) * classes * _LINE)) * _LINE
         self._scratch = _aligned((1 + count) * classes * self._step)

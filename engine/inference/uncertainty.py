@@ -9,7 +9,7 @@ of the passes' mean minus their mean entropy. The measures that start with ``mc_
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +33,7 @@ def calibrated(probabilities: np.ndarray, temperature: float) -> np.ndarray:
     values *= np.float32(1 / temperature)
     np.exp(values.clip(_LOWEST_EXPONENT, np.float32(0), out=values), out=values)
     values /= values.sum(axis=0)
-    return values
+    return np.asarray(values)
 
 
 def _likeliest(probabilities: np.ndarray) -> np.ndarray:
@@ -84,7 +84,7 @@ class BlendedPrediction:
 
     def measures(self, names: Sequence[str], assignment: ClassAssignment) -> np.ndarray:
         """Return the named uncertainty measures, in the shape (measure, row, column)."""
-        formulas = {
+        formulas: dict[str, Callable[[], np.ndarray]] = {
             # The sum of the other classes, which unlike 1 - p stays exact for a confident pixel.
             "risk": lambda: (assignment.probabilities * assignment.others).sum(axis=0).clip(0, 1),
             "msp": lambda: 1 - self.single.max(axis=0),  # Eq. 10
