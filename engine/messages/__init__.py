@@ -21,7 +21,6 @@ from . import (
     reviews,
     runtime,
     samples,
-    simulation,
     teaching,
     team,
 )
@@ -41,7 +40,6 @@ _AREAS = (
     checking,
     delivery,
     audits,
-    simulation,
     samples,
     teaching,
     datasets,

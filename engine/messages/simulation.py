@@ -1,3 +1,0 @@
-"""Messages about suggestions and the simulated reviewer."""
-
-MESSAGES: dict[str, str] = {}
