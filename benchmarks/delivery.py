@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import rasterio
@@ -69,7 +70,7 @@ def reviewed_queues(count: int, folder: Path) -> dict[str, Path]:
     options = {"geometry_type": "Polygon", "crs": _CRS}
     raw.write(str(folder / "layer.gpkg"), shapely.to_wkb(shapes), list(columns.values()), list(columns), **options)
     (folder / "legend.csv").write_text(_LEGEND, encoding="utf-8")
-    common = {"legend": folder / "legend.csv", "policy": "random", "audit": 0}
+    common: dict[str, Any] = {"legend": folder / "legend.csv", "policy": "random", "audit": 0}
     queues = {
         "Raster": queue(folder / "raster.tif", folder / "raster_queue.gpkg", **common).queue,
         "Polygons": queue(

@@ -99,8 +99,8 @@ class CorrectedFeatures:
 
     def points_to_layer(self, points: np.ndarray) -> np.ndarray:
         """Convert points of shape (points, 2) from the queue's CRS to the layer's."""
-        inverse = self._to_queue_crs
-        return np.column_stack(inverse.transform(*points.T, direction="INVERSE")) if inverse else points
+        inverse, (xs, ys) = self._to_queue_crs, points.T
+        return np.column_stack(inverse.transform(xs, ys, direction="INVERSE")) if inverse else points
 
     def to_layer(self, shapes: np.ndarray) -> np.ndarray:
         """Convert shapes from the plane to the layer's CRS. Old vertices and drawn corners are restored exactly."""

@@ -221,9 +221,9 @@ class Inspection:
         if self._faults:
             lines += ["", f"Faults (the first {_LISTED} at most; {LAYER} has them all)"]
         for fault in self._faults[:_LISTED]:
-            facts = [fault.file, fault.feature_id is not None and f"feature {fault.feature_id}", fault.detail]
-            facts += [fault.area and f"{fault.area:.4g} {record['area_unit']}"]
-            facts += [fault.place and f"at {fault.place.x:.10g} {fault.place.y:.10g}"]
+            facts = [fault.file, None if fault.feature_id is None else f"feature {fault.feature_id}", fault.detail]
+            facts += [f"{fault.area:.4g} {record['area_unit']}"] if fault.area else []
+            facts += [f"at {fault.place.x:.10g} {fault.place.y:.10g}"] if fault.place else []
             lines.append(f"  {FAULTS[fault.kind]}: {', '.join(filter(None, facts))}")
         return lines
 
@@ -254,4 +254,4 @@ def _state(corrected: CorrectedMap) -> str:
 def _pixel_size(shapes: np.ndarray, plane: Plane, to_queue_crs: Callable[[np.ndarray], np.ndarray]) -> float:
     """Return the size of a pixel in the units of the shapes' CRS."""
     pixels = float(shapely.area(plane.from_map(to_queue_crs(shapes[:1]))).sum())
-    return float(shapes[0].area / pixels) ** 0.5 if pixels > 0 else plane.pixel_size
+    return float((shapes[0].area / pixels) ** 0.5) if pixels > 0 else plane.pixel_size

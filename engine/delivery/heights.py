@@ -20,7 +20,8 @@ def old_heights(polygons: PolygonMap) -> np.ndarray:
         if not any(word in kind for word in ("Z", "3D", "Unknown")):
             return np.empty(0, object)
         shapes = shapely.from_wkb(layer.text.read(address, name, columns=[])[2], on_invalid="fix")
-    return np.where(shapely.has_z(shapes) & (shapely.area(shapes) > 0), shapes, None)
+    shapes[~(shapely.has_z(shapes) & (shapely.area(shapes) > 0))] = None
+    return np.asarray(shapes)
 
 
 def with_heights(shape: shapely.Geometry, old: Sequence[shapely.Geometry]) -> shapely.Geometry:

@@ -56,7 +56,7 @@ class Plane:
 
     def ground_areas(self, shapes: np.ndarray) -> np.ndarray:
         """Return the areas of polygons of the plane in square metres on the ellipsoid, or in pixels without a CRS."""
-        areas = np.nan_to_num(shapely.area(shapes))
+        areas: np.ndarray = np.nan_to_num(shapely.area(shapes))
         filled = np.flatnonzero(areas > 0)
         if not self._grid.crs or not len(filled):
             return areas
@@ -64,7 +64,8 @@ class Plane:
         bounds = shapely.bounds(shapes[filled])
         cuts = np.ceil((bounds[:, 2:] - bounds[:, :2]).max(axis=1) * self.pixel_area**0.5 / _EVEN_SCALE)
         for index, box, count in zip(filled[cuts > 1], bounds[cuts > 1], cuts[cuts > 1]):
-            spans = [pairwise(np.linspace(*box[axis::2], min(int(count), _MAX_CUTS) + 1)) for axis in (0, 1)]
+            steps = min(int(count), _MAX_CUTS) + 1
+            spans = [pairwise(np.linspace(box[axis], box[axis + 2], steps)) for axis in (0, 1)]
             parts = np.array([shapely.clip_by_rect(shapes[index], x[0], y[0], x[1], y[1]) for x, y in product(*spans)])
             parts = parts[shapely.area(parts) > 0]
             areas[index] = shapely.area(parts) @ self._pixel_areas(shapely.get_coordinates(shapely.centroid(parts)))

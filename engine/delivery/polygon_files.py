@@ -95,12 +95,13 @@ class VectorFiles:
         for target in () if self.copies else self.polygons:
             tracing = progress.part(0.2, 0.9, "Tracing the polygons")
             features = write_raster_map(spec, areas, inspection, stage / target.name, target, tracing)
-        originals = [copy.original for copy in self.copies] or [None]
+        originals: list[Layer | None] = [copy.original for copy in self.copies] if self.copies else [None]
         for (source, original, target), part in progress.part(0.9, 1).shares(
             list(zip(self.polygons, originals, self.exports))
         ):
             part.part(0, 1, f"Writing {target.name}").report(0)
-            losses += export_layer(Layer(stage / source.name, original and original.name), original, stage, target)
+            delivered = Layer(stage / source.name, original.name if original else None)
+            losses += export_layer(delivered, original, stage, target)
         progress.part(1, 1, f"Writing {self.changes.name}").report(0)
         write_layers(corrected, stage / self.changes.name, self.changes, change_layers(spec, areas, features))
         facts: dict[str, Any] = {"changed_pixels": sum(change.pixels for change in areas.changes)}

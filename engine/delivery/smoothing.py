@@ -114,7 +114,7 @@ def _trimmed(lines: np.ndarray, is_loop: np.ndarray) -> np.ndarray:
 def _meeting(lines: np.ndarray, changed: np.ndarray, doomed: np.ndarray) -> np.ndarray:
     """Return whether each line meets itself or one of the ``changed`` lines. ``doomed`` lines are left out."""
     tested, faulty = np.flatnonzero(changed), np.zeros(len(lines), bool)
-    one, other = shapely.STRtree(np.where(doomed, None, lines)).query(lines[tested])
+    one, other = shapely.STRtree(np.where(doomed, np.array(None), lines)).query(lines[tested])
     one = tested[one]
     wanted = (one < other) | ~changed[other]
     one, other = one[wanted], other[wanted]
