@@ -202,11 +202,13 @@ The download is about 0.4 GB for the CPU, and 3.2 GB with CUDA or from the defau
 <message><source>Simulate a review</source><translation>검수 시뮬레이션</translation></message>
 <message><source>A simulated reviewer answers a copy of the queue and its audit from reference labels, and fixes connected errors of at least 64 pixels. The results show how much wrong area the queue leads to for the effort.
 A second one uses the dock's tools and pays for each key and click. Its results show the errors that so many actions remove.
-The copy can go on to “Apply corrections” and “Accuracy report”.</source><translation type="unfinished" /></message>
+The copy can go on to “Apply corrections” and “Accuracy report”.</source><translation>모의 검수자가 참조 라벨로 대기열 사본과 그 표본 검사에 답하고, 64픽셀 이상 이어진 오류를 수정합니다. 결과는 들인 작업량에 대해 대기열이 얼마나 많은 오류 면적을 찾아 주는지 보여 줍니다.
+두 번째 모의 검수자는 검수 패널의 도구를 쓰며 키 입력과 클릭을 하나하나 셉니다. 그 결과는 그만큼의 조작으로 없앤 오류를 보여 줍니다.
+사본은 “수정 사항 적용”과 “정확도 보고서”에 넘길 수 있습니다.</translation></message>
 <message><source>The queue with the simulated decisions</source><translation>시뮬레이션한 결정이 담긴 대기열</translation></message>
 <message><source>Share of errors found at 20% of the effort</source><translation>작업량 20%에서 발견한 오류 비율</translation></message>
 <message><source>The same share in active-learning order</source><translation>학습 순서에서의 같은 비율</translation></message>
-<message><source>Share of errors removed by the keys and clicks</source><translation type="unfinished" /></message>
+<message><source>Share of errors removed by the keys and clicks</source><translation>키 입력과 클릭으로 없앤 오류 비율</translation></message>
 <message><source>Split a dataset by sheets</source><translation>도엽별 데이터셋 분할</translation></message>
 <message><source>Assigns whole map sheets to training, validation and test, within each region, and writes a manifest. No tile is moved or changed.
 The folder has the subfolders image and label. Sheets and regions come from AI Hub names, a pattern, a manifest or a grid. Screening finds no cloud or shadow.</source><translation>권역마다 도엽을 통째로 학습, 검증, 테스트에 배정하고 매니페스트를 저장합니다. 타일을 옮기거나 변경하지 않습니다.
@@ -936,7 +938,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Package mirror</source><translation>패키지 미러</translation></message>
 <message><source>Conda channel for Python</source><translation>Python용 conda 채널</translation></message>
 <message><source>Outline with SAM if it is installed</source><translation>SAM이 설치되어 있으면 윤곽 추출에 사용</translation></message>
-<message><source>Also simulate suggestions and Fix similar</source><translation type="unfinished" /></message>
+<message><source>Also simulate suggestions and Fix similar</source><translation>추천과 비슷한 곳 수정도 시뮬레이션</translation></message>
 <message><source>Classes with right angles</source><translation>직각화하는 클래스</translation></message>
 <message><source>Format of the polygons</source><translation>폴리곤의 형식</translation></message>
 <message><source>Cut the polygons at the sheets' edges</source><translation>도엽 경계에서 폴리곤 자르기</translation></message>
@@ -1268,9 +1270,9 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Stop at this share of the effort of a full review. 1 reviews all.</source><translation>전체 검수 작업량 중 이 비율에 이르면 멈춥니다. 1이면 모두 검수합니다.</translation></message>
 <message><source>The share of units that the simulated reviewer misjudges.</source><translation>모의 검수자가 잘못 판정하는 검수 단위의 비율입니다.</translation></message>
 <message><source>Review the copy in active-learning order. The curves show both orders anyway.</source><translation>사본을 학습 순서로 검수합니다. 곡선에는 어느 경우든 두 순서가 모두 나옵니다.</translation></message>
-<message><source>Keys and clicks for the reviewer who uses the real tools. 0 leaves them out.</source><translation type="unfinished" /></message>
-<message><source>Let that reviewer outline with SAM, if it is installed.</source><translation type="unfinished" /></message>
-<message><source>Also give that reviewer suggestions and Fix similar, which takes several times as long.</source><translation type="unfinished" /></message>
+<message><source>Keys and clicks for the reviewer who uses the real tools. 0 leaves them out.</source><translation>실제 도구를 쓰는 모의 검수자의 키 입력과 클릭 수입니다. 0이면 이 검수자를 제외합니다.</translation></message>
+<message><source>Let that reviewer outline with SAM, if it is installed.</source><translation>SAM이 설치되어 있으면 그 검수자가 SAM으로 윤곽선을 찾습니다.</translation></message>
+<message><source>Also give that reviewer suggestions and Fix similar, which takes several times as long.</source><translation>그 검수자에게 추천과 비슷한 곳 수정도 제공합니다. 시간이 몇 배 더 걸립니다.</translation></message>
 <message><source>Why you do this. It is saved with the change.</source><translation>이 작업의 사유입니다. 변경 내용과 함께 저장됩니다.</translation></message>
 <message><source>Take back the latest such change instead, or the latest about the reviewer.</source><translation>새로 변경하지 않고 가장 최근의 같은 종류 변경을 취소합니다. 검수자를 지정하면 그 검수자에 관한 최근 변경을 취소합니다.</translation></message>
 <message><source>Whose open items to move. Default: anyone's.</source><translation>누구의 남은 항목을 넘길지 정합니다. 기본값은 모든 사람입니다.</translation></message>
@@ -1584,15 +1586,15 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>{path} was not made from a photo by a MapTriage model, so there is no model to build on. Run teach with this queue as the samples instead.</source><translation>{path}은(는) MapTriage 모델이 영상에서 만든 지도가 아니므로 바탕으로 삼을 모델이 없습니다. 대신 이 대기열을 샘플로 하여 teach를 실행하세요.</translation></message>
 <message><source>The model that made the map of {path} is neither the starter nor in a folder nearby. Locate it.</source><translation>{path}의 지도를 만든 모델이 기본 제공 모델도 아니고 가까운 폴더에도 없습니다. 위치를 지정하세요.</translation></message>
 <message><source>{path} is never replaced, because the review decisions in {journal} depend on it. Choose another output, or name the queue with --carry to take its decisions over.</source><translation>{journal}의 검수 결정이 {path} 파일에 의존하므로 이 파일은 교체하지 않습니다. 다른 출력 위치를 선택하거나, --carry 옵션으로 그 대기열을 지정하여 결정을 이어받으세요.</translation></message>
-<message><source>A point must be two finite numbers, x and y, in the queue's CRS.</source><translation type="unfinished" /></message>
-<message><source>The box must be four finite numbers, left, bottom, right and top, with an area that holds the point.</source><translation type="unfinished" /></message>
-<message><source>An outline takes at most {limit} points. Give fewer.</source><translation type="unfinished" /></message>
-<message><source>The box or the points reach too far for one outline. Keep them within {limit} pixels of the click, or draw the shape.</source><translation type="unfinished" /></message>
-<message><source>{count} photo(s) were given for {sheets} sheet(s). Give one for each sheet, in the queue's order.</source><translation type="unfinished" /></message>
-<message><source>The queue names no photo for {path}, so a click selects the map's object. Build the queue with --image.</source><translation type="unfinished" /></message>
-<message><source>SAM cannot be used from {name} ({cause}). Outlines are grown over similar pixels instead. Check MAPTRIAGE_SAM, or delete that folder and download SAM again.</source><translation type="unfinished" /></message>
-<message><source>SAM could not be downloaded from {name} ({cause}). Outlines are grown over similar pixels instead. Check the connection, or set MAPTRIAGE_SAM to a folder that holds the model.</source><translation type="unfinished" /></message>
-<message><source>SAM is turned off, because MAPTRIAGE_SAM is “off”.</source><translation type="unfinished" /></message>
+<message><source>A point must be two finite numbers, x and y, in the queue's CRS.</source><translation>점은 대기열 좌표계의 유한한 두 수 x와 y여야 합니다.</translation></message>
+<message><source>The box must be four finite numbers, left, bottom, right and top, with an area that holds the point.</source><translation>상자는 유한한 네 수(왼쪽, 아래, 오른쪽, 위)여야 하며, 그 영역 안에 점이 있어야 합니다.</translation></message>
+<message><source>An outline takes at most {limit} points. Give fewer.</source><translation>윤곽선 하나에는 점을 최대 {limit}개까지 쓸 수 있습니다. 점을 줄이세요.</translation></message>
+<message><source>The box or the points reach too far for one outline. Keep them within {limit} pixels of the click, or draw the shape.</source><translation>상자나 점이 윤곽선 하나로 담기에는 너무 멉니다. 클릭한 곳에서 {limit}픽셀 안에 두거나 도형을 직접 그리세요.</translation></message>
+<message><source>{count} photo(s) were given for {sheets} sheet(s). Give one for each sheet, in the queue's order.</source><translation>도엽 {sheets}개에 영상 {count}개를 지정했습니다. 대기열의 순서대로 도엽마다 하나씩 지정하세요.</translation></message>
+<message><source>The queue names no photo for {path}, so a click selects the map's object. Build the queue with --image.</source><translation>대기열에 {path}의 영상이 없어서 클릭하면 지도의 객체가 선택됩니다. --image를 지정해 대기열을 만드세요.</translation></message>
+<message><source>SAM cannot be used from {name} ({cause}). Outlines are grown over similar pixels instead. Check MAPTRIAGE_SAM, or delete that folder and download SAM again.</source><translation>{name}의 SAM을 사용할 수 없습니다({cause}). 대신 비슷한 픽셀을 따라 윤곽선을 찾습니다. MAPTRIAGE_SAM을 확인하거나, 그 폴더를 지우고 SAM을 다시 다운로드하세요.</translation></message>
+<message><source>SAM could not be downloaded from {name} ({cause}). Outlines are grown over similar pixels instead. Check the connection, or set MAPTRIAGE_SAM to a folder that holds the model.</source><translation>{name}에서 SAM을 다운로드하지 못했습니다({cause}). 대신 비슷한 픽셀을 따라 윤곽선을 찾습니다. 연결을 확인하거나, MAPTRIAGE_SAM을 모델이 있는 폴더로 설정하세요.</translation></message>
+<message><source>SAM is turned off, because MAPTRIAGE_SAM is “off”.</source><translation>MAPTRIAGE_SAM이 “off”여서 SAM이 꺼져 있습니다.</translation></message>
 <message><source>{path} cannot be opened now ({cause}). Leave it where it is, check that you may read it and that no other program has locked it, then try again.</source><translation>지금은 {path} 파일을 열 수 없습니다({cause}). 파일을 그대로 두고, 읽기 권한이 있는지와 다른 프로그램이 잠그지 않았는지 확인한 뒤 다시 시도하세요.</translation></message>
 <message><source>{path} has a decision of the kind '{kind}', which this release does not know. Update MapTriage.</source><translation>{path}에 이 릴리스가 알지 못하는 '{kind}' 종류의 결정이 있습니다. MapTriage를 업데이트하세요.</translation></message>
 <message><source>No decisions of {names} were found beside {path}, which assigns work to them. If they have begun, copy their journals into its folder.</source><translation>{path}에서 작업을 배정받은 {names}의 결정을 그 폴더에서 찾지 못했습니다. 이미 시작했다면 해당 검수 기록을 그 폴더에 복사하세요.</translation></message>
