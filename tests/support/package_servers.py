@@ -28,6 +28,7 @@ from maptriage.engine.runtime.torch_builds import Build
 
 VERSION = "{}.{}".format(*sys.version_info)
 WINDOWS = sys.platform == "win32"
+UV = Path(uv.find_uv_bin())
 
 
 def write_wheel(folder, name, files, version="1.0"):
@@ -46,9 +47,8 @@ def write_wheel(folder, name, files, version="1.0"):
 
 def write_uv_wheel(folder, first=""):
     """Write a wheel of this environment's uv. Except on Windows it is a shell script, which runs ``first`` first."""
-    real = uv.find_uv_bin() if not WINDOWS else next(Path(sys.prefix).glob("**/uv.exe"))
-    program = Path(real).read_bytes() if WINDOWS else f'#!/bin/sh\n{first}\nexec "{real}" "$@"\n'
-    write_wheel(folder, "uv", {f"uv-1.0.data/scripts/{Path(real).name}": program})
+    program = UV.read_bytes() if WINDOWS else f'#!/bin/sh\n{first}\nexec "{UV}" "$@"\n'
+    write_wheel(folder, "uv", {f"uv-1.0.data/scripts/{UV.name}": program})
 
 
 def office_wheels(tmp_path, monkeypatch):

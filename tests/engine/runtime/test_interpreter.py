@@ -18,12 +18,15 @@ def test_only_qgis_folders_are_removed_from_the_library_path(tmp_path):
     assert child_environment(parent) == {"LD_LIBRARY_PATH": "/opt/cuda/lib", "HOME": "h"}
 
 
-def test_the_variable_comes_before_the_setting(root, tmp_path, monkeypatch):
+def test_the_variable_comes_before_the_setting(tmp_path, monkeypatch):
     monkeypatch.setenv("MAPTRIAGE_PYTHON", "/from/variable")
     assert find_python("/from/setting") == str(Path("/from/variable"))
     monkeypatch.delenv("MAPTRIAGE_PYTHON")
     assert find_python(' "/from/setting" ') == str(Path("/from/setting"))
-    assert find_python(str(root / ".venv")) == find_python() == str(root / ".venv/bin/python")
+    (python := tmp_path / ".venv/bin/python").parent.mkdir(parents=True)
+    python.touch()
+    monkeypatch.setattr(interpreter, "_OWN_ENVIRONMENT", tmp_path / ".venv")
+    assert find_python(str(tmp_path / ".venv")) == find_python() == str(python)
     monkeypatch.setattr(interpreter, "_OWN_ENVIRONMENT", tmp_path)
     with refused("no_engine"):
         find_python()
