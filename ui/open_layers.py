@@ -119,7 +119,7 @@ class _Call(QObject):
         self.requested.connect(self._run)
         _pending.add(self)
 
-    @pyqtSlot()
+    @pyqtSlot()  # type: ignore[untyped-decorator]
     def _run(self) -> None:
         _pending.discard(self)
         if self.outcome.set_running_or_notify_cancel():
