@@ -23,7 +23,7 @@ from pathlib import Path
 
 import uv
 
-from maptriage.engine.runtime import certificates, engine_dir, installer, package_tools, vc_runtime
+from maptriage.engine.runtime import certificates, engine_dir, environments, installer, package_tools, vc_runtime
 from maptriage.engine.runtime.torch_builds import Build
 
 VERSION = "{}.{}".format(*sys.version_info)
@@ -69,6 +69,9 @@ def office_wheels(tmp_path, monkeypatch):
     monkeypatch.setattr(package_tools, "CONDA_CHANNEL", (tmp_path / "no channel").as_uri())
     monkeypatch.setattr(package_tools, "CONDA_PYTHON", VERSION)
     monkeypatch.setattr(Build, "on_disk", 0)
+    # On Windows this Python would count as QGIS's and be copied, which is slow. setup_for_real.py covers that.
+    for module in (environments, installer):
+        monkeypatch.setattr(module, "is_qgis_on_windows", lambda _: False)
     return folder
 
 

@@ -66,6 +66,7 @@ def qgis(tmp_path, monkeypatch):
         "HF_HOME": tmp_path / "홍길동/hub",
         "UV_PYTHON_DOWNLOADS": "never",
         "PYTHONUTF8": "1",
+        "HF_HUB_ETAG_TIMEOUT": "300",
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, str(value))

@@ -148,7 +148,6 @@ def test_what_cannot_work_is_refused_before_any_download(directory, wheels, monk
             install(str(installer.REQUIREMENTS))
         with monkeypatch.context() as patch, refused("setup_python_version", "from 3.99"):
             patch.setattr(environments, "OLDEST", (3, 99))
-            patch.setattr(installer, "is_qgis_on_windows", lambda _: False)
             install(sys.executable)
         with monkeypatch.context() as patch, refused("setup_no_pip", "python3-pip"):
             patch.setattr(package_tools, "pip_commands", lambda: [(["/nowhere/python"], {})])
