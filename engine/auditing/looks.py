@@ -100,7 +100,8 @@ class MapLooks:
         self._plan, self._first_size = plan, MIN_BASE
         self._first_counts: np.ndarray | None = None
         self.reached: list[Look] = []
-        self._use(AuditRound(0, plan.design.strata, False))
+        self._round: AuditRound = AuditRound(0, plan.design.strata, False)
+        self._use(self._round)
         for audit_round in plan.rounds:
             if audit_round.strata is not self._round.strata:
                 self._use(audit_round)
@@ -112,8 +113,7 @@ class MapLooks:
 
     def _use(self, audit_round: AuditRound) -> None:
         """Take up the strata of a round. The groups are then numbered from 0, in the order of ``groups``."""
-        self._round: AuditRound = audit_round
-        strata = audit_round.strata
+        self._round, strata = audit_round, audit_round.strata
         self.groups, by_stratum = np.unique(groups_of(strata), return_inverse=True)
         self._point_groups = by_stratum[self._plan.strata_in(audit_round)]
         self._pixels = np.bincount(by_stratum, [x.pixels * bool(x.spread) for x in strata]).astype(np.int64)
