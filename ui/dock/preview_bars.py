@@ -7,7 +7,7 @@ from qgis.PyQt.QtWidgets import QFrame, QSizePolicy
 
 from ..canvas.overlay import PROPOSAL_COLOUR, SELECTION_COLOUR
 from ..i18n import tr
-from ..widgets.basic import column, label, padded, row
+from ..widgets.basic import GAP, column, label, padded, row
 from .key_button import KeyButton
 from .shortcuts import Shortcuts
 
@@ -85,7 +85,8 @@ class SuggestionBar(PreviewBar):
         self.reject = KeyButton(keys, "deselect", tr("Change nothing, and never suggest this again."), tr("Reject"))
         # The buttons stand beside the text, which leaves more of a short screen to the classes.
         buttons = column(self.accept, self.reject)
-        buttons.setSpacing(1)
+        buttons.setSpacing(0)
         line = row(self.text, buttons)
         line.setStretch(0, 1)
-        self.setLayout(padded(column(line, self.warning)))
+        self.setLayout(column(line, self.warning))
+        self.layout().setContentsMargins(GAP, 0, 0, 0)
