@@ -12,6 +12,7 @@ from ..auditing.sampling import planned_points
 from ..errors import MapTriageError
 from ..files.atomic import check_targets
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list
+from ..files.replacement import require_closed
 from ..mosaic.mosaic import require_same_georeferencing
 from ..mosaic.sheets import gather_sheets
 from ..options import QueueOptions, SegmentOptions
@@ -20,6 +21,7 @@ from ..queues.building import QueueResult, build_queue, refuse_other_queue
 from ..queues.publishing import unattached_journals
 from ..rasters.grid import Grid
 from ..rasters.reading import gdal_settings, open_raster
+from ..rasters.tags import KINDS
 from ..store.queue_info import read_info
 from .segment import SegmentResult, segment_batch
 from .signatures import takes_options
@@ -80,6 +82,8 @@ def run(images: AnyPaths, out: AnyPath, *, feedback: Feedback | None = None, **o
     planned_points(queue_options, len(photos))
     check_targets([target], photos, (".gpkg",))
     refuse_other_queue(target, [_raster_path(target, photo) for photo in photos], queue_options)
+    if queue_options.overwrite:  # New rasters must not end up beside an old queue that is open.
+        require_closed([target, *(_raster_path(target, photo, kind) for photo in photos for kind in KINDS)])
     require_same_georeferencing(list(_grids(photos)))
     segmented = _segment_beside(target, photos, segment_options, progress.part(0, 0.95))
     failed = [failure.image for failure in segmented.failed]

@@ -15,6 +15,7 @@ from ..cluster.factory import open_executor
 from ..errors import MapTriageError
 from ..files.atomic import check_targets, clear_abandoned, folder_for_outputs, staging_dir, staging_inside
 from ..files.paths import AnyPath, AnyPaths, absolute, path_list, unique_names
+from ..files.replacement import require_closed
 from ..models.sources import HubSource, locate_model
 from ..options import SegmentOptions
 from ..progress import Feedback, Progress
@@ -117,6 +118,8 @@ def segment_batch(images: Sequence[Path], folder: Path, options: SegmentOptions,
     unique_names((image.stem, image) for image in images)
     kinds = [kind for kind in KINDS if options.probabilities or kind != "probabilities"]
     check_targets([path for image in images for path in _targets(image, folder, kinds).values()], images, (".tif",))
+    if options.overwrite:
+        require_closed(path for image in images for path in _targets(image, folder, KINDS).values())
     result = SegmentResult([], [])
     unreported: list[MapTriageError] = []
     with (
@@ -126,6 +129,8 @@ def segment_batch(images: Sequence[Path], folder: Path, options: SegmentOptions,
     ):
         for image, outcome in zip(images, executor.map(partial(_segment, folder, kinds, staging), images, progress)):
             if isinstance(outcome, MapTriageError):
+                if outcome.code == "output_in_use":  # The photo is sound, so a queue must not go on without it.
+                    raise outcome
                 if outcome.code != "outside_area":
                     result.failed.append(Failure(image, outcome.code, outcome.params, str(outcome)))
                 unreported.append(outcome)

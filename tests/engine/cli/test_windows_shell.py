@@ -13,7 +13,7 @@ from maptriage.engine.cli import main
 from maptriage.engine.cli.wildcards import expand_wildcards
 
 
-def test_only_stars_and_question_marks_are_wildcards(tmp_path, monkeypatch):
+def test_brackets_are_a_range_only_if_no_name_has_them(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("a[1]/y.tif", "a[1]/x[2].tif", "a[1]/x2.tif", "a[1]/z.png", "a1/other.tif"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -21,7 +21,9 @@ def test_only_stars_and_question_marks_are_wildcards(tmp_path, monkeypatch):
     folder = tmp_path / "a[1]"
     assert expand_wildcards([str(folder / "*.tif")]) == [str(folder / x) for x in ("x2.tif", "x[2].tif", "y.tif")]
     assert expand_wildcards([str(folder / "?[2].tif")]) == [str(folder / "x[2].tif")]
-    literal = ["a[1]", "a[1]/x[2].tif", "*.jpg", "--class-field=*"]
+    assert expand_wildcards([str(folder / "[w-y].tif")]) == [str(folder / "y.tif")]
+    assert expand_wildcards([str(folder / "[yz]*")]) == [str(folder / "y.tif"), str(folder / "z.png")]
+    literal = ["a[12]", "a[1]", "a[1]/x[2].tif", "*.jpg", "--class-field=*"]
     assert expand_wildcards(literal) == literal
 
 

@@ -11,7 +11,7 @@ import samples
 from platforms import held_open
 from samples import refused
 
-from maptriage.engine import MapTriageError, Review, apply, queue, segment
+from maptriage.engine import MapTriageError, Review, apply, queue, run, segment
 from maptriage.engine.files import atomic, drafts
 from maptriage.engine.files.output_set import OutputSet
 from maptriage.engine.models.save_load import save_model
@@ -133,6 +133,16 @@ def test_a_raster_that_is_opened_during_segment_keeps_all_old_ones(photo, small,
             segment(photo, out, overwrite=True, feedback=Opening(), **{**small, "passes": 5})
     finally:
         opened[0].__exit__(None, None, None)
+    assert contents(out) == before
+
+
+@pytest.mark.parametrize("name", ["queue.gpkg", "second_uncertainty.tif"])
+def test_run_changes_nothing_if_its_queue_or_a_later_sheet_is_open(name, photo, small, tmp_path):
+    photos = [photo, shutil.copy(photo, photo.with_stem("second"))]
+    run(photos, out := tmp_path / "out", **small)
+    before = contents(out)
+    with held_open(out / name), refused("output_in_use", name):
+        run(photos, out, overwrite=True, **{**small, "passes": 5})
     assert contents(out) == before
 
 
