@@ -28,6 +28,8 @@ from .outlines import mapped_crop
 from .scenes import require_data
 
 _AHEAD, _CLICKS = 3, 5
+_STARTING = 2
+"""During so many items the server also loads its libraries and networks."""
 _WITHOUT_BF16 = """#!{python}
 import torch
 capabilities = {{**torch.cpu.get_capabilities(), "avx512_bf16": False}}
@@ -86,15 +88,17 @@ def report(path: Path, python: str, items: int, seconds: float) -> Iterator[str]
         time.sleep(max(0, arrival + seconds - time.perf_counter()))
     peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{client.process.pid}/status").read_text(encoding="ascii"))[0]
     client.process.close()
-    figures = [f"{value:.0f} ms" for value in np.percentile(waits, (50, 95, 100))]
-    header = ["Clicks", "Median", "95th percentile", "Longest", "SAM ready on arrival", "Peak memory"]
-    yield from table(header, [str(len(waits)), *figures, f"{sum(ready)} of {len(ready)}", f"{int(peak) / 1e6:.2f} GB"])
+    rows = []
+    for name, first in (("All", 0), (f"After the first {_STARTING}", _STARTING)):
+        times = [f"{value:.0f} ms" for value in np.percentile(waits[first * _CLICKS :], (50, 95, 100))]
+        rows.append([name, *times, f"{sum(ready[first:])} of {len(ready[first:])}", f"{int(peak) * 1024e-9:.2f} GB"])
+    yield from table(["Items", "Median", "95th percentile", "Longest", "SAM ready on arrival", "Peak memory"], *rows)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--queue", type=Path, help="default: the middle of scene 2, as the starter maps it")
-    parser.add_argument("--items", type=int, default=20)
+    parser.add_argument("--items", type=int, default=25)
     parser.add_argument("--seconds", type=float, default=8, help="the time on each item")
     parser.add_argument("--fp32", action="store_true", help="as on a CPU without bf16")
     arguments = parser.parse_args()

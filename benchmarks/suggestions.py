@@ -63,11 +63,11 @@ def row(trial: PaidTrial, kind: str) -> list[str]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scene", nargs="?", choices=PARTITIONS, default="scene2", help="tune on scene2 only")
-    parser.add_argument("--review", choices=REVIEWS, action="append", help="default: all")
+    parser.add_argument("--review", choices=REVIEWS, action="append", help="default: keys and first")
     parser.add_argument("--maps", type=Path, help="a folder that keeps the starter's maps between runs")
     arguments = parser.parse_args()
     require_data(parser)
     header = ["Review", "Shown", "Improve the map", "Errors that those remove", "Net of the others", "Median vertices"]
     with tempfile.TemporaryDirectory() as folder:
         scene = paid_trial(starter_map(arguments.scene, arguments.maps or Path(folder)), Path(folder))
-        print("\n".join(table(header, *(row(scene, name) for name in arguments.review or REVIEWS))))
+        print("\n".join(table(header, *(row(scene, name) for name in arguments.review or ("keys", "first")))))

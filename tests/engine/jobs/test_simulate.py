@@ -31,7 +31,7 @@ def test_the_simulated_reviewer_fixes_large_errors_in_a_copy(tmp_path):
     assert "No person checked this map" in " ".join(re.sub(r"<[^>]*>", " ", page).split())
 
     assert simulate(queue, labels, tmp_path / "sim").skipped
-    assert simulate(queue, labels, tmp_path / "sim", budget=0.4, overwrite=True).fixed_pixels == 400
+    assert simulate(queue, labels, tmp_path / "sim", budget=0.4, actions=0, overwrite=True).fixed_pixels == 400
     with refused("output_is_input"):
         simulate(queue, labels, queue.parent, overwrite=True)
     Review(result.queue, "ana").decide(1, "wrong")
@@ -43,6 +43,6 @@ def test_the_effort_of_a_polygon_unit_includes_the_unit_cost(tmp_path):
     mapped = np.full((256, 512), 10, np.uint8)
     mapped[:100, :100] = 20
     queue = maps.build(tmp_path, mapped, risk=mapped / 100, unit="polygon")
-    result = simulate(queue, write(tmp_path / "labels.tif", mapped * 0 + 20), tmp_path / "sim")
+    result = simulate(queue, write(tmp_path / "labels.tif", mapped * 0 + 20), tmp_path / "sim", actions=0)
     budget = 0.2 * (256 * 512 + 2 * 4096) - (10_000 + 4096)
     assert result.capture_at_20["fixed"] == pytest.approx(budget * 65536 / (65536 + 4096) / (256 * 512 - 10_000))

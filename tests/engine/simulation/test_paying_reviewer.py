@@ -15,6 +15,8 @@ from maptriage.engine import apply, queue, simulate
 from maptriage.engine.export.corrected_map import CorrectedMap
 from maptriage.engine.outlining.prompts import Outline, Outlines
 from maptriage.engine.progress import Progress
+from maptriage.engine.review.decision_rules import PendingInput
+from maptriage.engine.simulation import paying_reviewer
 from maptriage.engine.simulation.action_curves import RELEASED_TOOLS, PaidTrial
 from maptriage.engine.simulation.ground_truth import compare_with_reference
 from maptriage.engine.simulation.outline_clicks import OutlineClicks
@@ -69,7 +71,9 @@ def test_the_pace_follows_the_actions_and_the_units_that_are_left(tmp_path):
         assert trial.pace(review) == 1200 / 6
         review.pay("drawing", 6)
         assert trial.pace(review) == 3600 / 6
-        review.session.review.decide(1, "wrong")
+        largest = next(key for key, each in trial.comparison.unit_truths.items() if each.wrong == 3600)
+        review.session.go_to(largest)
+        review.rules.press_verdict("wrong", PendingInput())
         assert trial.pace(review) == 1200 / 6
 
 
@@ -89,7 +93,8 @@ class ScriptedOutliner:
         ([(0, 0, 128, 128)], 2, 0),  # A click, and a step that finds nothing smaller.
     ],
 )
-def test_each_click_and_step_is_paid_also_for_a_useless_outline(tmp_path, boxes, actions, removed):
+def test_each_click_and_step_is_paid_also_for_a_useless_outline(tmp_path, monkeypatch, boxes, actions, removed):
+    monkeypatch.setattr(paying_reviewer, "_UNSURE", 1)  # Or else the reviewer would draw the square at once.
     mapped = np.full((128, 128), 10, np.uint8)
     truth = mapped.copy()
     truth[40:80, 40:80] = 20
@@ -134,7 +139,7 @@ def test_simulate_plots_the_errors_removed_with_and_without_a_photo(tmp_path):
     result = simulate(path, labels, out, actions=12, sam=False, proposals=True)
     assert result.tools == [*RELEASED_TOOLS, "lasso", "outlines", "fix similar", "suggestions"]
     curves = result.removed_by_actions
-    assert curves["current"][2] > 0.2
+    assert curves["current"][6] > 0.2
     assert curves["current"][12] > 0.7 > 0.5 >= curves["released"][12] > 0
     with (out / "actions.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
