@@ -73,5 +73,10 @@ def main(work: str, subdir: str, version: str, destination: str) -> None:
 
 
 if __name__ == "__main__":
-    sys.tracebacklimit = 0
-    main(*sys.argv[1:])
+    # py-rattler's threads can crash Python while it shuts down in the usual way.
+    try:
+        main(*sys.argv[1:])
+    except Exception as error:
+        print(f"{type(error).__name__}: {error}", flush=True)
+        os._exit(1)
+    os._exit(0)
