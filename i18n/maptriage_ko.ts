@@ -240,7 +240,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>empty</source><translation>비어 있음</translation></message>
 <message><source>Decisions wait until the export or the remap has ended, so that none is left out.</source><translation>빠지는 결정이 없도록, 내보내기나 다시 분류가 끝날 때까지 결정할 수 없습니다.</translation></message>
 <message><source>{feature}: {field} saved.</source><translation>{feature}: {field} 값을 저장했습니다.</translation></message>
-<message><source>Nothing was saved.</source><translation>아무것도 저장되지 않았습니다.</translation></message>
+<message><source>{feature}: {field} was not saved.</source><translation>{feature}: {field} 값을 저장하지 않았습니다.</translation></message>
 <message><source>New feature, cut from feature {number}</source><translation>피처 {number}에서 분리되는 새 피처</translation></message>
 <message><source>Feature {number}</source><translation>피처 {number}</translation></message>
 <message><source>{path} has moved or is gone. Your decisions are safe.</source><translation>{path} 파일이 이동되었거나 없어졌습니다. 결정은 안전하게 보관되어 있습니다.</translation></message>
@@ -290,6 +290,7 @@ The defaults are the paper's, and take days without a CUDA GPU. If you cancel, t
 <message><source>Redone: {decision}</source><translation>다시 실행함: {decision}</translation></message>
 <message><source>There is nothing to redo.</source><translation>다시 실행할 결정이 없습니다.</translation></message>
 <message><source>Saved, but the next item cannot be read.</source><translation>저장했지만 다음 항목을 읽을 수 없습니다.</translation></message>
+<message><source>Nothing was saved.</source><translation>아무것도 저장되지 않았습니다.</translation></message>
 <message><source>At point {number} you saw {seen}. The map has {mapped}.</source><translation>표본점 {number}의 판독 결과는 {seen}, 지도의 분류는 {mapped}입니다.</translation></message>
 <message><source>Next come the {name} items that are most like those.</source><translation>그와 가장 비슷한 {name} 항목이 이어서 나옵니다.</translation></message>
 <message><source>Undone: {decision}</source><translation>실행 취소함: {decision}</translation></message>
