@@ -33,7 +33,7 @@ def round_kernels(kernels: Tensor, dtype: torch.dtype) -> Tensor:
 def convolve(features: Tensor, weight: Tensor, bias: Tensor | None, layer: Any) -> Tensor:
     """Convolve ``features`` with the stride, padding, dilation and groups of ``layer``.
 
-    On a CPU with native bf16 the bias stays in fp32, because oneDNN accepts that while ``conv2d`` does not.
+    The bias stays in fp32. oneDNN accepts that on a CPU with native bf16, and elsewhere it is added afterwards.
     """
     features = features.to(weight.dtype)
     if weight.dtype == torch.bfloat16 and weight.is_cpu and _HAS_ONEDNN_BF16:
@@ -41,8 +41,15 @@ def convolve(features: Tensor, weight: Tensor, bias: Tensor | None, layer: Any) 
         return torch.mkldnn_convolution(
             features, weight, bias, layer.padding, layer.stride, layer.dilation, layer.groups
         )
-    bias = None if bias is None else bias.to(weight.dtype)
-    return functional.conv2d(features, weight, bias, layer.stride, layer.padding, layer.dilation, layer.groups)
+    geometry = layer.stride, layer.padding, layer.dilation, layer.groups
+    if bias is None or bias.dtype == weight.dtype:
+        return functional.conv2d(features, weight, bias, *geometry)
+    return add_bias(functional.conv2d(features, weight, None, *geometry), bias)
+
+
+def add_bias(sums: Tensor, bias: Tensor | None) -> Tensor:
+    """Add an fp32 bias to the channels of a convolution's sums in place. torch's layers would round it first."""
+    return sums if bias is None else sums.add_(bias[:, None, None])
 
 
 class _Convolution(nn.Conv2d):
@@ -52,14 +59,36 @@ class _Convolution(nn.Conv2d):
         return convolve(features, self.weight, self.bias, self)
 
 
+class _TransposedConvolution(nn.ConvTranspose2d):
+    """A ``ConvTranspose2d`` whose bias has a higher precision than its weights."""
+
+    def forward(self, features: Tensor, output_size: list[int] | None = None) -> Tensor:
+        geometry: Any = self.stride, self.padding, self.output_padding, self.groups, self.dilation
+        sums = functional.conv_transpose2d(features.to(self.weight.dtype), self.weight, None, *geometry)
+        return add_bias(sums, self.bias)
+
+
+class _Linear(nn.Linear):
+    """A ``Linear`` whose bias has a higher precision than its weights."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        sums = functional.linear(features.to(self.weight.dtype), self.weight)
+        return sums if self.bias is None else sums.add_(self.bias)
+
+
 def cast_to_bf16(layer: nn.Module, device: Device) -> None:
     """Cast a convolution or linear layer to bf16 in place, if that is the device's precision.
 
-    Autocast alone would convert the weights again for every window.
+    Autocast alone would convert the weights again for every window. The bias stays in fp32, except in a linear layer on
+    a CPU, where adding it separately is slow.
     """
     if device.dtype == torch.float32:
         return
     if type(layer) is nn.Conv2d and layer.padding_mode == "zeros" and not isinstance(layer.padding, str):
         layer.weight.data, layer.__class__ = round_kernels(layer.weight.data, device.dtype), _Convolution
-    elif type(layer) in (nn.Conv2d, nn.ConvTranspose2d, nn.Linear):
+    elif type(layer) is nn.ConvTranspose2d:
+        layer.weight.data, layer.__class__ = layer.weight.data.to(device.dtype), _TransposedConvolution
+    elif type(layer) is nn.Linear and device.name == "cuda":
+        layer.weight.data, layer.__class__ = layer.weight.data.to(device.dtype), _Linear
+    elif type(layer) in (nn.Conv2d, nn.Linear):
         layer.to(device.dtype)

@@ -13,7 +13,7 @@ from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from ..models.network import Network
-from .bf16 import cast_to_bf16, convolve, round_kernels
+from .bf16 import add_bias, cast_to_bf16, convolve, round_kernels
 from .devices import Device
 
 _PROBE_SIDE = 64
@@ -119,10 +119,10 @@ class _SplitBlock(nn.Module):
             )
             self._kernels = up_kernel, skip_kernel
         up_kernel, skip_kernel = self._kernels
+        sums = functional.conv_transpose2d(coarse, up_kernel, stride=2, padding=1)
         if skip_connection is None:
-            sums = functional.conv_transpose2d(coarse, up_kernel, layer.bias, stride=2, padding=1)
+            add_bias(sums, layer.bias)
         else:
-            sums = functional.conv_transpose2d(coarse, up_kernel, stride=2, padding=1)
             sums += convolve(skip_connection, skip_kernel, layer.bias, layer)
         return self.rest(sums)  # type: ignore[no-any-return]
 

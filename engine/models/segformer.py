@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import SegformerConfig, SegformerForSemanticSegmentation
@@ -66,12 +67,14 @@ class SegFormer(TransformersNetwork):
         stages = self.body.segformer(self.normalise(pixels), output_hidden_states=True).hidden_states
         fuse_weights = decoder.linear_fuse.weight.flatten(1).chunk(len(stages), dim=1)[::-1]
         parts = (
-            functional.linear(
-                stage.movedim(1, 3), fuse_weight @ layer.proj.weight, fuse_weight @ layer.proj.bias
-            ).movedim(3, 1)
+            functional.linear(stage.movedim(1, 3), fuse_weight @ layer.proj.weight).movedim(3, 1)
             for stage, fuse_weight, layer in zip(stages, fuse_weights, decoder.linear_projections)
         )
-        fused = next(parts)
+        # The stages' biases are the same at every pixel, so their sum is added once, in fp32.
+        with torch.autocast(pixels.device.type, enabled=False):
+            pairs = zip(fuse_weights, decoder.linear_projections)
+            bias = torch.stack([weight.float() @ layer.proj.bias.float() for weight, layer in pairs]).sum(dim=0)
+        fused = next(parts).add_(bias[:, None, None])
         for part in parts:
             fused += functional.interpolate(part, fused.shape[2:], mode="bilinear")
         return (decoder.activation(decoder.batch_norm(fused)),)
