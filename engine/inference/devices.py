@@ -13,6 +13,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,8 +80,7 @@ def device_name(options: NetworkOptions, progress: Progress | None = None) -> st
     """
     if options.device == "cpu" or options.precision == "int8":
         return "cpu"
-    # torch's builds for AMD cards also call them cuda. Their driver has the device file kfd.
-    if options.device == "auto" and not (sys.modules.get("torch") or has_nvidia_driver() or Path("/dev/kfd").exists()):
+    if options.device == "auto" and not (sys.modules.get("torch") or _may_have_gpu()):
         return "cpu"
     with collector_paused():
         import torch
@@ -95,6 +95,16 @@ def device_name(options: NetworkOptions, progress: Progress | None = None) -> st
         (progress or Progress.of(None)).warn(MapTriageError("cuda_fallback", cause=cause))
         return "cpu"
     return "cuda"
+
+
+def _may_have_gpu() -> bool:
+    """Return whether there is a GPU's driver and a build of torch for GPUs, without importing torch."""
+    # torch's builds for AMD cards also call them cuda. Their driver has the device file kfd.
+    if not (has_nvidia_driver() or Path("/dev/kfd").exists()):
+        return False
+    spec = find_spec("torch")
+    version = Path(spec.origin).with_name("version.py") if spec and spec.origin else Path()
+    return not version.is_file() or bool(re.search(r"(?m)^(cuda|hip)\b.*= *['\"]", version.read_text("utf-8")))
 
 
 def cpu_threads() -> int:

@@ -166,8 +166,9 @@ class Segmenter:
         yield from filter(None, (output_grid.notice, photo.collar_notice()))
         yield from unfamiliar_photo_warnings(ResampledPhoto(photo, output_grid), self.model.models)
         if self._int8_unchecked and self.model.onnx:
-            self._int8_unchecked = False
-            yield from int8_warnings(ResampledPhoto(photo, output_grid), self.model.onnx, image)
+            warnings = int8_warnings(ResampledPhoto(photo, output_grid), self.model.onnx, image)
+            self._int8_unchecked = warnings is None
+            yield from warnings or ()
         if stats.negative_share > MAX_NEGATIVE_SHARE and photo.clipped:
             yield MapTriageError("negative_values", path=image, share=f"{stats.negative_share:.0%}")
         if dataset.rpcs and Grid.of(dataset).transform is None:

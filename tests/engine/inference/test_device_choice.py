@@ -1,11 +1,14 @@
 """Choosing the device when no GPU can be used."""
 
+from types import SimpleNamespace
+
 import pytest
 import samples
 import torch
 from samples import Recorder, refused
 
 from maptriage.engine import segment
+from maptriage.engine.inference import devices
 from maptriage.engine.inference.devices import Device
 from maptriage.engine.options import NetworkOptions
 from maptriage.engine.progress import Progress
@@ -32,3 +35,11 @@ def test_a_gpu_that_cannot_compute_is_refused_or_falls_back_to_the_cpu(photo, sm
     feedback = Recorder()
     assert segment(photo, tmp_path, feedback=feedback, **{**small, "device": "auto"}).sheets
     assert feedback.warnings == ["cuda_fallback"]
+
+
+@pytest.mark.parametrize(("stated", "expected"), [("None", False), ("'13.0'", True)])
+def test_with_a_driver_only_a_gpu_build_of_torch_is_worth_importing(stated, expected, tmp_path, monkeypatch):
+    (tmp_path / "version.py").write_text(f"cuda: Optional[str] = {stated}\nhip: Optional[str] = None\n")
+    monkeypatch.setattr(devices, "has_nvidia_driver", lambda: True)
+    monkeypatch.setattr(devices, "find_spec", lambda name: SimpleNamespace(origin=tmp_path / "__init__.py"))
+    assert devices._may_have_gpu() == expected

@@ -140,7 +140,8 @@ def test_int8_warns_once_where_it_changes_many_classes(town, tmp_path, monkeypat
     monkeypatch.setattr("maptriage.engine.inference.int8._DEVIATIONS", 0.5)
     monkeypatch.setattr(int8_check, "_SIDE", 96)
     other, feedback = scenes.write(tmp_path / "other.tif", PIXELS, (96, 96)), Recorder()
-    segment([town, other], tmp_path / "out", precision="int8", feedback=feedback, **QUICK)
+    tiny = scenes.write(tmp_path / "tiny.tif", PIXELS, (20, 20))
+    segment([tiny, town, other], tmp_path / "out", precision="int8", feedback=feedback, **QUICK)
     assert feedback.warnings == ["int8_differs"]
 
 
