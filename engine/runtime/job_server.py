@@ -40,10 +40,10 @@ def serve() -> int:
     """
     pipe, answers = private_pipes()
     events = _ChildEvents(os.fdopen(answers, "w", encoding="utf-8"))
-    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_read_requests, args=(pipe, requests, events.stop), daemon=True).start()
+    pending: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_read_requests, args=(pipe, pending, events.stop), daemon=True).start()
     skip_final_collection()
-    while line := requests.get():
+    while line := pending.get():
         request = json.loads(line)
         if (status := _run(request, events)) or not request.get("stay"):
             return status
@@ -74,16 +74,16 @@ def _run(request: dict[str, Any], events: _ChildEvents) -> int:
     return 0
 
 
-def _read_requests(pipe: int, requests: queue.SimpleQueue[bytes], stop: threading.Event) -> None:
+def _read_requests(pipe: int, pending: queue.SimpleQueue[bytes], stop: threading.Event) -> None:
     """Pass on each line of the pipe. When it closes, cancel the job, and after the grace period clean up and exit."""
     rest = b""
     with suppress(OSError):
         while chunk := os.read(pipe, 2**16):
             *lines, rest = (rest + chunk).split(b"\n")
             for line in lines:
-                requests.put(line)
+                pending.put(line)
     stop.set()
-    requests.put(b"")
+    pending.put(b"")
     time.sleep(GRACE_SECONDS)
     discard_unfinished()
     os._exit(CANCELLED_STATUS)

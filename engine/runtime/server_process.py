@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import queue
-import subprocess
+import subprocess  # nosec B404
 import tempfile
 import threading
 from collections.abc import Callable, Mapping
