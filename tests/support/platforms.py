@@ -20,7 +20,9 @@ def not_on_windows(reason):
 def python_program(folder, source):
     """Write a program that runs ``source`` in this Python, whatever its arguments, and return its path."""
     script = folder / "program.py"
-    script.write_text(source, encoding="utf-8")
+    # The launcher drops PYTHONPATH, by which the Python under Wine finds the package.
+    paths = list(filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
+    script.write_text(f"import sys; sys.path += {paths!r}\n{source}", encoding="utf-8")
     program = folder / ("python.cmd" if WINDOWS else "python")
     program.write_text(("@" if WINDOWS else "#!/bin/sh\nexec ") + f'"{sys.executable}" "{script}"\n')
     program.chmod(0o700)
