@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,11 @@ class ClassAttributes:
     def of_new_feature(self, index: int) -> dict[str, Any]:
         """Return the values that say the class of a feature whose other attributes start empty."""
         return {field: value for field, value in self[index].items() if field not in self._properties}
+
+    def of_edited_feature(self, index: int, edited: Iterable[str]) -> dict[str, Any]:
+        """Return the values of a class, without the properties that a reviewer has typed in the ``edited`` fields."""
+        typed = self._properties.intersection(edited)
+        return {field: value for field, value in self[index].items() if field not in typed}
 
     def _is_property(self, field: str) -> bool:
         """Return whether a linked field looks like a property of the features, such as a number of storeys.

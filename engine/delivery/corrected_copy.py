@@ -65,7 +65,7 @@ class CopyWriter:
         edits = EditWriter(self._spec.corrected.rows, self._sheets, copy, self._polygons.field)
         edits.write_old_features(set(self._fids) - {self._fids[row] for row in corrected.removed})
         attributes = ClassAttributes(self._polygons, corrected.old_indices, self._spec.corrected.legend)
-        fids = self._write_features(corrected, attributes)
+        fids = self._write_features(corrected, attributes, edits.written)
         new_shapes = corrected.in_queue_crs(np.array([item.shape for item in features], object))
         edits.write_new_parts(corrected, fids, new_shapes)
         if edits.unused:
@@ -91,7 +91,9 @@ class CopyWriter:
             self._progress.warn(MapTriageError("features_split", path=self._polygons.path, count=len(split)))
         return list(changes.values())
 
-    def _write_features(self, corrected: CorrectedFeatures, attributes: ClassAttributes) -> list[int]:
+    def _write_features(
+        self, corrected: CorrectedFeatures, attributes: ClassAttributes, edits: dict[int, AttributeEdit]
+    ) -> list[int]:
         """Write the classes and geometries of the changed and new features, and return their fids."""
         copy, features = self._copy, corrected.features
         geometries, fids = self._geometries(corrected), [0] * len(features)
@@ -105,6 +107,8 @@ class CopyWriter:
                 fids[place] = copy.insert(values, geometries[place], self._fids[item.parent])
             else:
                 fids[place] = self._fids[item.parent]
+                if values and fids[place] in edits:
+                    values = attributes.of_edited_feature(item.index, edits[fids[place]].values)
                 copy.update(fids[place], values, geometries[place])
         if any(item.parent is None for item in features):
             copy.include_in_extent(tuple(shapely.total_bounds(geometries).tolist()))

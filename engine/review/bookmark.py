@@ -6,6 +6,7 @@ import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..files.atomic import signature
 from ..options import ReportOptions
@@ -34,6 +35,7 @@ class Bookmark:
         held: The ids of the answered points whose mapped class is withheld until their unit is decided.
         counted_from: The time of the reviewer's last decision before they chose the ratio or skipped an audit point.
             The units until the next point are counted from there.
+        class_targets: The targets of single classes, as last entered for a delivery, such as ``Building=0.9``.
     """
 
     format_version: int = 1
@@ -47,6 +49,12 @@ class Bookmark:
     passed: list[int] = field(default_factory=list)
     held: list[int] = field(default_factory=list)
     counted_from: str = ""
+    class_targets: list[str] = field(default_factory=list)
+
+    @property
+    def targets(self) -> dict[str, Any]:
+        """The options with which the dock judges the map and its sheets."""
+        return {"target": self.target, "class_targets": self.class_targets}
 
     @classmethod
     def read(cls, path: Path) -> Bookmark:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -144,9 +144,10 @@ def audit_progress(review: ReviewState, target: float) -> AuditProgress:
     )
 
 
-def audit_acceptance(review: ReviewState, target: float) -> Acceptance:
-    """Return the verdicts on the map and its sheets from the answers so far, against the accuracy ``target``."""
-    return Acceptance(review.info, review.audit_plan, _counted_rows(review), AcceptanceOptions(target=target))
+def audit_acceptance(review: ReviewState, target: float, class_targets: Sequence[str] = ()) -> Acceptance:
+    """Return the verdicts on the map and its sheets from the answers so far, against the accuracy targets."""
+    options = AcceptanceOptions(target=target, class_targets=tuple(class_targets))
+    return Acceptance(review.info, review.audit_plan, _counted_rows(review), options)
 
 
 def _counted_rows(review: ReviewState) -> list[AuditRow]:

@@ -8,6 +8,7 @@ gathered. Neither deletes a row, and revoking the event brings back all that it 
 | ``reopening`` | ``withdrawn`` | Decisions that are no longer in effect. |
 | | ``unmarked`` | Corrections that stay on the map, but no longer mark their unit as reviewed. |
 | ``settlement`` | ``overruled`` | Decisions that are no longer in effect. |
+| | ``unmarked`` | As for a reopening. The lead's own decision marks the unit instead. |
 | | ``kept`` | Decisions that the lead chose over those. |
 | | ``accepted`` | Decisions that may stay as they are, although they overlap or leave their item open. |
 | | ``replaces`` | Earlier settlements that kept one of the overruled decisions. |
@@ -39,7 +40,7 @@ def apply_team_events(decisions: list[Decision], events: Iterable[Decision]) -> 
     replaced = named_ids(settlements, "replaces")
     kept = named_ids((event for event in settlements if event.decision_id not in replaced), "kept")
     dropped = named_ids(reopenings, "withdrawn") | (named_ids(settlements, "overruled") - kept)
-    unmarked = named_ids(reopenings, "unmarked")
+    unmarked = named_ids(reopenings, "unmarked") | (named_ids(settlements, "unmarked") - kept)
     return [
         replace(row, verdict=None) if row.decision_id in unmarked else row
         for row in decisions

@@ -151,13 +151,14 @@ def _few_errors(records: ReviewRecords, name: str, work: list[UnitWork], chances
 
 
 def _contradicted(records: ReviewRecords, person: int, checks: list[AuditCheck], cleared_ids: set[str]) -> Concern:
-    """The points are a random sample of all that the person passed, so the concern covers all of that."""
-    first = [check.work for check in checks if check.contradicts]
-    rest = [number for number, item in enumerate(records.work) if item.person == person and item.verdict == "correct"]
-    work = (records.work[number] for number in dict.fromkeys(first + rest))
-    passed = [item for item in work if item.rows[-1].decision_id not in cleared_ids]
-    name = records.people[person]
-    return _concern(records, "concern_contradicted", name, passed, contradictions=len(first), count=len(checks))
+    """The points are a random sample of all that the person passed, so the concern covers all of that.
+
+    Its units are in order of rank. If those with the points came first, the audit would grade the fixes that it led to.
+    """
+    work = (item for item in records.work if item.person == person and item.verdict == "correct")
+    passed = sorted((x for x in work if x.rows[-1].decision_id not in cleared_ids), key=lambda item: item.fact.rank)
+    counts = {"contradictions": sum(check.contradicts for check in checks), "count": len(checks)}
+    return _concern(records, "concern_contradicted", records.people[person], passed, **counts)
 
 
 def _concern(records: ReviewRecords, code: str, name: str, work: list[UnitWork], **params: Any) -> Concern:

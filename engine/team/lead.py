@@ -149,8 +149,9 @@ class Team:
         Args:
             item: One of ``open_items``.
             keep: The name of the person whose decision holds.
-            correct: Call an unsure or wrong unit correct, as the map now shows it.
-            to: The class of the whole unit, or the class that you see at the audit point.
+            correct: Call a unit correct as the map now shows it. In a conflict, this keeps all sides' corrections.
+            to: The class of the whole unit, or the class that you see at the audit point. Shapes that were drawn at the
+                unit stay on the map outside it.
             map_seen: Whether you have seen the map at that audit point.
             note: Your reason.
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ..errors import MapTriageError
 from ..review.api import Review
 from ..store.decision import CORRECTIONS, Decision
 from ..store.history import Conflict, find_conflicts, verdict_of
+from ..store.reversals import group_of
 from ..store.team_events import named_ids
 from .open_items import OpenItem, find_open_items
 from .records import ReviewRecords, listed
@@ -39,7 +42,7 @@ class Settlement:
         else:
             others = (x for x in sides.values() if verdict_of(x) != verdict_of(kept) or find_conflicts([*kept, *x]))
             differing = [row for rows in others for row in rows]
-        self._record(differing, accept=not differing)
+        self._record(self._with_their_groups(differing), accept=not differing)
 
     def leave(self) -> None:
         """Accept that an item stays unsure or wrong."""
@@ -47,27 +50,45 @@ class Settlement:
         self._record([], accept=True)
 
     def call_correct(self) -> None:
-        """Call a unit correct as the map now shows it, and overrule those who called it wrong."""
-        self._refuse_disagreement()
+        """Call a unit correct as the map now shows it, with all sides' corrections, and overrule other verdicts."""
+        if self._item.reason == "overlap":
+            raise MapTriageError("overlap_needs_choice")
         if self._item.unit_id is None:
             raise MapTriageError("settle_how")
-        is_fixed = any(row.kind in CORRECTIONS for row in self._rows)
-        self._review.decide(self._item.unit_id, "corrected" if is_fixed else "correct", note=self._note)
-        self._record([row for row in self._rows if row.verdict == "wrong"], accept=False)
+        fixes = [row for row in self._rows if row.kind in CORRECTIONS]
+        self._review.decide(self._item.unit_id, "corrected" if fixes else "correct", note=self._note)
+        if self._item.reason == "conflict":
+            verdicts = [row for row in self._rows if row.kind == "verdict" and row.verdict != "unsure"]
+            self._record(verdicts, accept=False, unmarked=fixes)
+        else:
+            self._record([row for row in self._rows if row.verdict == "wrong"], accept=False)
 
     def give_class(self, label: int | str, map_seen: bool) -> None:
-        """Relabel a whole unit or answer a point, and overrule every other sure decision on it."""
+        """Relabel a whole unit or answer a point, and overrule every other sure decision on it.
+
+        A shape or an object may reach beyond the unit, so its correction stays on the map, beneath the new class.
+        """
         item, code = self._item, self._records.info.legend.code_of(label)
         if item.reason == "overlap":
             raise MapTriageError("overlap_needs_choice")
-        overruled = [row for row in self._rows if row.verdict != "unsure"]
+        staying = [row for row in self._rows if row.kind in ("shape", "object")]
+        overruled = [row for row in self._rows if row.verdict != "unsure" and row not in staying]
         if item.point_id is not None:
             # The answer takes the place in the audit's order of those that it settles.
             early = all(row.out_of_turn for row in self._rows)
             self._review.answer(item.point_id, code, map_seen=map_seen, out_of_turn=early, note=self._note)
         else:
             self._review.relabel(item.unit_id or 0, code, note=self._note)
-        self._record(overruled, accept=False)
+        self._record(overruled, accept=False, unmarked=staying)
+
+    def _with_their_groups(self, rows: list[Decision]) -> list[Decision]:
+        """Add the rest of each correction that was saved as several rows, as replacing an outline is.
+
+        The patches of Fix similar are a group too, but each stands on its own.
+        """
+        grouped = (row for row in rows if row.kind in CORRECTIONS and row.origin != "similar")
+        mates = (mate for row in grouped for mate in group_of(row, self._records.corrections))
+        return list({row.decision_id: row for row in (*rows, *mates)}.values())
 
     def _rows_of(self, name: str) -> list[Decision]:
         return [row for row in self._rows if row.reviewer.casefold() == name.casefold()]
@@ -76,12 +97,14 @@ class Settlement:
         if self._item.reason in ("conflict", "overlap"):
             raise MapTriageError("conflict_needs_choice" if self._item.reason == "conflict" else "overlap_needs_choice")
 
-    def _record(self, overruled: list[Decision], accept: bool) -> None:
-        item, out = self._item, {row.decision_id for row in overruled}
+    def _record(self, overruled: list[Decision], accept: bool, unmarked: Sequence[Decision] = ()) -> None:
+        item, out = self._item, {row.decision_id for row in (*overruled, *unmarked)}
         kept = [row.decision_id for row in self._rows if row.decision_id not in out]
         earlier = (event for event in self._records.events if event.kind == "settlement")
         data = {
-            "overruled": sorted(out),
+            "overruled": sorted(row.decision_id for row in overruled),
+            "unmarked": sorted(row.decision_id for row in unmarked),
+            "corrections": sum(row.kind in CORRECTIONS for row in overruled),
             "kept": kept if out or item.reason == "overlap" else [],
             "accepted": kept if accept else [],
             "replaces": [event.decision_id for event in earlier if out & named_ids([event], "kept")],

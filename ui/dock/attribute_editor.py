@@ -35,9 +35,11 @@ class AttributeEditor(QWidget):
         cells: The text field of each attribute, by name.
         frozen: Whether edits are refused, as during an export.
         said: A signal with a text for the status line.
+        refused: A signal with the reason why a typed value was not saved. The next decision would hide it in that line.
     """
 
     said = pyqtSignal(str)
+    refused = pyqtSignal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -167,15 +169,17 @@ class AttributeEditor(QWidget):
         if not (cell and cell.isModified() and session and feature):
             return False
         cell.setModified(False)
+        place, reason = {"feature": _title(feature.feature_id, feature), "field": name}, ""
         if self.frozen:
-            self.said.emit(tr("Decisions wait until the export or the remap has ended, so that none is left out."))
+            reason = tr("Decisions wait until the export or the remap has ended, so that none is left out.")
         elif cell.text() != _as_text(feature.values.get(name)):
             try:
                 session.edit_attributes(self._unit_id, feature, {name: cell.text()})
-                text = tr("{feature}: {field} saved.").format(feature=_title(feature.feature_id, feature), field=name)
+                self.said.emit(tr("{feature}: {field} saved.").format(**place))
             except MapTriageError as error:
-                text = " ".join([tr("Nothing was saved."), message_text(error.code, error.params)])
-            self.said.emit(text)
+                reason = message_text(error.code, error.params)
+        if reason:
+            self.refused.emit(" ".join([tr("{feature}: {field} was not saved.").format(**place), reason]))
         return True
 
     def _return_focus(self) -> None:

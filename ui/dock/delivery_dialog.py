@@ -11,6 +11,7 @@ from qgis.core import QgsApplication, QgsSettings
 from qgis.gui import QgsCheckableComboBox, QgsDoubleSpinBox
 from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QLayout, QLineEdit, QWidget
 
+from ...engine.auditing.targets import parse_targets
 from ...engine.errors import MapTriageError
 from ...engine.files.atomic import signature
 from ...engine.options import ApplyOptions, ReportOptions
@@ -50,6 +51,7 @@ class DeliveryDialog(QDialog):
         self.setWindowTitle(tr("Deliver the map"))
         pixels = sum(stratum.pixels for stratum in info.strata)
         suited = suited_defaults(sum(stratum.area for stratum in info.strata) / pixels if pixels else 1)
+        self._legend = info.legend
         self._key = f"{_SETTINGS}/{signature(info.legend.names, fields, suited)[:16]}"
         self.folder = folder_field(tr("Each delivery gets a new folder in this one."))
         self.folder.lineEdit().setPlaceholderText(tr("Beside the queue"))
@@ -93,8 +95,8 @@ class DeliveryDialog(QDialog):
         """Remember the entries and close, or say why the jobs would refuse them."""
         values = self.values()
         try:
-            for options in (ApplyOptions, ReportOptions):
-                options(**options.own(values))
+            ApplyOptions(**ApplyOptions.own(values))
+            parse_targets(ReportOptions(**ReportOptions.own(values)), self._legend)
         except MapTriageError as error:
             self.problem.setText(message_text(error.code, error.params))
             self.problem.show()

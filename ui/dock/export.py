@@ -60,6 +60,10 @@ class ExportFlow:
         self._controller = self.dialog = None
 
     def _deliver(self, controller: ReviewController, dialog: DeliveryDialog) -> None:
+        # The Team tab judges the sheets by the same targets as the delivered report.
+        reporting = ReportOptions(**ReportOptions.own(dialog.values()))
+        controller.session.bookmark.class_targets = list(reporting.class_targets)
+        controller.session.save_position()
         steps = partial(self._steps, controller, dialog.parent_folder(controller.session.review.queue), dialog.values())
         self._runner.run(tr("Exporting the corrected map"), steps, partial(self._ended, controller))
 

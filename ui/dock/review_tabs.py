@@ -58,6 +58,8 @@ class ReviewTabs(QObject):
         for signal in (page.tabs.currentChanged, self.team.tab.chosen):
             signal.connect(self._make_room)
         self._attributes.said.connect(self.said)
+        self._attributes.said.connect(lambda: message_bar.withdraw("attributes"))
+        self._attributes.refused.connect(lambda text: message_bar.post("attributes", text))
 
     def freeze(self, frozen: bool) -> None:
         """Stop these parts from writing to the journal, or let them again."""

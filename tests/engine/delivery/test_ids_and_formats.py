@@ -111,6 +111,14 @@ def test_attribute_edits_are_delivered_and_make_a_delivery_out_of_date(tmp_path)
     assert after.loc["B-007", ["storeys", "change", "changed_by"]].tolist() == [5, "edited", "ana"]
 
 
+def test_a_typed_value_wins_over_the_one_that_all_features_of_the_new_class_have(tmp_path):
+    review = street(tmp_path, storeys=[0, 0, 2, 2, 2])
+    review.relabel_object(unit_of(review, 1), "Road")
+    review.relabel_object(unit_of(review, 2), "Road")
+    review.edit_attributes(unit_of(review, 2), {"storeys": 5})
+    assert features(apply(review.queue, tmp_path / "out")).loc[["P-001", "P-002"], "storeys"].tolist() == [2, 5]
+
+
 def test_a_layer_of_buildings_alone_gains_and_loses_features(tmp_path):
     frame = geopandas.GeoDataFrame({"class": "Road", "key": [1, 2]}, geometry=[HOUSE, TOWER], crs=2154)
     review = review_of(save(frame, tmp_path / "map.gpkg"), tmp_path)

@@ -85,6 +85,20 @@ def test_the_audit_contradicts_a_correct_even_after_a_later_fix(queue_of):
     assert [concern.code for concern in figures.concerns] == ["concern_contradicted"]
 
 
+def test_a_concern_does_not_lead_to_the_audit_points_that_raised_it(queue_of):
+    auditor, ana = Review(path := queue_of(), "dee"), Review(path, "ana")
+    points = auditor.points()[:8]
+    with_points = {point.unit_id for point in points}
+    units = ana.units(everyone=True)
+    passed = [unit.unit_id for unit in units if unit.unit_id in with_points or unit in units[:3]]
+    for unit_id in reversed(passed):
+        ana.decide(unit_id, "correct")
+    for point in points:
+        auditor.answer(point.point_id, SECOND)
+    (concern,) = (x for x in Team(path).figures().reviewers[0].concerns if x.code == "concern_contradicted")
+    assert concern.unit_ids == passed
+
+
 def test_false_alarms_are_within_the_stated_bound_over_all_records():
     """All records of 11 units are weighed by their exact probability for a reviewer who is only just careful."""
     least, alarms = np.linspace(0.7, 0.4, 11), np.zeros(3)

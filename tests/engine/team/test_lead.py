@@ -159,6 +159,45 @@ def test_each_kind_of_item_is_listed_with_its_notes_and_settled(disputed):
     assert team.open_items() == items
 
 
+def outline(review, *unit_ids):
+    return shapely.union_all([shapely.from_wkb(review.geometry(key)) for key in unit_ids])
+
+
+def test_giving_a_unit_a_class_keeps_what_was_drawn_beyond_it(queue_of):
+    ana = Review(path := queue_of(), "ana")
+    ana.draw(outline(ana, 1, 2, 3), SECOND, unit_id=1)
+    ana.decide(1, "unsure")
+    team = Team(path)
+    assert team.settle(*team.open_items(), to=THIRD).corrections == 0
+    assert (team.open_items(), corrections(path), Review(path, "bo").conflicts()) == ([], [SECOND, THIRD], [])
+
+
+def test_calling_a_conflict_correct_keeps_the_corrections_of_both_sides(queue_of):
+    ana, bo = Review(path := queue_of(), "ana"), Review(path, "bo")
+    left, bottom, right, top = outline(ana, 1).bounds
+    ana.draw(shapely.box(left, bottom, (3 * left + right) / 4, top), SECOND, unit_id=1)
+    bo.draw(shapely.box((left + right) / 2, bottom, right, top), THIRD, unit_id=1)
+    Review(path, "cho").decide(1, "correct")
+    team = Team(path)
+    change = team.settle(*(items := team.open_items()), correct=True)
+    assert (team.open_items(), corrections(path), bo.conflicts()) == ([], [SECOND, THIRD], [])
+    assert bo.verdicts() == {1: "corrected"}
+    team.take_back(change.change_id)
+    assert team.open_items() == items
+
+
+@pytest.mark.parametrize(("origin", "left"), [("drawn", []), ("similar", [SECOND])])
+def test_an_overruled_correction_leaves_with_its_group_unless_it_is_a_patch_of_fix_similar(queue_of, origin, left):
+    ana, bo = Review(path := queue_of(), "ana"), Review(path, "bo")
+    ana.decide(20, "correct")
+    with bo.group():
+        bo.draw(outline(bo, 50), SECOND, origin=origin)
+        bo.draw(outline(bo, 20), THIRD, origin=origin)
+    team = Team(path)
+    assert team.settle(*team.open_items(), keep="ana").corrections == 2 - len(left)
+    assert (team.open_items(), corrections(path)) == ([], left)
+
+
 def test_the_second_lead_to_settle_an_item_is_told(disputed):
     first, second = Team(disputed, "kim"), Team(disputed, "lee")
     item = second.open_items()[0]

@@ -36,7 +36,7 @@ class AuditDialog(LeadDialog):
 
     def __init__(self, parent: QWidget, session: ReviewSession, act: Callable[..., object]) -> None:
         self._target = session.bookmark.target
-        self._advice: Advice = audit_acceptance(session.review, self._target).advice
+        self._advice: Advice = audit_acceptance(session.review, **session.bookmark.targets).advice
         add = QSpinBox(minimum=1, maximum=MAX_AUDIT_POINTS, singleStep=10)
         add.setValue(self._advice.points if self._advice.code.startswith("add_") else _USUAL_POINTS)
         fields = {"add": tip(add, tr("How many points to add in all."))}
@@ -115,7 +115,7 @@ class AuditJobs(QObject):
         if self.runner is None or self.runner.busy:
             raise MapTriageError("lead_must_wait")
         session = self._session
-        shared = {"queue": session.review.queue, "classes": self.moved_classes(), "target": session.bookmark.target}
+        shared = {"queue": session.review.queue, "classes": self.moved_classes(), **session.bookmark.targets}
         self.runner.run(title, lambda: [job(name, {**shared, **arguments})], partial(self._ended, then))
 
     def _ended(self, then: Callable[[dict[str, Any]], None], task: EngineTask) -> None:

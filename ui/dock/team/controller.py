@@ -153,12 +153,12 @@ class TeamController(QObject):
 
     def _verdict_of(self, sheet: str) -> str:
         """Describe a sheet's verdict. It is worked out only for the chosen sheet, and only while that is in view."""
-        review, target = self._session.review, self._session.bookmark.target
+        review, targets = self._session.review, self._session.bookmark.targets
         if self.tab.view != "sheets":
             return ""
-        if self._judged is None or self._judged[0] != (review.revision, target):
-            self._judged = (review.revision, target), audit_acceptance(review, target)
-        return verdict_text(self._judged[1].of_sheet(review.info.sheet_names.index(sheet)), target)
+        if self._judged is None or self._judged[0] != (review.revision, targets):
+            self._judged = (review.revision, targets), audit_acceptance(review, **targets)
+        return verdict_text(self._judged[1].of_sheet(review.info.sheet_names.index(sheet)), **targets)
 
     def _show_item(self) -> None:
         stepper = self._stepper

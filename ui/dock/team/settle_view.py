@@ -86,7 +86,7 @@ class SettleView(QWidget):
             keep.setEnabled(on_map)
         if item:
             is_disputed = item.reason in ("conflict", "overlap")
-            self.correct.setVisible(not is_disputed and item.point_id is None)
+            self.correct.setVisible(item.reason != "overlap" and item.point_id is None)
             self.leave.setVisible(not is_disputed)
             self.classes.setVisible(item.reason != "overlap")
 

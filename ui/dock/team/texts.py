@@ -32,15 +32,15 @@ def figures_text(figures: WorkFigures) -> str:
     return "\n".join(lines).format(**values) or tr("Nothing is decided yet.")
 
 
-def verdict_text(judgement: Judgement, target: float) -> str:
-    """Say how a sheet stands against the overall accuracy ``target``, or nothing if it has no verdict yet."""
+def verdict_text(judgement: Judgement, target: float, class_targets: list[str]) -> str:
+    """Say how a sheet stands against the accuracy targets, or nothing if it has no verdict yet."""
     if judgement.verdict is None:
         return ""
     text = {
         "pass": tr("Pass against the target of {target}."),
         "fail": tr("Fail against the target of {target}."),
         "undecided": tr("Undecided against the target of {target}."),
-    }[judgement.verdict].format(target=percent(target, 1))
+    }[judgement.verdict].format(target=", ".join([percent(target, 1), *class_targets]))
     if (accuracy := judgement.overall_accuracy) is None:
         return text
     figure = tr("Accuracy after correction: {estimate} ({low} to {high}).")

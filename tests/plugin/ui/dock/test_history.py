@@ -99,13 +99,15 @@ def test_attributes_are_typed_in_the_item_panel_without_deciding(desktop, polygo
     assert not editor.cells["class"].isEnabled()
     type_in("floors", "2", Qt.Key.Key_Return)
     type_in("floors", "c", Qt.Key.Key_Return)
-    assert "Give a whole number" in page.status.text()
+    assert "floors was not saved" in desktop.messages["attributes"]
+    assert "Give a whole number" in desktop.messages["attributes"]
     type_in("floors", "7", Qt.Key.Key_Escape)
     assert (editor.cells["floors"].text(), review.decisions()) == ("2", [])
     type_in("built", "2020-01-02")
     desktop.dock.keys.pressed.emit("correct")
     assert review.attributes(unit.unit_id) == {"class": unit.mapped, "floors": 2, "built": "2020-01-02"}
     assert editor.cells["built"].text() == "1999-05-31"
+    assert "attributes" not in desktop.messages
     page.setFocus()
     desktop.press("Ctrl+Z")
     assert (desktop.session.unit, editor.cells["built"].text()) == (unit, "1999-05-31")

@@ -113,6 +113,9 @@ def test_a_sheet_is_reassigned_points_are_added_and_verdicts_shown(desktop, path
     assert tab.sheets.introduction.text().startswith(
         "Fail against the target of 85.0%. Accuracy after correction: 0.0%"
     )
+    desktop.session.bookmark.class_targets = ["Forest=0.9"]
+    tab.sheets.choose("s1")
+    assert tab.sheets.introduction.text().startswith("Fail against the target of 85.0%, Forest=0.9.")
     tab.buttons["verdicts"].click()
     desktop.wait(lambda: not team.jobs.runner.busy)
     (layer,) = QgsProject.instance().mapLayersByName("Verdicts of the sheets")
