@@ -17,6 +17,7 @@ from ..errors import MapTriageError
 from ..files.atomic import staged, writing
 from .interpreter import base_folder
 from .launcher import stop_idle_engine
+from .server_process import stop_servers
 
 FORMAT_VERSION = 1
 REQUIREMENTS = Path(__file__).parents[2] / "resources" / "requirements.txt"
@@ -92,17 +93,20 @@ class EngineDir:
         return None
 
     def adopt(self, record: EngineRecord) -> None:
-        """Make the Python in ``record`` the engine's by replacing ``engine.json``, and delete a roaming engine."""
+        """Make the Python in ``record`` the engine's by replacing ``engine.json``.
+
+        A roaming engine is deleted once another has been installed, but not for a Python that the user manages.
+        """
         with staged(self.folder / "engine.json") as temporary, writing(temporary):
             temporary.write_text(json.dumps({"format_version": FORMAT_VERSION, **asdict(record)}), encoding="utf-8")
-        if self.roaming:
+        if self.roaming and record.pins:
             with suppress(OSError):
                 (self.roaming / "engine.json").unlink()
             self._delete(self.roaming, _CONTENT)
 
     def has_downloads(self) -> bool:
-        """Return whether an unfinished set-up has left downloads."""
-        return any((folder / "downloads").exists() for folder in self._folders())
+        """Return whether a set-up has left anything to remove."""
+        return any(any(folder.glob(pattern)) for folder in self._folders() for pattern in _CONTENT)
 
     def delete_unused(self, *patterns: str) -> None:
         """Delete the subfolders that match the glob ``patterns``, except those that the Python in use needs."""
@@ -111,7 +115,7 @@ class EngineDir:
     def remove(self) -> None:
         """Uninstall the engine. A Python that the user manages is forgotten, but not deleted."""
         with self.locked():
-            stop_idle_engine()
+            stop_engine_processes()
             for folder in self._folders():
                 with writing(folder):
                     (folder / "engine.json").unlink(missing_ok=True)
@@ -144,6 +148,12 @@ class EngineDir:
                     raise MapTriageError("setup_busy", path=self.folder) from error
                 raise MapTriageError("unwritable", path=self.folder, cause=error) from error
             yield
+
+
+def stop_engine_processes() -> None:
+    """End the engine's processes that stay alive between jobs. Windows cannot delete an environment that one uses."""
+    stop_idle_engine()
+    stop_servers()
 
 
 def _pythons_behind(record: EngineRecord | None) -> list[Path]:

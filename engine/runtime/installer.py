@@ -15,10 +15,10 @@ from ..errors import MapTriageError
 from ..files.paths import absolute
 from ..progress import Feedback, Progress
 from .bundle_file import MODELS, PYTHON, open_bundle
-from .engine_dir import REQUIREMENTS, EngineDir, EngineRecord, require_room, requirements_digest
+from .engine_dir import REQUIREMENTS, EngineDir, EngineRecord, require_room, requirements_digest, stop_engine_processes
 from .environments import EnvironmentMaker, is_qgis_on_windows, unfitness
 from .interpreter import named_python
-from .launcher import launch, stop_idle_engine
+from .launcher import launch
 from .package_tools import PackageTools
 from .platforms import this_platform
 from .torch_builds import Build, builds_to_try
@@ -134,7 +134,7 @@ class Installer:
         progress.part(0, 1, "Running the self-test").report(0)
         with naming_missing_runtime(record.python):
             result = launch(record.python, "doctor", {}, _CancelOnly(self.feedback))
-        stop_idle_engine()  # Windows cannot delete the old environment while a process runs from it.
+        stop_engine_processes()
         self.engine_dir.adopt(record)
         self.log(result["report"])
         progress.finish()

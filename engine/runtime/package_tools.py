@@ -29,7 +29,7 @@ RATTLER = "py-rattler==0.25.0"
 """The conda client. Later versions do not run on Python 3.9, which the older QGIS has."""
 _DOWNLOAD = re.compile(r"\s*Download(ing|ed) (\S+)(?: \(([\d.]+)([KMG])iB\))?")
 _UNTRUSTED = re.compile(r"CERTIFICATE_VERIFY_FAILED|invalid peer certificate|certificate verify failed")
-_PIP_SETTING = re.compile(r"(global|install|download|:env:)\.(index-url|cert)=(['\"].*['\"])")
+_PIP_SETTING = re.compile(r"(global|install|download|:env:)\.(index-url|cert|trusted-host|proxy)=(['\"].*['\"])")
 _PIP_SECTIONS = ("global", "install", "download", ":env:")
 _PIP_FLAGS = ("--no-deps", "--only-binary", ":all:", "--no-input", "--disable-pip-version-check", "--retries", "2")
 _NOT_FOR_UV = ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PYTHON", "UV_TORCH_BACKEND", "UV_SYSTEM_PYTHON")
@@ -110,17 +110,20 @@ class PackageTools:
         raise MapTriageError("setup_no_pip")
 
     def _follow_pip_configuration(self) -> None:
-        """Give uv the mirror that an office has configured for pip, with its certificate. uv reads no ``pip.ini``."""
-        if self.mirror or any(os.environ.get(name) for name in ("UV_DEFAULT_INDEX", "UV_INDEX_URL")):
-            return
+        """Give uv what an office has configured for pip, unless uv has its own setting. It reads no ``pip.ini``."""
         pip, variables = self._pip
         found = filter(None, map(_PIP_SETTING.fullmatch, self.output([*pip, "config", "list"], variables)[1]))
         ranked = sorted(found, key=lambda setting: _PIP_SECTIONS.index(setting[1]))
         settings = {setting[2]: ast.literal_eval(setting[3]) for setting in ranked}
-        if settings.get("index-url"):
+        own = self._uv_environment()
+        if settings.get("index-url") and not (own.get("UV_DEFAULT_INDEX") or own.get("UV_INDEX_URL")):
             self._uv_variables["UV_DEFAULT_INDEX"] = settings["index-url"]
-            if settings.get("cert"):
-                self._uv_variables["SSL_CERT_FILE"] = str(Path(settings["cert"]).expanduser())
+        if settings.get("cert"):
+            self._uv_variables["SSL_CERT_FILE"] = str(Path(settings["cert"]).expanduser())
+        if settings.get("trusted-host") and not own.get("UV_INSECURE_HOST"):
+            self._uv_variables["UV_INSECURE_HOST"] = " ".join(settings["trusted-host"].split())
+        if settings.get("proxy") and not (own.get("HTTPS_PROXY") or own.get("https_proxy")):
+            self._uv_variables.update(dict.fromkeys(("HTTPS_PROXY", "HTTP_PROXY"), settings["proxy"]))
 
     def _run_pip(self, arguments: Sequence[object], progress: Progress) -> None:
         pip, variables = self._pip

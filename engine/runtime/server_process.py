@@ -16,6 +16,7 @@ from .child_process import last_output, start_child, stop_child
 from .frames import GREETING, encode_frame, read_frame
 
 SERVER_FLAG = "--server"
+_running: set[subprocess.Popen[bytes]] = set()
 
 
 class Priority(IntEnum):
@@ -88,6 +89,7 @@ class ServerProcess:
     def _follow(self, child: subprocess.Popen[bytes], log: IO[bytes]) -> MapTriageError:
         """Forward the child's events until it ends, and return the error that says so."""
         self.pid = child.pid
+        _running.add(child)
         writer = threading.Thread(target=self._write, args=(child,), daemon=True)
         writer.start()
         with cast("IO[bytes]", child.stdout) as events, suppress(EOFError, OSError, ValueError):
@@ -97,12 +99,19 @@ class ServerProcess:
                 self._on_event(read_frame(events))
         self._outbox.put(None)
         writer.join()
+        _running.discard(child)
         return MapTriageError("server_died", status=child.returncode, output=last_output(log))
 
     def _write(self, child: subprocess.Popen[bytes]) -> None:
         requests = cast("IO[bytes]", child.stdin)
-        with suppress(OSError):
+        with suppress(OSError, ValueError):  # stop_servers may close the pipe.
             while (frame := self._outbox.get()) is not None:
                 requests.write(frame)
                 requests.flush()
+        stop_child(child)
+
+
+def stop_servers() -> None:
+    """End every engine server of this process, and wait for that. Their clients start another when they need one."""
+    for child in _running.copy():
         stop_child(child)

@@ -50,6 +50,18 @@ def test_a_certificate_that_was_added_only_to_qgis_list_is_trusted(
     assert directory.record()
 
 
+@pytest.mark.parametrize("setting", ["cert", "trusted-host"])
+def test_uv_trusts_a_typed_mirror_as_pip_is_configured_to(
+    office, directory, no_self_test, tmp_path, monkeypatch, setting
+):
+    monkeypatch.delenv("SSL_CERT_DIR")
+    value = tmp_path / "office/root.pem" if setting == "cert" else office.removeprefix("https://")
+    (tmp_path / "pip.ini").write_text(f"[global]\n{setting} = {value}\n", encoding="utf-8")
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.ini"))
+    Installer(directory, Recorder(), print).install("default", sys.executable, mirror=f"{office}/simple")
+    assert directory.record()
+
+
 def test_the_hubs_client_trusts_the_office_in_the_engines_environment(office, wheels, monkeypatch):
     (wheels / "config.json").write_text("{}")
     monkeypatch.setenv("HF_ENDPOINT", office)

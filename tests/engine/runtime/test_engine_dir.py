@@ -1,9 +1,12 @@
 import json
 import platform
+import queue
+import sys
 
 import pytest
 
 from maptriage.engine.runtime.engine_dir import EngineDir, EngineRecord
+from maptriage.engine.runtime.server_process import ServerProcess
 
 
 @pytest.fixture
@@ -39,8 +42,23 @@ def test_a_roaming_engine_is_used_until_an_update_replaces_it(upgraded):
 
 def test_a_roaming_python_stays_while_the_engine_is_built_on_it(upgraded):
     (upgraded.roaming / "env-1/pyvenv.cfg").write_text(f"home = {upgraded.roaming / 'python/cpython'}\n", "utf-8")
-    upgraded.adopt(EngineRecord(upgraded.record().python))
+    upgraded.adopt(EngineRecord(upgraded.record().python, "1"))
     assert sorted(path.name for path in upgraded.roaming.iterdir()) == ["env-1", "python"]
+
+
+def test_a_roaming_engine_stays_when_the_user_names_a_python_of_their_own(upgraded):
+    upgraded.adopt(own := EngineRecord("/own/python"))
+    assert (upgraded.record(), len(list(upgraded.roaming.iterdir()))) == (own, 4)
+
+
+def test_removing_the_engine_ends_its_server_first(tmp_path):
+    events = queue.Queue()
+    ServerProcess(sys.executable, events.put, events.put).request(1, "status.report", {})
+    assert events.get(timeout=60)["id"] == 1
+    EngineDir(tmp_path).remove()
+    while isinstance(event := events.get(timeout=60), dict):
+        pass
+    assert event.code == "server_died"
 
 
 def test_a_roaming_engine_can_be_removed(upgraded):
