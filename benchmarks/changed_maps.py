@@ -107,7 +107,8 @@ class ChangedMap:
     @property
     def sizes(self) -> np.ndarray:
         """The pixels of each change."""
-        return np.sum([np.bincount(x.ravel(), minlength=len(self.kinds) + 1)[1:] for x in self.changes], axis=0)
+        counts = [np.bincount(x.ravel(), minlength=len(self.kinds) + 1)[1:] for x in self.changes]
+        return np.asarray(np.sum(counts, axis=0))
 
     @property
     def area(self) -> int:

@@ -73,7 +73,8 @@ def examples(work: Path) -> Iterator[Example]:
 
 def _error_points(errors: np.ndarray, count: int) -> list[tuple[int, int]]:
     """Return the deepest points of the errors in a frame's core, each some way from the ones before."""
-    left, points = errors[_CORE].copy(), []
+    left = errors[_CORE].copy()
+    points: list[tuple[int, int]] = []
     rows, cols = np.ogrid[:CORE, :CORE]
     while len(points) < count and (found := deepest(left))[2] >= 2:
         left &= np.hypot(rows - found[0], cols - found[1]) > 2 * found[2] + 8

@@ -192,7 +192,7 @@ def _fit(
         schedule.step()
     with torch.no_grad():
         layers[0].weight /= deviation
-        layers[0].bias -= layers[0].weight @ mean
+        layers[0].bias.sub_(layers[0].weight @ mean)
     return Perceptron([(layer.weight.detach().numpy(), layer.bias.detach().numpy()) for layer in layers])
 
 

@@ -57,7 +57,7 @@ class RepeatedAlarms:
             accepted: The positions of the units where it was wrong. They restore the priority of their kind.
         """
         if not len(rejected):
-            return self._scores
+            return np.asarray(self._scores)
         support = 1 + _ACCEPTANCE_WEIGHT * self._likeness(accepted)
         return np.asarray(self._scores * support / (support + _REJECTION_WEIGHT * self._likeness(rejected)))
 

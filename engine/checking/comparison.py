@@ -92,7 +92,7 @@ def compare(
         opinions = by_cells, classifier.probabilities(own, own_folds, by_cells.probabilities / own.pixels[:, None])
         return Candidates.of(hosts, own, opinions, classes, (judge.alike, confusion), pixels[hosts])
 
-    judged = large[is_known & ~judge.alike.all(axis=1)[mapped] & (large != objects.background)]
+    judged = large[is_known & ~judge.alike[mapped].all(axis=1) & (large != objects.background)]
     wholes = candidates(judged, found.sums[judged], by_object[judged], usual[0])
     nothing = Parts(large[:0], sums[large[:0]], by_object[:0], [])
     parts = [each or nothing for each in by_sheet]

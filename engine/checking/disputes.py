@@ -161,7 +161,8 @@ def _judge_pixels(
     """
     classifiers, edges, places = judge.classifiers, EdgeWeights.of(tile.colours), tile.places.reshape(-1, 2)
     scores = classifiers.scores(torch.from_numpy(features), torch.from_numpy(places))
-    cells = classifiers.probabilities(edges.smooth(scores.view(*tile.places.shape[:2], -1)).unflatten(2, (FOLDS, -1)))
+    smoothed = edges.smooth(scores.view(*tile.places.shape[:2], -1))
+    cells = classifiers.probabilities(torch.unflatten(smoothed, 2, (FOLDS, -1)))
     if judge.mixture and sheet.opinion:
         opinion = sheet.opinion.read(in_cells(tile.window)).astype(np.float32)
         cells = torch.from_numpy(judge.mixture(cells.numpy(), opinion[:, :, None], classifiers.taught.numpy()))
@@ -170,7 +171,7 @@ def _judge_pixels(
     centres = torch.from_numpy(overlaps.means(edges.upsampling.flatten(0, 1).numpy()))
     probabilities, others = np.empty((len(mapped), objects.class_count), np.float32), np.empty(len(mapped), np.int64)
     leads = np.empty((len(mapped), 9), np.float32)
-    for part in torch.arange(len(mapped)).split(_CHUNK_VALUES // 9 // objects.class_count):
+    for part in torch.split(torch.arange(len(mapped)), _CHUNK_VALUES // 9 // objects.class_count):
         own = part.numpy()
         around = cells[(*around_cells(cells, rows[part], cols[part]), torch.from_numpy(folds[own])[:, None])]
         is_same = torch.from_numpy(judge.alike[mapped[own]])[:, None]

@@ -47,8 +47,9 @@ class FoldClassifiers:
     def scores(self, features: Tensor, places: Tensor) -> Tensor:
         """Return the scores (row, fold, class) for features (row, feature) at places (row, 2)."""
         size, weights = max(1, _CHUNK_VALUES // len(self.weights)), self.weights.flatten(1)
-        parts = [self.kernel(*part, *self.centres) @ weights for part in zip(features.split(size), places.split(size))]
-        return torch.cat(parts).unflatten(1, self.priors.shape) + self.priors
+        parts = zip(torch.split(features, size), torch.split(places, size))
+        scores = torch.cat([self.kernel(*part, *self.centres) @ weights for part in parts])
+        return torch.unflatten(scores, 1, self.priors.shape) + self.priors
 
     def probabilities(self, scores: Tensor) -> Tensor:
         """Return the calibrated probabilities for scores of shape (..., fold, class)."""
@@ -58,7 +59,7 @@ class FoldClassifiers:
         """Return each row's probabilities (row, class) from the classifier that has not seen its fold."""
         parts = [
             self.probabilities(self.scores(own, at))[torch.arange(len(own)), fold]
-            for own, at, fold in zip(features.split(4096), places.split(4096), torch.from_numpy(folds).split(4096))
+            for own, at, fold in zip(*(torch.split(x, 4096) for x in (features, places, torch.from_numpy(folds))))
         ]
         return torch.cat(parts).numpy()
 
@@ -90,7 +91,10 @@ def fit_folds(
     # In the basis that whitens the centres' covariance, the normal equations are well conditioned in single precision.
     root = torch.linalg.cholesky(kernel(*basis, *basis).double() + 1e-2 * torch.eye(len(chosen))).float()
     cross = torch.cat(
-        [kernel(*part, *basis) for part in zip(examples.features.split(size), examples.places.split(size))]
+        [
+            kernel(*part, *basis)
+            for part in zip(torch.split(examples.features, size), torch.split(examples.places, size))
+        ]
     )
     cross = torch.linalg.solve_triangular(root.T, cross, upper=True, left=False)
     targets, members = functional.one_hot(examples.labels, classes).float(), folds[:, None] == np.arange(FOLDS)
@@ -101,7 +105,7 @@ def fit_folds(
     for number in progress.part(0, 0.5).over(range(len(patterns))):
         rows = cross[pattern_of == number]
         gram = rows.T @ rows
-        for fold in np.flatnonzero(~patterns[number]):
+        for fold in np.flatnonzero(~patterns[number]).tolist():
             grams[fold] += gram
     taught = torch.stack([targets[~own].sum(dim=0) > 0 for own in unseen.T])
     priors, scores = taught / taught.sum(dim=1, keepdim=True).clamp(min=1), torch.zeros_like(targets)

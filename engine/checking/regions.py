@@ -34,7 +34,9 @@ class BlockLabeller:
         piece_keys = np.zeros(count + 1, np.int64)
         piece_keys[local] = keys
         pieces, columns = np.where(local < 0, -1, local + self.count), window.toslices()[1]
-        edges = [(self._above[:, columns], 0), *([(self._left, np.s_[:, 0])] if window.col_off else [])]
+        edges: list[tuple[np.ndarray, tuple[int | slice, ...]]] = [(self._above[:, columns], np.s_[0, :])]
+        if window.col_off:
+            edges.append((self._left, np.s_[:, 0]))
         for (other_pieces, other_keys), edge in edges:
             joined = (other_pieces >= 0) & (other_keys == keys[edge]) & (keys[edge] != NO_CLASS)
             self._links.append(np.unique(np.stack([other_pieces, pieces[edge]])[:, joined], axis=1))
@@ -187,7 +189,7 @@ class RegionSums:
         across, down, skew = xx - x * x, yy - y * y, xy - x * y
         mean, gap = (across + down) / 2 + CELL**2 / 12, np.hypot((across - down) / 2, skew)
         sizes = self.pixels**0.5, self.widths, (mean + gap).clip(1) ** 0.5, (mean - gap).clip(1) ** 0.5
-        return np.log(np.column_stack(sizes).clip(0.5))
+        return np.asarray(np.log(np.column_stack(sizes).clip(0.5)))
 
 
 def border_lengths(labels: np.ndarray, indices: np.ndarray, present: np.ndarray, classes: int) -> np.ndarray:

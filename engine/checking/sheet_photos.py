@@ -82,7 +82,8 @@ def _under(plan: SheetPlan, path: Path, grid: Grid) -> PhotoUnder | None:
     """Return how a photo lies under a sheet, or None if it lies elsewhere. A local CRS is taken to equal the other."""
     sheet, transformer = plan.grid, None
     if all(crs and (crs.is_projected or crs.is_geographic) for crs in (sheet.crs, grid.crs)):
-        transformer = crs_transformer(*(x.crs and x.crs.to_wkt() for x in (sheet, grid)), plan.path, path)
+        source, target = (x.crs and x.crs.to_wkt() for x in (sheet, grid))
+        transformer = crs_transformer(source, target, plan.path, path)
     height, width = sheet.shape
     window = source_window(grid, sheet, transformer, Window(0, 0, width, height))
     if window is None:

@@ -122,9 +122,10 @@ class Findings:
                 )
                 rows = connection.execute(select + LAYER).fetchall() or connection.execute(select + FALLBACK_LAYER)
                 likelihood, mapped, suggested, whole, feature_id, sheet, blobs = zip(*rows)
-            indices = {None: -1, **{code: index for index, code in enumerate(legend.codes)}}
+            indices: dict[int | None, int] = {None: -1}
+            indices.update((code, index) for index, code in enumerate(legend.codes))
             numbers = {"likelihood": likelihood, "whole": whole, "feature_id": feature_id, "sheet": sheet}
-            numbers |= {"index": [indices[x] for x in mapped], "suggested": [indices[x] for x in suggested]}
+            numbers |= {"index": tuple(indices[x] for x in mapped), "suggested": tuple(indices[x] for x in suggested)}
             changes = {
                 name: np.array(values) for name, values in {**numbers, "appearance": record["appearance"]}.items()
             }

@@ -130,8 +130,8 @@ def check(
     **options: Any,
 ) -> int:
     """Find where a photo contradicts an existing map, and queue those places in DIR/queue.gpkg. No model is needed."""
-    files = {"legend": legend, "model": model, "legend_map": legend_map}
-    return execute(engine.check, summaries.of_check, maps, image, out, **files, **options)
+    options.update(legend=legend, model=model, legend_map=legend_map)
+    return execute(engine.check, summaries.of_check, maps, image, out, **options)
 
 
 @app.command()

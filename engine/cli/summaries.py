@@ -53,7 +53,7 @@ def of_teach(result: TeachResult) -> Iterator[str]:
         yield f"{score.samples:>7}  {precision:>9}  {recall:>6}  {f1:>4}  {score.name}{note}"
 
 
-def of_queue(result: QueueResult) -> Iterator[str]:
+def of_queue(result: QueueResult | CheckResult) -> Iterator[str]:
     """Yield the queue's path and size, and the share of pixels that are expected to be wrong."""
     yield _outcome(result.queue, result.skipped)
     line = f"Units: {result.units:,}, covering {result.pixels:,} pixels. Audit points: {result.audit_points:,}."
@@ -111,7 +111,7 @@ def of_lead_change(result: LeadChange) -> Iterator[str]:
 
 def of_apply(result: ApplyResult) -> Iterator[str]:
     """Yield a line for each output, the numbers of corrections and changed features, and the final check."""
-    polygons, check = result.copies or [result.polygons], result.check and result.check.page
+    polygons, check = result.copies or filter(None, [result.polygons]), result.check.page if result.check else None
     for path in filter(None, (*result.rasters, *polygons, *result.exports, result.changes, check, result.dataset)):
         yield _outcome(path, result.skipped)
     yield f"Corrections: {result.corrections:,}, which changed {result.changed_pixels:,} pixels."

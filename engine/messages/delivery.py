@@ -14,7 +14,8 @@ MESSAGES: dict[str, str] = {
     "square metres. They got that area.",
     "edits_unused": "{count} edited values are not in the delivery. Their feature was merged into another, their "
     "suspected change was not accepted, or they do not fit a field of {path}.",
-    "not_squared": "{count} polygons could not be given right angles without changing them too much, and were smoothed.",
+    "not_squared": "{count} polygons could not be given right angles without changing them too much, and were "
+    "smoothed.",
     "sheets_not_joined": "The map has too many vertices to join all its sheets, so some polygons end at the edge of "
     "{path}. A larger --min-area leaves fewer vertices.",
     "final_check_failed": "The final check found {count} faults in the polygons. {path} lists them.",

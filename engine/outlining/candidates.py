@@ -81,7 +81,7 @@ def _of_sam(click: Click) -> Iterator[Candidate]:
         mask = logits > 0
         for row, col in click.points:
             mask[max(row - 1, 0) : row + 2, max(col - 1, 0) : col + 2] = True
-        stability = np.count_nonzero(logits > 1) / max(np.count_nonzero(logits > -1), 1)
+        stability = int(np.count_nonzero(logits > 1)) / max(int(np.count_nonzero(logits > -1)), 1)
         yield Candidate(click.connected(mask & click.allowed), "sam", False, stability, float(iou))
 
 

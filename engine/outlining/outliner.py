@@ -90,7 +90,8 @@ class Outliner:
             self._reader.refresh()
             sheet, clicked = self._reader.locate(prompt.x, prompt.y, prompt.sheet)
             frame, points, box = self._placed(prompt, sheet)
-            found, final, own = [], True, None
+            found: list[Outline] = []
+            final, own = True, None
             if click := self._click(frame, clicked, points, len(prompt.include) + 1, box, progress):
                 if self._sam and wait and self._sam.load(progress, download):
                     self._sam.encode(click.picture, progress.part(0, 1, "Outlining"))
@@ -172,7 +173,8 @@ class Outliner:
             box = shapely.transform(corners, to_pixels, interleaved=False)
             extent = shapely.GeometryCollection([extent, box])
         step = self._reader.first_step(sheet)
-        while not (frame := Frame.at(sheet, *points[0].tolist(), step)).outline().contains_properly(extent):
+        col, row = points[0].tolist()
+        while not (frame := Frame.at(sheet, col, row, step)).outline().contains_properly(extent):
             if (step := 2 * step) > MAX_STEP:
                 raise MapTriageError("prompt_too_large", limit=(SIDE - CORE) // 2 * MAX_STEP)
         return frame, points, box

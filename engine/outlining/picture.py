@@ -106,7 +106,7 @@ def cells(values: np.ndarray, side: int = 2) -> np.ndarray:
     """Return the mean of each square of ``side`` × ``side`` in the last two axes, as float32."""
     values = values.astype(np.float32, copy=False)
     rows = sum(values[..., start::side, :] for start in range(side))
-    return np.asarray(sum(np.asarray(rows)[..., start::side] for start in range(side))) / np.float32(side**2)
+    return np.asarray(sum(np.asarray(rows)[..., start::side] for start in range(side)) / np.float32(side**2))
 
 
 def doubled(values: np.ndarray) -> np.ndarray:

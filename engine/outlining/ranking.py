@@ -115,7 +115,7 @@ def _border(click: Click, mask: np.ndarray) -> tuple[float, float, float]:
     """Return the length of a mask's border, the photo's mean gradient there, and its length on the frame's edge."""
     down, across = mask[1:] != mask[:-1], mask[:, 1:] != mask[:, :-1]
     gradients = np.concatenate([click.picture.gradient[1:][down], click.picture.gradient[:, 1:][across]])
-    contact = sum(np.count_nonzero(side) for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
+    contact = sum(int(np.count_nonzero(side)) for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
     return len(gradients) + contact, float(gradients.sum()) / max(len(gradients), 1), contact
 
 

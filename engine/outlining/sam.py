@@ -65,17 +65,12 @@ class Sam:
         With ``download``, a SAM that ``MAPTRIAGE_SAM`` names is downloaded first.
         """
         with self._working:
-            source, version = SamSource.chosen(), None
+            source = SamSource.chosen()
+            version: Hashable = source
             try:
-                version = source
                 folder = source.folder() if source else None
-                if (
-                    source
-                    and not folder
-                    and source.named
-                    and download
-                    and not (self._failure and self._version == source)
-                ):
+                has_failed = self._failure and self._version == source
+                if source and source.named and download and not (folder or has_failed):
                     folder = source.download(progress)
                 version = _version(source, folder) if folder else source
                 if version != self._version:

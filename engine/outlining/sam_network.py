@@ -156,14 +156,14 @@ def _strips(block: Any, hidden: Tensor) -> Generator[Tensor]:
     rows = max(1, _STEP_TOKENS * 384 // (channels * width))
     if block.window_size or block.dim != block.dim_out:
         multiple = block.window_size or height
-        yield from map(block, hidden.split(max(1, rows // multiple) * multiple, dim=1))
+        yield from map(block, torch.split(hidden, max(1, rows // multiple) * multiple, dim=1))
         return
     attention = block.attn
     projected = attention.qkv(block.layer_norm1(hidden)).reshape(
         1, height * width, 3, attention.num_attention_heads, -1
     )
     queries, keys, values = projected.permute(2, 0, 3, 1, 4)
-    for strip, part in zip(hidden.split(rows, dim=1), queries.split(rows * width, dim=2)):
+    for strip, part in zip(torch.split(hidden, rows, dim=1), torch.split(queries, rows * width, dim=2)):
         attended = functional.scaled_dot_product_attention(part, keys, values)
         strip = strip + attention.proj(attended.transpose(1, 2).reshape(strip.shape))
         yield strip + block.mlp(block.layer_norm2(strip))
@@ -175,7 +175,8 @@ def _load(folder: Path) -> Any:
     try:
         if stored.get("model_type") not in ("sam2", "sam2_video"):
             raise ValueError(f"its model type is {stored.get('model_type')}")
-        config = Sam2Config(**{name: _settings(stored[name], kind) for name, kind in _PARTS.items()})
+        parts: dict[str, Any] = {name: _settings(stored[name], kind) for name, kind in _PARTS.items()}
+        config = Sam2Config(**parts)
         model, unmatched = load_from_hub(
             Sam2Model, str(folder), config, use_safetensors=True, local_files_only=True, attn_implementation="sdpa"
         )

@@ -73,7 +73,7 @@ class AuditDraw:
         design = replace(plan.design, strata=planned.strata)
         chosen = draw_pixels(self._mosaic, self._sheets, design, planned.order, seed, progress.part(0.5, 1), taken)
         turns = len(places) + np.argsort(np.argsort(planned.order, kind="stable"))
-        owners = np.array(reviewers or [None], object).take(turns, mode="wrap")
+        owners = np.array([*reviewers] or np.full(1, None), object).take(turns, mode="wrap")
         centres = pixel_centres(self._mosaic, chosen)
         points = [
             AddedPoint(stratum, sheet, row, col, centre.x, centre.y, area, unit_id, owner)

@@ -70,7 +70,7 @@ class Context:
         """Return the outliner of a review, and open it if it is another review than the last, or has been rebuilt."""
         from ..outlining.outliner import Outliner
 
-        key = queue, file_stamp(queue), sorted(moved.items())
+        key: Hashable = queue, file_stamp(queue), tuple(sorted(moved.items()))
         with self._outliner_lock:
             if self._outliner is None or self._outliner[0] != key:
                 self._outliner = key, Outliner(queue, moved)

@@ -27,7 +27,7 @@ class Request:
 
 
 class RequestQueue:
-    """Hands the most urgent request to each of the two worker threads, while another thread adds and cancels requests."""
+    """Hands the most urgent request to each of two worker threads, while another thread adds and cancels requests."""
 
     def __init__(self) -> None:
         self._requests: dict[int, Request] = {}

@@ -39,10 +39,11 @@ def map_arguments(
         band = style_band(rasters, feedback)
     nodata = list(dict.fromkeys([*(given.get("nodata") or ()), *nodata_values(rasters, band, feedback)]))
     legend = legend or raster_legend(rasters, band, nodata, feedback)
-    reading = {"legend": legend, "class_field": given.get("class_field") or "", "class_band": band, "nodata": nodata}
+    field = given.get("class_field") or ""
+    reading: dict[str, Any] = {"legend": legend, "class_field": field, "class_band": band, "nodata": nodata}
     sources: list[Path | str] = [*with_source_nodata_as_set(files, rasters, folder)]
     if polygons is not None:
         if not legend:
-            reading.update(vector_legend(polygons, reading["class_field"], feedback))
+            reading.update(vector_legend(polygons, field, feedback))
         sources.append(vector_source(polygons, context, feedback, reading["class_field"], folder))
     return sources, reading

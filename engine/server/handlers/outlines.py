@@ -1,4 +1,4 @@
-"""Handlers of the outline tool. ``review`` holds the queue's path and the moved files, and ``prompt`` is a ``Prompt``."""
+"""Handlers of the outline tool. ``review`` has the queue's path and moved files, and ``prompt`` is a ``Prompt``."""
 
 from __future__ import annotations
 
