@@ -14,7 +14,7 @@ from samples import Recorder, read, refused
 
 from benchmarks import networks, scenes
 from maptriage.engine import segment, teach
-from maptriage.engine.inference import int8_check, onnx_predictor
+from maptriage.engine.inference import int8, int8_check, onnx_predictor
 from maptriage.engine.inference.devices import Device
 from maptriage.engine.inference.ensemble import Ensemble
 from maptriage.engine.inference.int8 import quantised_weights
@@ -137,7 +137,7 @@ def test_int8_changes_few_classes_in_a_difficult_window(data, tmp_path):
 
 
 def test_int8_warns_once_where_it_changes_many_classes(town, tmp_path, monkeypatch):
-    monkeypatch.setattr("maptriage.engine.inference.int8._DEVIATIONS", 0.5)
+    monkeypatch.setitem(int8._DEVIATIONS, "encoder", 0.1)
     monkeypatch.setattr(int8_check, "_SIDE", 96)
     other, feedback = scenes.write(tmp_path / "other.tif", PIXELS, (96, 96)), Recorder()
     tiny = scenes.write(tmp_path / "tiny.tif", PIXELS, (20, 20))
@@ -154,10 +154,13 @@ def test_int8_is_left_out_for_another_network_and_refused_on_cuda(photo, small, 
         segment(photo, tmp_path, precision="int8", device="cuda")
 
 
-def test_no_pair_of_int8_weights_can_saturate_sixteen_bits():
+@pytest.mark.parametrize("copies", [1, 2])
+def test_no_pair_of_int8_weights_can_saturate_sixteen_bits(copies):
     weight = np.random.default_rng(0).normal(1, 0.01, (8, 16, 3, 3)) * np.array([1, -1] * 4)[:, None, None, None]
-    rounded, scales = quantised_weights(weight.astype(np.float32), np.zeros(8))
-    assert 255 * np.abs(rounded.astype(int).reshape(8, 8, 2, 9).sum(axis=2)).max() < 2**15
+    rounded, scales = quantised_weights(weight.astype(np.float32), np.zeros(8), copies)
+    for part in (np.floor(rounded / copies), np.ceil(rounded / copies)):
+        assert np.abs(part).max() <= 127
+        assert 255 * np.abs(part.reshape(8, 8, 2, 9).sum(axis=2)).max() < 2**15
     np.testing.assert_allclose(rounded * scales[:, None, None, None], weight, rtol=0.03)
 
 
