@@ -160,19 +160,26 @@ class HeadPasses:
 def _upsampled(values: np.ndarray, shape: tuple[int, ...]) -> Iterator[np.ndarray]:
     """Yield values (..., row, column) upsampled to ``shape``, in the strips between one of their rows and the next."""
     (above, downwards), (left, rightwards) = map(_interpolation, values.shape[-2:], shape)
-    repeats = np.bincount(left)
+    # The interpolation along a row is a banded matrix, which is applied in pieces that leave out most of its zeros.
+    pieces = []
+    for start in range(0, shape[1], 4 * _LINE):
+        outputs = slice(start, start + 4 * _LINE)
+        inputs = np.arange(left[start], min(left[outputs][-1] + 2, values.shape[-1]))
+        weights = (1 - np.abs(left[outputs] - inputs[:, None] + rightwards[outputs])).clip(0).astype(np.float32)
+        pieces.append((slice(inputs[0], inputs[-1] + 1), weights, outputs))
 
     def widened(row: int) -> np.ndarray:
-        line = values[..., row, None, :]
-        steps = np.diff(line, append=line[..., -1:]).repeat(repeats, axis=-1)
-        steps *= rightwards
-        steps += line.repeat(repeats, axis=-1)
-        return np.asarray(steps)
+        line = values[..., row, :].reshape(-1, values.shape[-1])
+        wide = _aligned(len(line), shape[1])
+        for taken, weights, given in pieces:
+            np.matmul(line[:, taken], weights, out=wide[:, given])
+        return wide.reshape(*values.shape[:-2], 1, shape[1])
 
     lower = widened(0)
     for row in range(values.shape[-2]):
         upper, lower = lower, widened(min(row + 1, values.shape[-2] - 1))
-        strip = (lower - upper) * downwards[above == row, None]
+        strip = _aligned(*values.shape[:-2], int((above == row).sum()), shape[1])
+        np.multiply(lower - upper, downwards[above == row, None], out=strip)
         yield np.add(strip, upper, out=strip)
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from ..models.layer_graph import PIXELS, Layer, LayerGraph
 from ..models.onnx_writer import GraphWriter, integers
 from . import winograd
 
-_WINOGRAD_WIDTH, _WINOGRAD_WEIGHTS, _WINOGRAD_STRIDE = 96, 2**17, 16
+_WINOGRAD_WIDTH, _WINOGRAD_WEIGHTS, _WINOGRAD_STRIDE = 96, 2**18, 16
 """The fewest channels, the most kernels and the coarsest features with which Winograd's method is faster."""
 _MERGED_TAPS = np.array([[[1, 0, 0], [0, 1, 1]], [[1, 1, 0], [0, 0, 1]]], np.float32)
 """For an even and an odd pixel after upsampling, which of a kernel's taps fall on each of two coarse pixels."""
@@ -24,15 +26,16 @@ def fp32_model(graph: LayerGraph, outputs: Sequence[str]) -> bytes:
     return finished_model(trunk.writer, graph, [trunk.channels_first(name) for name in outputs], trunk.indices)
 
 
+@lru_cache(maxsize=4)
 def index_inputs(height: int, width: int) -> dict[str, np.ndarray]:
     """Return all inputs besides the pixels that a model may need for a window of this size."""
-    strides = (2**level for level in range(2, _WINOGRAD_STRIDE.bit_length()))
-    pairs = (zip(_index_names(x), winograd.indices(height // x, width // x)) for x in strides)
+    lattices = product((2**level for level in range(2, _WINOGRAD_STRIDE.bit_length())), (1, 2))
+    pairs = (zip(_index_names(x, y), winograd.indices(height // x, width // x, y)) for x, y in lattices)
     return {name: values for pair in pairs for name, values in pair}
 
 
-def _index_names(stride: int) -> tuple[str, str]:
-    return f"patches at {stride}", f"order at {stride}"
+def _index_names(stride: int, dilation: int) -> tuple[str, str]:
+    return f"patches at {stride} by {dilation}", f"order at {stride} by {dilation}"
 
 
 class _Trunk:
@@ -80,10 +83,10 @@ class _Trunk:
     def _winograd(self, layer: Layer) -> str | None:
         """Add the convolution by Winograd's method, with its channels last, if that is faster."""
         (outputs, depth, side, _), stride = layer.weight.shape, int(self._strides[layer.name])
-        plain = (side, layer.stride, layer.dilation) == (3, 1, 1) and 4 <= stride <= _WINOGRAD_STRIDE
+        plain = (side, layer.stride) == (3, 1) and layer.dilation <= 2 and 4 <= stride <= _WINOGRAD_STRIDE
         if not plain or min(outputs, depth) < _WINOGRAD_WIDTH or outputs * depth > _WINOGRAD_WEIGHTS:
             return None
-        names = _index_names(stride)
+        names = _index_names(stride, layer.dilation)
         self.indices.update(zip(names, (1, 3)))
         sums = winograd.convolution(self.writer, self.channels_last(layer.inputs[0]), layer.weight, *names)
         return self.writer.node("Add", sums, layer.bias)

@@ -20,7 +20,7 @@ from .fp32_graph import convolution_attributes, finished_model, interleaved, wei
 _DEVIATIONS = {"stem": 12.0, "shortcut": 9.0, "encoder": 7.0, "decoder": 6.0}
 """How many standard deviations above its mean a channel's range ends. They were chosen on the train and val scenes."""
 _FINE_STAGES = ".layer1.", ".layer2."
-"""The stages whose rounding changes the most pixels. They read their input twice, which gives each weight a ninth bit."""
+"""The stages whose rounding changes the most pixels. They read their input twice, for a ninth bit of each weight."""
 _RESIDUAL_ZERO = 112
 """The zero point of what is added to a shortcut. Far below 0, the ReLU that follows would cut it off anyway."""
 _CORRELATION = 0.9

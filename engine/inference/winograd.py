@@ -41,15 +41,22 @@ def convolution(writer: GraphWriter, values: str, weight: np.ndarray, patches: s
     return writer.node("Gather", writer.node("Reshape", tiles, integers(-1, outputs)), order)
 
 
-def indices(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
+def indices(height: int, width: int, dilation: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the pixel at each place of each patch, and the place of each pixel among the tiles' outputs.
 
-    Outside the image, a patch has the index after the last pixel, where ``convolution`` appends zeros.
+    Outside the image, a patch has the index after the last pixel, where ``convolution`` appends zeros. A dilated
+    convolution is a plain one on each of several lattices, whose tiles follow each other.
     """
-    numbers = np.arange(height * width, dtype=np.int64).reshape(height, width)
-    padded = np.pad(numbers, [(1, 1 + -side % _TILE) for side in numbers.shape], constant_values=numbers.size)
-    rows, cols = (np.arange(_PATCH)[:, None] + np.arange(0, side, _TILE) for side in numbers.shape)
-    patches = padded[rows[:, None, :, None], cols[:, None]]
-    places = np.arange(_TILE**2 * patches[0, 0].size, dtype=np.int64).reshape(_TILE, _TILE, *patches.shape[2:])
-    order = places.transpose(2, 0, 3, 1).reshape(1, _TILE * rows.shape[1], -1)[:, :height, :width]
-    return patches.ravel(), np.ascontiguousarray(order)
+    (rows, row_places, down), (cols, col_places, across) = (_tiling(side, dilation) for side in (height, width))
+    rows, cols = rows[:, None, :, None], cols[None, :, None, :]
+    inside = (rows >= 0) & (rows < height) & (cols >= 0) & (cols < width)
+    patches = np.where(inside, rows * width + cols, height * width)
+    order = ((row_places[:, None] * _TILE + col_places) * patches.shape[2] + down[:, None]) * patches.shape[3] + across
+    return patches.ravel().astype(np.int64), order[None].astype(np.int64)
+
+
+def _tiling(length: int, dilation: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return, along one axis, the pixels (place, tile) of the patches, and each pixel's place in its tile and tile."""
+    starts = (np.arange(0, length, _TILE * dilation)[:, None] + np.arange(dilation)).ravel()
+    steps, lattices = np.divmod(np.arange(length), dilation)
+    return starts + dilation * np.arange(-1, _PATCH - 1)[:, None], steps % _TILE, steps // _TILE * dilation + lattices
