@@ -5,11 +5,13 @@ import math
 from pathlib import Path
 
 RELEASE = Path(__file__).parent / "release_0_2_0"
+RELEASE_0_3 = Path(__file__).parent / "release_0_3_0"
+RELEASES = {"0.2.0": RELEASE, "0.3.0": RELEASE_0_3}
 
 
-def released(name):
-    """Read one of the JSON files that were written with the release."""
-    return json.loads((RELEASE / f"{name}.json").read_text(encoding="utf-8"))
+def released(name, release=RELEASE):
+    """Read one of the JSON files that were written with a release."""
+    return json.loads((release / f"{name}.json").read_text(encoding="utf-8"))
 
 
 def to_json(value, indent=""):

@@ -22,15 +22,21 @@ from maptriage.engine.messages import MESSAGES
 
 OPTION_CLASSES = {
     "apply": [options.ApplyOptions],
+    "audit": [options.AuditOptions],
     "calibrate": [options.CalibrateOptions],
+    "check": [options.CheckOptions],
+    "estimate": [options.TextOptions],
     "evaluate": [options.EvaluateOptions],
     "import_model": [options.ImportOptions],
-    "queue": [options.QueueOptions],
+    "queue": [options.MapQueueOptions],
+    "reassign": [options.ReassignOptions],
+    "reopen": [options.ReopenOptions],
     "report": [options.ReportOptions],
     "run": [options.SegmentOptions, options.QueueOptions],
     "segment": [options.SegmentOptions],
     "simulate": [options.SimulateOptions],
     "split": [options.SplitOptions],
+    "teach": [options.TeachOptions],
     "train": [options.TrainOptions],
 }
 

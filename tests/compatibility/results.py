@@ -42,7 +42,7 @@ def delivery(queue, out):
     return {
         "counts": {name: getattr(result, name) for name in ("corrections", "changed_pixels", "conflicts")},
         "rasters": {path.name: class_raster(path) for path in result.rasters},
-        "layers": {path.name: _layer(path) for path in (result.polygons, result.changes)},
+        "layers": {path.name: layer(path) for path in (result.polygons, result.changes)},
     }
 
 
@@ -84,7 +84,8 @@ def class_raster(path):
         }
 
 
-def _layer(path):
+def layer(path):
+    """Give the name, the CRS and the features of a file's first layer."""
     name = pyogrio.list_layers(path)[0][0]
     about, ids, outlines, values = pyogrio.raw.read(path, layer=name, return_fids=True)
     # A NULL in a column of numbers is read as NaN, which equals nothing.

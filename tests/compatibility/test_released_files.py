@@ -13,7 +13,7 @@ from maptriage.engine import Review, apply, report, run
 from maptriage.engine.review.session import ReviewSession
 from maptriage.engine.runtime.engine_dir import EngineDir
 from tests.compatibility import results
-from tests.compatibility.comparing import RELEASE, differences, released
+from tests.compatibility.comparing import RELEASE, RELEASES, differences, released
 
 ANA, BO = results.REVIEWERS
 
@@ -149,8 +149,9 @@ def test_a_released_record_of_the_engine_still_names_its_python(copy):
     assert differences(stored, asdict(EngineDir(folder).record())) == []
 
 
-def test_the_released_files_are_small_and_name_no_folder_of_a_developer():
-    files = [path for path in RELEASE.rglob("*") if path.is_file() and path.suffix not in (".py", ".pyc")]
+@pytest.mark.parametrize("release", RELEASES.values(), ids=RELEASES)
+def test_the_released_files_are_small_and_name_no_folder_of_a_developer(release):
+    files = [path for path in release.rglob("*") if path.is_file() and path.suffix not in (".py", ".pyc")]
     assert sum(path.stat().st_size for path in files) < 1_000_000
     for path in files:
         assert not [x for x in (b"/work", b"/root", b"/tmp", b"/home") if x in path.read_bytes()], path

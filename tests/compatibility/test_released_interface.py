@@ -1,15 +1,17 @@
-"""Scripts that were written for release 0.2.0 still work: the public interface may grow, but not change."""
+"""Scripts that were written for a release still work: the public interface may grow, but not change."""
 
 import pytest
 
 from maptriage.engine.options import ReportOptions
 from tests.compatibility import interface
-from tests.compatibility.comparing import RELEASE, breaking_changes, released
+from tests.compatibility.comparing import RELEASE, RELEASES, breaking_changes, released
 
 
 @pytest.mark.parametrize("part", interface.PARTS)
-def test_the_interface_includes_the_released_one(part):
-    assert breaking_changes(released("interface")[part], interface.PARTS[part]()) == []
+def test_the_interface_includes_the_released_ones(part):
+    current = interface.PARTS[part]()
+    for version, release in RELEASES.items():
+        assert breaking_changes(released("interface", release)[part], current) == [], version
 
 
 def test_each_outcome_keeps_its_exit_status(tmp_path):

@@ -1,4 +1,4 @@
-"""The Processing models, scripts, shortcuts, settings and projects that were made with release 0.2.0 still work."""
+"""The Processing models, scripts, shortcuts, settings and projects that were made with a release still work."""
 
 import shutil
 import time
@@ -11,7 +11,7 @@ from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QLineEdit, QMainWindow, QPushButton
 
 from tests.compatibility import qgis_interface
-from tests.compatibility.comparing import RELEASE, breaking_changes, released
+from tests.compatibility.comparing import RELEASE, RELEASES, breaking_changes, released
 
 SNAPSHOT = released("qgis_interface")
 SETTINGS = SNAPSHOT["settings"]
@@ -53,8 +53,9 @@ def dock(module, monkeypatch, tmp_path):
     sip.delete(window)
 
 
-def test_the_algorithms_include_the_released_ones(plugin):
-    assert breaking_changes(SNAPSHOT["algorithms"], qgis_interface.algorithms()) == []
+@pytest.mark.parametrize("release", RELEASES.values(), ids=RELEASES)
+def test_the_algorithms_include_the_released_ones(plugin, release):
+    assert breaking_changes(released("qgis_interface", release)["algorithms"], qgis_interface.algorithms()) == []
 
 
 def test_the_processing_setting_keeps_its_name(plugin):
@@ -64,7 +65,10 @@ def test_the_processing_setting_keeps_its_name(plugin):
 
 
 def test_the_shortcuts_keep_their_names_and_default_keys(dock):
-    assert breaking_changes(SNAPSHOT["shortcuts"], qgis_interface.shortcuts()) == []
+    for version, release in RELEASES.items():
+        assert breaking_changes(released("qgis_interface", release)["shortcuts"], qgis_interface.shortcuts()) == [], (
+            version
+        )
 
 
 def test_the_dock_reads_the_released_settings(dock):
