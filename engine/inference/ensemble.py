@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, TypeVar
 from ..errors import MapTriageError
 from ..files.atomic import signature
 from ..files.paths import AnyPath
+from ..models.layer_graph import BOTTLENECK, resnet_layout
 from ..models.save_load import Model, open_model
 from ..options import InferenceOptions
 from ..progress import Progress
 from ..rasters.photo import Photo
 from ..rasters.value_range import scale_for
-from .devices import Device, device_name, keep_freed_memory, memory_guard
+from .devices import Device, device_name, keep_freed_memory, memory_guard, native_bf16
 from .onnx_predictor import OnnxModels
 from .window_predictor import WindowPredictor
 
@@ -34,6 +35,7 @@ class Ensemble:
 
     Without ``sources`` it loads the starter model. On a CPU, U-Nets and DeepLabV3+ networks on a ResNet run in ONNX
     Runtime in fp32, and U-Nets in int8 too. With bf16, or if one of the models is of another kind, all run in torch.
+    ``auto`` means bf16 for ResNet-50 and larger, if the CPU has it.
 
     Attributes:
         models: The loaded models.
@@ -58,7 +60,7 @@ class Ensemble:
             first, *others = self.models
             for earlier, later in combinations(self.models, 2):
                 _require_compatible(later, earlier)
-            self.onnx = _onnx_models(self.models, options) if name == "cpu" and options.precision != "bf16" else None
+            self.onnx = _onnx_models(self.models, options) if name == "cpu" else None
             if self.onnx:
                 self.device, self.parameters = self.onnx.device, sum(graph.parameters for graph in self.onnx.graphs)
                 if options.precision == "int8" != self.device.precision:
@@ -133,7 +135,12 @@ class Ensemble:
 
 
 def _onnx_models(models: Sequence[Model], options: InferenceOptions) -> OnnxModels | None:
-    """Load the models in ONNX Runtime, or return None if one of them cannot run there."""
+    """Load the models in ONNX Runtime, or return None if they are to run in torch."""
+    layouts = [resnet_layout(model.card) for model in models]
+    # From ResNet-50 on, torch in native bf16 is the faster one on all but small photos.
+    large = any(layout and layout[0] == BOTTLENECK for layout in layouts)
+    if options.precision == "bf16" or (options.precision == "auto" and large and native_bf16(cuda=False)):
+        return None
     graphs = list(takewhile(bool, (model.layer_graph() for model in models)))
     if len(graphs) < len(models):
         return None

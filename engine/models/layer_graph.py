@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 PIXELS = "pixels"
 """The name of the graph's input, which is the normalised window."""
+BOTTLENECK = 3
+"""The convolutions in a residual block of ResNet-50 and the larger ones."""
 _RESNETS = {
     **{"18": (2, (2, 2, 2, 2)), "34": (2, (3, 4, 6, 3))},
     **{"50": (3, (3, 4, 6, 3)), "101": (3, (3, 4, 23, 3)), "152": (3, (3, 8, 36, 3))},

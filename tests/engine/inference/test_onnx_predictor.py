@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from benchmarks import networks, scenes
 from maptriage.engine import segment, teach
 from maptriage.engine.inference import int8, int8_check, onnx_predictor
 from maptriage.engine.inference.devices import Device
-from maptriage.engine.inference.ensemble import Ensemble
+from maptriage.engine.inference.ensemble import Ensemble, _onnx_models
 from maptriage.engine.inference.int8 import quantised_weights
 from maptriage.engine.inference.onnx_predictor import OnnxModels
 from maptriage.engine.inference.predictor import Predictor
@@ -198,3 +199,10 @@ print(os.environ["ORT_DISABLE_TELEMETRY"])
 """
     printed = subprocess.check_output([sys.executable, "-c", script, *taught], text=True)
     assert printed.splitlines() == ["", "torch", "1"]
+
+
+@pytest.mark.parametrize(("name", "in_onnx"), [("shallow", True), ("bottlenecks", False)])
+def test_only_a_large_resnet_prefers_native_bf16(name, in_onnx, monkeypatch):
+    monkeypatch.setattr("maptriage.engine.inference.ensemble.native_bf16", lambda cuda: True)
+    model = SimpleNamespace(card=built(name)[1].card, layer_graph=lambda: built(name)[1])
+    assert bool(_onnx_models([model], SegmentOptions())) == in_onnx
