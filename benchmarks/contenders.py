@@ -21,7 +21,7 @@ from . import scenes
 from .scenes import LEGEND
 
 PASSES, WINDOW = 20, 512
-_FORWARDS = 3
+_REPEATS = 3
 
 
 class Contest:
@@ -101,7 +101,7 @@ class Contest:
         predictor = self._in_onnx(fields, precision) if fields and precision != "bf16" else self._in_torch(precision)
         keep_freed_memory()
         predictor(self.window)
-        return lambda: self._end_to_end(predictor, self.photo)
+        return lambda: statistics.median(self._end_to_end(predictor, self.photo) for _ in range(_REPEATS))
 
     def _in_onnx(self, fields: dict[str, Any], precision: str) -> Any:
         import safetensors.numpy
@@ -184,7 +184,7 @@ def _repeated(work: Callable[[], object]) -> Callable[[], float]:
         return time.perf_counter() - start
 
     once()
-    return lambda: statistics.median(once() for _ in range(_FORWARDS))
+    return lambda: statistics.median(once() for _ in range(_REPEATS))
 
 
 if __name__ == "__main__":
