@@ -101,7 +101,8 @@ class Contest:
         predictor = self._in_onnx(fields, precision) if fields and precision != "bf16" else self._in_torch(precision)
         keep_freed_memory()
         predictor(self.window)
-        return lambda: statistics.median(self._end_to_end(predictor, self.photo) for _ in range(_REPEATS))
+        repeats = 1 if self.small else _REPEATS
+        return lambda: statistics.median(self._end_to_end(predictor, self.photo) for _ in range(repeats))
 
     def _in_onnx(self, fields: dict[str, Any], precision: str) -> Any:
         import safetensors.numpy

@@ -140,11 +140,11 @@ class CopyWriter:
                 kept = (fid for fid in heirs if fid not in edits or column.name not in edits[fid].values)
                 if any(name not in attributes[heirs[fid]] and (heirs[fid], values[fid]) not in usual for fid in kept):
                     stale.append(name)
-        notices, about = polygons.encoding_notices(), {"path": polygons.path, "field": polygons.field}
+        notices, path, field = polygons.encoding_notices(), polygons.path, polygons.field
         if names := [name for name in polygons.linked_fields if name in followed]:
-            notices.append(MapTriageError("fields_followed", **about, fields=", ".join(names)))
+            notices.append(MapTriageError("fields_followed", path=path, field=field, fields=", ".join(names)))
         if stale:
-            notices.append(MapTriageError("fields_stale", **about, fields=", ".join(stale)))
+            notices.append(MapTriageError("fields_stale", path=path, field=field, fields=", ".join(stale)))
         for notice in notices:
             self._progress.warn(notice)
 

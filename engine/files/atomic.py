@@ -17,8 +17,8 @@ from typing import Any
 
 from ..errors import MapTriageError
 from .drafts import clear_abandoned as clear_abandoned
+from .drafts import created_folders, draft_name, open_draft
 from .drafts import discard_unfinished as discard_unfinished
-from .drafts import draft_name, open_draft
 from .path_limits import require_short_path
 from .replacement import moved_aside, rename, require_closed
 from .review_guard import protect_reviews
@@ -158,12 +158,14 @@ def created_folder(folder: Path) -> Iterator[None]:
     """Create ``folder`` and its parents. Those that were missing are removed afterwards if they are empty."""
     with writing(folder):
         made = [path for path in (folder, *folder.parents) if not path.exists()]
+    created_folders.extend(reversed(made))
     try:
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
         yield
     finally:
         for path in made:
+            created_folders.remove(path)
             with suppress(OSError):
                 path.rmdir()
 

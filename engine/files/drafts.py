@@ -32,6 +32,8 @@ _TOUCH_SECONDS = 3600.0
 _PREFIX, _SUFFIX = ".maptriage-", ".partial"
 _open_drafts: dict[Path, ExitStack] = {}
 """This process's drafts, each with its lock."""
+created_folders: list[Path] = []
+"""The folders that this process's running jobs have created, outermost first. They are removed if they stay empty."""
 
 
 @cache
@@ -179,9 +181,12 @@ def _remove(draft: Path) -> None:
 
 
 def discard_unfinished() -> None:
-    """Remove all of this process's drafts, for when it must exit without unwinding the stack."""
+    """Remove this process's drafts and empty new folders, for when it must exit without unwinding the stack."""
     for draft in list(_open_drafts):
         _discard(draft)
+    for folder in created_folders[::-1]:
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _discard(draft: Path) -> None:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import rasterio
@@ -149,7 +150,7 @@ def new_raster(
             if floats:
                 with writing(target, *_GDAL_ERRORS):
                     overviews.reserve(dataset, factors)
-                    scratch = stack.enter_context(tempfile.TemporaryFile(dir=temp_path.parent))
+                    scratch = stack.enter_context(_scratch_file(temp_path.parent))
                 overview = overviews.FirstOverview((len(bands.names), height, width), factors[0], scratch)
             yield RasterWriter(dataset, bands, target, overview)
         # GDAL crashes if it builds overviews on a file whose last tiles could not be written.
@@ -165,6 +166,17 @@ def new_raster(
                 with rasterio.open(temp_path, "r+", num_threads=threads) as dataset:
                     dataset.build_overviews(factors, Resampling.mode)
     _require_whole(temp_path, target)
+
+
+@contextmanager
+def _scratch_file(folder: Path) -> Iterator[BinaryIO]:
+    """Yield a temporary file. Closing it on a full disk raises nothing, as that would hide the error that names it."""
+    file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+    try:
+        yield file
+    finally:
+        with suppress(OSError):
+            file.close()
 
 
 def _require_whole(temp_path: Path, target: Path, levels: int | None = None) -> None:

@@ -51,8 +51,8 @@ def unfitness(python: str, tools: PackageTools) -> MapTriageError | None:
     except (ValueError, TypeError):
         return MapTriageError("setup_python_broken", path=python, cause=lines[-1] if lines else "it printed nothing")
     if not (OLDEST <= tuple(version) <= NEWEST and usual):
-        limits = {"oldest": "{}.{}".format(*OLDEST), "newest": "{}.{}".format(*NEWEST)}
-        return MapTriageError("setup_python_version", path=python, version="{}.{}".format(*version), **limits)
+        found, oldest, newest = ("{}.{}".format(*numbers) for numbers in (version, OLDEST, NEWEST))
+        return MapTriageError("setup_python_version", path=python, version=found, oldest=oldest, newest=newest)
     if platform.system() == "Darwin" and machine != native_machine():
         return MapTriageError("setup_python_intel", path=python)
     return None

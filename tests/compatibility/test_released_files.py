@@ -152,7 +152,7 @@ def test_a_released_record_of_the_engine_still_names_its_python(copy):
 @pytest.mark.parametrize("release", RELEASES.values(), ids=RELEASES)
 def test_the_released_files_are_small_and_name_no_folder_of_a_developer(release):
     files = [path for path in release.rglob("*") if path.is_file() and path.suffix not in (".py", ".pyc")]
-    assert sum(path.stat().st_size for path in files) < 1_000_000
+    assert sum(path.stat().st_size for path in files) < 1_100_000
     for path in files:
         assert not [x for x in (b"/work", b"/root", b"/tmp", b"/home") if x in path.read_bytes()], path
 

@@ -118,3 +118,11 @@ def test_a_numbered_folder_with_only_a_killed_jobs_draft_is_used_again(job, tmp_
     assert atomic.unused_folder(tmp_path, "delivery").name == "delivery_3"
     kill()
     assert (atomic.unused_folder(tmp_path, "delivery").name, listing(tmp_path)) == ("delivery_2", ["delivery_1"])
+
+
+def test_a_job_that_exits_without_unwinding_removes_the_empty_folders_that_it_made(tmp_path):
+    with atomic.staging_dir(tmp_path / "new" / "job") as stage:
+        (stage / "unfinished.tif").touch()
+        drafts.discard_unfinished()
+        assert listing(tmp_path) == []
+    assert drafts.created_folders == []

@@ -106,7 +106,9 @@ def test_a_click_is_answered_while_other_work_runs_on_and_needs_neither_torch_no
     client.process.request(1, "trial.stuck", {"until": tmp_path / "go"}, Priority.PREFETCH)
     client.next("warning")
     answer = Outlines.from_json(client.ask("outlines.at", **click))
-    assert [outline.wkb for outline in answer.outlines] == outlines_at(path, x, y, sam=False)
+    public = outlines_at(path, x, y, sam=False)
+    assert [outline.wkb for outline in answer.outlines][: len(public)] == public
+    assert len(answer.outlines) > len(public) > 1  # The dock adds the map's object.
     assert client.ask("outlines.at", **{**click, "prompt": {"x": 0, "y": 0}}) == "nothing_there"
     (tmp_path / "go").touch()
     assert client.next("warning", "result")["result"] == {"torch": False}
