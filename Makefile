@@ -19,10 +19,11 @@ demo: $(READY)
 
 # The tests in QGIS run beside the others, which pytest-xdist spreads over two processes. Each has one thread.
 # The desktop's tests often wait, so they start at once and leave the cores to the others meanwhile.
+# All run at the engine server's low priority, or they would starve the servers that some of them wait for.
 test: plugin
 	scripts/need-xvfb
 	scripts/qgis-python -c pass
-	$(MAKE) --jobs 3 --keep-going --output-sync --assume-old plugin test-engine test-plugin test-desktop lint
+	nice -n 15 $(MAKE) --jobs 3 --keep-going --output-sync --assume-old plugin test-engine test-plugin test-desktop lint
 
 # mypy takes a package's name from its folder, so it gets a link of the right name.
 lint: $(READY)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import sys
 import threading
@@ -21,6 +22,8 @@ from ..runtime.garbage_collector import collector_paused
 from .context import Context
 from .request_queue import Request, RequestQueue
 
+NICENESS = 15
+_BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 _PROGRESS_INTERVAL = 0.2
 _SWITCH_INTERVAL = 0.0005
 """How many seconds a thread may keep Python's lock. A click asks for it again after each of its many numpy calls."""
@@ -57,6 +60,7 @@ class _RequestEvents(Feedback):
 
 def serve() -> NoReturn:
     """Answer the requests on standard input until it closes, which happens when the dock closes or QGIS dies."""
+    _lower_priority()
     requests, answers = private_pipes()
     stream, waiting, context = os.fdopen(answers, "wb"), RequestQueue(), Context()
     stream.write(GREETING)
@@ -65,6 +69,15 @@ def serve() -> NoReturn:
     sys.setswitchinterval(_SWITCH_INTERVAL)
     threading.Thread(target=_work, args=(waiting, context, stream, True), daemon=True).start()
     _work(waiting, context, stream, quick=False)
+
+
+def _lower_priority() -> None:
+    """Let QGIS go first whenever both want a core, so that work ahead of need delays no key."""
+    if sys.platform == "win32":
+        kernel = ctypes.windll.kernel32
+        kernel.SetPriorityClass(ctypes.c_void_p(kernel.GetCurrentProcess()), _BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(max(0, NICENESS - os.nice(0)))
 
 
 def _work(waiting: RequestQueue, context: Context, stream: IO[bytes], quick: bool) -> NoReturn:

@@ -1,6 +1,7 @@
 """The server's protocol, with handlers that need no torch."""
 
 import io
+import os
 import queue
 import subprocess
 import sys
@@ -94,6 +95,12 @@ def test_a_fault_in_a_handler_is_an_error_and_the_server_goes_on(client):
     assert client.next("error")["code"] == "server_failed"
     # On Windows, the wrapper is a process of its own.
     assert (client.next("result")["result"]["pid"] == client.process.pid) != WINDOWS
+
+
+@pytest.mark.skipif(WINDOWS, reason="Windows has priority classes in place of niceness")
+def test_the_server_runs_at_a_low_priority(client):
+    client.process.request(7, "status.report", {})
+    assert os.getpriority(os.PRIO_PROCESS, client.next("result")["result"]["pid"]) >= 15
 
 
 def test_a_python_that_cannot_start_or_that_ends_is_reported(tmp_path):
