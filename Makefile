@@ -51,9 +51,12 @@ test-desktop: plugin
 
 # It installs Wine and a Windows Python, and is slow, so it is no part of make test.
 .PHONY: test-windows
+# Wine is slow, so these are the parts that meet the system most. WINDOWS_TESTS=tests/engine runs the whole engine.
+WINDOWS_TESTS ?= $(addprefix tests/engine/,cli runtime files store legend team jobs/test_segment.py jobs/test_run.py) \
+	tests/compatibility
 test-windows: export OMP_NUM_THREADS := 1
 test-windows: $(READY)
-	@scripts/windows-python -m pytest tests/engine tests/compatibility -p no:cacheprovider \
+	@scripts/windows-python -m pytest $(WINDOWS_TESTS) -p no:cacheprovider \
 		--numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # It downloads torch, so it is no part of make test.

@@ -12,6 +12,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_LEAST_FROZEN = 1000
+"""A program that freezes its objects freezes more than this. Python 3.12 itself starts with a few hundred."""
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -26,7 +29,7 @@ def collector_paused() -> Iterator[None]:
     finally:
         # Freezing and unfreezing moves the new objects to the oldest generation without searching them. It is left out
         # if the calling program has frozen objects of its own, which must stay so.
-        if len(sys.modules) > modules and not gc.get_freeze_count():
+        if len(sys.modules) > modules and gc.get_freeze_count() < _LEAST_FROZEN:
             gc.freeze()
             gc.unfreeze()
         gc.enable()

@@ -14,7 +14,7 @@ with collector_paused():
     with collector_paused():
         garbage = weakref.ref(Cycle())
     assert not gc.isenabled()
-assert gc.isenabled() and not gc.get_freeze_count()
+assert gc.isenabled() and gc.get_freeze_count() < 1000
 gc.collect()
 assert garbage() is None
 
@@ -23,7 +23,7 @@ try:
     with collector_paused():
         import colorsys, no_such_module
 except ImportError:
-    assert gc.isenabled() and gc.get_freeze_count()
+    assert gc.isenabled() and gc.get_freeze_count() > 1000
 
 atexit.register(print, "handler ran")
 skip_final_collection()

@@ -9,6 +9,7 @@ import venv
 import pytest
 import rasterio
 import samples
+from platforms import WINDOWS, not_on_windows, python_program
 from samples import Recorder, listing, refused, write
 
 from maptriage.engine import Cancelled
@@ -32,6 +33,7 @@ def script(path, body):
     return str(path)
 
 
+@not_on_windows("a shell script stands in for a Python that prints before it starts")
 def test_a_job_runs_in_a_clean_environment(photo, small, tmp_path, monkeypatch):
     (tmp_path / "numpy.py").write_text("raise ImportError('from QGIS')")
     for name in ("PYTHONPATH", "PYTHONHOME", "PROJ_DATA", "GDAL_DATA"):
@@ -51,11 +53,13 @@ def test_errors_keep_their_code(tmp_path):
 
 
 def test_a_python_that_cannot_run_the_engine_says_why(tmp_path):
-    venv.create(tmp_path / "bare", symlinks=True)
+    venv.create(tmp_path / "bare", symlinks=not WINDOWS)
+    bare = tmp_path / "bare" / ("Scripts/python.exe" if WINDOWS else "bin/python")
+    crashing = python_program(tmp_path, "print('out of luck', file=sys.stderr); sys.exit(9)")
     for python, code, mentioning in (
         (str(tmp_path / "nowhere"), "engine_start", "nowhere"),
-        (str(tmp_path / "bare/bin/python"), "engine_incomplete", "lacks the package numpy"),
-        (script(tmp_path / "crash", "echo out of luck >&2; exit 9"), "engine_died", "out of luck"),
+        (str(bare), "engine_incomplete", "lacks the package numpy"),
+        (str(crashing), "engine_died", "out of luck"),
     ):
         with refused(code, mentioning):
             launch(python, "queue", {}, Recorder())
@@ -67,6 +71,7 @@ def test_cancelling_leaves_nothing(large, small, tmp_path):
     assert listing(tmp_path) == ["large.tif"]
 
 
+@not_on_windows("a shell script stands in for the hanging Python")
 def test_a_child_that_hangs_is_killed(tmp_path):
     progress = json.dumps({"event": "progress", "fraction": 1, "message": ""})
     hanging = script(tmp_path / "hang", f"echo $$ > '{tmp_path}/pid'; echo '{progress}'; exec sleep 600")
