@@ -45,8 +45,11 @@ def breaking_changes(old, new, place=""):
     return [] if kept else [f"{place}: {old!r} has become {new!r}"]
 
 
-def differences(old, new, place="", tolerance=1e-9):
-    """List where the results ``new`` differ from ``old``. A dictionary may gain keys, and a number may be rounded."""
+def differences(old, new, place="", tolerance=1e-7):
+    """List where the results ``new`` differ from ``old``. A dictionary may gain keys, and a number may be rounded.
+
+    The tolerance allows for the systems' maths libraries, whose geodesic areas differ in the tenth digit.
+    """
     if isinstance(old, dict) and isinstance(new, dict):
         return _in_each_key(differences, old, new, place, tolerance)
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
