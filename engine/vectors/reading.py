@@ -22,6 +22,7 @@ from ..files.paths import absolute
 from ..geometry.boxes import Bounds
 from ..progress import Progress
 from .attributes import LayerText
+from .interiors import interiors_meet
 
 _FIELDS_AT_ONCE = 16
 _ENCODING_SUFFIX = re.compile(r"\|encoding=([^|]*)")
@@ -233,9 +234,7 @@ def without_overlaps(shapes: np.ndarray, progress: Progress, wanted: np.ndarray 
     found, earlier = shapely.STRtree(shapes).query(shapes[wanted])
     found, earlier = found[wanted[found] > earlier], earlier[wanted[found] > earlier]
     result = shapes[wanted]
-    shapely.prepare(result[found])
-    inside = shapely.relate_pattern(result[found], shapes[earlier], "2********")
-    shapely.destroy_prepared(result)
+    inside = interiors_meet(shapes, wanted[found], earlier)
     overlapped, starts = np.unique(found[inside], return_index=True)
     for position, covering in progress.over(list(zip(overlapped, np.split(earlier[inside], starts[1:])))):
         result[position] = result[position].difference(shapely.union_all(shapes[covering]))
